@@ -1,0 +1,1 @@
+"""A work agent you can leave alone."""

@@ -1,0 +1,1 @@
+"""The loop, its context and its prompts."""

@@ -1,0 +1,1 @@
+"""Contents kept by their hash."""

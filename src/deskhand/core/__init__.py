@@ -1,0 +1,1 @@
+"""Events, effects, policy and task state. Nothing here does I/O."""

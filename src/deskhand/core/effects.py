@@ -1,0 +1,74 @@
+"""What a call will touch. Tools resolve these, the policy judges them, the computer enforces them."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Place:
+    """A path with its links resolved, as the computer found it."""
+
+    path: str
+    zone: Literal["workspace", "scratch", "outside"]
+    folder: bool = False
+    undoable: bool = True
+    """False when what is there now is too large, or cannot be read, for a checkpoint."""
+
+
+@dataclass(frozen=True)
+class Read:
+    place: Place
+    kind: Literal["read"] = "read"
+
+
+@dataclass(frozen=True)
+class Write:
+    place: Place
+    kind: Literal["write"] = "write"
+
+
+@dataclass(frozen=True)
+class Command:
+    text: str
+    parts: tuple[str, ...]
+    """Each simple command that it runs, also from a substitution or through `xargs` and the like."""
+    doubt: bool = False
+    """It does something that its parts do not show: a redirection to a file, a computed name."""
+    opaque: bool = False
+    """Which programs it runs cannot be told from its text."""
+    sandbox: Literal["on", "off", "unavailable"] = "on"
+    kind: Literal["command"] = "command"
+
+
+@dataclass(frozen=True)
+class Reach:
+    host: str
+    """In lower case, with `:port` where only that port is meant."""
+    kind: Literal["reach"] = "reach"
+
+
+@dataclass(frozen=True)
+class Risk:
+    """A high-risk effect: its objects (the first of them, if many) and their greatest number."""
+
+    what: str
+    objects: tuple[str, ...]
+    count: int
+    kind: Literal["risk"] = "risk"
+
+
+Effect = Read | Write | Command | Reach | Risk
+
+
+def describe(effect: Effect) -> str:
+    match effect:
+        case Read(place):
+            return f"read {place.path}"
+        case Write(place):
+            return f"write {place.path}"
+        case Command(text=text, sandbox=sandbox):
+            return f"run {'in the sandbox' if sandbox == 'on' else 'unsandboxed'}: {text}"
+        case Reach(host):
+            return f"reach {host}"
+        case Risk(what=what, count=count):
+            return f"{what} ({count})"

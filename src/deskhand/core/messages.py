@@ -1,0 +1,104 @@
+"""What is said to and by a model, in no provider's shape."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from deskhand.core.codec import Json
+
+
+@dataclass(frozen=True)
+class ModelRef:
+    """All that a runner needs to call a model, except the key itself."""
+
+    provider: str
+    name: str
+    base_url: str
+    key_name: str | None
+    window: int
+    vision: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.provider}:{self.name}"
+
+
+@dataclass(frozen=True)
+class ToolSpec:
+    name: str
+    description: str
+    parameters: Json
+
+
+@dataclass(frozen=True)
+class Call:
+    id: str
+    """Deskhand's own, unique in the task: providers repeat or omit theirs."""
+    tool: str
+    arguments: Json
+    broken: str | None = None
+    """Why the arguments could not be read. Such a call has `{}` for arguments and never runs."""
+
+
+@dataclass(frozen=True)
+class Image:
+    media_type: str
+    base64: str
+
+
+@dataclass(frozen=True)
+class Usage:
+    input: int = 0
+    """All input tokens, the cached ones included."""
+    cached: int = 0
+    output: int = 0
+    estimated: bool = False
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            self.input + other.input,
+            self.cached + other.cached,
+            self.output + other.output,
+            self.estimated or other.estimated,
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Message:
+    """Compared by identity, so that what is computed from one can be cached on it."""
+
+    role: Literal["user", "assistant", "tool"]
+    text: str
+    calls: tuple[Call, ...] = ()
+    reasoning: str = ""
+    echo: Json = field(default_factory=dict)
+    """What the provider that wrote this wants back unchanged, such as signed reasoning."""
+    call_id: str | None = None
+    failed: bool = False
+    images: tuple[Image, ...] = ()
+
+
+@dataclass(frozen=True)
+class Request:
+    system: str
+    messages: tuple[Message, ...]
+    tools: tuple[ToolSpec, ...] = ()
+    tokens: int = 0
+    """The estimated size of all the above."""
+    max_output: int | None = None
+
+
+@dataclass(frozen=True)
+class Reply:
+    message: Message
+    usage: Usage
+    cut: bool = False
+    """It ended at the output limit."""
+    warnings: tuple[str, ...] = ()
+    """For the user, such as that the provider dropped part of the input."""
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Passed on live and never stored. `retry` voids the text so far, and says why and for how long."""
+
+    kind: Literal["text", "reasoning", "retry", "status"]
+    text: str

@@ -1,0 +1,83 @@
+"""Rules on objects, and the grants that approvals leave behind."""
+
+import re
+import sys
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cache
+from typing import Literal
+
+Subject = Literal["path", "host", "command", "tool"]
+Use = Literal["read", "write", "sandboxed", "unsandboxed"]
+
+
+@dataclass(frozen=True)
+class Rule:
+    decision: Literal["allow", "ask", "deny"]
+    subject: Subject
+    pattern: str
+    only: Use | None = None
+    reason: str = ""
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, (self.decision, self.only, self.subject, self.pattern)))
+
+    def matches(self, name: str) -> bool:
+        match self.subject:
+            case "path":
+                # A rule that restricts must not be dodged by another spelling of the same file.
+                return matches_path((self.pattern,), name, ignore_case=self.decision != "allow")
+            case "command":
+                return fnmatchcase(name, self.pattern) or self.pattern == f"{name} *"
+            case "host":
+                pattern = self.pattern.lower()
+                return fnmatchcase(name, pattern) or fnmatchcase(name.rpartition(":")[0], pattern)
+            case "tool":
+                return fnmatchcase(name, self.pattern)
+
+    def covers(self, use: Use) -> bool:
+        """Whether it speaks of this use. What may not be read may not be changed or moved either."""
+        if self.only is None:
+            return not (use == "unsandboxed" and self.decision == "allow")
+        if self.decision == "allow":
+            return use == self.only or (self.only, use) == ("unsandboxed", "sandboxed")
+        return use == self.only or (self.only, use) == ("read", "write")
+
+
+@dataclass(frozen=True)
+class Grant:
+    id: str
+    rules: tuple[Rule, ...]
+    task: str | None = None
+    """The one task that it holds for. A standing grant has an end instead."""
+    until: float | None = None
+
+    def holds(self, task: str, now: float) -> bool:
+        return self.task in (None, task) and (self.until is None or now < self.until)
+
+
+def matches_path(patterns: tuple[str, ...], path: str, *, ignore_case: bool = True) -> bool:
+    """Whether an absolute path matches a pattern. One that is not absolute matches at any depth."""
+    if sys.platform == "win32":
+        path = path.replace("\\", "/")
+    return bool(patterns) and _compiled(patterns, ignore_case).match(path.lstrip("/")) is not None
+
+
+def literal(text: str) -> str:
+    """A pattern that matches only this text."""
+    return re.sub(r"[*?[]", r"[\g<0>]", text)
+
+
+@cache
+def _compiled(patterns: tuple[str, ...], ignore_case: bool) -> re.Pattern[str]:
+    from wcmatch import glob
+
+    globs = []
+    for pattern in patterns:
+        absolute = re.match(r"/|[A-Za-z]:/", pattern)
+        anchored = (pattern if absolute else f"**/{pattern}").strip("/").replace("\\", "\\\\")
+        # Naming a folder names what is in it, but `folder/*` stays one level deep.
+        whole = anchored.removesuffix("/**")
+        globs += [anchored] if anchored.endswith("/*") else [whole, f"{whole}/**".lstrip("/")]
+    included, _ = glob.translate(globs, flags=glob.GLOBSTAR | glob.DOTGLOB | glob.FORCEUNIX, limit=0)
+    return re.compile("|".join(included), re.IGNORECASE if ignore_case or sys.platform == "win32" else 0)

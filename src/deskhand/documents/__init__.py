@@ -1,0 +1,1 @@
+"""Reading, editing and checking file formats. Works on open files, never on paths."""

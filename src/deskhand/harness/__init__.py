@@ -1,0 +1,1 @@
+"""The gate that every call of every tool passes."""

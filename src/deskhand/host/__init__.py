@@ -1,0 +1,1 @@
+"""This machine: files, commands, the sandbox and checkpoints. Needs no database."""

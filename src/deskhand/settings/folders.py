@@ -1,0 +1,29 @@
+"""Where settings and stored data live."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Folders:
+    config: Path
+    data: Path
+
+    @classmethod
+    def find(cls, home: str | os.PathLike[str] | None = None) -> "Folders":
+        if home := home or os.environ.get("DESKHAND_HOME"):
+            folder = Path(home).expanduser().resolve()
+            return cls(folder, folder)
+        import platformdirs
+
+        user = platformdirs.PlatformDirs("deskhand", appauthor=False)
+        return cls(user.user_config_path.resolve(), user.user_data_path.resolve())
+
+    @property
+    def settings_file(self) -> Path:
+        return self.config / "settings.toml"
+
+    def create(self) -> None:
+        for folder in (self.config, self.data):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -1,0 +1,128 @@
+"""What the settings file may say, with the defaults."""
+
+import os
+from typing import Literal, Self, get_args
+
+from pydantic import BaseModel, ByteSize, ConfigDict, Field, PositiveFloat, PositiveInt, model_validator
+
+from deskhand.core.rules import Rule, Subject, Use
+
+RUNS_OR_INSTRUCTS_LATER = (
+    "**/.git/**/hooks",
+    "**/.git/**/config",
+    "**/.git/**/config.worktree",
+    "**/.git/**/commondir",
+    "**/*.git/hooks",
+    "**/*.git/config",
+    "**/.hg/hgrc",
+    "**/.husky",
+    "**/.githooks",
+    "**/.pre-commit-config.yaml",
+    "**/.envrc",
+    "**/.vscode/tasks.json",
+    "**/.vscode/launch.json",
+    "**/.vscode/settings.json",
+    "**/.idea/runConfigurations",
+    "**/.zed/tasks.json",
+    "**/.mcp.json",
+    "**/AGENTS.md",
+    "**/SKILL.md",
+    "**/.*/skills",
+    "**/.ssh",
+    "**/.gnupg",
+    "**/.aws",
+    "**/.netrc",
+    "**/.gitconfig",
+    "**/.profile",
+    "**/.bashrc",
+    "**/.bash_profile",
+    "**/.zshrc",
+    "**/.zshenv",
+    "**/.zprofile",
+    "**/.config/autostart",
+    "**/.config/systemd",
+    "**/Library/LaunchAgents",
+    "**/Start Menu/Programs/Startup",
+    "/etc",
+    "/private/etc",
+)
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+
+class ModelSettings(Section):
+    """What the presets do not know about one model, or have wrong."""
+
+    base_url: str | None = None
+    key_name: str | None = None
+    window: int | None = Field(None, ge=1024)
+    vision: bool | None = None
+
+
+class RuleSettings(Section):
+    decision: Literal["allow", "ask", "deny"]
+    path: str | None = None
+    host: str | None = None
+    command: str | None = None
+    tool: str | None = None
+    only: Use | None = None
+    reason: str = ""
+
+    @model_validator(mode="after")
+    def _names_one_object(self) -> Self:
+        if len(self._subjects()) != 1:
+            raise ValueError("a rule names exactly one of path, host, command and tool")
+        uses = ("read", "write") if self.path else ("sandboxed", "unsandboxed") if self.command else ()
+        if self.only and self.only not in uses:
+            raise ValueError("`only` is read or write for a path, and sandboxed or unsandboxed for a command")
+        return self
+
+    def _subjects(self) -> list[Subject]:
+        return [subject for subject in get_args(Subject) if getattr(self, subject)]
+
+    def rule(self) -> Rule:
+        [subject] = self._subjects()
+        pattern: str = getattr(self, subject)
+        if subject == "path":
+            pattern = os.path.expanduser(pattern)
+            # Effects name paths with their links resolved, so rules have to as well.
+            pattern = (os.path.realpath(pattern) if os.path.isabs(pattern) else pattern).replace(os.sep, "/")
+        return Rule(self.decision, subject, pattern, self.only, self.reason)
+
+
+class HoldSettings(Section):
+    deleted: int = Field(20, ge=0)
+    overwritten: int = Field(200, ge=0)
+    files: tuple[str, ...] = RUNS_OR_INSTRUCTS_LATER
+
+
+class UndoSettings(Section):
+    quota: ByteSize = ByteSize(10 * 10**9)
+    largest_file: ByteSize = ByteSize(10**9)
+    days: PositiveFloat = 30
+    rebuildable: tuple[str, ...] = ("node_modules", ".venv", "__pycache__")
+
+
+class LimitSettings(Section):
+    steps: PositiveInt = 1000
+    tokens: PositiveInt = 20_000_000
+    repeats: int = Field(12, ge=2)
+    answer_minutes: PositiveFloat = 10
+    confirmation_minutes: PositiveFloat = 24 * 60
+    silence_seconds: PositiveFloat = 300
+
+
+class Settings(Section):
+    model: str | None = None
+    fallback_model: str | None = None
+    compaction_model: str | None = None
+    models: dict[str, ModelSettings] = {}
+    access: Literal["read_only", "workspace", "full"] = "workspace"
+    ask_for_commands: bool = False
+    encodings: tuple[str, ...] = ()
+    rules: tuple[RuleSettings, ...] = ()
+    hold: HoldSettings = Field(default_factory=HoldSettings)
+    undo: UndoSettings = Field(default_factory=UndoSettings)
+    limits: LimitSettings = Field(default_factory=LimitSettings)

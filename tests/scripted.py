@@ -1,0 +1,100 @@
+"""A Chat Completions server on loopback that says what a test tells it to."""
+
+import json
+import threading
+from collections import deque
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+def say(text):
+    return {"content": text}
+
+
+def call(tool, /, **arguments):
+    function = {"name": tool, "arguments": json.dumps(arguments)}
+    return {"tool_calls": [{"id": f"{tool}:0", "type": "function", "function": function}]}
+
+
+def together(*replies):
+    calls = [one for reply in replies for one in reply["tool_calls"]]
+    return {"tool_calls": [{**one, "index": n, "id": f"call_{n}"} for n, one in enumerate(calls)]}
+
+
+def error(status, message, **fields):
+    return {"status": status, "error": {"message": message, **fields}}
+
+
+class Paused:
+    """A reply that is not sent until the test releases it."""
+
+    def __init__(self, reply):
+        self.reply, self.reached, self.released = reply, threading.Event(), threading.Event()
+
+    def __call__(self, request):
+        self.reached.set()
+        self.released.wait(60)
+        return self.reply
+
+
+class ScriptedModel:
+    """Each request takes the next reply: a delta, an `error`, or a function of the request."""
+
+    def __init__(self):
+        self.replies = deque()
+        self.requests = []
+        self.otherwise = error(400, "The script has no more replies.")
+        self.summary = None
+        """If set, answers the requests that offer no tools."""
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server.model = self
+        self._server.handle_error = lambda *_: None
+        self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
+        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+
+    def script(self, *replies):
+        self.replies.extend(replies)
+
+    def results(self):
+        """The tool results in the last request."""
+        return [message["content"] for message in self.requests[-1]["messages"] if message["role"] == "tool"]
+
+    def heard(self):
+        """All text in the last request."""
+        return "\n".join(str(message["content"]) for message in self.requests[-1]["messages"])
+
+    def close(self):
+        self._server.shutdown()
+        self._server.server_close()
+
+    def answer(self, request):
+        self.requests.append(request)
+        if self.summary and not request.get("tools"):
+            reply = self.summary
+        else:
+            reply = self.replies.popleft() if self.replies else self.otherwise
+        return reply(request) if callable(reply) else reply
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        reply = dict(self.server.model.answer(request))
+        if "error" in reply:
+            return self._send(reply["status"], "application/json", json.dumps({"error": reply["error"]}))
+        usage = reply.pop("usage", None)
+        finish = reply.pop("finish_reason", "tool_calls" if "tool_calls" in reply else "stop")
+        chunk = {"choices": [{"index": 0, "delta": reply, "finish_reason": finish}], "usage": usage}
+        return self._send(200, "text/event-stream", f"data: {json.dumps(chunk)}\n\ndata: [DONE]\n\n")
+
+    def _send(self, status, kind, text):
+        self.send_response(status)
+        self.send_header("Content-Type", kind)
+        self.send_header("Content-Length", str(len(text.encode())))
+        self.end_headers()
+        self.wfile.write(text.encode())
+
+    def log_message(self, *_):
+        pass
