@@ -1,0 +1,36 @@
+"""The one way that lines are counted, so that a number from any message is a valid `offset`."""
+
+import io
+from collections.abc import Iterator
+from typing import BinaryIO, TextIO
+
+from deskhand.documents.encoding import Encoding
+
+WIDTH = 1000
+"""A line counts once for each so many characters, which puts every part of it within a page's reach."""
+LONGEST = 4000 * WIDTH
+"""A line beyond this is never held in memory whole."""
+
+
+class _Borrowed(io.TextIOWrapper):
+    def close(self) -> None:
+        """The file is the caller's, and must outlive this view of it."""
+
+
+def open_text(file: BinaryIO, encoding: Encoding) -> TextIO:
+    """From the start, with line endings as they are."""
+    file.seek(len(encoding.bom))
+    return _Borrowed(file, encoding.codec, errors="replace", newline="")
+
+
+def whole_lines(text: TextIO) -> Iterator[tuple[int, str]]:
+    """Each line with its ending, and the number of its first part."""
+    number = 1
+    while line := text.readline(LONGEST):
+        yield number, line
+        number += (len(line) + WIDTH - 1) // WIDTH
+
+
+def counted_lines(text: TextIO) -> Iterator[str]:
+    """One string for each line number. Joined, they are the text."""
+    return iter(lambda: text.readline(WIDTH), "")

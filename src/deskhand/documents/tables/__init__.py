@@ -1,0 +1,1 @@
+"""CSV and TSV: what a script must know about one before it reads it."""

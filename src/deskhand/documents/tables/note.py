@@ -1,0 +1,70 @@
+"""The note above a table's text."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import BinaryIO
+
+from deskhand.core.tokens import head
+from deskhand.documents.encoding import UTF8, Encoding
+from deskhand.documents.tables.survey import Table, survey
+from deskhand.documents.tables.values import remarks
+from deskhand.documents.wording import count, line_list, quote, some
+
+_SURVEYED_CHARACTERS = 8 << 20
+_TOTAL = re.compile(r"\s*((grand |sub)?totals?\b|sum\b|summe\b|gesamt\b|[合总總小]\s*[计計])", re.IGNORECASE)
+
+
+def table_note(name: str, file: BinaryIO, encoding: Encoding, tokens: int) -> str:
+    table = survey(name, file, encoding, _SURVEYED_CHARACTERS)
+    if table is None:
+        return "[No table was found at the start of this file.]\n"
+    lines = [" ".join(_layout(table, encoding)), *table.faults(), *_rows(table), *_columns(table)]
+    note = "\n".join(lines)
+    if "AMBIGUOUS" in note:
+        note += "\nWhere something is ambiguous, ask the user or say what you assumed."
+    if (start := head(note, tokens)) != note:
+        note = f"{start}… (this note is cut)"
+    return f"[{note}]\n"
+
+
+def _layout(table: Table, encoding: Encoding) -> Iterator[str]:
+    layout, first = table.layout, table.layout.first
+    yield f"{table.shape()}. Separator {layout.separator!r}, encoding {encoding}."
+    if encoding != UTF8 and encoding.bom:
+        yield "It starts with a BOM."
+    if layout.rivals:
+        yield f"AMBIGUOUS, the separator could also be {layout.rivals[0]!r}."
+    if layout.spaced:
+        yield "A space precedes quoted values (skipinitialspace)."
+    if layout.headed:
+        yield f"Header on line {first.line}: {some([quote(cell) for cell in first.cells], 12)}."
+    else:
+        yield f"Line {first.line} looks like data, so there may be no header."
+    if first.line > 1:
+        yield f"Skip the {count(first.line - 1, 'line')} above it."
+    if layout.headed and (twice := [name for name, n in Counter(first.cells).items() if name and n > 1]):
+        yield f"Names used more than once: {some([quote(name) for name in twice])}."
+
+
+def _rows(table: Table) -> Iterator[str]:
+    if lines := table.odd["short"]:
+        yield f"Fewer than {table.width} cells at {line_list(lines)}."
+    if lines := table.odd["empty"]:
+        yield f"Empty rows, not counted, at {line_list(lines)}."
+    if lines := table.odd["header"]:
+        yield f"The header is repeated at {line_list(lines)}."
+    rows = [*table.sample, table.last] if table.last else []
+    if totals := sorted({row.line for row in rows if any(map(_TOTAL.match, row.cells[:2]))}):
+        yield f"Possibly totals and not data at {line_list(totals)}."
+
+
+def _columns(table: Table) -> Iterator[str]:
+    columns: defaultdict[str, list[str]] = defaultdict(list)
+    for index, name in enumerate(table.layout.first.cells):
+        if found := "; ".join(remarks([row.cells[index] for row in table.sample])):
+            columns[found].append(quote(name) if table.layout.headed and name else str(index + 1))
+    for found, names in columns.items():
+        yield f"Column {some(names)}: {found}."
+    if len(table.sample) < table.rows:
+        yield f"Values were looked at in {count(len(table.sample), 'row')} only."
