@@ -1,0 +1,198 @@
+"""Bring .venv/ up to date with this checkout, on any system. Needs only the standard library."""
+
+import argparse
+import ast
+import os
+import shutil
+import subprocess
+import sys
+import time
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+CHECKOUT = Path(__file__).resolve().parent.parent
+VENV = CHECKOUT / ".venv"
+PYTHON = VENV / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+DESKHAND = PYTHON.with_stem("deskhand")
+
+# setup.sh reads these files too.
+RECORD = VENV / ".setup"
+STAMP = RECORD / "stamp"
+UNFINISHED = RECORD / "unfinished"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("extras", nargs="*", help="extras and dependency groups to install as well")
+    parser.add_argument("--check", action="store_true", help="change nothing; exit 1 if there is work to do")
+    arguments = parser.parse_args()
+    extras = set(" ".join(arguments.extras).replace(",", " ").split())
+    if arguments.check:
+        sys.exit(not is_current(extras))
+
+    offered = offered_extras()
+    if unknown := extras - offered.keys():
+        sys.exit(f"There is no extra named {min(unknown)}. DESKHAND_EXTRAS can name: {', '.join(offered)}.")
+    with locked():
+        if not is_current(extras):
+            update({name: offered[name] for name in offered.keys() & (extras | installed_extras())})
+
+
+def offered_extras() -> dict[str, list[str]]:
+    # Groups are read here because the pip that comes with Python 3.11 does not know them.
+    project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text(encoding="utf-8"))
+    return {**project["project"]["optional-dependencies"], **project["dependency-groups"]}
+
+
+def installed_extras() -> set[str]:
+    return {marker.name.removeprefix("with-") for marker in RECORD.glob("with-*")}
+
+
+def stamp() -> bytes:
+    inputs = [(CHECKOUT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt")]
+    return b"".join([os.fsencode(CHECKOUT), b"\n", *inputs])
+
+
+def is_current(extras: set[str]) -> bool:
+    whole = all(path.exists() for path in (PYTHON, DESKHAND, STAMP)) and not UNFINISHED.exists()
+    return whole and extras <= installed_extras() and STAMP.read_bytes() == stamp()
+
+
+@contextmanager
+def locked() -> Iterator[None]:
+    RECORD.mkdir(parents=True, exist_ok=True)
+    with (RECORD / "lock").open("ab") as lock:
+        if not try_lock(lock.fileno()):
+            say("Waiting for another set-up of Deskhand to finish...")
+            while not try_lock(lock.fileno()):
+                time.sleep(0.2)
+        yield
+
+
+def try_lock(descriptor: int) -> bool:
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            # An installer that outlives this process must go on keeping others out.
+            os.set_inheritable(descriptor, True)
+    except (BlockingIOError, PermissionError):
+        return False
+    return True
+
+
+def update(extras: dict[str, list[str]]) -> None:
+    say(f"Setting up Deskhand in {VENV}...")
+    inputs = stamp()
+    reusable = is_reusable()
+    UNFINISHED.touch()
+    if not reusable:
+        create_environment()
+    status = install([requirement for group in extras.values() for requirement in group])
+    if status != 0:
+        # An installer that gives up by itself leaves what worked before; one that is killed may not.
+        if reusable and status > 0:
+            UNFINISHED.unlink()
+        sys.exit("Deskhand's packages could not be installed. Mend what is reported above and try again.")
+    # Installers do not compile the sources of an editable package.
+    run(PYTHON, "-m", "compileall", "-qq", "src")
+    for name in extras:
+        (RECORD / f"with-{name}").touch()
+    STAMP.write_bytes(inputs)
+    UNFINISHED.unlink()
+
+
+def is_reusable() -> bool:
+    """A half-written package can look installed, and an environment's scripts hold its absolute path."""
+    moved = STAMP.exists() and not STAMP.read_bytes().startswith(os.fsencode(CHECKOUT) + b"\n")
+    if moved or UNFINISHED.exists() or not DESKHAND.exists():
+        return False
+    return succeeds(PYTHON, "-I", "-c", "import sys; sys.exit(sys.version_info < (3, 11))")
+
+
+def create_environment() -> None:
+    # A link such as `python3` would lead to another version, with no packages, after a system upgrade.
+    python = Path(sys.executable).resolve()
+    for entry in set(VENV.iterdir()) - {RECORD}:
+        if entry.is_dir() and not entry.is_symlink():
+            shutil.rmtree(entry)
+        else:
+            entry.unlink()
+    if run(python, "-I", "-m", "venv", "--without-pip", VENV) != 0:
+        sys.exit(f"{python} could not create {VENV}. Mend what is reported above and try again.")
+
+
+def install(requirements: list[str]) -> int:
+    # Relative paths, because uv splits a constraint file's path at spaces.
+    wanted = ["--quiet", "--constraint", "constraints.txt", "--editable", ".", *requirements]
+    if succeeds("uv", "--version"):
+        lend_pip_settings_to_uv()
+        status = run("uv", "pip", "install", "--python", PYTHON, "--compile-bytecode", *wanted)
+        if status <= 0:
+            return status
+        say("uv failed, so trying pip, which may be set up for this network...")
+    if not succeeds(PYTHON, "-I", "-m", "pip", "--version"):
+        run(PYTHON, "-I", "-m", "ensurepip")
+    return run(PYTHON, "-I", "-m", "pip", "install", "--disable-pip-version-check", *wanted)
+
+
+def lend_pip_settings_to_uv() -> None:
+    """uv ignores the mirror and certificates that pip was given, which is where most people set them."""
+    if certificates := pip_setting("cert"):
+        os.environ.setdefault("SSL_CERT_FILE", certificates)
+    if not uv_has_index() and (mirror := pip_setting("index-url")):
+        os.environ["UV_DEFAULT_INDEX"] = mirror
+
+
+def uv_has_index() -> bool:
+    if {"UV_DEFAULT_INDEX", "UV_INDEX_URL", "UV_INDEX", "UV_CONFIG_FILE"} & os.environ.keys():
+        return True
+    own = os.environ.get("APPDATA") or os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config"
+    files = [Path(folder, "uv", "uv.toml") for folder in (own, os.environ.get("PROGRAMDATA", "/etc"))]
+    return any(file.is_file() and b"index" in file.read_bytes() for file in files)
+
+
+def pip_setting(name: str) -> str | None:
+    if value := os.environ.get("PIP_" + name.upper().replace("-", "_")):
+        return value
+    python = Path(sys.base_prefix, "python.exe" if sys.platform == "win32" else "bin/python3")
+    listing = output_of(python, "-I", "-m", "pip", "config", "list") or ""
+    settings = dict(line.split("=", 1) for line in listing.splitlines() if "=" in line)
+    value = settings.get(f"install.{name}") or settings.get(f"global.{name}")
+    return str(ast.literal_eval(value)) if value else None
+
+
+def run(*command: str | Path) -> int:
+    return subprocess.run(command, cwd=CHECKOUT, close_fds=False).returncode
+
+
+def output_of(*command: str | Path) -> str | None:
+    try:
+        return subprocess.run(command, cwd=CHECKOUT, capture_output=True, text=True, check=True).stdout
+    except (OSError, subprocess.CalledProcessError):
+        return None
+
+
+def succeeds(*command: str | Path) -> bool:
+    return output_of(*command) is not None
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except KeyboardInterrupt:
+        say("Set-up was interrupted. The next start picks it up.")
+        sys.exit(130)
+    except OSError as error:
+        sys.exit(f"Deskhand could not be set up in {VENV}: {error}")

@@ -1,0 +1,130 @@
+# shellcheck shell=sh
+# The set-up that scripts/start and scripts/test share: system packages and a Python to run install.py.
+
+record=${checkout:?}/.venv/.setup
+
+say() { printf '%s\n' "$*" >&2; }
+
+fail() {
+    say "$@"
+    exit 1
+}
+
+has() { command -v "$1" >/dev/null 2>&1; }
+
+at_terminal() { [ -t 2 ] && (: </dev/tty) 2>/dev/null; }
+
+agrees() {
+    printf '%s [y/N] ' "$1" >&2
+    read -r answer </dev/tty || return 1
+    case $answer in
+        [yY] | [yY][eE][sS]) return 0 ;;
+        *) return 1 ;;
+    esac
+}
+
+# System packages
+
+# Sets `installer`, `refresher` (for a package list that is empty or stale), and `pythons`: the packages
+# that may hold Python 3.11 or later, in the order to try them.
+find_package_manager() {
+    refresher=false
+    if has apt-get; then
+        installer='apt-get install -y -o DPkg::Lock::Timeout=120'
+        refresher='apt-get update'
+        pythons='python3-venv python3.11-venv'
+    elif has dnf; then
+        installer='dnf install -y'
+        pythons='python3.12 python3'
+    elif has pacman; then
+        installer='pacman -S --needed --noconfirm'
+        refresher='pacman -Sy'
+        pythons=python
+    elif has zypper; then
+        installer='zypper --non-interactive install'
+        pythons='python313 python311'
+    elif has apk; then
+        installer='apk add --no-cache'
+        pythons=python3
+    elif has brew; then
+        installer='brew install'
+        pythons=python@3.13
+    else
+        return 1
+    fi
+}
+
+# Returns 1 when the package manager failed, and 2 when it is left to the user.
+install_packages() {
+    if ! find_package_manager; then
+        say "No known package manager was found. Install this yourself: $1"
+        return 2
+    fi
+    if [ "$(id -u)" = 0 ] || [ "$installer" = 'brew install' ]; then
+        elevate=
+    elif has sudo && at_terminal && agrees "Deskhand needs $1. Run \`sudo $installer $1\`?"; then
+        elevate=sudo
+    else
+        say "To install $1, run: sudo $installer $1"
+        return 2
+    fi
+    say "Installing $1..."
+    attempt="env DEBIAN_FRONTEND=noninteractive $installer $1"
+    $elevate sh -c "$attempt || { $refresher && $attempt; }" || return 1
+}
+
+lacks_sandbox() { ! has bwrap && [ "$(uname -s)" = Linux ]; }
+
+# Comes up once with no terminal and once at one, since only there can the user say yes.
+offer_sandbox() {
+    lacks_sandbox || return 0
+    if at_terminal; then occasion=asked; else occasion=told; fi
+    if [ -e "$record/sandbox-asked" ] || [ -e "$record/sandbox-$occasion" ]; then return 0; fi
+    install_packages bubblewrap && return 0
+    say "Going on without bubblewrap: there is no sandbox, so each command will ask first."
+    : >"$record/sandbox-$occasion"
+}
+
+# Python
+
+# A version manager's shim can be on the PATH without a program behind it.
+has_uv() { uv --version >/dev/null 2>&1; }
+
+find_python() {
+    # Debian ships ensurepip apart from Python, and only uv can do without it.
+    if has_uv; then modules=sys,venv; else modules=sys,venv,ensurepip; fi
+    for python in "$checkout/.venv/bin/python" python3 python3.13 python3.12 python3.11 python3.14 python; do
+        "$python" -I -c "import $modules; sys.exit(sys.version_info < (3, 11))" 2>/dev/null && return 0
+    done
+    has_uv && python=$(uv python find --system --no-project '>=3.11' 2>/dev/null)
+}
+
+get_python() {
+    if has_uv && uv python install 3.13 && find_python; then return 0; fi
+    find_package_manager || return 1
+    for package in $pythons; do
+        install_packages "$package" || [ $? = 1 ] || return 1
+        find_python && return 0
+    done
+    return 1
+}
+
+# The same test as `is_current` in install.py, made here because starting Python would slow every start.
+is_current() (
+    [ -x "$checkout/.venv/bin/python" ] && [ -x "$checkout/.venv/bin/deskhand" ] || return 1
+    [ -f "$record/stamp" ] && [ ! -e "$record/unfinished" ] || return 1
+    IFS=', '
+    for extra in $1; do
+        [ -e "$record/with-$extra" ] || return 1
+    done
+    [ "$(cat "$record/stamp")" = "$checkout
+$(cat "$checkout/pyproject.toml" "$checkout/constraints.txt")" ]
+)
+
+# Takes the names of extras and dependency groups, parted by commas or spaces.
+ensure_environment() {
+    is_current "$1" && return 0
+    find_python || get_python ||
+        fail "Deskhand needs Python 3.11 or later, with its venv module. Install that or uv, and try again."
+    "$python" -I "$checkout/scripts/install.py" "$1"
+}

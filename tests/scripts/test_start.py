@@ -1,0 +1,253 @@
+"""The real scripts and installers, on a toy project. Only the system's package manager is scripted."""
+
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pexpect
+import pytest
+
+from tests.scripts import toy_backend
+
+SCRIPTS = Path(__file__).parents[2] / "scripts"
+
+PYPROJECT = """
+[build-system]
+requires = []
+build-backend = "toy_backend"
+backend-path = ["."]
+
+[project]
+name = "deskhand"
+version = "1"
+optional-dependencies = { local = ["toyengine"], broken = ["toyengine>9"] }
+
+[dependency-groups]
+dev = []
+"""
+
+TOY = """
+import importlib.metadata, json, os, sys
+
+def main():
+    versions = {package.name: package.version for package in importlib.metadata.distributions()}
+    text = "" if sys.stdin.isatty() else sys.stdin.read()
+    print(json.dumps({"args": sys.argv[1:], "cwd": os.getcwd(), "stdin": text, "source": __file__,
+                      "engine": versions.get("toyengine")}))
+    return int(os.environ.get("TOY_STATUS", 0))
+"""
+
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="bubblewrap is for Linux")
+
+
+class Machine:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.checkout = folder / "a checkout"
+        self.programs = folder / "bin"
+        self.variables = {
+            "PATH": str(self.programs),
+            "HOME": str(folder),
+            "PIP_CONFIG_FILE": os.devnull,
+            "UV_OFFLINE": "1",
+        }
+        self.write_checkout()
+        self.write_mirror()
+        self.write_programs()
+
+    def write_checkout(self) -> None:
+        shutil.copytree(SCRIPTS, self.checkout / "scripts")
+        shutil.copy(toy_backend.__file__, self.checkout)
+        (self.checkout / "pyproject.toml").write_text(PYPROJECT)
+        (self.checkout / "constraints.txt").write_text("toyengine==1\n")
+        (self.checkout / "src").mkdir()
+        (self.checkout / "src/toy.py").write_text(TOY)
+
+    def write_mirror(self) -> None:
+        page = self.folder / "mirror/toyengine"
+        page.mkdir(parents=True)
+        wheels = [toy_backend.write_wheel(page, "toyengine", version, {}) for version in "12"]
+        (page / "index.html").write_text("".join(f'<a href="{wheel}">{wheel}</a>' for wheel in wheels))
+        self.variables["PIP_INDEX_URL"] = page.parent.as_uri()
+
+    def write_programs(self) -> None:
+        self.programs.mkdir()
+        for name in ("sh", "cat", "dirname", "env", "readlink", "uname"):
+            (self.programs / name).symlink_to(shutil.which(name))
+        (self.programs / "python3").symlink_to(Path(sys.executable).resolve())
+        if uv := shutil.which("uv"):
+            self.add_program("uv", f'PATH={shlex.quote(os.environ["PATH"])} exec {shlex.quote(uv)} "$@"')
+        self.add_program("bwrap", "")
+
+    def add_program(self, name: str, body: str) -> None:
+        (self.programs / name).write_text(f"#!/bin/sh\n{body}\n")
+        (self.programs / name).chmod(0o755)
+
+    def lack_bubblewrap(self, user_id: int) -> None:
+        (self.programs / "bwrap").rename(self.folder / "bwrap")
+        self.add_program("id", f"echo {user_id}")
+        self.add_program("sudo", ': >"$HOME/used-sudo"; exec "$@"')
+        self.add_program("apt-get", f'echo noise; cat; {shutil.which("mv")} "$HOME/bwrap" "$HOME/bin"')
+
+    def start(self, *arguments: str, stdin: str = "", **variables: str) -> subprocess.CompletedProcess[str]:
+        return subprocess.run(
+            [self.checkout / "scripts/start", *arguments],
+            cwd=self.folder,
+            env=self.variables | variables,
+            input=stdin,
+            capture_output=True,
+            text=True,
+            start_new_session=True,
+        )
+
+    def start_at_terminal(self) -> pexpect.spawn:
+        script = str(self.checkout / "scripts/start")
+        return pexpect.spawn("/bin/sh", [script], env=self.variables, encoding="utf-8", timeout=120)
+
+
+@pytest.fixture
+def machine(tmp_path: Path) -> Machine:
+    return Machine(tmp_path.resolve())
+
+
+def seen(process: subprocess.CompletedProcess[str]) -> dict:
+    assert process.stdout, process.stderr
+    return json.loads(process.stdout)
+
+
+def test_a_first_start_passes_on_arguments_folder_input_and_status(machine):
+    process = machine.start("run", "two words", "", "*", stdin="typed", TOY_STATUS="3")
+
+    assert seen(process)["args"] == ["run", "two words", "", "*"]
+    assert seen(process)["cwd"] == str(machine.folder)
+    assert seen(process)["stdin"] == "typed"
+    assert process.returncode == 3
+
+
+def test_a_later_start_is_silent_even_through_a_link(machine):
+    machine.start()
+    link = machine.programs / "deskhand"
+    link.symlink_to("../a checkout/scripts/start")
+
+    process = subprocess.run([link], env=machine.variables, input="", capture_output=True, text=True)
+
+    assert (process.returncode, process.stderr) == (0, "")
+
+
+def test_pip_does_the_work_where_there_is_no_uv(machine):
+    (machine.programs / "uv").unlink(missing_ok=True)
+
+    assert seen(machine.start(DESKHAND_EXTRAS="local"))["engine"] == "1"
+
+
+@pytest.mark.skipif(not shutil.which("uv"), reason="needs uv")
+def test_uv_uses_the_mirror_that_pip_was_given(machine):
+    process = machine.start(DESKHAND_EXTRAS="local")
+
+    assert seen(process)["engine"] == "1"
+    assert "trying pip" not in process.stderr
+
+
+def test_an_extra_stays_and_follows_the_pins(machine):
+    assert seen(machine.start())["engine"] is None
+    assert seen(machine.start(DESKHAND_EXTRAS="dev,local"))["engine"] == "1"
+
+    (machine.checkout / "constraints.txt").write_text("toyengine==2\n")
+
+    assert seen(machine.start())["engine"] == "2"
+
+
+def test_an_unknown_extra_is_answered_with_the_known_ones(machine):
+    process = machine.start(DESKHAND_EXTRAS="locl")
+
+    assert (process.returncode, process.stdout) == (1, "")
+    assert "no extra named locl. DESKHAND_EXTRAS can name: local" in process.stderr
+
+
+def test_an_extra_that_cannot_be_installed_leaves_what_worked(machine):
+    machine.start()
+
+    assert machine.start(DESKHAND_EXTRAS="broken").returncode == 1
+
+    process = machine.start()
+    assert (process.returncode, process.stderr) == (0, "")
+
+
+def test_an_install_that_was_killed_is_done_again_from_nothing(machine):
+    assert machine.start(POWER_CUT="1").returncode == -9
+    debris = machine.checkout / ".venv/half-written"
+    debris.touch()
+
+    assert machine.start().returncode == 0
+    assert not debris.exists()
+
+
+def test_starts_at_the_same_time_install_once(machine):
+    with ThreadPoolExecutor() as pool:
+        processes = list(pool.map(machine.start, "abc"))
+
+    assert [seen(process)["args"] for process in processes] == [["a"], ["b"], ["c"]]
+    assert sum("Setting up" in process.stderr for process in processes) == 1
+
+
+def test_a_moved_checkout_runs_its_own_code_and_keeps_its_extras(machine):
+    machine.start(DESKHAND_EXTRAS="local")
+    machine.checkout = machine.checkout.rename(machine.folder / "elsewhere")
+
+    process = machine.start()
+
+    assert seen(process)["source"] == str(machine.checkout / "src/toy.py")
+    assert seen(process)["engine"] == "1"
+
+
+def test_a_missing_python_comes_from_the_first_package_that_exists(machine):
+    (machine.programs / "uv").unlink(missing_ok=True)
+    (machine.programs / "python3").rename(machine.folder / "python3.11")
+    machine.add_program("id", "echo 0")
+    provide = f'{shutil.which("mv")} "$HOME/python3.11" "$HOME/bin"'
+    machine.add_program("zypper", f'[ "$3" = python311 ] && {provide}')
+
+    assert seen(machine.start("doctor"))["args"] == ["doctor"]
+
+
+@on_linux
+def test_root_gets_bubblewrap_without_a_question(machine):
+    machine.lack_bubblewrap(user_id=0)
+
+    assert seen(machine.start(stdin="typed"))["stdin"] == "typed"
+    assert (machine.programs / "bwrap").exists()
+    assert not (machine.folder / "used-sudo").exists()
+
+
+@on_linux
+def test_with_no_terminal_the_command_for_bubblewrap_is_printed_once(machine):
+    machine.lack_bubblewrap(user_id=1000)
+
+    first, second = machine.start(), machine.start()
+
+    assert first.returncode == 0
+    assert "To install bubblewrap, run: sudo apt-get install" in first.stderr
+    assert second.stderr == ""
+    assert not (machine.folder / "used-sudo").exists()
+
+
+@on_linux
+@pytest.mark.parametrize(("answer", "installed"), [("y", True), ("n", False), ("", False)])
+def test_sudo_is_asked_for_once_at_a_terminal(machine, answer, installed):
+    machine.lack_bubblewrap(user_id=1000)
+    machine.start()
+
+    with machine.start_at_terminal() as terminal:
+        terminal.expect_exact("[y/N]")
+        terminal.sendline(answer)
+        assert '"args"' in terminal.read()
+
+    assert (machine.folder / "used-sudo").exists() == installed
+    assert (machine.programs / "bwrap").exists() == installed
+    with machine.start_at_terminal() as terminal:
+        assert terminal.read().startswith('{"args"')
