@@ -139,7 +139,7 @@ def install(requirements: list[str]) -> int:
             return status
         say("uv failed, so trying pip, which may be set up for this network...")
     if not succeeds(PYTHON, "-I", "-m", "pip", "--version"):
-        run(PYTHON, "-I", "-m", "ensurepip")
+        output_of(PYTHON, "-I", "-m", "ensurepip")
     return run(PYTHON, "-I", "-m", "pip", "install", "--disable-pip-version-check", *wanted)
 
 
