@@ -21,6 +21,9 @@ _MARKS = {
     codecs.BOM_UTF16_BE: "utf-16-be",
     "\ufeff".encode("gb18030"): "gb18030",
 }
+_STRAY_ZEROS = 0.01
+_GIBBERISH = 1.0
+"""The library's measure of mess from which a code page that the user did not name is disbelieved."""
 _BLOCK = 1 << 16
 _SAMPLE = 1 << 20
 _LONGEST_SAMPLE = 8 << 20
@@ -62,13 +65,16 @@ def detect(file: BinaryIO, encodings: Sequence[str]) -> Encoding | None:
     # With a threshold, valid UTF-8 that is rich in symbols is dropped in favour of a code page.
     # What a file declares about itself is often left over from before it was converted.
     matches = from_bytes(sample, cp_isolation=candidates, threshold=math.inf, preemptive_behaviour=False)
-    match = next((m for m in matches if "utf_8" in m.could_be_from_charset), matches.best())
-    if match is None or "\0" in str(match):
+    texts = [m for m in matches if str(m).count("\0") <= len(str(m)) * _STRAY_ZEROS]
+    if not texts:
         return None
+    match = next((m for m in texts if "utf_8" in m.could_be_from_charset), texts[0])
     if match.bom and (mark := next(filter(sample.startswith, _MARKS), None)):
         return Encoding(_MARKS[mark], mark)
     codec = min(match.could_be_from_charset, key=candidates.index)
-    return UTF8 if codec == "ascii" else Encoding(codecs.lookup(codec).name)
+    if codec in _UNICODE:
+        return UTF8
+    return Encoding(codecs.lookup(codec).name) if encodings or match.chaos < _GIBBERISH else None
 
 
 def _known(name: str) -> str:
@@ -94,7 +100,7 @@ def _sample(file: BinaryIO) -> bytes:
 
 
 def _first_non_ascii(file: BinaryIO) -> int:
-    """0 when there is none, or when a zero byte before it already says that this is not plain text."""
+    """0 when there is none, or at a zero byte, so that a disk image is not read to its end."""
     position = file.seek(0)
     while (block := file.read(_BLOCK)) and b"\0" not in block:
         if not block.isascii() and (found := _NON_ASCII.search(block)):

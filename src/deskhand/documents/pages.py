@@ -57,5 +57,7 @@ def _remarks(shown: list[str], encoding: Encoding) -> Iterator[str]:
         yield f"Encoding: {encoding}, a guess; if the text looks wrong, the user can set `encodings`."
     elif encoding != UTF8:
         yield f"Encoding: {encoding}, with a BOM."
+    if any("\0" in line for line in shown):
+        yield "The text contains NUL characters."
     if any("\ufffd" in line for line in shown):
         yield f"\ufffd may stand for bytes that are not valid {encoding.codec}."

@@ -62,9 +62,9 @@ def _rows(table: Table) -> Iterator[str]:
 def _columns(table: Table) -> Iterator[str]:
     columns: defaultdict[str, list[str]] = defaultdict(list)
     for index, name in enumerate(table.layout.first.cells):
-        if found := "; ".join(remarks([row.cells[index] for row in table.sample])):
+        if found := "; ".join(remarks(name, [row.cells[index] for row in table.sample])):
             columns[found].append(quote(name) if table.layout.headed and name else str(index + 1))
     for found, names in columns.items():
         yield f"Column {some(names)}: {found}."
-    if len(table.sample) < table.rows:
-        yield f"Values were looked at in {count(len(table.sample), 'row')} only."
+    if table.sample_is_full:
+        yield f"Values were looked at in the first {count(len(table.sample), 'row')} only."

@@ -35,6 +35,10 @@ class Table:
     def width(self) -> int:
         return len(self.layout.first.cells)
 
+    @property
+    def sample_is_full(self) -> bool:
+        return len(self.sample) * self.width >= _SAMPLED_CELLS
+
     def shape(self) -> str:
         kind = "TSV" if self.layout.separator == "\t" else "CSV"
         rows = ("" if self.complete else "at least ") + count(self.rows, "row")
@@ -60,7 +64,7 @@ class Table:
             return
         self.rows += 1
         self.last = row
-        if not oddity and len(self.sample) * self.width < _SAMPLED_CELLS:
+        if not oddity and not self.sample_is_full:
             self.sample.append(row)
 
     def _oddity(self, row: Row) -> Oddity | None:

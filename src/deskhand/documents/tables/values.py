@@ -1,6 +1,7 @@
 """Numbers and dates as people spell them, and what a script would get wrong about a column of them."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 
 from deskhand.documents.wording import quote, some
@@ -14,6 +15,9 @@ _BARE = re.compile(r"[-+]?[0-9.,'’\s]+(?:[eE][-+]?\d+)?")
 _EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _CODE = re.compile(r"0\d+|\d{16,}|\d{17}[Xx]")
 _ROUNDED = re.compile(r"\d[.,]\d{1,5}E\+[1-9]\d")
+_WIDE_DIGIT = re.compile("[０-９]")
+_SERIAL = re.compile(r"[2-6]\d{4}(?:[.,]\d+)?")
+_DATE_NAME = re.compile(r"(?<![a-z])(?:date|datum|day|time)(?![a-z])|日期|时间", re.IGNORECASE)
 _TIME = r"(?:[T\s,]+\d\d?:\d\d.*)?"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _YEAR_FIRST = re.compile(rf"\d{{4}}([-/.年])\d\d?(?:(?:\1|月)\d\d?日?|(?<=-\d\d)|月){_TIME}")
@@ -26,22 +30,37 @@ def is_value(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell.strip()) or _date_style(cell.strip()))
 
 
-def remarks(cells: list[str]) -> Iterator[str]:
+def remarks(name: str, cells: list[str]) -> Iterator[str]:
     """Nothing for a column that a script reads rightly without being told."""
     filled = [cell for cell in dict.fromkeys(cells) if cell.strip()]
     if padded := next((cell for cell in filled if cell != cell.strip()), None):
         yield f"spaces round values ({quote(padded)})"
-    values = [cell.strip() for cell in filled]
+    values = list(dict.fromkeys(cell.strip() for cell in filled))
+    if wide := next(filter(_WIDE_DIGIT.search, values), None):
+        yield f"full-width digits ({quote(wide)})"
     dates = [value for value in values if _date_style(value)]
     numbers = [value for value in values if _NUMBER.fullmatch(value) or _CODE.fullmatch(value)]
     kind, typed = ("dates", dates) if len(dates) > len(numbers) else ("numbers", numbers)
     if len(typed) * 2 < len(values):
+        yield from _spelling_remarks(values)
         return
+    if numbers and _DATE_NAME.search(name) and all(map(_SERIAL.fullmatch, numbers)):
+        yield f"{quote(numbers[0])} may be a spreadsheet date, in days since 1899-12-30"
     yield from _date_remarks(dates) if typed is dates else _number_remarks(numbers)
     if others := sorted(set(values) - set(typed)):
         yield f"not all are {kind} ({some([quote(other) for other in others], 3)})"
     if filled and (empty := sum(1 for cell in cells if not cell.strip())):
         yield f"{empty} empty"
+
+
+def _spelling_remarks(labels: list[str]) -> Iterator[str]:
+    """Labels that look like one group and would be added up as two."""
+    seen: dict[str, str] = {}
+    for label in labels:
+        plain = " ".join(unicodedata.normalize("NFKC", label).casefold().split()).rstrip(".。")
+        if (other := seen.setdefault(plain, label)) != label:
+            yield f"some values differ only in spelling ({quote(other)}, {quote(label)})"
+            return
 
 
 def _number_remarks(numbers: list[str]) -> Iterator[str]:
