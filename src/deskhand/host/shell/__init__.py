@@ -1,0 +1,1 @@
+"""Runs shell commands on this machine, in a sandbox or outside it."""

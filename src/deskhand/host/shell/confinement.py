@@ -1,0 +1,23 @@
+"""What one sandboxed command may touch."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+MayReach = Callable[[str, int, str | None], bool]
+"""Asked with a host, a port and None before the name is looked up, then with each of its addresses."""
+
+
+@dataclass(frozen=True)
+class Confinement:
+    """Paths are absolute, exist and hold no links.
+
+    The deepest entry above a file decides. On a tie, hidden beats readable and readable beats writable.
+    """
+
+    writable: tuple[str, ...]
+    readable: tuple[str, ...]
+    hidden: tuple[str, ...]
+    fixed: tuple[str, ...]
+    """Hidden or readable paths that must not be moved away by renaming a folder above them."""
+    may_reach: MayReach | None
+    """None means no network at all."""

@@ -1,0 +1,193 @@
+"""A running command."""
+
+import asyncio
+import os
+import subprocess
+import sys
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, cast
+
+from deskhand.core.errors import DeskhandError
+from deskhand.host.shell.confinement import Confinement
+from deskhand.host.shell.launch import LEFT_CHILDREN, Launch
+from deskhand.host.shell.output import Output
+from deskhand.host.shell.sandbox import sandbox_problem, system_sandbox
+
+if TYPE_CHECKING:
+    from deskhand.host.shell.proxy import Proxy
+
+# Linux allows one argument 128 KiB.
+MAX_COMMAND_BYTES = 128_000
+_POLITE_SECONDS = 0.5
+_FORCE_SECONDS = 10
+_DRAIN_SECONDS = 2
+
+
+class _Supervisor(asyncio.SubprocessProtocol):
+    def __init__(self) -> None:
+        self.output, self.report = Output(), Output()
+        loop = asyncio.get_running_loop()
+        self.exited: asyncio.Future[None] = loop.create_future()
+        self.drained: asyncio.Future[None] = loop.create_future()
+
+    def pipe_data_received(self, fd: int, data: bytes) -> None:
+        (self.output if fd == 1 else self.report).add(data)
+
+    def process_exited(self) -> None:
+        self.exited.set_result(None)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self.drained.set_result(None)
+
+
+class Process:
+    def __init__(
+        self,
+        transport: asyncio.SubprocessTransport,
+        supervisor: _Supervisor,
+        launch: Launch,
+        proxy: "Proxy | None",
+        held: ExitStack,
+    ) -> None:
+        self.exit_code: int | None = None
+        self.left_children = False
+        """The shell exited while children still ran, and they were ended."""
+        self._transport, self._supervisor, self._launch, self._proxy = transport, supervisor, launch, proxy
+        self._stop_wanted: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self._life = asyncio.create_task(self._live(held))
+
+    @property
+    def refused(self) -> tuple[str, ...]:
+        """The hosts that the proxy refused."""
+        return tuple(self._proxy.refused) if self._proxy else ()
+
+    async def wait(self, timeout: float | None) -> bool:
+        """True once the whole tree has ended and its output is in. False leaves it running."""
+        await asyncio.wait([self._life], timeout=timeout)
+        return self._life.done()
+
+    async def kill(self) -> None:
+        """Ends the whole tree. That goes on even if the caller is cancelled."""
+        if not self._stop_wanted.done():
+            self._stop_wanted.set_result(None)
+        await self.wait(None)
+
+    def take_output(self) -> str:
+        """Both streams as they were interleaved, since the last take."""
+        return self._supervisor.output.take(final=self._life.done())
+
+    async def _live(self, held: ExitStack) -> None:
+        exited = self._supervisor.exited
+        with held:
+            try:
+                await asyncio.wait([exited, self._stop_wanted], return_when=asyncio.FIRST_COMPLETED)
+            finally:
+                # Also reached when the event loop shuts down with the command still running.
+                stopped = not exited.done()
+                if stopped:
+                    await self._stop()
+                await self._collect(stopped)
+
+    async def _stop(self) -> None:
+        exited, stop = self._supervisor.exited, self._launch.stop
+        if stdin := self._transport.get_pipe_transport(0):
+            stdin.close()
+        if stop:
+            stop(False)
+        await asyncio.wait([exited], timeout=_POLITE_SECONDS)
+        for _ in range(_FORCE_SECONDS * 10):
+            if exited.done():
+                return
+            if stop:
+                stop(True)
+            await asyncio.wait([exited], timeout=0.1)
+        self._transport.close()
+        await asyncio.wait([exited])
+
+    async def _collect(self, stopped: bool) -> None:
+        if stdin := self._transport.get_pipe_transport(0):
+            stdin.close()
+        if not self._supervisor.drained.done():
+            # An unsandboxed command can have passed its output on to a service that keeps it open.
+            await asyncio.wait([self._supervisor.drained], timeout=_DRAIN_SECONDS)
+        self._transport.close()
+        if self._proxy:
+            await self._proxy.close()
+        report = self._supervisor.report.take(final=True)
+        self.left_children = not stopped and LEFT_CHILDREN in report
+        # A shell remarks on a child that was ended by a signal, which is no news after a stop.
+        remarks = (LEFT_CHILDREN, "", *(("Terminated",) if stopped else ()))
+        said = "".join(f"{line}\n" for line in report.splitlines() if line not in remarks)
+        self._supervisor.output.add(said.encode())
+        code = self._transport.get_returncode() or 0
+        self.exit_code = 128 - code if code < 0 else code
+
+
+async def start(command: str, *, cwd: str, temp: str, confinement: Confinement | None) -> Process:
+    """Starts a command, unsandboxed when there is no confinement."""
+    _check(command, cwd)
+    with ExitStack() as held:
+        try:
+            launch = _prepare(command, cwd, temp, confinement, held)
+            transport, supervisor = await _spawn(launch)
+        except OSError as error:
+            raise DeskhandError(f"The command could not be started: {error}") from error
+        return Process(transport, supervisor, launch, _proxy(launch, confinement), held.pop_all())
+
+
+def _check(command: str, cwd: str) -> None:
+    try:
+        size = len(command.encode())
+    except UnicodeEncodeError:
+        raise DeskhandError(
+            "The command holds half of a surrogate pair. Write the character whole."
+        ) from None
+    if size > MAX_COMMAND_BYTES:
+        raise DeskhandError(
+            f"The command has {size:,} bytes and the limit is {MAX_COMMAND_BYTES:,}. "
+            "Write it to a file and run that."
+        )
+    if "\0" in command:
+        raise DeskhandError(r"A command cannot hold a NUL character. Use an escape, as in printf '\0'.")
+    if not os.path.isdir(cwd):
+        raise DeskhandError(f"The folder {cwd} does not exist, so no command can run in it.")
+
+
+def _prepare(command: str, cwd: str, temp: str, confinement: Confinement | None, held: ExitStack) -> Launch:
+    problem = sandbox_problem()
+    if confinement is None:
+        from deskhand.host.shell.kept import unsandboxed
+
+        # Where there is no sandbox, this is the only way to the Python that has the office libraries.
+        return unsandboxed(command, cwd, own_python=problem is not None)
+    if problem:
+        raise DeskhandError(problem)
+    return system_sandbox().prepare(command, cwd, temp, confinement, held)
+
+
+async def _spawn(launch: Launch) -> tuple[asyncio.SubprocessTransport, _Supervisor]:
+    no_console = 0
+    if sys.platform == "win32":
+        no_console = subprocess.CREATE_NO_WINDOW
+    transport, supervisor = await asyncio.get_running_loop().subprocess_exec(
+        _Supervisor,
+        *launch.argv,
+        env=launch.env,
+        stdin=launch.stdin,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        pass_fds=launch.pass_fds,
+        start_new_session=True,
+        creationflags=no_console,
+    )
+    if stdin := transport.get_pipe_transport(0):
+        cast(asyncio.WriteTransport, stdin).write(launch.request)
+    return transport, supervisor
+
+
+def _proxy(launch: Launch, confinement: Confinement | None) -> "Proxy | None":
+    if not (launch.proxy_socket and confinement and confinement.may_reach):
+        return None
+    from deskhand.host.shell.proxy import Proxy
+
+    return Proxy(launch.proxy_socket, confinement.may_reach)

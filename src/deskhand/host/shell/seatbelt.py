@@ -1,0 +1,63 @@
+"""The macOS sandbox."""
+
+import os
+import socket
+import tempfile
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+from deskhand.host.shell.confinement import Confinement
+from deskhand.host.shell.environment import sandboxed_environment
+from deskhand.host.shell.installation import script
+from deskhand.host.shell.kept import kept
+from deskhand.host.shell.launch import Launch, posix_shell
+from deskhand.host.shell.layout import Access, layers, pinned_folders
+
+NAME = "Seatbelt"
+
+_READABLE = (
+    *("/System", "/usr", "/bin", "/sbin", "/opt", "/Applications", "/private/etc"),
+    *("/Library/Apple", "/Library/Developer", "/Library/Fonts", "/Library/Frameworks", "/Library/Java"),
+    *("/private/var/db/dyld", "/private/var/db/timezone", "/private/var/select"),
+)
+# The first is a second way to every user's files; the others hold the data of Homebrew's services.
+_HIDDEN = ("/System/Volumes/Data", "/opt/homebrew/var", "/usr/local/var", "/private/etc/master.passwd")
+
+# Of the rules that match, the last one decides. A hard link would give a protected file a second name.
+_RULES: dict[Access, str] = {
+    "writable": "(allow file-read* file-write* file-link file-clone {0})",
+    "readable": "(allow file-read* file-clone {0})\n(deny file-write* file-link {0})",
+    "hidden": "(deny file-read* file-write* file-link file-clone {0})",
+}
+
+
+def prepare(command: str, cwd: str, temp: str, confinement: Confinement, held: ExitStack) -> Launch:
+    if temp not in confinement.writable:
+        private = tempfile.TemporaryDirectory(prefix="deskhand-", ignore_cleanup_errors=True)
+        temp = os.path.realpath(held.enter_context(private))
+        confinement = replace(confinement, writable=(*confinement.writable, temp))
+    listener = held.enter_context(socket.create_server(("127.0.0.1", 0))) if confinement.may_reach else None
+    port = listener.getsockname()[1] if listener else None
+    argv = ["/usr/bin/sandbox-exec", *profile_arguments(confinement, port), posix_shell(), "-c", command]
+    env = sandboxed_environment(temp, port, "/opt/homebrew/bin")
+    return replace(kept(argv, cwd, env), proxy_socket=listener)
+
+
+def advice(failure: str) -> str:
+    return "Seatbelt cannot start inside another sandbox. Start Deskhand from an ordinary terminal."
+
+
+def profile_arguments(confinement: Confinement, proxy_port: int | None) -> list[str]:
+    """Paths travel as parameters, so no file name can be read as part of the profile."""
+    system: dict[str, Access] = dict.fromkeys(_READABLE, "readable")
+    system |= dict.fromkeys(_HIDDEN, "hidden")
+    changes = layers(confinement, system)
+    rules = [(_RULES[access], "subpath", path) for path, access in changes.items()]
+    pinned = pinned_folders(confinement, changes) | set(changes)
+    rules += [("(deny file-write-unlink {0})", "literal", path) for path in sorted(pinned)]
+    profile = [Path(script("seatbelt.sb")).read_text(encoding="utf-8")]
+    profile += [rule.format(f'({scope} (param "P{n}"))') for n, (rule, scope, _) in enumerate(rules)]
+    if proxy_port is not None:
+        profile.append(f'(allow network-outbound (remote tcp "localhost:{proxy_port}"))')
+    return ["-p", "\n".join(profile), *(f"-DP{n}={path}" for n, (_, _, path) in enumerate(rules)), "--"]
