@@ -1,0 +1,117 @@
+"""Asking a model for one reply."""
+
+import asyncio
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+from deskhand.core.errors import DeskhandError
+from deskhand.core.messages import Message, ModelRef, Progress, Reply, Request
+from deskhand.models import allowance, retries, truncation
+from deskhand.models.connections import Connections
+from deskhand.models.credentials import key_for
+from deskhand.models.errors import ModelError
+from deskhand.models.exchange import exchange
+from deskhand.models.failures import Failure
+from deskhand.models.local.servers import LocalServers
+from deskhand.models.presets import provider_named
+from deskhand.models.wire.anthropic import Anthropic
+from deskhand.models.wire.completions import Completions
+from deskhand.models.wire.interface import Endpoint, Wire
+from deskhand.settings.folders import Folders
+from deskhand.settings.keys import Keys
+from deskhand.settings.schema import Settings
+
+_BLANK_ATTEMPTS = 3
+_NUDGE = Message("user", "Your reply was empty. Call a tool, or answer in words.")
+
+
+class Models:
+    def __init__(self, settings: Settings, folders: Folders) -> None:
+        self._settings = settings
+        self._keys = Keys(folders)
+        self._connections = Connections()
+        self._local = LocalServers(folders)
+        self._wires: dict[ModelRef, Wire] = {}
+        self._endpoints: dict[ModelRef, Endpoint] = {}
+
+    async def reply(self, model: ModelRef, request: Request, on: Callable[[Progress], None]) -> Reply:
+        """Raises ModelError. The reply always has text or calls."""
+        for attempt in range(1, _BLANK_ATTEMPTS + 1):
+            reply = await self._persist(model, request, on)
+            if reply.message.text or reply.message.calls:
+                cut = truncation.warnings(model, request, reply.usage)
+                return replace(reply, warnings=reply.warnings + cut)
+            if attempt < _BLANK_ATTEMPTS:
+                on(Progress("retry", f"{model} sent an empty reply. Asking again."))
+                request = _after_blank(request, reply, attempt)
+        why = "spent its whole output on reasoning" if reply.cut else "sent an empty reply"
+        raise Failure("transient", f"{why} {_BLANK_ATTEMPTS} times").final(model, None)
+
+    def missing_key(self, model: ModelRef) -> str | None:
+        try:
+            key_for(model, self._settings, self._keys)
+        except DeskhandError as error:
+            return str(error)
+        return None
+
+    async def close(self) -> None:
+        await self._connections.close()
+        await self._local.close()
+
+    async def _persist(self, model: ModelRef, request: Request, on: Callable[[Progress], None]) -> Reply:
+        wire, attempt, lowered = self._wire(model), 0, False
+        while True:
+            endpoint = await self._endpoint(model, on)
+            reader = wire.reader(request, on)
+            try:
+                post = wire.post(endpoint, request)
+                await exchange(self._connections, post, reader, self._settings.limits.silence_seconds)
+                return reader.reply()
+            except Failure as failure:
+                self._endpoints.pop(model, None)  # The user may mend the key meanwhile.
+                if not lowered and (room := allowance.that_fits(failure)):
+                    request, lowered = replace(request, max_output=room), True
+                elif not (failure.kind == "refused" and wire.concede(failure.said, request, on)):
+                    attempt += 1
+                    await _wait_or_give_up(failure, attempt, model, endpoint.key, on)
+
+    def _wire(self, model: ModelRef) -> Wire:
+        if model not in self._wires:
+            provider = provider_named(model.provider)
+            kind = Anthropic if provider.protocol == "messages" else Completions
+            self._wires[model] = kind(model, provider.traits_of(model.name))
+        return self._wires[model]
+
+    async def _endpoint(self, model: ModelRef, on: Callable[[Progress], None]) -> Endpoint:
+        if model.provider == "local":
+            return await self._local.endpoint(model, on)
+        if model not in self._endpoints:
+            key = await asyncio.to_thread(key_for, model, self._settings, self._keys)
+            self._endpoints[model] = Endpoint(model.base_url, key)
+        return self._endpoints[model]
+
+
+def _after_blank(request: Request, blank: Reply, attempt: int) -> Request:
+    if blank.cut and request.max_output:
+        return replace(request, max_output=request.max_output * 2)
+    # A model that does not sample gives the same answer to the same request.
+    return request if attempt == 1 else replace(request, messages=(*request.messages, _NUDGE))
+
+
+async def _wait_or_give_up(
+    failure: Failure, attempt: int, model: ModelRef, key: str | None, on: Callable[[Progress], None]
+) -> None:
+    if (wait := retries.wait_after(failure, attempt)) is None:
+        raise _last_word(failure, attempt, model, key) from None
+    plan = f"Trying again in {max(round(wait), 1)} s (attempt {attempt + 1} of {failure.attempts})."
+    on(Progress("retry", f"{failure.describe(model, key)} {plan}"))
+    await asyncio.sleep(wait)
+
+
+def _last_word(failure: Failure, attempts: int, model: ModelRef, key: str | None) -> ModelError:
+    if failure.wait and retries.too_far_off(failure):
+        failure.what += f" for the next {math.ceil(failure.wait / 60)} minutes"
+    elif failure.kind == "transient" and attempts > 1:
+        failure.what += f", after {attempts} attempts"
+    return failure.final(model, key)

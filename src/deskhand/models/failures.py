@@ -1,0 +1,130 @@
+"""What a provider's error means. The words decide before the status, which is often wrong."""
+
+import json
+import re
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from deskhand.core.messages import ModelRef
+from deskhand.models.credentials import how_to_give_key
+from deskhand.models.errors import Kind, ModelError
+
+# The first match wins.
+_SIGNS: tuple[tuple[Kind, str], ...] = (
+    # DashScope's cap for a minute has the code that OpenAI uses for an empty account.
+    ("transient", r"allocated quota|token-limit|throttling\."),
+    (
+        "overflow",
+        r"context_length_exceeded|prompt is too long|maximum context length|range of input length"
+        r"|exceed_context_size_error|exceeds? (the )?(available )?context (size|limit|window)"
+        r"|input token count.* exceeds|exceeded model token limit|prompt exceeds max length"
+        r"|request_too_large",
+    ),
+    (
+        "billing",
+        r"insufficient_quota|arrearage|余额不足|\"code\": \"?1113\b|exceeded_current_quota_error"
+        r"|insufficient (balance|credits)|credit balance|accountoverdue|billing_error",
+    ),
+    (
+        "filtered",
+        r"data_?inspection_?failed|content exists risk|content_filter|content_policy_violation"
+        r"|sensitivecontentdetected|\"code\": \"?1301\b",
+    ),
+    ("key", r"invalid_api_key|authentication_error|api key not valid|pass a valid api key"),
+)
+_WINDOW = re.compile(
+    r"(?:\"n_ctx\": |maximum context length is |tokens > |context limit: \d+ \+ \d+ > |model token limit: "
+    r"|input length should be \[\d+, ?|tokens allowed \(?)(\d+)",
+    re.IGNORECASE,
+)
+_BY_STATUS: dict[int, Kind] = {401: "key", 402: "billing", 413: "overflow"}
+_WORTH_RETRYING = (200, 408, 409, 429)
+_LONGEST_QUOTE = 400
+
+
+@dataclass(eq=False)
+class Failure(Exception):
+    """One attempt that went wrong."""
+
+    kind: Kind
+    what: str
+    """Follows the model's name in a sentence."""
+    said: str = ""
+    """The provider's own words."""
+    status: int | None = None
+    window: int | None = None
+    wait: float | None = None
+    attempts: int = 6
+
+    def describe(self, model: ModelRef, key: str | None) -> str:
+        said = " ".join((self.said.replace(key, "[key]") if key else self.said).split())
+        said = "".join(filter(str.isprintable, said))[:_LONGEST_QUOTE].rstrip(".")
+        return f"{model} {self.what}: {said}." if said else f"{model} {self.what}."
+
+    def final(self, model: ModelRef, key: str | None) -> ModelError:
+        return ModelError(self.kind, f"{self.describe(model, key)} {self._advice(model)}", self.window)
+
+    def _advice(self, model: ModelRef) -> str:
+        match self.kind:
+            case "overflow":
+                return "Compact the task, or use a model with a larger window."
+            case "billing":
+                return f"Add credit to the account, and check that its plan covers {model.base_url}."
+            case "filtered":
+                return "Go on without the last step, put it another way, or use another model."
+            case "key":
+                return how_to_give_key(model)
+            case "refused":
+                return "Check the model's name and address with `deskhand model`."
+            case "transient":
+                return "Try again later, or choose another model with `deskhand model`."
+
+
+def from_response(status: int, headers: Mapping[str, str], body: bytes) -> Failure:
+    text = body.decode(errors="replace")
+    try:
+        failure = from_error(json.loads(text), status)
+    except ValueError:
+        failure = from_error(re.sub(r"<[^<>]*>", " ", text), status)
+    failure.wait = _retry_after(headers.get("retry-after", ""))
+    return failure
+
+
+def from_error(error: Any, status: int = 200) -> Failure:
+    whole = json.dumps(error, ensure_ascii=False)
+    signs = (kind for kind, sign in _SIGNS if re.search(sign, whole, re.IGNORECASE))
+    retry = status in _WORTH_RETRYING or status >= 500
+    kind = next(signs, None) or _BY_STATUS.get(status) or ("transient" if retry else "refused")
+    stated = _WINDOW.search(whole) if kind == "overflow" else None
+    what = {
+        "overflow": "cannot take this much input",
+        "billing": "refused for lack of credit",
+        "filtered": "was stopped by the provider's content filter",
+        "key": "did not accept the key",
+        "refused": "refused the request",
+        "transient": "is limiting requests" if status == 429 else "failed",
+    }[kind]
+    where = "" if status == 200 else f" (HTTP {status})"
+    return Failure(kind, what + where, _words(error), status, int(stated[1]) if stated else None)
+
+
+def _words(error: Any) -> str:
+    match error:
+        case {"metadata": {"raw": str(upstream)}}:
+            return upstream
+        case {"error": dict(inner)} | [inner, *_]:
+            return _words(inner)
+        case {"message": str(words)} | {"error": str(words)} | {"detail": str(words)} | str(words):
+            return words
+    return json.dumps(error, ensure_ascii=False)
+
+
+def _retry_after(value: str) -> float | None:
+    if re.fullmatch(r"\d+(\.\d+)?", value):
+        return float(value)
+    from email.utils import mktime_tz, parsedate_tz
+
+    date = parsedate_tz(value)
+    return max(mktime_tz(date) - time.time(), 0) if date else None

@@ -1,0 +1,99 @@
+"""Keys, kept in the OS keyring or else in a file that only the user can read."""
+
+import json
+import os
+import tempfile
+from typing import TYPE_CHECKING
+
+from deskhand.core.errors import DeskhandError
+from deskhand.settings.folders import Folders
+
+if TYPE_CHECKING:
+    from keyring.backend import KeyringBackend
+
+
+class Keys:
+    """The file lists every saved key, with null for one in the keyring.
+
+    So the keyring, which is slow to load and may prompt, is opened only for a key that it holds.
+    """
+
+    def __init__(self, folders: Folders) -> None:
+        self._folders = folders
+        self._file = folders.config / "keys.json"
+        self._service = f"Deskhand ({folders.config})"
+
+    def get(self, name: str) -> str | None:
+        if value := os.environ.get(name, "").strip():
+            return value
+        saved = self._read()
+        if name not in saved:
+            return None
+        return saved[name] or self._from_keyring(name)
+
+    def save(self, name: str, value: str) -> str:
+        """Returns where the key went, in words that follow "saved in"."""
+        from filelock import FileLock
+
+        self._folders.create()
+        with FileLock(self._file.with_suffix(".lock")):
+            saved = self._read()
+            in_keyring = self._to_keyring(name, value)
+            self._write({**saved, name: None if in_keyring else value})
+        return self.where() if in_keyring else self._file_in_words()
+
+    def where(self) -> str:
+        backend = _keyring()
+        return f"the system keyring ({backend.name})" if backend else self._file_in_words()
+
+    def _file_in_words(self) -> str:
+        return f"{self._file}, which only you can read"
+
+    def _from_keyring(self, name: str) -> str | None:
+        try:
+            backend = _keyring()
+            return backend.get_password(self._service, name) if backend else None
+        except Exception:  # Each backend lets its own platform's errors through.
+            return None
+
+    def _to_keyring(self, name: str, value: str) -> bool:
+        try:
+            if backend := _keyring():
+                backend.set_password(self._service, name, value)
+        except Exception:
+            return False
+        return self._from_keyring(name) == value
+
+    def _read(self) -> dict[str, str | None]:
+        try:
+            saved = json.loads(self._file.read_bytes())
+        except FileNotFoundError:
+            return {}
+        except OSError as error:
+            raise DeskhandError(f"{self._file} cannot be read: {error.strerror}.") from None
+        except ValueError:
+            saved = None
+        if not isinstance(saved, dict) or not all(isinstance(key, str | None) for key in saved.values()):
+            raise DeskhandError(f"{self._file} is damaged. Mend it, or delete it and save the keys again.")
+        return saved
+
+    def _write(self, saved: dict[str, str | None]) -> None:
+        # mkstemp makes the file private before anything is in it.
+        descriptor, draft = tempfile.mkstemp(dir=self._file.parent, prefix="keys.")
+        try:
+            with open(descriptor, "w", encoding="utf-8") as file:
+                json.dump(saved, file, indent=2)
+                file.flush()
+                os.fsync(descriptor)
+            os.replace(draft, self._file)
+        except OSError as error:
+            os.unlink(draft)
+            raise DeskhandError(f"The key was not saved in {self._file}: {error.strerror}.") from None
+
+
+def _keyring() -> "KeyringBackend | None":
+    import keyring
+
+    backend = keyring.get_keyring()
+    # Below 1 are the backends that fail, forget, or keep plain text.
+    return backend if backend.priority >= 1 else None
