@@ -59,7 +59,7 @@ class Failure(Exception):
     attempts: int = 6
 
     def describe(self, model: ModelRef, key: str | None) -> str:
-        said = " ".join((self.said.replace(key, "[key]") if key else self.said).split())
+        said = " ".join(_without(key, self.said).split())
         said = "".join(filter(str.isprintable, said))[:_LONGEST_QUOTE].rstrip(".")
         return f"{model} {self.what}: {said}." if said else f"{model} {self.what}."
 
@@ -108,6 +108,13 @@ def from_error(error: Any, status: int = 200) -> Failure:
     }[kind]
     where = "" if status == 200 else f" (HTTP {status})"
     return Failure(kind, what + where, _words(error), status, int(stated[1]) if stated else None)
+
+
+def _without(key: str | None, text: str) -> str:
+    if not key:
+        return text
+    # A placeholder such as "x" is hidden only where it stands alone, or no word would be left whole.
+    return text.replace(key, "[key]") if len(key) >= 8 else re.sub(rf"\b{re.escape(key)}\b", "[key]", text)
 
 
 def _words(error: Any) -> str:

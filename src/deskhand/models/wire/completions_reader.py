@@ -77,6 +77,8 @@ class CompletionsReader:
         if not isinstance(arguments, str):
             arguments = json.dumps(arguments)
         index, their_id = fragment.get("index"), fragment.get("id") or ""
+        if their_id and self._is_resent(index, their_id, arguments):
+            return
         slot = self._continued(index, their_id, name, arguments)
         if slot is None:
             if not (their_id or name or arguments):
@@ -89,14 +91,20 @@ class CompletionsReader:
         if signature := fragment.get("extra_content"):
             self._echo.setdefault("signatures", {})[slot.call.id] = signature
 
+    def _is_resent(self, index: int | None, their_id: str, arguments: str) -> bool:
+        """A gateway may repeat a whole call at the end, and it must not run twice."""
+        seen = (index, their_id, arguments)
+        return any(
+            (one.index, one.id, one.call.arguments) == seen and one.call.whole() for one in self._slots
+        )
+
     def _continued(self, index: int | None, their_id: str, name: str, arguments: str) -> _Slot | None:
         """The call that a fragment belongs to. Some providers number every call 0, and some give no ids."""
         same = [slot for slot in self._slots if their_id in ("", slot.id)]
         placed = [slot for slot in same if index in (None, slot.index)]
         slot = next(reversed(placed if name else placed or same), None)
-        if slot and name and (arguments or name != slot.call.name or not their_id) and slot.call.whole():
-            return None
-        return slot
+        another = slot and name and (arguments or name != slot.call.name) and slot.call.whole()
+        return None if another else slot
 
     def _end(self, ending: str) -> None:
         if ending.startswith(_FILTERED):
