@@ -67,6 +67,8 @@ _CHAINS = {"list", "pipeline", "negated_command"}
 _ASSIGNING = {"variable_assignment", "function_definition", "c_style_for_statement", "subscript", "(("}
 _UNPARSED_TEXT = {"word", "regex", "extglob_pattern", "string_content", "heredoc_body", "heredoc_content"}
 _ASSIGNMENT = re.compile(r"[^=]+=")
+# Characters that only the grammar takes for blanks, and a line break that splits an operator.
+_MISREAD = re.compile(r"[\0\r\f\v\ufeff\ud800-\udfff]|[$<>(]\\\n")
 _SUBSTITUTION = re.compile(r"`|\$\(")
 # Bash runs a substitution in an array index even where the index was quoted.
 _QUOTED_INDEX = re.compile(r"\w\[[^\[\]]*(`|\$\()")
@@ -84,8 +86,7 @@ class _Reading:
     def __init__(self, text: str) -> None:
         self.parts: list[str] = []
         self.doubt = False
-        # The grammar takes these for blanks, and bash does not.
-        self.opaque = re.search("[\0\r\f\v\ufeff\ud800-\udfff]", text) is not None
+        self.opaque = False
         # A part repeats the text of all that is nested in it, which would make deep nesting quadratic.
         self._budget = 16 * len(text) + 4096
         self._scripts = [text]
@@ -100,7 +101,7 @@ class _Reading:
         self._budget -= len(script)
         self._source = script.encode(errors="replace")
         root = Parser(_bash()).parse(self._source).root_node
-        self.opaque |= root.has_error
+        self.opaque |= root.has_error or bool(_MISREAD.search(script))
         pending: list[tuple[Node, list[Node]]] = [(root, [])]
         while pending and self._budget > 0:
             node, trailing = pending.pop()
@@ -126,14 +127,7 @@ class _Reading:
         return inner
 
     def _command(self, nodes: list["Node"]) -> None:
-        self.opaque |= not self._are_apart(nodes)
-        words: list[_Word] = []
-        for node in nodes:
-            if node.type in _REDIRECTS:
-                words += map(self._word, _words_after(node))
-            elif words or node.type != "variable_assignment":
-                words.append(self._word(node))
-        pending = [(words, False)]
+        pending = [(self._words(nodes), False)]
         while pending and self._budget > 0:
             words, fed = pending.pop()
             self._add(" ".join(word.text for word in words))
@@ -148,9 +142,11 @@ class _Reading:
 
     def _inner_commands(self, words: list[_Word], fed: bool) -> list[tuple[list[_Word], bool]]:
         """`fed` says that xargs will add words of its own."""
-        if not words or words[0].computed or words[0].text in _RUN_TEXT | _RESERVED:
+        if not words or words[0].computed:
             raise _Opaque
         program, arguments = words[0].text.rpartition("/")[2], words[1:]
+        if program in _RUN_TEXT or program in _RESERVED:
+            raise _Opaque
         if program in _SHELLS:
             self._scripts += _shell_script(arguments)
         elif program == "find":
@@ -172,6 +168,26 @@ class _Reading:
         if any(word.computed for word in options):
             raise _Opaque
         return _filled_in(inner, _placeholder(options)) if program == "xargs" else inner
+
+    def _words(self, nodes: list["Node"]) -> list[_Word]:
+        words: list[_Word] = []
+        for before, node in zip([None, *nodes], nodes, strict=False):
+            if before:
+                words += self._between(before, node)
+            if node.type in _REDIRECTS:
+                words += map(self._word, _words_after(node))
+            elif words or node.type != "variable_assignment":
+                words.append(self._word(node))
+        return words
+
+    def _between(self, left: "Node", right: "Node") -> list[_Word]:
+        """Checks that bash, too, would take these for separate words of one command."""
+        gap = self._source[left.end_byte : right.start_byte].replace(b"\\\n", b"")
+        # The grammar loses the dash of `python - <<END`.
+        if right.type in _REDIRECTS and re.fullmatch(rb"[ \t]+-[ \t]*", gap):
+            return [_Word("-")]
+        self.opaque |= bool(gap.strip(b" \t")) or not (gap or right.type in _REDIRECTS)
+        return []
 
     def _word(self, node: "Node") -> _Word:
         if node.type == "command_name":
@@ -197,14 +213,6 @@ class _Reading:
             case "word" | "number" | "variable_name":
                 return _Word(re.sub(r"\\\n|\\(.)", r"\1", text), _expands(text))
         return _Word(text, node.is_named or text == "$")
-
-    def _are_apart(self, nodes: list["Node"]) -> bool:
-        """Whether bash, too, would take these for separate words of one command."""
-        for left, right in pairwise(nodes):
-            gap = self._source[left.end_byte : right.start_byte].replace(b"\\\n", b"")
-            if gap.strip(b" \t") or not (gap or right.type in _REDIRECTS):
-                return False
-        return True
 
     def _raises_doubt(self, node: "Node") -> bool:
         match node.type:
@@ -235,6 +243,12 @@ class _Reading:
                 return any(map(_SUBSTITUTION.search, quoted))
             case "command_substitution":
                 return node.children[0].type != "$(" and bool(re.search(r"[\\`]", self._text(node)[1:-1]))
+            case "redirected_statement":
+                return any(map(_words_after, node.children))
+            case "file_redirect":
+                return "\n" in self._own_text(node)
+            case "``":
+                return True
             case "comment":
                 before = self._source[max(0, node.start_byte - 2) : node.start_byte]
                 return before[-1:] not in b" \t\n;&|(" or before[:-1] == b"\\"
@@ -287,7 +301,8 @@ def _words_after(redirect: "Node") -> list["Node"]:
 
 def _expands(bare: str) -> bool:
     bare = re.sub(r"\\.", "", bare)
-    return bool(re.search(r"[*?$]", bare)) or ("[" in bare and "]" in bare) or "{" in bare.replace("{}", "")
+    braces = "{" in bare and ("," in bare or ".." in bare)
+    return braces or ("[" in bare and "]" in bare) or bool(re.search(r"[*?$]", bare))
 
 
 def _only_looks_up(program: str, arguments: list[_Word]) -> bool:

@@ -64,7 +64,10 @@ class Process:
     async def wait(self, timeout: float | None) -> bool:
         """True once the whole tree has ended and its output is in. False leaves it running."""
         await asyncio.wait([self._life], timeout=timeout)
-        return self._life.done()
+        if not self._life.done():
+            return False
+        self._life.result()
+        return True
 
     async def kill(self) -> None:
         """Ends the whole tree. That goes on even if the caller is cancelled."""
