@@ -3,13 +3,15 @@
 from dataclasses import dataclass
 from typing import Literal
 
+Zone = Literal["workspace", "scratch", "outside"]
+
 
 @dataclass(frozen=True)
 class Place:
     """A path with its links resolved, as the computer found it."""
 
     path: str
-    zone: Literal["workspace", "scratch", "outside"]
+    zone: Zone
     folder: bool = False
     undoable: bool = True
     """False when what is there now is too large, or cannot be read, for a checkpoint."""

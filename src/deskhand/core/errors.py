@@ -7,3 +7,7 @@ class DeskhandError(Exception):
 
 class WrongCall(DeskhandError):
     """The request makes no sense as it stands, and nothing was done."""
+
+
+class Refused(DeskhandError):
+    """It is not allowed, whoever approves."""

@@ -35,6 +35,10 @@ class Rule:
             case "tool":
                 return fnmatchcase(name, self.pattern)
 
+    def names(self, text: str) -> bool:
+        """Whether it stands for exactly this text, or for everything."""
+        return self.pattern in (literal(text), "*")
+
     def covers(self, use: Use) -> bool:
         """Whether it speaks of this use. What may not be read may not be changed or moved either."""
         if self.only is None:
@@ -51,9 +55,6 @@ class Grant:
     task: str | None = None
     """The one task that it holds for. A standing grant has an end instead."""
     until: float | None = None
-
-    def holds(self, task: str, now: float) -> bool:
-        return self.task in (None, task) and (self.until is None or now < self.until)
 
 
 def matches_path(patterns: tuple[str, ...], path: str, *, ignore_case: bool = True) -> bool:

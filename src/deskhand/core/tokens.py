@@ -28,3 +28,12 @@ def head(text: str, tokens: int) -> str:
 
 def tail(text: str, tokens: int) -> str:
     return head(text[: -max(tokens, 0) * 4 - 1 : -1], tokens)[::-1]
+
+
+def compaction_point(window: int) -> int:
+    """What the reply and the next results need is kept free."""
+    return window - min(8192, window // 4) - min(4096, window // 8)
+
+
+def result_allowance(window: int) -> int:
+    return min(10_000, compaction_point(window) // 4)

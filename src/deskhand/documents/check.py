@@ -10,12 +10,12 @@ from typing import BinaryIO, NoReturn, TextIO
 from xml.parsers import expat
 
 from deskhand.core.errors import DeskhandError
+from deskhand.core.wording import counted
 from deskhand.documents.content import identify, label
 from deskhand.documents.encoding import UTF8, Encoding
 from deskhand.documents.formats import TABLES, Format, by_name, extension
 from deskhand.documents.lines import counted_lines, open_text
 from deskhand.documents.tables.survey import survey
-from deskhand.documents.wording import count
 
 _PARSED_BYTES = 32 << 20
 _UNPACKED_BYTES = 1 << 30
@@ -45,7 +45,7 @@ def check(name: str, file: BinaryIO, encodings: Sequence[str]) -> Finding:
         case Format(family="zip"):
             return _container(file, kind)
     return Finding(
-        True, f"{label(kind)}, {count(size, 'byte')}; checked only that it exists and is not empty"
+        True, f"{label(kind)}, {counted(size, 'byte')}; checked only that it exists and is not empty"
     )
 
 
@@ -71,7 +71,7 @@ def _container(file: BinaryIO, kind: Format) -> Finding:
         return Finding(False, f"its zip container cannot be read ({error})")
     if damaged or not parts:
         return Finding(False, f"its part {damaged} is damaged" if damaged else "the zip container is empty")
-    return Finding(True, f"{kind.label}; only its zip container ({count(len(parts), 'part')}) was checked")
+    return Finding(True, f"{kind.label}; only its zip container ({counted(len(parts), 'part')}) was checked")
 
 
 def _text(name: str, file: BinaryIO, encoding: Encoding, size: int) -> Finding:
@@ -80,11 +80,11 @@ def _text(name: str, file: BinaryIO, encoding: Encoding, size: int) -> Finding:
     if extension(name) in TABLES:
         finding = _table(name, file, encoding)
     elif size > _PARSED_BYTES:
-        finding = Finding(True, f"text, {count(size, 'byte')}; too large to check further")
+        finding = Finding(True, f"text, {counted(size, 'byte')}; too large to check further")
     elif extension(name) in _PARSERS:
         finding = _parsed(open_text(file, encoding), *_PARSERS[extension(name)])
     else:
-        finding = Finding(True, f"text, {count(sum(1 for _ in open_text(file, encoding)), 'line')}")
+        finding = Finding(True, f"text, {counted(sum(1 for _ in open_text(file, encoding)), 'line')}")
     return Finding(True, f"{finding.note}, in {encoding}") if finding.ok and encoding != UTF8 else finding
 
 

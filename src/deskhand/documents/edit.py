@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 
 from deskhand.core.errors import DeskhandError
+from deskhand.core.wording import counted
 from deskhand.documents.content import identify, label
 from deskhand.documents.encoding import UTF8, Encoding
 from deskhand.documents.endings import ENDING, flatten, prevailing, unflattened
@@ -12,7 +13,6 @@ from deskhand.documents.formats import by_name
 from deskhand.documents.overlap import common_ends
 from deskhand.documents.passages import locate
 from deskhand.documents.unified import unified
-from deskhand.documents.wording import count
 
 LARGEST = 32 << 20
 """The most bytes that are edited or compared, as both hold the whole text in memory."""
@@ -116,4 +116,4 @@ def _comparable(name: str, data: bytes, encodings: Sequence[str]) -> str | None:
 
 def _summary(name: str, data: bytes, encodings: Sequence[str]) -> str:
     kind = identify(name, io.BytesIO(data), encodings)
-    return f"{'text' if isinstance(kind, Encoding) else label(kind)} ({count(len(data), 'byte')})"
+    return f"{'text' if isinstance(kind, Encoding) else label(kind)} ({counted(len(data), 'byte')})"

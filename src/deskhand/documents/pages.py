@@ -7,9 +7,9 @@ from typing import BinaryIO
 
 from deskhand.core.errors import DeskhandError
 from deskhand.core.tokens import estimate
+from deskhand.core.wording import counted
 from deskhand.documents.encoding import UTF8, Encoding
 from deskhand.documents.lines import WIDTH, counted_lines, open_text
-from deskhand.documents.wording import count
 
 _FOOTER_TOKENS = 80
 _COUNTED_BYTES = 8 << 20
@@ -24,7 +24,7 @@ def text_page(
     shown, more = _take(lines, limit, tokens - _FOOTER_TOKENS)
     if not shown:
         raise DeskhandError(
-            f"{name} has {count(skipped, 'line')}, so there is nothing at offset {offset}. "
+            f"{name} has {counted(skipped, 'line')}, so there is nothing at offset {offset}. "
             f"Give an offset from 1 to {skipped}."
         )
     last = skipped + len(shown)

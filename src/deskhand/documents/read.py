@@ -8,11 +8,11 @@ from typing import BinaryIO
 from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.core.messages import Image
 from deskhand.core.tokens import estimate
+from deskhand.core.wording import counted
 from deskhand.documents.content import identify
 from deskhand.documents.encoding import Encoding
 from deskhand.documents.formats import TABLES, Format, by_name, extension
 from deskhand.documents.pages import text_page
-from deskhand.documents.wording import count
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def _note(name: str, file: BinaryIO, encoding: Encoding, tokens: int) -> str:
 
 
 def _refusal(name: str, kind: Format | None, size: int) -> str:
-    start = f"{name} ({count(size, 'byte')}) is"
+    start = f"{name} ({counted(size, 'byte')}) is"
     if kind:
         return (
             f"{start} {kind.label}, which read_file cannot show. Open it with a script through run_command."

@@ -1,12 +1,8 @@
-"""Counts and lists as they are written in messages."""
+"""Samples of a file's lines and values, as messages show them."""
 
 from collections.abc import Sequence
 
 _LISTED = 8
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def some(items: Sequence[object], most: int = _LISTED) -> str:

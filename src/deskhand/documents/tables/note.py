@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from deskhand.core.tokens import head
+from deskhand.core.wording import counted
 from deskhand.documents.encoding import UTF8, Encoding
 from deskhand.documents.tables.survey import Table, survey
 from deskhand.documents.tables.values import remarks
-from deskhand.documents.wording import count, line_list, quote, some
+from deskhand.documents.wording import line_list, quote, some
 
 _SURVEYED_CHARACTERS = 8 << 20
 _TOTAL = re.compile(r"\s*((grand |sub)?totals?\b|sum\b|summe\b|gesamt\b|[合总總小]\s*[计計])", re.IGNORECASE)
@@ -42,7 +43,7 @@ def _layout(table: Table, encoding: Encoding) -> Iterator[str]:
     else:
         yield f"Line {first.line} looks like data, so there may be no header."
     if first.line > 1:
-        yield f"Skip the {count(first.line - 1, 'line')} above it."
+        yield f"Skip the {counted(first.line - 1, 'line')} above it."
     if layout.headed and (twice := [name for name, n in Counter(first.cells).items() if name and n > 1]):
         yield f"Names used more than once: {some([quote(name) for name in twice])}."
 
@@ -67,4 +68,4 @@ def _columns(table: Table) -> Iterator[str]:
     for found, names in columns.items():
         yield f"Column {some(names)}: {found}."
     if table.sample_is_full:
-        yield f"Values were looked at in the first {count(len(table.sample), 'row')} only."
+        yield f"Values were looked at in the first {counted(len(table.sample), 'row')} only."

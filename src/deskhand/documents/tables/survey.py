@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import BinaryIO, Literal
 
+from deskhand.core.wording import counted
 from deskhand.documents.encoding import Encoding
 from deskhand.documents.formats import extension
 from deskhand.documents.lines import LONGEST, open_text, whole_lines
 from deskhand.documents.tables.layout import Layout, find_layout
 from deskhand.documents.tables.rows import Row, parse
-from deskhand.documents.wording import count, line_list
+from deskhand.documents.wording import line_list
 
 Oddity = Literal["broken", "long", "short", "empty", "header"]
 
@@ -41,8 +42,8 @@ class Table:
 
     def shape(self) -> str:
         kind = "TSV" if self.layout.separator == "\t" else "CSV"
-        rows = ("" if self.complete else "at least ") + count(self.rows, "row")
-        return f"{kind}, {rows} of {count(self.width, 'column')}"
+        rows = ("" if self.complete else "at least ") + counted(self.rows, "row")
+        return f"{kind}, {rows} of {counted(self.width, 'column')}"
 
     def faults(self) -> list[str]:
         """What makes readers fail, or put values in the wrong column."""

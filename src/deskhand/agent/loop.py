@@ -1,0 +1,86 @@
+"""The loop. What it does next follows from the task's state alone, so any runner can take over anywhere."""
+
+import asyncio
+from dataclasses import dataclass
+
+from deskhand.agent import limits
+from deskhand.agent.thinking import NoRoom, Thinker, actor_of
+from deskhand.computers.computer import Computer
+from deskhand.core.events import Delivered, Event, ModelTold, TurnEnded, UserTold
+from deskhand.core.requests import Plan
+from deskhand.core.task import Task, Turn
+from deskhand.core.wording import listed
+from deskhand.harness.claims import check_claims
+from deskhand.harness.gate import Gate
+from deskhand.models.errors import ModelError
+from deskhand.settings.schema import LimitSettings
+from deskhand.store.tasklog import TaskLog
+
+_UNTRUE = "Your reply does not match the files. {}. Do the work, or say what is not done."
+_WITHOUT_LAST_STEP = "To go on without the last step's result, resume it with `--without-last-step`."
+
+
+@dataclass
+class Agent:
+    log: TaskLog
+    gate: Gate
+    computer: Computer
+    thinker: Thinker
+    limits: LimitSettings
+
+    async def run_turn(self) -> None:
+        """Until the turn ends or waits for the user."""
+        task = self.log.task
+        while (turn := task.turn) and not task.waiting:
+            if turn.stopping:
+                await self.finish_stopping(turn)
+            elif task.open:
+                await self.gate.advance(list(task.open.values()))
+            elif _answered(task, turn):
+                await self._conclude(turn)
+            elif limit := limits.check(task, turn, self.limits):
+                await self.log.append(limit)
+            else:
+                await self._think(turn)
+
+    async def finish_stopping(self, turn: Turn) -> None:
+        while steps := list(self.log.task.open.values()):
+            await self.gate.advance(steps)
+        await self.computer.end_background()
+        await self.log.append(TurnEnded("cancelled", turn.stopping), durable=True)
+
+    async def _think(self, turn: Turn) -> None:
+        seen = self.log.task.seq
+        thinking = asyncio.create_task(self.thinker.think(turn))
+        halted = asyncio.create_task(self.log.until(lambda task: task.halted_at > seen))
+        try:
+            await asyncio.wait((thinking, halted), return_when=asyncio.FIRST_COMPLETED)
+            events = thinking.result() if thinking.done() else []
+        except (ModelError, NoRoom) as error:
+            filtered = isinstance(error, ModelError) and error.kind == "filtered"
+            events = [TurnEnded("failed", f"{error} {_WITHOUT_LAST_STEP}" if filtered else str(error))]
+        finally:
+            thinking.cancel()
+            halted.cancel()
+        if events:
+            await self.log.append(*events, actor=actor_of(events, turn))
+
+    async def _conclude(self, turn: Turn) -> None:
+        """Being done is the system's finding: a reply that claims what is untrue goes back once."""
+        task = self.log.task
+        files = await check_claims(task, self.computer) if task.setup.mode != "chat" else []
+        events: list[Event] = [Delivered(tuple(files))] if files else []
+        if (untrue := [f"{f.path}: {f.note}" for f in files if not f.verified]) and "claims" not in turn.told:
+            events.append(ModelTold(_UNTRUE.format(listed(untrue)), "claims"))
+        else:
+            planned = any(isinstance(step.request, Plan) for step in task.steps[turn.first_step - 1 :])
+            if task.setup.mode == "plan" and not planned:
+                events.append(UserTold("The turn ended without a plan, so there is nothing to approve."))
+            events.append(TurnEnded("completed"))
+        await self.log.decide(
+            lambda now: events if _answered(now, turn) and not turn.stopping else [], durable=True
+        )
+
+
+def _answered(task: Task, turn: Turn) -> bool:
+    return turn.last_reply is not None and not turn.last_reply.message.calls and not task.conversation.unread

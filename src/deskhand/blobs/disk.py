@@ -1,0 +1,59 @@
+"""What each system offers for copying cheaply and writing durably."""
+
+import os
+import sys
+from pathlib import Path
+from typing import BinaryIO
+
+_FICLONE = 0x40049409
+_MANY = 64
+
+
+def clone(source: BinaryIO, target: str) -> bool:
+    """Share the blocks of `source` with a new file, where the file system can."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with open(target, "wb") as file:
+            try:
+                fcntl.ioctl(file, _FICLONE, source.fileno())
+            except OSError:
+                return False
+        return True
+    if sys.platform == "darwin":
+        import ctypes
+
+        at_fdcwd = -2
+        return bool(ctypes.CDLL(None).fclonefileat(source.fileno(), at_fdcwd, os.fsencode(target), 0) == 0)
+    return False
+
+
+def sync_paths(paths: list[str]) -> None:
+    """Flush files and folders of one file system to the disk."""
+    whole = sys.platform == "linux" and len(paths) > _MANY
+    for path in paths[:1] if whole else paths:
+        descriptor = os.open(path, os.O_RDWR if sys.platform == "win32" else os.O_RDONLY)
+        try:
+            _sync_file_system(descriptor) if whole else os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def save(path: Path, data: bytes, *, durable: bool) -> None:
+    """Replace one of Deskhand's own files, all or nothing."""
+    draft = path.with_name(f"{path.name}.{os.getpid()}.new")
+    with open(draft, "wb") as file:
+        file.write(data)
+        if durable:
+            file.flush()
+            os.fsync(file.fileno())
+    os.replace(draft, path)
+    if durable and sys.platform != "win32":
+        sync_paths([str(path.parent)])
+
+
+def _sync_file_system(descriptor: int) -> None:
+    import ctypes
+
+    if ctypes.CDLL(None, use_errno=True).syncfs(descriptor) != 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))

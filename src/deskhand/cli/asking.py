@@ -1,0 +1,121 @@
+"""Asking in place, at a terminal."""
+
+import asyncio
+import time
+
+from prompt_toolkit import PromptSession
+
+from deskhand.cli import cards
+from deskhand.cli.keyboard import discard_typed_ahead
+from deskhand.cli.output import Line
+from deskhand.cli.screen import Screen
+from deskhand.cli.shared import end_time
+from deskhand.core.errors import WrongCall
+from deskhand.core.requests import Approval, Interrupted, Plan, Questions
+from deskhand.desk import answers, runner, tasks
+from deskhand.desk.desk import Desk
+from deskhand.store.tasklog import TaskLog
+
+_YES, _NO = ("y", "yes", "是", "好", "同意"), ("n", "no", "否", "不", "不要")
+
+
+class Left(Exception):
+    """The user closed the prompt, and the task stays as it is."""
+
+
+class Asker:
+    def __init__(self, desk: Desk, log: TaskLog, screen: Screen) -> None:
+        self._desk, self._log, self._screen = desk, log, screen
+        self._prompting = False
+
+    async def next_message(self) -> str:
+        self._screen.say(Line("Say more, or press Enter to leave.", dim=True))
+        return await self._line("> ")
+
+    async def settle(self) -> None:
+        """Until it is answered here or from another process, or its time is up."""
+        log, waiting = self._log, self._log.task.waiting
+        asking = asyncio.create_task(self._ask())
+        elsewhere = asyncio.create_task(log.until(lambda task: task.waiting != waiting))
+        try:
+            async with log.following(self._screen.on_progress):
+                while not asking.done() and not elsewhere.done():
+                    await asyncio.wait((asking, elsewhere), timeout=1, return_when=asyncio.FIRST_COMPLETED)
+                    if log.task.deadline and log.task.deadline <= time.time():
+                        await runner.tidy(self._desk, log)
+            if self._prompting and not asking.done():
+                asking.cancel()
+                await asyncio.wait((asking,))
+                self._screen.say(Line("That was settled meanwhile.", dim=True))
+            else:
+                await asking
+        finally:
+            elsewhere.cancel()
+            asking.cancel()
+
+    async def _ask(self) -> None:
+        task = self._log.task
+        while waiting := task.waiting:
+            try:
+                match waiting:
+                    case Questions():
+                        return await self._questions(waiting)
+                    case Interrupted():
+                        return await self._interrupted(waiting)
+                    case _:
+                        return await self._yes_or_no(waiting)
+            except WrongCall as problem:
+                self._screen.say(Line(str(problem), "red"))
+        return None
+
+    async def _questions(self, waiting: Questions) -> None:
+        heading, *_ = cards.request(self._log.task, waiting)
+        self._screen.say(heading)
+        given = []
+        for question in waiting.questions:
+            self._screen.say(*cards.question(question))
+            given.append(
+                await self._line(
+                    f"{'A number or your' if question.options else 'Your'} answer (Enter: decide for me): "
+                )
+            )
+        await answers.answer(self._desk, self._log, given)
+
+    async def _interrupted(self, waiting: Interrupted) -> None:
+        self._screen.say(*cards.request(self._log.task, waiting))
+        if (await self._line("Go on from here? [y/N] ")).lower() not in _YES:
+            raise Left
+        await tasks.resume(self._desk, self._log, tasks.Choices())
+
+    async def _yes_or_no(self, waiting: Approval | Plan) -> None:
+        desk, log = self._desk, self._log
+        self._screen.say(*cards.request(log.task, waiting))
+        grantable = isinstance(waiting, Approval) and not waiting.high_risk
+        if isinstance(waiting, Approval) and grantable:
+            self._screen.say(
+                Line(f"  t: for this task, {cards.rules(waiting.task_scope)}", dim=True),
+                Line(f"  u: until a date, {cards.rules(waiting.standing_scope)}", dim=True),
+            )
+        options = "y: once, t, u" if grantable else "y: yes"
+        while not (said := await self._line(f"[{options}, n: no, or say what to do instead] ")):
+            pass
+        if said.lower() in _YES:
+            await answers.approve(desk, log)
+        elif said.lower() == "t":
+            await answers.approve(desk, log, for_task=True)
+        elif said.lower() == "u":
+            await answers.approve(
+                desk, log, until=end_time(await self._line("Until (Enter: 30d): ") or "30d")
+            )
+        else:
+            await answers.deny(desk, log, "" if said.lower() in _NO else said)
+
+    async def _line(self, prompt: str) -> str:
+        discard_typed_ahead()
+        self._prompting = True
+        try:
+            return (await PromptSession[str]().prompt_async(prompt, handle_sigint=False)).strip()
+        except (EOFError, KeyboardInterrupt):
+            raise Left from None
+        finally:
+            self._prompting = False

@@ -1,0 +1,75 @@
+"""Seeing a task through: running it, showing it and, at a terminal, answering it in place."""
+
+import asyncio
+from contextlib import ExitStack, suppress
+
+from deskhand.cli import cards, keyboard
+from deskhand.cli.output import Line, at_terminal, show, show_json
+from deskhand.cli.screen import Screen
+from deskhand.core.errors import WrongCall
+from deskhand.desk import runner, tasks
+from deskhand.desk.desk import Desk
+from deskhand.desk.views import view
+from deskhand.store.tasklog import TaskLog
+
+_EXIT_STATUS = {"completed": 0, "failed": 1, "waiting_user": 3, "cancelled": 130}
+
+
+async def attend(desk: Desk, log: TaskLog, as_json: bool) -> int:
+    task, live = log.task, at_terminal()
+    screen = Screen(task, live=live, as_json=as_json)
+    log.on_record = screen.on_record
+    if live:
+        screen.say(
+            Line(f"Task {task.id}. Type to interject, start with ! to interrupt, Ctrl-C to stop.", dim=True)
+        )
+        await _converse(desk, log, screen, as_json)
+    else:
+        await _run(desk, log, screen, live=False)
+    if as_json:
+        show_json(view(task))
+    elif not live:
+        show(*filter(None, [task.reply if task.state == "completed" else ""]), *cards.ending(task))
+        show(*(cards.request(task, task.waiting) if task.waiting else ()))
+    if task.waiting and not as_json:
+        show(*cards.commands(task, task.waiting))
+    screen.say(cards.footer(task))
+    return _EXIT_STATUS.get(task.state, 3)
+
+
+async def _converse(desk: Desk, log: TaskLog, screen: Screen, as_json: bool) -> None:
+    from deskhand.cli.asking import Asker, Left
+
+    asker = Asker(desk, log, screen)
+    with suppress(Left):
+        while True:
+            await _run(desk, log, screen, live=True)
+            if log.task.waiting:
+                await asker.settle()
+                continue
+            screen.say(*cards.ending(log.task))
+            if as_json or log.task.state == "cancelled" or not (message := await asker.next_message()):
+                return
+            await tasks.send(desk, log, message, tasks.Choices())
+
+
+async def _run(desk: Desk, log: TaskLog, screen: Screen, *, live: bool) -> None:
+    sending: list[asyncio.Task[object]] = []
+
+    async def send(line: str) -> None:
+        interrupt = line[0] in "!！"
+        try:
+            await tasks.send(desk, log, line[1:] if interrupt else line, tasks.Choices(), interrupt=interrupt)
+        except WrongCall as problem:
+            screen.say(Line(str(problem), "red"))
+
+    with ExitStack() as keys:
+        keys.enter_context(
+            keyboard.on_ctrl_c(lambda: sending.append(asyncio.create_task(tasks.stop(desk, log))))
+        )
+        if live:
+            keys.enter_context(keyboard.on_line(lambda line: sending.append(asyncio.create_task(send(line)))))
+        await runner.run_until_rest(desk, log, screen.on_progress)
+        while sending:
+            await sending.pop()
+            await runner.run_until_rest(desk, log, screen.on_progress)

@@ -1,0 +1,147 @@
+"""How steps, requests and results read at a terminal."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import assert_never
+
+from deskhand.cli.output import Line, one_line, size
+from deskhand.cli.shared import local_time
+from deskhand.core.effects import Risk, describe
+from deskhand.core.events import Todo
+from deskhand.core.files import FileChange, Kept
+from deskhand.core.requests import Approval, Interrupted, Plan, Question, Questions, Waiting
+from deskhand.core.rules import Rule
+from deskhand.core.task import Step, Task
+from deskhand.core.wording import counted
+
+_TELLING_ARGUMENTS = ("command", "pattern", "path", "paths", "id")
+_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+
+
+def step_title(step: Step) -> str:
+    arguments = step.call.arguments
+    subject = next((arguments[name] for name in _TELLING_ARGUMENTS if name in arguments), "")
+    if step.by.kind == "user":
+        subject = f"to before step {arguments.get('before')}"
+    shown = ", ".join(map(str, subject)) if isinstance(subject, list) else str(subject)
+    return f"{step.n:>3}. {one_line(step.call.tool, 40)} {one_line(shown, 80)}".rstrip()
+
+
+def step_result(task: Task, step: Step) -> Iterator[Line]:
+    yield from files(step.files, most=5)
+    if step.ended and (outcome := task.outcome(step)) != "done":
+        lines = step.ended.result.strip().splitlines()
+        said = " ".join(lines[-2:] if step.call.tool == "run_command" else lines[:1])
+        detail = "" if outcome == "undone" else f": {one_line(said.partition(' Do not try')[0], 200)}"
+        yield Line(f"     {outcome}{detail}", "yellow")
+
+
+def files(changes: Sequence[FileChange], most: int) -> Iterator[Line]:
+    return _some([str(change) for change in changes], most, dim=True)
+
+
+def kept(left: Sequence[Kept]) -> Iterator[Line]:
+    for file in left:
+        yield Line(f"     left {file.path}: {file.reason}", "yellow")
+
+
+def todos(items: Iterable[Todo]) -> Iterator[Line]:
+    for todo in items:
+        mark = {"done": "x", "in_progress": ">", "pending": " "}[todo.status]
+        yield Line(f"     [{mark}] {one_line(todo.text)}", dim=todo.status == "done")
+
+
+def request(task: Task, waiting: Waiting) -> Iterator[Line]:
+    match waiting:
+        case Approval():
+            yield from _approval(task, waiting)
+        case Questions(questions=questions, deadline=deadline):
+            yield Line(
+                f"The agent asks. With no answer by {local_time(deadline)}, it decides itself.", bold=True
+            )
+            for each in questions:
+                yield from question(each)
+        case Plan(plan=plan, deadline=deadline):
+            yield Line(f"The plan. With no answer by {local_time(deadline)}, nothing is done.", bold=True)
+            yield Line(plan)
+        case Interrupted(reason=reason):
+            yield Line(reason, "yellow")
+        case _:
+            assert_never(waiting)
+
+
+def question(asked: Question) -> Iterator[Line]:
+    yield Line(f"  {asked.question}")
+    for number, option in enumerate(asked.options, 1):
+        yield Line(f"    {number}. {option}")
+
+
+def rules(scope: Iterable[Rule]) -> str:
+    return "; ".join(map(str, scope))
+
+
+def commands(task: Task, waiting: Waiting) -> Iterator[Line]:
+    """How to settle it later."""
+    match waiting:
+        case Approval() | Plan():
+            yield Line(f"  deskhand approve {task.id}")
+            if isinstance(waiting, Approval) and not waiting.high_risk:
+                yield Line(f"  deskhand approve {task.id} --for-task     ({rules(waiting.task_scope)})")
+                yield Line(f"  deskhand approve {task.id} --until 30d    ({rules(waiting.standing_scope)})")
+            yield Line(f"  deskhand deny {task.id}")
+        case Questions(questions=questions):
+            yield Line(f"  deskhand answer {task.id}{' TEXT' * len(questions)}")
+            yield Line(f"  deskhand answer {task.id} --decide-for-me")
+        case Interrupted(step=step):
+            yield Line(f"  deskhand resume {task.id}             go on from here")
+            yield Line(f"  deskhand undo {task.id} --step {step}      first put back what that step changed")
+
+
+def ending(task: Task) -> Iterator[Line]:
+    for file in task.deliverables.values():
+        facts = ", ".join(filter(None, (None if file.size is None else size(file.size), file.note)))
+        verdict, colour = ("verified", "green") if file.verified else ("UNVERIFIED", "red")
+        yield Line(f"{verdict}: {file.path} ({facts})", colour)
+    if task.ending and task.state == task.ending.state and task.ending.reason:
+        yield Line(task.ending.reason, "red" if task.state == "failed" else "yellow")
+
+
+def footer(task: Task) -> Line:
+    usage = task.usage
+    about = "about " if usage.estimated else ""
+    spent = f"{about}{usage.input:,} tokens in ({usage.cached:,} cached), {usage.output:,} out"
+    state = "waits for you" if task.waiting else task.state
+    return Line(f"Task {task.id} {state} · {counted(len(task.steps), 'step')} · {spent}", dim=True)
+
+
+def _approval(task: Task, approval: Approval) -> Iterator[Line]:
+    step = task.step(approval.step)
+    needs = "is high risk, and needs your confirmation" if approval.high_risk else "needs your approval"
+    yield Line(f"Step {step.n} ({step.call.tool}) {needs}: {approval.reason}.", "yellow", bold=True)
+    if step.why:
+        yield Line(f"  The agent's reason: {one_line(step.why, 300)}")
+    for effect in step.started.effects if step.held and step.started else ():
+        if not isinstance(effect, Risk):
+            yield Line(f"  It did: {describe(effect)}".replace("\n", "\n    │ "), dim=True)
+    for effect in approval.effects:
+        yield Line(f"  It will {describe(effect)}".replace("\n", "\n    │ "))
+        if isinstance(effect, Risk):
+            yield from _some(effect.objects, most=30, total=effect.count)
+        elif effect.kind == "command" and effect.sandbox != "on":
+            yield Line(
+                "  Unsandboxed, it can do all that you can, even approve requests like this one.", "red"
+            )
+            yield Line("  Undo covers only what it does in the workspace.", "red")
+    for line in approval.preview.splitlines():
+        yield Line(f"    │ {line}", _DIFF_COLOURS.get(line[:1]))
+    if approval.expires:
+        yield Line(
+            f"  It can be confirmed once only. After {local_time(approval.expires)} it is asked anew.",
+            dim=True,
+        )
+
+
+def _some(items: Sequence[str], most: int, total: int | None = None, dim: bool = False) -> Iterator[Line]:
+    for item in items[:most]:
+        yield Line("     " + item.replace("\n", "\\n"), dim=dim)
+    if (rest := (total or len(items)) - len(items[:most])) > 0:
+        yield Line(f"     and {rest:,} more", dim=dim)

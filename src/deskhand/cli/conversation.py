@@ -1,0 +1,169 @@
+"""The commands that start a task, or move one on."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from deskhand.cli import cards, models
+from deskhand.cli.attending import attend
+from deskhand.cli.output import at_terminal, show, show_json
+from deskhand.cli.shared import AsJson, TaskId, at_desk, end_time
+from deskhand.core.errors import WrongCall
+from deskhand.core.events import Mode
+from deskhand.core.policy import Access
+from deskhand.desk import answers, runner, tasks
+from deskhand.desk.desk import Desk
+from deskhand.desk.views import view
+from deskhand.models.errors import NoModel
+from deskhand.settings.folders import Folders
+from deskhand.store.tasklog import TaskLog
+
+app = typer.Typer()
+Model = Annotated[str | None, typer.Option(help="provider:name, for this task.")]
+
+_STOP_SECONDS = 30
+
+
+@app.command()
+def run(
+    prompt: Annotated[str, typer.Argument(metavar="PROMPT", help="What you want done.")],
+    workspace: Annotated[Path | None, typer.Option(help="The folder to work in. Default: this one.")] = None,
+    mode: Annotated[Mode | None, typer.Option(help="Default: agent. Ask and plan only read.")] = None,
+    access: Annotated[Access | None, typer.Option(help="What needs no approval. Default: workspace.")] = None,
+    task: Annotated[
+        str | None, typer.Option(help="Add the message to this task, even while it runs.")
+    ] = None,
+    interrupt: Annotated[
+        bool, typer.Option("--interrupt", help="With --task: cancel its running step.")
+    ] = False,
+    model: Model = None,
+    as_json: AsJson = False,
+) -> None:
+    """Hand over a job, and return when it is done or waits for you."""
+    choices = tasks.Choices(mode, access, model)
+
+    async def start(desk: Desk) -> int:
+        return await attend(desk, await tasks.start(desk, prompt, workspace or ".", choices), as_json)
+
+    async def send(desk: Desk, log: TaskLog) -> None:
+        if workspace and workspace.expanduser().resolve() != Path(log.task.workspace):
+            raise WrongCall(
+                f"Task {log.task.id} works in {log.task.workspace}. Another folder needs a new task."
+            )
+        await tasks.send(desk, log, prompt, choices, interrupt=interrupt)
+
+    if task is not None:
+        _go_on(task, send, as_json)
+    if interrupt:
+        raise WrongCall("--interrupt needs --task.")
+    try:
+        raise typer.Exit(at_desk(start))
+    except NoModel:
+        if as_json or not at_terminal():
+            raise
+    models.choose(Folders.find())
+    raise typer.Exit(at_desk(start))
+
+
+@app.command()
+def approve(
+    task: TaskId,
+    for_task: Annotated[bool, typer.Option("--for-task", help="Also allow the like for this task.")] = False,
+    until: Annotated[
+        str | None, typer.Option(help="Also allow the like until then: 30d, 2027-03-31.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Say yes to the step or plan that a task waits on, and go on."""
+    if for_task and until:
+        raise WrongCall("Give --for-task or --until, not both.")
+    end = end_time(until) if until else None
+    _go_on(task, lambda desk, log: answers.approve(desk, log, for_task=for_task, until=end), as_json)
+
+
+@app.command()
+def deny(
+    task: TaskId,
+    reason: Annotated[str, typer.Argument(help="What to do instead.", show_default=False)] = "",
+    as_json: AsJson = False,
+) -> None:
+    """Say no to the step or plan that a task waits on, and go on."""
+    _go_on(task, lambda desk, log: answers.deny(desk, log, reason), as_json)
+
+
+@app.command()
+def answer(
+    task: TaskId,
+    text: Annotated[
+        list[str] | None, typer.Argument(help="For each question, words or an option's number.")
+    ] = None,
+    decide_for_me: Annotated[bool, typer.Option("--decide-for-me", help="Leave it to the agent.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Answer a task's questions, and go on."""
+    if bool(text) == decide_for_me:
+        raise WrongCall("Give either an answer or --decide-for-me.")
+    _go_on(task, lambda desk, log: answers.answer(desk, log, text or ()), as_json)
+
+
+@app.command()
+def resume(
+    task: TaskId,
+    model: Model = None,
+    without_last_step: Annotated[
+        bool, typer.Option("--without-last-step", help="Withhold the result that a content filter refused.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Go on with a task that was cut off, failed or was stopped. Follow one that is running."""
+    choices = tasks.Choices(model=model)
+    _go_on(
+        task, lambda desk, log: tasks.resume(desk, log, choices, without_last_step=without_last_step), as_json
+    )
+
+
+@app.command()
+def stop(task: TaskId, as_json: AsJson = False) -> None:
+    """End a task's turn, wherever it runs. Its files stay as they are."""
+
+    async def work(desk: Desk) -> None:
+        log = await desk.open(task)
+        if await tasks.stop(desk, log):
+            with suppress(TimeoutError):
+                await asyncio.wait_for(runner.run_until_rest(desk, log), _STOP_SECONDS)
+        if as_json:
+            show_json(view(log.task))
+        else:
+            show(cards.footer(log.task) if log.task.rests else "It will stop as soon as its runner answers.")
+
+    at_desk(work)
+
+
+@app.command()
+def compact(task: TaskId, as_json: AsJson = False) -> None:
+    """Summarise the earlier part of a task's conversation now."""
+
+    async def work(desk: Desk) -> None:
+        log = await desk.open(task)
+        before, after = await tasks.compact(desk, log)
+        if as_json:
+            show_json(view(log.task))
+        elif after < before:
+            show(f"It went from about {before:,} tokens to {after:,}. The record keeps all of it.")
+        else:
+            show("The conversation is too short to gain from a summary, and stays as it is.")
+
+    at_desk(work)
+
+
+def _go_on(task: str, act: Callable[[Desk, TaskLog], Awaitable[object]], as_json: bool) -> None:
+    async def work(desk: Desk) -> int:
+        log = await desk.open(task)
+        await act(desk, log)
+        return await attend(desk, log, as_json)
+
+    raise typer.Exit(at_desk(work))

@@ -1,0 +1,150 @@
+"""The commands that look back at tasks, and undo them."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+import typer
+
+from deskhand.cli import cards
+from deskhand.cli.output import Line, at_terminal, one_line, show, show_json
+from deskhand.cli.shared import AsJson, TaskId, at_desk, local_time
+from deskhand.core import events as e
+from deskhand.core.orders import Report
+from deskhand.core.task import Task
+from deskhand.desk import undo as undoing
+from deskhand.desk.desk import Desk
+from deskhand.desk.views import file_view, moment, view
+from deskhand.store.catalog import Summary
+
+app = typer.Typer()
+Limit = Annotated[int, typer.Option(min=1, max=10**9, help="The most to list, newest first.")]
+
+
+@app.command("show")
+def show_task(task: TaskId, as_json: AsJson = False) -> None:
+    """Print a task: what was said, each step with its files, and what it waits for."""
+
+    async def work(desk: Desk) -> None:
+        found = (await desk.open(task)).task
+        if as_json:
+            show_json(view(found))
+        else:
+            show(*_story(found, await desk.journal.read(found.id)))
+
+    at_desk(work)
+
+
+@app.command()
+def undo(
+    task: TaskId,
+    step: Annotated[int, typer.Option(help="Back to before this step. Default: the whole task.")] = 1,
+    preview: Annotated[bool, typer.Option("--preview", help="Show what would change, and stop.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Put files back as they were. A file that has changed since is left alone."""
+
+    async def work(desk: Desk) -> None:
+        log = await desk.open(task)
+        unknown = [s.n for s in undoing.steps_from(log.task, step) if log.task.outcome(s) == "unknown"]
+        if preview or at_terminal():
+            report = await undoing.preview(desk, log.task, step)
+            show(*_undo_lines(report, "Undo would make these changes:", unknown), err=as_json)
+            if not preview and report.files and not typer.confirm("Undo?", default=not unknown, err=True):
+                raise typer.Exit(1)
+        if not preview:
+            report = await undoing.undo(desk, log, step)
+            heading = f"Undone. `deskhand undo {log.task.id} --step {len(log.task.steps)}` takes this back."
+            if not at_terminal():
+                show(*_undo_lines(report, heading, unknown), err=as_json)
+            elif report.files:
+                show(heading, *cards.kept(report.kept), err=as_json)
+        if as_json:
+            result = {"files": [file_view(file) for file in report.files], "kept": report.kept}
+            show_json(vars(view(log.task)) | {"undo": result})
+
+    at_desk(work)
+
+
+@app.command()
+def tasks(limit: Limit = 1000, as_json: AsJson = False) -> None:
+    """List tasks."""
+    found = at_desk(lambda desk: desk.catalog.tasks(limit))
+    if as_json:
+        show_json([_summary_view(summary) for summary in found])
+    else:
+        show(*map(_summary_line, found) if found else ['No tasks yet. Start one with `deskhand run "…"`.'])
+
+
+@app.command()
+def search(
+    words: Annotated[list[str], typer.Argument(metavar="WORDS")], limit: Limit = 50, as_json: AsJson = False
+) -> None:
+    """Find the tasks in which a message or a result has all these words."""
+    hits = at_desk(lambda desk: desk.catalog.search(" ".join(words), limit))
+    if as_json:
+        show_json(
+            [_summary_view(h.task) | {"author": h.author, "excerpt": h.excerpt, "event": h.seq} for h in hits]
+        )
+        return
+    for hit in hits:
+        show(_summary_line(hit.task), Line(f"    {hit.author}: {hit.excerpt}", dim=True))
+    if not hits:
+        show("Nothing found.")
+
+
+def _story(task: Task, records: list[e.Record]) -> Iterator[Line]:
+    binding, steps = task.binding, iter(task.steps)
+    yield Line(task.title, bold=True)
+    yield Line(
+        f"{task.workspace} · {task.setup.mode} mode · {task.access} access · {task.setup.model}", dim=True
+    )
+    yield Line(f"{binding.account} on {binding.device}, since {local_time(task.created)}", dim=True)
+    for record in records[: task.seq]:
+        count = 0
+        match record.event:
+            case e.MessageSent(text=text) | e.Settled(text=text) if text:
+                yield Line(f"\n> {text}", bold=True)
+            case e.ModelReplied(message=message):
+                count = len(message.calls)
+                yield from [Line(message.text)] if message.text else []
+            case e.StepAdded():
+                count = 1
+            case e.UserTold(text):
+                yield Line(text, "yellow")
+        for _, step in zip(range(count), steps, strict=False):
+            yield Line(cards.step_title(step), "cyan")
+            yield from [Line(f"     why: {one_line(step.why)}", dim=True)] if step.why else []
+            yield from cards.step_result(task, step)
+    yield from cards.todos(task.todos)
+    yield from cards.ending(task)
+    if task.waiting:
+        yield from cards.request(task, task.waiting)
+        yield from cards.commands(task, task.waiting)
+    elif task.state == "pending":
+        yield Line(f"Nothing is running it. `deskhand resume {task.id}` goes on.", "yellow")
+    yield cards.footer(task)
+
+
+def _undo_lines(report: Report, heading: str, unknown: list[int]) -> Iterator[Line]:
+    yield Line(heading if report.files else "There is nothing to put back.")
+    yield from cards.files(report.files, most=50)
+    yield from cards.kept(report.kept)
+    for n in unknown if report.files else ():
+        yield Line(
+            f"Step {n} was cut off, so changes that others made soon after count among its own.", "yellow"
+        )
+
+
+def _summary_view(summary: Summary) -> dict[str, object]:
+    waiting = summary.waiting and {"kind": summary.waiting}
+    return vars(summary) | {
+        "created": moment(summary.created),
+        "updated": moment(summary.updated),
+        "waiting": waiting,
+    }
+
+
+def _summary_line(summary: Summary) -> Line:
+    state = f"waits: {summary.waiting}" if summary.waiting else summary.state
+    colour = "yellow" if summary.waiting else "red" if summary.state == "failed" else None
+    return Line(f"{summary.id}  {local_time(summary.updated)}  {state:<18}  {summary.title}", colour)

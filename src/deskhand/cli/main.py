@@ -1,0 +1,35 @@
+"""The `deskhand` command."""
+
+import io
+import sys
+
+import typer
+
+from deskhand.cli import audit, checkup, conversation, grants, history, models
+from deskhand.cli.output import complain
+from deskhand.core.errors import DeskhandError, WrongCall
+
+app = typer.Typer(
+    help="A work agent you can leave alone: every action is checked, recorded, verified and can be undone.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.add_typer(conversation.app)
+app.add_typer(history.app)
+app.add_typer(checkup.app)
+app.add_typer(audit.app, name="audit")
+app.add_typer(grants.app, name="grant")
+app.add_typer(models.app, name="model")
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        app(prog_name="deskhand")
+    except (DeskhandError, OSError) as error:
+        complain(str(error))
+        sys.exit(2 if isinstance(error, WrongCall) else 1)

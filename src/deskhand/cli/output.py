@@ -1,0 +1,56 @@
+"""Writing to a terminal or a pipe. Text from models and files stays text: it can move no cursor."""
+
+import json
+import re
+import sys
+from dataclasses import dataclass
+
+import typer
+
+# Controls, and the marks that reorder or hide the text around them.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2066-\u2069]")
+
+
+@dataclass(frozen=True)
+class Line:
+    text: str
+    colour: str | None = None
+    bold: bool = False
+    dim: bool = False
+
+
+def safe(text: str) -> str:
+    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def one_line(text: str, most: int = 100) -> str:
+    line = " ".join(text[: most * 8].split())
+    return line if len(line) <= most else line[: most - 1] + "…"
+
+
+def show(*lines: Line | str, err: bool = False, newline: bool = True) -> None:
+    for line in lines:
+        styled = line if isinstance(line, Line) else Line(line)
+        style = {"fg": styled.colour, "bold": styled.bold or None, "dim": styled.dim or None}
+        text = safe(styled.text)
+        typer.echo(typer.style(text, **style) if any(style.values()) else text, err=err, nl=newline)  # type: ignore[arg-type]
+
+
+def complain(text: str) -> None:
+    show(Line(text, "red"), err=True)
+
+
+def show_json(value: object) -> None:
+    print(json.dumps(value, ensure_ascii=False, default=vars))
+
+
+def at_terminal() -> bool:
+    return all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
+
+
+def size(count: float) -> str:
+    for unit in ("bytes", "KB", "MB"):
+        if count < 1000:
+            return f"{count:.{0 if unit == 'bytes' else 1}f} {unit}"
+        count /= 1000
+    return f"{count:.1f} GB"

@@ -1,0 +1,69 @@
+"""Showing a task's work as it happens."""
+
+from deskhand.cli import cards
+from deskhand.cli.output import Line, show
+from deskhand.core import events as e
+from deskhand.core.messages import Progress
+from deskhand.core.task import Task
+
+
+class Screen:
+    """A terminal gets the text as it streams. A pipe gets the last reply, and the rest on standard error."""
+
+    def __init__(self, task: Task, *, live: bool, as_json: bool) -> None:
+        self._task, self._live = task, live
+        self._silent = as_json and not live
+        self.aside = as_json or not live
+        self._streamed = ""
+        self._reasoning = False
+        self._titled: set[int] = set()
+
+    def on_progress(self, progress: Progress) -> None:
+        if progress.kind == "text" and self._live:
+            self._streamed += progress.text
+            show(progress.text, err=self.aside, newline=False)
+        elif progress.kind == "reasoning" and self._live and not self._reasoning:
+            self._reasoning = True
+            self.say(Line("Thinking…", dim=True))
+        elif progress.kind in ("retry", "status"):
+            void = "(Disregard the unfinished text above.) " if self._streamed else ""
+            self.say(Line(void + progress.text, "yellow"))
+
+    def on_record(self, record: e.Record) -> None:
+        match record.event:
+            case e.ModelReplied(message=message):
+                self._reasoning = False
+                if (
+                    message.text
+                    and (self._live or message.calls)
+                    and self._streamed.strip() != message.text.strip()
+                ):
+                    self.say(Line(message.text))
+                self.say()
+            case e.StepStarted(step=n):
+                self._title(n)
+            case e.StepEnded(step=n):
+                self._title(n)
+                self.say(*cards.step_result(self._task, self._task.step(n)))
+            case e.TodosUpdated(items):
+                self.say(*cards.todos(items))
+            case e.UserTold(text):
+                self.say(Line(text, "yellow"))
+            case e.ModelTold(topic="claims"):
+                self.say(Line("The reply does not match the files, so it went back to the agent.", "yellow"))
+            case e.Compacted():
+                self.say(
+                    Line("The earlier conversation was summarised. The record keeps all of it.", dim=True)
+                )
+
+    def say(self, *lines: Line) -> None:
+        if self._streamed and not self._streamed.endswith("\n"):
+            show("", err=self.aside)
+        self._streamed = ""
+        if not self._silent:
+            show(*lines, err=self.aside)
+
+    def _title(self, n: int) -> None:
+        if n not in self._titled:
+            self._titled.add(n)
+            self.say(Line(cards.step_title(self._task.step(n)), "cyan"))

@@ -1,0 +1,39 @@
+"""A place where one task's work happens. Calls are few, coarse and serialisable, so it can be remote."""
+
+from typing import Protocol
+
+from deskhand.core.effects import Place
+from deskhand.core.files import Deliverable
+from deskhand.core.orders import Abilities, Order, ReplaceText, Report, Revert, WriteText
+
+
+class Computer(Protocol):
+    async def abilities(self) -> Abilities: ...
+
+    async def resolve(self, path: str, *, writing: bool = False) -> Place: ...
+
+    async def uncovered(self) -> list[str]:
+        """The files in the workspace that undo could not bring back."""
+
+    async def preview(self, action: WriteText | ReplaceText | Revert) -> Report:
+        """What it would do, changing nothing."""
+
+    async def perform(self, order: Order) -> Report:
+        """Run one step. Where it may change something, the result is also kept under the step's number."""
+
+    async def halt(self, step: int) -> None:
+        """Make a `perform` in progress return soon, with what it has done so far."""
+
+    async def recover(self, step: int) -> Report:
+        """The kept result of a step whose caller died, or an unknown outcome with the files it changed."""
+
+    async def keep(self, text: str) -> str:
+        """Save a long result where `read_file` can page through it, and return the path."""
+
+    async def find_claimed(
+        self, spellings: tuple[str, ...], changed: frozenset[str]
+    ) -> Deliverable | None: ...
+
+    async def in_background(self) -> set[int]: ...
+
+    async def end_background(self) -> None: ...

@@ -1,0 +1,73 @@
+"""The computer that this process runs on."""
+
+import asyncio
+import hashlib
+import platform
+from pathlib import Path
+
+from deskhand.core.effects import Place
+from deskhand.core.files import Deliverable
+from deskhand.core.orders import Abilities, Order, ReplaceText, Report, Revert, WriteText
+from deskhand.host import writing
+from deskhand.host.claims import find_claimed
+from deskhand.host.shell.sandbox import sandbox_problem, shell_name
+from deskhand.host.site import Site
+from deskhand.host.steps import Steps
+
+
+class LocalComputer:
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._steps = Steps(site)
+        self._halts: dict[int, asyncio.Event] = {}
+        self._abilities: Abilities | None = None
+
+    async def abilities(self) -> Abilities:
+        self._abilities = self._abilities or await asyncio.to_thread(
+            lambda: Abilities(platform.system(), shell_name(), sandbox_problem() is None)
+        )
+        return self._abilities
+
+    async def resolve(self, path: str, *, writing: bool = False) -> Place:
+        return await asyncio.to_thread(self._site.place, path, writing=writing)
+
+    async def uncovered(self) -> list[str]:
+        return await self._steps.uncovered()
+
+    async def preview(self, action: WriteText | ReplaceText | Revert) -> Report:
+        if isinstance(action, Revert):
+            return await self._steps.preview_revert(action.steps)
+        return Report(await asyncio.to_thread(writing.preview, self._site, action))
+
+    async def perform(self, order: Order) -> Report:
+        halt = self._halts.setdefault(order.step, asyncio.Event())
+        work = asyncio.create_task(self._steps.perform(order, halt))
+        try:
+            return await asyncio.shield(work)
+        finally:
+            # Even when its caller is cancelled, a step keeps the workspace's lock until it is on record.
+            if not work.done():
+                halt.set()
+                await work
+            del self._halts[order.step]
+
+    async def halt(self, step: int) -> None:
+        self._halts.setdefault(step, asyncio.Event()).set()
+
+    async def recover(self, step: int) -> Report:
+        return await self._steps.recover(step)
+
+    async def keep(self, text: str) -> str:
+        data = text.encode("utf-8", "replace")
+        path = Path(self._site.results, f"{hashlib.sha256(data).hexdigest()[:12]}.txt")
+        await asyncio.to_thread(path.write_bytes, data)
+        return str(path)
+
+    async def find_claimed(self, spellings: tuple[str, ...], changed: frozenset[str]) -> Deliverable | None:
+        return await asyncio.to_thread(find_claimed, self._site, spellings, changed)
+
+    async def in_background(self) -> set[int]:
+        return set(self._steps.commands.background)
+
+    async def end_background(self) -> None:
+        await self._steps.commands.end_all()

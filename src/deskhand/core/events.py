@@ -1,0 +1,282 @@
+"""Everything that the journal can hold. Class and field names are the stored format."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from deskhand.core.effects import Effect
+from deskhand.core.files import Deliverable, FileChange, Kept
+from deskhand.core.messages import Call, Image, Message, ModelRef, ToolSpec, Usage
+from deskhand.core.orders import Held
+from deskhand.core.policy import Access
+from deskhand.core.requests import Answer, Waiting
+from deskhand.core.rules import Grant
+
+Mode = Literal["agent", "ask", "plan", "chat"]
+Origin = Literal["user", "schedule", "channel", "parent"]
+Ending = Literal["completed", "failed", "cancelled"]
+
+
+@dataclass(frozen=True)
+class Actor:
+    kind: Literal["user", "model", "system"]
+    name: str
+    channel: str = ""
+
+
+SYSTEM = Actor("system", "deskhand")
+
+
+@dataclass(frozen=True)
+class Binding:
+    account: str
+    device: str
+    session: str
+
+
+@dataclass(frozen=True)
+class Setup:
+    """The task's snapshot: with its messages, all that the model is sent."""
+
+    mode: Mode
+    access: Access
+    model: ModelRef
+    prompt: str
+    tools: tuple[ToolSpec, ...]
+
+
+@dataclass(frozen=True)
+class Todo:
+    text: str
+    status: Literal["pending", "in_progress", "done"]
+
+
+@dataclass(frozen=True)
+class TaskCreated:
+    title: str
+    workspace: str
+    origin: Origin
+    binding: Binding
+    setup: Setup
+
+
+@dataclass(frozen=True)
+class Rebound:
+    binding: Binding
+
+
+@dataclass(frozen=True)
+class Configured:
+    setup: Setup
+
+
+@dataclass(frozen=True)
+class ToolsLoaded:
+    tools: tuple[ToolSpec, ...]
+
+
+@dataclass(frozen=True)
+class MessageSent:
+    text: str
+    interrupt: bool = False
+
+
+@dataclass(frozen=True)
+class StopRequested:
+    reason: str = "Stopped by the user."
+
+
+@dataclass(frozen=True)
+class Resumed:
+    without_last_step: bool = False
+
+
+@dataclass(frozen=True)
+class TurnStarted:
+    model: ModelRef
+
+
+@dataclass(frozen=True)
+class ModelChanged:
+    """For the rest of the turn: the fallback model, or the window that the provider stated."""
+
+    model: ModelRef
+
+
+@dataclass(frozen=True)
+class TurnTakenUp:
+    """A runner goes on with a turn that had rested."""
+
+
+@dataclass(frozen=True)
+class RunnerLost:
+    """The process that ran the turn ended without a word."""
+
+
+@dataclass(frozen=True)
+class TurnEnded:
+    state: Ending
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class ModelReplied:
+    message: Message
+    usage: Usage
+    seen: int
+    """The last event that the request held. What came while the model wrote belongs after its reply."""
+    estimate: int
+
+
+@dataclass(frozen=True)
+class ModelTold:
+    text: str
+    topic: str = ""
+
+
+@dataclass(frozen=True)
+class UserTold:
+    text: str
+
+
+@dataclass(frozen=True)
+class Compacted:
+    cut: int
+    """How many of the oldest messages `text` stands in for."""
+    text: str
+    summary: str
+    said: tuple[str, ...]
+    usage: Usage
+
+
+@dataclass(frozen=True)
+class StepAdded:
+    """A step that no model called for, such as an undo."""
+
+    call: Call
+
+
+@dataclass(frozen=True)
+class Asked:
+    request: Waiting
+
+
+@dataclass(frozen=True)
+class Settled:
+    step: int
+    answer: Answer
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class StepStarted:
+    step: int
+    effects: tuple[Effect, ...]
+    changes: bool
+    """Whether it may do more than read. If so, it is never repeated by itself."""
+    rule: str
+    binding: Binding
+    approved_by: Actor | None = None
+
+
+@dataclass(frozen=True)
+class StepHeld:
+    step: int
+    result: str
+    failed: bool
+    files: tuple[FileChange, ...]
+    held: Held
+
+
+@dataclass(frozen=True)
+class StepEnded:
+    step: int
+    outcome: Literal["done", "failed", "denied", "unknown"]
+    result: str
+    images: tuple[Image, ...] = ()
+    files: tuple[FileChange, ...] = ()
+    kept: tuple[Kept, ...] = ()
+    verified: str = ""
+
+
+@dataclass(frozen=True)
+class Undone:
+    """Step `step` put files back as they were before step `before`."""
+
+    step: int
+    before: int
+    reverted: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class BackgroundChanged:
+    step: int
+    running: bool
+
+
+@dataclass(frozen=True)
+class TodosUpdated:
+    items: tuple[Todo, ...]
+
+
+@dataclass(frozen=True)
+class Delivered:
+    files: tuple[Deliverable, ...]
+
+
+@dataclass(frozen=True)
+class TaskListed:
+    """In the desk's list, so that removing a whole task shows."""
+
+    task: str
+
+
+@dataclass(frozen=True)
+class Granted:
+    grant: Grant
+
+
+@dataclass(frozen=True)
+class Revoked:
+    grant: str
+
+
+Event = (
+    TaskCreated
+    | Rebound
+    | Configured
+    | ToolsLoaded
+    | MessageSent
+    | StopRequested
+    | Resumed
+    | TurnStarted
+    | ModelChanged
+    | TurnTakenUp
+    | RunnerLost
+    | TurnEnded
+    | ModelReplied
+    | ModelTold
+    | UserTold
+    | Compacted
+    | StepAdded
+    | Asked
+    | Settled
+    | StepStarted
+    | StepHeld
+    | StepEnded
+    | Undone
+    | BackgroundChanged
+    | TodosUpdated
+    | Delivered
+    | TaskListed
+    | Granted
+    | Revoked
+)
+EVENT_TYPES: dict[str, type[Event]] = {kind.__name__: kind for kind in get_args(Event)}
+
+
+@dataclass(frozen=True)
+class Record:
+    seq: int
+    at: float
+    actor: Actor
+    event: Event

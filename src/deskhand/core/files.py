@@ -1,0 +1,53 @@
+"""What happened to files, as the record tells it. Paths in the workspace are relative to it."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class FileChange:
+    path: str
+    """An empty folder ends in a slash. Other folders show through their files."""
+    change: Literal["created", "modified", "deleted", "moved"]
+    size_before: int | None
+    size_after: int | None
+    moved_from: str | None = None
+    lost: bool = False
+    """Its content was not the task's own, and survives nowhere else."""
+
+    def __str__(self) -> str:
+        return f"moved {self.moved_from} to {self.path}" if self.moved_from else f"{self.change} {self.path}"
+
+
+@dataclass(frozen=True)
+class Deliverable:
+    path: str
+    size: int | None
+    verified: bool
+    note: str
+
+
+@dataclass(frozen=True)
+class Kept:
+    """A file that was left as it is."""
+
+    path: str
+    reason: str
+
+
+@dataclass
+class Tally:
+    """What counts towards holding a step: the task's own files, and what this turn has cost others'."""
+
+    own: set[str] = field(default_factory=set)
+    deleted: set[str] = field(default_factory=set)
+    overwritten: set[str] = field(default_factory=set)
+
+    def count(self, file: FileChange, *, confirmed: bool) -> None:
+        if file.change == "created" or file.moved_from in self.own:
+            self.own.add(file.path)
+        elif file.change in ("moved", "deleted"):
+            self.own.discard(file.path)
+        self.own.discard(file.moved_from or "")
+        if file.lost and not confirmed:
+            (self.deleted if file.change == "deleted" else self.overwritten).add(file.path)

@@ -1,0 +1,154 @@
+"""A task's state as a function of its events."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from deskhand.core import events as e
+from deskhand.core.conversation import Unread
+from deskhand.core.files import FileChange
+from deskhand.core.messages import Call, Message, Usage
+from deskhand.core.requests import Interrupted
+from deskhand.core.task import Step, Task, Turn
+
+CHANGED_SINCE = "changed since it was checked"
+
+
+def fold(task_id: str, records: Sequence[e.Record]) -> Task:
+    first = records[0]
+    new = first.event
+    assert isinstance(new, e.TaskCreated)
+    task = Task(task_id, new.title, new.workspace, new.origin, first.at, [(first.at, new.binding)], new.setup)
+    for record in records:
+        apply(task, record)
+    return task
+
+
+def apply(task: Task, record: e.Record) -> None:
+    task.seq, task.updated = record.seq, record.at
+    for aspect in (_apply_to_turn, _apply_to_steps, _apply_to_rest):
+        aspect(task, record)
+
+
+def _apply_to_turn(task: Task, record: e.Record) -> None:
+    turn = task.turn
+    match record.event:
+        case e.MessageSent(interrupt=interrupt):
+            task.due = turn is None or bool(turn.stopping)
+            task.halted_at = record.seq if interrupt else task.halted_at
+            if turn:
+                turn.repeats_from = len(task.steps)
+        case e.Resumed():
+            task.due, task.waiting = turn is None, None
+        case e.StopRequested(reason):
+            task.halted_at, task.waiting, task.due = record.seq, None, False
+            if turn:
+                turn.stopping = reason
+            else:
+                task.ending = e.TurnEnded("cancelled", reason)
+        case e.TurnStarted(model):
+            task.turn = Turn(model, first_step=len(task.steps) + 1, repeats_from=len(task.steps))
+            task.due, task.reply, task.warnings = False, "", []
+            task.tally.deleted.clear()
+            task.tally.overwritten.clear()
+        case e.ModelChanged(model) if turn:
+            turn.model = model
+        case e.TurnTakenUp() if turn:
+            turn.attended = True
+        case e.RunnerLost() | e.Asked() if turn:
+            turn.attended = False
+        case e.ModelReplied() as reply if turn:
+            turn.last_reply = reply
+        case e.ModelTold(topic=topic) if turn and topic:
+            turn.told.append(topic)
+        case e.TurnEnded() as ending:
+            task.turn, task.ending, task.waiting = None, ending, None
+
+
+def _apply_to_steps(task: Task, record: e.Record) -> None:
+    match record.event:
+        case e.ModelReplied(message=message, seen=seen):
+            task.batch = [_add_step(task, call, record.actor, seen) for call in message.calls]
+        case e.StepAdded(call):
+            _add_step(task, call, record.actor, record.seq)
+        case e.Asked(request):
+            # A stop that came while the step ran must not be left waiting behind its request.
+            task.waiting = None if task.turn and task.turn.stopping else request
+            if not isinstance(request, Interrupted):
+                step = task.step(request.step)
+                step.request, step.settled, step.settled_by = request, None, None
+        case e.Settled(step=n) as settled:
+            task.waiting = None
+            task.step(n).settled, task.step(n).settled_by = settled, record.actor
+        case e.StepStarted(step=n) as started:
+            task.step(n).started, task.step(n).running = started, True
+        case e.StepHeld(step=n) as held:
+            task.step(n).held, task.step(n).running = held, False
+            _note_files(task, held.files, confirmed=False)
+        case e.StepEnded(step=n) as ended:
+            _end_step(task, task.open.pop(n), ended)
+        case e.Undone(step=n, before=before, reverted=reverted):
+            earlier = [steps for undo, steps in task.undone_after.items() if undo < before]
+            task.undone_after[n] = frozenset(reverted).union(*earlier[-1:])
+
+
+def _apply_to_rest(task: Task, record: e.Record) -> None:
+    match record.event:
+        case e.Rebound(binding):
+            task.bindings.append((record.at, binding))
+        case e.Configured(setup):
+            task.setup = setup
+        case e.ToolsLoaded(tools):
+            loaded = {spec.name: spec for spec in task.setup.tools + tools}
+            task.setup = replace(task.setup, tools=tuple(loaded.values()))
+        case e.MessageSent(text) | e.ModelTold(text):
+            task.conversation.unread.append(Unread(record.seq, text, isinstance(record.event, e.MessageSent)))
+        case e.UserTold(text):
+            task.warnings.append(text)
+        case e.Resumed(without_last_step=True):
+            task.conversation.withhold_last_results()
+        case e.ModelReplied() as reply:
+            task.conversation.add_reply(reply)
+            task.reply = reply.message.text or task.reply
+            _spend(task, reply.usage)
+        case e.Compacted() as compacted:
+            task.conversation.compact(compacted)
+            _spend(task, compacted.usage)
+        case e.BackgroundChanged(step=n, running=running):
+            (task.background.add if running else task.background.discard)(n)
+        case e.TodosUpdated(items):
+            task.todos = items
+        case e.Delivered(files):
+            task.deliverables |= {file.path: file for file in files}
+
+
+def _add_step(task: Task, call: Call, by: e.Actor, seen: int) -> Step:
+    step = Step(len(task.steps) + 1, call, by, seen)
+    task.steps.append(step)
+    task.open[step.n] = step
+    return step
+
+
+def _end_step(task: Task, step: Step, ended: e.StepEnded) -> None:
+    step.ended, step.running = ended, False
+    _note_files(task, ended.files, confirmed=bool(step.held) or step.by.kind == "user")
+    if step.by.kind == "model":
+        failed = ended.outcome != "done"
+        result = Message("tool", ended.result, call_id=step.call.id, failed=failed, images=ended.images)
+        task.conversation.add_result(
+            result, (step.settled.text,) if step.settled and step.settled.text else ()
+        )
+
+
+def _note_files(task: Task, files: tuple[FileChange, ...], *, confirmed: bool) -> None:
+    for file in files:
+        task.tally.count(file, confirmed=confirmed)
+        was = task.deliverables.pop(file.moved_from or file.path, None)
+        if was and file.change != "deleted":
+            stale = replace(was, path=file.path, size=file.size_after, verified=False, note=CHANGED_SINCE)
+            task.deliverables[file.path] = stale
+
+
+def _spend(task: Task, usage: Usage) -> None:
+    task.usage += usage
+    if task.turn:
+        task.turn.usage += usage

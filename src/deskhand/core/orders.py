@@ -1,0 +1,120 @@
+"""What a computer is asked to do in one step, and what it answers. All of it can be serialised."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from deskhand.core.effects import Effect
+from deskhand.core.files import Deliverable, FileChange, Kept, Tally
+from deskhand.core.messages import Image
+from deskhand.core.policy import Policy
+
+
+@dataclass(frozen=True)
+class ReadPage:
+    path: str
+    offset: int | None
+    limit: int | None
+    tokens: int
+
+
+@dataclass(frozen=True)
+class Search:
+    pattern: str
+    path: str
+
+
+@dataclass(frozen=True)
+class Verify:
+    paths: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class WriteText:
+    path: str
+    content: str
+
+
+@dataclass(frozen=True)
+class ReplaceText:
+    path: str
+    old: str
+    new: str
+
+
+@dataclass(frozen=True)
+class Shell:
+    command: str
+    timeout: float
+    background: bool
+
+
+@dataclass(frozen=True)
+class Attend:
+    """Wait for, read or stop the background command that a step started."""
+
+    step: int
+    wait: float
+    stop: bool
+
+
+@dataclass(frozen=True)
+class Revert:
+    """Put files back as they were before these steps."""
+
+    steps: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class ApplyHeld:
+    """Apply the recorded change that this step was held for."""
+
+
+Action = ReadPage | Search | Verify | WriteText | ReplaceText | Shell | Attend | Revert | ApplyHeld
+
+
+@dataclass(frozen=True)
+class Order:
+    step: int
+    action: Action
+    effects: tuple[Effect, ...]
+    """What the gate allowed. The computer refuses anything else."""
+    policy: Policy
+    """For what only shows while the step runs: the hosts it reaches, the files it comes across."""
+    tally: Tally = field(default_factory=Tally)
+
+
+@dataclass(frozen=True)
+class Held:
+    """Changes that were made and then put back."""
+
+    reason: str
+    files: tuple[FileChange, ...]
+
+
+@dataclass(frozen=True)
+class Report:
+    text: str = ""
+    outcome: Literal["done", "failed", "unknown"] = "done"
+    images: tuple[Image, ...] = ()
+    verified: str = ""
+    deliverables: tuple[Deliverable, ...] = ()
+    files: tuple[FileChange, ...] = ()
+    held: Held | None = None
+    """Waits for a confirmation."""
+    refused: Held | None = None
+    """Broke a deny rule, and stays put back."""
+    kept: tuple[Kept, ...] = ()
+    reverted: tuple[int, ...] = ()
+    """The steps whose changes a `Revert` took back."""
+    refused_hosts: tuple[str, ...] = ()
+    protected: tuple[str, ...] = ()
+    """Files that were read-only to a command, because undo could not have brought them back."""
+    running: bool = False
+    """The command goes on in the background."""
+
+
+@dataclass(frozen=True)
+class Abilities:
+    system: str
+    shell: str
+    sandbox: bool

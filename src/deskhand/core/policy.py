@@ -1,0 +1,161 @@
+"""From effects, rules and grants to allow, ask, confirm or deny, with the reason."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal, assert_never
+
+from deskhand.core.effects import Command, Effect, Place, Reach, Read, Risk, Write
+from deskhand.core.rules import Grant, Rule, Subject, Use, matches_path
+
+Access = Literal["read_only", "workspace", "full"]
+Verdict = Literal["allow", "ask", "confirm", "deny"]
+
+_STRICTNESS: tuple[Verdict, ...] = ("allow", "ask", "confirm", "deny")
+_LEVELS: tuple[Access, ...] = ("read_only", "workspace", "full")
+_DEFAULTS: dict[str, tuple[Verdict, Verdict, Verdict]] = {
+    "reading in the workspace": ("allow", "allow", "allow"),
+    "reading outside the workspace": ("ask", "ask", "allow"),
+    "reaching a host": ("ask", "ask", "allow"),
+    "writing in the workspace": ("deny", "allow", "allow"),
+    "writing outside the workspace": ("deny", "ask", "allow"),
+    "a command in the sandbox": ("allow", "allow", "allow"),
+    "an unsandboxed command": ("deny", "ask", "allow"),
+    "a high-risk action": ("deny", "confirm", "confirm"),
+}
+
+
+@dataclass(frozen=True)
+class Decision:
+    verdict: Verdict
+    reason: str
+    rule: Rule | None = None
+    """The rule, from the settings or a grant, that decided. None where the access level did."""
+
+
+@dataclass(frozen=True)
+class Policy:
+    access: Access
+    rules: tuple[Rule, ...] = ()
+    grants: tuple[Grant, ...] = ()
+    """Only those that hold now, for this task."""
+    guarded: tuple[str, ...] = ()
+    """Patterns of the files that run or instruct later."""
+    ask_for_commands: bool = False
+
+    def decide(self, tool: str, effects: Sequence[Effect]) -> Decision:
+        """The strictest decision on the tool and on each of its effects."""
+        decisions = [self.judge(effect) for effect in effects]
+        on_tool = self._by_rules("tool", [tool], None, Decision("allow", "it touches nothing"))
+        if on_tool.verdict == "allow" and on_tool.rule in self.rules:
+            # Trusting a tool answers what the access level would ask, never what a rule asks.
+            decisions = [on_tool if d.verdict == "ask" and d.rule is None else d for d in decisions]
+        return _strictest([*decisions, on_tool])
+
+    def judge(self, effect: Effect) -> Decision:
+        match effect:
+            case Read(place):
+                return self._by_rules("path", [place.path], "read", self._default(f"reading {_zone(place)}"))
+            case Write(place):
+                return self._judge_write(place)
+            case Command():
+                return self._judge_command(effect)
+            case Reach(host):
+                return self._by_rules("host", [host], None, self._default("reaching a host"))
+            case Risk(what=what):
+                return self._high_risk(f"it would {what}")
+            case _:
+                assert_never(effect)
+
+    def guards(self, path: str) -> bool:
+        # Git's sample hooks never run, and every `git init` writes a dozen.
+        return not path.endswith(".sample") and matches_path(self.guarded, path)
+
+    def _judge_write(self, place: Place) -> Decision:
+        decisions = [self._by_rules("path", [place.path], "write", self._default(f"writing {_zone(place)}"))]
+        if not place.undoable:
+            decisions.append(self._high_risk(f"undo could not bring back {place.path}"))
+        if place.zone != "scratch" and self.guards(place.path):
+            decisions.append(self._high_risk(f"{place.path} runs or instructs later"))
+        return _strictest(decisions)
+
+    def _judge_command(self, command: Command) -> Decision:
+        use: Use = "sandboxed" if command.sandbox == "on" else "unsandboxed"
+        default = self._default(
+            "a command in the sandbox" if use == "sandboxed" else "an unsandboxed command"
+        )
+        if self.ask_for_commands and default.verdict == "allow":
+            default = Decision("ask", "the settings make every command ask")
+        parts = [
+            self._by_rules("command", [part, _without_folder(part)], use, default, trusted=not command.doubt)
+            for part in command.parts or [command.text]
+        ]
+        if command.opaque and (rule := self._first(self.rules, ("ask", "deny"), "command", None, use)):
+            parts.append(Decision("ask", f"it cannot be told whether the rule `{rule}` applies", rule))
+        decision = _strictest(parts)
+        if decision.verdict == "ask":
+            return self._granted_whole(command, use) or decision
+        return decision
+
+    def _granted_whole(self, command: Command, use: Use) -> Decision | None:
+        """A grant for this very text, or for every command. No other pattern may span a `&&`."""
+        for grant in self.grants:
+            for rule in grant.rules:
+                if rule.subject == "command" and rule.covers(use) and rule.names(command.text):
+                    return Decision("allow", f"grant {grant.id}: {rule}", rule)
+        return None
+
+    def _by_rules(
+        self, subject: Subject, names: list[str], use: Use | None, default: Decision, *, trusted: bool = True
+    ) -> Decision:
+        """Any of the names can restrict. Only the first can allow, and only if it is `trusted`."""
+        if rule := self._first(self.rules, ("deny",), subject, names, use):
+            return _ruled(rule)
+        if default.verdict == "deny":
+            return default
+        for grant in self.grants if trusted else ():
+            if rule := self._first(grant.rules, ("allow",), subject, names[:1], use):
+                return Decision("allow", f"grant {grant.id}: {rule}", rule)
+        rule = self._first(self.rules, ("ask",), subject, names, use)
+        if not rule and trusted:
+            rule = self._first(self.rules, ("allow",), subject, names[:1], use)
+        return _ruled(rule) if rule else default
+
+    @staticmethod
+    def _first(
+        rules: Iterable[Rule],
+        kinds: Sequence[str],
+        subject: Subject,
+        names: list[str] | None,
+        use: Use | None,
+    ) -> Rule | None:
+        for rule in rules:
+            applies = rule.subject == subject and rule.decision in kinds and (use is None or rule.covers(use))
+            if applies and (names is None or any(map(rule.matches, names))):
+                return rule
+        return None
+
+    def _default(self, what: str) -> Decision:
+        verdict = _DEFAULTS[what][_LEVELS.index(self.access)]
+        does = {"allow": "allows", "deny": "does not allow"}.get(verdict, "asks before")
+        return Decision(verdict, f"{self.access} access {does} {what}")
+
+    def _high_risk(self, reason: str) -> Decision:
+        default = self._default("a high-risk action")
+        return default if default.verdict == "deny" else Decision("confirm", reason)
+
+
+def _zone(place: Place) -> str:
+    return "outside the workspace" if place.zone == "outside" else "in the workspace"
+
+
+def _without_folder(part: str) -> str:
+    program, space, rest = part.partition(" ")
+    return program.rpartition("/")[2] + space + rest
+
+
+def _ruled(rule: Rule) -> Decision:
+    return Decision(rule.decision, f"the rule `{rule}`" + (f" ({rule.reason})" if rule.reason else ""), rule)
+
+
+def _strictest(decisions: list[Decision]) -> Decision:
+    return max(decisions, key=lambda decision: (_STRICTNESS.index(decision.verdict), bool(decision.rule)))

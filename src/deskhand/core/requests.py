@@ -1,0 +1,57 @@
+"""What a task can wait for from its user."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from deskhand.core.effects import Effect
+from deskhand.core.rules import Rule
+
+
+@dataclass(frozen=True)
+class Approval:
+    step: int
+    effects: tuple[Effect, ...]
+    reason: str
+    preview: str = ""
+    task_scope: tuple[Rule, ...] = ()
+    standing_scope: tuple[Rule, ...] = ()
+    expires: float | None = None
+    """Set on a high-risk confirmation, which is given once only. Past it, a yes asks again."""
+    kind: Literal["approval"] = "approval"
+
+    @property
+    def high_risk(self) -> bool:
+        return self.expires is not None
+
+
+@dataclass(frozen=True)
+class Question:
+    question: str
+    options: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Questions:
+    step: int
+    questions: tuple[Question, ...]
+    deadline: float
+    kind: Literal["question"] = "question"
+
+
+@dataclass(frozen=True)
+class Plan:
+    step: int
+    plan: str
+    deadline: float
+    kind: Literal["plan"] = "plan"
+
+
+@dataclass(frozen=True)
+class Interrupted:
+    step: int
+    reason: str
+    kind: Literal["interrupted"] = "interrupted"
+
+
+Waiting = Approval | Questions | Plan | Interrupted
+Answer = Literal["approved", "denied", "answered", "left_to_agent", "timed_out"]

@@ -1,0 +1,139 @@
+"""The state of a task. Only `core.fold` changes it, one event at a time."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from deskhand.core.conversation import Conversation
+from deskhand.core.events import (
+    Actor,
+    Binding,
+    Ending,
+    ModelReplied,
+    Origin,
+    Settled,
+    Setup,
+    StepEnded,
+    StepHeld,
+    StepStarted,
+    Todo,
+    TurnEnded,
+)
+from deskhand.core.files import Deliverable, FileChange, Tally
+from deskhand.core.messages import Call, ModelRef, Usage
+from deskhand.core.policy import Access
+from deskhand.core.requests import Plan, Questions, Waiting
+
+State = Literal["pending", "running", "waiting_user"] | Ending
+Outcome = Literal["done", "failed", "denied", "undone", "unknown"]
+
+
+@dataclass
+class Step:
+    n: int
+    call: Call
+    by: Actor
+    seen: int
+    """The last event that its caller knew of. A stop or an interrupt after that cancels it."""
+    request: Waiting | None = None
+    settled: Settled | None = None
+    settled_by: Actor | None = None
+    started: StepStarted | None = None
+    running: bool = False
+    held: StepHeld | None = None
+    ended: StepEnded | None = None
+
+    @property
+    def why(self) -> str | None:
+        why = self.call.arguments.get("why")
+        return why if isinstance(why, str) else None
+
+    @property
+    def files(self) -> tuple[FileChange, ...]:
+        return (self.held.files if self.held else ()) + (self.ended.files if self.ended else ())
+
+
+@dataclass
+class Turn:
+    model: ModelRef
+    first_step: int
+    attended: bool = True
+    stopping: str = ""
+    """Why, once a stop has been asked for."""
+    usage: Usage = field(default_factory=Usage)
+    last_reply: ModelReplied | None = None
+    told: list[str] = field(default_factory=list)
+    """The topics of the notices that the model has had."""
+    repeats_from: int = 0
+    """Steps up to this one came before the user last spoke, and are not counted as repeats."""
+
+
+@dataclass
+class Task:
+    id: str
+    title: str
+    workspace: str
+    origin: Origin
+    created: float
+    bindings: list[tuple[float, Binding]]
+    setup: Setup
+    seq: int = 0
+    updated: float = 0
+    conversation: Conversation = field(default_factory=Conversation)
+    steps: list[Step] = field(default_factory=list)
+    open: dict[int, Step] = field(default_factory=dict)
+    """The steps that have no result yet."""
+    batch: list[Step] = field(default_factory=list)
+    """The steps of the model's last reply."""
+    turn: Turn | None = None
+    due: bool = False
+    """A new turn is wanted."""
+    waiting: Waiting | None = None
+    ending: TurnEnded | None = None
+    halted_at: int = 0
+    reply: str = ""
+    usage: Usage = field(default_factory=Usage)
+    todos: tuple[Todo, ...] = ()
+    deliverables: dict[str, Deliverable] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    background: set[int] = field(default_factory=set)
+    tally: Tally = field(default_factory=Tally)
+    undone_after: dict[int, frozenset[int]] = field(default_factory=dict)
+    """For each undo, the steps that stood undone once it had run."""
+
+    @property
+    def state(self) -> State:
+        if self.waiting:
+            return "waiting_user"
+        if self.turn:
+            return "running" if self.turn.attended else "pending"
+        return self.ending.state if self.ending and not self.due else "pending"
+
+    @property
+    def rests(self) -> bool:
+        return self.state not in ("pending", "running")
+
+    @property
+    def binding(self) -> Binding:
+        return self.bindings[-1][1]
+
+    @property
+    def access(self) -> Access:
+        return self.setup.access if self.setup.mode == "agent" else "read_only"
+
+    @property
+    def deadline(self) -> float | None:
+        return self.waiting.deadline if isinstance(self.waiting, Questions | Plan) else None
+
+    @property
+    def needs_a_runner(self) -> bool:
+        """If none holds its lease now, one died while it worked on this task."""
+        unfinished = any(step.running or step.by.kind == "user" for step in self.open.values())
+        return self.state == "running" or unfinished or bool(self.turn and self.turn.stopping)
+
+    def step(self, n: int) -> Step:
+        return self.steps[n - 1]
+
+    def outcome(self, step: Step) -> Outcome | None:
+        if step.n in next(reversed(self.undone_after.values()), ()):
+            return "undone"
+        return step.ended.outcome if step.ended else None

@@ -1,0 +1,110 @@
+"""Settling what a task waits for, and the grants that this can leave."""
+
+import secrets
+import time
+from collections.abc import Sequence
+
+from deskhand.core import events as e
+from deskhand.core.errors import WrongCall
+from deskhand.core.requests import Approval, Plan, Questions, Waiting
+from deskhand.core.rules import Grant
+from deskhand.core.task import Task
+from deskhand.desk.desk import Desk
+from deskhand.desk.tasks import Choices, make_setup, send
+from deskhand.store.tasklog import TaskLog
+
+_HOW = {
+    "approval": "an approval: use `approve` or `deny`",
+    "plan": "a yes to its plan: use `approve` or `deny`",
+    "question": "an answer: use `answer`",
+    "interrupted": "a decision after an interruption: use `resume` or `stop`",
+}
+
+
+async def approve(
+    desk: Desk, log: TaskLog, *, for_task: bool = False, until: float | None = None
+) -> Grant | None:
+    task, request = log.task, log.task.waiting
+    if not isinstance(request, Approval | Plan):
+        raise _not_waiting(task)
+    grant = _grant(task, request, until) if for_task or until is not None else None
+    events: list[e.Event] = [e.Settled(request.step, "approved")]
+    if isinstance(request, Plan):
+        setup = await make_setup(desk, task.id, task.workspace, "agent", task.setup.access, task.setup.model)
+        events.append(e.Configured(setup))
+    await _settle(desk, log, request, events)
+    if grant:
+        await desk.grants.give(grant, desk.user)
+    return grant
+
+
+async def deny(desk: Desk, log: TaskLog, reason: str = "") -> None:
+    if not isinstance(request := log.task.waiting, Approval | Plan):
+        raise _not_waiting(log.task)
+    await _settle(desk, log, request, [e.Settled(request.step, "denied", reason)])
+
+
+async def answer(desk: Desk, log: TaskLog, answers: Sequence[str]) -> None:
+    """One answer for each question, or one for all. None at all leaves the decision to the agent."""
+    task = log.task
+    if isinstance(request := task.waiting, Questions):
+        text = _spelled_out(request, answers)
+        await _settle(
+            desk, log, request, [e.Settled(request.step, "answered" if text else "left_to_agent", text)]
+        )
+        return
+    asked = next((step for step in reversed(task.steps) if isinstance(step.request, Questions)), None)
+    late = asked and asked.settled and asked.settled.answer == "timed_out" and not task.waiting
+    if not (late and asked and isinstance(asked.request, Questions) and answers):
+        raise _not_waiting(task)
+    await send(
+        desk, log, f"My answer to your earlier question:\n{_spelled_out(asked.request, answers)}", Choices()
+    )
+
+
+async def revoke(desk: Desk, grant_id: str) -> None:
+    if all(grant.id != grant_id for grant in await desk.grants.current()):
+        raise WrongCall(f"There is no grant {grant_id}. `deskhand grant list` shows them.")
+    await desk.grants.revoke(grant_id, desk.user)
+
+
+async def _settle(desk: Desk, log: TaskLog, request: Waiting, events: list[e.Event]) -> None:
+    def choose(task: Task) -> list[e.Event]:
+        if task.waiting != request:
+            raise WrongCall(f"That request of task {task.id} has been settled meanwhile.")
+        return events
+
+    await log.decide(choose, actor=desk.user, durable=True)
+
+
+def _grant(task: Task, request: Approval | Plan, until: float | None) -> Grant:
+    if isinstance(request, Plan) or request.high_risk:
+        raise WrongCall(
+            "A plan or a high-risk confirmation can only be approved once. Approve it without a grant."
+        )
+    if until is None:
+        return Grant(secrets.token_hex(4), request.task_scope, task=task.id)
+    if until <= time.time():
+        raise WrongCall("A grant has to end in the future.")
+    return Grant(secrets.token_hex(4), request.standing_scope, until=until)
+
+
+def _spelled_out(request: Questions, answers: Sequence[str]) -> str:
+    """With their questions, so that they still make sense once compaction has dropped the call."""
+    if not any(map(str.strip, answers)):
+        return ""
+    if len(answers) != len(request.questions):
+        return "\n".join([*(question.question for question in request.questions), "→ " + " ".join(answers)])
+    lines = []
+    for question, text in zip(request.questions, answers, strict=True):
+        numbered = {str(n): option for n, option in enumerate(question.options, 1)}
+        chosen = text if text in question.options else numbered.get(text.strip(), text)
+        lines.append(f"{question.question} → {chosen.strip() or '(you decide)'}")
+    return "\n".join(lines)
+
+
+def _not_waiting(task: Task) -> WrongCall:
+    if task.waiting:
+        return WrongCall(f"Task {task.id} waits for {_HOW[task.waiting.kind]}.")
+    reason = f" {task.ending.reason}" if task.rests and task.ending and task.ending.reason else ""
+    return WrongCall(f"Task {task.id} is {task.state}, and waits for nothing.{reason}")

@@ -1,0 +1,38 @@
+"""The Python API."""
+
+import os
+from typing import get_args
+
+from deskhand.core.errors import WrongCall
+from deskhand.core.events import Mode
+from deskhand.core.policy import Access
+from deskhand.desk import runner, tasks
+from deskhand.desk.desk import Desk
+from deskhand.desk.views import Task, view
+
+
+async def run(
+    prompt: str,
+    workspace: str | os.PathLike[str] = ".",
+    *,
+    task: str | None = None,
+    mode: Mode | None = None,
+    access: Access | None = None,
+    model: str | None = None,
+) -> Task:
+    """Start a task, or add a message to `task`, and return it once it has ended or waits for the user.
+
+    Raises `DeskhandError` if it cannot start. A task that starts and then fails is returned, with its reason.
+    """
+    for name, value, kind in (("mode", mode, Mode), ("access", access, Access)):
+        if value is not None and value not in get_args(kind):
+            raise WrongCall(f"`{name}` is one of {', '.join(get_args(kind))}, not {value!r}.")
+    choices = tasks.Choices(mode, access, model)
+    async with Desk("python") as desk:
+        if task is None:
+            log = await tasks.start(desk, prompt, workspace, choices)
+        else:
+            await runner.tidy(desk, log := await desk.open(task))
+            await tasks.send(desk, log, prompt, choices)
+        await runner.run_until_rest(desk, log)
+        return view(log.task)

@@ -1,0 +1,79 @@
+"""The one place of wiring."""
+
+import os
+from types import TracebackType
+from typing import Self
+
+from deskhand.agent.loop import Agent
+from deskhand.agent.thinking import Thinker
+from deskhand.computers.computer import Computer
+from deskhand.computers.local import LocalComputer
+from deskhand.core.errors import WrongCall
+from deskhand.core.events import Actor
+from deskhand.harness.admission import Admission
+from deskhand.harness.gate import Gate
+from deskhand.host.identity import local_binding
+from deskhand.host.site import Site
+from deskhand.models.choice import resolve
+from deskhand.models.client import Models
+from deskhand.settings.file import load_settings
+from deskhand.settings.folders import Folders
+from deskhand.store.bell import Bell
+from deskhand.store.catalog import Catalog
+from deskhand.store.grants import Grants
+from deskhand.store.journal import Journal
+from deskhand.store.leases import Leases
+from deskhand.store.tasklog import TaskLog
+from deskhand.tools.builtin import TOOLS
+
+
+class Desk:
+    def __init__(self, channel: str, home: str | os.PathLike[str] | None = None) -> None:
+        self.folders = Folders.find(home)
+        self.settings = load_settings(self.folders)
+        self.folders.create()
+        self.binding = local_binding()
+        self.user = Actor("user", self.binding.account, channel)
+        self.journal = Journal(self.folders.data)
+        self.bell = Bell(self.folders.data / "run" / "listeners")
+        self.leases = Leases(self.journal.database, self.folders.data / "run" / "leases")
+        self.catalog = Catalog(self.journal)
+        self.grants = Grants(self.journal)
+        self.models = Models(self.settings, self.folders)
+        self._computers: dict[str, Computer] = {}
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        for computer in self._computers.values():
+            await computer.end_background()
+        await self.models.close()
+        await self.journal.database.close()
+
+    async def open(self, task: str) -> TaskLog:
+        return await TaskLog.load(self.journal, self.bell, await self.find(task))
+
+    async def find(self, task: str) -> str:
+        """By its id, or enough of the start of it."""
+        match await self.catalog.ids(task) if task else []:
+            case [task_id]:
+                return task_id
+            case []:
+                raise WrongCall(f"There is no task {task}. `deskhand tasks` lists them.")
+            case several:
+                raise WrongCall(f"Several tasks start with {task}: {', '.join(several)}.")
+
+    def computer(self, task_id: str, workspace: str) -> Computer:
+        if task_id not in self._computers:
+            self._computers[task_id] = LocalComputer(Site(task_id, workspace, self.folders, self.settings))
+        return self._computers[task_id]
+
+    def agent(self, log: TaskLog) -> Agent:
+        settings, computer = self.settings, self.computer(log.task.id, log.task.workspace)
+        gate = Gate(log, computer, Admission(log.task, computer, TOOLS, self.grants, settings))
+        others = (settings.fallback_model, settings.compaction_model)
+        fallback, summariser = (resolve(spec, settings) if spec else None for spec in others)
+        return Agent(log, gate, computer, Thinker(log, self.models, fallback, summariser), settings.limits)

@@ -1,0 +1,98 @@
+"""Trying each part that a task needs."""
+
+import asyncio
+import platform
+import shutil
+from dataclasses import dataclass
+from importlib.metadata import version
+from typing import Literal
+
+from deskhand.core.errors import DeskhandError
+from deskhand.core.wording import counted
+from deskhand.desk.desk import Desk
+from deskhand.host.checkpoints import pruning
+from deskhand.host.shell.sandbox import sandbox_name, sandbox_problem
+from deskhand.models import reachability
+from deskhand.models.choice import default_model, resolve
+from deskhand.models.errors import NoModel
+from deskhand.settings.keys import Keys
+from deskhand.store import audit
+
+Status = Literal["ok", "limited", "broken"]
+_GB = 10**9
+
+
+@dataclass(frozen=True)
+class Finding:
+    part: str
+    status: Status
+    detail: str
+
+
+async def examine() -> list[Finding]:
+    about = (
+        f"Deskhand {version('deskhand')}, Python {platform.python_version()}, {platform.platform(terse=True)}"
+    )
+    findings = [Finding("system", "ok", about), Finding("sandbox", *await _sandbox())]
+    try:
+        desk = Desk("terminal")
+    except (DeskhandError, OSError) as error:
+        return [*findings, Finding("settings", "broken", str(error))]
+    async with desk:
+        for part, check in (
+            ("settings", _settings),
+            ("journal", _journal),
+            ("undo", _undo),
+            ("model", _model),
+        ):
+            try:
+                findings.append(Finding(part, *await check(desk)))
+            except (DeskhandError, OSError) as error:
+                findings.append(
+                    Finding(part, "limited" if isinstance(error, NoModel) else "broken", str(error))
+                )
+        findings.append(Finding("keys", "ok", f"Kept in {await asyncio.to_thread(Keys(desk.folders).where)}"))
+    return findings
+
+
+async def _sandbox() -> tuple[Status, str]:
+    if problem := await asyncio.to_thread(sandbox_problem):
+        return "limited", f"{problem} Until then, commands ask first and run unsandboxed."
+    return "ok", f"{sandbox_name()} works"
+
+
+async def _settings(desk: Desk) -> tuple[Status, str]:
+    file = desk.folders.settings_file
+    return (
+        "ok",
+        f"{file}, {counted(len(desk.settings.rules), 'rule') if file.exists() else 'not written yet'}",
+    )
+
+
+async def _journal(desk: Desk) -> tuple[Status, str]:
+    findings = await audit.verify_store(desk.journal)
+    if findings.faults:
+        return "broken", f"{findings.faults[0]} Restore {desk.folders.data} from a backup."
+    await desk.catalog.rebuild()
+    return "ok", f"{desk.journal.database.path}, {counted(findings.events, 'event')}, whole"
+
+
+async def _undo(desk: Desk) -> tuple[Status, str]:
+    used, free = pruning.used(desk.folders.data / "checkpoints"), shutil.disk_usage(desk.folders.data).free
+    quota = desk.settings.undo.quota
+    detail = f"{used / _GB:.1f} of {quota / _GB:g} GB used, {free / _GB:.1f} GB free on the disk"
+    if free < _GB:
+        return "limited", f"{detail}. Free some: a file with no room for its copy is read-only to commands."
+    return "ok", detail
+
+
+async def _model(desk: Desk) -> tuple[Status, str]:
+    settings = desk.settings
+    others = (
+        resolve(spec, settings) for spec in (settings.fallback_model, settings.compaction_model) if spec
+    )
+    models = [await default_model(settings, desk.folders), *others]
+    for model in models:
+        if problem := desk.models.missing_key(model) or await reachability.problem(model):
+            return "broken", problem
+    return "ok", "; ".join(f"{model}, window {model.window:,}" for model in models)

@@ -1,0 +1,100 @@
+"""Running a task while holding its lease, and following along while someone else does."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from datetime import datetime
+
+from deskhand.agent.loop import Agent
+from deskhand.core import events as e
+from deskhand.core.errors import DeskhandError
+from deskhand.core.messages import Progress
+from deskhand.core.requests import Plan
+from deskhand.core.task import Task
+from deskhand.core.wording import listed
+from deskhand.desk.desk import Desk
+from deskhand.store.tasklog import POLL, TaskLog
+
+
+async def run_until_rest(
+    desk: Desk, log: TaskLog, on_progress: Callable[[Progress], None] = lambda _: None
+) -> None:
+    task = log.task
+    async with log.following(on_progress):
+        while not task.rests:
+            async with holding(desk, log) as agent:
+                if agent and not task.rests:
+                    await _take_up(desk, log, agent)
+                    await agent.run_turn()
+            if not agent:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(log.until(lambda task: task.rests), POLL)
+            # Read again after letting go: whoever appended meanwhile found the lease taken.
+            await log.refresh()
+
+
+@asynccontextmanager
+async def holding(desk: Desk, log: TaskLog) -> AsyncIterator[Agent | None]:
+    """Take the lease if it is free, and first do all that is overdue and needs no model."""
+    async with desk.leases.attempt(log.task.id) as epoch:
+        if epoch is None:
+            yield None
+            return
+        log.epoch = epoch
+        try:
+            await log.refresh()
+            agent = desk.agent(log)
+            await log.decide(lambda task: [e.RunnerLost()] if task.state == "running" else [])
+            await agent.gate.recover()
+            if log.task.turn and log.task.turn.stopping:
+                await agent.finish_stopping(log.task.turn)
+            yield agent
+        finally:
+            log.epoch = None
+
+
+async def tidy(desk: Desk, log: TaskLog) -> None:
+    """Fire the task's deadline, and record what a dead runner left. Calls no model."""
+    await log.decide(_overdue, durable=True)
+    if log.task.needs_a_runner:
+        async with holding(desk, log):
+            pass
+
+
+async def tidy_all(desk: Desk) -> None:
+    for task_id in await desk.catalog.needing_attention(time.time()):
+        with suppress(DeskhandError):  # Opening that task says what is wrong with it.
+            await tidy(desk, await desk.open(task_id))
+
+
+def _overdue(task: Task) -> list[e.Event]:
+    if not task.waiting or task.deadline is None or time.time() < task.deadline:
+        return []
+    settled = e.Settled(task.waiting.step, "timed_out")
+    if isinstance(task.waiting, Plan):
+        return [settled, e.StopRequested("The plan had no answer in time, so nothing was done.")]
+    return [settled]
+
+
+async def _take_up(desk: Desk, log: TaskLog, agent: Agent) -> None:
+    task = log.task
+    if missing := desk.models.missing_key((task.turn or task.setup).model):
+        raise DeskhandError(f"{missing} Task {task.id} stays pending: `deskhand resume {task.id}` goes on.")
+    ended = sorted(task.background - await agent.computer.in_background())
+
+    def events(task: Task) -> list[e.Event]:
+        if task.rests:
+            return []
+        found: list[e.Event] = [e.Rebound(desk.binding)] if task.binding != desk.binding else []
+        if task.turn:
+            found.append(e.TurnTakenUp())
+        else:
+            now = datetime.now().astimezone()
+            found += [e.TurnStarted(task.setup.model), e.ModelTold(f"It is {now:%A %Y-%m-%d %H:%M %z}.")]
+        if ended:
+            found += [e.BackgroundChanged(step, running=False) for step in ended]
+            found.append(e.ModelTold(f"These background commands were ended meanwhile: {listed(ended)}."))
+        return found
+
+    await log.decide(events)

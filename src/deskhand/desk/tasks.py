@@ -1,0 +1,165 @@
+"""Starting a task, and speaking to one."""
+
+import os
+import secrets
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from deskhand.agent import context
+from deskhand.agent.prompting import system_prompt
+from deskhand.core import events as e
+from deskhand.core.errors import WrongCall
+from deskhand.core.messages import ModelRef
+from deskhand.core.policy import Access
+from deskhand.core.requests import Interrupted, Questions
+from deskhand.core.task import Task
+from deskhand.core.tokens import estimate
+from deskhand.desk.desk import Desk
+from deskhand.desk.runner import holding
+from deskhand.host.site import within_any
+from deskhand.models.choice import default_model, resolve
+from deskhand.store.tasklog import TaskLog
+from deskhand.tools.builtin import TOOLS
+
+_LONGEST_MESSAGE = 1_000_000
+_LONGEST_TITLE = 60
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What is left out comes from the task, or for a new one from the settings."""
+
+    mode: e.Mode | None = None
+    access: Access | None = None
+    model: str | None = None
+
+
+async def start(desk: Desk, prompt: str, workspace: str | os.PathLike[str], choices: Choices) -> TaskLog:
+    _check_message(prompt)
+    folder = _workspace(desk, workspace)
+    model = (
+        resolve(choices.model, desk.settings)
+        if choices.model
+        else await default_model(desk.settings, desk.folders)
+    )
+    if missing := desk.models.missing_key(model):
+        raise WrongCall(missing)
+    task_id = secrets.token_hex(6)
+    setup = await make_setup(
+        desk, task_id, folder, choices.mode or "agent", choices.access or desk.settings.access, model
+    )
+    created = e.TaskCreated(_title(prompt), folder, "user", desk.binding, setup)
+    return await TaskLog.create(desk.journal, desk.bell, task_id, [created, e.MessageSent(prompt)], desk.user)
+
+
+async def send(desk: Desk, log: TaskLog, text: str, choices: Choices, *, interrupt: bool = False) -> None:
+    """Start the next turn, or interject in this one. What the task waits for is settled by the message."""
+    _check_message(text)
+    setup = await _chosen(desk, log.task, choices)
+
+    def events(task: Task) -> list[e.Event]:
+        found = _configured(task, setup)
+        match task.waiting:
+            case Questions(step=step):
+                return [*found, e.Settled(step, "answered", text)]
+            case Interrupted():
+                found.append(e.Resumed())
+            case waiting if waiting:
+                return [*found, e.Settled(waiting.step, "denied", text)]
+        return [*found, e.MessageSent(text, interrupt)]
+
+    await log.decide(events, actor=desk.user, durable=True)
+
+
+async def resume(desk: Desk, log: TaskLog, choices: Choices, *, without_last_step: bool = False) -> None:
+    """Go on after an interruption, a failure or a stop. A task in any other state needs only a runner."""
+    setup = await _chosen(desk, log.task, choices)
+
+    def events(task: Task) -> list[e.Event]:
+        if isinstance(task.waiting, Interrupted) or task.state in ("failed", "cancelled"):
+            notice = e.ModelTold("The user asks you to go on from where the work stopped.")
+            return [*_configured(task, setup), e.Resumed(without_last_step), notice]
+        return []
+
+    await log.decide(events, actor=desk.user, durable=True)
+
+
+async def stop(desk: Desk, log: TaskLog) -> bool:
+    """False if there was nothing to stop."""
+
+    def events(task: Task) -> list[e.Event]:
+        return [e.StopRequested()] if task.turn or task.due else []
+
+    return await log.decide(events, actor=desk.user, durable=True)
+
+
+async def compact(desk: Desk, log: TaskLog) -> tuple[int, int]:
+    """The conversation's size in tokens, before and after. A summary that saves nothing is dropped."""
+    async with holding(desk, log) as agent:
+        if not agent or log.task.open:
+            raise WrongCall(
+                f"Task {log.task.id} is in the middle of a step. Compact it once its turn has ended."
+            )
+        history, before = log.task.conversation.history, context.build(log.task).tokens
+        compacted = await agent.thinker.compacted(log.task.setup.model)
+        if compacted and estimate(compacted.text) < sum(entry.tokens for entry in history[: compacted.cut]):
+            await log.append(compacted, actor=desk.user)
+        return before, context.build(log.task).tokens
+
+
+async def make_setup(
+    desk: Desk, task_id: str, workspace: str, mode: e.Mode, access: Access, model: ModelRef
+) -> e.Setup:
+    abilities = await desk.computer(task_id, workspace).abilities()
+    tools = tuple(tool.spec() for tool in TOOLS.values() if tool.offered and mode in tool.modes)
+    return e.Setup(mode, access, model, system_prompt(mode, workspace, abilities), tools)
+
+
+async def _chosen(desk: Desk, task: Task, choices: Choices) -> e.Setup | None:
+    """The snapshot with these choices, or None if they change nothing."""
+    old = task.setup
+    spec = choices.model or (None if task.turn else os.environ.get("DESKHAND_MODEL"))
+    new = replace(
+        old, access=choices.access or old.access, model=resolve(spec, desk.settings) if spec else old.model
+    )
+    if choices.mode and choices.mode != old.mode:
+        new = await make_setup(desk, task.id, task.workspace, choices.mode, new.access, new.model)
+    return new if new != old else None
+
+
+def _configured(task: Task, setup: e.Setup | None) -> list[e.Event]:
+    if setup and task.turn:
+        raise WrongCall(
+            f"The mode, access and model of task {task.id} cannot change during a turn, so nothing was sent. "
+            "Wait for the turn to end, or stop it."
+        )
+    return [e.Configured(setup)] if setup else []
+
+
+def _workspace(desk: Desk, workspace: str | os.PathLike[str]) -> str:
+    folder = os.path.realpath(Path(workspace).expanduser())
+    if not os.path.isdir(folder):
+        raise WrongCall(
+            f"The workspace {workspace} {'is not a folder' if os.path.exists(folder) else 'does not exist'}."
+        )
+    if within_any(folder, [str(desk.folders.data), str(desk.folders.config)]):
+        raise WrongCall(f"{workspace} is inside Deskhand's own data folder. Choose another workspace.")
+    if os.path.dirname(folder) == folder and os.name == "posix":
+        raise WrongCall(
+            "The whole file system cannot be a workspace. Choose the folder that the job is about."
+        )
+    return folder
+
+
+def _check_message(text: str) -> None:
+    if not text.strip():
+        raise WrongCall("The message is empty. Say what you want done.")
+    if len(text) > _LONGEST_MESSAGE:
+        raise WrongCall(
+            f"A message has at most {_LONGEST_MESSAGE:,} characters. Put the text in a file, and name that."
+        )
+
+
+def _title(prompt: str) -> str:
+    line = " ".join(prompt.strip().splitlines()[0].split())
+    return line if len(line) <= _LONGEST_TITLE else line[: _LONGEST_TITLE - 1].rstrip() + "…"

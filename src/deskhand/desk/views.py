@@ -1,0 +1,102 @@
+"""A task as scripts see it: the JSON of the command line, and the result of the Python API."""
+
+import json
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from deskhand.core import task as state
+from deskhand.core.codec import canonical
+from deskhand.core.files import FileChange
+from deskhand.core.requests import Waiting
+
+Fields = dict[str, Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task:
+    """A task as it stood at one moment. Nested values are plain JSON data, as `--json` prints them."""
+
+    id: str
+    title: str
+    state: str
+    reply: str
+    reason: str
+    """Why it failed or was cancelled."""
+    warnings: list[str]
+    origin: str
+    mode: str
+    access: str
+    model: str
+    workspace: str
+    binding: Fields
+    bindings: list[Fields]
+    steps: list[Fields]
+    todos: list[Fields]
+    deliverables: list[Fields]
+    checks: list[Fields]
+    """What was found on opening each deliverable."""
+    waiting: Fields | None
+    usage: Fields
+    usage_estimated: bool
+
+
+def view(task: state.Task) -> Task:
+    files = task.deliverables.values()
+    return Task(
+        id=task.id,
+        title=task.title,
+        state=task.state,
+        reply=task.reply,
+        reason=task.ending.reason if task.ending and task.state == task.ending.state else "",
+        warnings=list(task.warnings),
+        origin=task.origin,
+        mode=task.setup.mode,
+        access=task.setup.access,
+        model=str(task.setup.model),
+        workspace=task.workspace,
+        binding=plain(task.binding),
+        bindings=[{"since": moment(at), **plain(binding)} for at, binding in task.bindings],
+        steps=[_step(task, step) for step in task.steps],
+        todos=plain(task.todos),
+        deliverables=[{"path": file.path, "size": file.size, "verified": file.verified} for file in files],
+        checks=[{"path": file.path, "passed": file.verified, "note": file.note} for file in files],
+        waiting=_waiting(task.waiting) if task.waiting else None,
+        usage={"input": task.usage.input, "cached": task.usage.cached, "output": task.usage.output},
+        usage_estimated=task.usage.estimated,
+    )
+
+
+def plain(value: object) -> Any:
+    return json.loads(canonical(value))
+
+
+def moment(at: float) -> str:
+    return datetime.fromtimestamp(at, UTC).astimezone().isoformat(timespec="seconds")
+
+
+def file_view(file: FileChange) -> Fields:
+    sizes = {"size_before": file.size_before, "size_after": file.size_after}
+    return {"path": file.path, "change": file.change, **sizes} | (
+        {"from": file.moved_from} if file.moved_from else {}
+    )
+
+
+def _step(task: state.Task, step: state.Step) -> Fields:
+    started = step.started
+    return {
+        "n": step.n,
+        "tool": step.call.tool,
+        "outcome": task.outcome(step),
+        "why": step.why,
+        "files": [file_view(file) for file in step.files],
+        "rule": started.rule if started else None,
+        "approved_by": plain(started.approved_by) if started else None,
+    }
+
+
+def _waiting(waiting: Waiting) -> Fields:
+    fields: Fields = plain(waiting)
+    if waiting.kind == "approval":
+        fields["high_risk"] = waiting.high_risk
+    return fields | {name: moment(fields[name]) for name in ("deadline", "expires") if fields.get(name)}

@@ -1,0 +1,59 @@
+"""A tool's arguments: a small schema for the model, and errors that say how to mend a call."""
+
+import difflib
+from collections.abc import Iterable
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from deskhand.core.codec import Json
+from deskhand.core.errors import DeskhandError
+
+T = TypeVar("T", bound=BaseModel)
+
+_KEPT = ("type", "description", "enum", "required")
+
+
+def schema_of(arguments: type[BaseModel], *, why: bool) -> Json:
+    """Without titles, references or unions with null: they cost tokens, and some providers refuse them."""
+    full = arguments.model_json_schema()
+    schema = _slim(full, full.get("$defs", {}))
+    schema.pop("description", None)
+    if why:
+        schema["properties"]["why"] = {"type": "string", "description": "A short reason, for the user"}
+    return schema
+
+
+def parse(arguments: type[T], given: Json) -> T:
+    # Models send null for what they mean to leave out.
+    values = {name: value for name, value in given.items() if name != "why" and value is not None}
+    try:
+        return arguments.model_validate(values)
+    except ValidationError as error:
+        faults = " ".join(_fault(fault, arguments.model_fields) for fault in error.errors()[:5])
+        raise DeskhandError(f"{faults} The arguments are: {', '.join(arguments.model_fields)}.") from None
+
+
+def nearest(name: str, names: Iterable[str]) -> str:
+    close = difflib.get_close_matches(name[:100], list(names), 1, 0.5)
+    return f" Did you mean `{close[0]}`?" if close else ""
+
+
+def _slim(schema: Json, definitions: Json) -> Json:
+    if "$ref" in schema:
+        return _slim(definitions[schema["$ref"].rpartition("/")[2]], definitions)
+    slim = {key: schema[key] for key in _KEPT if key in schema}
+    if "anyOf" in schema:
+        return _slim(schema["anyOf"][0], definitions) | slim
+    if "items" in schema:
+        slim["items"] = _slim(schema["items"], definitions)
+    if "properties" in schema:
+        slim["properties"] = {name: _slim(each, definitions) for name, each in schema["properties"].items()}
+    return slim
+
+
+def _fault(fault: Any, names: Iterable[str]) -> str:
+    where = ".".join(map(str, fault["loc"]))
+    if fault["type"] == "extra_forbidden":
+        return f"There is no argument `{where}`.{nearest(where, names)}"
+    return f"`{where}` is missing." if fault["type"] == "missing" else f"`{where}`: {fault['msg']}."

@@ -1,0 +1,163 @@
+"""The one path of every call.
+
+validate → resolve effects → decide → (ask, and rest) → bind identity → record start
+         → on the computer: checkpoint, execute, diff → verify → record end
+"""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+
+from deskhand.computers.computer import Computer
+from deskhand.core import tokens
+from deskhand.core.effects import Risk
+from deskhand.core.errors import DeskhandError
+from deskhand.core.events import Asked, Event, StepEnded, StepHeld, StepStarted, ToolsLoaded
+from deskhand.core.orders import Action, ApplyHeld, Held, Order, Report
+from deskhand.core.requests import Approval, Interrupted
+from deskhand.core.task import Step, Task
+from deskhand.harness import results
+from deskhand.harness.admission import Admission, Admitted, approves
+from deskhand.harness.tool import Hands, Result, Tool
+from deskhand.store.tasklog import TaskLog
+
+_OBJECTS_NAMED = 1000
+
+
+class Gate:
+    def __init__(self, log: TaskLog, computer: Computer, admission: Admission) -> None:
+        self._log, self._task = log, log.task
+        self._computer, self._admission = computer, admission
+
+    async def advance(self, steps: Sequence[Step]) -> None:
+        """Take the first of these open steps through, with those after it if all only read."""
+        if steps[0].held:
+            return await self._settle_held(steps[0], steps[0].held)
+        together: list[Admitted] = []
+        for step in steps:
+            verdict = await self._admission.consider(step)
+            if isinstance(verdict, Admitted) and not verdict.tool.changes:
+                together.append(verdict)
+            elif together:
+                break
+            elif isinstance(verdict, Admitted):
+                return await self._run(verdict)
+            else:
+                return await self._record_unless_halted(step, verdict)
+        await asyncio.gather(*map(self._run, together))
+        return None
+
+    async def recover(self) -> None:
+        """End each step that a dead runner left inside its effects. Those that only read run again."""
+        for step in list(self._task.open.values()):
+            if step.by.kind == "user" and not step.running:
+                await self._log.append(StepEnded(step.n, "failed", "Deskhand was closed before this began."))
+            elif step.running and step.held:
+                await self._apply(step, step.held)
+            elif step.running and step.started and step.started.changes:
+                await self._recover(step)
+
+    async def _recover(self, step: Step) -> None:
+        report = await self._computer.recover(step.n)
+
+        async def kept(action: Action) -> Report:
+            return report
+
+        if report.outcome == "unknown":
+            return await self._end(step, Result(""), report)
+        return await self._carry_out(step, self._admission.tool(step), kept)
+
+    async def _record_unless_halted(self, step: Step, event: Event, *, durable: bool = False) -> None:
+        def choose(task: Task) -> list[Event]:
+            return [event] if isinstance(event, StepEnded) or step.seen >= task.halted_at else []
+
+        await self._log.decide(choose, durable=durable)
+
+    async def _run(self, admitted: Admitted) -> None:
+        step, tool = admitted.step, admitted.tool
+        start = StepStarted(
+            step.n, admitted.effects, tool.changes, admitted.rule, self._task.binding, admitted.approved_by
+        )
+        await self._record_unless_halted(step, start, durable=tool.changes)
+        if step.started is not start:
+            return
+
+        async def perform(action: Action) -> Report:
+            order = Order(step.n, action, admitted.effects, admitted.policy, self._task.tally)
+            watcher = asyncio.create_task(self._halt_when_told(step))
+            try:
+                return await self._computer.perform(order)
+            finally:
+                watcher.cancel()
+
+        await self._carry_out(step, tool, perform)
+
+    async def _halt_when_told(self, step: Step) -> None:
+        await self._log.until(lambda task: step.seen < task.halted_at)
+        await self._computer.halt(step.n)
+
+    async def _carry_out(
+        self, step: Step, tool: Tool, perform: Callable[[Action], Awaitable[Report]]
+    ) -> None:
+        report = Report()
+
+        async def noting(action: Action) -> Report:
+            nonlocal report
+            report = await perform(action)
+            return report
+
+        try:
+            result = await tool.run(Hands(step.n, noting, self._allowance, step.settled))
+        except DeskhandError as error:
+            result = Result(str(error), failed=True)
+        except Exception as error:  # Every call gets a result, even from a faulty tool.
+            result = Result(f"The tool broke down: {error!r}", failed=True)
+            report = await self._computer.recover(step.n) if tool.changes else report
+        if step.by.kind == "model" and all(spec.name != tool.name() for spec in self._task.setup.tools):
+            await self._log.append(ToolsLoaded((tool.spec(),)))
+        await self._end(step, result, report)
+
+    async def _end(self, step: Step, result: Result, report: Report) -> None:
+        text = await results.capped(result.text, self._allowance, self._computer)
+        text = "\n".join(filter(None, [text, *results.notes(report)]))
+        ending: list[Event]
+        if report.held:
+            held = StepHeld(step.n, text, result.failed, report.files, report.held)
+            ending = [held, Asked(self._confirmation(step, report.held))]
+        else:
+            outcome = results.outcome(result, report)
+            ending = [
+                StepEnded(step.n, outcome, text, result.images, report.files, report.kept, report.verified)
+            ]
+        if report.outcome == "unknown" and step.by.kind == "model":
+            ending.append(Asked(Interrupted(step.n, results.interruption(step, report))))
+        await self._log.append(*ending, *result.events)
+
+    async def _settle_held(self, step: Step, held: StepHeld) -> None:
+        confirmation = self._confirmation(step, held.held)
+        if step.seen < self._task.halted_at or not step.settled or step.settled.answer != "approved":
+            await self._log.append(StepEnded(step.n, "denied", results.declined(held, step.settled)))
+        elif not approves(step, confirmation):
+            await self._log.append(Asked(confirmation))
+        else:
+            start = StepStarted(
+                step.n, confirmation.effects, True, confirmation.reason, self._task.binding, step.settled_by
+            )
+            await self._record_unless_halted(step, start, durable=True)
+            if step.running:
+                await self._apply(step, held)
+
+    async def _apply(self, step: Step, held: StepHeld) -> None:
+        report = await self._computer.perform(Order(step.n, ApplyHeld(), (), await self._admission.policy()))
+        outcome = results.outcome(Result("", held.failed or report.outcome != "done"), report)
+        await self._log.append(
+            StepEnded(step.n, outcome, results.applied(held, report), (), report.files, report.kept)
+        )
+
+    def _confirmation(self, step: Step, held: Held) -> Approval:
+        risk = Risk(held.reason, tuple(map(str, held.files[:_OBJECTS_NAMED])), len(held.files))
+        reason = f"it would {held.reason}. Those files have been put back; a yes applies the recorded change"
+        return self._admission.confirmation(step, (risk,), reason, "")
+
+    @property
+    def _allowance(self) -> int:
+        return tokens.result_allowance((self._task.turn or self._task.setup).model.window)

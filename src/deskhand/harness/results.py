@@ -1,0 +1,72 @@
+"""What the gate adds to a tool's result, and how much of it reaches the model."""
+
+from typing import Literal
+
+from deskhand.computers.computer import Computer
+from deskhand.core import tokens
+from deskhand.core.events import Settled, StepHeld
+from deskhand.core.orders import Report
+from deskhand.core.task import Step
+from deskhand.core.wording import listed
+from deskhand.harness.admission import NO_WAY_ROUND
+from deskhand.harness.tool import Result
+
+# A page of `read_file` may run over by one long line, and cutting it would leave nowhere to read on.
+_TOLERANCE = 1100
+
+
+async def capped(text: str, allowance: int, computer: Computer) -> str:
+    if tokens.estimate(text) <= max(allowance, _TOLERANCE):
+        return text
+    start, end = tokens.head(text, allowance * 2 // 3), tokens.tail(text, allowance // 4)
+    try:
+        onward = f"Read on with read_file, path={await computer.keep(text)} offset={start.count(chr(10)) + 1}"
+    except OSError as error:
+        onward = f"The whole could not be saved: {error.strerror}"
+    return f"{start}\n[{len(text) - len(start) - len(end):,} characters are left out here. {onward}]\n{end}"
+
+
+def outcome(result: Result, report: Report) -> Literal["done", "failed", "denied", "unknown"]:
+    if report.outcome == "unknown":
+        return "unknown"
+    return "denied" if report.refused else "failed" if result.failed else "done"
+
+
+def notes(report: Report) -> list[str]:
+    found = []
+    if report.outcome == "unknown":
+        found.append(
+            "[Outcome unknown: Deskhand was cut off during this step. It may have done all, some or none of "
+            f"its work. Files changed since it began: {listed(report.files) or 'none'}. "
+            "Look at how things stand before you repeat any of it.]"
+        )
+    if refused := report.refused:
+        found.append(f"[Put back, as {refused.reason} forbids it: {listed(refused.files)}. {NO_WAY_ROUND}]")
+    return found
+
+
+def interruption(step: Step, report: Report) -> str:
+    changed = f"Changed since it began: {listed(report.files)}." if report.files else "No file has changed."
+    return (
+        f"Deskhand was cut off during step {step.n} ({step.call.tool}), so its outcome is unknown. {changed}"
+    )
+
+
+def declined(held: StepHeld, settled: Settled | None) -> str:
+    said = f' They said: "{settled.text}"' if settled and settled.text else ""
+    return (
+        f"{held.result}\n[The step would {held.held.reason}, which the user did not confirm.{said} "
+        f"These changes were taken back, and any others stand: {listed(held.held.files)}. {NO_WAY_ROUND}]"
+    )
+
+
+def applied(held: StepHeld, report: Report) -> str:
+    lines = [
+        held.result,
+        f"[The user confirmed, and these changes were made: {listed(report.files) or 'none'}.]",
+    ]
+    if report.kept:
+        lines.append(
+            f"[Left as they were: {listed([f'{file.path} ({file.reason})' for file in report.kept])}.]"
+        )
+    return "\n".join(filter(None, [*lines, report.text]))

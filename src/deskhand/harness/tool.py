@@ -1,0 +1,76 @@
+"""A tool says what it takes, what it will touch and what it does. The gate does the rest."""
+
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import ClassVar
+
+from pydantic import BaseModel, ConfigDict
+
+from deskhand.computers.computer import Computer
+from deskhand.core.effects import Effect
+from deskhand.core.events import Event, Mode, Settled
+from deskhand.core.messages import Image, ToolSpec
+from deskhand.core.orders import Action, Report
+from deskhand.core.requests import Plan, Questions
+from deskhand.harness.arguments import schema_of
+
+
+@dataclass(frozen=True)
+class Result:
+    text: str
+    failed: bool = False
+    images: tuple[Image, ...] = ()
+    events: tuple[Event, ...] = ()
+    """Recorded together with the step's end."""
+
+    @classmethod
+    def of(cls, report: Report, *notes: str, events: tuple[Event, ...] = ()) -> "Result":
+        text = "\n".join(filter(None, (report.text, *notes)))
+        return cls(text, report.outcome != "done", report.images, events)
+
+
+@dataclass(frozen=True)
+class Hands:
+    """What a tool has while its step runs."""
+
+    step: int
+    perform: Callable[[Action], Awaitable[Report]]
+    """The step's one call to the computer, which is bound to the effects that were allowed."""
+    tokens: int
+    """How much of a result reaches the model."""
+    settled: Settled | None
+    """The user's answer to the tool's `request`."""
+
+
+class Tool(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, allow_inf_nan=False)
+
+    changes: ClassVar[bool] = False
+    """Whether it may do more than read. Such a step runs alone, and is never repeated by itself."""
+    modes: ClassVar[tuple[Mode, ...]] = ("agent", "ask", "plan")
+    """The modes in which the model may call it."""
+    offered: ClassVar[bool] = True
+    """False for one that costs no prompt until it is loaded."""
+
+    @classmethod
+    def name(cls) -> str:
+        return re.sub(r"(?<=[a-z])(?=[A-Z])", "_", cls.__name__).lower()
+
+    @classmethod
+    def spec(cls) -> ToolSpec:
+        return ToolSpec(cls.name(), " ".join((cls.__doc__ or "").split()), schema_of(cls, why=cls.changes))
+
+    async def effects(self, computer: Computer) -> list[Effect]:
+        return []
+
+    async def preview(self, computer: Computer) -> str:
+        """What an approval shows besides the effects."""
+        return ""
+
+    def request(self, step: int, deadline: float) -> Questions | Plan | None:
+        """What the user has to answer before it can run."""
+        return None
+
+    async def run(self, hands: Hands) -> Result:
+        raise NotImplementedError

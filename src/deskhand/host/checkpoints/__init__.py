@@ -1,0 +1,1 @@
+"""What a workspace held before and after each step, and putting it back."""

@@ -1,0 +1,42 @@
+"""What stands at a path, and how two moments differ."""
+
+from typing import Literal, NamedTuple
+
+
+class Entry(NamedTuple):
+    kind: Literal["file", "folder", "link", "skipped", "special"]
+    """`skipped` is a folder that can be rebuilt. `special` is a pipe, socket or device."""
+    mode: int
+    size: int
+    mtime: int
+    inode: int
+    links: int
+    content: str | None
+    """A file's digest, or None if it could not be captured. A link's target."""
+
+    @property
+    def uncovered(self) -> bool:
+        return self.kind == "file" and self.content is None
+
+
+class Delta(NamedTuple):
+    path: str
+    before: Entry | None
+    after: Entry | None
+
+
+def alike(a: Entry | None, b: Entry | None) -> bool:
+    """The same, perhaps but for the time."""
+    if a is None or b is None or a.kind != b.kind:
+        return a is b
+    if a.uncovered or b.uncovered:
+        return (a.mode, a.inode, a.size, a.mtime) == (b.mode, b.inode, b.size, b.mtime)
+    return (a.mode, a.content) == (b.mode, b.content)
+
+
+def identical(a: Entry | None, b: Entry | None) -> bool:
+    return alike(a, b) and (a is None or b is None or a.mtime == b.mtime or a.kind in ("skipped", "special"))
+
+
+def is_folder(entry: Entry | None) -> bool:
+    return entry is not None and entry.kind == "folder"

@@ -1,0 +1,177 @@
+"""Bringing a manifest up to date with the disk, and capturing the contents that changed."""
+
+import os
+import shutil
+import stat
+import sys
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+
+from deskhand.blobs.store import BlobStore
+from deskhand.core.errors import DeskhandError
+from deskhand.host.checkpoints.entries import Delta, Entry, identical
+from deskhand.host.checkpoints.manifest import Manifest, Stamp
+from deskhand.host.opening import READING
+from deskhand.host.site import is_placeholder
+from deskhand.settings.schema import UndoSettings
+
+_DISK_RESERVE = 100 * 10**6
+_SECOND = 10**9
+
+
+@dataclass(frozen=True)
+class Scope:
+    trees: tuple[str, ...] = ()
+    """Folders with all that they hold. The manifest forgets whatever lies outside them."""
+    paths: tuple[str, ...] = ()
+    """Single files or folders, parents first. Used when there are no `trees`."""
+
+
+class Scan:
+    """One look at the disk."""
+
+    def __init__(
+        self,
+        manifest: Manifest,
+        blobs: BlobStore,
+        settings: UndoSettings,
+        excluded: frozenset[str],
+        halted: Callable[[], bool] = bool,
+    ) -> None:
+        self._manifest, self._blobs, self._settings = manifest, blobs, settings
+        self._excluded, self._halted = excluded, halted
+        self._seen: set[str] = set()
+        self._changed: list[tuple[str, os.stat_result]] = []
+        self._skipped: set[str] = set()
+        self._borrowed = ExitStack()
+        self._free: int | None = None
+        self._began = time.time_ns()
+
+    def run(self, scope: Scope) -> list[Delta]:
+        with self._borrowed:
+            for tree in scope.trees:
+                self._walk(tree)
+            for path in scope.paths:
+                self._look(path)
+            known = self._manifest.entries
+            gone = known.keys() - self._seen if scope.trees else (known.keys() & scope.paths) - self._seen
+            deltas = [self._update(path, None, ()) for path in gone]
+            budget = self._settings.quota // 2 if scope.trees else sys.maxsize
+            # Smallest first, so that a few large files cannot use up the quota of thousands of small ones.
+            for path, status in sorted(self._changed, key=lambda change: change[1].st_size):
+                if self._halted():
+                    raise DeskhandError("it was stopped")
+                deltas.append(self._capture(path, status, budget))
+        self._blobs.sync()
+        return sorted(delta for delta in deltas if not identical(delta.before, delta.after))
+
+    def _look(self, path: str) -> bool:
+        """Note one path. True if it is a folder."""
+        parent = os.path.dirname(path)
+        try:
+            status = os.lstat(path)
+        except (FileNotFoundError, NotADirectoryError):
+            return False
+        if os.path.realpath(parent) != parent:
+            return False
+        self._seen.add(path)
+        if _stamp(status) != self._manifest.stamps.get(path):
+            self._changed.append((path, status))
+        if stat.S_ISDIR(status.st_mode):
+            self._borrow(path, status, stat.S_IRUSR | stat.S_IXUSR)
+        return stat.S_ISDIR(status.st_mode)
+
+    def _walk(self, root: str) -> None:
+        # Runs twice over every file for each command, so all that it can use is local.
+        see, known, changed = self._seen.add, self._manifest.stamps.get, self._changed.append
+        is_folder, windows = stat.S_ISDIR, sys.platform == "win32"
+        folders = [root] if root not in self._seen and self._look(root) else []
+        while folders and not self._halted():
+            try:
+                items = list(os.scandir(folders.pop()))
+            except (FileNotFoundError, NotADirectoryError, PermissionError):
+                continue
+            for item in items:
+                path = item.path
+                try:
+                    s = os.lstat(path) if windows else item.stat(follow_symlinks=False)
+                except (FileNotFoundError, PermissionError):
+                    continue
+                if is_folder(s.st_mode):
+                    if path in self._excluded:
+                        continue
+                    if self._enters(path, item.name, s):
+                        folders.append(path)
+                see(path)
+                if known(path) != (s.st_ino, s.st_ctime_ns, s.st_mtime_ns, s.st_size, s.st_mode):
+                    changed((path, s))
+        if folders:
+            raise DeskhandError("it was stopped")
+
+    def _enters(self, path: str, name: str, status: os.stat_result) -> bool:
+        junction = getattr(status, "st_reparse_tag", 0) == getattr(stat, "IO_REPARSE_TAG_MOUNT_POINT", None)
+        if name in self._settings.rebuildable or junction or is_placeholder(status):
+            self._skipped.add(path)
+            return False
+        self._borrow(path, status, stat.S_IRUSR | stat.S_IXUSR)
+        return True
+
+    def _borrow(self, path: str, status: os.stat_result, rights: int) -> None:
+        """Lend the owner rights for this scan: otherwise a `chmod` would hide what a command did."""
+        if status.st_mode & rights != rights and not os.access(
+            path, os.R_OK | (rights & stat.S_IXUSR and os.X_OK)
+        ):
+            with suppress(PermissionError):
+                os.chmod(path, stat.S_IMODE(status.st_mode) | rights)
+                self._borrowed.callback(os.chmod, path, stat.S_IMODE(status.st_mode))
+
+    def _capture(self, path: str, status: os.stat_result, budget: int) -> Delta:
+        entry = Entry("special", stat.S_IMODE(status.st_mode), 0, status.st_mtime_ns, status.st_ino, 1, None)
+        if stat.S_ISDIR(status.st_mode):
+            entry = entry._replace(kind="skipped" if path in self._skipped else "folder")
+        elif stat.S_ISLNK(status.st_mode):
+            with suppress(FileNotFoundError):
+                entry = entry._replace(kind="link", content=os.readlink(path))
+        elif stat.S_ISREG(status.st_mode):
+            content = self._content(path, status, budget)
+            entry = entry._replace(kind="file", size=status.st_size, links=status.st_nlink, content=content)
+        settled = not entry.uncovered and (entry.kind != "file" or not _racy(status, self._began))
+        return self._update(path, entry, _stamp(status) if settled else ())
+
+    def _content(self, path: str, status: os.stat_result, budget: int) -> str | None:
+        old = self._manifest.entries.get(path)
+        growth = status.st_size - (old.size if old and old.content else 0)
+        if self._free is None:
+            self._free = shutil.disk_usage(os.path.dirname(self._blobs.folder)).free + self._blobs.added
+        fits = growth <= 0 or (
+            self._manifest.size + growth <= budget
+            and (status.st_size < 1 << 20 or status.st_size + _DISK_RESERVE <= self._free - self._blobs.added)
+        )
+        if status.st_size > self._settings.largest_file or not fits or is_placeholder(status):
+            return None
+        self._borrow(path, status, stat.S_IRUSR)
+        with suppress(OSError), open(os.open(path, READING), "rb") as file:
+            return self._blobs.put_file(file, status.st_size)
+        return None
+
+    def _update(self, path: str, entry: Entry | None, stamp: Stamp) -> Delta:
+        before = self._manifest.entries.get(path)
+        if (entry, stamp) != (before, self._manifest.stamps.get(path)):
+            self._manifest.set(path, entry, stamp)
+        return Delta(path, before, entry)
+
+
+def _stamp(status: os.stat_result) -> Stamp:
+    return (status.st_ino, status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_mode)
+
+
+def _racy(status: os.stat_result, now: int) -> bool:
+    """A file written within the clock's last tick could change again and keep its stamp."""
+    tick = (
+        2 * _SECOND
+        if status.st_mtime_ns % _SECOND == 0 and status.st_ctime_ns % 10**7 == 0
+        else _SECOND // 40
+    )
+    return now - status.st_ctime_ns < tick

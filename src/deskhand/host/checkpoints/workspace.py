@@ -1,0 +1,150 @@
+"""The checkpoints of one workspace. Every method but `record` needs its lock."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Container, Iterable
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from deskhand.blobs.store import BlobStore
+from deskhand.core import tokens
+from deskhand.core.files import FileChange, Kept
+from deskhand.core.orders import Held, Report
+from deskhand.host.checkpoints import holding, pruning, records
+from deskhand.host.checkpoints.changes import describe
+from deskhand.host.checkpoints.entries import Delta
+from deskhand.host.checkpoints.locking import key_of
+from deskhand.host.checkpoints.manifest import Manifest
+from deskhand.host.checkpoints.records import StepRecord
+from deskhand.host.checkpoints.restoring import Restore, plan
+from deskhand.host.checkpoints.scanning import Scan, Scope
+from deskhand.host.opening import DRAFT_SUFFIX
+from deskhand.host.permit import Permit
+from deskhand.host.site import INSTALLATION, Site
+
+_KEPT_TOKENS = 8000
+
+
+class Checkpoints:
+    def __init__(self, site: Site) -> None:
+        self.root = site.folders.data / "checkpoints"
+        self._site = site
+        self._folder = self.root / "workspaces" / key_of(site.workspace)
+        (self._folder / "steps").mkdir(parents=True, exist_ok=True)
+        self._manifest = Manifest(self._folder / "manifest")
+        self._blobs = BlobStore(self._folder / "blobs")
+
+    def record(self, step_id: str) -> StepRecord | None:
+        return records.load(self._record_path(step_id))
+
+    def catch_up(self) -> None:
+        """First under the lock: finish whatever step the last holder died in."""
+        self._manifest.catch_up()
+        if pending := self._manifest.pending:
+            step_id = str(pending["step"])
+            record = self.record(step_id) or StepRecord(*self._found_afterwards(Scope(**pending["scope"])))  # type: ignore[arg-type]
+            self._close(step_id, record)
+
+    def begin(self, step_id: str, scope: Scope, halted: Callable[[], bool] = bool) -> None:
+        self.scan(scope, halted)
+        self._manifest.commit({"step": step_id, "scope": scope})
+
+    def end(self, step_id: str, scope: Scope, report: Report, permit: Permit | None) -> Report:
+        """Work out what changed since `begin`. With a `permit`, put back what it did not cover."""
+        deltas = self.scan(scope)
+        own = permit.order.tally.own if permit else ()
+        record = StepRecord(replace(report, files=self._files(deltas, own)), deltas)
+        if permit and deltas:
+            record = self._withhold(record, permit)
+        return replace(self._close(step_id, record), text=report.text)
+
+    def scan(self, scope: Scope, halted: Callable[[], bool] = bool) -> list[Delta]:
+        excluded = frozenset((*self._site.private, *INSTALLATION))
+        return Scan(self._manifest, self._blobs, self._site.settings.undo, excluded, halted).run(scope)
+
+    def survey(self, scope: Scope) -> None:
+        """A scan that belongs to no step."""
+        self.scan(scope)
+        self._manifest.commit(None)
+
+    def uncovered(self) -> list[str]:
+        """Files that a command could change for good: not captured, or with a hard link elsewhere."""
+        entries = {path: self._manifest.entries[path] for path in sorted(self._manifest.exposed)}
+        names = Counter(entry.inode for entry in entries.values())
+        return [
+            path for path, entry in entries.items() if entry.uncovered or names[entry.inode] < entry.links
+        ]
+
+    def covers(self, path: str) -> bool:
+        return path not in self._manifest.exposed or not self._manifest.entries[path].uncovered
+
+    def rebuildable(self) -> list[str]:
+        skipped = (path for path in self._manifest.exposed if self._manifest.entries[path].kind == "skipped")
+        return [path for path in skipped if os.path.basename(path) in self._site.settings.undo.rebuildable]
+
+    def take_back(self, newest_first: list[Delta], *, pretend: bool = False) -> Report:
+        """Undo these changes, as far as the last scan shows that nobody has changed them since."""
+        planned, kept = plan(newest_first, self._manifest.entries)
+        if not pretend:
+            kept |= Restore(self._blobs, self._manifest.entries).run(planned)
+        files = (
+            self._files([delta for delta in planned if delta.before != delta.after], ()) if pretend else ()
+        )
+        return Report(files=files, kept=tuple(Kept(self._site.shown(p), kept[p]) for p in sorted(kept)))
+
+    def _withhold(self, record: StepRecord, permit: Permit) -> StepRecord:
+        deltas, own = record.deltas, permit.order.tally.own
+        refusals = holding.refused(permit, deltas)
+        holds = holding.held(permit, deltas, describe(self._site, deltas, self._surviving(), own))
+        if not refusals and not holds:
+            return record
+        refused_paths = holding.with_dependents(set(refusals), deltas)
+        held_paths = holding.with_dependents(set(holds), deltas) - refused_paths
+        refused = [delta for delta in deltas if delta.path in refused_paths]
+        held = [delta for delta in deltas if delta.path in held_paths]
+        standing = [d for d in deltas if d.path not in refused_paths and d.path not in held_paths]
+
+        def told(part: list[Delta], reasons: dict[str, str]) -> Held | None:
+            named = dict.fromkeys(reasons[delta.path] for delta in part if delta.path in reasons)
+            return Held(" and ".join(named), self._files(part, own)) if named else None
+
+        report = replace(record.report, files=self._files(standing, own))
+        report = replace(report, held=told(held, holds), refused=told(refused, refusals))
+        return StepRecord(report, standing, held, refused, settled=False)
+
+    def _close(self, step_id: str, record: StepRecord) -> Report:
+        kept = replace(record.report, text=tokens.head(record.report.text, _KEPT_TOKENS))
+        record = replace(record, report=kept)
+        records.store(self._record_path(step_id), record)
+        if not record.settled:
+            back = record.held + record.refused
+            self.scan(scope_of(back))
+            record = replace(record, report=replace(kept, kept=self.take_back(back).kept), settled=True)
+            records.store(self._record_path(step_id), record)
+        self._manifest.commit(None)
+        added, self._blobs.added = self._blobs.added, 0
+        pruning.account(self._folder, added, self._site.settings.undo)
+        return record.report
+
+    def _found_afterwards(self, scope: Scope) -> tuple[Report, list[Delta]]:
+        for folder in {os.path.dirname(path) for path in scope.paths}:
+            with suppress(OSError):
+                for draft in Path(folder).glob(f".*{DRAFT_SUFFIX}"):
+                    draft.unlink()
+        deltas = self.scan(scope)
+        return Report(outcome="unknown", files=self._files(deltas, ())), deltas
+
+    def _files(self, deltas: list[Delta], own: Container[str]) -> tuple[FileChange, ...]:
+        return tuple(describe(self._site, deltas, self._surviving(), own).values())
+
+    def _surviving(self) -> Callable[[], set[str | None]]:
+        return cache(lambda: {entry.content for entry in self._manifest.entries.values()})
+
+    def _record_path(self, step_id: str) -> Path:
+        return self._folder / "steps" / f"{step_id}.json"
+
+
+def scope_of(deltas: Iterable[Delta]) -> Scope:
+    return Scope(paths=tuple(sorted({delta.path for delta in deltas})))

@@ -1,0 +1,80 @@
+"""A task's commands, in the foreground and in the background."""
+
+import asyncio
+
+from deskhand.core.errors import DeskhandError
+from deskhand.core.orders import Attend, Report, Shell
+from deskhand.core.wording import listed
+from deskhand.host.shell.confinement import Confinement
+from deskhand.host.shell.process import Process, start
+from deskhand.host.site import Site
+
+_MOST_IN_BACKGROUND = 8
+_FIRST_WORDS = 0.3
+
+
+class Commands:
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self.background: dict[int, Process] = {}
+
+    async def run(self, action: Shell, confinement: Confinement | None, halt: asyncio.Event) -> Report:
+        process = await self._start(action, confinement)
+        try:
+            exited = await _wait(process, action.timeout, halt)
+        finally:
+            await process.kill()
+        if exited:
+            return _report(process)
+        cause = "stopped by the user" if halt.is_set() else f"ended after its timeout of {action.timeout:g} s"
+        return _report(process, f"[The command was {cause}, with all its children.]", failed=True)
+
+    async def run_in_background(
+        self, step: int, action: Shell, confinement: Confinement, halt: asyncio.Event
+    ) -> Report:
+        running = [n for n, process in self.background.items() if process.exit_code is None]
+        if len(running) >= _MOST_IN_BACKGROUND:
+            raise DeskhandError(f"Commands {listed(running)} are in the background already. Stop one first.")
+        self.background[step] = await self._start(action, confinement)
+        return await self.attend(Attend(step, _FIRST_WORDS, stop=False), halt)
+
+    async def attend(self, action: Attend, halt: asyncio.Event) -> Report:
+        if not (process := self.background.get(action.step)):
+            others = f" These are: {listed(list(self.background))}." if self.background else ""
+            raise DeskhandError(f"No command {action.step} is in the background.{others}")
+        if action.stop:
+            await process.kill()
+        elif not await _wait(process, action.wait, halt):
+            return _report(process, f"[Command {action.step} is running in the background.]", running=True)
+        del self.background[action.step]
+        return _report(process, f"[Command {action.step} was stopped.]" if action.stop else None)
+
+    async def end_all(self) -> None:
+        while self.background:
+            await self.background.popitem()[1].kill()
+
+    async def _start(self, action: Shell, confinement: Confinement | None) -> Process:
+        return await start(
+            action.command, cwd=self._site.workspace, temp=self._site.scratch, confinement=confinement
+        )
+
+
+async def _wait(process: Process, seconds: float, halt: asyncio.Event) -> bool:
+    exited, halted = asyncio.create_task(process.wait(seconds)), asyncio.create_task(halt.wait())
+    try:
+        await asyncio.wait((exited, halted), return_when=asyncio.FIRST_COMPLETED)
+        return exited.done() and exited.result()
+    finally:
+        exited.cancel()
+        halted.cancel()
+
+
+def _report(
+    process: Process, ending: str | None = None, *, failed: bool = False, running: bool = False
+) -> Report:
+    lines = [process.take_output().rstrip("\n"), ending or f"[exit code {process.exit_code}]"]
+    if process.left_children:
+        lines.append("[What it left running was ended with it. To keep a command running, set `background`.]")
+    failed = failed or (ending is None and process.exit_code != 0)
+    text = "\n".join(filter(None, lines))
+    return Report(text, "failed" if failed else "done", refused_hosts=process.refused, running=running)

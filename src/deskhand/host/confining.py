@@ -1,0 +1,84 @@
+"""What one command may see and change."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+
+from deskhand.core.effects import Read, Write
+from deskhand.core.errors import DeskhandError
+from deskhand.core.orders import Shell
+from deskhand.core.wording import listed
+from deskhand.host.permit import Permit
+from deskhand.host.shell.confinement import Confinement
+from deskhand.host.site import within_any
+
+_MOST_MOUNTS = 100
+
+
+def writable_trees(permit: Permit) -> tuple[str, ...]:
+    outside = (place.path for place in permit.places(Write) if place.zone == "outside")
+    return (permit.site.workspace, *(p for p in outside if not within_any(p, [permit.site.workspace])))
+
+
+def protected(permit: Permit, uncovered: list[str]) -> list[str]:
+    """The uncovered files that stay read-only. Refuses if more could change than was confirmed."""
+    named = [place.path for place in permit.places(Write)] if permit.beyond_undo else []
+    exposed = {path for path in uncovered if not permit.sandboxed or within_any(path, named)}
+    if len(exposed) > permit.beyond_undo:
+        raise DeskhandError(
+            f"Undo could not bring back {listed(sorted(map(permit.site.shown, exposed)))}, "
+            "which is more than the user was asked about. The command did not run; call it again to ask."
+        )
+    return [path for path in uncovered if path not in exposed]
+
+
+def confinement(permit: Permit, action: Shell, writable: list[str], frozen: list[str]) -> Confinement:
+    site = permit.site
+    named = [place.path for place in permit.places(Read) + permit.places(Write)]
+    if absent := [path for path in named if not os.path.exists(path)]:
+        raise DeskhandError(
+            f"{listed(absent)} does not exist. In `reads` and `writes`, name a folder that does."
+        )
+    roots = list(dict.fromkeys([site.workspace, *named]))
+    ruled = list(_ruled(permit, roots)) if permit.restricts_paths else []
+    frozen = frozen + [path for path, kind in ruled if kind is Write]
+    if permit.order.policy.access != "read_only":
+        writable = [*writable, site.scratch]
+    visible = (path for path in (*roots, site.scratch, site.results) if not within_any(path, writable))
+    # Starting the proxy's forwarder costs more than the sandbox, so only commands that may use it get it.
+    networked = permit.reaches_hosts or "://" in action.command
+    return Confinement(
+        writable=tuple(writable),
+        readable=(*visible, *_few(frozen)),
+        hidden=(*site.private, *_few([path for path, kind in ruled if kind is Read])),
+        fixed=site.private,
+        may_reach=permit.may_reach if networked else None,
+    )
+
+
+def _ruled(permit: Permit, roots: list[str]) -> Iterator[tuple[str, type[Read | Write]]]:
+    """The paths that a rule keeps from being read, or written. What an ask rule covers is held afterwards."""
+    paths = list(roots)
+    while paths:
+        path = paths.pop()
+        if os.path.islink(path) or path in permit.site.private:
+            continue
+        if permit.restriction(Read, path):
+            yield path, Read
+            continue
+        if (decision := permit.restriction(Write, path)) and decision.verdict == "deny":
+            yield path, Write
+        if os.path.isdir(path) and os.access(path, os.R_OK):
+            paths += (item.path for item in os.scandir(path))
+
+
+def _few(paths: list[str]) -> list[str]:
+    """Each path is a mount, so when there are too many, the fullest folders stand in for their files."""
+    chosen = set(paths)
+    chosen = {path for path in chosen if os.path.dirname(path) not in chosen}
+    while len(chosen) > _MOST_MOUNTS:
+        for folder, _ in Counter(map(os.path.dirname, chosen)).most_common(len(chosen) // _MOST_MOUNTS):
+            chosen = {path for path in chosen if not path.startswith(folder + os.sep)} | {folder}
+            if len(chosen) <= _MOST_MOUNTS:
+                break
+    return sorted(chosen)

@@ -1,0 +1,28 @@
+"""Who is at this machine, and in which login session."""
+
+import getpass
+import os
+import platform
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from deskhand.core.events import Binding
+
+
+def local_binding() -> Binding:
+    try:
+        account = getpass.getuser()
+    except (KeyError, OSError):
+        account = f"uid {os.getuid()}"
+    return Binding(account, platform.node() or "this computer", _session())
+
+
+def _session() -> str:
+    named = (os.environ.get(name) for name in ("XDG_SESSION_ID", "SECURITYSESSIONID", "SESSIONNAME"))
+    session = next(filter(None, named), "console")
+    if sys.platform == "linux":
+        # Session numbers start again at every boot.
+        with suppress(OSError):
+            return f"{session}@{Path('/proc/sys/kernel/random/boot_id').read_text()[:8]}"
+    return session

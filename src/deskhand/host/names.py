@@ -1,0 +1,62 @@
+"""Finding the file that was probably meant."""
+
+import difflib
+import itertools
+import os
+import unicodedata
+from collections.abc import Iterator
+
+from deskhand.core.errors import DeskhandError
+from deskhand.core.wording import listed
+from deskhand.host.site import Site, within, within_any
+
+_MOST_LOOKED_AT = 5000
+
+
+def files_under(site: Site, folder: str) -> Iterator[str]:
+    """In a stable order, without repositories' insides, rebuildable folders or Deskhand's data."""
+    passed_over = {".git", *site.settings.undo.rebuildable}
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(
+            name
+            for name in folders
+            if name not in passed_over and os.path.join(parent, name) not in site.private
+        )
+        yield from (os.path.join(parent, name) for name in sorted(names))
+
+
+def missing(site: Site, path: str) -> DeskhandError:
+    name = _plain(os.path.basename(path))
+    nearby = _siblings(site, path)
+    if within(path, site.workspace):
+        nearby += itertools.islice(files_under(site, site.workspace), _MOST_LOOKED_AT)
+    close = difflib.get_close_matches(name, {_plain(os.path.basename(other)) for other in nearby}, 3, 0.7)
+    found = [other for like in close for other in nearby if _plain(os.path.basename(other)) == like]
+    hint = f"Near matches: {listed([_quoted(site.shown(other)) for other in dict.fromkeys(found)], 5)}."
+    return DeskhandError(
+        f"{site.shown(path)} does not exist. {hint if found else 'Read its folder to see what is there.'}"
+    )
+
+
+def look_alikes(site: Site, path: str) -> list[str]:
+    """Other files whose names differ from this one only in spaces, case or Unicode form."""
+    name = _plain(os.path.basename(path))
+    others = (other for other in _siblings(site, path) if other != path)
+    return [_quoted(site.shown(other)) for other in others if _plain(os.path.basename(other)) == name]
+
+
+def _siblings(site: Site, path: str) -> list[str]:
+    folder = os.path.dirname(path)
+    if not os.access(folder, os.R_OK) or not os.path.isdir(folder) or within_any(folder, site.private):
+        return []
+    return [os.path.join(folder, name) for name in sorted(os.listdir(folder))[:_MOST_LOOKED_AT]]
+
+
+def _plain(name: str) -> str:
+    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def _quoted(name: str) -> str:
+    """As JSON would spell it where the difference could not be seen, so that it can be copied into a call."""
+    hidden = (c for c in name if not c.isprintable() or unicodedata.combining(c) or "\u1160" <= c <= "\u11ff")
+    return '"{}"'.format(name.translate({ord(c): f"\\u{ord(c):04x}" for c in hidden}))

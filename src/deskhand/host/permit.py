@@ -1,0 +1,99 @@
+"""Enforcing what the gate allowed, on what only shows while a step runs."""
+
+import ipaddress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+from deskhand.core.effects import Command, Place, Reach, Read, Risk, Write
+from deskhand.core.errors import DeskhandError
+from deskhand.core.orders import Order
+from deskhand.core.policy import Decision
+from deskhand.core.rules import Rule
+from deskhand.host.site import Site, within
+
+
+@dataclass(frozen=True)
+class Permit:
+    site: Site
+    order: Order
+
+    def require(self, kind: type[Read | Write], path: str) -> Place:
+        place = self.site.place(path, writing=kind is Write)
+        if kind(place) not in self.order.effects:
+            raise DeskhandError(f"{path} changed after it was checked, so nothing was done. Try again.")
+        return place
+
+    def places(self, kind: type[Read | Write]) -> list[Place]:
+        return [effect.place for effect in self.order.effects if isinstance(effect, kind)]
+
+    @property
+    def sandboxed(self) -> bool:
+        return not any(
+            isinstance(effect, Command) and effect.sandbox != "on" for effect in self.order.effects
+        )
+
+    def require_command(self, text: str) -> None:
+        if not any(isinstance(effect, Command) and effect.text == text for effect in self.order.effects):
+            raise DeskhandError("This is not the command that was checked, so it did not run.")
+
+    @property
+    def beyond_undo(self) -> int:
+        """How many files that undo cannot bring back the user agreed to have changed."""
+        return sum(effect.count for effect in self.order.effects if isinstance(effect, Risk))
+
+    @cached_property
+    def restricts_paths(self) -> bool:
+        return any(rule.subject == "path" and rule.decision != "allow" for rule in self.order.policy.rules)
+
+    def restriction(self, kind: type[Read | Write], path: str) -> Decision | None:
+        """The ask or deny rule that this path falls under, unless this step was approved under it."""
+        if not self.restricts_paths:
+            return None
+        policy = replace(self.order.policy, access="full", guarded=())
+        decision = policy.judge(kind(Place(path, "workspace")))
+        if decision.verdict == "allow" or not decision.rule:
+            return None
+        approved = (p for p in self.places(kind) + self.places(Write) if decision.rule.matches(p.path))
+        if decision.verdict == "ask" and any(within(path, place.path) for place in approved):
+            return None
+        return decision
+
+    @property
+    def reaches_hosts(self) -> bool:
+        return self.order.policy.access == "full" or bool(self._host_rules)
+
+    def may_reach(self, host: str, port: int, address: str | None) -> bool:
+        """A wildcard or `full` access opens public addresses only: a name can point anywhere."""
+        name = f"{host}:{port}"
+        verdicts = [
+            self.order.policy.judge(Reach(f"{each}:{port}")).verdict for each in (host, address or host)
+        ]
+        naming = [rule for rule in self._host_rules if rule.matches(name)]
+        asked_for = Reach(host) in self.order.effects or Reach(name) in self.order.effects
+        if "deny" in verdicts or not (verdicts[0] == "allow" or asked_for):
+            return False
+        match _range(address):
+            case "public":
+                return True
+            case "private":
+                return any(rule.pattern != "*" for rule in naming)
+            case "this machine":
+                return host in ("localhost", address) and any(rule.pattern == name for rule in naming)
+
+    @cached_property
+    def _host_rules(self) -> list[Rule]:
+        policy = self.order.policy
+        rules = [*policy.rules, *(rule for grant in policy.grants for rule in grant.rules)]
+        rules += [Rule("allow", "host", e.host) for e in self.order.effects if isinstance(e, Reach)]
+        return [rule for rule in rules if rule.subject == "host" and rule.decision == "allow"]
+
+
+def _range(address: str | None) -> Literal["public", "private", "this machine"]:
+    if address is None:
+        return "public"
+    ip = ipaddress.ip_address(address)
+    ip = getattr(ip, "ipv4_mapped", None) or ip
+    if ip.is_loopback or ip.is_link_local or ip.is_unspecified:
+        return "this machine"
+    return "public" if ip.is_global else "private"

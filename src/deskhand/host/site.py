@@ -1,0 +1,108 @@
+"""Where one task works on this machine, and what a path means there."""
+
+import os
+import re
+import stat
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from deskhand.core.effects import Place, Zone
+from deskhand.core.errors import DeskhandError, Refused
+from deskhand.host.shell.installation import installed_folders
+from deskhand.settings.folders import Folders
+from deskhand.settings.schema import Settings
+
+INSTALLATION = tuple(folder for folder in installed_folders() if folder not in ("/", "/usr", "/usr/local"))
+_SCRATCH = re.compile(r"\$TMPDIR\b|\$\{TMPDIR\}")
+_LONGEST_PATH = 4096
+# Windows: offline, recalled on open, recalled on access. macOS: dataless.
+_ELSEWHERE_ATTRIBUTES, _ELSEWHERE_FLAGS = 0x1000 | 0x40000 | 0x400000, 0x40000000
+
+
+def within(path: str, folder: str) -> bool:
+    if sys.platform != "linux":
+        path, folder = path.casefold(), folder.casefold()
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def within_any(path: str, folders: Sequence[str]) -> bool:
+    return any(within(path, folder) for folder in folders)
+
+
+def is_placeholder(status: os.stat_result) -> bool:
+    """Whether reading it would download it from a cloud drive."""
+    attributes, flags = getattr(status, "st_file_attributes", 0), getattr(status, "st_flags", 0)
+    return bool(attributes & _ELSEWHERE_ATTRIBUTES or flags & _ELSEWHERE_FLAGS)
+
+
+@dataclass(frozen=True)
+class Site:
+    task: str
+    workspace: str
+    folders: Folders
+    settings: Settings
+
+    @cached_property
+    def scratch(self) -> str:
+        return self._own_folder("tmp")
+
+    @cached_property
+    def results(self) -> str:
+        """Results too long to send whole. Apart from `scratch`, so that no command can plant a link in it."""
+        return self._own_folder("results")
+
+    @cached_property
+    def private(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((str(self.folders.config), str(self.folders.data))))
+
+    def absolute(self, path: str) -> str:
+        if "\0" in path or len(path) > _LONGEST_PATH:
+            raise DeskhandError(f"A path has at most {_LONGEST_PATH} characters, and none of them is NUL.")
+        if scratch := _SCRATCH.match(path):
+            path = self.scratch + path[scratch.end() :]
+        return os.path.realpath(os.path.join(self.workspace, os.path.expanduser(path)))
+
+    def shown(self, path: str) -> str:
+        if not within(path, self.workspace):
+            return path
+        return path[len(self.workspace) :].lstrip(os.sep).replace(os.sep, "/") or "."
+
+    def place(self, path: str, *, writing: bool) -> Place:
+        real = self.absolute(path)
+        if within(real, self.scratch) or (within(real, self.results) and not writing):
+            return Place(real, "scratch", os.path.isdir(real))
+        if within_any(real, self.private) or (within(real, "/proc") and real.endswith(("environ", "mem"))):
+            raise Refused(f"{path} holds Deskhand's own data or keys, which no tool can read or change.")
+        if writing and within_any(real, INSTALLATION):
+            raise Refused(f"{path} is part of Deskhand's installation, which no tool can change.")
+        zone: Zone = "workspace" if within(real, self.workspace) else "outside"
+        try:
+            status = os.stat(real)
+        except OSError:
+            return Place(real, zone)
+        if stat.S_ISDIR(status.st_mode):
+            return Place(real, zone, folder=True)
+        if (
+            zone == "workspace"
+            and status.st_nlink > 1
+            and self.link_counts()[status.st_ino] < status.st_nlink
+        ):
+            zone = "outside"
+        undoable = status.st_size <= self.settings.undo.largest_file and not is_placeholder(status)
+        return Place(real, zone, undoable=undoable)
+
+    def link_counts(self) -> Counter[int]:
+        """How many names each file has in the workspace."""
+        counts: Counter[int] = Counter()
+        for folder, _, names in os.walk(self.workspace):
+            paths = (os.path.join(folder, name) for name in names)
+            counts.update(os.lstat(path).st_ino for path in paths if os.path.lexists(path))
+        return counts
+
+    def _own_folder(self, name: str) -> str:
+        folder = self.folders.data / "tasks" / self.task / name
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return str(folder)

@@ -1,0 +1,194 @@
+"""Carrying out one order: checkpoint, execute, work out the difference, keep the result by its id."""
+
+import asyncio
+import os
+import random
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from functools import cached_property
+from typing import assert_never
+
+from deskhand.core import orders
+from deskhand.core.effects import Write
+from deskhand.core.errors import DeskhandError
+from deskhand.core.orders import Order, Report
+from deskhand.host import confining, reading, writing
+from deskhand.host.checkpoints.entries import Delta
+from deskhand.host.checkpoints.locking import try_claim
+from deskhand.host.checkpoints.scanning import Scope
+from deskhand.host.checkpoints.workspace import Checkpoints, scope_of
+from deskhand.host.commands import Commands
+from deskhand.host.opening import cause
+from deskhand.host.permit import Permit
+from deskhand.host.site import Site
+from deskhand.host.undoing import History
+
+
+class Steps:
+    def __init__(self, site: Site) -> None:
+        self.site = site
+        self.commands = Commands(site)
+
+    @cached_property
+    def _checkpoints(self) -> Checkpoints:
+        return Checkpoints(self.site)
+
+    async def perform(self, order: Order, halt: asyncio.Event) -> Report:
+        permit = Permit(self.site, order)
+        try:
+            match action := order.action:
+                case orders.ReadPage():
+                    return await asyncio.to_thread(reading.read_page, permit, action)
+                case orders.Verify():
+                    return await asyncio.to_thread(reading.verify, permit, action)
+                case orders.Search():
+                    from deskhand.host.searching import Searcher
+
+                    return await asyncio.to_thread(lambda: Searcher(permit, action).run())
+                case orders.WriteText() | orders.ReplaceText():
+                    return await self._write(permit, action, halt)
+                case orders.Shell():
+                    return await self._shell(permit, action, halt)
+                case orders.Attend():
+                    return await self.commands.attend(action, halt)
+                case orders.Revert(steps):
+                    return await self._revert(order.step, steps, halt)
+                case orders.ApplyHeld():
+                    return await self._apply_held(order.step, halt)
+                case _:
+                    assert_never(action)
+        except (DeskhandError, OSError) as error:
+            return _failure(error)
+
+    async def recover(self, step: int) -> Report:
+        async with self._locked():
+            record = self._checkpoints.record(self._history.step_id(step))
+        return record.report if record else Report(outcome="unknown")
+
+    async def uncovered(self) -> list[str]:
+        async with self._locked():
+            await asyncio.to_thread(self._checkpoints.survey, Scope((self.site.workspace,)))
+            return self._checkpoints.uncovered()
+
+    async def preview_revert(self, steps: tuple[int, ...]) -> Report:
+        async with self._locked():
+            deltas = await asyncio.to_thread(self._history.deltas, steps)
+            await asyncio.to_thread(self._checkpoints.survey, scope_of(deltas))
+            return self._checkpoints.take_back(deltas, pretend=True)
+
+    @property
+    def _history(self) -> History:
+        return History(self.site, self._checkpoints)
+
+    @asynccontextmanager
+    async def _locked(self, halt: asyncio.Event | None = None) -> AsyncIterator[None]:
+        while not (halt and halt.is_set()):
+            with try_claim(self._checkpoints.root, self.site.workspace) as claimed:
+                if claimed:
+                    await asyncio.to_thread(self._checkpoints.catch_up)
+                    yield
+                    return
+            await asyncio.sleep(random.uniform(0.01, 0.05))
+        raise DeskhandError(
+            "It was stopped while it waited for another step in this workspace, and did not run."
+        )
+
+    async def _checkpointed(
+        self,
+        step_id: str,
+        scope: Scope,
+        act: Callable[[], Awaitable[Report]],
+        permit: Permit | None,
+        halt: asyncio.Event,
+    ) -> Report:
+        try:
+            await asyncio.to_thread(self._checkpoints.begin, step_id, scope, halt.is_set)
+        except (DeskhandError, OSError) as error:
+            raise DeskhandError(f"It did not run, because no checkpoint was made: {cause(error)}.") from None
+        try:
+            report = await act()
+        except (DeskhandError, OSError) as error:
+            report = _failure(error)
+        try:
+            return await asyncio.to_thread(self._checkpoints.end, step_id, scope, report, permit)
+        except (DeskhandError, OSError) as error:
+            text = f"{report.text}\nWhat it changed could not be recorded: {cause(error)}."
+            return Report(text.strip(), "unknown")
+
+    async def _write(
+        self, permit: Permit, action: orders.WriteText | orders.ReplaceText, halt: asyncio.Event
+    ) -> Report:
+        async def act() -> Report:
+            if place.undoable and not self._checkpoints.covers(place.path):
+                raise DeskhandError(
+                    f"{action.path} was not changed: no copy of it could be kept. Is the disk full?"
+                )
+            return await asyncio.to_thread(writing.write, self.site, place.path, action)
+
+        async with self._locked(halt):
+            place = await asyncio.to_thread(permit.require, Write, action.path)
+            scope = Scope() if place.zone == "scratch" else writing.scope_for(place.path)
+            return await self._checkpointed(
+                self._history.step_id(permit.order.step), scope, act, permit, halt
+            )
+
+    async def _shell(self, permit: Permit, action: orders.Shell, halt: asyncio.Event) -> Report:
+        permit.require_command(action.command)
+        if not os.path.isdir(self.site.workspace):
+            raise DeskhandError(f"The workspace {self.site.workspace} no longer exists.")
+        if permit.order.policy.access == "read_only":
+            return await self._start(permit, action, [], [], halt)
+        trees = confining.writable_trees(permit)
+
+        async def act() -> Report:
+            if action.background:
+                return await self._start(permit, action, self._checkpoints.rebuildable(), [], halt)
+            frozen = confining.protected(permit, self._checkpoints.uncovered())
+            report = await self._start(permit, action, list(trees), frozen, halt)
+            return replace(report, protected=tuple(map(self.site.shown, frozen)))
+
+        async with self._locked(halt):
+            return await self._checkpointed(
+                self._history.step_id(permit.order.step), Scope(trees), act, permit, halt
+            )
+
+    async def _start(
+        self,
+        permit: Permit,
+        action: orders.Shell,
+        writable: list[str],
+        frozen: list[str],
+        halt: asyncio.Event,
+    ) -> Report:
+        if not permit.sandboxed:
+            return await self.commands.run(action, None, halt)
+        confinement = await asyncio.to_thread(confining.confinement, permit, action, writable, frozen)
+        if action.background:
+            return await self.commands.run_in_background(permit.order.step, action, confinement, halt)
+        return await self.commands.run(action, confinement, halt)
+
+    async def _revert(self, step: int, steps: tuple[int, ...], halt: asyncio.Event) -> Report:
+        async with self._locked(halt):
+            deltas = await asyncio.to_thread(self._history.deltas, steps)
+
+            def act() -> Report:
+                report = self._checkpoints.take_back(deltas)
+                return replace(report, reverted=self._history.reverted(steps, report.kept))
+
+            return await self._take_back(self._history.step_id(step), deltas, act, halt)
+
+    async def _apply_held(self, step: int, halt: asyncio.Event) -> Report:
+        async with self._locked(halt):
+            step_id, deltas = self._history.unapplied(step)
+            await self._take_back(step_id, deltas, lambda: self._checkpoints.take_back(deltas), halt)
+            return self._history.applied(step)
+
+    async def _take_back(
+        self, step_id: str, deltas: list[Delta], act: Callable[[], Report], halt: asyncio.Event
+    ) -> Report:
+        return await self._checkpointed(step_id, scope_of(deltas), lambda: asyncio.to_thread(act), None, halt)
+
+
+def _failure(error: DeskhandError | OSError) -> Report:
+    return Report(str(error) if isinstance(error, DeskhandError) else f"It failed: {cause(error)}.", "failed")

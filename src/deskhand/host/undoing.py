@@ -1,0 +1,57 @@
+"""A task's recorded changes, as undo and held steps need them."""
+
+import itertools
+from dataclasses import dataclass, replace
+
+from deskhand.core.errors import DeskhandError
+from deskhand.core.files import Kept
+from deskhand.core.orders import Report
+from deskhand.host.checkpoints.entries import Delta, is_folder
+from deskhand.host.checkpoints.records import StepRecord
+from deskhand.host.checkpoints.workspace import Checkpoints
+from deskhand.host.site import Site
+
+
+@dataclass(frozen=True)
+class History:
+    site: Site
+    checkpoints: Checkpoints
+
+    def step_id(self, step: int, attempt: int = 0) -> str:
+        """Each attempt to apply a held change has a record of its own, after the step's."""
+        return f"{self.site.task}-{step}" + (f"-{attempt}" if attempt else "")
+
+    def deltas(self, steps: tuple[int, ...]) -> list[Delta]:
+        """Newest first."""
+        records = sorted((record for step in steps for record in self._records(step)), key=lambda r: r.at)
+        return [delta for record in reversed(records) for delta in record.deltas]
+
+    def reverted(self, steps: tuple[int, ...], kept: tuple[Kept, ...]) -> tuple[int, ...]:
+        """The steps of which at least one file was put back."""
+        left = {file.path for file in kept}
+
+        def put_back(delta: Delta) -> bool:
+            only_its_time = is_folder(delta.before) and is_folder(delta.after)
+            return not only_its_time and self.site.shown(delta.path) not in left
+
+        return tuple(step for step in steps if any(map(put_back, self.deltas((step,)))))
+
+    def unapplied(self, step: int) -> tuple[str, list[Delta]]:
+        """The id of the next attempt, and what to take back in it: the putting back."""
+        records = self._records(step)
+        return self.step_id(step, len(records)), [
+            Delta(p, after, before) for p, before, after in records[0].held
+        ]
+
+    def applied(self, step: int) -> Report:
+        attempts = [record.report for record in self._records(step)[1:]]
+        return replace(attempts[-1], files=tuple(file for attempt in attempts for file in attempt.files))
+
+    def _records(self, step: int) -> list[StepRecord]:
+        found = (self.checkpoints.record(self.step_id(step, attempt)) for attempt in itertools.count())
+        if records := list(filter(None, itertools.takewhile(bool, found))):
+            return records
+        raise DeskhandError(
+            f"The checkpoint of step {step} is no longer kept (see `undo` in the settings), "
+            "so nothing was changed. Later steps can still be undone with `--step`."
+        )

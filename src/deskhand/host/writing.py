@@ -1,0 +1,65 @@
+"""Writing and editing a text file, and reading it back."""
+
+import os
+
+from deskhand.core.errors import DeskhandError
+from deskhand.core.orders import ReplaceText, Report, WriteText
+from deskhand.core.wording import counted, listed
+from deskhand.documents import edit
+from deskhand.host.checkpoints.scanning import Scope
+from deskhand.host.names import look_alikes
+from deskhand.host.opening import cause, make_parents, replace_file
+from deskhand.host.reading import existing
+from deskhand.host.site import Site
+
+
+def scope_for(path: str) -> Scope:
+    """The file, the folders that writing it will make, and the one that will hold those."""
+    paths = [os.path.dirname(path), path]
+    while not os.path.lexists(paths[0]):
+        paths.insert(0, os.path.dirname(paths[0]))
+    return Scope(paths=tuple(paths))
+
+
+def preview(site: Site, action: WriteText | ReplaceText) -> str:
+    before, after = _versions(site, site.absolute(action.path), action)
+    return edit.diff(action.path, before, after, site.settings.encodings)
+
+
+def write(site: Site, path: str, action: WriteText | ReplaceText) -> Report:
+    before, after = _versions(site, path, action)
+    if before == after:
+        return Report(f"{action.path} already reads like that, so it was not changed.")
+    if before is not None and not os.access(path, os.W_OK):
+        raise DeskhandError(f"{action.path} is read-only, so it was not changed.")
+    try:
+        make_parents(path)
+        replace_file(path, lambda file: file.write(after))
+    except OSError as error:
+        raise DeskhandError(f"{action.path} was not changed: {cause(error)}.") from None
+    if _content(site, path) != after:
+        raise DeskhandError(
+            f"{action.path} was written, but reads back differently. Is another program using it?"
+        )
+    text = f"{'Created' if before is None else 'Wrote'} {action.path} ({counted(len(after), 'byte')})."
+    if isinstance(action, ReplaceText):
+        text = f"Edited {action.path}.\n{edit.diff(action.path, before, after, site.settings.encodings)}"
+    elif before is None and (alike := look_alikes(site, path)):
+        text += f" It is a new file beside {listed(alike)}, whose name looks the same. Tell the user."
+    return Report(text, verified="read back")
+
+
+def _versions(site: Site, path: str, action: WriteText | ReplaceText) -> tuple[bytes | None, bytes]:
+    encodings = site.settings.encodings
+    if isinstance(action, ReplaceText):
+        old = _content(site, path)
+        return old, edit.replace(action.path, old, action.old, action.new, encodings)
+    before = _content(site, path) if os.path.lexists(path) else None
+    return before, edit.rewrite(action.path, before, action.content, encodings)
+
+
+def _content(site: Site, path: str) -> bytes:
+    with existing(site, path) as file:
+        if os.fstat(file.fileno()).st_size > edit.LARGEST:
+            raise DeskhandError(f"{site.shown(path)} is too large to edit here. Use run_command.")
+        return file.read()

@@ -1,0 +1,127 @@
+"""Exporting a list, and checking that a list or an export is as it was written."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from deskhand.core.codec import Json, canonical
+from deskhand.core.errors import DeskhandError
+from deskhand.core.events import TaskListed
+from deskhand.store.chain import digest_of, link, signed_by
+from deskhand.store.database import Connection, snapshot
+from deskhand.store.journal import DESK, Journal
+
+FORMAT = 1
+_EVENT_FIELDS = {"list", "seq", "at", "actor", "type", "data", "hash"}
+_HEAD_FIELDS = {"format", "list", "seq", "hash", "signature", "key"}
+
+
+@dataclass
+class Findings:
+    lists: int = 0
+    events: int = 0
+    key: str = ""
+    faults: list[str] = field(default_factory=list)
+
+
+async def export(journal: Journal, list_id: str) -> list[bytes]:
+    def work(connection: Connection) -> list[bytes]:
+        with snapshot(connection):
+            return [canonical(line) for line in _lines(journal, connection, list_id)]
+
+    return await journal.database.run(work)
+
+
+async def verify_store(journal: Journal) -> Findings:
+    def work(connection: Connection) -> Findings:
+        findings = Findings()
+        with snapshot(connection):
+            for list_id in sorted(_lists(connection)):
+                findings.key = journal.signer.public_key
+                _verify(_lines(journal, connection, list_id), list_id, findings)
+        return findings
+
+    return await journal.database.run(work)
+
+
+def verify_export(lines: Iterable[bytes], name: str, key: str = "") -> Findings:
+    """With no `key`, the export's own is believed, and named in the findings."""
+    findings = Findings(key=key)
+    _verify(
+        (json.loads(line, object_pairs_hook=_unrepeated) for line in lines if line.strip()), name, findings
+    )
+    return findings
+
+
+def _lists(connection: Connection) -> set[str]:
+    """Every list that the database holds or ought to."""
+    listed = (
+        "SELECT json_extract(data, '$.task') FROM events WHERE list = ? AND type = ? AND json_valid(data)"
+    )
+    query = f"SELECT list FROM heads UNION SELECT list FROM events UNION {listed}"
+    lists = {str(row[0]) for row in connection.execute(query, (DESK, TaskListed.__name__))}
+    return lists | {DESK} if lists else lists
+
+
+def _lines(journal: Journal, connection: Connection, list_id: str) -> Iterator[Json]:
+    query = "SELECT seq, at, actor, type, data, digest, hash FROM events WHERE list = ? ORDER BY seq"
+    for seq, at, actor, kind, data, digest, own in connection.execute(query, (list_id,)):
+        payload = journal.payload(data, digest)
+        if digest_of(payload) != digest:
+            raise DeskhandError(f"event {seq} was altered")
+        line = {"list": list_id, "seq": seq, "at": at, "type": kind, "hash": own}
+        yield line | {"actor": json.loads(actor), "data": json.loads(payload)}
+    query = "SELECT seq, hash, signature FROM heads WHERE list = ?"
+    for seq, head, signature in connection.execute(query, (list_id,)):
+        line = {"format": FORMAT, "list": list_id, "seq": seq, "hash": head}
+        yield line | {"signature": signature, "key": journal.signer.public_key}
+
+
+def _verify(lines: Iterator[Json], name: str, findings: Findings) -> None:
+    findings.lists += 1
+    seq, head = 0, ""
+    try:
+        for line in lines:
+            if isinstance(line, dict) and "signature" in line:
+                _verify_head(line, seq, head, findings)
+                if next(lines, None) is not None:
+                    raise DeskhandError("something follows its signed head")
+                return
+            seq += 1
+            head = _verify_event(line, seq, head)
+            findings.events += 1
+        raise DeskhandError("its signed head is missing, so it was cut" if seq else "it is missing or empty")
+    except DeskhandError as error:
+        findings.faults.append(f"{name}: {error}.")
+    except (ValueError, TypeError, RecursionError):
+        findings.faults.append(f"{name}: what follows event {seq} is not a record.")
+
+
+def _verify_event(line: Json, seq: int, previous: str) -> str:
+    if not isinstance(line, dict) or line.keys() != _EVENT_FIELDS:
+        raise DeskhandError(f"line {seq} is not an event")
+    if line["seq"] != seq:
+        raise DeskhandError(f"event {seq} is missing or out of order")
+    digest = digest_of(canonical(line["data"]))
+    if line["hash"] != link(previous, line["list"], seq, line["at"], line["actor"], line["type"], digest):
+        raise DeskhandError(f"event {seq} was altered")
+    return str(line["hash"])
+
+
+def _verify_head(line: Json, seq: int, head: str, findings: Findings) -> None:
+    if line.keys() != _HEAD_FIELDS or line["format"] != FORMAT:
+        raise DeskhandError("its head was altered, or written by a newer Deskhand")
+    if (line["seq"], line["hash"]) != (seq, head):
+        raise DeskhandError(f"it ends at event {seq}, which is not the one that was signed")
+    findings.key = findings.key or line["key"]
+    if line["key"] != findings.key:
+        raise DeskhandError(f"it was signed with another key, {line['key']}")
+    if not signed_by(findings.key, line["list"], seq, head, line["signature"]):
+        raise DeskhandError("its signature does not match")
+
+
+def _unrepeated(pairs: list[tuple[str, object]]) -> Json:
+    """A repeated name would let a reader see one value while the other is the one checked."""
+    if len(fields := dict(pairs)) != len(pairs):
+        raise ValueError
+    return fields

@@ -1,0 +1,98 @@
+"""How processes wake each other, and pass on streaming text. Nothing depends on a ring arriving."""
+
+import asyncio
+import os
+import sys
+import uuid
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from deskhand.core.codec import canonical, decode
+from deskhand.core.messages import Progress
+
+Listener = Callable[[Progress | None], None]
+"""Gets None when the task has new events."""
+
+_PIECE = 72  # Characters. Escaped, they fit the 512 bytes that every pipe writes in one piece.
+
+
+class Bell:
+    """A named pipe for each listening process. Windows has none, so there listeners only poll."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = str(folder)
+        self._name = uuid.uuid4().hex
+        self._listeners: defaultdict[str, list[Listener]] = defaultdict(list)
+        self._pipes: dict[str, int] = {}
+
+    def ring(self, task_id: str, progress: Progress | None = None) -> None:
+        self._tell(task_id, progress)
+        with suppress(FileNotFoundError):
+            for name in os.listdir(self._folder):
+                if name.startswith(task_id) and not name.endswith(self._name):
+                    _send(os.path.join(self._folder, name), progress)
+
+    @contextmanager
+    def listening(self, task_id: str, listener: Listener) -> Iterator[None]:
+        if task_id not in self._pipes:
+            self._open(task_id)
+        self._listeners[task_id].append(listener)
+        try:
+            yield
+        finally:
+            self._listeners[task_id].remove(listener)
+            if not self._listeners[task_id]:
+                del self._listeners[task_id]
+                self._close(task_id)
+
+    def _tell(self, task_id: str, progress: Progress | None) -> None:
+        for listener in self._listeners.get(task_id, ()):
+            listener(progress)
+
+    def _path(self, task_id: str) -> str:
+        return os.path.join(self._folder, f"{task_id}.{self._name}")
+
+    def _open(self, task_id: str) -> None:
+        if sys.platform == "win32":
+            return
+        draft = os.path.join(self._folder, f".{self._name}")
+        with suppress(OSError):  # Some file systems have no pipes either.
+            os.makedirs(self._folder, exist_ok=True)
+            os.mkfifo(draft, 0o600)
+            self._pipes[task_id] = pipe = os.open(draft, os.O_RDWR | os.O_NONBLOCK)
+            # Named only now, since a pipe with no reader is taken for a dead process's and removed.
+            os.rename(draft, self._path(task_id))
+            asyncio.get_running_loop().add_reader(pipe, self._receive, task_id, pipe, bytearray())
+
+    def _close(self, task_id: str) -> None:
+        if (pipe := self._pipes.pop(task_id, None)) is not None:
+            asyncio.get_running_loop().remove_reader(pipe)
+            with suppress(FileNotFoundError):
+                os.unlink(self._path(task_id))
+            os.close(pipe)
+
+    def _receive(self, task_id: str, pipe: int, buffer: bytearray) -> None:
+        *lines, buffer[:] = (bytes(buffer) + os.read(pipe, 1 << 16)).split(b"\n")
+        for line in lines:
+            self._tell(task_id, decode(Progress, line) if line else None)
+
+
+def _send(path: str, progress: Progress | None) -> None:
+    lines = [b""] if progress is None else [canonical(piece) for piece in _pieces(progress)]
+    try:
+        pipe = os.open(path, os.O_WRONLY | os.O_NONBLOCK)
+    except OSError:
+        with suppress(OSError):
+            os.unlink(path)
+        return
+    with suppress(OSError):  # A listener that has stopped reading loses text, and holds up nobody.
+        for line in lines:
+            os.write(pipe, line + b"\n")
+    os.close(pipe)
+
+
+def _pieces(progress: Progress) -> list[Progress]:
+    starts = range(0, len(progress.text), _PIECE) if progress.kind in ("text", "reasoning") else [0]
+    return [Progress(progress.kind, progress.text[start : start + _PIECE]) for start in starts]

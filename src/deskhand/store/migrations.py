@@ -1,0 +1,58 @@
+"""The database's tables, and how an older format becomes the current one."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from deskhand.core.errors import DeskhandError
+
+# One script for each format version. A released script is never changed.
+MIGRATIONS = [
+    """
+    CREATE TABLE events (
+        list TEXT NOT NULL, seq INTEGER NOT NULL, at REAL NOT NULL, actor TEXT NOT NULL, type TEXT NOT NULL,
+        data TEXT, digest TEXT NOT NULL, hash TEXT NOT NULL,
+        PRIMARY KEY (list, seq)
+    );
+    CREATE TABLE heads (
+        list TEXT PRIMARY KEY, seq INTEGER NOT NULL, hash TEXT NOT NULL, signature TEXT NOT NULL,
+        epoch INTEGER NOT NULL DEFAULT 0
+    );
+    CREATE TABLE tasks (
+        id TEXT PRIMARY KEY, seq INTEGER NOT NULL, updated REAL NOT NULL, attention REAL,
+        summary TEXT NOT NULL
+    );
+    CREATE INDEX tasks_by_update ON tasks (updated);
+    CREATE INDEX tasks_by_attention ON tasks (attention) WHERE attention IS NOT NULL;
+    CREATE VIRTUAL TABLE passages USING fts5 (
+        words, task UNINDEXED, seq UNINDEXED, author UNINDEXED, text UNINDEXED
+    );
+    """
+]
+
+
+def migrate(path: Path) -> None:
+    """Create the database, or bring it up to date, all or nothing. The caller keeps others out."""
+    if not path.exists():
+        draft = path.with_suffix(".new")
+        draft.unlink(missing_ok=True)
+        with closing(sqlite3.connect(draft, isolation_level=None)) as connection:
+            _upgrade(connection, 0)
+            connection.execute("PRAGMA journal_mode = WAL")
+        draft.replace(path)
+        return
+    with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as connection:
+        [version] = connection.execute("PRAGMA user_version").fetchone()
+        if not 0 < version <= len(MIGRATIONS):
+            writer = "a newer Deskhand. Update Deskhand to open it" if version else "another program"
+            raise DeskhandError(f"{path} (format {version}) was left as it is: it was written by {writer}.")
+        if version < len(MIGRATIONS):
+            with closing(sqlite3.connect(path.with_suffix(f".format-{version}.backup"))) as backup:
+                connection.backup(backup)
+            _upgrade(connection, version)
+
+
+def _upgrade(connection: sqlite3.Connection, version: int) -> None:
+    scripts = ";".join(MIGRATIONS[version:])
+    with connection:
+        connection.executescript(f"BEGIN IMMEDIATE; {scripts}; PRAGMA user_version = {len(MIGRATIONS)};")

@@ -1,0 +1,22 @@
+"""Every built-in tool, in the order in which the model is offered them."""
+
+from deskhand.harness.tool import Tool
+from deskhand.tools.commands import CheckCommand, RunCommand
+from deskhand.tools.dialogue import AskUser, ProposePlan, UpdateTodos
+from deskhand.tools.files import Deliver, EditFile, ReadFile, SearchFiles, WriteFile
+from deskhand.tools.undo import Undo
+
+_ALL: tuple[type[Tool], ...] = (
+    ReadFile,
+    SearchFiles,
+    WriteFile,
+    EditFile,
+    RunCommand,
+    CheckCommand,
+    Deliver,
+    AskUser,
+    UpdateTodos,
+    ProposePlan,
+    Undo,
+)
+TOOLS = {tool.name(): tool for tool in _ALL}

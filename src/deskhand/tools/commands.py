@@ -1,0 +1,115 @@
+"""Shell commands."""
+
+import re
+from typing import Annotated, Literal
+
+from pydantic import Field, StringConstraints
+
+from deskhand.computers.computer import Computer
+from deskhand.core.effects import Effect, Reach, Read, Risk, Write
+from deskhand.core.errors import DeskhandError
+from deskhand.core.events import BackgroundChanged, Event, ToolsLoaded
+from deskhand.core.orders import Attend, Report, Shell
+from deskhand.core.wording import listed
+from deskhand.harness.tool import Hands, Result, Tool
+from deskhand.tools.command_parts import parse_command
+
+Host = Annotated[str, StringConstraints(to_lower=True, pattern=r"^[\w-]+(\.[\w-]+)*(:\d+)?$")]
+
+_OBJECTS_NAMED = 1000
+_NO_NETWORK = re.compile(
+    r"(?i)name resolution|resolve host|network is unreachable|ENOTFOUND|EAI_AGAIN|getaddrinfo"
+)
+_UNCHANGEABLE = re.compile(r"(?i)read-only file system|resource busy|operation not permitted")
+
+
+class RunCommand(Tool):
+    """Run a shell command in the workspace, with no input. Its sandbox has the system's programs, `python`,
+    the workspace and $TMPDIR, but no other files and no network. `reads`, `writes`, `hosts` and `unsandboxed`
+    may ask the user, so set them only when needed."""
+
+    changes = True
+
+    command: str = Field(min_length=1)
+    timeout: float = Field(120, gt=0, le=86400, description="Seconds, default 120")
+    background: bool = Field(False, description="Keep it running. It cannot change the workspace")
+    reads: tuple[str, ...] = Field((), max_length=50, description="Paths outside the workspace to read")
+    writes: tuple[str, ...] = Field((), max_length=50, description="Existing paths outside it to change")
+    hosts: tuple[Host, ...] = Field((), max_length=50, description="Host names to reach")
+    unsandboxed: bool = False
+
+    async def effects(self, computer: Computer) -> list[Effect]:
+        sandbox: Literal["on", "off", "unavailable"] = "off" if self.unsandboxed else "on"
+        if not (await computer.abilities()).sandbox:
+            sandbox = "unavailable"
+        if self.background and (sandbox != "on" or self.writes):
+            raise DeskhandError(
+                "A background command runs only in the sandbox and without `writes`, since undo could not "
+                "follow it. Run it in the foreground, with a longer `timeout`."
+            )
+        writes = [Write(await computer.resolve(path, writing=True)) for path in self.writes]
+        effects: list[Effect] = [parse_command(self.command, sandbox), *writes, *map(Reach, self.hosts)]
+        effects += [Read(await computer.resolve(path)) for path in self.reads]
+        if sandbox != "on" or writes:
+            roots = [write.place.path.rstrip("/\\") for write in writes]
+            exposed = [
+                path
+                for path in await computer.uncovered()
+                if sandbox != "on" or any(re.match(rf"{re.escape(root)}($|[/\\])", path) for root in roots)
+            ]
+            if exposed:
+                what = "be able to change files that undo cannot bring back"
+                effects.append(Risk(what, tuple(exposed[:_OBJECTS_NAMED]), len(exposed)))
+        return effects
+
+    async def run(self, hands: Hands) -> Result:
+        report = await hands.perform(Shell(self.command, self.timeout, self.background))
+        events: tuple[Event, ...] = ()
+        if report.running:
+            events = (BackgroundChanged(hands.step, running=True), ToolsLoaded((CheckCommand.spec(),)))
+        return Result.of(report, *self._hints(report), events=events)
+
+    def _hints(self, report: Report) -> list[str]:
+        hints = []
+        if report.files and report.outcome != "unknown":
+            hints.append(f"[Files: {listed(report.files)}.]")
+        if report.running:
+            hints.append("[Read or stop it with check_command.]")
+        if report.refused_hosts:
+            hints.append(
+                f"[The sandbox refused to reach {listed(report.refused_hosts)}. If the job needs that, "
+                "call again with it in `hosts`, and the user is asked.]"
+            )
+        elif not self.unsandboxed and _NO_NETWORK.search(report.text):
+            hints.append(
+                "[The sandbox has no network. Name what the job needs in `hosts`, and the user is asked.]"
+            )
+        if _UNCHANGEABLE.search(report.text):
+            hints.append(self._why_unchangeable(report))
+        return hints
+
+    def _why_unchangeable(self, report: Report) -> str:
+        if self.background:
+            return "[A background command writes only to $TMPDIR and existing folders such as node_modules.]"
+        if not report.protected:
+            return ""
+        return (
+            f"[Read-only, as undo could not bring them back: {listed(report.protected)}. To change or move "
+            "one, name it or its folder in `writes`, and the user is asked.]"
+        )
+
+
+class CheckCommand(Tool):
+    """Read what a background command has printed since the last look, or stop it."""
+
+    offered = False
+
+    id: int
+    wait: float = Field(0, ge=0, le=3600, description="Seconds to wait for it to end")
+    stop: bool = False
+
+    async def run(self, hands: Hands) -> Result:
+        report = await hands.perform(Attend(self.id, self.wait, self.stop))
+        return Result.of(
+            report, events=() if report.running else (BackgroundChanged(self.id, running=False),)
+        )

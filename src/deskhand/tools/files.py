@@ -1,0 +1,103 @@
+"""Reading, finding, writing and handing over files."""
+
+from pydantic import Field
+
+from deskhand.computers.computer import Computer
+from deskhand.core.effects import Effect, Read, Write
+from deskhand.core.events import Delivered
+from deskhand.core.orders import ReadPage, ReplaceText, Search, Verify, WriteText
+from deskhand.harness.tool import Hands, Result, Tool
+
+
+def page_tokens(allowance: int) -> int:
+    """A page leaves a margin, so that the gate never has to cut it."""
+    return allowance * 9 // 10
+
+
+class ReadFile(Tool):
+    """Read a text file, a CSV table or an image, or list a folder. The result says whether there is more."""
+
+    path: str
+    offset: int | None = Field(None, ge=0, description="First line, from 1")
+    limit: int | None = Field(None, ge=1, description="Number of lines")
+
+    async def effects(self, computer: Computer) -> list[Effect]:
+        return [Read(await computer.resolve(self.path))]
+
+    async def run(self, hands: Hands) -> Result:
+        return Result.of(
+            await hands.perform(ReadPage(self.path, self.offset, self.limit, page_tokens(hands.tokens)))
+        )
+
+
+class SearchFiles(Tool):
+    """Find files by name (*.csv), and lines by text or regular expression. Ignores case."""
+
+    pattern: str = Field(min_length=1)
+    path: str = Field(".", description="Folder or file to search")
+
+    async def effects(self, computer: Computer) -> list[Effect]:
+        return [Read(await computer.resolve(self.path))]
+
+    async def run(self, hands: Hands) -> Result:
+        return Result.of(await hands.perform(Search(self.pattern, self.path)))
+
+
+class WriteFile(Tool):
+    """Create a text file and its folders, or replace all of its text."""
+
+    changes = True
+
+    path: str
+    content: str
+
+    async def effects(self, computer: Computer) -> list[Effect]:
+        return [Write(await computer.resolve(self.path, writing=True))]
+
+    async def preview(self, computer: Computer) -> str:
+        return (await computer.preview(WriteText(self.path, self.content))).text
+
+    async def run(self, hands: Hands) -> Result:
+        return Result.of(await hands.perform(WriteText(self.path, self.content)))
+
+
+class EditFile(Tool):
+    """Replace `old` with `new` in a text file. `old` must occur exactly once. Returns the diff."""
+
+    changes = True
+
+    path: str
+    old: str
+    new: str
+
+    async def effects(self, computer: Computer) -> list[Effect]:
+        place = await computer.resolve(self.path, writing=True)
+        return [Write(place), Read(place)]
+
+    async def preview(self, computer: Computer) -> str:
+        return (await computer.preview(ReplaceText(self.path, self.old, self.new))).text
+
+    async def run(self, hands: Hands) -> Result:
+        return Result.of(await hands.perform(ReplaceText(self.path, self.old, self.new)))
+
+
+class Deliver(Tool):
+    """Check that the finished files open, and hand them to the user."""
+
+    paths: tuple[str, ...] = Field(min_length=1, max_length=200)
+
+    async def effects(self, computer: Computer) -> list[Effect]:
+        return [Read(await computer.resolve(path)) for path in self.paths]
+
+    async def run(self, hands: Hands) -> Result:
+        report = await hands.perform(Verify(self.paths))
+        if not (files := report.deliverables):
+            return Result.of(report)
+        lines = [
+            f"{'Delivered' if file.verified else 'Not delivered:'} {file.path} ({file.note})"
+            for file in files
+        ]
+        sound = all(file.verified for file in files)
+        # A mistyped name is the model's to mend, and no concern of the user's.
+        present = tuple(file for file in files if file.verified or file.size is not None)
+        return Result("\n".join(lines), failed=not sound, events=(Delivered(present),))

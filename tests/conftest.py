@@ -1,0 +1,68 @@
+import os
+import socket
+
+import pytest
+
+from deskhand.models import retries
+from tests.driver import CommandLine, Driver
+from tests.scripted import ScriptedModel
+
+
+@pytest.fixture(scope="session")
+def closed_port():
+    """Bound and never listening, so that nothing else can be there."""
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        yield reserved.getsockname()[1]
+
+
+@pytest.fixture(autouse=True)
+def isolated(monkeypatch, tmp_path_factory, closed_port):
+    """No test sees the developer's keys, keyring, data or services."""
+    for name in list(os.environ):
+        if (
+            name.startswith("DESKHAND_")
+            or name.endswith(("_API_KEY", "_TOKEN"))
+            or name.lower().endswith("_proxy")
+        ):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("DESKHAND_HOME", str(tmp_path_factory.mktemp("home")))
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+    monkeypatch.setenv("OLLAMA_HOST", f"127.0.0.1:{closed_port}")
+    monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{closed_port}")
+
+
+@pytest.fixture
+def model(monkeypatch):
+    scripted = ScriptedModel()
+    monkeypatch.setenv("DESKHAND_MODEL", "openai-compatible:scripted")
+    monkeypatch.setenv("DESKHAND_BASE_URL", scripted.url)
+    monkeypatch.setenv("DESKHAND_API_KEY", "sk-scripted-secret")
+    monkeypatch.setenv("DESKHAND_CONTEXT_WINDOW", "128000")
+    monkeypatch.setattr(retries, "FIRST_WAIT", 0.001)
+    yield scripted
+    scripted.close()
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    (tmp_path / "work").mkdir()
+    return tmp_path / "work"
+
+
+@pytest.fixture
+def outside(tmp_path):
+    (tmp_path / "outside").mkdir()
+    return tmp_path / "outside"
+
+
+@pytest.fixture
+def desk(model, workspace):
+    return Driver(workspace)
+
+
+@pytest.fixture
+def cli(model, workspace):
+    command_line = CommandLine(workspace)
+    yield command_line
+    command_line.close()
