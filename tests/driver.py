@@ -25,6 +25,11 @@ def outcomes(task):
     return [step["outcome"] for step in (task["steps"] if isinstance(task, dict) else task.steps)]
 
 
+def later(monkeypatch, seconds):
+    now = time.time
+    monkeypatch.setattr(time, "time", lambda: now() + seconds)
+
+
 def eventually(condition):
     deadline = time.monotonic() + 60
     while not (found := condition()):

@@ -10,6 +10,8 @@ from typing import Literal
 Subject = Literal["path", "host", "command", "tool"]
 Use = Literal["read", "write", "sandboxed", "unsandboxed"]
 
+_HIDDEN = re.compile(r"[/\\]\.[^/\\]*$")
+
 
 @dataclass(frozen=True)
 class Rule:
@@ -24,6 +26,8 @@ class Rule:
 
     def matches(self, name: str) -> bool:
         match self.subject:
+            case "path" if self.decision == "allow" and self.pattern.endswith("/*") and _HIDDEN.search(name):
+                return False
             case "path":
                 # A rule that restricts must not be dodged by another spelling of the same file.
                 return matches_path((self.pattern,), name, ignore_case=self.decision != "allow")

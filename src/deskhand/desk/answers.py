@@ -8,9 +8,9 @@ from deskhand.core import events as e
 from deskhand.core.errors import WrongCall
 from deskhand.core.requests import Approval, Plan, Questions, Waiting
 from deskhand.core.rules import Grant
-from deskhand.core.task import Task
+from deskhand.core.task import Step, Task
 from deskhand.desk.desk import Desk
-from deskhand.desk.tasks import Choices, make_setup, send
+from deskhand.desk.tasks import make_setup
 from deskhand.store.tasklog import TaskLog
 
 _HOW = {
@@ -54,12 +54,12 @@ async def answer(desk: Desk, log: TaskLog, answers: Sequence[str]) -> None:
         )
         return
     asked = next((step for step in reversed(task.steps) if isinstance(step.request, Questions)), None)
-    late = asked and asked.settled and asked.settled.answer == "timed_out" and not task.waiting
-    if not (late and asked and isinstance(asked.request, Questions) and answers):
-        raise _not_waiting(task)
-    await send(
-        desk, log, f"My answer to your earlier question:\n{_spelled_out(asked.request, answers)}", Choices()
-    )
+    match asked:
+        case Step(request=Questions() as missed, settled=e.Settled(answer="timed_out")) if answers:
+            late = e.MessageSent(f"My answer to your earlier question:\n{_spelled_out(missed, answers)}")
+            await log.append(late, actor=desk.user, durable=True)
+        case _:
+            raise _not_waiting(task)
 
 
 async def revoke(desk: Desk, grant_id: str) -> None:

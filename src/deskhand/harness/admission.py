@@ -18,6 +18,8 @@ from deskhand.settings.schema import Settings
 from deskhand.store.grants import Grants
 
 NO_WAY_ROUND = "Do not try another way round it. Go on without it, or tell the user what you could not do."
+_REPLAN = "You are still in Plan mode: revise the plan, or ask what should change."
+_THE_USERS_OWN = Decision("allow", "the user asked for it")
 
 
 @dataclass(frozen=True)
@@ -83,9 +85,10 @@ class Admission:
 
     def _called_off(self, step: Step) -> StepEnded | None:
         turn = self._task.turn
-        if step.settled and step.settled.answer == "denied" and isinstance(step.request, Approval):
+        if step.settled and step.settled.answer == "denied":
             said = f' They said: "{step.settled.text}"' if step.settled.text else ""
-            return StepEnded(step.n, "denied", f"The user denied this.{said} {NO_WAY_ROUND}")
+            onward = NO_WAY_ROUND if isinstance(step.request, Approval) else _REPLAN
+            return StepEnded(step.n, "denied", f"The user said no.{said} {onward}")
         if step.seen < self._task.halted_at:
             why = turn.stopping if turn and turn.stopping else "The user interrupted with a new message."
             return StepEnded(step.n, "denied", f"Not run. {why}")
@@ -126,9 +129,6 @@ class Admission:
         for_task = scope(admitted.policy, tool.name(), effects, standing=False)
         standing = scope(admitted.policy, tool.name(), effects, standing=True)
         return Approval(step.n, effects, decision.reason, preview, for_task, standing)
-
-
-_THE_USERS_OWN = Decision("allow", "the user asked for it")
 
 
 def approves(step: Step, needed: Approval) -> bool:

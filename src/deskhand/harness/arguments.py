@@ -35,7 +35,7 @@ def parse(arguments: type[T], given: Json) -> T:
 
 
 def nearest(name: str, names: Iterable[str]) -> str:
-    close = difflib.get_close_matches(name[:100], list(names), 1, 0.5)
+    close = difflib.get_close_matches(name[:100], list(names), 1, 0.45)
     return f" Did you mean `{close[0]}`?" if close else ""
 
 

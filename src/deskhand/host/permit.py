@@ -64,7 +64,7 @@ class Permit:
         return self.order.policy.access == "full" or bool(self._host_rules)
 
     def may_reach(self, host: str, port: int, address: str | None) -> bool:
-        """A wildcard or `full` access opens public addresses only: a name can point anywhere."""
+        """A name can point anywhere, so a private address needs more than `*`, and this machine its port."""
         name = f"{host}:{port}"
         verdicts = [
             self.order.policy.judge(Reach(f"{each}:{port}")).verdict for each in (host, address or host)
@@ -73,7 +73,7 @@ class Permit:
         asked_for = Reach(host) in self.order.effects or Reach(name) in self.order.effects
         if "deny" in verdicts or not (verdicts[0] == "allow" or asked_for):
             return False
-        match _range(address):
+        match "public" if self.order.policy.access == "full" else _range(address):
             case "public":
                 return True
             case "private":

@@ -1,9 +1,10 @@
 """Shell commands."""
 
+import json
 import re
-from typing import Annotated, Literal
+from typing import Literal
 
-from pydantic import Field, StringConstraints
+from pydantic import Field, field_validator
 
 from deskhand.computers.computer import Computer
 from deskhand.core.effects import Effect, Reach, Read, Risk, Write
@@ -14,8 +15,7 @@ from deskhand.core.wording import listed
 from deskhand.harness.tool import Hands, Result, Tool
 from deskhand.tools.command_parts import parse_command
 
-Host = Annotated[str, StringConstraints(to_lower=True, pattern=r"^[\w-]+(\.[\w-]+)*(:\d+)?$")]
-
+_HOST = re.compile(r"[\w-]+(\.[\w-]+)*(:\d+)?")
 _OBJECTS_NAMED = 1000
 _NO_NETWORK = re.compile(
     r"(?i)name resolution|resolve host|network is unreachable|ENOTFOUND|EAI_AGAIN|getaddrinfo"
@@ -35,8 +35,15 @@ class RunCommand(Tool):
     background: bool = Field(False, description="Keep it running. It cannot change the workspace")
     reads: tuple[str, ...] = Field((), max_length=50, description="Paths outside the workspace to read")
     writes: tuple[str, ...] = Field((), max_length=50, description="Existing paths outside it to change")
-    hosts: tuple[Host, ...] = Field((), max_length=50, description="Host names to reach")
+    hosts: tuple[str, ...] = Field((), max_length=50, description="Host names to reach")
     unsandboxed: bool = False
+
+    @field_validator("hosts")
+    @classmethod
+    def _plain_names(cls, hosts: tuple[str, ...]) -> tuple[str, ...]:
+        if not all(map(_HOST.fullmatch, hosts)):
+            raise ValueError("give just a host's name, such as example.com or example.com:8080")
+        return tuple(host.lower() for host in hosts)
 
     async def effects(self, computer: Computer) -> list[Effect]:
         sandbox: Literal["on", "off", "unavailable"] = "off" if self.unsandboxed else "on"
@@ -77,8 +84,8 @@ class RunCommand(Tool):
             hints.append("[Read or stop it with check_command.]")
         if report.refused_hosts:
             hints.append(
-                f"[The sandbox refused to reach {listed(report.refused_hosts)}. If the job needs that, "
-                "call again with it in `hosts`, and the user is asked.]"
+                "[The sandbox refused a connection. If the job needs it, call again with "
+                f"hosts={json.dumps(report.refused_hosts)}, and the user is asked.]"
             )
         elif not self.unsandboxed and _NO_NETWORK.search(report.text):
             hints.append(

@@ -176,7 +176,7 @@ async def test_a_granted_name_at_a_closed_address_is_refused(door, site):
 
     assert answer.startswith("HTTP/1.1 403")
     assert "address that is closed" in answer
-    assert (door.proxy.refused, site.seen) == (["site.test"], [])
+    assert (door.proxy.refused, site.seen) == ([f"site.test:{site.port}"], [])
 
 
 async def test_only_an_allowed_address_is_used_in_its_plain_spelling(door, site):

@@ -64,8 +64,9 @@ class Proxy:
         try:
             route = await open_route(request, self._may_reach)
         except NotGranted:
-            if request.host not in self.refused and len(self.refused) < _MAX_REFUSED:
-                self.refused.append(request.host)
+            name = request.host if request.port in (80, 443) else f"{request.host}:{request.port}"
+            if name not in self.refused and len(self.refused) < _MAX_REFUSED:
+                self.refused.append(name)
             raise
         try:
             await _pass_both_ways(request, route, reader, writer)

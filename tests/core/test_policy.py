@@ -1,0 +1,155 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from deskhand.core.effects import Place, Reach, Read, Risk, Write
+from deskhand.core.policy import Policy
+from deskhand.core.rules import Grant, Rule
+from deskhand.core.scopes import scope
+from deskhand.tools.command_parts import parse_command
+
+INSIDE, OUTSIDE = Place("/w/a.txt", "workspace"), Place("/o/a.txt", "outside")
+LEVELS = ("read_only", "workspace", "full")
+TABLE = [
+    (Read(INSIDE), "allow allow allow"),
+    (Read(OUTSIDE), "ask ask allow"),
+    (Reach("example.com"), "ask ask allow"),
+    (Write(INSIDE), "deny allow allow"),
+    (Write(OUTSIDE), "deny ask allow"),
+    (parse_command("ls", "on"), "allow allow allow"),
+    (parse_command("ls", "off"), "deny ask allow"),
+    (parse_command("ls", "unavailable"), "deny ask allow"),
+    (Risk("pay", ("bill",), 1), "deny confirm confirm"),
+    (Write(Place("/w/film.mov", "workspace", undoable=False)), "deny confirm confirm"),
+]
+
+
+def verdict(policy, *effects):
+    return policy.decide("tool", effects).verdict
+
+
+def granted(effect, *, standing=True, **options):
+    rules = scope(Policy("workspace", **options), "tool", [effect], standing=standing)
+    return Policy("workspace", grants=(Grant("g", rules),), **options)
+
+
+@pytest.mark.parametrize(("effect", "expected"), TABLE)
+def test_each_access_level_decides_as_documented(effect, expected):
+    assert [verdict(Policy(level), effect) for level in LEVELS] == expected.split()
+
+
+EVERYTHING = [Rule("allow", "path", "/**"), Rule("allow", "host", "*"), Rule("allow", "tool", "*")]
+EVERYTHING.append(Rule("allow", "command", "*", "unsandboxed"))
+allowing = st.lists(st.sampled_from(EVERYTHING)).map(tuple)
+
+
+@settings(derandomize=True, database=None)
+@given(st.sampled_from(TABLE), st.sampled_from(LEVELS), allowing, allowing)
+def test_no_rule_or_grant_lifts_a_denial_or_a_confirmation(row, level, rules, grant):
+    effect, grants = row[0], (Grant("g", grant),)
+    plain = verdict(Policy(level), effect)
+    assert verdict(Policy(level, rules, grants), effect) in ({"ask", "allow"} if plain == "ask" else {plain})
+    denying = tuple(Rule("deny", subject, "*") for subject in ("path", "host", "command"))
+    if not isinstance(effect, Risk):
+        assert verdict(Policy(level, rules + denying, grants), effect) == "deny"
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("ls", "allow"),
+        ("ls -l docs", "allow"),
+        ("ls a && ls b", "allow"),
+        ("ls && rm a", "ask"),
+        ("ls ; rm a", "ask"),
+        ("ls\nrm a", "ask"),
+        ("ls $(rm a)", "ask"),
+        ("ls `rm a`", "ask"),
+        ("ls > a", "ask"),
+        ("ls | sh", "ask"),
+        ("PATH=. ls", "ask"),
+        ("./ls", "ask"),
+        ("lsof", "ask"),
+    ],
+)
+def test_each_part_of_a_command_is_judged(command, expected):
+    assert verdict(granted(parse_command("ls", "off")), parse_command(command, "off")) == expected
+
+
+def test_always_on_a_chain_gives_no_rule_to_its_parts():
+    chain = parse_command("ls && rm *.tmp", "off")
+    policy = granted(chain)
+
+    assert verdict(policy, chain) == "allow"
+    for other in ("ls", "rm a", "rm *.tmp", "ls && rm -rf ~ x.tmp"):
+        assert verdict(policy, parse_command(other, "off")) == "ask"
+
+
+@pytest.mark.parametrize(
+    ("approved", "other"),
+    [
+        ("python a.py", "python b.py"),
+        ("git status", "git push"),
+        ("git -C a log", "git -C a push"),
+        ("env", "env rm a"),
+    ],
+)
+def test_a_grant_does_not_spread_to_whatever_a_program_can_run(approved, other):
+    assert verdict(granted(parse_command(approved, "off")), parse_command(other, "off")) == "ask"
+
+
+def test_a_grant_for_the_sandbox_does_not_hold_outside_it():
+    policy = granted(parse_command("ls", "on"), ask_for_commands=True)
+    assert [verdict(policy, parse_command("ls -l", where)) for where in ("on", "off")] == ["allow", "ask"]
+
+
+def test_without_a_sandbox_one_yes_can_cover_the_task_but_not_the_month():
+    first, second = parse_command("ls", "unavailable"), parse_command("python a.py > b", "unavailable")
+    assert verdict(granted(first, standing=False), second) == "allow"
+    assert verdict(granted(first, standing=True), second) == "ask"
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("rm a", "deny"),
+        ("/bin/rm a", "deny"),
+        ("ls | xargs rm", "deny"),
+        ("sh -c 'rm a'", "deny"),
+        ("echo $(r'm' a)", "deny"),
+        ("$program a", "ask"),
+        ("echo rm", "allow"),
+    ],
+)
+def test_a_denied_command_is_found_wherever_it_stands(command, expected):
+    assert (
+        verdict(Policy("full", (Rule("deny", "command", "rm *"),)), parse_command(command, "on")) == expected
+    )
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [("/o/b.txt", "allow"), ("/o/deeper/b.txt", "ask"), ("/other/a.txt", "ask"), ("/o/.netrc", "ask")],
+)
+def test_a_grant_on_a_file_covers_its_plain_neighbours(path, expected):
+    policy = granted(Read(OUTSIDE))
+    assert verdict(policy, Read(Place(path, "outside"))) == expected
+    assert verdict(policy, Write(Place(path, "outside"))) == "ask"
+
+
+def test_wildcards_in_a_folders_name_stay_text():
+    policy = granted(Read(Place("/o/[a-z]*/f", "outside")))
+    assert verdict(policy, Read(Place("/o/[a-z]*/g", "outside"))) == "allow"
+    assert verdict(policy, Read(Place("/o/secret/g", "outside"))) == "ask"
+
+
+@pytest.mark.parametrize("path", ["/w/Secrets", "/w/a/secrets/b/.c", "/w/k.PEM"])
+def test_a_deny_rule_holds_at_any_depth_and_in_any_case(path):
+    policy = Policy("full", (Rule("deny", "path", "secrets", "read"), Rule("deny", "path", "*.pem")))
+    assert {verdict(policy, kind(Place(path, "workspace"))) for kind in (Read, Write)} == {"deny"}
+
+
+@pytest.mark.parametrize("host", ["evil.example", "evil.example:8443", "a.b.evil.example"])
+def test_a_host_rule_covers_every_port(host):
+    policy = Policy("full", (Rule("deny", "host", "Evil.example"), Rule("deny", "host", "*.evil.example")))
+    assert verdict(policy, Reach(host)) == "deny"
