@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from deskhand.core.messages import Message
+from deskhand.core.messages import Message, ToolSpec
 from tests.models.servers import Completions, completion, fragment
 
 A, B = '{"path": "a"}', '{"path": "b"}'
@@ -144,3 +144,20 @@ async def test_a_made_up_tool_name_does_not_spoil_later_requests(server, ask, pr
 
     assert reply.message.calls[0].tool == "functions.read file"
     assert "'functions_read_file'" in str(server.body)
+
+
+@pytest.mark.parametrize(
+    ("text", "calls"),
+    [
+        (f'{{"name": "read", "arguments": {A}}}', [("read", {"path": "a"})]),
+        (f'<tool_call>\n{{"name": "read", "arguments": {A}}}\n', [("read", {"path": "a"})]),
+        (f'{{"name": "Anna", "arguments": {A}}}', []),
+        (f'A call looks like {{"name": "read", "arguments": {A}}}', []),
+        (f'```json\n{{"name": "read", "arguments": {A}}}\n```', []),
+    ],
+)
+async def test_a_reply_that_is_nothing_but_a_call_is_taken_as_one(ask, server, text, calls):
+    server.script(Completions().answer(*Completions().text(text)))
+    reply = await ask("openai-compatible:open", tools=(ToolSpec("read", "Read.", {}),))
+
+    assert (made(reply), reply.message.text) == (calls, "" if calls else text.strip())

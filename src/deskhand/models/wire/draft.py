@@ -66,6 +66,9 @@ class Draft:
 
     def finish(self, usage: Usage, cut: bool, echo: Json) -> Reply:
         text, tagged = self._tags.finish(cut)
+        if not self.calls and (call := _written_as_text(text, self._request)):
+            self._on(Progress("retry", "The model wrote its call as text. It is taken as a call."))
+            self.calls, text = [call], ""
         if self._tags.unopened:
             echo = {**echo, "unopened": True}
         message = Message(
@@ -79,6 +82,20 @@ class Draft:
             output = usage.output or estimate_message(message)
             usage = Usage(usage.input or self._request.tokens, usage.cached, output, estimated=True)
         return Reply(message, usage, cut)
+
+
+def _written_as_text(text: str, request: Request) -> DraftCall | None:
+    """Open models sometimes leave out the markers that their server knows a call by."""
+    bare = text.strip().removeprefix("<tool_call>").removesuffix("</tool_call>")
+    try:
+        written = json.loads(bare)
+    except (ValueError, RecursionError):
+        return None
+    match written:
+        case {"name": str(name), "arguments": dict(arguments)} if len(written) == 2:
+            if any(tool.name == name for tool in request.tools):
+                return DraftCall(name, json.dumps(arguments))
+    return None
 
 
 def _parse(text: str) -> Json:
