@@ -78,6 +78,7 @@ async def test_an_approved_plan_is_carried_out_in_agent_mode(desk, model, worksp
     task = await desk.approve(task)
 
     assert (task.state, task.mode, task.warnings) == ("completed", "agent", [])
+    assert outcomes(task) == ["done", "done"] and "approved the plan" in model.results()[0]
     assert (workspace / "a.txt").read_text() == "a"
     assert "propose_plan" not in offered(model)
 

@@ -17,13 +17,17 @@ _TELLING_ARGUMENTS = ("command", "pattern", "path", "paths", "id")
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
-def step_title(step: Step) -> str:
+def step_title(step: Step) -> Iterator[Line]:
     arguments = step.call.arguments
     subject = next((arguments[name] for name in _TELLING_ARGUMENTS if name in arguments), "")
     if step.by.kind == "user":
         subject = f"to before step {arguments.get('before')}"
     shown = ", ".join(map(str, subject)) if isinstance(subject, list) else str(subject)
-    return f"{step.n:>3}. {one_line(step.call.tool, 40)} {one_line(shown, 80)}".rstrip()
+    first, *more = shown.strip().splitlines() or [""]
+    title = f"{step.n:>3}. {one_line(step.call.tool, 40)} {one_line(first, 80)}{' …' if more else ''}"
+    yield Line(title.rstrip(), "cyan")
+    if step.why:
+        yield Line(f"     why: {one_line(step.why)}", dim=True)
 
 
 def step_result(task: Task, step: Step) -> Iterator[Line]:
@@ -123,7 +127,8 @@ def _approval(task: Task, approval: Approval) -> Iterator[Line]:
         if not isinstance(effect, Risk):
             yield Line(f"  It did: {describe(effect)}".replace("\n", "\n    │ "), dim=True)
     for effect in approval.effects:
-        yield Line(f"  It will {describe(effect)}".replace("\n", "\n    │ "))
+        held = isinstance(effect, Risk) and step.held and f"The change, to {counted(effect.count, 'file')}:"
+        yield Line(f"  {held or 'It will ' + describe(effect)}".replace("\n", "\n    │ "))
         if isinstance(effect, Risk):
             yield from _some(effect.objects, most=30, total=effect.count)
         elif effect.kind == "command" and effect.sandbox != "on":

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from deskhand.cli import cards
-from deskhand.cli.output import Line, at_terminal, one_line, show, show_json
+from deskhand.cli.output import Line, at_terminal, show, show_json
 from deskhand.cli.shared import AsJson, TaskId, at_desk, local_time
 from deskhand.core import events as e
 from deskhand.core.orders import Report
@@ -112,8 +112,7 @@ def _story(task: Task, records: list[e.Record]) -> Iterator[Line]:
             case e.UserTold(text):
                 yield Line(text, "yellow")
         for _, step in zip(range(count), steps, strict=False):
-            yield Line(cards.step_title(step), "cyan")
-            yield from [Line(f"     why: {one_line(step.why)}", dim=True)] if step.why else []
+            yield from cards.step_title(step)
             yield from cards.step_result(task, step)
     yield from cards.todos(task.todos)
     yield from cards.ending(task)

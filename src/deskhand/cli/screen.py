@@ -17,6 +17,7 @@ class Screen:
         self._streamed = ""
         self._reasoning = False
         self._titled: set[int] = set()
+        self._last_title: int | None = None
 
     def on_progress(self, progress: Progress) -> None:
         if progress.kind == "text" and self._live:
@@ -43,8 +44,10 @@ class Screen:
             case e.StepStarted(step=n):
                 self._title(n)
             case e.StepEnded(step=n):
-                self._title(n)
-                self.say(*cards.step_result(self._task, self._task.step(n)))
+                result = list(cards.step_result(self._task, self._task.step(n)))
+                # Steps run side by side and wait for answers, so its title may not be the last line.
+                self._title(n, again=bool(result) and self._last_title != n)
+                self.say(*result)
             case e.TodosUpdated(items):
                 self.say(*cards.todos(items))
             case e.UserTold(text):
@@ -60,10 +63,12 @@ class Screen:
         if self._streamed and not self._streamed.endswith("\n"):
             show("", err=self.aside)
         self._streamed = ""
+        self._last_title = None if lines else self._last_title
         if not self._silent:
             show(*lines, err=self.aside)
 
-    def _title(self, n: int) -> None:
-        if n not in self._titled:
+    def _title(self, n: int, *, again: bool = False) -> None:
+        if again or n not in self._titled:
             self._titled.add(n)
-            self.say(Line(cards.step_title(self._task.step(n)), "cyan"))
+            self.say(*cards.step_title(self._task.step(n)))
+            self._last_title = n

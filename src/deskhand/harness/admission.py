@@ -50,7 +50,8 @@ class Admission:
             return ended
         try:
             tool = self.tool(step)
-            if step.by.kind == "model" and self._task.setup.mode not in tool.modes:
+            # A step that has asked was let in before, and the answer may be what changed the mode.
+            if step.by.kind == "model" and not step.request and self._task.setup.mode not in tool.modes:
                 refusal = f"Refused: {tool.name()} cannot be used in {self._task.setup.mode} mode."
                 return StepEnded(step.n, "denied", refusal)
             if tool.changes and (failed := self._failed_before(step)):
