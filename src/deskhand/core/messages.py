@@ -1,7 +1,8 @@
 """What is said to and by a model, in no provider's shape."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from deskhand.core.codec import Json
 
@@ -26,6 +27,21 @@ class ToolSpec:
     name: str
     description: str
     parameters: Json
+
+    def __post_init__(self) -> None:
+        # The journal sorts keys. Another order after a restart would void the provider's cache.
+        object.__setattr__(self, "parameters", _in_fixed_order(self.parameters))
+
+
+def _in_fixed_order(schema: Any, first: Sequence[str] = ()) -> Any:
+    """Required properties stay in front and in their order, so that a model writes `old` before `new`."""
+    if isinstance(schema, list):
+        return [_in_fixed_order(item) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    required = schema["required"] if isinstance(schema.get("required"), list) else ()
+    keys = dict.fromkeys([*(key for key in first if key in schema), *sorted(schema)])
+    return {key: _in_fixed_order(schema[key], required if key == "properties" else ()) for key in keys}
 
 
 @dataclass(frozen=True)
