@@ -4,9 +4,9 @@ import asyncio
 from dataclasses import dataclass
 
 from deskhand.agent import limits
-from deskhand.agent.thinking import NoRoom, Thinker, actor_of
+from deskhand.agent.thinking import NoRoom, Thinker
 from deskhand.computers.computer import Computer
-from deskhand.core.events import Delivered, Event, ModelTold, TurnEnded, UserTold
+from deskhand.core.events import SYSTEM, Actor, Delivered, Event, ModelReplied, ModelTold, TurnEnded, UserTold
 from deskhand.core.requests import Plan
 from deskhand.core.task import Task, Turn
 from deskhand.core.wording import listed
@@ -57,13 +57,13 @@ class Agent:
             await asyncio.wait((thinking, halted), return_when=asyncio.FIRST_COMPLETED)
             events = thinking.result() if thinking.done() else []
         except (ModelError, NoRoom) as error:
-            filtered = isinstance(error, ModelError) and error.kind == "filtered"
-            events = [TurnEnded("failed", f"{error} {_WITHOUT_LAST_STEP}" if filtered else str(error))]
+            events = [TurnEnded("failed", _failure(self.log.task, error))]
         finally:
             thinking.cancel()
             halted.cancel()
         if events:
-            await self.log.append(*events, actor=actor_of(events, turn))
+            replied = isinstance(events[0], ModelReplied)
+            await self.log.append(*events, actor=Actor("model", str(turn.model)) if replied else SYSTEM)
 
     async def _conclude(self, turn: Turn) -> None:
         """Being done is the system's finding: a reply that claims what is untrue goes back once."""
@@ -80,6 +80,12 @@ class Agent:
         await self.log.decide(
             lambda now: events if _answered(now, turn) and not turn.stopping else [], durable=True
         )
+
+
+def _failure(task: Task, error: ModelError | NoRoom) -> str:
+    after_a_step = any(entry.message.role == "tool" for entry in task.conversation.history[-1:])
+    filtered = isinstance(error, ModelError) and error.kind == "filtered"
+    return f"{error} {_WITHOUT_LAST_STEP}" if filtered and after_a_step else str(error)
 
 
 def _answered(task: Task, turn: Turn) -> bool:

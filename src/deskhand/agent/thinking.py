@@ -1,82 +1,95 @@
 """Getting the model's next reply on record: compacting first, and falling back where that helps."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from deskhand.agent import context
-from deskhand.agent.compaction import compact
+from deskhand.agent import context, user_words
+from deskhand.agent.compaction import compact, said_in
+from deskhand.agent.summaries import Summariser
 from deskhand.core import tokens
 from deskhand.core.errors import DeskhandError
-from deskhand.core.events import SYSTEM, Actor, Compacted, Event, ModelChanged, ModelReplied, UserTold
+from deskhand.core.events import Compacted, Event, ModelChanged, ModelReplied, UserTold
 from deskhand.core.messages import ModelRef, Request
 from deskhand.core.task import Turn
+from deskhand.core.wording import counted
 from deskhand.models.client import Models
 from deskhand.models.errors import ModelError
 from deskhand.store.tasklog import TaskLog
 
 _MOST_COMPACTIONS = 3
-_NO_ROOM = (
-    "The conversation does not fit the window of {} ({:,} tokens), and cannot be made shorter. "
-    "Choose a model with a larger window, or start a new task with a shorter message."
-)
-
-
-@dataclass
-class Thinker:
-    log: TaskLog
-    models: Models
-    fallback: ModelRef | None = None
-    summariser: ModelRef | None = None
-    _compactions: int = 0
-    """Since the last reply."""
-
-    async def think(self, turn: Turn) -> list[Event]:
-        """What to record next. It appends nothing itself, so it can be cancelled at any point."""
-        task, seen = self.log.task, self.log.task.seq
-        request = context.build(task)
-        crowded = request.tokens + task.conversation.correction >= tokens.compaction_point(turn.model.window)
-        try:
-            if crowded and (compacted := await self._make_room(turn.model, request)):
-                return [compacted]
-            reply = await self.models.reply(turn.model, request, self.log.stream)
-        except ModelError as error:
-            return await self._instead(error, turn.model, request)
-        self._compactions = 0
-        warnings = [*reply.warnings]
-        if reply.cut and not reply.message.calls:
-            warnings.append("The reply was cut off at the model's output limit.")
-        told = (UserTold(text) for text in warnings if text not in task.warnings)
-        return [ModelReplied(reply.message, reply.usage, seen, request.tokens), *told]
-
-    async def compacted(self, model: ModelRef) -> Compacted | None:
-        writers = list(dict.fromkeys(filter(None, (self.summariser, model))))
-        return await compact(self.log.task, model.window, writers, self.models, self.log.stream)
-
-    async def _instead(self, error: ModelError, model: ModelRef, request: Request) -> list[Event]:
-        if error.kind == "overflow":
-            narrower = replace(model, window=min(model.window, error.window or model.window))
-            if compacted := await self._make_room(narrower, request):
-                return [compacted] if narrower == model else [ModelChanged(narrower), compacted]
-            raise NoRoom(_NO_ROOM.format(model, narrower.window))
-        if error.kind == "filtered" or not self.fallback or str(self.fallback) == str(model):
-            raise error
-        return [ModelChanged(self.fallback), UserTold(f"Going on with {self.fallback}. {error}")]
-
-    async def _make_room(self, model: ModelRef, request: Request) -> Compacted | None:
-        if self._compactions == _MOST_COMPACTIONS:
-            raise NoRoom(_NO_ROOM.format(model, model.window))
-        if not (compacted := await self.compacted(model)):
-            return None
-        self._compactions += 1
-        removed = sum(entry.tokens for entry in self.log.task.conversation.history[: compacted.cut])
-        size = request.tokens - removed + tokens.estimate(compacted.text)
-        if size >= max(request.tokens, tokens.compaction_point(model.window)):
-            raise NoRoom(_NO_ROOM.format(model, model.window))
-        return compacted
+_SMALLEST_GUESS = 8192
 
 
 class NoRoom(DeskhandError):
-    pass
+    def __init__(self, model: ModelRef, size: int) -> None:
+        super().__init__(
+            f"The conversation (about {size:,} tokens) does not fit the window of {model} with room for a "
+            "reply, and cannot be made shorter. Choose a model with a larger window, or start a new task "
+            "with a shorter message."
+        )
 
 
-def actor_of(events: list[Event], turn: Turn) -> Actor:
-    return Actor("model", str(turn.model)) if isinstance(events[0], ModelReplied) else SYSTEM
+class Thinker:
+    def __init__(
+        self, log: TaskLog, models: Models, fallback: ModelRef | None, summariser: ModelRef | None
+    ) -> None:
+        self._log, self._task = log, log.task
+        self._models, self._fallback = models, fallback
+        self._summariser = Summariser(models, log.stream, summariser)
+        self._compactions_since_reply = 0
+
+    async def think(self, turn: Turn) -> list[Event]:
+        """What to record next. It appends nothing itself, so it can be cancelled at any point."""
+        model, seen, request = turn.model, self._task.seq, context.build(self._task)
+        size = request.tokens + self._task.conversation.correction
+        try:
+            if size >= tokens.compaction_point(model.window) and (events := await self._shorten(model)):
+                return events
+            if size >= model.window:
+                raise NoRoom(model, size)
+            return await self._ask(model, request, seen)
+        except ModelError as error:
+            if error.kind == "overflow":
+                return await self._after_overflow(model, request.tokens, error.window)
+            if error.kind == "filtered" or not self._fallback or str(self._fallback) == str(model):
+                raise
+            return [ModelChanged(self._fallback), UserTold(f"Going on with {self._fallback}. {error}")]
+
+    async def compacted(self, model: ModelRef) -> Compacted | None:
+        return await compact(self._task, model, self._summariser)
+
+    async def _ask(self, model: ModelRef, request: Request, seen: int) -> list[Event]:
+        reply = await self._models.reply(model, request, self._log.stream)
+        self._compactions_since_reply = 0
+        warnings = [*reply.warnings]
+        if reply.cut and not reply.message.calls:
+            warnings.append("The reply was cut off at the model's output limit.")
+        told = (UserTold(text) for text in warnings if text not in self._task.warnings)
+        return [ModelReplied(reply.message, reply.usage, seen, request.tokens), *told]
+
+    async def _after_overflow(self, model: ModelRef, size: int, stated: int | None) -> list[Event]:
+        # Unless the window is stated, all that is known of it is that this request was too much.
+        narrower = replace(model, window=min(model.window, stated or max(size, _SMALLEST_GUESS)))
+        if not (events := await self._shorten(narrower)):
+            raise NoRoom(model, size)
+        return [ModelChanged(narrower), *events] if stated and narrower != model else events
+
+    async def _shorten(self, model: ModelRef) -> list[Event]:
+        before = context.build(self._task).tokens
+        if self._compactions_since_reply == _MOST_COMPACTIONS:
+            raise NoRoom(model, before)
+        if not (compacted := await self.compacted(model)):
+            return []
+        self._compactions_since_reply += 1
+        removed = self._task.conversation.history[: compacted.cut]
+        after = before - sum(entry.tokens for entry in removed) + tokens.estimate(compacted.text)
+        if after >= max(before, tokens.compaction_point(model.window)):
+            raise NoRoom(model, before)
+        lost = user_words.lost_instructions(said_in(removed), compacted.said)
+        return [compacted, _forgotten(lost)] if lost else [compacted]
+
+
+def _forgotten(lost: list[str]) -> UserTold:
+    return UserTold(
+        f"The model's window has no room for {counted(len(lost), 'sentence')} of yours that may instruct it, "
+        f'such as "{tokens.head(lost[0], 40)}". Say again what still matters.'
+    )

@@ -41,9 +41,17 @@ class Conversation:
     correction: int = 0
     """The provider's count of the last request, less our estimate of it."""
     _results: dict[str, Entry | None] = field(default_factory=dict)
+    _request: tuple[str, ...] = ()
 
     def entries(self) -> list[Entry]:
         return [*self.history, *_joined(self.unread)]
+
+    def current(self) -> set[str]:
+        """What the user wants now: the messages that began the turn, and the latest one."""
+        return {*self._request, *[text for entry in self.entries() for text in entry.said][-1:]}
+
+    def begin_turn(self) -> None:
+        self._request = tuple(item.text for item in self.unread if item.from_user) or self._request
 
     def add_reply(self, reply: ModelReplied) -> None:
         self.history += _joined([item for item in self.unread if item.seq <= reply.seen])
