@@ -15,20 +15,24 @@ def check(task: Task, turn: Turn, limits: LimitSettings) -> TurnEnded | ModelTol
     if turn.usage.input - turn.usage.cached + turn.usage.output >= limits.tokens:
         reached = f"The turn reached its limit of {counted(limits.tokens, 'token')}."
         return TurnEnded("failed", f"{reached} {_ONWARD.format('tokens')}")
+    return _going_round(task, turn, limits.repeats)
+
+
+def _going_round(task: Task, turn: Turn, most: int) -> TurnEnded | ModelTold | None:
+    """The model is always warned, and has a reply in which to heed it, before the turn is ended."""
     # Wide enough for a cycle of three calls, and narrow enough that a long job may look at a thing often.
-    recent = task.steps[max(turn.repeats_from, len(task.steps) - 3 * limits.repeats) :]
-    if not recent:
+    recent = task.steps[max(turn.repeats_from, len(task.steps) - 3 * most) :]
+    same = [step for step in recent if _repeats(recent[-1], step)]
+    if (times := len(same)) < max(most // 3, 2) or f"repeat {same[-1].n}" in turn.told:
         return None
-    last = recent[-1]
-    times = sum(_repeats(last, step) for step in recent)
-    if times >= limits.repeats:
-        return TurnEnded(
-            "failed", f"The model made the same {last.call.tool} call {times} times, with the same result."
-        )
-    if times == max(limits.repeats // 3, 2) and (topic := f"repeat {last.n}") not in turn.told:
+    if not any(f"repeat {step.n}" in turn.told for step in same):
         advice = "Do something else, or tell the user what is in the way."
-        return ModelTold(f"That same call has now given the same result {times} times. {advice}", topic)
-    return None
+        warning = f"That same call has now given the same result {times} times. {advice}"
+        return ModelTold(warning, f"repeat {same[-1].n}")
+    if times < most:
+        return None
+    found = f"The model made the same {same[-1].call.tool} call {times} times, with the same result."
+    return TurnEnded("failed", f"{found} Tell it what to do differently.")
 
 
 def _repeats(a: Step, b: Step) -> bool:
@@ -36,4 +40,5 @@ def _repeats(a: Step, b: Step) -> bool:
         return False
     # Waiting on a quiet command is patience, and a call that changes files is making progress.
     idle = not a.files and not a.call.arguments.get("wait")
-    return idle and a.call.arguments | {"why": ""} == b.call.arguments | {"why": ""}
+    same_call = a.call.arguments | {"why": ""} == b.call.arguments | {"why": ""}
+    return idle and same_call and a.ended.images == b.ended.images
