@@ -1,25 +1,45 @@
 """Finding the file that a reply speaks of."""
 
 import os
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
 
 from deskhand.core.errors import DeskhandError
 from deskhand.core.files import Deliverable
 from deskhand.host.reading import inspect
-from deskhand.host.site import Site
+from deskhand.host.site import Site, within, within_any
+
+_MOST_FILES = 20_000
 
 
-def find_claimed(site: Site, spellings: tuple[str, ...], changed: frozenset[str]) -> Deliverable | None:
-    """The first spelling that names a file. Only a file that the task changed is opened."""
-    by_name = {os.path.basename(path): path for path in sorted(changed)}
+def find_claimed(site: Site, spellings: tuple[str, ...], written: frozenset[str]) -> Deliverable | None:
+    """By the first spelling that names a file. Only a file that the task wrote is opened."""
+    by_name = {os.path.basename(path): path for path in sorted(written)}
     for spelling in spellings:
-        for name in (spelling, by_name.get(spelling, spelling)):
-            try:
-                place = site.place(name, writing=False)
-            except DeskhandError:
-                continue
-            shown = site.shown(place.path)
-            if os.path.isfile(place.path) and shown in changed:
-                return inspect(site, place.path)
-            if os.path.isfile(place.path) and name not in by_name:
-                return Deliverable(shown, os.path.getsize(place.path), False, "the task did not change it")
+        with suppress(DeskhandError):
+            own = spelling if spelling in written else by_name.get(spelling, spelling)
+            if finding := _finding(site, own, written) or _finding(site, spelling, written):
+                return finding
+    elsewhere = (path for path in _files(site) if os.path.basename(path) in spellings)
+    return next(filter(None, (_finding(site, path, written) for path in elsewhere)), None)
+
+
+def _finding(site: Site, name: str, written: frozenset[str]) -> Deliverable | None:
+    path = site.absolute(name)
+    shown = site.shown(path)
+    if shown in written:
+        return inspect(site, path) if os.path.isfile(path) else None
+    if within(path, site.scratch):
+        return Deliverable(shown, None, True, "a scratch file") if os.path.isfile(path) else None
+    # The model hears the finding, and may not learn unasked what exists outside the workspace.
+    if within(path, site.workspace) and not within_any(path, site.private) and os.path.isfile(path):
+        return Deliverable(shown, os.path.getsize(path), False, "the task did not change it")
     return None
+
+
+def _files(site: Site) -> Iterator[str]:
+    """A reply often gives a name without its folder."""
+    for root in (site.scratch, site.workspace):
+        paths = (os.path.join(folder, name) for folder, _, names in os.walk(root) for name in names)
+        yield from islice(paths, _MOST_FILES)
