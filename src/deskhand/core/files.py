@@ -14,6 +14,8 @@ class FileChange:
     moved_from: str | None = None
     lost: bool = False
     """Its content was not the task's own, and survives nowhere else."""
+    heir: str | None = None
+    """The task's own copy of a deleted file. As the last one, it now counts as the user's."""
 
     def __str__(self) -> str:
         return f"moved {self.moved_from} to {self.path}" if self.moved_from else f"{self.change} {self.path}"
@@ -48,6 +50,6 @@ class Tally:
             self.own.add(file.path)
         elif file.change in ("moved", "deleted"):
             self.own.discard(file.path)
-        self.own.discard(file.moved_from or "")
+        self.own -= {file.moved_from, file.heir}
         if file.lost and not confirmed:
             (self.deleted if file.change == "deleted" else self.overwritten).add(file.path)

@@ -10,25 +10,32 @@ from deskhand.core.orders import Shell
 from deskhand.core.wording import listed
 from deskhand.host.permit import Permit
 from deskhand.host.shell.confinement import Confinement
-from deskhand.host.site import within_any
+from deskhand.host.site import within, within_any
 
 _MOST_MOUNTS = 100
 
 
 def writable_trees(permit: Permit) -> tuple[str, ...]:
-    outside = (place.path for place in permit.places(Write) if place.zone == "outside")
-    return (permit.site.workspace, *(p for p in outside if not within_any(p, [permit.site.workspace])))
+    """None of them lies in another."""
+    roots = {
+        permit.site.workspace,
+        *(place.path for place in permit.places(Write) if place.zone == "outside"),
+    }
+    return tuple(sorted(root for root in roots if not within_any(root, list(roots - {root}))))
 
 
 def protected(permit: Permit, uncovered: list[str]) -> list[str]:
     """The uncovered files that stay read-only. Refuses if more could change than was confirmed."""
     named = [place.path for place in permit.places(Write)] if permit.beyond_undo else []
-    exposed = {path for path in uncovered if not permit.sandboxed or within_any(path, named)}
+    inside = (path for path in uncovered if within(path, permit.site.workspace))
+    exposed = {path for path in inside if not permit.sandboxed or within_any(path, named)}
     if len(exposed) > permit.beyond_undo:
         raise DeskhandError(
             f"Undo could not bring back {listed(sorted(map(permit.site.shown, exposed)))}, "
             "which is more than the user was asked about. The command did not run; call it again to ask."
         )
+    # Outside the workspace nothing is scanned before the user is asked, so each has to be named by itself.
+    exposed |= {place.path for place in permit.places(Write) if not place.undoable}
     return [path for path in uncovered if path not in exposed]
 
 

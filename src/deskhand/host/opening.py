@@ -7,6 +7,7 @@ import sys
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from io import BufferedReader
 from typing import BinaryIO
 
 from deskhand.core.errors import DeskhandError
@@ -21,7 +22,7 @@ _PASSING = getattr(os, "O_PATH", os.O_RDONLY) | getattr(os, "O_DIRECTORY", 0) | 
 
 
 @contextmanager
-def opened(path: str) -> Iterator[BinaryIO]:
+def opened(path: str) -> Iterator[BufferedReader]:
     with _beside(path) as (folder, name):
         descriptor = os.open(name, READING, dir_fd=folder)
     if not stat.S_ISREG(mode := os.fstat(descriptor).st_mode):

@@ -17,7 +17,7 @@ from deskhand.host import confining, reading, writing
 from deskhand.host.checkpoints.entries import Delta
 from deskhand.host.checkpoints.locking import try_claim
 from deskhand.host.checkpoints.scanning import Scope
-from deskhand.host.checkpoints.workspace import Checkpoints, scope_of
+from deskhand.host.checkpoints.workspace import Checkpoints
 from deskhand.host.commands import Commands
 from deskhand.host.opening import cause
 from deskhand.host.permit import Permit
@@ -61,6 +61,10 @@ class Steps:
         except (DeskhandError, OSError) as error:
             return _failure(error)
 
+    def busy(self) -> bool:
+        with try_claim(self._checkpoints.root, self.site.workspace) as claimed:
+            return not claimed
+
     async def recover(self, step: int) -> Report:
         async with self._locked():
             record = self._checkpoints.record(self._history.step_id(step))
@@ -74,8 +78,8 @@ class Steps:
     async def preview_revert(self, steps: tuple[int, ...]) -> Report:
         async with self._locked():
             deltas = await asyncio.to_thread(self._history.deltas, steps)
-            await asyncio.to_thread(self._checkpoints.survey, scope_of(deltas))
-            return self._checkpoints.take_back(deltas, pretend=True)
+            await asyncio.to_thread(self._checkpoints.survey, self._checkpoints.scope_of(deltas))
+            return await asyncio.to_thread(self._checkpoints.take_back, deltas, pretend=True)
 
     @property
     def _history(self) -> History:
@@ -181,13 +185,14 @@ class Steps:
     async def _apply_held(self, step: int, halt: asyncio.Event) -> Report:
         async with self._locked(halt):
             step_id, deltas = self._history.unapplied(step)
-            await self._take_back(step_id, deltas, lambda: self._checkpoints.take_back(deltas), halt)
-            return self._history.applied(step)
+            last = await self._take_back(step_id, deltas, lambda: self._checkpoints.take_back(deltas), halt)
+            return replace(last, files=self._history.applied(step))
 
     async def _take_back(
         self, step_id: str, deltas: list[Delta], act: Callable[[], Report], halt: asyncio.Event
     ) -> Report:
-        return await self._checkpointed(step_id, scope_of(deltas), lambda: asyncio.to_thread(act), None, halt)
+        scope = self._checkpoints.scope_of(deltas)
+        return await self._checkpointed(step_id, scope, lambda: asyncio.to_thread(act), None, halt)
 
 
 def _failure(error: DeskhandError | OSError) -> Report:

@@ -1,12 +1,11 @@
 """A task's recorded changes, as undo and held steps need them."""
 
 import itertools
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from deskhand.core.errors import DeskhandError
-from deskhand.core.files import Kept
-from deskhand.core.orders import Report
-from deskhand.host.checkpoints.entries import Delta, is_folder
+from deskhand.core.files import FileChange, Kept
+from deskhand.host.checkpoints.entries import Delta, alike, is_folder
 from deskhand.host.checkpoints.records import StepRecord
 from deskhand.host.checkpoints.workspace import Checkpoints
 from deskhand.host.site import Site
@@ -31,7 +30,7 @@ class History:
         left = {file.path for file in kept}
 
         def put_back(delta: Delta) -> bool:
-            only_its_time = is_folder(delta.before) and is_folder(delta.after)
+            only_its_time = is_folder(delta.before) and alike(delta.before, delta.after)
             return not only_its_time and self.site.shown(delta.path) not in left
 
         return tuple(step for step in steps if any(map(put_back, self.deltas((step,)))))
@@ -39,13 +38,12 @@ class History:
     def unapplied(self, step: int) -> tuple[str, list[Delta]]:
         """The id of the next attempt, and what to take back in it: the putting back."""
         records = self._records(step)
-        return self.step_id(step, len(records)), [
-            Delta(p, after, before) for p, before, after in records[0].held
-        ]
+        putting_back = [Delta(path, after, before) for path, before, after in records[0].held]
+        return self.step_id(step, len(records)), putting_back
 
-    def applied(self, step: int) -> Report:
-        attempts = [record.report for record in self._records(step)[1:]]
-        return replace(attempts[-1], files=tuple(file for attempt in attempts for file in attempt.files))
+    def applied(self, step: int) -> tuple[FileChange, ...]:
+        """By all attempts, since one may have been cut off."""
+        return tuple(file for attempt in self._records(step)[1:] for file in attempt.report.files)
 
     def _records(self, step: int) -> list[StepRecord]:
         found = (self.checkpoints.record(self.step_id(step, attempt)) for attempt in itertools.count())

@@ -1,5 +1,7 @@
 """What stands at a path, and how two moments differ."""
 
+import os
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 
@@ -35,8 +37,14 @@ def alike(a: Entry | None, b: Entry | None) -> bool:
 
 
 def identical(a: Entry | None, b: Entry | None) -> bool:
-    return alike(a, b) and (a is None or b is None or a.mtime == b.mtime or a.kind in ("skipped", "special"))
+    return alike(a, b) and (a is None or b is None or a.mtime == b.mtime or a.kind == "special")
 
 
 def is_folder(entry: Entry | None) -> bool:
     return entry is not None and entry.kind == "folder"
+
+
+def parents(path: str) -> Iterator[str]:
+    """Nearest first."""
+    while (parent := os.path.dirname(path)) != path:
+        yield (path := parent)

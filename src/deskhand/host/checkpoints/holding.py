@@ -1,17 +1,29 @@
 """Which of a step's changes are put back until the user has seen them."""
 
 import os
+import re
 from collections.abc import Iterator
 
 from deskhand.core.effects import Write
 from deskhand.core.files import FileChange
 from deskhand.core.wording import counted
-from deskhand.host.checkpoints.changes import moves
-from deskhand.host.checkpoints.entries import Delta, is_folder
+from deskhand.host.checkpoints.changes import moves, renames
+from deskhand.host.checkpoints.entries import Delta, alike, is_folder, parents
+from deskhand.host.opening import opened
 from deskhand.host.permit import Permit
 
 # What the guarded patterns look for inside these, a link or a `.git` file could keep anywhere.
 _REDIRECTIONS = frozenset((".git", ".vscode", ".idea", ".zed", ".hg", ".config"))
+# All that `git init` writes, and an author. None of it can name a program.
+_PLAIN_GIT_CONFIG = re.compile(
+    rb"\[core\]\n(\t(repositoryformatversion|filemode|bare|logallrefupdates|symlinks|ignorecase"
+    rb"|precomposeunicode) = \w+\n)+(\[user\]\n(\t(name|email) = [^\x00-\x1f\\]+\n)+)?"
+)
+
+
+def watched(permit: Permit, path: str) -> bool:
+    """Whether a change to this path may have to be put back, however few others there are."""
+    return permit.order.policy.guards(path) or permit.restriction(Write, path) is not None
 
 
 def refused(permit: Permit, deltas: list[Delta]) -> dict[str, str]:
@@ -25,7 +37,7 @@ def held(permit: Permit, deltas: list[Delta], files: dict[str, FileChange]) -> d
     limits, tally = permit.site.settings.hold, permit.order.tally
     found = dict.fromkeys(_guarded(permit, deltas), "change files that run or instruct later")
     for path in _touched(deltas):
-        if decision := permit.restriction(Write, path):
+        if (decision := permit.restriction(Write, path)) and decision.verdict != "deny":
             found[path] = f"change files under {decision.reason}"
     for change, verb, earlier, most in (
         ("deleted", "delete", tally.deleted, limits.deleted),
@@ -39,37 +51,73 @@ def held(permit: Permit, deltas: list[Delta], files: dict[str, FileChange]) -> d
 
 
 def with_dependents(paths: set[str], deltas: list[Delta]) -> set[str]:
-    """Add what has to go back with these: a move's other end, the folders above, what now lies below."""
+    """Add what has to go back with these: a move's other end, what lies below, the folders above."""
     by_path = {delta.path: delta for delta in deltas}
-    paths = paths | {path for path in by_path if any(parent in paths for parent in _parents(path))}
-    paths |= {end for move in moves(deltas).items() if paths.intersection(move) for end in move}
-    for path in list(paths):
-        above = (by_path[parent] for parent in _parents(path) if parent in by_path)
-        if by_path[path].before:
-            paths.update(d.path for d in above if is_folder(d.before) and not is_folder(d.after))
-    return paths
+    moved = renames(deltas) | moves(deltas)
+    paths = set(paths)
+    while True:
+        count = len(paths)
+        for target, source in moved.items():
+            if target in paths or source in paths:
+                paths.update((target, source), _renamed_folder(target, source, by_path) or ())
+        paths.update([path for path in by_path if not paths.isdisjoint(parents(path))])
+        above = {up for path in paths if by_path[path].before for up in parents(path) if up in by_path}
+        above = {up for up in above if not is_folder(by_path[up].after)}
+        paths.update(moved[up] for up in above if up in moved)
+        if len(paths) == count:
+            return paths | above
+
+
+def _renamed_folder(target: str, source: str, by_path: dict[str, Delta]) -> tuple[str, str] | None:
+    """The highest folder that took this file along when it was renamed: its new and its old path."""
+    found = None
+    for new, old in zip(parents(target), parents(source), strict=False):
+        made, gone = by_path.get(new), by_path.get(old)
+        if not (made and made.after and not made.before and gone and gone.before and not gone.after):
+            break
+        if made.after.inode != gone.before.inode:
+            break
+        found = (new, old)
+    return found
 
 
 def _touched(deltas: list[Delta]) -> Iterator[str]:
-    return (path for path, before, after in deltas if not (is_folder(before) and is_folder(after)))
+    """A folder's time changes with what is in it, and that is judged by itself."""
+    for path, before, after in deltas:
+        if not (before and before.kind in ("folder", "skipped") and alike(before, after)):
+            yield path
 
 
 def _guarded(permit: Permit, deltas: list[Delta]) -> Iterator[str]:
     guards = permit.order.policy.guards
-    confirmed = {place.path for place in permit.places(Write) if not place.folder}
-    carried = {
-        end
-        for target, source in moves(deltas).items()
-        if guards(source) and guards(target) and os.path.basename(source) == os.path.basename(target)
-        for end in (target, source)
-    }
+    confirmed = {place.path for place in permit.places(Write) if not place.folder and guards(place.path)}
+    exempt = confirmed | _carried(permit, deltas)
     for path, before, after in deltas:
-        if path in confirmed or path in carried or all(is_folder(e) for e in (before, after) if e):
+        folder = all(entry.kind in ("folder", "skipped") for entry in (before, after) if entry)
+        if path in exempt or folder or alike(before, after):
             continue
-        if guards(path) or (after and os.path.basename(path).lower() in _REDIRECTIONS):
+        redirects = after and os.path.basename(path).lower() in _REDIRECTIONS
+        if redirects or (guards(path) and (before or not _is_plain_git_config(path))):
             yield path
 
 
-def _parents(path: str) -> Iterator[str]:
-    while (parent := os.path.dirname(path)) != path:
-        yield (path := parent)
+def _carried(permit: Permit, deltas: list[Delta]) -> set[str]:
+    """Guarded files that went along unchanged with their folder, as when a project is renamed."""
+    guards, by_path = permit.order.policy.guards, {delta.path: delta for delta in deltas}
+    carried = set()
+    for target, source in moves(deltas).items():
+        if guards(source) and guards(target) and (folders := _renamed_folder(target, source, by_path)):
+            same_place = target.removeprefix(folders[0]) == source.removeprefix(folders[1])
+            if same_place and alike(by_path[source].before, by_path[target].after):
+                carried |= {target, source}
+    return carried
+
+
+def _is_plain_git_config(path: str) -> bool:
+    if not path.endswith(os.path.join(".git", "config")):
+        return False
+    try:
+        with opened(path) as file:
+            return bool(_PLAIN_GIT_CONFIG.fullmatch(file.read(4096))) and not file.read(1)
+    except OSError:
+        return False

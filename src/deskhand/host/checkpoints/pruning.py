@@ -10,7 +10,7 @@ from deskhand.blobs.store import BlobStore
 from deskhand.host.checkpoints import records
 from deskhand.host.checkpoints.locking import try_lock
 from deskhand.host.checkpoints.manifest import Manifest
-from deskhand.settings.schema import UndoSettings
+from deskhand.host.site import Site
 
 _DAY = 86400
 
@@ -19,39 +19,44 @@ def used(root: Path) -> int:
     return sum(_size(folder) for folder in root.glob("workspaces/*"))
 
 
-def account(folder: Path, added: int, settings: UndoSettings) -> None:
-    """Count what a step stored in the locked workspace `folder`, and prune when that is due."""
-    root = folder.parent.parent
+def count(folder: Path, added: int) -> None:
+    """Note what was stored for the locked workspace `folder`."""
     if added:
         (folder / "size").write_text(str(_size(folder) + added))
+
+
+def prune_if_due(current: Path, site: Site) -> None:
+    """Once a day, and whenever the store is over its quota. The caller holds the lock of `current`."""
+    root, settings = current.parent.parent, site.settings.undo
     stamp = root / "pruned"
     if not stamp.exists():
         stamp.touch()
-    if time.time() - stamp.stat().st_mtime > _DAY or (added and used(root) > settings.quota):
-        stamp.touch()
-        _prune(root, folder, settings)
-
-
-def _prune(root: Path, current: Path, settings: UndoSettings) -> None:
+    if time.time() - _time(stamp) < _DAY and used(root) <= settings.quota:
+        return
+    stamp.touch()
     oldest = time.time() - settings.days * _DAY
     with ExitStack() as locks:
         others = (folder for folder in root.glob("workspaces/*") if folder != current)
         idle = [folder for folder in others if locks.enter_context(try_lock(root, folder.name))]
-        steps = sorted((path for folder in (*idle, current) for path in folder.glob("steps/*")), key=_time)
-        _drop([path for path in steps if _time(path) < oldest], [*idle, current])
-        # A manifest only saves time, whereas a record is somebody's undo, so manifests go first.
-        for folder in sorted(idle, key=lambda folder: _time(folder / "manifest")):
-            stale = _time(folder / "manifest") < oldest
-            if (stale or used(root) > settings.quota * 0.9) and not _manifest(folder).pending:
-                _drop([folder / "manifest"], [folder])
-        steps = [path for path in steps[:-1] if path.exists()]
-        while steps and used(root) > settings.quota * 0.9:
-            count = len(steps) // 8 + 1
-            _drop(steps[:count], {path.parent.parent for path in steps[:count]})
-            del steps[:count]
+        # Some room is left, so that the next step does not have to prune again.
+        _prune(root, current, idle, oldest, settings.quota * 0.9)
     for task in root.parent.glob("tasks/*"):
-        if max(map(_time, (task, *task.iterdir()))) < oldest:
+        if task.name != site.task and max(map(_time, (task, *task.iterdir()))) < oldest:
             shutil.rmtree(task, ignore_errors=True)
+
+
+def _prune(root: Path, current: Path, idle: list[Path], oldest: float, most: float) -> None:
+    steps = sorted((path for folder in (*idle, current) for path in folder.glob("steps/*")), key=_time)
+    _drop([path for path in steps if _time(path) < oldest], [*idle, current])
+    # A manifest only saves time, whereas a record is somebody's undo, so manifests go first.
+    for folder in sorted(idle, key=lambda folder: _time(folder / "manifest")):
+        if (_time(folder / "manifest") < oldest or used(root) > most) and not _manifest(folder).pending:
+            _drop([folder / "manifest"], [folder])
+    steps = [path for path in steps[:-1] if path.exists()]
+    while steps and used(root) > most:
+        batch = steps[: len(steps) // 8 + 1]
+        _drop(batch, {path.parent.parent for path in batch})
+        del steps[: len(batch)]
 
 
 def _drop(paths: list[Path], folders: Iterable[Path]) -> None:

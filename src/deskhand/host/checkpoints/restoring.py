@@ -1,5 +1,6 @@
-"""Putting paths back. It can be repeated, and leaves alone whatever someone else has changed."""
+"""Carrying out a plan, never through a link. Cut off half-way, it can be planned and run again."""
 
+import hashlib
 import os
 import shutil
 import stat
@@ -8,179 +9,133 @@ from contextlib import suppress
 
 from deskhand.blobs.store import BlobStore
 from deskhand.core.errors import DeskhandError
-from deskhand.host.checkpoints.entries import Delta, Entry, alike, identical, is_folder
-from deskhand.host.opening import cause, replace_file
-
-_CHANGED = "it has changed since"
-_UNCOVERED = "undo has no copy of it"
-
-
-def plan(newest_first: Iterable[Delta], now: Mapping[str, Entry]) -> tuple[list[Delta], dict[str, str]]:
-    """The changes that take these back, and the paths that stay as they are, with the reason."""
-    wanted: dict[str, Entry | None] = {}
-    kept: dict[str, str] = {}
-    for path, before, after in newest_first:
-        current = wanted.get(path, now.get(path))
-        if path in kept:
-            continue
-        if any(entry and entry.kind == "skipped" for entry in (before, after)):
-            if (before is None) != (after is None):
-                kept[path] = "it can be rebuilt, so undo skips it"
-        elif is_folder(before) and is_folder(after) and not identical(current, after):
-            assert before and after
-            if current and is_folder(current) and current.mode == after.mode:
-                wanted[path] = current._replace(mode=before.mode)
-        elif alike(current, after) or alike(current, before):
-            wanted[path] = before
-        else:
-            kept[path] = _CHANGED
-    return sorted(Delta(path, now.get(path), entry) for path, entry in wanted.items()), kept
+from deskhand.host.checkpoints.entries import Delta, Entry, is_folder
+from deskhand.host.checkpoints.planning import NO_COPY, Plan, same_file
+from deskhand.host.opening import cause, opened, replace_file
 
 
 class Restore:
-    """Carries out a plan. Everything that it replaces has been captured by the scan that made `now`."""
+    """Everything that it replaces has been captured by the scan that made `now`."""
 
-    def __init__(self, blobs: BlobStore, now: Mapping[str, Entry]) -> None:
-        self._blobs, self._now = blobs, now
-        self._kept: dict[str, str] = {}
-        self._done: set[str] = set()
-        self._modes: dict[str, int] = {}
-        self._twins: dict[tuple[int, str | None], str] = {}
+    def __init__(self, blobs: BlobStore, now: Mapping[str, Entry], plan: Plan) -> None:
+        self._blobs, self._plan = blobs, plan
+        self._failed: dict[str, str] = {}
+        self._folders: dict[str, tuple[int, int]] = {}
+        """The mode and time to leave each folder with that was worked in."""
+        self._twins = _staying_twins(now, plan.changes)
 
-    def run(self, planned: list[Delta]) -> dict[str, str]:
+    def run(self) -> dict[str, str]:
         """Returns the paths that could not be put back, with the reason."""
-        todo = [delta for delta in planned if not identical(delta.before, delta.after)]
-        folders = [delta for delta in planned if is_folder(delta.after)]
-        self._find_twins(todo)
-        self._each(self._make_folder, folders)
-        self._move(todo)
-        self._each(self._clear, [delta for delta in reversed(todo) if not is_folder(delta.after)])
-        self._each(self._write, [delta for delta in todo if delta.after and not is_folder(delta.after)])
-        self._done.clear()
-        self._each(self._finish_folder, folders[::-1])
-        for folder, mode in sorted(self._modes.items(), reverse=True):
-            with suppress(OSError):
-                os.chmod(folder, mode)
-        return self._kept
+        changes, moves = self._plan.changes, self._plan.moves
+        others = [change for change in changes if not is_folder(change.after)]
+        self._each(self._make_folder, (change for change in changes if is_folder(change.after)))
+        self._each(self._move, (change for change in others if change.path in moves))
+        self._each(self._clear, reversed(others))
+        self._each(self._write, (change for change in others if change.after))
+        for folder, (mode, mtime) in sorted(self._folders.items(), reverse=True):
+            with suppress(OSError):  # A folder such as /tmp is not ours to stamp.
+                _stamp(folder, mode, mtime)
+        return self._failed
 
-    def _each(self, act: Callable[[Delta], None], deltas: list[Delta]) -> None:
-        for delta in deltas:
-            if delta.path not in self._kept and delta.path not in self._done:
+    def _each(self, act: Callable[[Delta], None], changes: Iterable[Delta]) -> None:
+        for change in changes:
+            if change.path not in self._failed:
                 try:
-                    act(delta)
+                    self._enter(os.path.dirname(change.path))
+                    act(change)
                 except (OSError, DeskhandError) as error:
-                    self._kept[delta.path] = cause(error)
+                    self._failed[change.path] = cause(error)
 
-    def _reach(self, path: str) -> None:
-        """Make its folder writable, and be sure that no link leads elsewhere."""
-        if (parent := os.path.dirname(path)) == path or parent in self._modes:
+    def _enter(self, folder: str) -> None:
+        """Be sure that it is there, is writable until the end, and is reached through no link."""
+        if folder in self._folders:
             return
-        if not os.path.lexists(parent):
-            self._reach(parent)
-            os.mkdir(parent)
-        if os.path.realpath(parent) != parent:
-            raise DeskhandError("a folder above it has become a link")
-        if not os.access(parent, os.W_OK | os.X_OK):
-            mode = stat.S_IMODE(os.stat(parent).st_mode)
-            os.chmod(parent, mode | stat.S_IRWXU)
-            self._modes[parent] = mode
+        if not os.path.lexists(folder) and os.path.dirname(folder) != folder:
+            self._enter(os.path.dirname(folder))
+            with suppress(FileExistsError):
+                os.mkdir(folder)
+        status = os.lstat(folder)
+        if os.path.realpath(folder) != folder or not stat.S_ISDIR(status.st_mode):
+            raise DeskhandError("a folder above it has become a link or a file")
+        if not os.access(folder, os.R_OK | os.W_OK | os.X_OK):
+            with suppress(PermissionError):
+                os.chmod(folder, stat.S_IMODE(status.st_mode) | stat.S_IRWXU)
+        self._folders[folder] = (stat.S_IMODE(status.st_mode), status.st_mtime_ns)
 
-    def _make_folder(self, delta: Delta) -> None:
-        if is_folder(delta.before):
-            if not os.access(delta.path, os.X_OK):
-                self._reach(os.path.join(delta.path, "*"))
-            return
-        self._reach(delta.path)
-        if delta.before:
-            self._remove(delta.path, delta.before)
-        os.mkdir(delta.path)
-
-    def _move(self, todo: list[Delta]) -> None:
-        """A moved file is moved back: that is quick, and needs no copy of it."""
-        sources = {
-            _identity(before): path for path, before, after in todo if before and not alike(before, after)
-        }
-
-        def move(delta: Delta) -> None:
-            assert delta.after
-            source = sources.pop(_identity(delta.after), None)
-            if source and source not in self._done and os.path.isfile(source) and not os.path.islink(source):
-                with suppress(OSError):
-                    self._reach(delta.path)
-                    self._reach(source)
-                    os.rename(source, delta.path)
-                    self._stamp(delta.path, delta.after)
-
-        self._each(move, [d for d in todo if not d.before and d.after and d.after.kind == "file"])
-
-    def _clear(self, delta: Delta) -> None:
-        path, before, after = delta
-        overwritten = before and after and before.kind == after.kind == "file"
-        if after and after.uncovered and not (before and _identity(before) == _identity(after)):
-            raise DeskhandError(_UNCOVERED)
-        if before and not overwritten and os.path.lexists(path):
-            self._reach(path)
-            self._remove(path, before)
-
-    def _remove(self, path: str, entry: Entry) -> None:
-        if entry.uncovered:
-            raise DeskhandError(_UNCOVERED)
-        if not is_folder(entry):
-            os.unlink(path)
-            return
-        self._reach(os.path.join(path, "*"))
-        if os.listdir(path):
-            raise DeskhandError("it holds files that stay")
-        os.rmdir(path)
-        self._modes.pop(path, None)
-
-    def _write(self, delta: Delta) -> None:
-        path, before, after = delta
+    def _make_folder(self, change: Delta) -> None:
+        path, before, after = change
         assert after
-        self._reach(path)
-        present = before if os.path.lexists(path) else None
-        if after.kind == "special":
-            raise DeskhandError("undo does not make pipes, sockets or devices")
+        if before and not is_folder(before):
+            os.unlink(path)
+        self._enter(path)
+        self._folders[path] = (after.mode, after.mtime)
+
+    def _move(self, change: Delta) -> None:
+        source = self._plan.moves[change.path]
+        with suppress(OSError):  # As across disks. It is then written from its copy.
+            self._enter(os.path.dirname(source))
+            os.rename(source, change.path)
+
+    def _clear(self, change: Delta) -> None:
+        path, before, after = change
+        if not before or not os.path.lexists(path) or same_file(before, after):
+            return
+        if before.uncovered:
+            raise DeskhandError(NO_COPY)
+        if is_folder(before):
+            os.rmdir(path)
+            self._folders.pop(path, None)
+        elif not (after and before.kind == after.kind == "file"):
+            os.unlink(path)
+
+    def _write(self, change: Delta) -> None:
+        path, before, after = change
+        assert after
         if after.kind == "link":
             os.symlink(after.content or "", path)
-        elif not (present and _identity(present) == _identity(after)):
-            if present and present.uncovered:
-                raise DeskhandError(_UNCOVERED)
-            self._write_file(path, after)
-        self._stamp(path, after)
+            if os.utime in os.supports_follow_symlinks:
+                os.utime(path, ns=(after.mtime, after.mtime), follow_symlinks=False)
+            return
+        in_place = os.path.lexists(path) and (path in self._plan.moves or same_file(before, after))
+        if not in_place and not self._link(path, after):
+            if not after.content:
+                raise DeskhandError(NO_COPY)
+            with self._blobs.open(after.content) as blob:
+                replace_file(path, lambda file: shutil.copyfileobj(blob, file))
+        _stamp(path, after.mode, after.mtime)
+        self._twins[_twin_key(after)] = path
 
-    def _write_file(self, path: str, entry: Entry) -> None:
-        if entry.links > 1 and (twin := self._twins.get((entry.inode, entry.content))):
-            with suppress(FileNotFoundError):
-                os.unlink(path)
-            with suppress(OSError):
-                return os.link(twin, path)
-        with self._blobs.open(entry.content or "") as blob:
-            return replace_file(path, lambda file: shutil.copyfileobj(blob, file))
-
-    def _find_twins(self, todo: list[Delta]) -> None:
-        """Files that stay, of which a file to restore was a hard link."""
-        if any(delta.after and delta.after.links > 1 for delta in todo):
-            changing = {delta.path for delta in todo}
-            staying = ((path, entry) for path, entry in self._now.items() if path not in changing)
-            self._twins = {(entry.inode, entry.content): path for path, entry in staying}
-
-    def _finish_folder(self, delta: Delta) -> None:
-        assert delta.after
-        if os.path.realpath(delta.path) == delta.path:
-            with suppress(PermissionError):  # A folder such as /tmp is not ours to stamp.
-                self._stamp(delta.path, delta.after)
-                self._modes.pop(delta.path, None)
-
-    def _stamp(self, path: str, entry: Entry) -> None:
-        if entry.kind != "link":
-            os.utime(path, ns=(entry.mtime, entry.mtime))
-            os.chmod(path, entry.mode)
-        elif os.utime in os.supports_follow_symlinks:
-            os.utime(path, ns=(entry.mtime, entry.mtime), follow_symlinks=False)
-        self._twins[entry.inode, entry.content] = path
-        self._done.add(path)
+    def _link(self, path: str, entry: Entry) -> bool:
+        """Make it a hard link again, if its twin still is what it was."""
+        if entry.links < 2 or not (twin := self._twins.get(_twin_key(entry))):
+            return False
+        with suppress(OSError), opened(twin) as file:
+            status = os.fstat(file.fileno())
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+            if (stat.S_IMODE(status.st_mode), status.st_mtime_ns, digest) == _twin_key(entry)[1:]:
+                with suppress(FileNotFoundError):
+                    os.unlink(path)
+                os.link(twin, path)
+                return True
+        return False
 
 
-def _identity(entry: Entry) -> tuple[object, ...]:
-    return (entry.kind, entry.inode, entry.size, entry.content or entry.mtime)
+def _staying_twins(now: Mapping[str, Entry], changes: list[Delta]) -> dict[tuple[object, ...], str]:
+    linked = {after.inode for _, _, after in changes if after and after.links > 1}
+    changing = {change.path for change in changes}
+    entries = now.items() if linked else ()
+    return {_twin_key(e): path for path, e in entries if e.inode in linked and path not in changing}
+
+
+def _twin_key(entry: Entry) -> tuple[object, ...]:
+    return (entry.inode, entry.mode, entry.mtime, entry.content)
+
+
+def _stamp(path: str, mode: int, mtime: int) -> None:
+    status = os.lstat(path)
+    if stat.S_ISLNK(status.st_mode):
+        raise DeskhandError("it has become a link")
+    if stat.S_IMODE(status.st_mode) != mode:
+        os.chmod(path, mode)
+    if status.st_mtime_ns != mtime:
+        os.utime(path, ns=(status.st_atime_ns, mtime))

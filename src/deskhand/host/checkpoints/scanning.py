@@ -1,5 +1,6 @@
 """Bringing a manifest up to date with the disk, and capturing the contents that changed."""
 
+import errno
 import os
 import shutil
 import stat
@@ -19,6 +20,8 @@ from deskhand.settings.schema import UndoSettings
 
 _DISK_RESERVE = 100 * 10**6
 _SECOND = 10**9
+# Any other error stops the scan: a file that was overlooked once would seem to have been created.
+_OUT_OF_SIGHT = (errno.ENOENT, errno.ENOTDIR, errno.EACCES, errno.EPERM, errno.ELOOP, errno.ENAMETOOLONG)
 
 
 @dataclass(frozen=True)
@@ -39,14 +42,15 @@ class Scan:
         settings: UndoSettings,
         excluded: frozenset[str],
         halted: Callable[[], bool] = bool,
+        vital: Callable[[str], bool] = lambda _: False,
     ) -> None:
+        """A `vital` file is captured whatever the size limit and the quota say."""
         self._manifest, self._blobs, self._settings = manifest, blobs, settings
-        self._excluded, self._halted = excluded, halted
+        self._excluded, self._halted, self._vital = excluded, halted, vital
         self._seen: set[str] = set()
         self._changed: list[tuple[str, os.stat_result]] = []
         self._skipped: set[str] = set()
         self._borrowed = ExitStack()
-        self._free: int | None = None
         self._began = time.time_ns()
 
     def run(self, scope: Scope) -> list[Delta]:
@@ -72,7 +76,8 @@ class Scan:
         parent = os.path.dirname(path)
         try:
             status = os.lstat(path)
-        except (FileNotFoundError, NotADirectoryError):
+        except OSError as error:
+            _overlook(error)
             return False
         if os.path.realpath(parent) != parent:
             return False
@@ -87,17 +92,19 @@ class Scan:
         # Runs twice over every file for each command, so all that it can use is local.
         see, known, changed = self._seen.add, self._manifest.stamps.get, self._changed.append
         is_folder, windows = stat.S_ISDIR, sys.platform == "win32"
-        folders = [root] if root not in self._seen and self._look(root) else []
+        folders = [root] if self._look(root) else []
         while folders and not self._halted():
             try:
                 items = list(os.scandir(folders.pop()))
-            except (FileNotFoundError, NotADirectoryError, PermissionError):
+            except OSError as error:
+                _overlook(error)
                 continue
             for item in items:
                 path = item.path
                 try:
                     s = os.lstat(path) if windows else item.stat(follow_symlinks=False)
-                except (FileNotFoundError, PermissionError):
+                except OSError as error:
+                    _overlook(error)
                     continue
                 if is_folder(s.st_mode):
                     if path in self._excluded:
@@ -120,9 +127,8 @@ class Scan:
 
     def _borrow(self, path: str, status: os.stat_result, rights: int) -> None:
         """Lend the owner rights for this scan: otherwise a `chmod` would hide what a command did."""
-        if status.st_mode & rights != rights and not os.access(
-            path, os.R_OK | (rights & stat.S_IXUSR and os.X_OK)
-        ):
+        needed = os.R_OK | (os.X_OK if rights & stat.S_IXUSR else 0)
+        if status.st_mode & rights != rights and not os.access(path, needed):
             with suppress(PermissionError):
                 os.chmod(path, stat.S_IMODE(status.st_mode) | rights)
                 self._borrowed.callback(os.chmod, path, stat.S_IMODE(status.st_mode))
@@ -143,18 +149,20 @@ class Scan:
     def _content(self, path: str, status: os.stat_result, budget: int) -> str | None:
         old = self._manifest.entries.get(path)
         growth = status.st_size - (old.size if old and old.content else 0)
-        if self._free is None:
-            self._free = shutil.disk_usage(os.path.dirname(self._blobs.folder)).free + self._blobs.added
-        fits = growth <= 0 or (
-            self._manifest.size + growth <= budget
-            and (status.st_size < 1 << 20 or status.st_size + _DISK_RESERVE <= self._free - self._blobs.added)
-        )
-        if status.st_size > self._settings.largest_file or not fits or is_placeholder(status):
+        allowed = status.st_size <= self._settings.largest_file and self._manifest.size + growth <= budget
+        fits = growth <= 0 or ((allowed or self._vital(path)) and self._has_room(status.st_size))
+        if not fits or is_placeholder(status):
             return None
         self._borrow(path, status, stat.S_IRUSR)
         with suppress(OSError), open(os.open(path, READING), "rb") as file:
             return self._blobs.put_file(file, status.st_size)
         return None
+
+    def _has_room(self, size: int) -> bool:
+        return (
+            size < 1 << 20
+            or size + _DISK_RESERVE <= shutil.disk_usage(os.path.dirname(self._blobs.folder)).free
+        )
 
     def _update(self, path: str, entry: Entry | None, stamp: Stamp) -> Delta:
         before = self._manifest.entries.get(path)
@@ -163,15 +171,16 @@ class Scan:
         return Delta(path, before, entry)
 
 
+def _overlook(error: OSError) -> None:
+    if error.errno not in _OUT_OF_SIGHT:
+        raise error
+
+
 def _stamp(status: os.stat_result) -> Stamp:
     return (status.st_ino, status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_mode)
 
 
 def _racy(status: os.stat_result, now: int) -> bool:
     """A file written within the clock's last tick could change again and keep its stamp."""
-    tick = (
-        2 * _SECOND
-        if status.st_mtime_ns % _SECOND == 0 and status.st_ctime_ns % 10**7 == 0
-        else _SECOND // 40
-    )
-    return now - status.st_ctime_ns < tick
+    coarse = status.st_mtime_ns % _SECOND == 0 and status.st_ctime_ns % 10**7 == 0
+    return now - status.st_ctime_ns < (2 * _SECOND if coarse else _SECOND // 40)

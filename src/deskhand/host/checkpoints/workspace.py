@@ -5,24 +5,27 @@ from collections import Counter
 from collections.abc import Callable, Container, Iterable
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import partial
 from pathlib import Path
 
 from deskhand.blobs.store import BlobStore
 from deskhand.core import tokens
+from deskhand.core.errors import DeskhandError
 from deskhand.core.files import FileChange, Kept
 from deskhand.core.orders import Held, Report
+from deskhand.core.wording import listed
 from deskhand.host.checkpoints import holding, pruning, records
 from deskhand.host.checkpoints.changes import describe
-from deskhand.host.checkpoints.entries import Delta
+from deskhand.host.checkpoints.entries import Delta, parents
 from deskhand.host.checkpoints.locking import key_of
 from deskhand.host.checkpoints.manifest import Manifest
+from deskhand.host.checkpoints.planning import plan
 from deskhand.host.checkpoints.records import StepRecord
-from deskhand.host.checkpoints.restoring import Restore, plan
+from deskhand.host.checkpoints.restoring import Restore
 from deskhand.host.checkpoints.scanning import Scan, Scope
 from deskhand.host.opening import DRAFT_SUFFIX
 from deskhand.host.permit import Permit
-from deskhand.host.site import INSTALLATION, Site
+from deskhand.host.site import INSTALLATION, Site, within
 
 _KEPT_TOKENS = 8000
 
@@ -45,29 +48,33 @@ class Checkpoints:
         if pending := self._manifest.pending:
             step_id = str(pending["step"])
             record = self.record(step_id) or StepRecord(*self._found_afterwards(Scope(**pending["scope"])))  # type: ignore[arg-type]
+            _remove_drafts(self.scope_of(record.held + record.refused))
             self._close(step_id, record)
 
     def begin(self, step_id: str, scope: Scope, halted: Callable[[], bool] = bool) -> None:
-        self.scan(scope, halted)
+        self._scan(halted=halted).run(scope)
         self._manifest.commit({"step": step_id, "scope": scope})
 
     def end(self, step_id: str, scope: Scope, report: Report, permit: Permit | None) -> Report:
         """Work out what changed since `begin`. With a `permit`, put back what it did not cover."""
-        deltas = self.scan(scope)
+        scan = self._scan(vital=partial(holding.watched, permit)) if permit else self._scan()
+        deltas = scan.run(scope)
         own = permit.order.tally.own if permit else ()
         record = StepRecord(replace(report, files=self._files(deltas, own)), deltas)
         if permit and deltas:
             record = self._withhold(record, permit)
         return replace(self._close(step_id, record), text=report.text)
 
-    def scan(self, scope: Scope, halted: Callable[[], bool] = bool) -> list[Delta]:
-        excluded = frozenset((*self._site.private, *INSTALLATION))
-        return Scan(self._manifest, self._blobs, self._site.settings.undo, excluded, halted).run(scope)
+    def scope_of(self, deltas: Iterable[Delta]) -> Scope:
+        """With the folders above them, which putting them back may have to open or make."""
+        paths = {delta.path for delta in deltas}
+        above = {parent for path in paths for parent in parents(path)}
+        return Scope(paths=tuple(sorted(paths | {p for p in above if within(p, self._site.workspace)})))
 
     def survey(self, scope: Scope) -> None:
         """A scan that belongs to no step."""
-        self.scan(scope)
-        self._manifest.commit(None)
+        self._scan().run(scope)
+        self._commit()
 
     def uncovered(self) -> list[str]:
         """Files that a command could change for good: not captured, or with a hard link elsewhere."""
@@ -86,18 +93,21 @@ class Checkpoints:
 
     def take_back(self, newest_first: list[Delta], *, pretend: bool = False) -> Report:
         """Undo these changes, as far as the last scan shows that nobody has changed them since."""
-        planned, kept = plan(newest_first, self._manifest.entries)
-        if not pretend:
-            kept |= Restore(self._blobs, self._manifest.entries).run(planned)
-        files = (
-            self._files([delta for delta in planned if delta.before != delta.after], ()) if pretend else ()
-        )
-        return Report(files=files, kept=tuple(Kept(self._site.shown(p), kept[p]) for p in sorted(kept)))
+        planned = plan(newest_first, self._manifest.entries)
+        failed = {} if pretend else Restore(self._blobs, self._manifest.entries, planned).run()
+        kept = (Kept(self._site.shown(path), why) for path, why in sorted((planned.kept | failed).items()))
+        return Report(files=self._files(planned.changes, ()) if pretend else (), kept=tuple(kept))
+
+    def _scan(
+        self, halted: Callable[[], bool] = bool, vital: Callable[[str], bool] = lambda _: False
+    ) -> Scan:
+        excluded = frozenset((*self._site.private, *INSTALLATION))
+        return Scan(self._manifest, self._blobs, self._site.settings.undo, excluded, halted, vital)
 
     def _withhold(self, record: StepRecord, permit: Permit) -> StepRecord:
         deltas, own = record.deltas, permit.order.tally.own
         refusals = holding.refused(permit, deltas)
-        holds = holding.held(permit, deltas, describe(self._site, deltas, self._surviving(), own))
+        holds = holding.held(permit, deltas, describe(self._site, deltas, self._manifest.entries, own))
         if not refusals and not holds:
             return record
         refused_paths = holding.with_dependents(set(refusals), deltas)
@@ -115,36 +125,46 @@ class Checkpoints:
         return StepRecord(report, standing, held, refused, settled=False)
 
     def _close(self, step_id: str, record: StepRecord) -> Report:
-        kept = replace(record.report, text=tokens.head(record.report.text, _KEPT_TOKENS))
-        record = replace(record, report=kept)
+        text = tokens.head(record.report.text, _KEPT_TOKENS)
+        record = replace(record, report=replace(record.report, text=text))
         records.store(self._record_path(step_id), record)
         if not record.settled:
-            back = record.held + record.refused
-            self.scan(scope_of(back))
-            record = replace(record, report=replace(kept, kept=self.take_back(back).kept), settled=True)
+            record = replace(record, report=self._put_back(record), settled=True)
             records.store(self._record_path(step_id), record)
-        self._manifest.commit(None)
-        added, self._blobs.added = self._blobs.added, 0
-        pruning.account(self._folder, added, self._site.settings.undo)
+        self._commit()
+        with suppress(OSError, DeskhandError):  # The step is on record, and the next one tries again.
+            pruning.prune_if_due(self._folder, self._site)
         return record.report
 
+    def _put_back(self, record: StepRecord) -> Report:
+        back, report = record.held + record.refused, record.report
+        self._scan().run(self.scope_of(back))
+        kept = self.take_back(back).kept
+        if report.held and kept:
+            # The confirmation says that its files have been put back, so it has to name those that were not.
+            reason = f"{report.held.reason} (not put back: {listed([file.path for file in kept])})"
+            report = replace(report, held=replace(report.held, reason=reason))
+        return replace(report, kept=kept)
+
+    def _commit(self) -> None:
+        self._manifest.commit(None)
+        pruning.count(self._folder, self._blobs.added)
+        self._blobs.added = 0
+
     def _found_afterwards(self, scope: Scope) -> tuple[Report, list[Delta]]:
-        for folder in {os.path.dirname(path) for path in scope.paths}:
-            with suppress(OSError):
-                for draft in Path(folder).glob(f".*{DRAFT_SUFFIX}"):
-                    draft.unlink()
-        deltas = self.scan(scope)
+        _remove_drafts(scope)
+        deltas = self._scan().run(scope)
         return Report(outcome="unknown", files=self._files(deltas, ())), deltas
 
     def _files(self, deltas: list[Delta], own: Container[str]) -> tuple[FileChange, ...]:
-        return tuple(describe(self._site, deltas, self._surviving(), own).values())
-
-    def _surviving(self) -> Callable[[], set[str | None]]:
-        return cache(lambda: {entry.content for entry in self._manifest.entries.values()})
+        return tuple(describe(self._site, deltas, self._manifest.entries, own).values())
 
     def _record_path(self, step_id: str) -> Path:
         return self._folder / "steps" / f"{step_id}.json"
 
 
-def scope_of(deltas: Iterable[Delta]) -> Scope:
-    return Scope(paths=tuple(sorted({delta.path for delta in deltas})))
+def _remove_drafts(scope: Scope) -> None:
+    for folder in {os.path.dirname(path) for path in scope.paths}:
+        with suppress(OSError):
+            for draft in Path(folder).glob(f".*{DRAFT_SUFFIX}"):
+                draft.unlink()
