@@ -1,0 +1,90 @@
+import os
+import time
+
+import pytest
+
+from deskhand.core.errors import DeskhandError
+from deskhand.host.checkpoints import scanning
+from tests.driver import configure, home, outcomes
+from tests.host.checkpoints.trees import fill, job, kept, names, snapshot
+
+
+def stored(pattern="blobs/*/*"):
+    return list(home().glob(f"checkpoints/workspaces/*/{pattern}"))
+
+
+async def test_the_oldest_steps_go_when_the_store_outgrows_its_quota(desk, model, workspace):
+    configure('[undo]\nquota = "100 kB"')
+    task = await job(desk, model, *(f"yes {n} | head -c 30000 > a" for n in range(1, 7)))
+
+    assert sum(blob.stat().st_size for blob in stored()) <= 100_000
+    with pytest.raises(DeskhandError, match="step 1 is no longer kept"):
+        await desk.undo(task)
+    await desk.undo(task, 6)
+    assert (workspace / "a").read_text() == "5\n" * 15000
+
+
+async def test_a_workspace_larger_than_the_quota_is_covered_from_its_smallest_files(desk, model, workspace):
+    configure('[undo]\nquota = "100 kB"')
+    for size in (10_000, 20_000, 40_000):
+        (workspace / str(size)).write_text("x" * size)
+    before = snapshot(workspace)
+
+    task = await job(desk, model, "rm *")
+
+    assert names(workspace) == ["40000"]
+    assert "undo could not bring them back: 40000" in model.results()[0]
+    await desk.undo(task)
+    assert snapshot(workspace) == before
+
+
+async def test_old_checkpoints_go_when_any_workspace_is_next_worked_in(desk, model, workspace, outside):
+    fill(workspace, 3)
+    old = await job(desk, model, "rm file0.txt")
+    for path in (home() / "checkpoints").rglob("*"):
+        os.utime(path, (time.time() - 31 * 86400,) * 2)
+
+    new = await job(desk, model, "echo new > a", workspace=outside)
+
+    assert [blob.read_text() for blob in stored()] == ["new\n"]
+    with pytest.raises(DeskhandError, match="no longer kept"):
+        await desk.undo(old)
+    assert list(map(str, (await desk.undo(new)).files)) == ["deleted a"]
+
+
+async def test_a_damaged_copy_is_named_and_not_restored(desk, model, workspace):
+    (workspace / "a").write_text("old")
+    task = await job(desk, model, "echo new > a")
+    next(blob for blob in stored() if blob.read_text() == "old").write_text("bad")
+
+    assert kept(await desk.undo(task)) == {"a": "its stored copy is damaged"}
+    assert (workspace / "a").read_text() == "new\n"
+
+
+async def test_a_manifest_torn_by_a_crash_is_read_up_to_the_tear(desk, model, workspace):
+    task = await job(desk, model, "touch a")
+    with open(*stored("manifest"), "ab") as manifest:
+        manifest.write(b'{"pending":nu')
+
+    await desk.undo(await job(desk, model, "touch b", task=task.id))
+
+    assert names(workspace) == []
+
+
+async def test_a_manifest_in_a_newer_format_is_left_and_nothing_runs(desk, model, workspace):
+    await job(desk, model, "true")
+    [manifest] = stored("manifest")
+    manifest.write_text('{"format":2,"more":1}\n')
+
+    assert outcomes(await job(desk, model, "touch a")) == ["failed"]
+    assert "newer Deskhand" in model.results()[0]
+    assert (names(workspace), manifest.read_text()) == ([], '{"format":2,"more":1}\n')
+
+
+async def test_a_cloud_placeholder_is_neither_read_nor_changed(desk, model, workspace, monkeypatch):
+    (workspace / "a").write_text("in the cloud")
+    inode = (workspace / "a").stat().st_ino
+    monkeypatch.setattr(scanning, "is_placeholder", lambda status: status.st_ino == inode)
+
+    assert outcomes(await job(desk, model, "rm a")) == ["failed"]
+    assert stored() == []
