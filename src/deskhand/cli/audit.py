@@ -8,6 +8,7 @@ import typer
 
 from deskhand.cli.output import Line, show, show_json
 from deskhand.cli.shared import AsJson, TaskId, at_desk
+from deskhand.core.errors import WrongCall
 from deskhand.core.wording import counted
 from deskhand.desk.desk import Desk
 from deskhand.store import audit
@@ -21,31 +22,34 @@ def verify(
     file: Annotated[
         Path | None, typer.Argument(help="An export. Default: the whole store.", exists=True, dir_okay=False)
     ] = None,
-    key: Annotated[str, typer.Option(help="The public key that signed FILE. Default: this desk's.")] = "",
+    key: Annotated[str, typer.Option(help="The public key that signed it. Default: this desk's.")] = "",
+    in_store: Annotated[
+        bool, typer.Option("--in-store", help="Also check the store, and that it still holds all of FILE.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Exit 1 if any record was altered, removed, reordered or cut."""
+    if in_store and file is None:
+        raise WrongCall("--in-store needs the FILE that `deskhand audit export` printed.")
 
     async def work(desk: Desk) -> tuple[audit.Findings, bool]:
+        journal = desk.journal
+        trusted = key.lower() or (journal.signer.public_key if journal.signer.path.exists() else "")
         if file is None:
-            return await audit.verify_store(desk.journal), True
-        signer = desk.journal.signer
-        trusted = key or (signer.public_key if signer.path.exists() else "")
+            return await audit.verify_store(journal, trusted), True
         with file.open("rb") as lines:
-            return audit.verify_export(lines, str(file), trusted), bool(trusted)
+            findings = audit.verify_export(lines, str(file), trusted)
+        if in_store:
+            findings.faults += (await audit.verify_store(journal, trusted)).faults
+            findings.faults += await audit.cut_since(journal, findings.heads)
+        return findings, bool(trusted)
 
     findings, key_known = at_desk(work, tidy=False)
     if as_json:
-        show_json({"whole": not findings.faults, **vars(findings)})
-    elif findings.faults:
-        show(*(Line(fault, "red") for fault in findings.faults))
+        heads = [head._asdict() for head in findings.heads]
+        show_json({"whole": not findings.faults, **vars(findings), "heads": heads, "key_known": key_known})
     else:
-        signed = f", signed with the key {findings.key}" if findings.key else ""
-        show(f"The record is whole: {counted(findings.events, 'event')}{signed}.")
-        if not key_known:
-            show(
-                Line("That key came from the file. Check it with its owner, and pass it as --key.", "yellow")
-            )
+        show(*_verdict(findings, key_known))
     raise typer.Exit(1 if findings.faults else 0)
 
 
@@ -57,3 +61,19 @@ def export(task: TaskId) -> None:
         return await audit.export(desk.journal, DESK if task == DESK else await desk.find(task))
 
     sys.stdout.buffer.writelines(line + b"\n" for line in at_desk(work))
+
+
+@app.command()
+def reindex() -> None:
+    """Make the task list and the search index anew from the record."""
+    at_desk(lambda desk: desk.catalog.rebuild(), tidy=False)
+    show("The task list and the search index were made anew.")
+
+
+def _verdict(findings: audit.Findings, key_known: bool) -> list[Line]:
+    if findings.faults:
+        return [Line(fault, "red") for fault in findings.faults]
+    signed = f", signed with the key {findings.key}" if findings.key else ""
+    whole = Line(f"The record is whole: {counted(findings.events, 'event')}{signed}.")
+    doubt = Line("That key came from the file. Check it with its owner, and pass it as --key.", "yellow")
+    return [whole] if key_known else [whole, doubt]

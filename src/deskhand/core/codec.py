@@ -19,8 +19,13 @@ def _adapter(kind: Any) -> TypeAdapter[Any]:
 def canonical(data: Any) -> bytes:
     """The one spelling of JSON data that is stored and hashed. Dataclasses become objects."""
     text = json.dumps(data, ensure_ascii=False, sort_keys=True, separators=(",", ":"), default=vars)
-    # A file name that is not UTF-8 holds lone surrogates; this writes them as JSON's own escapes.
-    return text.encode("utf-8", "backslashreplace")
+    try:
+        return text.encode()
+    except UnicodeEncodeError:
+        # A file name that is not UTF-8 holds lone surrogates, which are written as JSON's own escapes.
+        # Two that make a pair are read back as one character, so they have to be spelled as one.
+        paired = text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+        return paired.encode("utf-8", "backslashreplace")
 
 
 def decode(kind: type[T], data: bytes | str) -> T:

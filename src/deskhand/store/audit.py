@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from deskhand.core.codec import Json, canonical
 from deskhand.core.errors import DeskhandError
@@ -16,9 +17,16 @@ _EVENT_FIELDS = {"list", "seq", "at", "actor", "type", "data", "hash"}
 _HEAD_FIELDS = {"format", "list", "seq", "hash", "signature", "key"}
 
 
+class Head(NamedTuple):
+    list: str
+    seq: int
+    hash: str
+
+
 @dataclass
 class Findings:
-    lists: int = 0
+    heads: list[Head] = field(default_factory=list)
+    """Of the lists that are whole."""
     events: int = 0
     key: str = ""
     faults: list[str] = field(default_factory=list)
@@ -32,14 +40,27 @@ async def export(journal: Journal, list_id: str) -> list[bytes]:
     return await journal.database.run(work)
 
 
-async def verify_store(journal: Journal) -> Findings:
+async def verify_store(journal: Journal, key: str = "") -> Findings:
     def work(connection: Connection) -> Findings:
-        findings = Findings()
+        findings = Findings(key=key)
         with snapshot(connection):
-            for list_id in sorted(_lists(connection)):
-                findings.key = journal.signer.public_key
+            held, listed = _held(connection), _listed(connection)
+            for list_id in sorted(held | listed | {DESK} if held else ()):
                 _verify(_lines(journal, connection, list_id), list_id, findings)
+        for list_id in sorted(held - listed - {DESK}):
+            findings.faults.append(f"{DESK}: it does not name task {list_id}, so it was cut.")
         return findings
+
+    return await journal.database.run(work)
+
+
+async def cut_since(journal: Journal, heads: Iterable[Head]) -> list[str]:
+    """A list that was set back to an earlier signed head is whole in itself. Only a later head shows it."""
+    query = "SELECT 1 FROM events WHERE list = ? AND seq = ? AND hash = ?"
+
+    def work(connection: Connection) -> list[str]:
+        gone = (head for head in heads if not connection.execute(query, head).fetchone())
+        return [f"{head.list}: it no longer holds event {head.seq} as it was exported." for head in gone]
 
     return await journal.database.run(work)
 
@@ -53,14 +74,13 @@ def verify_export(lines: Iterable[bytes], name: str, key: str = "") -> Findings:
     return findings
 
 
-def _lists(connection: Connection) -> set[str]:
-    """Every list that the database holds or ought to."""
-    listed = (
-        "SELECT json_extract(data, '$.task') FROM events WHERE list = ? AND type = ? AND json_valid(data)"
-    )
-    query = f"SELECT list FROM heads UNION SELECT list FROM events UNION {listed}"
-    lists = {str(row[0]) for row in connection.execute(query, (DESK, TaskListed.__name__))}
-    return lists | {DESK} if lists else lists
+def _held(connection: Connection) -> set[str]:
+    return {str(row[0]) for row in connection.execute("SELECT list FROM heads UNION SELECT list FROM events")}
+
+
+def _listed(connection: Connection) -> set[str]:
+    query = "SELECT json_extract(data, '$.task') FROM events WHERE list = ? AND type = ? AND json_valid(data)"
+    return {str(row[0]) for row in connection.execute(query, (DESK, TaskListed.__name__))}
 
 
 def _lines(journal: Journal, connection: Connection, list_id: str) -> Iterator[Json]:
@@ -78,7 +98,6 @@ def _lines(journal: Journal, connection: Connection, list_id: str) -> Iterator[J
 
 
 def _verify(lines: Iterator[Json], name: str, findings: Findings) -> None:
-    findings.lists += 1
     seq, head = 0, ""
     try:
         for line in lines:
@@ -86,6 +105,7 @@ def _verify(lines: Iterator[Json], name: str, findings: Findings) -> None:
                 _verify_head(line, seq, head, findings)
                 if next(lines, None) is not None:
                     raise DeskhandError("something follows its signed head")
+                findings.heads.append(Head(line["list"], seq, head))
                 return
             seq += 1
             head = _verify_event(line, seq, head)

@@ -1,7 +1,9 @@
 """How processes wake each other, and pass on streaming text. Nothing depends on a ring arriving."""
 
 import asyncio
+import errno
 import os
+import select
 import sys
 import uuid
 from collections import defaultdict
@@ -15,7 +17,8 @@ from deskhand.core.messages import Progress
 Listener = Callable[[Progress | None], None]
 """Gets None when the task has new events."""
 
-_PIECE = 72  # Characters. Escaped, they fit the 512 bytes that every pipe writes in one piece.
+# Characters. Escaped and framed, they fit what a pipe writes in one piece.
+_PIECE = (getattr(select, "PIPE_BUF", 512) - 40) // 6
 
 
 class Bell:
@@ -83,9 +86,10 @@ def _send(path: str, progress: Progress | None) -> None:
     lines = [b""] if progress is None else [canonical(piece) for piece in _pieces(progress)]
     try:
         pipe = os.open(path, os.O_WRONLY | os.O_NONBLOCK)
-    except OSError:
-        with suppress(OSError):
-            os.unlink(path)
+    except OSError as error:
+        if error.errno == errno.ENXIO:
+            with suppress(OSError):
+                os.unlink(path)
         return
     with suppress(OSError):  # A listener that has stopped reading loses text, and holds up nobody.
         for line in lines:
@@ -94,5 +98,8 @@ def _send(path: str, progress: Progress | None) -> None:
 
 
 def _pieces(progress: Progress) -> list[Progress]:
-    starts = range(0, len(progress.text), _PIECE) if progress.kind in ("text", "reasoning") else [0]
-    return [Progress(progress.kind, progress.text[start : start + _PIECE]) for start in starts]
+    kind, text = progress.kind, progress.text
+    if kind in ("text", "reasoning"):
+        return [Progress(kind, text[start : start + _PIECE]) for start in range(0, len(text), _PIECE)]
+    # A notice stays one piece, and it is its end that says what happens next.
+    return [progress if len(text) <= _PIECE else Progress(kind, "…" + text[1 - _PIECE :])]

@@ -1,8 +1,9 @@
 """The task list and the search index: projections that catch up with the journal when they are read."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from deskhand.core.codec import canonical, decode
 from deskhand.core.errors import DeskhandError
@@ -78,8 +79,8 @@ class Catalog:
 
         await self._journal.database.run(work)
 
-    async def _query(self, query: str, *values: object) -> list:  # type: ignore[type-arg]
-        def work(connection: Connection) -> list[object]:
+    async def _query(self, query: str, *values: object) -> list[Any]:
+        def work(connection: Connection) -> list[Any]:
             self._catch_up(connection)
             return connection.execute(query, values).fetchall()
 
@@ -91,7 +92,7 @@ class Catalog:
         )
         for (task_id,) in connection.execute(f"{behind} AND list != ?", (DESK,)).fetchall():
             try:
-                records = self._journal.records(connection, task_id)
+                records = self._journal.whole(connection, task_id)
                 task = fold(task_id, records)
             except DeskhandError:
                 continue  # Opening it says what is wrong. It must not take the other tasks with it.
@@ -138,7 +139,7 @@ def _passage(record: Record) -> tuple[Author, str]:
 
 def _spaced(text: str) -> str:
     """Chinese has no spaces, so each character is a token and a word is searched as a phrase."""
-    return _UNSPACED.sub(r" \g<0> ", text)
+    return _UNSPACED.sub(r" \g<0> ", unicodedata.normalize("NFKC", text))
 
 
 def _valid(text: str) -> str:

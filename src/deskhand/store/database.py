@@ -1,6 +1,7 @@
 """The embedded database: one connection, on a thread of its own."""
 
 import asyncio
+import errno
 import sqlite3
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -36,9 +37,12 @@ class Database:
             self._connection = self._connection or self._connect()
             return work(self._connection)
         except sqlite3.DatabaseError as error:
-            if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+            name = getattr(error, "sqlite_errorname", "")
+            if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
                 raise self._damaged(str(error)) from error
-            raise DeskhandError(f"The journal {self.path} could not be read or written: {error}.") from error
+            raise self._failed(str(error), full=name in ("SQLITE_FULL", "SQLITE_IOERR_SHMSIZE")) from error
+        except OSError as error:
+            raise self._failed(str(error), full=error.errno in (errno.ENOSPC, errno.EDQUOT)) from error
 
     def _connect(self) -> Connection:
         # SQLite does not wait for a lock when it switches to WAL, so first starts take turns.
@@ -47,6 +51,14 @@ class Database:
                 raise self._damaged("it is empty")
             migrate(self.path)
             return sqlite3.connect(self.path, timeout=60, isolation_level=None)
+
+    def _failed(self, cause: str, *, full: bool) -> DeskhandError:
+        if full:
+            return DeskhandError(
+                f"The disk is full, so the journal {self.path} could not be written. "
+                "What it held is safe. Free some space, and try again."
+            )
+        return DeskhandError(f"The journal {self.path} could not be read or written: {cause}.")
 
     def _damaged(self, cause: str) -> DeskhandError:
         return DeskhandError(

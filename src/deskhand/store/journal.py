@@ -1,5 +1,6 @@
 """Append-only lists of events: one for each task, and the desk's own."""
 
+import json
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,7 +10,7 @@ from deskhand.core.codec import canonical, decode
 from deskhand.core.errors import DeskhandError
 from deskhand.core.events import EVENT_TYPES, Actor, Event, Record
 from deskhand.store.chain import Signer, digest_of, link
-from deskhand.store.database import Connection, Database, transaction
+from deskhand.store.database import Connection, Database, snapshot, transaction
 
 DESK = "desk"
 _INLINE = 32 * 1024
@@ -21,6 +22,11 @@ class Outdated(Exception):
 
 class LeaseLost(DeskhandError):
     pass
+
+
+class Altered(DeskhandError):
+    def __init__(self, list_id: str) -> None:
+        super().__init__(f"The record of {list_id} was altered. Run `deskhand audit verify`.")
 
 
 class Journal:
@@ -73,6 +79,17 @@ class Journal:
         )
         return records
 
+    def whole(self, connection: Connection, list_id: str) -> list[Record]:
+        """All of a list, if it leads to its signed head. Nothing is acted on, or added to, that does not."""
+        query = "SELECT seq, at, actor, type, digest FROM events WHERE list = ? ORDER BY seq"
+        with snapshot(connection):
+            records, head = self.records(connection, list_id), ""
+            for seq, at, actor, kind, digest in connection.execute(query, (list_id,)):
+                head = link(head, list_id, seq, at, json.loads(actor), kind, digest)
+            if not records or self._head(connection, list_id, None, None) != (len(records), head):
+                raise Altered(list_id)
+        return records
+
     def records(
         self, connection: Connection, list_id: str, after: int = 0, *, skipping: str = ""
     ) -> list[Record]:
@@ -88,7 +105,7 @@ class Journal:
                 if digest_of(payload) != digest:
                     raise DeskhandError("it was altered")
                 records.append(Record(seq, at, decode(Actor, actor), decode(EVENT_TYPES[kind], payload)))
-            except (DeskhandError, KeyError, ValueError) as error:
+            except (DeskhandError, KeyError, ValueError, TypeError) as error:
                 cause = error if isinstance(error, DeskhandError) else f"{kind} is not in a known format"
                 raise DeskhandError(
                     f"Event {seq} of {list_id} cannot be read: {cause}. Run `deskhand audit verify`."
@@ -108,14 +125,21 @@ class Journal:
         seq, head, signature, current_epoch = row.fetchone() or (0, "", None, 0)
         if epoch is not None and epoch != current_epoch:
             raise LeaseLost(f"Another runner has taken over task {list_id}.")
+        if signature is None:
+            self._begin(connection, list_id)
+        # Signing on top of a forged head would make the forgery ours. Ed25519 signs deterministically.
+        elif signature != self.signer.sign(list_id, seq, head):
+            raise Altered(list_id)
         if after is not None and after != seq:
             raise Outdated
-        if signature is None and not connection.execute("SELECT 1 FROM heads").fetchone():
-            self.signer.create()
-        # Signing on top of a forged head would make the forgery ours. Ed25519 signs deterministically.
-        if signature is not None and signature != self.signer.sign(list_id, seq, head):
-            raise DeskhandError(f"The record of {list_id} was altered. Run `deskhand audit verify`.")
         return seq, head
+
+    def _begin(self, connection: Connection, list_id: str) -> None:
+        """The desk's list is the first. To begin it again would hide the tasks that it no longer names."""
+        if not connection.execute("SELECT 1 FROM heads UNION ALL SELECT 1 FROM events LIMIT 1").fetchone():
+            self.signer.create()
+        elif list_id == DESK:
+            raise Altered(list_id)
 
     def _insert(self, connection: Connection, list_id: str, record: Record, previous: str) -> str:
         data, kind = canonical(record.event), type(record.event).__name__

@@ -1,10 +1,13 @@
 """The database's tables, and how an older format becomes the current one."""
 
 import sqlite3
+import time
 from contextlib import closing
 from pathlib import Path
 
 from deskhand.core.errors import DeskhandError
+
+_APPLICATION = int.from_bytes(b"Dskh")
 
 # One script for each format version. A released script is never changed.
 MIGRATIONS = [
@@ -34,22 +37,35 @@ MIGRATIONS = [
 def migrate(path: Path) -> None:
     """Create the database, or bring it up to date, all or nothing. The caller keeps others out."""
     if not path.exists():
-        draft = path.with_suffix(".new")
-        draft.unlink(missing_ok=True)
-        with closing(sqlite3.connect(draft, isolation_level=None)) as connection:
-            _upgrade(connection, 0)
-            connection.execute("PRAGMA journal_mode = WAL")
-        draft.replace(path)
+        _create(path)
         return
     with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as connection:
         [version] = connection.execute("PRAGMA user_version").fetchone()
-        if not 0 < version <= len(MIGRATIONS):
-            writer = "a newer Deskhand. Update Deskhand to open it" if version else "another program"
-            raise DeskhandError(f"{path} (format {version}) was left as it is: it was written by {writer}.")
+        if connection.execute("PRAGMA application_id").fetchone() != (_APPLICATION,):
+            raise DeskhandError(f"{path} was written by another program, and left as it is. Move it away.")
+        if version > len(MIGRATIONS):
+            raise DeskhandError(
+                f"{path} was written by a newer Deskhand (format {version}), and left as it is. "
+                "Update Deskhand to open it."
+            )
         if version < len(MIGRATIONS):
             with closing(sqlite3.connect(path.with_suffix(f".format-{version}.backup"))) as backup:
                 connection.backup(backup)
             _upgrade(connection, version)
+
+
+def _create(path: Path) -> None:
+    draft = path.with_suffix(".new")
+    draft.unlink(missing_ok=True)
+    with closing(sqlite3.connect(draft, isolation_level=None)) as connection:
+        connection.execute(f"PRAGMA application_id = {_APPLICATION}")
+        _upgrade(connection, 0)
+        connection.execute("PRAGMA journal_mode = WAL")
+    # SQLite would replay into the new database the log of one that was moved away without it.
+    if (log := Path(f"{path}-wal")).exists():
+        log.rename(f"{log}.{time.time_ns()}.left")
+    Path(f"{path}-shm").unlink(missing_ok=True)
+    draft.replace(path)
 
 
 def _upgrade(connection: sqlite3.Connection, version: int) -> None:

@@ -4,13 +4,14 @@ import asyncio
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 
+from deskhand.core.errors import DeskhandError
 from deskhand.core.events import SYSTEM, Actor, Event, Record, TaskListed
 from deskhand.core.fold import apply, fold
 from deskhand.core.messages import Progress
 from deskhand.core.task import Task
 from deskhand.store.bell import Bell
 from deskhand.store.database import Connection, transaction
-from deskhand.store.journal import DESK, Journal, Outdated
+from deskhand.store.journal import DESK, Altered, Journal, Outdated
 
 POLL = 0.5
 
@@ -40,7 +41,8 @@ class TaskLog:
 
     @classmethod
     async def load(cls, journal: Journal, bell: Bell, task_id: str) -> "TaskLog":
-        return cls(journal, bell, fold(task_id, await journal.read(task_id)))
+        records = await journal.database.run(lambda connection: journal.whole(connection, task_id))
+        return cls(journal, bell, fold(task_id, records))
 
     async def append(self, *events: Event, actor: Actor = SYSTEM, durable: bool = False) -> None:
         await self.decide(lambda task: events, actor=actor, durable=durable)
@@ -56,7 +58,8 @@ class TaskLog:
                         self.task.id, events, actor, after=self.task.seq, epoch=self.epoch, durable=durable
                     )
                 except Outdated:
-                    self._absorb(await self._journal.read(self.task.id, self.task.seq))
+                    if not await self._catch_up():
+                        raise Altered(self.task.id) from None
                 else:
                     self._absorb(records)
                     self._ring()
@@ -65,7 +68,7 @@ class TaskLog:
 
     async def refresh(self) -> None:
         async with self._turns:
-            self._absorb(await self._journal.read(self.task.id, self.task.seq))
+            await self._catch_up()
 
     @asynccontextmanager
     async def following(self, on_progress: Callable[[Progress], None]) -> AsyncIterator[None]:
@@ -94,6 +97,11 @@ class TaskLog:
     def stream(self, progress: Progress) -> None:
         self._bell.ring(self.task.id, progress)
 
+    async def _catch_up(self) -> bool:
+        records = await self._journal.read(self.task.id, self.task.seq)
+        self._absorb(records)
+        return bool(records)
+
     def _absorb(self, records: list[Record]) -> None:
         for record in records:
             apply(self.task, record)
@@ -105,7 +113,9 @@ class TaskLog:
     async def _follow(self, rung: asyncio.Event) -> None:
         while True:
             rung.clear()
-            await self.refresh()
+            # Giving up would leave a runner deaf to a stop. A lasting fault shows at its next append.
+            with suppress(DeskhandError, OSError):
+                await self.refresh()
             with suppress(TimeoutError):
                 async with asyncio.timeout(POLL):
                     await rung.wait()
