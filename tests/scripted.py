@@ -24,6 +24,11 @@ def error(status, message, **fields):
     return {"status": status, "error": {"message": message, **fields}}
 
 
+def raw(respond):
+    """`respond` gets the request's handler, and writes the whole response itself."""
+    return {"raw": respond}
+
+
 class Paused:
     """A reply that is not sent until the test releases it."""
 
@@ -82,6 +87,8 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         reply = dict(self.server.model.answer(request))
+        if "raw" in reply:
+            return reply["raw"](self)
         if "error" in reply:
             return self._send(reply["status"], "application/json", json.dumps({"error": reply["error"]}))
         usage = reply.pop("usage", None)

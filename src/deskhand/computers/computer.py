@@ -24,6 +24,9 @@ class Computer(Protocol):
     async def halt(self, step: int) -> None:
         """Make a `perform` in progress return soon, with what it has done so far."""
 
+    async def busy(self) -> bool:
+        """Whether some task's step has the workspace, so that `perform` and `recover` would wait for it."""
+
     async def recover(self, step: int) -> Report:
         """The kept result of a step whose caller died, or an unknown outcome with the files it changed."""
 

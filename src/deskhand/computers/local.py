@@ -54,6 +54,9 @@ class LocalComputer:
     async def halt(self, step: int) -> None:
         self._halts.setdefault(step, asyncio.Event()).set()
 
+    async def busy(self) -> bool:
+        return await asyncio.to_thread(self._steps.busy)
+
     async def recover(self, step: int) -> Report:
         return await self._steps.recover(step)
 

@@ -7,7 +7,7 @@ from deskhand.core import events as e
 from deskhand.core.conversation import Unread
 from deskhand.core.files import FileChange
 from deskhand.core.messages import Call, Message, Usage
-from deskhand.core.requests import Interrupted
+from deskhand.core.requests import Interrupted, Waiting
 from deskhand.core.task import Step, Task, Turn
 
 CHANGED_SINCE = "changed since it was checked"
@@ -48,13 +48,14 @@ def _apply_to_turn(task: Task, record: e.Record) -> None:
         case e.TurnStarted(model):
             task.turn = Turn(model, first_step=len(task.steps) + 1, repeats_from=len(task.steps))
             task.due, task.reply, task.warnings = False, "", []
+            task.conversation.begin_turn()
             task.tally.deleted.clear()
             task.tally.overwritten.clear()
         case e.ModelChanged(model) if turn:
             turn.model = model
         case e.TurnTakenUp() if turn:
             turn.attended = True
-        case e.RunnerLost() | e.Asked() if turn:
+        case e.RunnerLost() if turn:
             turn.attended = False
         case e.ModelReplied() as reply if turn:
             turn.last_reply = reply
@@ -71,11 +72,7 @@ def _apply_to_steps(task: Task, record: e.Record) -> None:
         case e.StepAdded(call):
             _add_step(task, call, record.actor, record.seq)
         case e.Asked(request):
-            # A stop that came while the step ran must not be left waiting behind its request.
-            task.waiting = None if task.turn and task.turn.stopping else request
-            if not isinstance(request, Interrupted):
-                step = task.step(request.step)
-                step.request, step.settled, step.settled_by = request, None, None
+            _ask(task, request)
         case e.Settled(step=n) as settled:
             task.waiting = None
             task.step(n).settled, task.step(n).settled_by = settled, record.actor
@@ -126,6 +123,20 @@ def _add_step(task: Task, call: Call, by: e.Actor, seen: int) -> Step:
     task.steps.append(step)
     task.open[step.n] = step
     return step
+
+
+def _ask(task: Task, request: Waiting) -> None:
+    """A stop or an interrupt that came while the step ran must not be left waiting behind its request."""
+    step, turn = task.step(request.step), task.turn
+    if isinstance(request, Interrupted):
+        overtaken = bool(turn and turn.stopping)
+    else:
+        step.request, step.settled, step.settled_by = request, None, None
+        overtaken = step.seen < task.halted_at
+    if not overtaken:
+        task.waiting = request
+        if turn:
+            turn.attended = False
 
 
 def _end_step(task: Task, step: Step, ended: e.StepEnded) -> None:

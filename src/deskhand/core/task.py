@@ -43,6 +43,10 @@ class Step:
     ended: StepEnded | None = None
 
     @property
+    def in_effects(self) -> bool:
+        return bool(self.running and self.started and self.started.changes)
+
+    @property
     def why(self) -> str | None:
         why = self.call.arguments.get("why")
         return why if isinstance(why, str) else None
@@ -127,7 +131,7 @@ class Task:
     @property
     def needs_a_runner(self) -> bool:
         """If none holds its lease now, one died while it worked on this task."""
-        unfinished = any(step.running or step.by.kind == "user" for step in self.open.values())
+        unfinished = any(step.in_effects or step.by.kind == "user" for step in self.open.values())
         return self.state == "running" or unfinished or bool(self.turn and self.turn.stopping)
 
     def step(self, n: int) -> Step:

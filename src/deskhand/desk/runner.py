@@ -14,22 +14,19 @@ from deskhand.core.requests import Plan
 from deskhand.core.task import Task
 from deskhand.core.wording import listed
 from deskhand.desk.desk import Desk
+from deskhand.store.journal import LeaseLost
 from deskhand.store.tasklog import POLL, TaskLog
 
 
 async def run_until_rest(
     desk: Desk, log: TaskLog, on_progress: Callable[[Progress], None] = lambda _: None
 ) -> None:
-    task = log.task
     async with log.following(on_progress):
-        while not task.rests:
-            async with holding(desk, log) as agent:
-                if agent and not task.rests:
-                    await _take_up(desk, log, agent)
-                    await agent.run_turn()
-            if not agent:
+        while not log.task.rests:
+            if not await _run_if_free(desk, log):
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(log.until(lambda task: task.rests), POLL)
+                    async with asyncio.timeout(POLL):
+                        await log.until(lambda task: task.rests)
             # Read again after letting go: whoever appended meanwhile found the lease taken.
             await log.refresh()
 
@@ -37,6 +34,32 @@ async def run_until_rest(
 @asynccontextmanager
 async def holding(desk: Desk, log: TaskLog) -> AsyncIterator[Agent | None]:
     """Take the lease if it is free, and first do all that is overdue and needs no model."""
+    async with _leased(desk, log) as agent:
+        if agent:
+            await _finish_what_was_left(agent)
+        yield agent
+
+
+async def tidy(desk: Desk, log: TaskLog) -> None:
+    """Fire the task's deadline, and record what a dead runner left. Calls no model, and waits for nobody."""
+    await log.decide(_overdue, durable=True)
+    if not log.task.needs_a_runner:
+        return
+    async with _leased(desk, log) as agent:
+        cut = any(step.in_effects for step in log.task.open.values())
+        # Another task's command may have the workspace for hours, and even its `stop` comes through here.
+        if agent and not (cut and await agent.computer.busy()):
+            await _finish_what_was_left(agent)
+
+
+async def tidy_all(desk: Desk) -> None:
+    for task_id in await desk.catalog.needing_attention(time.time()):
+        with suppress(DeskhandError, OSError):  # Opening that task says what is wrong with it.
+            await tidy(desk, await desk.open(task_id))
+
+
+@asynccontextmanager
+async def _leased(desk: Desk, log: TaskLog) -> AsyncIterator[Agent | None]:
     async with desk.leases.attempt(log.task.id) as epoch:
         if epoch is None:
             yield None
@@ -44,28 +67,27 @@ async def holding(desk: Desk, log: TaskLog) -> AsyncIterator[Agent | None]:
         log.epoch = epoch
         try:
             await log.refresh()
-            agent = desk.agent(log)
             await log.decide(lambda task: [e.RunnerLost()] if task.state == "running" else [])
-            await agent.gate.recover()
-            if log.task.turn and log.task.turn.stopping:
-                await agent.finish_stopping(log.task.turn)
-            yield agent
+            yield desk.agent(log)
         finally:
             log.epoch = None
 
 
-async def tidy(desk: Desk, log: TaskLog) -> None:
-    """Fire the task's deadline, and record what a dead runner left. Calls no model."""
-    await log.decide(_overdue, durable=True)
-    if log.task.needs_a_runner:
-        async with holding(desk, log):
-            pass
+async def _finish_what_was_left(agent: Agent) -> None:
+    await agent.gate.recover()
+    if (turn := agent.log.task.turn) and turn.stopping:
+        await agent.finish_stopping(turn)
 
 
-async def tidy_all(desk: Desk) -> None:
-    for task_id in await desk.catalog.needing_attention(time.time()):
-        with suppress(DeskhandError):  # Opening that task says what is wrong with it.
-            await tidy(desk, await desk.open(task_id))
+async def _run_if_free(desk: Desk, log: TaskLog) -> bool:
+    """False if the task is someone else's to run, or became so."""
+    with suppress(LeaseLost):
+        async with holding(desk, log) as agent:
+            if agent and not log.task.rests:
+                await _take_up(desk, log, agent)
+                await agent.run_turn()
+            return agent is not None
+    return False
 
 
 def _overdue(task: Task) -> list[e.Event]:

@@ -30,7 +30,7 @@ async def undo(desk: Desk, log: TaskLog, before: int = 1) -> Report:
     async with holding(desk, log) as agent:
         if not agent:
             raise WrongCall(f"Task {task.id} is running. Stop it first: `deskhand stop {task.id}`.")
-        if not (foreseen := await preview(desk, task, before)).files:
+        if not (foreseen := await preview(desk, task, before)).files and not _after_a_cut_undo(task):
             return foreseen
         arguments = {"before": before, "steps": [step.n for step in steps_from(task, before)]}
         await log.append(StepAdded(Call(secrets.token_hex(6), Undo.name(), arguments)), actor=desk.user)
@@ -40,3 +40,8 @@ async def undo(desk: Desk, log: TaskLog, before: int = 1) -> Report:
         if ended.outcome != "done":
             raise DeskhandError(ended.result)
         return Report(files=ended.files, kept=ended.kept)
+
+
+def _after_a_cut_undo(task: Task) -> bool:
+    """It may have put every file back, and yet the record does not say that any step was undone."""
+    return any(step.call.tool == Undo.name() and task.outcome(step) == "unknown" for step in task.steps[-1:])

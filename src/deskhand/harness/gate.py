@@ -11,7 +11,7 @@ from deskhand.computers.computer import Computer
 from deskhand.core import tokens
 from deskhand.core.effects import Risk
 from deskhand.core.errors import DeskhandError
-from deskhand.core.events import Asked, Event, StepEnded, StepHeld, StepStarted, ToolsLoaded
+from deskhand.core.events import Asked, Event, ModelTold, StepEnded, StepHeld, StepStarted, ToolsLoaded
 from deskhand.core.orders import Action, ApplyHeld, Held, Order, Report
 from deskhand.core.requests import Approval, Interrupted
 from deskhand.core.task import Step, Task
@@ -43,7 +43,10 @@ class Gate:
                 return await self._run(verdict)
             else:
                 return await self._record_unless_halted(step, verdict)
-        await asyncio.gather(*map(self._run, together))
+        # All end before an error is raised, so that none outlives the lease.
+        for error in await asyncio.gather(*map(self._run, together), return_exceptions=True):
+            if error:
+                raise error
         return None
 
     async def recover(self) -> None:
@@ -52,8 +55,8 @@ class Gate:
             if step.by.kind == "user" and not step.running:
                 await self._log.append(StepEnded(step.n, "failed", "Deskhand was closed before this began."))
             elif step.running and step.held:
-                await self._apply(step, step.held)
-            elif step.running and step.started and step.started.changes:
+                await self._apply(step, step.held, self._computer.perform)
+            elif step.in_effects:
                 await self._recover(step)
 
     async def _recover(self, step: Step) -> None:
@@ -81,15 +84,17 @@ class Gate:
         if step.started is not start:
             return
 
-        async def perform(action: Action) -> Report:
-            order = Order(step.n, action, admitted.effects, admitted.policy, self._task.tally)
-            watcher = asyncio.create_task(self._halt_when_told(step))
-            try:
-                return await self._computer.perform(order)
-            finally:
-                watcher.cancel()
+        def perform(action: Action) -> Awaitable[Report]:
+            return self._perform(Order(step.n, action, admitted.effects, admitted.policy, self._task.tally))
 
         await self._carry_out(step, tool, perform)
+
+    async def _perform(self, order: Order) -> Report:
+        watcher = asyncio.create_task(self._halt_when_told(self._task.step(order.step)))
+        try:
+            return await self._computer.perform(order)
+        finally:
+            watcher.cancel()
 
     async def _halt_when_told(self, step: Step) -> None:
         await self._log.until(lambda task: step.seen < task.halted_at)
@@ -112,7 +117,7 @@ class Gate:
         except Exception as error:  # Every call gets a result, even from a faulty tool.
             result = Result(f"The tool broke down: {error!r}", failed=True)
             report = await self._computer.recover(step.n) if tool.changes else report
-        if step.by.kind == "model" and all(spec.name != tool.name() for spec in self._task.setup.tools):
+        if not tool.offered and all(spec.name != tool.name() for spec in self._task.setup.tools):
             await self._log.append(ToolsLoaded((tool.spec(),)))
         await self._end(step, result, report)
 
@@ -128,8 +133,9 @@ class Gate:
             ending = [
                 StepEnded(step.n, outcome, text, result.images, report.files, report.kept, report.verified)
             ]
-        if report.outcome == "unknown" and step.by.kind == "model":
-            ending.append(Asked(Interrupted(step.n, results.interruption(step, report))))
+        if report.outcome == "unknown":
+            told = results.interruption(step, report)
+            ending.append(Asked(Interrupted(step.n, told)) if step.by.kind == "model" else ModelTold(told))
         await self._log.append(*ending, *result.events)
 
     async def _settle_held(self, step: Step, held: StepHeld) -> None:
@@ -144,10 +150,10 @@ class Gate:
             )
             await self._record_unless_halted(step, start, durable=True)
             if step.running:
-                await self._apply(step, held)
+                await self._apply(step, held, self._perform)
 
-    async def _apply(self, step: Step, held: StepHeld) -> None:
-        report = await self._computer.perform(Order(step.n, ApplyHeld(), (), await self._admission.policy()))
+    async def _apply(self, step: Step, held: StepHeld, perform: Callable[[Order], Awaitable[Report]]) -> None:
+        report = await perform(Order(step.n, ApplyHeld(), (), await self._admission.policy()))
         outcome = results.outcome(Result("", held.failed or report.outcome != "done"), report)
         await self._log.append(
             StepEnded(step.n, outcome, results.applied(held, report), (), report.files, report.kept)
