@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from deskhand.core.effects import Place, Reach, Read, Risk, Write
 from deskhand.core.policy import Policy
 from deskhand.core.rules import Grant, Rule
-from deskhand.core.scopes import scope
+from deskhand.core.scopes import asking_rules, scope
 from deskhand.tools.command_parts import parse_command
 
 INSIDE, OUTSIDE = Place("/w/a.txt", "workspace"), Place("/o/a.txt", "outside")
@@ -29,8 +29,12 @@ def verdict(policy, *effects):
 
 
 def granted(effect, *, standing=True, **options):
-    rules = scope(Policy("workspace", **options), "tool", [effect], standing=standing)
-    return Policy("workspace", grants=(Grant("g", rules),), **options)
+    before = Policy("workspace", **options)
+    rules, answers = (
+        scope(before, "tool", [effect], standing=standing),
+        asking_rules(before, "tool", [effect]),
+    )
+    return Policy("workspace", grants=(Grant("g", rules, answers=answers),), **options)
 
 
 @pytest.mark.parametrize(("effect", "expected"), TABLE)
@@ -153,3 +157,26 @@ def test_a_deny_rule_holds_at_any_depth_and_in_any_case(path):
 def test_a_host_rule_covers_every_port(host):
     policy = Policy("full", (Rule("deny", "host", "Evil.example"), Rule("deny", "host", "*.evil.example")))
     assert verdict(policy, Reach(host)) == "deny"
+
+
+def test_a_grant_on_a_file_opens_no_folder_beside_it():
+    folder = Place("/o/Documents", "outside", folder=True)
+    assert verdict(granted(Write(OUTSIDE)), Write(folder)) == "ask"
+    assert (
+        verdict(granted(Write(folder)), Write(folder), Write(Place("/o/Documents/a/b", "outside"))) == "allow"
+    )
+
+
+def test_a_grant_answers_only_the_ask_rule_that_it_was_given_under():
+    pay, rules = Read(Place("/o/pay.csv", "outside")), (Rule("ask", "path", "pay.csv"),)
+    assert verdict(granted(Read(OUTSIDE), rules=rules), pay) == "ask"
+    assert verdict(granted(pay, rules=rules), pay) == "allow"
+
+    rules = (Rule("ask", "command", "git push *"),)
+    everything = granted(parse_command("ls", "unavailable"), standing=False, rules=rules)
+    assert verdict(everything, parse_command("git push", "unavailable")) == "ask"
+
+
+def test_allowing_a_tool_does_not_silence_the_setting_that_commands_ask():
+    policy = Policy("workspace", (Rule("allow", "tool", "tool"),), ask_for_commands=True)
+    assert {verdict(policy, parse_command("ls", where)) for where in ("on", "off")} == {"ask"}

@@ -1,8 +1,8 @@
 import pytest
 
 from deskhand.core.errors import WrongCall
-from tests.driver import later, outcomes
-from tests.scripted import call, say
+from tests.driver import configure, later, outcomes
+from tests.scripted import call, say, together
 
 QUESTIONS = [{"question": "Which year?", "options": ["2025", "2026"]}, {"question": "Which title?"}]
 PLAN, WRITE = call("propose_plan", plan="1. Write a.txt"), call("write_file", path="a.txt", content="a")
@@ -136,3 +136,26 @@ async def test_the_wrong_kind_of_answer_names_the_right_one(desk, model):
     model.script(call("ask_user", questions=QUESTIONS))
     with pytest.raises(WrongCall, match="use `answer`"):
         await desk.approve(await desk.run())
+
+
+@pytest.mark.parametrize("mode", ["agent", "plan"])
+async def test_a_change_queued_behind_a_question_or_a_plan_does_not_run(desk, model, workspace, mode):
+    (workspace / "a.txt").write_text("mine")
+    asking = PLAN if mode == "plan" else call("ask_user", questions=[{"question": "Delete it?"}])
+    model.script(together(asking, call("run_command", command="rm a.txt")), say("Left alone."))
+    task = await desk.run(mode=mode)
+
+    await (desk.approve(task) if mode == "plan" else desk.answer(task, "No!"))
+
+    assert (workspace / "a.txt").exists()
+    assert "before the user answered" in model.results()[1]
+
+
+async def test_a_model_named_for_a_task_is_not_replaced_by_the_environment(desk, model):
+    configure(f'[models."openai-compatible:private"]\nbase_url = "{model.url}"')
+    model.script(say("One."), say("Two."))
+    task = await desk.run(model="openai-compatible:private")
+
+    await desk.run("More", task=task.id)
+
+    assert [request["model"] for request in model.requests] == ["private", "private"]

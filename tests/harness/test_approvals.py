@@ -228,3 +228,67 @@ async def test_a_command_cannot_approve_for_itself(desk, model, outside):
 
     assert outcomes(await desk.run()) == ["failed"]
     assert (await desk.show(waiting)).state == "waiting_user"
+
+
+def test_a_yes_given_twice_does_not_approve_the_next_request(cli, model, workspace, outside):
+    model.script(*(call("write_file", path=path, content="a") for path in (str(outside / "a"), ".envrc")))
+    task = cli.json("run", "Go", status=3)
+    yes = ("approve", task["id"], "--request", task["waiting"]["id"])
+    cli(*yes, status=3)
+
+    assert "no longer waits" in cli(*yes, status=2).stderr
+    assert not (workspace / ".envrc").exists()
+
+
+async def test_a_standing_grant_for_a_command_holds_in_its_own_workspace_only(desk, model, outside):
+    model.script(*[call("run_command", command="sh build.sh", unsandboxed=True), say("Tried.")] * 3)
+    await desk.approve(await desk.run(), until=time.time() + 3600)
+
+    assert (await desk.run()).state == "completed"
+    assert (await desk.run(workspace=outside)).state == "waiting_user"
+
+
+async def test_a_rule_added_during_a_turn_holds_from_the_next_step(desk, model, workspace):
+    def after_the_new_rule(request):
+        configure('[[rules]]\ndecision = "deny"\npath = "b"')
+        return call("write_file", path="b", content="b")
+
+    model.script(call("write_file", path="a", content="a"), after_the_new_rule, say("Partly."))
+    task = await desk.run()
+
+    assert outcomes(task) == ["done", "denied"]
+    assert "deny path b" in task.steps[1]["rule"]
+
+
+async def test_a_rule_added_while_a_step_is_held_wins_over_the_yes(desk, model, workspace):
+    for n in range(25):
+        (workspace / f"{n}.txt").write_text(str(n))
+    model.script(call("run_command", command="rm *.txt"), say("I could not."))
+    task = await desk.run()
+    configure('[[rules]]\ndecision = "deny"\npath = "7.txt"')
+
+    assert outcomes(await desk.approve(task)) == ["denied"]
+    assert len(list(workspace.iterdir())) == 25
+
+
+async def test_a_key_reaches_neither_the_record_nor_the_model(desk, model, workspace, outside):
+    for folder in (workspace, outside):
+        (folder / "env").write_text("KEY=sk-scripted-secret\n")
+    model.script(
+        call("search_files", pattern="KEY"),
+        call("run_command", command="cat env"),
+        call("write_file", path=str(outside / "env"), content="KEY=\n"),
+        say("Done."),
+    )
+    task = await desk.approve(await desk.run("My key is sk-scripted-secret"))
+
+    assert outcomes(task) == ["done"] * 3
+    assert "KEY=[a key, hidden by Deskhand]" in model.results()[1] and "scripted-secret" not in model.heard()
+    assert not any(b"sk-scripted-secret" in path.read_bytes() for path in home().glob("journal.db*"))
+
+
+@pytest.mark.parametrize("arguments", [{"path": "\ud800"}, {"path": "a/" * 1500 + "b"}])
+async def test_an_impossible_path_fails_its_step_and_not_the_task(desk, model, arguments):
+    model.script(call("write_file", content="a", **arguments), say("I could not."))
+    task = await desk.run()
+    assert (task.state, outcomes(task)) == ("completed", ["failed"])

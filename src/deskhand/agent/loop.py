@@ -1,6 +1,5 @@
 """The loop. What it does next follows from the task's state alone, so any runner can take over anywhere."""
 
-import asyncio
 from dataclasses import dataclass
 
 from deskhand.agent import limits
@@ -12,6 +11,7 @@ from deskhand.core.task import Task, Turn
 from deskhand.core.wording import listed
 from deskhand.harness.claims import check_claims
 from deskhand.harness.gate import Gate
+from deskhand.harness.halting import unless_halted
 from deskhand.models.errors import ModelError
 from deskhand.settings.schema import LimitSettings
 from deskhand.store.tasklog import TaskLog
@@ -50,17 +50,10 @@ class Agent:
         await self.log.append(TurnEnded("cancelled", turn.stopping), durable=True)
 
     async def _think(self, turn: Turn) -> None:
-        seen = self.log.task.seq
-        thinking = asyncio.create_task(self.thinker.think(turn))
-        halted = asyncio.create_task(self.log.until(lambda task: task.halted_at > seen))
         try:
-            await asyncio.wait((thinking, halted), return_when=asyncio.FIRST_COMPLETED)
-            events = thinking.result() if thinking.done() else []
+            events = await unless_halted(self.log, self.log.task.seq, self.thinker.think(turn))
         except (ModelError, NoRoom) as error:
             events = [TurnEnded("failed", _failure(self.log.task, error))]
-        finally:
-            thinking.cancel()
-            halted.cancel()
         if events:
             replied = isinstance(events[0], ModelReplied)
             await self.log.append(*events, actor=Actor("model", str(turn.model)) if replied else SYSTEM)

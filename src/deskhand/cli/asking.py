@@ -88,7 +88,7 @@ class Asker:
         await tasks.resume(self._desk, self._log, tasks.Choices())
 
     async def _yes_or_no(self, waiting: Approval | Plan) -> None:
-        desk, log = self._desk, self._log
+        desk, log, shown = self._desk, self._log, self._log.task.asked_at
         self._screen.say(*cards.request(log.task, waiting))
         grantable = isinstance(waiting, Approval) and not waiting.high_risk
         if isinstance(waiting, Approval) and grantable:
@@ -99,14 +99,14 @@ class Asker:
         options = "y: once, t, u" if grantable else "y: yes"
         while not (said := await self._line(f"[{options}, n: no, or say what to do instead] ")):
             pass
+        until = end_time(await self._line("Until (Enter: 30d): ") or "30d") if said.lower() == "u" else None
+        answers.expect(log.task, shown)
         if said.lower() in _YES:
             await answers.approve(desk, log)
         elif said.lower() == "t":
             await answers.approve(desk, log, for_task=True)
-        elif said.lower() == "u":
-            await answers.approve(
-                desk, log, until=end_time(await self._line("Until (Enter: 30d): ") or "30d")
-            )
+        elif until:
+            await answers.approve(desk, log, until=until)
         else:
             await answers.deny(desk, log, "" if said.lower() in _NO else said)
 

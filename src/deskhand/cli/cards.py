@@ -34,8 +34,8 @@ def step_result(task: Task, step: Step) -> Iterator[Line]:
     yield from files(step.files, most=5)
     if step.ended and (outcome := task.outcome(step)) != "done":
         lines = step.ended.result.strip().splitlines()
-        said = " ".join(lines[-2:] if step.call.tool == "run_command" else lines[:1])
-        detail = "" if outcome == "undone" else f": {one_line(said.partition(' Do not try')[0], 200)}"
+        said = step.ended.rule or " ".join(lines[-2:] if step.call.tool == "run_command" else lines[:1])
+        detail = "" if outcome == "undone" else f": {one_line(said, 200)}"
         yield Line(f"     {outcome}{detail}", "yellow")
 
 
@@ -87,11 +87,12 @@ def commands(task: Task, waiting: Waiting) -> Iterator[Line]:
     """How to settle it later."""
     match waiting:
         case Approval() | Plan():
-            yield Line(f"  deskhand approve {task.id}")
+            named = f"{task.id} --request {task.asked_at}"
+            yield Line(f"  deskhand approve {named}")
             if isinstance(waiting, Approval) and not waiting.high_risk:
-                yield Line(f"  deskhand approve {task.id} --for-task     ({rules(waiting.task_scope)})")
-                yield Line(f"  deskhand approve {task.id} --until 30d    ({rules(waiting.standing_scope)})")
-            yield Line(f"  deskhand deny {task.id}")
+                yield Line(f"  deskhand approve {named} --for-task     ({rules(waiting.task_scope)})")
+                yield Line(f"  deskhand approve {named} --until 30d    ({rules(waiting.standing_scope)})")
+            yield Line(f"  deskhand deny {named}")
         case Questions(questions=questions):
             yield Line(f"  deskhand answer {task.id}{' TEXT' * len(questions)}")
             yield Line(f"  deskhand answer {task.id} --decide-for-me")

@@ -1,8 +1,6 @@
 """The commands that start a task, or move one on."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -24,6 +22,7 @@ from deskhand.store.tasklog import TaskLog
 
 app = typer.Typer()
 Model = Annotated[str | None, typer.Option(help="provider:name, for this task.")]
+Request = Annotated[int | None, typer.Option(help="Only if this is the request that waits.")]
 
 _STOP_SECONDS = 30
 
@@ -76,23 +75,25 @@ def approve(
     until: Annotated[
         str | None, typer.Option(help="Also allow the like until then: 30d, 2027-03-31.")
     ] = None,
+    request: Request = None,
     as_json: AsJson = False,
 ) -> None:
     """Say yes to the step or plan that a task waits on, and go on."""
     if for_task and until:
         raise WrongCall("Give --for-task or --until, not both.")
     end = end_time(until) if until else None
-    _go_on(task, lambda desk, log: answers.approve(desk, log, for_task=for_task, until=end), as_json)
+    _go_on(task, lambda desk, log: answers.approve(desk, log, for_task=for_task, until=end), as_json, request)
 
 
 @app.command()
 def deny(
     task: TaskId,
     reason: Annotated[str, typer.Argument(help="What to do instead.", show_default=False)] = "",
+    request: Request = None,
     as_json: AsJson = False,
 ) -> None:
     """Say no to the step or plan that a task waits on, and go on."""
-    _go_on(task, lambda desk, log: answers.deny(desk, log, reason), as_json)
+    _go_on(task, lambda desk, log: answers.deny(desk, log, reason), as_json, request)
 
 
 @app.command()
@@ -133,12 +134,12 @@ def stop(task: TaskId, as_json: AsJson = False) -> None:
     async def work(desk: Desk) -> None:
         log = await desk.open(task)
         if await tasks.stop(desk, log):
-            with suppress(TimeoutError):
-                await asyncio.wait_for(runner.run_until_rest(desk, log), _STOP_SECONDS)
+            await runner.see_stopped(desk, log, _STOP_SECONDS)
         if as_json:
             show_json(view(log.task))
         else:
-            show(cards.footer(log.task) if log.task.rests else "It will stop as soon as its runner answers.")
+            stopping = log.task.turn and log.task.turn.stopping
+            show("It will stop as soon as its runner answers." if stopping else cards.footer(log.task))
 
     at_desk(work)
 
@@ -160,9 +161,12 @@ def compact(task: TaskId, as_json: AsJson = False) -> None:
     at_desk(work)
 
 
-def _go_on(task: str, act: Callable[[Desk, TaskLog], Awaitable[object]], as_json: bool) -> None:
+def _go_on(
+    task: str, act: Callable[[Desk, TaskLog], Awaitable[object]], as_json: bool, request: int | None = None
+) -> None:
     async def work(desk: Desk) -> int:
         log = await desk.open(task)
+        answers.expect(log.task, request)
         await act(desk, log)
         return await attend(desk, log, as_json)
 

@@ -22,7 +22,8 @@ def list_(as_json: AsJson = False) -> None:
         return
     for grant in grants:
         extent = f"until {local_time(grant.until)}" if grant.until else f"for task {grant.task}"
-        show(f"{grant.id}  {extent:<22}  {cards.rules(grant.rules)}")
+        where = f", in {grant.workspace}" if grant.workspace else ""
+        show(f"{grant.id}  {extent:<22}  {cards.rules(grant.rules)}{where}")
     if not grants:
         show("No grants are in force.")
 

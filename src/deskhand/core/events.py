@@ -42,6 +42,8 @@ class Setup:
     model: ModelRef
     prompt: str
     tools: tuple[ToolSpec, ...]
+    model_named: bool = False
+    """The user chose the model for this very task, so no default replaces it."""
 
 
 @dataclass(frozen=True)
@@ -196,6 +198,9 @@ class StepEnded:
     files: tuple[FileChange, ...] = ()
     kept: tuple[Kept, ...] = ()
     verified: str = ""
+    rule: str = ""
+    """With `effects`, what refused a step that never started."""
+    effects: tuple[Effect, ...] = ()
 
 
 @dataclass(frozen=True)

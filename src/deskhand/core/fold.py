@@ -72,6 +72,7 @@ def _apply_to_steps(task: Task, record: e.Record) -> None:
         case e.StepAdded(call):
             _add_step(task, call, record.actor, record.seq)
         case e.Asked(request):
+            task.asked_at = record.seq
             _ask(task, request)
         case e.Settled(step=n) as settled:
             task.waiting = None

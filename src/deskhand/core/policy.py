@@ -22,6 +22,7 @@ _DEFAULTS: dict[str, tuple[Verdict, Verdict, Verdict]] = {
     "an unsandboxed command": ("deny", "ask", "allow"),
     "a high-risk action": ("deny", "confirm", "confirm"),
 }
+_EVERY_COMMAND = Rule("ask", "command", "*")
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class Policy:
     def judge(self, effect: Effect) -> Decision:
         match effect:
             case Read(place):
-                return self._by_rules("path", [place.path], "read", self._default(f"reading {_zone(place)}"))
+                return self._by_rules("path", _names(place), "read", self._default(f"reading {_zone(place)}"))
             case Write(place):
                 return self._judge_write(place)
             case Command():
@@ -66,12 +67,16 @@ class Policy:
             case _:
                 assert_never(effect)
 
+    def allowed_hosts(self) -> list[Rule]:
+        rules = (*self.rules, *(rule for grant in self.grants for rule in grant.rules))
+        return [rule for rule in rules if rule.subject == "host" and rule.decision == "allow"]
+
     def guards(self, path: str) -> bool:
         # Git's sample hooks never run, and every `git init` writes a dozen.
         return not path.endswith(".sample") and matches_path(self.guarded, path)
 
     def _judge_write(self, place: Place) -> Decision:
-        decisions = [self._by_rules("path", [place.path], "write", self._default(f"writing {_zone(place)}"))]
+        decisions = [self._by_rules("path", _names(place), "write", self._default(f"writing {_zone(place)}"))]
         if not place.undoable:
             decisions.append(self._high_risk(f"undo could not bring back {place.path}"))
         if place.zone != "scratch" and self.guards(place.path):
@@ -83,8 +88,8 @@ class Policy:
         default = self._default(
             "a command in the sandbox" if use == "sandboxed" else "an unsandboxed command"
         )
-        if self.ask_for_commands and default.verdict == "allow":
-            default = Decision("ask", "the settings make every command ask")
+        if self.ask_for_commands and default.verdict != "deny":
+            default = Decision("ask", "the settings make every command ask", _EVERY_COMMAND)
         parts = [
             self._by_rules("command", [part, _without_folder(part)], use, default, trusted=not command.doubt)
             for part in command.parts or [command.text]
@@ -93,16 +98,19 @@ class Policy:
             parts.append(Decision("ask", f"it cannot be told whether the rule `{rule}` applies", rule))
         decision = _strictest(parts)
         if decision.verdict == "ask":
-            return self._granted_whole(command, use) or decision
+            return self._granted_whole(command, use, decision.rule) or decision
         return decision
 
-    def _granted_whole(self, command: Command, use: Use) -> Decision | None:
+    def _granted_whole(self, command: Command, use: Use, asking: Rule | None) -> Decision | None:
         """A grant for this very text, or for every command. No other pattern may span a `&&`."""
-        for grant in self.grants:
+        for grant in self._answering(asking):
             for rule in grant.rules:
                 if rule.subject == "command" and rule.covers(use) and rule.names(command.text):
                     return Decision("allow", f"grant {grant.id}: {rule}", rule)
         return None
+
+    def _answering(self, asking: Rule | None) -> list[Grant]:
+        return [grant for grant in self.grants if asking is None or asking in grant.answers]
 
     def _by_rules(
         self, subject: Subject, names: list[str], use: Use | None, default: Decision, *, trusted: bool = True
@@ -112,10 +120,10 @@ class Policy:
             return _ruled(rule)
         if default.verdict == "deny":
             return default
-        for grant in self.grants if trusted else ():
-            if rule := self._first(grant.rules, ("allow",), subject, names[:1], use):
-                return Decision("allow", f"grant {grant.id}: {rule}", rule)
         rule = self._first(self.rules, ("ask",), subject, names, use)
+        for grant in self._answering(rule) if trusted else ():
+            if granted := self._first(grant.rules, ("allow",), subject, names[:1], use):
+                return Decision("allow", f"grant {grant.id}: {granted}", granted)
         if not rule and trusted:
             rule = self._first(self.rules, ("allow",), subject, names[:1], use)
         return _ruled(rule) if rule else default
@@ -142,6 +150,11 @@ class Policy:
     def _high_risk(self, reason: str) -> Decision:
         default = self._default("a high-risk action")
         return default if default.verdict == "deny" else Decision("confirm", reason)
+
+
+def _names(place: Place) -> list[str]:
+    """To allow a folder is to allow all below it, so an allow rule has to match at any depth."""
+    return [f"{place.path.rstrip('/')}/\0/\0", place.path] if place.folder else [place.path]
 
 
 def _zone(place: Place) -> str:

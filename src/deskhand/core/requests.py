@@ -15,6 +15,7 @@ class Approval:
     preview: str = ""
     task_scope: tuple[Rule, ...] = ()
     standing_scope: tuple[Rule, ...] = ()
+    asked_by: tuple[Rule, ...] = ()
     expires: float | None = None
     """Set on a high-risk confirmation, which is given once only. Past it, a yes asks again."""
     kind: Literal["approval"] = "approval"

@@ -59,6 +59,13 @@ class Grant:
     task: str | None = None
     """The one task that it holds for. A standing grant has an end instead."""
     until: float | None = None
+    workspace: str | None = None
+    """Set for commands, since the same text runs something else in another folder."""
+    answers: tuple[Rule, ...] = ()
+    """The ask rules that it was given under. Any other still asks."""
+
+    def holds(self, task: str, workspace: str) -> bool:
+        return self.task in (None, task) and self.workspace in (None, workspace)
 
 
 def matches_path(patterns: tuple[str, ...], path: str, *, ignore_case: bool = True) -> bool:

@@ -27,6 +27,11 @@ def scope(policy: Policy, tool: str, effects: Sequence[Effect], *, standing: boo
     return tuple(dict.fromkeys(rules))
 
 
+def asking_rules(policy: Policy, tool: str, effects: Sequence[Effect]) -> tuple[Rule, ...]:
+    decisions = [policy.decide(tool, ()), *map(policy.judge, effects)]
+    return tuple(dict.fromkeys(d.rule for d in decisions if d.rule and d.verdict == "ask"))
+
+
 def _rules(effect: Effect, standing: bool) -> list[Rule]:
     match effect:
         case Read(place):

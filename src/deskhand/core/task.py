@@ -92,6 +92,8 @@ class Task:
     due: bool = False
     """A new turn is wanted."""
     waiting: Waiting | None = None
+    asked_at: int = 0
+    """The event that asked for what it waits for, by which an answer can name it."""
     ending: TurnEnded | None = None
     halted_at: int = 0
     reply: str = ""

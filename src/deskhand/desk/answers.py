@@ -10,7 +10,7 @@ from deskhand.core.requests import Approval, Plan, Questions, Waiting
 from deskhand.core.rules import Grant
 from deskhand.core.task import Step, Task
 from deskhand.desk.desk import Desk
-from deskhand.desk.tasks import make_setup
+from deskhand.desk.tasks import accepted, in_mode
 from deskhand.store.tasklog import TaskLog
 
 _HOW = {
@@ -19,6 +19,12 @@ _HOW = {
     "question": "an answer: use `answer`",
     "interrupted": "a decision after an interruption: use `resume` or `stop`",
 }
+
+
+def expect(task: Task, request: int | None) -> None:
+    """Refuse an answer meant for another request than the one that waits now."""
+    if request is not None and not (task.waiting and task.asked_at == request):
+        raise WrongCall(f"Request {request} no longer waits. `deskhand show {task.id}` says what does.")
 
 
 async def approve(
@@ -30,8 +36,7 @@ async def approve(
     grant = _grant(task, request, until) if for_task or until is not None else None
     events: list[e.Event] = [e.Settled(request.step, "approved")]
     if isinstance(request, Plan):
-        setup = await make_setup(desk, task.id, task.workspace, "agent", task.setup.access, task.setup.model)
-        events.append(e.Configured(setup))
+        events.append(e.Configured(await in_mode(desk, task, "agent")))
     await _settle(desk, log, request, events)
     if grant:
         await desk.grants.give(grant, desk.user)
@@ -41,12 +46,14 @@ async def approve(
 async def deny(desk: Desk, log: TaskLog, reason: str = "") -> None:
     if not isinstance(request := log.task.waiting, Approval | Plan):
         raise _not_waiting(log.task)
-    await _settle(desk, log, request, [e.Settled(request.step, "denied", reason)])
+    await _settle(
+        desk, log, request, [e.Settled(request.step, "denied", reason.strip() and accepted(desk, reason))]
+    )
 
 
 async def answer(desk: Desk, log: TaskLog, answers: Sequence[str]) -> None:
     """One answer for each question, or one for all. None at all leaves the decision to the agent."""
-    task = log.task
+    task, answers = log.task, [text.strip() and accepted(desk, text) for text in answers]
     if isinstance(request := task.waiting, Questions):
         text = _spelled_out(request, answers)
         await _settle(
@@ -70,7 +77,7 @@ async def revoke(desk: Desk, grant_id: str) -> None:
 
 async def _settle(desk: Desk, log: TaskLog, request: Waiting, events: list[e.Event]) -> None:
     def choose(task: Task) -> list[e.Event]:
-        if task.waiting != request:
+        if task.waiting is not request:
             raise WrongCall(f"That request of task {task.id} has been settled meanwhile.")
         return events
 
@@ -83,10 +90,11 @@ def _grant(task: Task, request: Approval | Plan, until: float | None) -> Grant:
             "A plan or a high-risk confirmation can only be approved once. Approve it without a grant."
         )
     if until is None:
-        return Grant(secrets.token_hex(4), request.task_scope, task=task.id)
+        return Grant(secrets.token_hex(4), request.task_scope, task=task.id, answers=request.asked_by)
     if until <= time.time():
         raise WrongCall("A grant has to end in the future.")
-    return Grant(secrets.token_hex(4), request.standing_scope, until=until)
+    here = task.workspace if any(rule.subject == "command" for rule in request.standing_scope) else None
+    return Grant(secrets.token_hex(4), request.standing_scope, None, until, here, request.asked_by)
 
 
 def _spelled_out(request: Questions, answers: Sequence[str]) -> str:

@@ -1,6 +1,7 @@
 """The one place of wiring."""
 
 import os
+from functools import partial
 from types import TracebackType
 from typing import Self
 
@@ -10,6 +11,7 @@ from deskhand.computers.computer import Computer
 from deskhand.computers.local import LocalComputer
 from deskhand.core.errors import WrongCall
 from deskhand.core.events import Actor
+from deskhand.desk.policies import Policies
 from deskhand.harness.admission import Admission
 from deskhand.harness.gate import Gate
 from deskhand.host.identity import local_binding
@@ -40,6 +42,7 @@ class Desk:
         self.catalog = Catalog(self.journal)
         self.grants = Grants(self.journal)
         self.models = Models(self.settings, self.folders)
+        self._policies = Policies(self.folders, self.grants)
         self._computers: dict[str, Computer] = {}
 
     async def __aenter__(self) -> Self:
@@ -73,7 +76,9 @@ class Desk:
 
     def agent(self, log: TaskLog) -> Agent:
         settings, computer = self.settings, self.computer(log.task.id, log.task.workspace)
-        gate = Gate(log, computer, Admission(log.task, computer, TOOLS, self.grants, settings))
+        policy = partial(self._policies.of, log.task)
+        admission = Admission(log.task, computer, TOOLS, policy, settings.limits, self.models.keys.hide)
+        gate = Gate(log, computer, admission)
         others = (settings.fallback_model, settings.compaction_model)
         fallback, summariser = (resolve(spec, settings) if spec else None for spec in others)
         return Agent(log, gate, computer, Thinker(log, self.models, fallback, summariser), settings.limits)

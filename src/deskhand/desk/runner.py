@@ -52,6 +52,17 @@ async def tidy(desk: Desk, log: TaskLog) -> None:
             await _finish_what_was_left(agent)
 
 
+async def see_stopped(desk: Desk, log: TaskLog, seconds: float) -> None:
+    """Until a stop has been carried out, by its runner or else by us. Starts no further turn."""
+    stopped_turn, give_up = log.task.turn, time.monotonic() + seconds
+    async with log.following(lambda _: None):
+        while stopped_turn and log.task.turn is stopped_turn and time.monotonic() < give_up:
+            await tidy(desk, log)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(POLL):
+                    await log.until(lambda task: task.turn is not stopped_turn)
+
+
 async def tidy_all(desk: Desk) -> None:
     for task_id in await desk.catalog.needing_attention(time.time()):
         with suppress(DeskhandError, OSError):  # Opening that task says what is wrong with it.

@@ -9,7 +9,7 @@ from deskhand.agent import context
 from deskhand.agent.prompting import system_prompt
 from deskhand.core import events as e
 from deskhand.core.errors import WrongCall
-from deskhand.core.messages import ModelRef
+from deskhand.core.messages import ToolSpec
 from deskhand.core.policy import Access
 from deskhand.core.requests import Interrupted, Questions
 from deskhand.core.task import Task
@@ -35,7 +35,6 @@ class Choices:
 
 
 async def start(desk: Desk, prompt: str, workspace: str | os.PathLike[str], choices: Choices) -> TaskLog:
-    _check_message(prompt)
     folder = _workspace(desk, workspace)
     model = (
         resolve(choices.model, desk.settings)
@@ -44,17 +43,17 @@ async def start(desk: Desk, prompt: str, workspace: str | os.PathLike[str], choi
     )
     if missing := desk.models.missing_key(model):
         raise WrongCall(missing)
+    prompt = accepted(desk, prompt)
     task_id = secrets.token_hex(6)
-    setup = await make_setup(
-        desk, task_id, folder, choices.mode or "agent", choices.access or desk.settings.access, model
-    )
+    mode, access = choices.mode or "agent", choices.access or desk.settings.access
+    setup = e.Setup(mode, access, model, *await _briefing(desk, task_id, folder, mode), bool(choices.model))
     created = e.TaskCreated(_title(prompt), folder, "user", desk.binding, setup)
     return await TaskLog.create(desk.journal, desk.bell, task_id, [created, e.MessageSent(prompt)], desk.user)
 
 
 async def send(desk: Desk, log: TaskLog, text: str, choices: Choices, *, interrupt: bool = False) -> None:
     """Start the next turn, or interject in this one. What the task waits for is settled by the message."""
-    _check_message(text)
+    text = accepted(desk, text)
     setup = await _chosen(desk, log.task, choices)
 
     def events(task: Task) -> list[e.Event]:
@@ -107,23 +106,27 @@ async def compact(desk: Desk, log: TaskLog) -> tuple[int, int]:
         return before, context.build(log.task).tokens
 
 
-async def make_setup(
-    desk: Desk, task_id: str, workspace: str, mode: e.Mode, access: Access, model: ModelRef
-) -> e.Setup:
+async def in_mode(desk: Desk, task: Task, mode: e.Mode) -> e.Setup:
+    prompt, tools = await _briefing(desk, task.id, task.workspace, mode)
+    return replace(task.setup, mode=mode, prompt=prompt, tools=tools)
+
+
+async def _briefing(
+    desk: Desk, task_id: str, workspace: str, mode: e.Mode
+) -> tuple[str, tuple[ToolSpec, ...]]:
     abilities = await desk.computer(task_id, workspace).abilities()
     tools = tuple(tool.spec() for tool in TOOLS.values() if tool.offered and mode in tool.modes)
-    return e.Setup(mode, access, model, system_prompt(mode, workspace, abilities), tools)
+    return system_prompt(mode, workspace, abilities), tools
 
 
 async def _chosen(desk: Desk, task: Task, choices: Choices) -> e.Setup | None:
     """The snapshot with these choices, or None if they change nothing."""
     old = task.setup
-    spec = choices.model or (None if task.turn else os.environ.get("DESKHAND_MODEL"))
-    new = replace(
-        old, access=choices.access or old.access, model=resolve(spec, desk.settings) if spec else old.model
-    )
-    if choices.mode and choices.mode != old.mode:
-        new = await make_setup(desk, task.id, task.workspace, choices.mode, new.access, new.model)
+    spec = choices.model or (None if task.turn or old.model_named else os.environ.get("DESKHAND_MODEL"))
+    model = resolve(spec, desk.settings) if spec else old.model
+    new = await in_mode(desk, task, choices.mode) if choices.mode and choices.mode != old.mode else old
+    new = replace(new, access=choices.access or old.access, model=model)
+    new = replace(new, model_named=True) if choices.model and new != old else new
     return new if new != old else None
 
 
@@ -151,13 +154,15 @@ def _workspace(desk: Desk, workspace: str | os.PathLike[str]) -> str:
     return folder
 
 
-def _check_message(text: str) -> None:
+def accepted(desk: Desk, text: str) -> str:
+    """The user's words as they go on record."""
     if not text.strip():
         raise WrongCall("The message is empty. Say what you want done.")
     if len(text) > _LONGEST_MESSAGE:
         raise WrongCall(
             f"A message has at most {_LONGEST_MESSAGE:,} characters. Put the text in a file, and name that."
         )
+    return desk.models.keys.hide(text)
 
 
 def _title(prompt: str) -> str:

@@ -61,7 +61,7 @@ def view(task: state.Task) -> Task:
         todos=plain(task.todos),
         deliverables=[{"path": file.path, "size": file.size, "verified": file.verified} for file in files],
         checks=[{"path": file.path, "passed": file.verified, "note": file.note} for file in files],
-        waiting=_waiting(task.waiting) if task.waiting else None,
+        waiting={"id": task.asked_at, **_waiting(task.waiting)} if task.waiting else None,
         usage={"input": task.usage.input, "cached": task.usage.cached, "output": task.usage.output},
         usage_estimated=task.usage.estimated,
     )
@@ -83,15 +83,16 @@ def file_view(file: FileChange) -> Fields:
 
 
 def _step(task: state.Task, step: state.Step) -> Fields:
-    started = step.started
+    started, ended = step.started, step.ended
     return {
         "n": step.n,
         "tool": step.call.tool,
         "outcome": task.outcome(step),
         "why": step.why,
         "files": [file_view(file) for file in step.files],
-        "rule": started.rule if started else None,
+        "rule": (ended and ended.rule) or (started and started.rule),
         "approved_by": plain(started.approved_by) if started else None,
+        "verified": (ended and ended.verified) or None,
     }
 
 

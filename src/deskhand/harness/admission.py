@@ -1,25 +1,26 @@
 """The first half of the gate: validate, resolve effects, decide, and ask."""
 
+import os
 import time
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, replace
 
 from deskhand.computers.computer import Computer
-from deskhand.core.effects import Effect
+from deskhand.core.effects import Effect, Place, Reach, Risk, Write
 from deskhand.core.errors import DeskhandError, Refused
 from deskhand.core.events import Actor, Asked, StepEnded
+from deskhand.core.orders import Held
 from deskhand.core.policy import Decision, Policy
-from deskhand.core.requests import Approval
-from deskhand.core.scopes import scope
+from deskhand.core.requests import Approval, Plan, Questions
+from deskhand.core.scopes import asking_rules, scope
 from deskhand.core.task import Step, Task
 from deskhand.harness.arguments import nearest, parse
 from deskhand.harness.tool import Tool
-from deskhand.settings.schema import Settings
-from deskhand.store.grants import Grants
+from deskhand.settings.schema import LimitSettings
 
 NO_WAY_ROUND = "Do not try another way round it. Go on without it, or tell the user what you could not do."
 _REPLAN = "You are still in Plan mode: revise the plan, or ask what should change."
-_THE_USERS_OWN = Decision("allow", "the user asked for it")
+_OBJECTS_NAMED = 1000
 
 
 @dataclass(frozen=True)
@@ -31,105 +32,134 @@ class Admitted:
     rule: str
     approved_by: Actor | None = None
 
+    @property
+    def changes(self) -> bool:
+        """A command that can write nothing and reach nothing only reads."""
+        reaches = self.policy.allowed_hosts() or any(isinstance(effect, Reach) for effect in self.effects)
+        confined = self.step.by.kind == "model" and self.policy.access == "read_only" and not reaches
+        return self.tool.changes and not confined
 
+
+Verdict = Admitted | Asked | StepEnded
+
+
+@dataclass
 class Admission:
-    def __init__(
-        self,
-        task: Task,
-        computer: Computer,
-        tools: Mapping[str, type[Tool]],
-        grants: Grants,
-        settings: Settings,
-    ) -> None:
-        self._task, self._computer, self._tools = task, computer, tools
-        self._grants, self._settings = grants, settings
-        self._rules = tuple(rule.rule() for rule in settings.rules)
+    task: Task
+    computer: Computer
+    tools: Mapping[str, type[Tool]]
+    policy: Callable[[], Awaitable[Policy]]
+    """Asked anew for each step, so that a new rule or a revoked grant holds from the next one."""
+    limits: LimitSettings
+    hide_keys: Callable[[str], str]
 
-    async def consider(self, step: Step) -> Admitted | Asked | StepEnded:
-        if ended := self._called_off(step):
-            return ended
+    def may_change(self, step: Step) -> bool:
+        tool = self.tools.get(step.call.tool)
+        return tool is not None and tool.changes
+
+    async def consider(self, step: Step) -> Verdict:
         try:
-            tool = self.tool(step)
-            # A step that has asked was let in before, and the answer may be what changed the mode.
-            if step.by.kind == "model" and not step.request and self._task.setup.mode not in tool.modes:
-                refusal = f"Refused: {tool.name()} cannot be used in {self._task.setup.mode} mode."
-                return StepEnded(step.n, "denied", refusal)
-            if tool.changes and (failed := self._failed_before(step)):
-                return StepEnded(
-                    step.n, "failed", f"Not run, because step {failed.n} before it did not succeed."
-                )
-            return await self._decide(step, tool, tuple(await tool.effects(self._computer)))
+            return self.called_off(step) or await self._consider(step)
         except Refused as error:
-            return StepEnded(step.n, "denied", f"Refused: {error} {NO_WAY_ROUND}")
+            return _refusal(step, str(error))
         except (DeskhandError, OSError) as error:
             return StepEnded(step.n, "failed", str(error))
+        except Exception as error:  # Every call gets a result, even from a faulty tool.
+            return StepEnded(step.n, "failed", f"The call could not be checked, and did not run: {error!r}")
 
     def tool(self, step: Step) -> Tool:
         call = step.call
-        tool = self._tools.get(call.tool)
+        tool = self.tools.get(call.tool)
         if tool is None or (step.by.kind == "model" and not tool.modes):
-            names = [spec.name for spec in self._task.setup.tools]
+            names = [spec.name for spec in self.task.setup.tools]
             others = f"The tools are: {', '.join(names)}." if names else "This mode has none."
             raise DeskhandError(f"There is no tool `{call.tool}`.{nearest(call.tool, names)} {others}")
         if call.broken:
             raise DeskhandError(f"The call did not run. {call.broken}")
         return parse(tool, call.arguments)
 
-    async def policy(self) -> Policy:
-        grants = tuple(grant for grant in await self._grants.current() if grant.task in (None, self._task.id))
-        settings = self._settings
-        return Policy(self._task.access, self._rules, grants, settings.hold.files, settings.ask_for_commands)
-
-    def confirmation(self, step: Step, effects: tuple[Effect, ...], reason: str, preview: str) -> Approval:
-        expires = time.time() + self._settings.limits.confirmation_minutes * 60
-        return Approval(step.n, effects, reason, preview, expires=expires)
-
-    def _called_off(self, step: Step) -> StepEnded | None:
-        turn = self._task.turn
+    def called_off(self, step: Step) -> StepEnded | None:
+        turn = self.task.turn
         if step.settled and step.settled.answer == "denied":
             said = f' They said: "{step.settled.text}"' if step.settled.text else ""
             onward = NO_WAY_ROUND if isinstance(step.request, Approval) else _REPLAN
-            return StepEnded(step.n, "denied", f"The user said no.{said} {onward}")
-        if step.seen < self._task.halted_at:
+            return StepEnded(step.n, "denied", f"The user said no.{said} {onward}", rule="the user said no")
+        if step.seen < self.task.halted_at:
             why = turn.stopping if turn and turn.stopping else "The user interrupted with a new message."
             return StepEnded(step.n, "denied", f"Not run. {why}")
         return None
 
-    def _failed_before(self, step: Step) -> Step | None:
+    def confirmation_of(self, step: Step, held: Held) -> Approval:
+        risk = Risk(held.reason, tuple(map(str, held.files[:_OBJECTS_NAMED])), len(held.files))
+        reason = f"it would {held.reason}. Those files have been put back; a yes applies the recorded change"
+        return self._confirmation(step, (risk,), reason, "")
+
+    def forbidding(self, held: Held, policy: Policy) -> Decision | None:
+        """A deny rule may have been added while the step waited."""
+        paths = (path for file in held.files for path in (file.path, file.moved_from) if path)
+        places = (Place(os.path.join(self.task.workspace, path), "workspace") for path in paths)
+        return next((d for place in places if (d := policy.judge(Write(place))).verdict == "deny"), None)
+
+    async def _consider(self, step: Step) -> Verdict:
+        tool, mode = self.tool(step), self.task.setup.mode
+        if step.by.kind == "user":
+            return Admitted(step, tool, (), await self.policy(), "the user asked for it")
+        # A step that has asked was let in before, and the answer may be what changed the mode.
+        if not step.request and mode not in tool.modes:
+            raise Refused(f"{tool.name()} cannot be used in {mode} mode.")
+        if tool.changes and (why := self._overtaken(step)):
+            return StepEnded(step.n, "failed", f"Not run, because {why}.")
+        effects = tuple(await tool.effects(self.computer))
+        if tool.changes and not effects:
+            raise Refused(f"{tool.name()} does not say what it would change.")
+        return await self._decide(step, tool, effects)
+
+    def _overtaken(self, step: Step) -> str | None:
         """Calls made together may build on each other, as a `rm` does on the `cp` before it."""
-        for other in self._task.batch if step.by.kind == "model" else ():
-            tool = self._tools.get(other.call.tool)
-            if other.n < step.n and other.ended and other.ended.outcome != "done" and tool and tool.changes:
-                return other
+        for other in (each for each in self.task.batch if each.n < step.n):
+            if isinstance(other.request, Questions | Plan):
+                return "it was written before the user answered. Call it again if it still applies"
+            if other.ended and other.ended.outcome != "done" and self.may_change(other):
+                return f"step {other.n} before it did not succeed"
         return None
 
-    async def _decide(self, step: Step, tool: Tool, effects: tuple[Effect, ...]) -> Admitted | Asked:
+    async def _decide(self, step: Step, tool: Tool, effects: tuple[Effect, ...]) -> Verdict:
         policy = await self.policy()
-        decision = policy.decide(tool.name(), effects) if step.by.kind == "model" else _THE_USERS_OWN
+        decision = policy.decide(tool.name(), effects)
         if decision.verdict == "deny":
-            raise Refused(f"{decision.reason} forbids it." if decision.rule else f"{decision.reason}.")
+            return _refusal(step, forbids(decision), effects)
         admitted = Admitted(step, tool, effects, policy, decision.reason)
         if decision.verdict != "allow" and (step.request is None or isinstance(step.request, Approval)):
             approval = await self._approval(admitted, decision)
             if not approves(step, approval):
                 return Asked(approval)
-        deadline = time.time() + self._settings.limits.answer_minutes * 60
+        deadline = time.time() + self.limits.answer_minutes * 60
         if (request := tool.request(step.n, deadline)) and not isinstance(step.request, type(request)):
             return Asked(request)
         return replace(admitted, approved_by=step.settled_by if isinstance(step.request, Approval) else None)
 
     async def _approval(self, admitted: Admitted, decision: Decision) -> Approval:
-        step, tool, effects = admitted.step, admitted.tool, admitted.effects
+        step, name, effects, policy = admitted.step, admitted.tool.name(), admitted.effects, admitted.policy
         try:
-            preview = await tool.preview(self._computer)
+            preview = self.hide_keys(await admitted.tool.preview(self.computer))
         except (DeskhandError, OSError) as error:
             # For the user only. Failing the call now would tell the model of a file it may not read yet.
-            preview = f"It would fail as things are: {error}"
+            preview = self.hide_keys(f"It would fail as things are: {error}")
         if decision.verdict == "confirm":
-            return self.confirmation(step, effects, decision.reason, preview)
-        for_task = scope(admitted.policy, tool.name(), effects, standing=False)
-        standing = scope(admitted.policy, tool.name(), effects, standing=True)
-        return Approval(step.n, effects, decision.reason, preview, for_task, standing)
+            return self._confirmation(step, effects, decision.reason, preview)
+        return Approval(
+            step.n,
+            effects,
+            decision.reason,
+            preview,
+            task_scope=scope(policy, name, effects, standing=False),
+            standing_scope=scope(policy, name, effects, standing=True),
+            asked_by=asking_rules(policy, name, effects),
+        )
+
+    def _confirmation(self, step: Step, effects: tuple[Effect, ...], reason: str, preview: str) -> Approval:
+        expires = time.time() + self.limits.confirmation_minutes * 60
+        return Approval(step.n, effects, reason, preview, expires=expires)
 
 
 def approves(step: Step, needed: Approval) -> bool:
@@ -137,9 +167,14 @@ def approves(step: Step, needed: Approval) -> bool:
     given = step.request
     if not (isinstance(given, Approval) and step.settled and step.settled.answer == "approved"):
         return False
-    same = (given.effects, given.preview, given.high_risk) == (
-        needed.effects,
-        needed.preview,
-        needed.high_risk,
-    )
-    return same and (given.expires is None or time.time() < given.expires)
+    if given.effects != needed.effects or given.preview != needed.preview:
+        return False
+    return time.time() < given.expires if given.expires else not needed.high_risk
+
+
+def forbids(decision: Decision) -> str:
+    return f"{decision.reason} forbids it." if decision.rule else f"{decision.reason}."
+
+
+def _refusal(step: Step, rule: str, effects: tuple[Effect, ...] = ()) -> StepEnded:
+    return StepEnded(step.n, "denied", f"Refused: {rule} {NO_WAY_ROUND}", rule=rule, effects=effects)

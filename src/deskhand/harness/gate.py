@@ -6,21 +6,21 @@ validate → resolve effects → decide → (ask, and rest) → bind identity �
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
+from itertools import takewhile
 
 from deskhand.computers.computer import Computer
 from deskhand.core import tokens
-from deskhand.core.effects import Risk
 from deskhand.core.errors import DeskhandError
 from deskhand.core.events import Asked, Event, ModelTold, StepEnded, StepHeld, StepStarted, ToolsLoaded
-from deskhand.core.orders import Action, ApplyHeld, Held, Order, Report
-from deskhand.core.requests import Approval, Interrupted
+from deskhand.core.files import Tally
+from deskhand.core.orders import Action, ApplyHeld, Order, Report
+from deskhand.core.requests import Interrupted
 from deskhand.core.task import Step, Task
 from deskhand.harness import results
-from deskhand.harness.admission import Admission, Admitted, approves
+from deskhand.harness.admission import Admission, Admitted, Verdict, approves, forbids
+from deskhand.harness.halting import unless_halted
 from deskhand.harness.tool import Hands, Result, Tool
 from deskhand.store.tasklog import TaskLog
-
-_OBJECTS_NAMED = 1000
 
 
 class Gate:
@@ -32,15 +32,15 @@ class Gate:
         """Take the first of these open steps through, with those after it if all only read."""
         if steps[0].held:
             return await self._settle_held(steps[0], steps[0].held)
+        if self._admission.may_change(steps[0]):
+            return await self._advance_alone(steps[0])
         together: list[Admitted] = []
-        for step in steps:
+        for step in takewhile(lambda step: not self._admission.may_change(step), steps):
             verdict = await self._admission.consider(step)
-            if isinstance(verdict, Admitted) and not verdict.tool.changes:
+            if isinstance(verdict, Admitted):
                 together.append(verdict)
             elif together:
                 break
-            elif isinstance(verdict, Admitted):
-                return await self._run(verdict)
             else:
                 return await self._record_unless_halted(step, verdict)
         # All end before an error is raised, so that none outlives the lease.
@@ -59,15 +59,30 @@ class Gate:
             elif step.in_effects:
                 await self._recover(step)
 
+    async def _advance_alone(self, step: Step) -> None:
+        # Resolving its effects may have to wait for the workspace, behind another task's command.
+        verdict: Verdict | None = self._admission.called_off(step)
+        if not verdict:
+            verdict = await unless_halted(self._log, step.seen, self._admission.consider(step))
+        if isinstance(verdict, Admitted):
+            await self._run(verdict)
+        elif verdict:
+            await self._record_unless_halted(step, verdict)
+
     async def _recover(self, step: Step) -> None:
         report = await self._computer.recover(step.n)
 
         async def kept(action: Action) -> Report:
             return report
 
-        if report.outcome == "unknown":
-            return await self._end(step, Result(""), report)
-        return await self._carry_out(step, self._admission.tool(step), kept)
+        if report.outcome != "unknown":
+            try:
+                tool = self._admission.tool(step)
+            except DeskhandError:
+                pass  # The tool has gone since, and its result must not go with it.
+            else:
+                return await self._carry_out(step, tool, kept)
+        return await self._end(step, Result.of(report), report)
 
     async def _record_unless_halted(self, step: Step, event: Event, *, durable: bool = False) -> None:
         def choose(task: Task) -> list[Event]:
@@ -78,14 +93,20 @@ class Gate:
     async def _run(self, admitted: Admitted) -> None:
         step, tool = admitted.step, admitted.tool
         start = StepStarted(
-            step.n, admitted.effects, tool.changes, admitted.rule, self._task.binding, admitted.approved_by
+            step.n,
+            admitted.effects,
+            admitted.changes,
+            admitted.rule,
+            self._task.binding,
+            admitted.approved_by,
         )
-        await self._record_unless_halted(step, start, durable=tool.changes)
+        await self._record_unless_halted(step, start, durable=admitted.changes)
         if step.started is not start:
             return
 
         def perform(action: Action) -> Awaitable[Report]:
-            return self._perform(Order(step.n, action, admitted.effects, admitted.policy, self._task.tally))
+            tally = self._task.tally if tool.changes else Tally()
+            return self._perform(Order(step.n, action, admitted.effects, admitted.policy, tally))
 
         await self._carry_out(step, tool, perform)
 
@@ -103,10 +124,11 @@ class Gate:
     async def _carry_out(
         self, step: Step, tool: Tool, perform: Callable[[Action], Awaitable[Report]]
     ) -> None:
-        report = Report()
+        report = unperformed = Report()
 
         async def noting(action: Action) -> Report:
             nonlocal report
+            assert report is unperformed, "a step is one call to the computer, which keeps one result for it"
             report = await perform(action)
             return report
 
@@ -122,26 +144,28 @@ class Gate:
         await self._end(step, result, report)
 
     async def _end(self, step: Step, result: Result, report: Report) -> None:
-        text = await results.capped(result.text, self._allowance, self._computer)
+        text = await results.capped(self._admission.hide_keys(result.text), self._allowance, self._computer)
         text = "\n".join(filter(None, [text, *results.notes(report)]))
         ending: list[Event]
         if report.held:
             held = StepHeld(step.n, text, result.failed, report.files, report.held)
-            ending = [held, Asked(self._confirmation(step, report.held))]
+            ending = [held, Asked(self._admission.confirmation_of(step, report.held))]
         else:
             outcome = results.outcome(result, report)
             ending = [
                 StepEnded(step.n, outcome, text, result.images, report.files, report.kept, report.verified)
             ]
         if report.outcome == "unknown":
-            told = results.interruption(step, report)
+            told = results.interruption(step, report, await self._admission.policy())
             ending.append(Asked(Interrupted(step.n, told)) if step.by.kind == "model" else ModelTold(told))
         await self._log.append(*ending, *result.events)
 
     async def _settle_held(self, step: Step, held: StepHeld) -> None:
-        confirmation = self._confirmation(step, held.held)
-        if step.seen < self._task.halted_at or not step.settled or step.settled.answer != "approved":
-            await self._log.append(StepEnded(step.n, "denied", results.declined(held, step.settled)))
+        confirmation = self._admission.confirmation_of(step, held.held)
+        if self._admission.called_off(step):
+            await self._log.append(results.declined(held, step.settled))
+        elif denial := self._admission.forbidding(held.held, await self._admission.policy()):
+            await self._log.append(results.forbidden(held, forbids(denial)))
         elif not approves(step, confirmation):
             await self._log.append(Asked(confirmation))
         else:
@@ -158,11 +182,6 @@ class Gate:
         await self._log.append(
             StepEnded(step.n, outcome, results.applied(held, report), (), report.files, report.kept)
         )
-
-    def _confirmation(self, step: Step, held: Held) -> Approval:
-        risk = Risk(held.reason, tuple(map(str, held.files[:_OBJECTS_NAMED])), len(held.files))
-        reason = f"it would {held.reason}. Those files have been put back; a yes applies the recorded change"
-        return self._admission.confirmation(step, (risk,), reason, "")
 
     @property
     def _allowance(self) -> int:

@@ -4,10 +4,11 @@ from typing import Literal
 
 from deskhand.computers.computer import Computer
 from deskhand.core import tokens
-from deskhand.core.events import Settled, StepHeld
+from deskhand.core.events import Settled, StepEnded, StepHeld
 from deskhand.core.orders import Report
+from deskhand.core.policy import Policy
 from deskhand.core.task import Step
-from deskhand.core.wording import listed
+from deskhand.core.wording import counted, listed
 from deskhand.harness.admission import NO_WAY_ROUND
 from deskhand.harness.tool import Result
 
@@ -45,19 +46,32 @@ def notes(report: Report) -> list[str]:
     return found
 
 
-def interruption(step: Step, report: Report) -> str:
-    changed = f"Changed since it began: {listed(report.files)}." if report.files else "No file has changed."
-    return (
-        f"Deskhand was cut off during step {step.n} ({step.call.tool}), so its outcome is unknown. {changed}"
+def interruption(step: Step, report: Report, policy: Policy) -> str:
+    """Nothing is put back here, since the user's own changes after the cut would look the same."""
+    lines = [f"Deskhand was cut off during step {step.n} ({step.call.tool}), so its outcome is unknown."]
+    lines.append(
+        f"Changed since it began: {listed(report.files)}." if report.files else "No file has changed."
     )
+    if guarded := [file.path for file in report.files if policy.guards(f"/{file.path}")]:
+        lines.append(f"Check these, which run or instruct later: {listed(guarded)}.")
+    if deleted := sum(file.lost and file.change == "deleted" for file in report.files):
+        lines.append(f"In all, {counted(deleted, 'file')} went missing; undo brings them back.")
+    return " ".join(lines)
 
 
-def declined(held: StepHeld, settled: Settled | None) -> str:
+def declined(held: StepHeld, settled: Settled | None) -> StepEnded:
     said = f' They said: "{settled.text}"' if settled and settled.text else ""
-    return (
-        f"{held.result}\n[The step would {held.held.reason}, which the user did not confirm.{said} "
-        f"These changes were taken back, and any others stand: {listed(held.held.files)}. {NO_WAY_ROUND}]"
-    )
+    why = f"The step would {held.held.reason}, which the user did not confirm.{said}"
+    return _taken_back(held, why, "the user did not confirm it")
+
+
+def forbidden(held: StepHeld, rule: str) -> StepEnded:
+    return _taken_back(held, f"Refused: {rule}", rule)
+
+
+def _taken_back(held: StepHeld, why: str, rule: str) -> StepEnded:
+    files = f"These changes were taken back, and any others stand: {listed(held.held.files)}."
+    return StepEnded(held.step, "denied", f"{held.result}\n[{why} {files} {NO_WAY_ROUND}]", rule=rule)
 
 
 def applied(held: StepHeld, report: Report) -> str:

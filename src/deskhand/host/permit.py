@@ -83,10 +83,8 @@ class Permit:
 
     @cached_property
     def _host_rules(self) -> list[Rule]:
-        policy = self.order.policy
-        rules = [*policy.rules, *(rule for grant in policy.grants for rule in grant.rules)]
-        rules += [Rule("allow", "host", e.host) for e in self.order.effects if isinstance(e, Reach)]
-        return [rule for rule in rules if rule.subject == "host" and rule.decision == "allow"]
+        named = (Rule("allow", "host", e.host) for e in self.order.effects if isinstance(e, Reach))
+        return [*self.order.policy.allowed_hosts(), *named]
 
 
 def _range(address: str | None) -> Literal["public", "private", "this machine"]:

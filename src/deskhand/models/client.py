@@ -29,7 +29,7 @@ _NUDGE = Message("user", "Your reply was empty. Call a tool, or answer in words.
 class Models:
     def __init__(self, settings: Settings, folders: Folders) -> None:
         self._settings = settings
-        self._keys = Keys(folders)
+        self.keys = Keys(folders)
         self._connections = Connections()
         self._local = LocalServers(folders)
         self._wires: dict[ModelRef, Wire] = {}
@@ -50,7 +50,7 @@ class Models:
 
     def missing_key(self, model: ModelRef) -> str | None:
         try:
-            key_for(model, self._settings, self._keys)
+            key_for(model, self._settings, self.keys)
         except DeskhandError as error:
             return str(error)
         return None
@@ -87,7 +87,7 @@ class Models:
         if model.provider == "local":
             return await self._local.endpoint(model, on)
         if model not in self._endpoints:
-            key = await asyncio.to_thread(key_for, model, self._settings, self._keys)
+            key = await asyncio.to_thread(key_for, model, self._settings, self.keys)
             self._endpoints[model] = Endpoint(model.base_url, key)
         return self._endpoints[model]
 

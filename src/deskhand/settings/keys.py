@@ -11,6 +11,10 @@ from deskhand.settings.folders import Folders
 if TYPE_CHECKING:
     from keyring.backend import KeyringBackend
 
+HIDDEN = "[a key, hidden by Deskhand]"
+# Anything shorter is a stand-in such as "none" or "ollama", which ordinary text may hold too.
+_SHORTEST_KEY = 12
+
 
 class Keys:
     """The file lists every saved key, with null for one in the keyring.
@@ -22,8 +26,20 @@ class Keys:
         self._folders = folders
         self._file = folders.config / "keys.json"
         self._service = f"Deskhand ({folders.config})"
+        self._known = {value.strip() for name, value in os.environ.items() if name.endswith("_API_KEY")}
 
     def get(self, name: str) -> str | None:
+        if key := self._find(name):
+            self._known.add(key)
+        return key
+
+    def hide(self, text: str) -> str:
+        """Without the keys that this process knows, so that they reach neither the record nor a model."""
+        for key in list(self._known):
+            text = text.replace(key, HIDDEN) if len(key) >= _SHORTEST_KEY else text
+        return text
+
+    def _find(self, name: str) -> str | None:
         if value := os.environ.get(name, "").strip():
             return value
         saved = self._read()
