@@ -125,3 +125,9 @@ def test_a_long_note_leaves_room_for_the_text():
 
     assert "(this note is cut)]\nc0;c1;" in text
     assert estimate(text) <= 600
+
+
+def test_odd_rows_beyond_those_listed_are_counted():
+    shown = page(b"a,b\n" + b"1,2\n\n" * 30 + b"1,2\n", "a.csv")
+
+    assert "lines 3, 5, 7, 9, 11, 13, 15, 17 (30 rows in all)" in shown.text

@@ -12,6 +12,7 @@ from deskhand.documents.lines import counted_lines
 from deskhand.documents.wording import line_list
 
 _MOST_PLACES = 1000
+_NAMED_PLACES = 8
 _FRAGMENT = 4
 _MOST_FRAGMENTS = 60
 _QUOTED = 2000
@@ -26,10 +27,13 @@ def locate(name: str, text: str, old: str) -> int:
     if not places:
         raise DeskhandError(f"`old` does not occur in {name}, so nothing was changed. {_hint(lines, old)}")
     ends = list(accumulate(map(len, lines)))
-    numbers = list(dict.fromkeys(bisect_right(ends, unflattened(text, at)) + 1 for at in places[:9]))
+    numbers = list(
+        dict.fromkeys(bisect_right(ends, unflattened(text, at)) + 1 for at in places[:_NAMED_PLACES])
+    )
     times = f"{len(places)}{' or more' if len(places) == _MOST_PLACES else ''}"
+    where = ("first at " if len(places) > _NAMED_PLACES else "") + line_list(numbers)
     raise DeskhandError(
-        f"`old` occurs {times} times in {name} ({line_list(numbers)}). Include more of the text around it."
+        f"`old` occurs {times} times in {name} ({where}). Include more of the text around it."
     )
 
 

@@ -2,15 +2,11 @@
 
 from collections.abc import Sequence
 
-_LISTED = 8
-
-
-def some(items: Sequence[object], most: int = _LISTED) -> str:
-    return ", ".join(map(str, items[:most])) + (", …" if len(items) > most else "")
+from deskhand.core.wording import listed
 
 
 def line_list(numbers: Sequence[int]) -> str:
-    return f"line{'' if len(numbers) == 1 else 's'} {some(numbers)}"
+    return f"line{'' if len(numbers) == 1 else 's'} {listed(numbers)}"
 
 
 def quote(value: str) -> str:

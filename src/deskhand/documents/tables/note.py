@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from deskhand.core.tokens import head
-from deskhand.core.wording import counted
+from deskhand.core.wording import counted, listed
 from deskhand.documents.encoding import UTF8, Encoding
 from deskhand.documents.tables.survey import Table, survey
 from deskhand.documents.tables.values import remarks
-from deskhand.documents.wording import line_list, quote, some
+from deskhand.documents.wording import line_list, quote
 
 _SURVEYED_CHARACTERS = 8 << 20
 _TOTAL = re.compile(r"\s*((grand |sub)?totals?\b|sum\b|summe\b|gesamt\b|[合总總小]\s*[计計])", re.IGNORECASE)
@@ -39,22 +39,22 @@ def _layout(table: Table, encoding: Encoding) -> Iterator[str]:
     if layout.spaced:
         yield "A space precedes quoted values (skipinitialspace)."
     if layout.headed:
-        yield f"Header on line {first.line}: {some([quote(cell) for cell in first.cells], 12)}."
+        yield f"Header on line {first.line}: {listed([quote(cell) for cell in first.cells], 12)}."
     else:
         yield f"Line {first.line} looks like data, so there may be no header."
     if first.line > 1:
         yield f"Skip the {counted(first.line - 1, 'line')} above it."
     if layout.headed and (twice := [name for name, n in Counter(first.cells).items() if name and n > 1]):
-        yield f"Names used more than once: {some([quote(name) for name in twice])}."
+        yield f"Names used more than once: {listed([quote(name) for name in twice])}."
 
 
 def _rows(table: Table) -> Iterator[str]:
-    if lines := table.odd["short"]:
-        yield f"Fewer than {table.width} cells at {line_list(lines)}."
-    if lines := table.odd["empty"]:
-        yield f"Empty rows, not counted, at {line_list(lines)}."
-    if lines := table.odd["header"]:
-        yield f"The header is repeated at {line_list(lines)}."
+    if lines := table.where("short"):
+        yield f"Fewer than {table.width} cells at {lines}."
+    if lines := table.where("empty"):
+        yield f"Empty rows, not counted, at {lines}."
+    if lines := table.where("header"):
+        yield f"The header is repeated at {lines}."
     rows = [*table.sample, table.last] if table.last else []
     if totals := sorted({row.line for row in rows if any(map(_TOTAL.match, row.cells[:2]))}):
         yield f"Possibly totals and not data at {line_list(totals)}."
@@ -66,6 +66,6 @@ def _columns(table: Table) -> Iterator[str]:
         if found := "; ".join(remarks(name, [row.cells[index] for row in table.sample])):
             columns[found].append(quote(name) if table.layout.headed and name else str(index + 1))
     for found, names in columns.items():
-        yield f"Column {some(names)}: {found}."
+        yield f"Column {listed(names)}: {found}."
     if table.sample_is_full:
         yield f"Values were looked at in the first {counted(len(table.sample), 'row')} only."

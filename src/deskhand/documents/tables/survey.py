@@ -1,6 +1,6 @@
 """One pass over a table, in bounded memory: its shape, and the rows that do not fit it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import BinaryIO, Literal
@@ -17,7 +17,7 @@ Oddity = Literal["broken", "long", "short", "empty", "header"]
 
 _LAYOUT_CHARACTERS = 40_000
 _SAMPLED_CELLS = 50_000
-_NOTED_LINES = 9
+_NOTED_LINES = 8
 
 
 @dataclass
@@ -31,6 +31,7 @@ class Table:
     last: Row | None = None
     odd: defaultdict[Oddity, list[int]] = field(default_factory=lambda: defaultdict(list))
     """The first few lines of each kind."""
+    odd_rows: Counter[Oddity] = field(default_factory=Counter)
 
     @property
     def width(self) -> int:
@@ -45,22 +46,30 @@ class Table:
         rows = ("" if self.complete else "at least ") + counted(self.rows, "row")
         return f"{kind}, {rows} of {counted(self.width, 'column')}"
 
+    def where(self, oddity: Oddity) -> str:
+        """Empty when no row is odd in this way."""
+        lines, rows = self.odd[oddity], self.odd_rows[oddity]
+        in_all = f" ({counted(rows, 'row')} in all)" if rows > len(lines) else ""
+        return line_list(lines) + in_all if lines else ""
+
     def faults(self) -> list[str]:
         """What makes readers fail, or put values in the wrong column."""
         faults = []
-        if lines := self.odd["broken"]:
-            faults.append(f"Broken quoting at {line_list(lines)}: close each quote, and double any inside.")
-        if lines := self.odd["long"]:
+        if lines := self.where("broken"):
+            faults.append(f"Broken quoting at {lines}: close each quote, and double any inside.")
+        if lines := self.where("long"):
             faults.append(
-                f"More cells than the header's {self.width} at {line_list(lines)}: "
+                f"More cells than the header's {self.width} at {lines}: "
                 f"a value with {self.layout.separator!r} in it needs quotes."
             )
         return faults
 
     def add(self, row: Row) -> None:
         oddity = self._oddity(row)
-        if oddity and len(self.odd[oddity]) < _NOTED_LINES:
-            self.odd[oddity].append(row.line)
+        if oddity:
+            self.odd_rows[oddity] += 1
+            if self.odd_rows[oddity] <= _NOTED_LINES:
+                self.odd[oddity].append(row.line)
         if oddity in ("empty", "header"):
             return
         self.rows += 1

@@ -4,7 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from deskhand.documents.wording import quote, some
+from deskhand.core.wording import listed
+from deskhand.documents.wording import quote
 
 _UNIT = r"(?:[A-Z]{0,2}[$€£¥￥₹]|USD|EUR|GBP|CNY|RMB|CHF|[%％元万亿])"
 _NUMBER = re.compile(
@@ -48,7 +49,7 @@ def remarks(name: str, cells: list[str]) -> Iterator[str]:
         yield f"{quote(numbers[0])} may be a spreadsheet date, in days since 1899-12-30"
     yield from _date_remarks(dates) if typed is dates else _number_remarks(numbers)
     if others := sorted(set(values) - set(typed)):
-        yield f"not all are {kind} ({some([quote(other) for other in others], 3)})"
+        yield f"not all are {kind} ({listed([quote(other) for other in others], 3)})"
     if filled and (empty := sum(1 for cell in cells if not cell.strip())):
         yield f"{empty} empty"
 
@@ -112,7 +113,7 @@ def _date_remarks(dates: list[str]) -> Iterator[str]:
     styles = {_date_style(date): date for date in reversed(dates)}
     year_last = [match for match in map(_YEAR_LAST.fullmatch, dates) if match]
     if len(styles) > 1:
-        yield f"dates are spelled in several ways ({some([quote(date) for date in styles.values()], 3)})"
+        yield f"dates are spelled in several ways ({listed([quote(date) for date in styles.values()], 3)})"
     elif not year_last and "ISO" not in styles:
         yield f"dates are spelled like {quote(dates[0])}"
     if year_last:
