@@ -18,6 +18,8 @@ from deskhand.settings.schema import Settings
 INSTALLATION = tuple(folder for folder in installed_folders() if folder not in ("/", "/usr", "/usr/local"))
 _SCRATCH = re.compile(r"\$TMPDIR\b|\$\{TMPDIR\}")
 _LONGEST_PATH = 4096
+# Python walks and removes a tree by recursion, which gives out near a thousand levels.
+_DEEPEST_PATH = 256
 # Windows: offline, recalled on open, recalled on access. macOS: dataless.
 _ELSEWHERE_ATTRIBUTES, _ELSEWHERE_FLAGS = 0x1000 | 0x40000 | 0x400000, 0x40000000
 
@@ -36,6 +38,18 @@ def is_placeholder(status: os.stat_result) -> bool:
     """Whether reading it would download it from a cloud drive."""
     attributes, flags = getattr(status, "st_file_attributes", 0), getattr(status, "st_flags", 0)
     return bool(attributes & _ELSEWHERE_ATTRIBUTES or flags & _ELSEWHERE_FLAGS)
+
+
+def _spelled(path: str) -> str:
+    """As the file system would list it. Only bytes that are not text stay surrogates."""
+    if "\0" in path or len(path) > _LONGEST_PATH:
+        raise DeskhandError(f"A path has at most {_LONGEST_PATH} characters, and none of them is NUL.")
+    try:
+        return os.fsdecode(os.fsencode(path))
+    except UnicodeEncodeError as error:
+        raise DeskhandError(
+            f"The path holds {path[error.start]!a}, which no file name here can. Write each character whole."
+        ) from None
 
 
 @dataclass(frozen=True)
@@ -59,11 +73,13 @@ class Site:
         return tuple(dict.fromkeys((str(self.folders.config), str(self.folders.data))))
 
     def absolute(self, path: str) -> str:
-        if "\0" in path or len(path) > _LONGEST_PATH:
-            raise DeskhandError(f"A path has at most {_LONGEST_PATH} characters, and none of them is NUL.")
+        path = _spelled(path)
         if scratch := _SCRATCH.match(path):
             path = self.scratch + path[scratch.end() :]
-        return os.path.realpath(os.path.join(self.workspace, os.path.expanduser(path)))
+        real = os.path.realpath(os.path.join(self.workspace, os.path.expanduser(path)))
+        if real.count(os.sep) > _DEEPEST_PATH:
+            raise DeskhandError(f"A path is at most {_DEEPEST_PATH} folders deep. Use fewer folders.")
+        return real
 
     def shown(self, path: str) -> str:
         if not within(path, self.workspace):
