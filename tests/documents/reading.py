@@ -16,7 +16,9 @@ def page(
     tokens: int = 4000,
     encodings: Sequence[str] = (),
 ) -> Page:
-    return read(name, io.BytesIO(data), offset=offset, limit=limit, tokens=tokens, encodings=encodings)
+    return read(
+        name, io.BytesIO(data), offset=offset, limit=limit, tokens=tokens, encodings=encodings, parsers=True
+    )
 
 
 def body(shown: Page) -> str:

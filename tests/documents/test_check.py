@@ -8,7 +8,7 @@ from deskhand.documents.check import Finding, check
 
 
 def finding(name: str, data: bytes) -> Finding:
-    return check(name, io.BytesIO(data), ())
+    return check(name, io.BytesIO(data), (), parsers=True)
 
 
 def zipped() -> bytes:

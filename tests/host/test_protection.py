@@ -220,3 +220,11 @@ async def test_what_a_command_changes_under_an_ask_rule_is_held(desk, model, wor
 
     await desk.approve(task)
     assert names(workspace) == ["a.docx", "b.txt"]
+
+
+async def test_a_forbidden_change_that_could_not_be_put_back_is_named(desk, model, workspace):
+    rule("deny", "node_modules", "write")
+
+    assert outcomes(await job(desk, model, "mkdir node_modules")) == ["denied"]
+    assert names(workspace) == ["node_modules"]
+    assert "(not put back: node_modules)" in model.results()[0]

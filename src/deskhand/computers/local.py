@@ -67,7 +67,7 @@ class LocalComputer:
         return str(path)
 
     async def find_claimed(self, spellings: tuple[str, ...], changed: frozenset[str]) -> Deliverable | None:
-        return await asyncio.to_thread(find_claimed, self._site, spellings, changed)
+        return await find_claimed(self._site, spellings, changed)
 
     async def in_background(self) -> set[int]:
         return set(self._steps.commands.background)

@@ -11,7 +11,7 @@ from xml.parsers import expat
 
 from deskhand.core.errors import DeskhandError
 from deskhand.core.wording import counted
-from deskhand.documents.content import identify, label
+from deskhand.documents.content import ParserNeeded, identify, label
 from deskhand.documents.encoding import UTF8, Encoding
 from deskhand.documents.formats import TABLES, Format, by_name, extension
 from deskhand.documents.lines import counted_lines, open_text
@@ -27,7 +27,7 @@ class Finding:
     note: str
 
 
-def check(name: str, file: BinaryIO, encodings: Sequence[str]) -> Finding:
+def check(name: str, file: BinaryIO, encodings: Sequence[str], *, parsers: bool = False) -> Finding:
     size = file.seek(0, os.SEEK_END)
     if not size:
         return Finding(False, "the file is empty")
@@ -35,6 +35,8 @@ def check(name: str, file: BinaryIO, encodings: Sequence[str]) -> Finding:
     if promised and kind != promised:
         actual = "plain text" if isinstance(kind, Encoding) else label(kind)
         return Finding(False, f"its name promises {promised.label}, but it is {actual}")
+    if not parsers and (isinstance(kind, Format) or extension(name) in _PARSERS):
+        raise ParserNeeded
     if isinstance(kind, Encoding):
         return _text(name, file, kind, size)
     if extension(name) in (*TABLES, *_PARSERS, ".txt", ".md", ".html"):
@@ -67,6 +69,8 @@ def _container(file: BinaryIO, kind: Format) -> Finding:
                 why = "has a password" if locked else "is too large to unpack"
                 return Finding(True, f"{kind.label} that {why}; only its list of parts was checked")
             damaged = archive.testzip()
+    except MemoryError:
+        raise
     except Exception as error:  # Each compression method has error types of its own.
         return Finding(False, f"its zip container cannot be read ({error})")
     if damaged or not parts:
@@ -113,7 +117,12 @@ def _json(text: str) -> object:
 
 
 def _xml(text: str) -> object:
-    return expat.ParserCreate(namespace_separator=" ").Parse(text, True)
+    try:
+        return expat.ParserCreate(namespace_separator=" ").Parse(text, True)
+    except expat.ExpatError as error:
+        if expat.ErrorString(error.code) == expat.errors.XML_ERROR_NO_MEMORY:
+            raise MemoryError from error
+        raise
 
 
 _PARSERS: dict[str, tuple[str, Callable[[str], object]]] = {

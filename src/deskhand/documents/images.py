@@ -56,6 +56,8 @@ def _decoded(name: str, file: BinaryIO) -> Iterator[pillow.Image]:
             f"{name} has more than {_MOST_PIXELS // 10**6} million pixels, too many to open. "
             "Make a smaller copy with run_command."
         ) from None
+    except MemoryError:
+        raise
     except Exception as error:  # Pillow's decoders raise nearly every built-in type on damaged input.
         cause = "its header is unreadable" if isinstance(error, UnidentifiedImageError) else error
         raise DeskhandError(

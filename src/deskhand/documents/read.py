@@ -9,7 +9,7 @@ from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.core.messages import Image
 from deskhand.core.tokens import estimate
 from deskhand.core.wording import counted
-from deskhand.documents.content import identify
+from deskhand.documents.content import ParserNeeded, identify
 from deskhand.documents.encoding import Encoding
 from deskhand.documents.formats import TABLES, Format, by_name, extension
 from deskhand.documents.pages import text_page
@@ -29,6 +29,7 @@ def read(
     limit: int | None,
     tokens: int,
     encodings: Sequence[str],
+    parsers: bool = False,
 ) -> Page:
     """Up to `limit` lines from line `offset` on, in about `tokens`. The file must be seekable."""
     if offset is not None and offset < 0:
@@ -42,6 +43,8 @@ def read(
         case Encoding() as encoding:
             note = _note(name, file, encoding, tokens // 2)
             return Page(note + text_page(name, file, encoding, offset or 1, limit, tokens - estimate(note)))
+        case Format() if not parsers:
+            raise ParserNeeded
         case Format(family="image"):
             from deskhand.documents.images import view
 

@@ -1,5 +1,6 @@
 """Finding the file that a reply speaks of."""
 
+import asyncio
 import os
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,8 +14,14 @@ from deskhand.host.site import Site, within, within_any
 _MOST_FILES = 20_000
 
 
-def find_claimed(site: Site, spellings: tuple[str, ...], written: frozenset[str]) -> Deliverable | None:
+async def find_claimed(site: Site, spellings: tuple[str, ...], written: frozenset[str]) -> Deliverable | None:
     """By the first spelling that names a file. Only a file that the task wrote is opened."""
+    found = await asyncio.to_thread(_find, site, spellings, written)
+    # This is no step, so it has no halt. Cancelling the call ends it.
+    return await inspect(site, found, asyncio.Event()) if isinstance(found, str) else found
+
+
+def _find(site: Site, spellings: tuple[str, ...], written: frozenset[str]) -> Deliverable | str | None:
     by_name = {os.path.basename(path): path for path in sorted(written)}
     for spelling in spellings:
         with suppress(DeskhandError):
@@ -25,11 +32,12 @@ def find_claimed(site: Site, spellings: tuple[str, ...], written: frozenset[str]
     return next(filter(None, (_finding(site, path, written) for path in elsewhere)), None)
 
 
-def _finding(site: Site, name: str, written: frozenset[str]) -> Deliverable | None:
+def _finding(site: Site, name: str, written: frozenset[str]) -> Deliverable | str | None:
+    """A path stands for a file that has to be opened."""
     path = site.absolute(name)
     shown = site.shown(path)
     if shown in written:
-        return inspect(site, path) if os.path.isfile(path) else None
+        return path if os.path.isfile(path) else None
     if within(path, site.scratch):
         return Deliverable(shown, None, True, "a scratch file") if os.path.isfile(path) else None
     # The model hears the finding, and may not learn unasked what exists outside the workspace.

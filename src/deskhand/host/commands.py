@@ -21,7 +21,7 @@ class Commands:
     async def run(self, action: Shell, confinement: Confinement | None, halt: asyncio.Event) -> Report:
         process = await self._start(action, confinement)
         try:
-            exited = await _wait(process, action.timeout, halt)
+            exited = await process.wait_unless(halt, action.timeout)
         finally:
             await process.kill()
         if exited:
@@ -44,7 +44,7 @@ class Commands:
             raise DeskhandError(f"No command {action.step} is in the background.{others}")
         if action.stop:
             await process.kill()
-        elif not await _wait(process, action.wait, halt):
+        elif not await process.wait_unless(halt, action.wait):
             return _report(process, f"[Command {action.step} is running in the background.]", running=True)
         del self.background[action.step]
         return _report(process, f"[Command {action.step} was stopped.]" if action.stop else None)
@@ -57,16 +57,6 @@ class Commands:
         return await start(
             action.command, cwd=self._site.workspace, temp=self._site.scratch, confinement=confinement
         )
-
-
-async def _wait(process: Process, seconds: float, halt: asyncio.Event) -> bool:
-    exited, halted = asyncio.create_task(process.wait(seconds)), asyncio.create_task(halt.wait())
-    try:
-        await asyncio.wait((exited, halted), return_when=asyncio.FIRST_COMPLETED)
-        return exited.done() and exited.result()
-    finally:
-        exited.cancel()
-        halted.cancel()
 
 
 def _report(

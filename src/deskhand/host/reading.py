@@ -1,9 +1,7 @@
 """Reading a file or a folder, and checking a file that is handed over."""
 
+import asyncio
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import BinaryIO
 
 from deskhand.core import tokens
 from deskhand.core.effects import Read
@@ -11,56 +9,51 @@ from deskhand.core.errors import DeskhandError
 from deskhand.core.files import Deliverable
 from deskhand.core.orders import ReadPage, Report, Verify
 from deskhand.core.wording import counted
-from deskhand.documents.check import check
-from deskhand.documents.read import read
-from deskhand.host.names import missing
-from deskhand.host.opening import cause, opened
+from deskhand.documents.jobs import Checking, Reading
+from deskhand.host.parsing.parent import parse
 from deskhand.host.permit import Permit
 from deskhand.host.site import Site
 
 
-@contextmanager
-def existing(site: Site, path: str) -> Iterator[BinaryIO]:
-    try:
-        with opened(path) as file:
-            yield file
-    except FileNotFoundError:
-        raise missing(site, path) from None
-    except OSError as error:
-        raise DeskhandError(f"{site.shown(path)} could not be read: {cause(error)}.") from None
-
-
-def read_page(permit: Permit, action: ReadPage) -> Report:
-    site, place = permit.site, permit.require(Read, action.path)
+async def read_page(permit: Permit, action: ReadPage, halt: asyncio.Event) -> Report:
+    site, place = permit.site, await asyncio.to_thread(permit.require, Read, action.path)
     if place.folder:
-        return Report(_listing(site, place.path, action))
-    with existing(site, place.path) as file:
-        offset, limit, encodings = action.offset, action.limit, site.settings.encodings
-        page = read(action.path, file, offset=offset, limit=limit, tokens=action.tokens, encodings=encodings)
+        return Report(await asyncio.to_thread(_listing, site, place.path, action))
+    job = Reading(action.path, action.offset, action.limit, action.tokens, tuple(site.settings.encodings))
+    page = await parse(site, place.path, job, halt)
     return Report(page.text, images=page.images)
 
 
-def verify(permit: Permit, action: Verify) -> Report:
-    places = [permit.require(Read, path) for path in action.paths]
+async def verify(permit: Permit, action: Verify, halt: asyncio.Event) -> Report:
+    places = [await asyncio.to_thread(permit.require, Read, path) for path in action.paths]
     if any(place.zone == "scratch" for place in places):
         raise DeskhandError("The user cannot see $TMPDIR. Save the file in the workspace, and deliver that.")
-    return Report(deliverables=tuple(inspect(permit.site, place.path) for place in places))
+    deliverables = []
+    for place in places:
+        deliverables.append(await inspect(permit.site, place.path, halt))
+        if halt.is_set():
+            raise DeskhandError("The check was stopped by the user, so nothing was delivered.")
+    return Report(deliverables=tuple(deliverables))
 
 
-def inspect(site: Site, path: str) -> Deliverable:
-    shown, size = site.shown(path), None
+async def inspect(site: Site, path: str, halt: asyncio.Event) -> Deliverable:
+    shown = site.shown(path)
     if os.path.isdir(path):
-        count = sum(len(names) for _, _, names in os.walk(path))
-        return Deliverable(
-            shown, None, count > 0, f"a folder of {counted(count, 'file')}, not opened one by one"
-        )
+        return await asyncio.to_thread(_folder, shown, path)
     try:
-        with existing(site, path) as file:
-            size = os.fstat(file.fileno()).st_size
-            finding = check(shown, file, site.settings.encodings)
+        finding = await parse(site, path, Checking(shown, tuple(site.settings.encodings)), halt)
     except DeskhandError as error:
-        return Deliverable(shown, size, False, str(error))
-    return Deliverable(shown, size, finding.ok, finding.note)
+        return Deliverable(shown, _size(path), False, str(error))
+    return Deliverable(shown, _size(path), finding.ok, finding.note)
+
+
+def _folder(shown: str, path: str) -> Deliverable:
+    count = sum(len(names) for _, _, names in os.walk(path))
+    return Deliverable(shown, None, count > 0, f"a folder of {counted(count, 'file')}, not opened one by one")
+
+
+def _size(path: str) -> int | None:
+    return os.path.getsize(path) if os.path.isfile(path) else None
 
 
 def _listing(site: Site, folder: str, action: ReadPage) -> str:

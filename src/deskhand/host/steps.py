@@ -16,7 +16,7 @@ from deskhand.core.orders import Order, Report
 from deskhand.host import confining, reading, writing
 from deskhand.host.checkpoints.entries import Delta
 from deskhand.host.checkpoints.locking import try_claim
-from deskhand.host.checkpoints.scanning import Scope
+from deskhand.host.checkpoints.scope import Scope
 from deskhand.host.checkpoints.workspace import Checkpoints
 from deskhand.host.commands import Commands
 from deskhand.host.opening import cause
@@ -39,9 +39,9 @@ class Steps:
         try:
             match action := order.action:
                 case orders.ReadPage():
-                    return await asyncio.to_thread(reading.read_page, permit, action)
+                    return await reading.read_page(permit, action, halt)
                 case orders.Verify():
-                    return await asyncio.to_thread(reading.verify, permit, action)
+                    return await reading.verify(permit, action, halt)
                 case orders.Search():
                     from deskhand.host.searching import Searcher
 

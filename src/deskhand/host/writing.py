@@ -6,10 +6,10 @@ from deskhand.core.errors import DeskhandError
 from deskhand.core.orders import ReplaceText, Report, WriteText
 from deskhand.core.wording import counted, listed
 from deskhand.documents import edit
-from deskhand.host.checkpoints.scanning import Scope
+from deskhand.host.checkpoints.scope import Scope
+from deskhand.host.existing import existing
 from deskhand.host.names import look_alikes
 from deskhand.host.opening import cause, make_parents, replace_file
-from deskhand.host.reading import existing
 from deskhand.host.site import Site
 
 

@@ -3,8 +3,12 @@ import time
 
 import pytest
 
+from deskhand.core.effects import Write
 from deskhand.core.errors import DeskhandError
-from deskhand.host.checkpoints import scanning
+from deskhand.core.orders import Order, WriteText
+from deskhand.core.policy import Policy
+from deskhand.desk.desk import Desk
+from deskhand.host.checkpoints import pruning, records, scanning
 from tests.driver import configure, home, outcomes
 from tests.host.checkpoints.trees import fill, job, kept, names, snapshot
 
@@ -88,3 +92,32 @@ async def test_a_cloud_placeholder_is_neither_read_nor_changed(desk, model, work
 
     assert outcomes(await job(desk, model, "rm a")) == ["failed"]
     assert stored() == []
+
+
+async def test_the_store_is_measured_only_after_a_step_that_added_to_it(desk, model, monkeypatch):
+    measured = []
+    monkeypatch.setattr(pruning, "used", lambda root: measured.append(root) or 0)
+
+    await job(desk, model, "true", "echo new > a", "true")
+
+    assert len(measured) == 1
+
+
+async def test_a_step_that_could_not_be_recorded_is_recovered_by_the_next(
+    desk, model, workspace, monkeypatch
+):
+    store = records.store
+
+    def full_once(path, record):
+        monkeypatch.setattr(records, "store", store)
+        raise DeskhandError("the disk is full")
+
+    monkeypatch.setattr(records, "store", full_once)
+    async with Desk("test") as opened:
+        computer = opened.computer("task", str(workspace))
+        effects = (Write(await computer.resolve("a", writing=True)),)
+        report = await computer.perform(Order(1, WriteText("a", "new"), effects, Policy("workspace")))
+        assert report.outcome == "unknown"
+
+        assert (await computer.recover(1)).outcome == "unknown"
+        assert (await computer.perform(Order(2, WriteText("a", "newer"), effects, Policy("workspace")))).files

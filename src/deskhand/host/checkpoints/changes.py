@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from deskhand.core.files import FileChange
 from deskhand.host.checkpoints.entries import Delta, Entry, is_folder
+from deskhand.host.checkpoints.repositories import repacked
 from deskhand.host.site import Site
 
 
@@ -56,6 +57,7 @@ def describe(
     unlisted = set(moved.values())
     parents = {os.path.dirname(delta.path) for delta in deltas}
     copies = _copies(site, deltas, now, own)
+    packed = repacked(deltas)
     files = {}
     for path, before, after in deltas:
         old, new = (None if is_folder(entry) else entry for entry in (before, after))
@@ -64,7 +66,7 @@ def describe(
             continue
         if new and path in moved:
             files[path] = FileChange(shown, "moved", new.size, new.size, site.shown(moved[path]))
-        elif old and old.kind in ("file", "link") and shown not in own:
+        elif old and old.kind in ("file", "link") and shown not in own and path not in packed:
             copy = copies.get(old.content)
             heir = copy if copy and copy in own and not new else None
             files[path] = replace(_change(shown, old, new), lost=copy is None, heir=heir)

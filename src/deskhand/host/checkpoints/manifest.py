@@ -3,16 +3,24 @@
 import json
 import os
 import uuid
+from dataclasses import dataclass
 from pathlib import Path
 
 from deskhand.blobs.disk import save
 from deskhand.core.codec import canonical
 from deskhand.core.errors import DeskhandError
 from deskhand.host.checkpoints.entries import Entry
+from deskhand.host.checkpoints.scope import Scope
 
 FORMAT = 1
 Stamp = tuple[int, ...]
 """Inode, ctime, mtime, size and mode. While they stay the same, a file is not read again."""
+
+
+@dataclass(frozen=True)
+class Pending:
+    step: str
+    scope: Scope
 
 
 class Manifest:
@@ -27,7 +35,7 @@ class Manifest:
         """The paths that need a second look before a command: uncovered, skipped, or with hard links."""
         self.size = 0
         """Of the files captured."""
-        self.pending: dict[str, object] | None = None
+        self.pending: Pending | None = None
         """The step that began from this state and has not ended."""
         self._header, self._offset, self._logged = header, len(header), 0
         self._unsaved: set[str] = set()
@@ -65,7 +73,7 @@ class Manifest:
                     break
         self._unsaved.clear()
 
-    def commit(self, pending: dict[str, object] | None) -> None:
+    def commit(self, pending: Pending | None) -> None:
         """Log the differences. A step's beginning is synced, since recovery starts from it."""
         self.pending = pending
         if not self._header or self._logged > 2 * len(self.entries) + 5000:
@@ -92,9 +100,13 @@ class Manifest:
         logged = json.loads(line if line.endswith(b"\n") else b"")
         for path, entry, stamp in logged["rows"]:
             self.set(path, entry and Entry(*entry), tuple(stamp))
-        self.pending = logged["pending"]
+        self.pending = logged["pending"] and _pending(**logged["pending"])
         self._offset += len(line)
         self._logged += len(logged["rows"]) + 1
+
+
+def _pending(step: str, scope: dict[str, list[str]]) -> Pending:
+    return Pending(step, Scope(tuple(scope["trees"]), tuple(scope["paths"])))
 
 
 def _stored(entry: Entry | None) -> int:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from deskhand.host.checkpoints.entries import Delta, Entry, alike, identical, is_folder
+from deskhand.host.checkpoints.repositories import must_stay, repository_of
 
 NO_COPY = "undo has no copy of it"
 
@@ -30,7 +31,13 @@ def plan(newest_first: list[Delta], now: Mapping[str, Entry]) -> Plan:
     }
     blocked |= dict.fromkeys(_last_copies(changes, moves, stranded), "its old name is taken")
     blocked |= dict.fromkeys(_occupied(changes, set(blocked)), "it holds files that stay")
-    return Plan([change for change in changes if change.path not in blocked], moves, kept | blocked)
+    stuck, staying = must_stay(changes, kept | blocked)
+    if staying:
+        blocked |= dict.fromkeys(_occupied(changes, staying | set(blocked)), "it holds files that stay")
+    told = {path: why for path, why in (kept | blocked).items() if not repository_of(path)}
+    told |= dict.fromkeys(stuck, "the repository has been used since, and goes back whole or not at all")
+    going = [change for change in changes if change.path not in blocked and change.path not in staying]
+    return Plan(going, {path: source for path, source in moves.items() if source not in staying}, told)
 
 
 def same_file(a: Entry | None, b: Entry | None) -> bool:

@@ -25,13 +25,13 @@ def count(folder: Path, added: int) -> None:
         (folder / "size").write_text(str(_size(folder) + added))
 
 
-def prune_if_due(current: Path, site: Site) -> None:
-    """Once a day, and whenever the store is over its quota. The caller holds the lock of `current`."""
+def prune_if_due(current: Path, site: Site, *, grown: bool) -> None:
+    """Once a day, and when the store has `grown` past its quota. The caller holds the lock of `current`."""
     root, settings = current.parent.parent, site.settings.undo
     stamp = root / "pruned"
     if not stamp.exists():
         stamp.touch()
-    if time.time() - _time(stamp) < _DAY and used(root) <= settings.quota:
+    if time.time() - _time(stamp) < _DAY and not (grown and used(root) > settings.quota):
         return
     stamp.touch()
     oldest = time.time() - settings.days * _DAY

@@ -8,12 +8,12 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
 
 from deskhand.blobs.store import BlobStore
 from deskhand.core.errors import DeskhandError
 from deskhand.host.checkpoints.entries import Delta, Entry, identical
 from deskhand.host.checkpoints.manifest import Manifest, Stamp
+from deskhand.host.checkpoints.scope import Scope
 from deskhand.host.opening import READING
 from deskhand.host.site import is_placeholder
 from deskhand.settings.schema import UndoSettings
@@ -22,14 +22,6 @@ _DISK_RESERVE = 100 * 10**6
 _SECOND = 10**9
 # Any other error stops the scan: a file that was overlooked once would seem to have been created.
 _OUT_OF_SIGHT = (errno.ENOENT, errno.ENOTDIR, errno.EACCES, errno.EPERM, errno.ELOOP, errno.ENAMETOOLONG)
-
-
-@dataclass(frozen=True)
-class Scope:
-    trees: tuple[str, ...] = ()
-    """Folders with all that they hold. The manifest forgets whatever lies outside them."""
-    paths: tuple[str, ...] = ()
-    """Single files or folders, parents first. Used when there are no `trees`."""
 
 
 class Scan:

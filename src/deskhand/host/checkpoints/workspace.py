@@ -18,11 +18,12 @@ from deskhand.host.checkpoints import holding, pruning, records
 from deskhand.host.checkpoints.changes import describe
 from deskhand.host.checkpoints.entries import Delta, parents
 from deskhand.host.checkpoints.locking import key_of
-from deskhand.host.checkpoints.manifest import Manifest
+from deskhand.host.checkpoints.manifest import Manifest, Pending
 from deskhand.host.checkpoints.planning import plan
 from deskhand.host.checkpoints.records import StepRecord
 from deskhand.host.checkpoints.restoring import Restore
-from deskhand.host.checkpoints.scanning import Scan, Scope
+from deskhand.host.checkpoints.scanning import Scan
+from deskhand.host.checkpoints.scope import Scope
 from deskhand.host.opening import DRAFT_SUFFIX
 from deskhand.host.permit import Permit
 from deskhand.host.site import INSTALLATION, Site, within
@@ -38,6 +39,8 @@ class Checkpoints:
         (self._folder / "steps").mkdir(parents=True, exist_ok=True)
         self._manifest = Manifest(self._folder / "manifest")
         self._blobs = BlobStore(self._folder / "blobs")
+        self._grown = False
+        """Whether anything was stored since the quota was last looked at, by a step or by a survey."""
 
     def record(self, step_id: str) -> StepRecord | None:
         return records.load(self._record_path(step_id))
@@ -46,14 +49,13 @@ class Checkpoints:
         """First under the lock: finish whatever step the last holder died in."""
         self._manifest.catch_up()
         if pending := self._manifest.pending:
-            step_id = str(pending["step"])
-            record = self.record(step_id) or StepRecord(*self._found_afterwards(Scope(**pending["scope"])))  # type: ignore[arg-type]
+            record = self.record(pending.step) or StepRecord(*self._found_afterwards(pending.scope))
             _remove_drafts(self.scope_of(record.held + record.refused))
-            self._close(step_id, record)
+            self._close(pending.step, record)
 
     def begin(self, step_id: str, scope: Scope, halted: Callable[[], bool] = bool) -> None:
         self._scan(halted=halted).run(scope)
-        self._manifest.commit({"step": step_id, "scope": scope})
+        self._manifest.commit(Pending(step_id, scope))
 
     def end(self, step_id: str, scope: Scope, report: Report, permit: Permit | None) -> Report:
         """Work out what changed since `begin`. With a `permit`, put back what it did not cover."""
@@ -133,22 +135,29 @@ class Checkpoints:
             records.store(self._record_path(step_id), record)
         self._commit()
         with suppress(OSError, DeskhandError):  # The step is on record, and the next one tries again.
-            pruning.prune_if_due(self._folder, self._site)
+            pruning.prune_if_due(self._folder, self._site, grown=self._grown)
+            self._grown = False
         return record.report
 
     def _put_back(self, record: StepRecord) -> Report:
         back, report = record.held + record.refused, record.report
         self._scan().run(self.scope_of(back))
         kept = self.take_back(back).kept
-        if report.held and kept:
-            # The confirmation says that its files have been put back, so it has to name those that were not.
-            reason = f"{report.held.reason} (not put back: {listed([file.path for file in kept])})"
-            report = replace(report, held=replace(report.held, reason=reason))
-        return replace(report, kept=kept)
+        held = self._owning_up(report.held, record.held, kept)
+        refused = self._owning_up(report.refused, record.refused, kept)
+        return replace(report, held=held, refused=refused, kept=kept)
+
+    def _owning_up(self, told: Held | None, deltas: list[Delta], kept: tuple[Kept, ...]) -> Held | None:
+        """Its files are said to have been put back, so its reason has to name those that were not."""
+        own = {self._site.shown(delta.path) for delta in deltas}
+        if told and (left := [file.path for file in kept if file.path in own]):
+            return replace(told, reason=f"{told.reason} (not put back: {listed(left)})")
+        return told
 
     def _commit(self) -> None:
         self._manifest.commit(None)
         pruning.count(self._folder, self._blobs.added)
+        self._grown |= self._blobs.added > 0
         self._blobs.added = 0
 
     def _found_afterwards(self, scope: Scope) -> tuple[Report, list[Delta]]:

@@ -2,13 +2,18 @@
 
 import asyncio
 import os
+import shlex
 import subprocess
 import sys
+from collections.abc import Callable
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, cast
 
 from deskhand.core.errors import DeskhandError
 from deskhand.host.shell.confinement import Confinement
+from deskhand.host.shell.environment import unsandboxed_environment
+from deskhand.host.shell.installation import PACKAGE
+from deskhand.host.shell.kept import kept, unsandboxed
 from deskhand.host.shell.launch import LEFT_CHILDREN, Launch
 from deskhand.host.shell.output import Output
 from deskhand.host.shell.sandbox import sandbox_problem, system_sandbox
@@ -68,6 +73,16 @@ class Process:
             return False
         self._life.result()
         return True
+
+    async def wait_unless(self, halt: asyncio.Event, timeout: float) -> bool:
+        """As `wait`, but False as soon as `halt` is set."""
+        exited, halted = asyncio.create_task(self.wait(timeout)), asyncio.create_task(halt.wait())
+        try:
+            await asyncio.wait((exited, halted), return_when=asyncio.FIRST_COMPLETED)
+            return exited.done() and exited.result()
+        finally:
+            exited.cancel()
+            halted.cancel()
 
     async def kill(self) -> None:
         """Ends the whole tree. That goes on even if the caller is cancelled."""
@@ -129,9 +144,20 @@ class Process:
 async def start(command: str, *, cwd: str, temp: str, confinement: Confinement | None) -> Process:
     """Starts a command, unsandboxed when there is no confinement."""
     _check(command, cwd)
+    return await _launch(lambda held: _prepare(command, cwd, temp, confinement, held), confinement)
+
+
+async def start_program(argv: list[str], confinement: Confinement | None) -> Process:
+    """Starts a program of Deskhand's own, which needs no workspace and no temporary folder."""
+    if confinement:
+        return await start(shlex.join(argv), cwd=PACKAGE, temp=PACKAGE, confinement=confinement)
+    return await _launch(lambda _: kept(argv, PACKAGE, unsandboxed_environment()), None)
+
+
+async def _launch(prepare: Callable[[ExitStack], Launch], confinement: Confinement | None) -> Process:
     with ExitStack() as held:
         try:
-            launch = _prepare(command, cwd, temp, confinement, held)
+            launch = prepare(held)
             transport, supervisor = await _spawn(launch)
         except OSError as error:
             raise DeskhandError(f"The command could not be started: {error}") from error
@@ -159,8 +185,6 @@ def _check(command: str, cwd: str) -> None:
 def _prepare(command: str, cwd: str, temp: str, confinement: Confinement | None, held: ExitStack) -> Launch:
     problem = sandbox_problem()
     if confinement is None:
-        from deskhand.host.shell.kept import unsandboxed
-
         # Where there is no sandbox, this is the only way to the Python that has the office libraries.
         return unsandboxed(command, cwd, own_python=problem is not None)
     if problem:
