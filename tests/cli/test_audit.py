@@ -1,5 +1,7 @@
+import functools
 import hashlib
 import json
+import operator
 
 import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
@@ -12,7 +14,7 @@ from tests.watching import rows
 
 @pytest.fixture
 async def task(desk, model):
-    model.script(call("write_file", path="发票.txt", content="42", why="to keep it"), say("Done."))
+    model.script(call("write_file", path="发票.txt", content="42" * 20_000, why="to keep it"), say("Done."))
     return await desk.run()
 
 
@@ -33,9 +35,19 @@ def test_an_export_can_be_checked_from_its_documented_format_alone(export, task)
     *events, head = map(json.loads, export.read_bytes().splitlines())
     previous = ""
     for seq, event in enumerate(events, 1):
-        digest = hashlib.sha256(spelled(event["data"])).hexdigest()
-        link = [previous, task.id, seq, event["at"], event["actor"], event["type"], digest]
-        previous = hashlib.sha256(spelled(link)).hexdigest()
+        for location, digest in event["payloads"]:
+            holder = functools.reduce(operator.getitem, location[:-1], event["data"])
+            assert hashlib.sha256(spelled(holder[location[-1]])).hexdigest() == digest
+            holder[location[-1]] = None
+        parts = [
+            previous.encode(),
+            task.id.encode(),
+            spelled(seq),
+            spelled(event["at"]),
+            spelled(event["actor"]),
+        ]
+        parts += [event["type"].encode(), *(spelled(event[name]) for name in ("version", "data", "payloads"))]
+        previous = hashlib.sha256(b"\n".join(parts)).hexdigest()
         assert event["hash"] == previous
 
     statement = spelled(["deskhand journal head", task.id, len(events), previous])
@@ -67,6 +79,9 @@ def test_each_change_to_an_export_shows(export):
         ([first, second[:40]], "what follows event 1 is not a record"),
         ([first, b'{"data":{"text":"shown"},' + second[1:], *rest], "what follows event 1 is not a record"),
         ([first, b'{"note":"added",' + second[1:], *rest], "line 2 is not an event"),
+        ([line.replace(b"4242", b"4243") for line in lines], "event 5 was altered: a payload is not"),
+        ([first.replace(b'"version":1', b'"version":2'), second, *rest], "event 1 was altered"),
+        ([first.replace(b'"payloads":[]', b'"payloads":[[["x"],""]]'), second, *rest], "is not a record"),
         ([b"\xff\xfe\0"], "is not a record"),
         ([b"[]"], "line 1 is not an event"),
         ([], "it is missing or empty"),

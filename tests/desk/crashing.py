@@ -97,7 +97,7 @@ class _Fuse:
             name = type(events[0]).__name__
             self.reach(f"before {name}")
             written = await real(journal, list_id, events, *arguments, **options)
-            for record in written:
+            for record in written.records:
                 self.note("event", record.seq, type(record.event).__name__)
             self.reach(f"after {name}")
             return written

@@ -1,13 +1,11 @@
 """Changes made to the database by someone who has no key."""
 
-import json
-
 import pytest
 
 from deskhand.core.errors import DeskhandError
 from deskhand.core.events import SYSTEM, UserTold
 from deskhand.store import audit
-from deskhand.store.chain import Signer, digest_of, link
+from deskhand.store.chain import Row, Signer, link
 from deskhand.store.journal import DESK
 from tests.driver import home
 from tests.scripted import say
@@ -21,13 +19,11 @@ def edit(task):
 def rehash(task):
     edit(task)
     head = ""
-    for seq, at, actor, kind, data in rows(
-        "SELECT seq, at, actor, type, data FROM events WHERE list = ?", task
-    ):
-        head = link(head, task, seq, at, json.loads(actor), kind, digest := digest_of(data.encode()))
-        rows("UPDATE events SET digest = ?, hash = ? WHERE list = ? AND seq = ?", digest, head, task, seq)
+    for row in map(Row._make, rows(f"SELECT {', '.join(Row._fields)} FROM events WHERE list = ?", task)):
+        head = link(head, task, row)
+        rows("UPDATE events SET hash = ? WHERE list = ? AND seq = ?", head, task, row.seq)
     rows("UPDATE heads SET hash = ? WHERE list = ?", head, task)
-    return seq, head
+    return row.seq, head
 
 
 def sign_anew(task):
@@ -59,6 +55,8 @@ FORGERIES = {
     "text": (edit, "event 1 was altered"),
     "time": (sql("UPDATE events SET at = at + 1 WHERE list = ? AND seq = 2"), "event 2 was altered"),
     "actor": (sql("UPDATE events SET actor = replace(actor, 'python', 'x') WHERE list = ?"), "1 was altered"),
+    "version": (sql("UPDATE events SET version = 0 WHERE list = ? AND seq = 2"), "event 2 was altered"),
+    "payloads": (sql("UPDATE events SET payloads = '[1]' WHERE list = ? AND seq = 2"), "event 2 was altered"),
     "removal": (sql("DELETE FROM events WHERE list = ? AND seq = 3"), "event 3 is missing"),
     "order": (swap, "event 2 was altered"),
     "tail": (sql("DELETE FROM events WHERE list = ? AND seq > 4"), "it ends at event 4"),

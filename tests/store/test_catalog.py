@@ -1,7 +1,8 @@
 import pytest
 
+from deskhand.core.events import SYSTEM, MessageSent
 from deskhand.store.catalog import Catalog
-from tests.scripted import call, say
+from tests.scripted import Paused, call, say
 from tests.watching import rows
 
 
@@ -68,3 +69,41 @@ async def test_the_list_and_the_index_can_be_made_anew(search, cli):
 
     assert cli.json("tasks") == listed
     assert sorted(rows("SELECT * FROM passages")) == passages
+
+
+async def test_a_task_killed_while_thinking_is_runnable_and_the_oldest_comes_first(task, model, cli, journal):
+    model.script(thought := Paused(say("Late.")))
+    process = cli.start("run", "Think")
+    assert thought.reached.wait(60)
+    process.kill()
+    process.wait()
+    thought.released.set()
+    killed, catalog = cli.json("tasks")[0]["id"], Catalog(journal)
+    assert await catalog.runnable() == [killed]
+
+    await journal.append(task.id, [MessageSent("More")], SYSTEM)
+
+    assert await catalog.runnable() == [task.id, killed]
+
+
+async def test_a_long_lived_catalog_reads_only_what_is_new(task, journal):
+    catalog = Catalog(journal)
+    await catalog.tasks(1)
+    rows("DELETE FROM events WHERE list = ?", task.id)
+
+    await journal.append(task.id, [MessageSent("More")], SYSTEM)
+
+    assert [hit.task.state for hit in await catalog.search("more", 1)] == ["pending"]
+
+
+async def test_catalogs_that_take_turns_index_each_passage_once(task, journal):
+    one, other = Catalog(journal), Catalog(journal)
+    for text, catalog in zip("abc", (one, other, one), strict=True):
+        await journal.append(task.id, [MessageSent(text)], SYSTEM)
+        await catalog.tasks(1)
+    expected = [("Do the job",), ("Done.",), ("a",), ("b",), ("c",)]
+    assert rows("SELECT text FROM passages") == expected
+
+    await one.rebuild()
+
+    assert rows("SELECT text FROM passages") == expected

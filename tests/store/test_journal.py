@@ -1,6 +1,4 @@
 import asyncio
-import hashlib
-import json
 
 import pytest
 
@@ -8,25 +6,11 @@ from deskhand.core.errors import DeskhandError
 from deskhand.core.events import SYSTEM, MessageSent, UserTold
 from deskhand.desk.desk import Desk
 from deskhand.store import audit
+from deskhand.store.chain import Mark
 from deskhand.store.journal import LeaseLost, Outdated
 from tests.driver import home
 from tests.scripted import call, error, say
 from tests.watching import count, rows
-
-
-async def test_a_large_payload_is_a_blob_that_its_event_names(task, journal):
-    large = MessageSent("账" * 100_000)
-
-    [record] = await journal.append(task.id, [large], SYSTEM)
-
-    [(data, digest)] = rows("SELECT data, digest FROM events WHERE list = ? AND seq = ?", task.id, record.seq)
-    blob = home() / "blobs" / digest[:2] / digest
-    assert (data, hashlib.sha256(blob.read_bytes()).hexdigest()) == (None, digest)
-    assert (await journal.read(task.id))[-1].event == large
-    assert json.loads((await audit.export(journal, task.id))[-2])["data"]["text"] == large.text
-
-    blob.write_bytes(blob.read_bytes().replace("账".encode(), "帐".encode(), 1))
-    assert (await audit.verify_store(journal)).faults == [f"{task.id}: its stored copy is damaged."]
 
 
 @pytest.mark.parametrize(
@@ -69,14 +53,14 @@ async def test_a_lost_signing_key_is_not_replaced(task, journal, desk):
 
 
 async def test_an_append_behind_the_head_or_with_a_stale_epoch_writes_nothing(task, journal):
-    [(seq, epoch)] = rows("SELECT seq, epoch FROM heads WHERE list = ?", task.id)
+    [(seq, head, epoch)] = rows("SELECT seq, hash, epoch FROM heads WHERE list = ?", task.id)
 
     with pytest.raises(Outdated):
-        await journal.append(task.id, [UserTold("late")], SYSTEM, after=seq - 1)
+        await journal.append(task.id, [UserTold("late")], SYSTEM, after=Mark(seq - 1, head))
     with pytest.raises(LeaseLost):
-        await journal.append(task.id, [UserTold("stale")], SYSTEM, after=seq, epoch=epoch - 1)
+        await journal.append(task.id, [UserTold("stale")], SYSTEM, after=Mark(seq, head), epoch=epoch - 1)
 
-    assert await journal.read(task.id, seq) == []
+    assert count("UserTold") == 0
 
 
 async def test_writers_side_by_side_make_one_chain(task, journal):
@@ -101,6 +85,26 @@ async def test_a_tail_cut_under_an_open_task_is_an_error_and_no_endless_retry(ta
 
         with pytest.raises(DeskhandError, match="was altered"):
             await log.append(UserTold("more"))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "DELETE FROM events WHERE data LIKE '%first%' AND type = 'UserTold'",
+        "UPDATE events SET type = 'MessageSent' WHERE type = 'UserTold'",
+        "UPDATE heads SET signature = '00'",
+    ],
+)
+async def test_an_open_task_takes_in_no_tail_that_does_not_lead_to_the_signed_head(task, journal, change):
+    async with Desk("test") as desk:
+        log = await desk.open(task.id)
+        seq = log.task.seq
+        await journal.append(task.id, [UserTold("first"), UserTold("second")], SYSTEM)
+        rows(change)
+
+        with pytest.raises(DeskhandError, match="was altered"):
+            await log.refresh()
+        assert log.task.seq == seq
 
 
 async def test_a_full_disk_is_a_clear_error_and_the_append_is_all_or_nothing(task, journal):

@@ -24,6 +24,9 @@ class BlobStore:
         """Bytes stored through this object since its owner last reset the count."""
         self._unsynced: list[str] = []
 
+    def __contains__(self, digest: str) -> bool:
+        return os.path.exists(self._path(digest))
+
     def put(self, data: bytes) -> str:
         digest = hashlib.sha256(data).hexdigest()
         if not self._has(digest, len(data)):
@@ -52,7 +55,7 @@ class BlobStore:
 
     @contextmanager
     def open(self, digest: str) -> Iterator[BinaryIO]:
-        if not os.path.exists(self._path(digest)):
+        if digest not in self:
             raise DeskhandError("its stored copy is gone")
         with open(self._path(digest), "rb") as file:
             if hashlib.file_digest(file, "sha256").hexdigest() != digest:

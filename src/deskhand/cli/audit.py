@@ -74,6 +74,8 @@ def _verdict(findings: audit.Findings, key_known: bool) -> list[Line]:
     if findings.faults:
         return [Line(fault, "red") for fault in findings.faults]
     signed = f", signed with the key {findings.key}" if findings.key else ""
-    whole = Line(f"The record is whole: {counted(findings.events, 'event')}{signed}.")
+    lines = [Line(f"The record is whole: {counted(findings.events, 'event')}{signed}.")]
+    if findings.erased:
+        lines.append(Line(f"Erased or missing: {counted(findings.erased, 'payload')}.", "yellow"))
     doubt = Line("That key came from the file. Check it with its owner, and pass it as --key.", "yellow")
-    return [whole] if key_known else [whole, doubt]
+    return lines if key_known else [*lines, doubt]

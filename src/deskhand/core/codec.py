@@ -30,3 +30,8 @@ def canonical(data: Any) -> bytes:
 
 def decode(kind: type[T], data: bytes | str) -> T:
     return cast(T, _adapter(cast(Hashable, kind)).validate_python(json.loads(data)))
+
+
+def exactly(kind: type[T], fields: Json) -> T:
+    """Raises ValueError for a field, at any depth, that `kind` does not have."""
+    return cast(T, _adapter(cast(Hashable, kind)).validate_python(fields, extra="forbid"))

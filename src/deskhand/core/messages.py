@@ -51,7 +51,7 @@ class Call:
     tool: str
     arguments: Json
     broken: str | None = None
-    """Why the arguments could not be read. Such a call has `{}` for arguments and never runs."""
+    """Why the arguments could not be read. Such a call never runs."""
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,14 @@ from typing import NamedTuple
 from deskhand.core.codec import Json, canonical
 from deskhand.core.errors import DeskhandError
 from deskhand.core.events import TaskListed
-from deskhand.store.chain import digest_of, link, signed_by
+from deskhand.store import payloads
+from deskhand.store.chain import START, Mark, Row, following, signed_by
 from deskhand.store.database import Connection, snapshot
-from deskhand.store.journal import DESK, Journal
+from deskhand.store.journal import DESK, Journal, linked_rows
 
 FORMAT = 1
-_EVENT_FIELDS = {"list", "seq", "at", "actor", "type", "data", "hash"}
+_EVENT_FIELDS = {"list", *Row._fields}
+_JSON_FIELDS = ("actor", "data", "payloads")
 _HEAD_FIELDS = {"format", "list", "seq", "hash", "signature", "key"}
 
 
@@ -28,6 +30,8 @@ class Findings:
     heads: list[Head] = field(default_factory=list)
     """Of the lists that are whole."""
     events: int = 0
+    erased: int = 0
+    """How many payloads are missing. That is no fault."""
     key: str = ""
     faults: list[str] = field(default_factory=list)
 
@@ -84,13 +88,13 @@ def _listed(connection: Connection) -> set[str]:
 
 
 def _lines(journal: Journal, connection: Connection, list_id: str) -> Iterator[Json]:
-    query = "SELECT seq, at, actor, type, data, digest, hash FROM events WHERE list = ? ORDER BY seq"
-    for seq, at, actor, kind, data, digest, own in connection.execute(query, (list_id,)):
-        payload = journal.payload(data, digest)
-        if digest_of(payload) != digest:
-            raise DeskhandError(f"event {seq} was altered")
-        line = {"list": list_id, "seq": seq, "at": at, "type": kind, "hash": own}
-        yield line | {"actor": json.loads(actor), "data": json.loads(payload)}
+    for row in linked_rows(connection, list_id, START):
+        line = row._asdict() | {name: json.loads(getattr(row, name)) for name in _JSON_FIELDS}
+        try:
+            payloads.put_back(line["data"], line["payloads"], journal.blobs, missing=None)
+        except DeskhandError as error:
+            raise _altered(row.seq, error) from error
+        yield line | {"list": list_id}
     query = "SELECT seq, hash, signature FROM heads WHERE list = ?"
     for seq, head, signature in connection.execute(query, (list_id,)):
         line = {"format": FORMAT, "list": list_id, "seq": seq, "hash": head}
@@ -108,24 +112,32 @@ def _verify(lines: Iterator[Json], name: str, findings: Findings) -> None:
                 findings.heads.append(Head(line["list"], seq, head))
                 return
             seq += 1
-            head = _verify_event(line, seq, head)
-            findings.events += 1
+            head = _verify_event(line, seq, head, findings)
         raise DeskhandError("its signed head is missing, so it was cut" if seq else "it is missing or empty")
     except DeskhandError as error:
         findings.faults.append(f"{name}: {error}.")
-    except (ValueError, TypeError, RecursionError):
+    except (ValueError, TypeError, LookupError, RecursionError):
         findings.faults.append(f"{name}: what follows event {seq} is not a record.")
 
 
-def _verify_event(line: Json, seq: int, previous: str) -> str:
+def _verify_event(line: Json, seq: int, previous: str, findings: Findings) -> str:
     if not isinstance(line, dict) or line.keys() != _EVENT_FIELDS:
         raise DeskhandError(f"line {seq} is not an event")
-    if line["seq"] != seq:
-        raise DeskhandError(f"event {seq} is missing or out of order")
-    digest = digest_of(canonical(line["data"]))
-    if line["hash"] != link(previous, line["list"], seq, line["at"], line["actor"], line["type"], digest):
-        raise DeskhandError(f"event {seq} was altered")
-    return str(line["hash"])
+    try:
+        erased = payloads.check_out(line["data"], line["payloads"])
+    except DeskhandError as error:
+        raise _altered(seq, error) from error
+    stored = line | {name: canonical(line[name]).decode() for name in _JSON_FIELDS}
+    [row] = following(
+        line["list"], Mark(seq - 1, previous), [Row._make(stored[name] for name in Row._fields)]
+    )
+    findings.events += 1
+    findings.erased += erased
+    return row.hash
+
+
+def _altered(seq: int, cause: DeskhandError) -> DeskhandError:
+    return DeskhandError(f"event {seq} was altered: {cause}")
 
 
 def _verify_head(line: Json, seq: int, head: str, findings: Findings) -> None:

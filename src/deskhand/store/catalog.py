@@ -8,14 +8,16 @@ from typing import Any, Literal
 from deskhand.core.codec import canonical, decode
 from deskhand.core.errors import DeskhandError
 from deskhand.core.events import MessageSent, Mode, ModelReplied, Record, Settled, StepEnded
-from deskhand.core.fold import fold
+from deskhand.core.fold import apply, fold
 from deskhand.core.task import State, Task
+from deskhand.store.chain import START, Mark
 from deskhand.store.database import Connection, transaction
 from deskhand.store.journal import DESK, Journal
 
 Author = Literal["user", "assistant", "tool"]
 
 _INDEXED = 20_000
+_REMEMBERED = 32
 _UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff]")
 
 
@@ -42,6 +44,8 @@ class Hit:
 class Catalog:
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
+        self._recent: dict[str, tuple[Task, Mark]] = {}
+        """The tasks that changed last, as far as they were folded. The latest comes last."""
 
     async def tasks(self, limit: int) -> list[Summary]:
         rows = await self._query("SELECT summary FROM tasks ORDER BY updated DESC LIMIT ?", limit)
@@ -56,6 +60,11 @@ class Catalog:
     async def needing_attention(self, now: float) -> list[str]:
         """Tasks that ought to have a runner, and those whose deadline has passed."""
         return [task_id for (task_id,) in await self._query("SELECT id FROM tasks WHERE attention <= ?", now)]
+
+    async def runnable(self) -> list[str]:
+        """The pending tasks, oldest first."""
+        rows = await self._query("SELECT id FROM tasks WHERE state = 'pending' ORDER BY created")
+        return [task_id for (task_id,) in rows]
 
     async def search(self, words: str, limit: int) -> list[Hit]:
         """For each task, the latest passage that has all the words."""
@@ -88,40 +97,56 @@ class Catalog:
 
     def _catch_up(self, connection: Connection) -> None:
         behind = (
-            "SELECT list FROM heads LEFT JOIN tasks ON id = list WHERE heads.seq > coalesce(tasks.seq, 0)"
+            "SELECT list, coalesce(tasks.seq, 0) AS done FROM heads LEFT JOIN tasks ON id = list "
+            "WHERE heads.seq > done AND list != ?"
         )
-        for (task_id,) in connection.execute(f"{behind} AND list != ?", (DESK,)).fetchall():
+        for task_id, done in connection.execute(behind, (DESK,)).fetchall():
             try:
-                records = self._journal.whole(connection, task_id)
-                task = fold(task_id, records)
+                task, records = self._fold_on(connection, task_id, done)
             except DeskhandError:
                 continue  # Opening it says what is wrong. It must not take the other tasks with it.
             with transaction(connection):
                 _project(connection, task, records)
 
+    def _fold_on(self, connection: Connection, task_id: str, done: int) -> tuple[Task, list[Record]]:
+        """The task as it is now, with at least its records after `done`."""
+        task, known = self._recent.pop(task_id, (None, START))
+        if task and known.seq <= done:
+            records, end = self._journal.since(connection, task_id, known)
+            for record in records:
+                apply(task, record)
+        else:
+            records, end = self._journal.since(connection, task_id, START)
+            task = fold(task_id, records)
+        self._recent[task_id] = task, end
+        if len(self._recent) > _REMEMBERED:
+            del self._recent[next(iter(self._recent))]
+        return task, records
+
 
 def _project(connection: Connection, task: Task, records: list[Record]) -> None:
     [done] = connection.execute("SELECT seq FROM tasks WHERE id = ?", (task.id,)).fetchone() or [0]
-    if done >= task.seq:
-        return
+    # Meanwhile another process may have gone further, or have begun to make the index anew.
+    if 0 < task.seq - done <= len(records):
+        _list(connection, task)
+        _index(connection, task.id, records[done - task.seq :])
+
+
+def _list(connection: Connection, task: Task) -> None:
     waiting = task.waiting.kind if task.waiting else None
     summary = Summary(
         task.id, task.title, task.state, task.setup.mode, task.workspace, task.created, task.updated, waiting
     )
-    connection.execute(
-        "INSERT OR REPLACE INTO tasks VALUES (?, ?, ?, ?, ?)",
-        (
-            task.id,
-            task.seq,
-            task.updated,
-            0 if task.needs_a_runner else task.deadline,
-            canonical(summary).decode(),
-        ),
-    )
-    for record in records[done:]:
+    attention = 0 if task.needs_a_runner else task.deadline
+    row = (task.id, task.seq, task.created, task.updated, task.state, attention, canonical(summary).decode())
+    connection.execute("INSERT OR REPLACE INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+
+
+def _index(connection: Connection, task_id: str, records: list[Record]) -> None:
+    for record in records:
         author, text = _passage(record)
         if text := _valid(text[:_INDEXED]):
-            row = (_spaced(text), task.id, record.seq, author, text)
+            row = (_spaced(text), task_id, record.seq, author, text)
             connection.execute("INSERT INTO passages VALUES (?, ?, ?, ?, ?)", row)
 
 

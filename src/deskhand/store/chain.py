@@ -2,8 +2,10 @@
 
 import hashlib
 import os
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
@@ -13,13 +15,53 @@ from deskhand.core.codec import canonical
 from deskhand.core.errors import DeskhandError
 
 
+class Mark(NamedTuple):
+    """A point in a list. Its hash stands for all up to there."""
+
+    seq: int
+    hash: str
+
+
+START = Mark(0, "")
+
+
+class Row(NamedTuple):
+    """An event as it is stored and hashed. `actor`, `data` and `payloads` are canonical JSON."""
+
+    seq: int
+    at: float
+    actor: str
+    type: str
+    version: int
+    data: str
+    payloads: str
+    hash: str = ""
+
+
+class Broken(DeskhandError):
+    """Names the first event that does not follow from those before it."""
+
+
 def digest_of(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def link(previous: str, list_id: str, seq: int, at: float, actor: object, kind: str, digest: str) -> str:
-    """An event's hash. It covers the data by digest, so the data can be kept elsewhere or erased."""
-    return digest_of(canonical([previous, list_id, seq, at, actor, kind, digest]))
+def link(previous: str, list_id: str, row: Row) -> str:
+    """An event's hash. No part holds a line break, so none can be made to pass for another."""
+    seq, at, actor, kind, version, data, payloads, _ = row
+    text = f"{previous}\n{list_id}\n{seq}\n{at}\n{actor}\n{kind}\n{version}\n{data}\n{payloads}"
+    return digest_of(text.encode())
+
+
+def following(list_id: str, known: Mark, rows: Iterable[Row]) -> Iterator[Row]:
+    """The rows, each checked to follow from the last. They prove nothing until they reach a signed head."""
+    previous = known.hash
+    for seq, row in enumerate(rows, known.seq + 1):
+        if row.seq != seq:
+            raise Broken(f"event {seq} is missing or out of order")
+        if row.hash != (previous := link(previous, list_id, row)):
+            raise Broken(f"event {seq} was altered")
+        yield row
 
 
 def signed_by(public_key: str, list_id: str, seq: int, head: str, signature: str) -> bool:

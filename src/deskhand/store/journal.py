@@ -2,18 +2,30 @@
 
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from deskhand.blobs.store import BlobStore
-from deskhand.core.codec import canonical, decode
+from deskhand.core.codec import canonical, exactly
 from deskhand.core.errors import DeskhandError
-from deskhand.core.events import EVENT_TYPES, Actor, Event, Record
-from deskhand.store.chain import Signer, digest_of, link
+from deskhand.core.events import Actor, Event, Record
+from deskhand.store import erasure, payloads, versions
+from deskhand.store.chain import START, Broken, Mark, Row, Signer, following, link
 from deskhand.store.database import Connection, Database, snapshot, transaction
 
 DESK = "desk"
-_INLINE = 32 * 1024
+
+
+class Tail(NamedTuple):
+    records: list[Record]
+    end: Mark
+
+
+class _Head(NamedTuple):
+    mark: Mark
+    signature: str | None
+    epoch: int
 
 
 class Outdated(Exception):
@@ -29,11 +41,19 @@ class Altered(DeskhandError):
         super().__init__(f"The record of {list_id} was altered. Run `deskhand audit verify`.")
 
 
+class Newer(DeskhandError):
+    def __init__(self, list_id: str, row: Row) -> None:
+        super().__init__(
+            f"Event {row.seq} of {list_id} ({row.type}, version {row.version}) was written by a newer "
+            "Deskhand, and holds what this one does not know. Update Deskhand to open it."
+        )
+
+
 class Journal:
     def __init__(self, folder: Path) -> None:
         self.database = Database(folder / "journal.db")
         self.signer = Signer(folder / "signing" / "journal.key")
-        self._blobs = BlobStore(folder / "blobs")
+        self.blobs = BlobStore(folder / "blobs")
 
     async def append(
         self,
@@ -41,20 +61,23 @@ class Journal:
         events: Sequence[Event],
         actor: Actor,
         *,
-        after: int | None = None,
+        after: Mark | None = None,
         epoch: int | None = None,
         durable: bool = True,
-    ) -> list[Record]:
+    ) -> Tail:
         """All or nothing, if the list ends at `after` and its lease is still at `epoch`."""
 
-        def work(connection: Connection) -> list[Record]:
+        def work(connection: Connection) -> Tail:
             with transaction(connection, durable=durable):
                 return self.write(connection, list_id, events, actor, after, epoch)
 
         return await self.database.run(work)
 
-    async def read(self, list_id: str, after: int = 0) -> list[Record]:
-        return await self.database.run(lambda connection: self.records(connection, list_id, after))
+    async def read(self, list_id: str) -> list[Record]:
+        return (await self.tail(list_id, START)).records
+
+    async def tail(self, list_id: str, known: Mark) -> Tail:
+        return await self.database.run(lambda connection: self.since(connection, list_id, known))
 
     def write(
         self,
@@ -62,92 +85,104 @@ class Journal:
         list_id: str,
         events: Sequence[Event],
         actor: Actor,
-        after: int | None = None,
+        after: Mark | None = None,
         epoch: int | None = None,
-    ) -> list[Record]:
+    ) -> Tail:
         """Append inside the caller's transaction."""
-        seq, head = self._head(connection, list_id, after, epoch)
-        records = [Record(seq + n, round(time.time(), 3), actor, event) for n, event in enumerate(events, 1)]
+        end = self._writable_head(connection, list_id, after, epoch)
+        now = round(time.time(), 3)
+        records = [Record(seq, now, actor, event) for seq, event in enumerate(events, end.seq + 1)]
         for record in records:
-            head = self._insert(connection, list_id, record, head)
-        self._blobs.sync()
-        seq += len(records)
+            end = self._insert(connection, list_id, record, end)
+        self.blobs.sync()
         connection.execute(
             "INSERT INTO heads (list, seq, hash, signature) VALUES (?, ?, ?, ?) ON CONFLICT (list) "
             "DO UPDATE SET seq = excluded.seq, hash = excluded.hash, signature = excluded.signature",
-            (list_id, seq, head, self.signer.sign(list_id, seq, head)),
+            (list_id, *end, self.signer.sign(list_id, *end)),
         )
-        return records
+        return Tail(records, end)
 
-    def whole(self, connection: Connection, list_id: str) -> list[Record]:
-        """All of a list, if it leads to its signed head. Nothing is acted on, or added to, that does not."""
-        query = "SELECT seq, at, actor, type, digest FROM events WHERE list = ? ORDER BY seq"
+    def since(self, connection: Connection, list_id: str, known: Mark, *, skipping: str = "") -> Tail:
+        """What follows `known`, if it leads from there to the signed head. Nothing else is acted on.
+
+        Events of the type `skipping` are checked like the others, but not decoded.
+        """
+        if known != START and _head(connection, list_id).mark == known:
+            return Tail([], known)
         with snapshot(connection):
-            records, head = self.records(connection, list_id), ""
-            for seq, at, actor, kind, digest in connection.execute(query, (list_id,)):
-                head = link(head, list_id, seq, at, json.loads(actor), kind, digest)
-            if not records or self._head(connection, list_id, None, None) != (len(records), head):
-                raise Altered(list_id)
-        return records
+            head = _head(connection, list_id)
+            self._check(connection, list_id, head)
+            rows = _leading_to(head.mark, connection, list_id, known)
+            wanted = [row for row in rows if row.type != skipping]
+        return Tail([self._record(list_id, row) for row in wanted], head.mark)
 
-    def records(
-        self, connection: Connection, list_id: str, after: int = 0, *, skipping: str = ""
-    ) -> list[Record]:
-        rows = connection.execute(
-            "SELECT seq, at, actor, type, data, digest FROM events "
-            "WHERE list = ? AND seq > ? AND type != ? ORDER BY seq",
-            (list_id, after, skipping),
-        )
-        records = []
-        for seq, at, actor, kind, data, digest in rows:
-            try:
-                payload = self.payload(data, digest)
-                if digest_of(payload) != digest:
-                    raise DeskhandError("it was altered")
-                records.append(Record(seq, at, decode(Actor, actor), decode(EVENT_TYPES[kind], payload)))
-            except (DeskhandError, KeyError, ValueError, TypeError) as error:
-                cause = error if isinstance(error, DeskhandError) else f"{kind} is not in a known format"
-                raise DeskhandError(
-                    f"Event {seq} of {list_id} cannot be read: {cause}. Run `deskhand audit verify`."
-                ) from error
-        return records
+    def _record(self, list_id: str, row: Row) -> Record:
+        fields = json.loads(row.data)
+        try:
+            whole = payloads.put_back(fields, json.loads(row.payloads), self.blobs, missing=erasure.ERASED)
+            actor = exactly(Actor, json.loads(row.actor))
+            event = versions.current(row.type, row.version, fields)
+        except DeskhandError as error:
+            raise Altered(list_id) from error
+        except ValueError as error:
+            raise Newer(list_id, row) from error
+        return Record(row.seq, row.at, actor, event if whole else erasure.remains(event))
 
-    def payload(self, data: str | None, digest: str) -> bytes:
-        if data is not None:
-            return data.encode() if isinstance(data, str) else data
-        with self._blobs.open(digest) as blob:
-            return blob.read()
-
-    def _head(
-        self, connection: Connection, list_id: str, after: int | None, epoch: int | None
-    ) -> tuple[int, str]:
-        row = connection.execute("SELECT seq, hash, signature, epoch FROM heads WHERE list = ?", (list_id,))
-        seq, head, signature, current_epoch = row.fetchone() or (0, "", None, 0)
-        if epoch is not None and epoch != current_epoch:
+    def _writable_head(
+        self, connection: Connection, list_id: str, after: Mark | None, epoch: int | None
+    ) -> Mark:
+        head = _head(connection, list_id)
+        if epoch is not None and epoch != head.epoch:
             raise LeaseLost(f"Another runner has taken over task {list_id}.")
-        if signature is None:
-            self._begin(connection, list_id)
-        # Signing on top of a forged head would make the forgery ours. Ed25519 signs deterministically.
-        elif signature != self.signer.sign(list_id, seq, head):
-            raise Altered(list_id)
-        if after is not None and after != seq:
-            raise Outdated
-        return seq, head
-
-    def _begin(self, connection: Connection, list_id: str) -> None:
-        """The desk's list is the first. To begin it again would hide the tasks that it no longer names."""
-        if not connection.execute("SELECT 1 FROM heads UNION ALL SELECT 1 FROM events LIMIT 1").fetchone():
+        # The desk's list is the first. To begin it again would hide the tasks that it no longer names.
+        if head.signature is not None or list_id == DESK:
+            self._check(connection, list_id, head)
+        if head.signature is None and _is_new(connection):
             self.signer.create()
-        elif list_id == DESK:
+        if after is not None and after != head.mark:
+            raise Outdated
+        return head.mark
+
+    def _check(self, connection: Connection, list_id: str, head: _Head) -> None:
+        """Ed25519 signs deterministically, and signing is faster than verifying."""
+        if head.signature is None:
+            if list_id != DESK or not _is_new(connection):
+                raise Altered(list_id)
+        elif head.signature != self.signer.sign(list_id, *head.mark):
             raise Altered(list_id)
 
-    def _insert(self, connection: Connection, list_id: str, record: Record, previous: str) -> str:
-        data, kind = canonical(record.event), type(record.event).__name__
-        digest = self._blobs.put(data) if len(data) > _INLINE else digest_of(data)
-        head = link(previous, list_id, record.seq, record.at, record.actor, kind, digest)
-        inline = None if len(data) > _INLINE else data.decode()
-        connection.execute(
-            "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            (list_id, record.seq, record.at, canonical(record.actor).decode(), kind, inline, digest, head),
+    def _insert(self, connection: Connection, list_id: str, record: Record, previous: Mark) -> Mark:
+        data, taken = payloads.take_out(canonical(record.event), self.blobs)
+        actor, kind = canonical(record.actor).decode(), type(record.event).__name__
+        row = Row(
+            record.seq, record.at, actor, kind, versions.VERSION, data.decode(), canonical(taken).decode()
         )
-        return head
+        row = row._replace(hash=link(previous.hash, list_id, row))
+        connection.execute("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (list_id, *row))
+        return Mark(row.seq, row.hash)
+
+
+def linked_rows(connection: Connection, list_id: str, known: Mark) -> Iterator[Row]:
+    query = f"SELECT {', '.join(Row._fields)} FROM events WHERE list = ? AND seq > ? ORDER BY seq"
+    return following(list_id, known, map(Row._make, connection.execute(query, (list_id, known.seq))))
+
+
+def _leading_to(head: Mark, connection: Connection, list_id: str, known: Mark) -> Iterator[Row]:
+    last: Row | Mark = known
+    try:
+        for last in linked_rows(connection, list_id, known):
+            yield last
+    except Broken as error:
+        raise Altered(list_id) from error
+    if (last.seq, last.hash) != head:
+        raise Altered(list_id)
+
+
+def _head(connection: Connection, list_id: str) -> _Head:
+    row = connection.execute("SELECT seq, hash, signature, epoch FROM heads WHERE list = ?", (list_id,))
+    seq, own, signature, epoch = row.fetchone() or (*START, None, 0)
+    return _Head(Mark(seq, own), signature, epoch)
+
+
+def _is_new(connection: Connection) -> bool:
+    return not connection.execute("SELECT 1 FROM heads UNION ALL SELECT 1 FROM events LIMIT 1").fetchone()

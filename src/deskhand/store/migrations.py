@@ -14,7 +14,7 @@ MIGRATIONS = [
     """
     CREATE TABLE events (
         list TEXT NOT NULL, seq INTEGER NOT NULL, at REAL NOT NULL, actor TEXT NOT NULL, type TEXT NOT NULL,
-        data TEXT, digest TEXT NOT NULL, hash TEXT NOT NULL,
+        version INTEGER NOT NULL, data TEXT NOT NULL, payloads TEXT NOT NULL, hash TEXT NOT NULL,
         PRIMARY KEY (list, seq)
     );
     CREATE TABLE heads (
@@ -22,11 +22,12 @@ MIGRATIONS = [
         epoch INTEGER NOT NULL DEFAULT 0
     );
     CREATE TABLE tasks (
-        id TEXT PRIMARY KEY, seq INTEGER NOT NULL, updated REAL NOT NULL, attention REAL,
-        summary TEXT NOT NULL
+        id TEXT PRIMARY KEY, seq INTEGER NOT NULL, created REAL NOT NULL, updated REAL NOT NULL,
+        state TEXT NOT NULL, attention REAL, summary TEXT NOT NULL
     );
     CREATE INDEX tasks_by_update ON tasks (updated);
     CREATE INDEX tasks_by_attention ON tasks (attention) WHERE attention IS NOT NULL;
+    CREATE INDEX tasks_pending ON tasks (created) WHERE state = 'pending';
     CREATE VIRTUAL TABLE passages USING fts5 (
         words, task UNINDEXED, seq UNINDEXED, author UNINDEXED, text UNINDEXED
     );

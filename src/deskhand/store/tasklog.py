@@ -10,19 +10,21 @@ from deskhand.core.fold import apply, fold
 from deskhand.core.messages import Progress
 from deskhand.core.task import Task
 from deskhand.store.bell import Bell
+from deskhand.store.chain import START
 from deskhand.store.database import Connection, transaction
-from deskhand.store.journal import DESK, Altered, Journal, Outdated
+from deskhand.store.journal import DESK, Altered, Journal, Outdated, Tail
 
 POLL = 0.5
 
 
 class TaskLog:
-    def __init__(self, journal: Journal, bell: Bell, task: Task) -> None:
-        self.task = task
+    def __init__(self, journal: Journal, bell: Bell, task_id: str, whole: Tail) -> None:
+        self.task = fold(task_id, whole.records)
         self.epoch: int | None = None
         """Of the lease, while this process holds it."""
         self.on_record: Callable[[Record], None] = lambda record: None
         self._journal = journal
+        self._known = whole.end
         self._bell = bell
         self._turns = asyncio.Lock()
         self._changed = asyncio.Event()
@@ -32,17 +34,16 @@ class TaskLog:
     async def create(
         cls, journal: Journal, bell: Bell, task_id: str, events: Sequence[Event], actor: Actor
     ) -> "TaskLog":
-        def work(connection: Connection) -> list[Record]:
+        def work(connection: Connection) -> Tail:
             with transaction(connection, durable=True):
                 journal.write(connection, DESK, [TaskListed(task_id)], actor)
-                return journal.write(connection, task_id, events, actor, after=0)
+                return journal.write(connection, task_id, events, actor, after=START)
 
-        return cls(journal, bell, fold(task_id, await journal.database.run(work)))
+        return cls(journal, bell, task_id, await journal.database.run(work))
 
     @classmethod
     async def load(cls, journal: Journal, bell: Bell, task_id: str) -> "TaskLog":
-        records = await journal.database.run(lambda connection: journal.whole(connection, task_id))
-        return cls(journal, bell, fold(task_id, records))
+        return cls(journal, bell, task_id, await journal.tail(task_id, START))
 
     async def append(self, *events: Event, actor: Actor = SYSTEM, durable: bool = False) -> None:
         await self.decide(lambda task: events, actor=actor, durable=durable)
@@ -54,14 +55,14 @@ class TaskLog:
         async with self._turns:
             while events := choose(self.task):
                 try:
-                    records = await self._journal.append(
-                        self.task.id, events, actor, after=self.task.seq, epoch=self.epoch, durable=durable
+                    written = await self._journal.append(
+                        self.task.id, events, actor, after=self._known, epoch=self.epoch, durable=durable
                     )
                 except Outdated:
                     if not await self._catch_up():
                         raise Altered(self.task.id) from None
                 else:
-                    self._absorb(records)
+                    self._absorb(written)
                     self._ring()
                     return True
             return False
@@ -98,15 +99,17 @@ class TaskLog:
         self._bell.ring(self.task.id, progress)
 
     async def _catch_up(self) -> bool:
-        records = await self._journal.read(self.task.id, self.task.seq)
-        self._absorb(records)
-        return bool(records)
+        tail = await self._journal.tail(self.task.id, self._known)
+        self._absorb(tail)
+        return bool(tail.records)
 
-    def _absorb(self, records: list[Record]) -> None:
-        for record in records:
-            apply(self.task, record)
-            self.on_record(record)
-        if records:
+    def _absorb(self, tail: Tail) -> None:
+        for record in tail.records:
+            if record.seq > self.task.seq:  # After `on_record` has failed, the same tail is read again.
+                apply(self.task, record)
+                self.on_record(record)
+        self._known = tail.end
+        if tail.records:
             self._changed.set()
             self._changed = asyncio.Event()
 
