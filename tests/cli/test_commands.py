@@ -1,12 +1,14 @@
 import json
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 import deskhand
 from tests.driver import configure, outcomes
-from tests.scripted import call, error, say
+from tests.scripted import Paused, call, error, say
 
 SUM = """awk -F, 'NR > 1 {t[$2] += $4} END {for (r in t) printf "%s,%.2f\\n", r, t[r]}' sales.csv | sort"""
 
@@ -33,12 +35,15 @@ def test_a_job_is_run_shown_found_and_undone(cli, model, workspace):
     assert "why: Sum by region" in cli("show", task["id"]).stdout
     assert [found["id"] for found in cli.json("tasks") + cli.json("search", "销售")] == [task["id"]] * 2
 
-    assert "deleted totals.csv" in cli("undo", task["id"], "--preview").stdout
+    assert "remove totals.csv" in cli("undo", task["id"], "--preview").stdout
     assert (workspace / "totals.csv").exists()
     undone = cli.json("undo", task["id"])
 
     assert (outcomes(undone), undone["deliverables"]) == (["undone", "done", "done"], [])
     assert [path.name for path in workspace.iterdir()] == ["sales.csv"]
+    assert [file["path"] for file in cli.json("undo", task["id"], "--step", 3)["deliverables"]] == [
+        "totals.csv"
+    ]
 
 
 def test_in_a_pipe_the_reply_is_the_output_and_the_steps_are_not(cli, model):
@@ -74,6 +79,7 @@ def test_an_approval_shows_the_whole_command_as_text(cli, model):
         (["run", "Go", "--workspace", "nowhere"], "nowhere does not exist"),
         (["run", "Go", "--mode", "boss"], "boss"),
         (["run", "Go", "--model", "deepsek:chat"], "deepseek"),
+        (["run", "\udcc4\udce3"], "encoding"),
         (["show", "0000"], "no task 0000"),
         (["approve", "0000", "--until", "soon"], "not an end"),
         (["grant", "revoke", "0000"], "no grant 0000"),
@@ -125,3 +131,32 @@ async def test_the_python_api_is_three_names(model, workspace):
     assert isinstance(task, deskhand.Task) and task.reply == "Hello."
     with pytest.raises(deskhand.DeskhandError, match="`mode` is one of"):
         await deskhand.run("Say hello", workspace, mode="boss")
+
+
+def test_a_piped_message_is_read_and_the_task_outlives_its_reader(cli, model, workspace):
+    model.script(*(call("write_file", path=name, content="x") for name in "ab"), say("Done."))
+    pipes = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
+    command = [sys.executable, "-m", "deskhand", "run", "-"]
+    with subprocess.Popen(command, cwd=workspace, stderr=subprocess.STDOUT, **pipes) as process:
+        process.stdout.close()
+        process.stdin.write("写两个文件".encode())
+        process.stdin.close()
+
+    assert process.returncode == 0
+    assert [(task["title"], task["state"]) for task in cli.json("tasks")] == [("写两个文件", "completed")]
+
+
+def test_resume_all_carries_on_every_task_that_was_cut_while_thinking(cli, model):
+    for title in ("One", "Two"):
+        model.script(thinking := Paused(say("Lost.")))
+        process = cli.start("run", title)
+        assert thinking.reached.wait(60)
+        process.kill()
+        process.wait()
+    model.script(say("First."), say("Second."))
+
+    assert [(task["title"], task["reply"]) for task in cli.json("resume", "--all")] == [
+        ("One", "First."),
+        ("Two", "Second."),
+    ]
+    assert cli.json("resume", "--all") == []

@@ -51,7 +51,7 @@ def test_requests_are_answered_in_place_and_the_conversation_goes_on(terminal, m
     child = terminal("run", "Go")
     type_at(child, "decide for me):", "2")
     child.expect_exact("+new")
-    type_at(child, "instead]", "t")
+    type_at(child, "Your choice:", "t")
     child.expect_exact("Both are there.")
     child.expect_exact(LEAVE)
     type_at(child, ">", "谢谢")
@@ -69,7 +69,7 @@ def test_typing_interjects_and_approves_nothing(terminal, cli, model, outside):
     child.send("yes\r")
     eventually(lambda: cli.json("search", "yes"))
     first.released.set()
-    type_at(child, "instead]", "n")
+    type_at(child, "Your choice:", "n")
 
     assert leave(child) == 0
     assert not (outside / "a").exists()
@@ -88,7 +88,7 @@ def test_ctrl_c_stops_the_command_and_the_turn(terminal, cli, model, workspace):
 def test_closing_the_prompt_leaves_the_task_waiting(terminal, cli, model, outside):
     model.script(call("write_file", path=str(outside / "a"), content="a"))
     child = terminal("run", "Go")
-    child.expect_exact("instead]")
+    child.expect_exact("Your choice:")
     child.sendeof()
 
     assert status(child) == 3
@@ -98,7 +98,7 @@ def test_closing_the_prompt_leaves_the_task_waiting(terminal, cli, model, outsid
 def test_the_prompt_gives_way_to_an_answer_from_elsewhere(terminal, cli, model, outside):
     model.script(call("write_file", path=str(outside / "a"), content="a"), say("It is there."))
     child = terminal("run", "Go")
-    child.expect_exact("instead]")
+    child.expect_exact("Your choice:")
     cli("approve", cli.json("tasks")[0]["id"])
     child.expect_exact("It is there.")
 
@@ -119,7 +119,20 @@ def test_undo_shows_its_changes_and_asks(terminal, cli, model, workspace):
     task = cli.json("run", "Go")
     for said, remains in (("n", True), ("y", False)):
         child = terminal("undo", task["id"])
-        child.expect_exact("deleted a.txt")
+        child.expect_exact("remove a.txt")
         type_at(child, "Undo?", said)
         status(child)
         assert (workspace / "a.txt").exists() == remains
+
+
+def test_a_half_typed_line_is_kept_when_a_request_comes(terminal, model, outside):
+    model.script(first := Paused(call("write_file", path=str(outside / "a"), content="a")), say("Fine."))
+    child = terminal("run", "Go")
+    assert first.reached.wait(60)
+    child.send("do it differentl")
+    child.expect_exact("differentl")
+    first.released.set()
+    type_at(child, "Your choice:", "y")
+
+    assert leave(child) == 0
+    assert "do it differently" in model.heard() and not (outside / "a").exists()

@@ -52,7 +52,7 @@ async def test_a_denial_tells_the_model_why_and_halts_what_was_built_on_it(desk,
     task = await desk.deny(await desk.run(), "Keep it here")
 
     assert outcomes(task) == ["denied", "failed"]
-    assert "Keep it here" in model.results()[0] and "Do not try another way round" in model.results()[0]
+    assert "Keep it here" in model.results()[0]
     assert (workspace / "a.txt").exists() and not (outside / "a.txt").exists()
 
 
@@ -79,6 +79,7 @@ async def test_a_request_tells_the_model_nothing_of_a_file_before_the_yes(desk, 
     await desk.deny(await desk.run())
 
     assert "4821" not in model.heard()
+    assert "Do not try another way round" in model.results()[0]
 
 
 async def test_one_rule_shown_beforehand_covers_thirty_like_steps(desk, model, outside):
@@ -292,3 +293,14 @@ async def test_an_impossible_path_fails_its_step_and_not_the_task(desk, model, a
     model.script(call("write_file", content="a", **arguments), say("I could not."))
     task = await desk.run()
     assert (task.state, outcomes(task)) == ("completed", ["failed"])
+
+
+async def test_credentials_ask_even_when_the_workspace_is_home(desk, model, workspace, monkeypatch):
+    monkeypatch.setenv("HOME", str(workspace))
+    (workspace / ".ssh").mkdir()
+    (workspace / ".ssh" / "id").write_text("PRIVATE KEY")
+    model.script(call("run_command", command="cat .ssh/id"), call("read_file", path=".ssh/id"))
+    task = await desk.run()
+
+    assert outcomes(task) == ["failed", None]
+    assert "PRIVATE KEY" not in model.heard()

@@ -4,7 +4,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from deskhand.computers import local
-from tests.driver import configure, outcomes
+from tests.driver import configure, eventually, outcomes
 from tests.scripted import call, say
 
 
@@ -134,3 +134,37 @@ async def test_without_a_sandbox_commands_ask_once_for_the_task_and_undo_works(
 
     await desk.undo(task)
     assert not list(workspace.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("command", "hint"),
+    [
+        ("cat {outside}/a", "`reads` or `writes`"),
+        ("echo x > ../a", "`reads` or `writes`"),
+        ("cat nothing.txt", None),
+        ("python -c 'import nothing_like_it'", None),
+    ],
+)
+async def test_a_failure_gets_a_hint_only_when_the_sandbox_may_be_the_cause(
+    desk, model, outside, command, hint
+):
+    (outside / "a").write_text("a")
+    model.script(call("run_command", command=command.format(outside=outside)), say("No."))
+    await desk.run()
+
+    assert hint in model.results()[0] if hint else model.results()[0].endswith("[exit code 1]")
+
+
+def test_a_stop_reaches_a_step_that_is_checked_behind_another_tasks_command(cli, model, workspace):
+    model.script(call("run_command", command="touch begun; sleep 300"))
+    first = cli.start("run", "Hold the workspace")
+    eventually((workspace / "begun").exists)
+    model.script(call("run_command", command="true", unsandboxed=True))
+    second = cli.start("run", "Wait for it")
+    eventually(
+        lambda: len(cli.json("show", cli.json("tasks")[0]["id"])["steps"]) and len(model.requests) == 2
+    )
+    [waiting] = (task["id"] for task in cli.json("tasks") if task["title"] == "Wait for it")
+
+    assert cli.json("stop", waiting)["state"] == "cancelled"
+    assert (second.wait(60), first.poll()) == (130, None)

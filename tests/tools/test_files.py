@@ -106,3 +106,30 @@ async def test_the_todo_list_is_kept_with_the_task(desk, model):
     items = [{"text": "Read", "status": "completed"}, {"text": "Sum", "status": "in_progress"}]
     model.script(call("update_todos", items=items), say("Done."))
     assert [todo["status"] for todo in (await desk.run()).todos] == ["done", "in_progress"]
+
+
+async def test_the_user_hears_of_a_new_file_that_looks_like_another(desk, model, workspace):
+    (workspace / "报告2026.txt").write_text("old")
+    model.script(call("write_file", path="报告 2026.txt", content="new"), say("Done."))
+    assert "报告2026.txt" in (await desk.run()).warnings[0]
+
+
+async def test_a_workspace_that_was_deleted_is_not_made_again(desk, model, workspace):
+    def after_deleting(request):
+        workspace.rmdir()
+        return call("write_file", path="a.txt", content="a")
+
+    model.script(after_deleting, call("read_file", path="a.txt"), say("It is gone."))
+    task = await desk.run()
+
+    assert not workspace.exists()
+    assert all("no longer exists" in text for text in (*model.results(), *task.warnings))
+    assert (outcomes(task), len(task.warnings)) == (["failed", "failed"], 1)
+
+
+async def test_the_marker_for_a_hidden_key_is_never_written_over_the_key(desk, model, workspace):
+    (workspace / "env").write_text("KEY=sk-scripted-secret\n")
+    seen = (await result_of(desk, model, "read_file", path="env")).splitlines()[0]
+
+    assert "would lose" in await result_of(desk, model, "write_file", path="env", content=f"{seen}\nA=1\n")
+    assert (workspace / "env").read_text() == "KEY=sk-scripted-secret\n"

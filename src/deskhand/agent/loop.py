@@ -6,6 +6,7 @@ from deskhand.agent import limits
 from deskhand.agent.thinking import NoRoom, Thinker
 from deskhand.computers.computer import Computer
 from deskhand.core.events import SYSTEM, Actor, Delivered, Event, ModelReplied, ModelTold, TurnEnded, UserTold
+from deskhand.core.files import Deliverable
 from deskhand.core.requests import Plan
 from deskhand.core.task import Task, Turn
 from deskhand.core.wording import listed
@@ -61,7 +62,11 @@ class Agent:
     async def _conclude(self, turn: Turn) -> None:
         """Being done is the system's finding: a reply that claims what is untrue goes back once."""
         task = self.log.task
-        files = await check_claims(task, self.computer) if task.setup.mode != "chat" else []
+        files: list[Deliverable] | None = []
+        if task.setup.mode != "chat":
+            files = await unless_halted(self.log, task.seq, check_claims(task, self.computer))
+        if files is None:
+            return
         events: list[Event] = [Delivered(tuple(files))] if files else []
         if (untrue := [f"{f.path}: {f.note}" for f in files if not f.verified]) and "claims" not in turn.told:
             events.append(ModelTold(_UNTRUE.format(listed(untrue)), "claims"))

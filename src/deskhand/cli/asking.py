@@ -6,7 +6,7 @@ import time
 from prompt_toolkit import PromptSession
 
 from deskhand.cli import cards
-from deskhand.cli.keyboard import discard_typed_ahead
+from deskhand.cli.keyboard import half_typed
 from deskhand.cli.output import Line
 from deskhand.cli.screen import Screen
 from deskhand.cli.shared import end_time
@@ -30,7 +30,8 @@ class Asker:
 
     async def next_message(self) -> str:
         self._screen.say(Line("Say more, or press Enter to leave.", dim=True))
-        return await self._line("> ")
+        said = await self._line("> ")
+        return "" if said.lower().lstrip("/") in ("exit", "quit", "退出") else said
 
     async def settle(self) -> None:
         """Until it is answered here or from another process, or its time is up."""
@@ -90,14 +91,8 @@ class Asker:
     async def _yes_or_no(self, waiting: Approval | Plan) -> None:
         desk, log, shown = self._desk, self._log, self._log.task.asked_at
         self._screen.say(*cards.request(log.task, waiting))
-        grantable = isinstance(waiting, Approval) and not waiting.high_risk
-        if isinstance(waiting, Approval) and grantable:
-            self._screen.say(
-                Line(f"  t: for this task, {cards.rules(waiting.task_scope)}", dim=True),
-                Line(f"  u: until a date, {cards.rules(waiting.standing_scope)}", dim=True),
-            )
-        options = "y: once, t, u" if grantable else "y: yes"
-        while not (said := await self._line(f"[{options}, n: no, or say what to do instead] ")):
+        self._screen.say(*cards.keys(waiting))
+        while not (said := await self._line("Your choice: ")):
             pass
         until = end_time(await self._line("Until (Enter: 30d): ") or "30d") if said.lower() == "u" else None
         answers.expect(log.task, shown)
@@ -111,10 +106,12 @@ class Asker:
             await answers.deny(desk, log, "" if said.lower() in _NO else said)
 
     async def _line(self, prompt: str) -> str:
-        discard_typed_ahead()
+        begun = half_typed()
         self._prompting = True
         try:
-            return (await PromptSession[str]().prompt_async(prompt, handle_sigint=False)).strip()
+            return (
+                await PromptSession[str]().prompt_async(prompt, default=begun, handle_sigint=False)
+            ).strip()
         except (EOFError, KeyboardInterrupt):
             raise Left from None
         finally:

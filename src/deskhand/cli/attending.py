@@ -4,9 +4,9 @@ import asyncio
 from contextlib import ExitStack, suppress
 
 from deskhand.cli import cards, keyboard
-from deskhand.cli.output import Line, at_terminal, show, show_json
+from deskhand.cli.output import Line, at_terminal, complain, show, show_json
 from deskhand.cli.screen import Screen
-from deskhand.core.errors import WrongCall
+from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.desk import runner, tasks
 from deskhand.desk.desk import Desk
 from deskhand.desk.views import view
@@ -35,6 +35,28 @@ async def attend(desk: Desk, log: TaskLog, as_json: bool) -> int:
         show(*cards.commands(task, task.waiting))
     screen.say(cards.footer(task))
     return _EXIT_STATUS.get(task.state, 3)
+
+
+async def attend_all(desk: Desk, as_json: bool) -> int:
+    """Run each pending task until it rests. One that cannot run here does not hold up the others."""
+    logs, status = [await desk.open(task_id) for task_id in await desk.catalog.runnable()], 0
+    for log in logs:
+        screen = Screen(log.task, live=False, as_json=as_json)
+        log.on_record = screen.on_record
+        screen.say(Line(log.task.title, bold=True))
+        try:
+            await _run(desk, log, screen, live=False)
+        except DeskhandError as error:
+            complain(str(error))
+        screen.say(*cards.ending(log.task), cards.footer(log.task))
+        status = status or _EXIT_STATUS.get(log.task.state, 1)
+        if log.task.state == "cancelled":
+            break
+    if as_json:
+        show_json([view(log.task) for log in logs])
+    elif not logs:
+        show("No task is pending.")
+    return status
 
 
 async def _converse(desk: Desk, log: TaskLog, screen: Screen, as_json: bool) -> None:

@@ -7,7 +7,7 @@ from deskhand.cli.output import Line, one_line, size
 from deskhand.cli.shared import local_time
 from deskhand.core.effects import Risk, describe
 from deskhand.core.events import Todo
-from deskhand.core.files import FileChange, Kept
+from deskhand.core.files import FileChange, Kept, in_brief
 from deskhand.core.requests import Approval, Interrupted, Plan, Question, Questions, Waiting
 from deskhand.core.rules import Rule
 from deskhand.core.task import Step, Task
@@ -22,6 +22,8 @@ def step_title(step: Step) -> Iterator[Line]:
     subject = next((arguments[name] for name in _TELLING_ARGUMENTS if name in arguments), "")
     if step.by.kind == "user":
         subject = f"to before step {arguments.get('before')}"
+    if isinstance(step.request, Questions):
+        subject = [each.question for each in step.request.questions]
     shown = ", ".join(map(str, subject)) if isinstance(subject, list) else str(subject)
     first, *more = shown.strip().splitlines() or [""]
     title = f"{step.n:>3}. {one_line(step.call.tool, 40)} {one_line(first, 80)}{' …' if more else ''}"
@@ -32,7 +34,9 @@ def step_title(step: Step) -> Iterator[Line]:
 
 def step_result(task: Task, step: Step) -> Iterator[Line]:
     yield from files(step.files, most=5)
-    if step.ended and (outcome := task.outcome(step)) != "done":
+    if step.settled and step.settled.answer == "timed_out":
+        yield Line("     no answer came in time", "yellow")
+    elif step.ended and (outcome := task.outcome(step)) != "done":
         lines = step.ended.result.strip().splitlines()
         said = step.ended.rule or " ".join(lines[-2:] if step.call.tool == "run_command" else lines[:1])
         detail = "" if outcome == "undone" else f": {one_line(said, 200)}"
@@ -40,7 +44,18 @@ def step_result(task: Task, step: Step) -> Iterator[Line]:
 
 
 def files(changes: Sequence[FileChange], most: int) -> Iterator[Line]:
-    return _some([str(change) for change in changes], most, dim=True)
+    return _some([str(change) for change in in_brief(changes)], most, dim=True)
+
+
+def restorations(changes: Sequence[FileChange]) -> Iterator[Line]:
+    verbs = {"created": "bring back", "modified": "put back", "deleted": "remove"}
+    lines = [
+        f"move {file.moved_from} back to {file.path}"
+        if file.moved_from
+        else f"{verbs[file.change]} {file.path}"
+        for file in in_brief(changes)
+    ]
+    return _some(lines, most=50)
 
 
 def kept(left: Sequence[Kept]) -> Iterator[Line]:
@@ -81,6 +96,15 @@ def question(asked: Question) -> Iterator[Line]:
 
 def rules(scope: Iterable[Rule]) -> str:
     return "; ".join(map(str, scope))
+
+
+def keys(waiting: Approval | Plan) -> Iterator[Line]:
+    """How to settle it in place."""
+    yield Line("  y  yes" if isinstance(waiting, Plan) else "  y  yes, this once")
+    if isinstance(waiting, Approval) and not waiting.high_risk:
+        yield Line(f"  t  yes, and for this task: {rules(waiting.task_scope)}")
+        yield Line(f"  u  yes, and until a date: {rules(waiting.standing_scope)}")
+    yield Line("  n  no. Or say what to do instead; Ctrl-C leaves it waiting")
 
 
 def commands(task: Task, waiting: Waiting) -> Iterator[Line]:

@@ -1,5 +1,6 @@
 """The commands that start a task, or move one on."""
 
+import sys
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Annotated
@@ -7,7 +8,7 @@ from typing import Annotated
 import typer
 
 from deskhand.cli import cards, models
-from deskhand.cli.attending import attend
+from deskhand.cli.attending import attend, attend_all
 from deskhand.cli.output import at_terminal, show, show_json
 from deskhand.cli.shared import AsJson, TaskId, at_desk, end_time
 from deskhand.core.errors import WrongCall
@@ -25,11 +26,14 @@ Model = Annotated[str | None, typer.Option(help="provider:name, for this task.")
 Request = Annotated[int | None, typer.Option(help="Only if this is the request that waits.")]
 
 _STOP_SECONDS = 30
+_MOST_PIPED = 8 << 20
 
 
 @app.command()
 def run(
-    prompt: Annotated[str, typer.Argument(metavar="PROMPT", help="What you want done.")],
+    prompt: Annotated[
+        str, typer.Argument(metavar="PROMPT", help="What you want done, or - to read that from a pipe.")
+    ],
     workspace: Annotated[Path | None, typer.Option(help="The folder to work in. Default: this one.")] = None,
     mode: Annotated[Mode | None, typer.Option(help="Default: agent. Ask and plan only read.")] = None,
     access: Annotated[Access | None, typer.Option(help="What needs no approval. Default: workspace.")] = None,
@@ -44,6 +48,8 @@ def run(
 ) -> None:
     """Hand over a job, and return when it is done or waits for you."""
     choices = tasks.Choices(mode, access, model)
+    if prompt == "-":
+        prompt = sys.stdin.buffer.read(_MOST_PIPED).decode("utf-8-sig", "surrogateescape")
 
     async def start(desk: Desk) -> int:
         return await attend(desk, await tasks.start(desk, prompt, workspace or ".", choices), as_json)
@@ -88,12 +94,12 @@ def approve(
 @app.command()
 def deny(
     task: TaskId,
-    reason: Annotated[str, typer.Argument(help="What to do instead.", show_default=False)] = "",
+    reason: Annotated[list[str] | None, typer.Argument(help="What to do instead.")] = None,
     request: Request = None,
     as_json: AsJson = False,
 ) -> None:
     """Say no to the step or plan that a task waits on, and go on."""
-    _go_on(task, lambda desk, log: answers.deny(desk, log, reason), as_json, request)
+    _go_on(task, lambda desk, log: answers.deny(desk, log, " ".join(reason or ())), as_json, request)
 
 
 @app.command()
@@ -113,7 +119,12 @@ def answer(
 
 @app.command()
 def resume(
-    task: TaskId,
+    task: Annotated[
+        str | None, typer.Argument(metavar="TASK", help="A task's id, or the start of it.")
+    ] = None,
+    every: Annotated[
+        bool, typer.Option("--all", help="Each pending task in turn, as after a reboot.")
+    ] = False,
     model: Model = None,
     without_last_step: Annotated[
         bool, typer.Option("--without-last-step", help="Withhold the result that a content filter refused.")
@@ -121,6 +132,10 @@ def resume(
     as_json: AsJson = False,
 ) -> None:
     """Go on with a task that was cut off, failed or was stopped. Follow one that is running."""
+    if every == (task is not None) or (every and (model or without_last_step)):
+        raise WrongCall("Give a task, or --all by itself.")
+    if task is None:
+        raise typer.Exit(at_desk(lambda desk: attend_all(desk, as_json)))
     choices = tasks.Choices(model=model)
     _go_on(
         task, lambda desk, log: tasks.resume(desk, log, choices, without_last_step=without_last_step), as_json

@@ -17,12 +17,12 @@ from deskhand.desk.views import file_view, moment, view
 from deskhand.store.catalog import Summary
 
 app = typer.Typer()
-Limit = Annotated[int, typer.Option(min=1, max=10**9, help="The most to list, newest first.")]
+Limit = Annotated[int, typer.Option(min=1, help="The most to list, newest first.")]
 
 
 @app.command("show")
 def show_task(task: TaskId, as_json: AsJson = False) -> None:
-    """Print a task: what was said, each step with its files, and what it waits for."""
+    """Print a task: what was said, and each step."""
 
     async def work(desk: Desk) -> None:
         found = (await desk.open(task)).task
@@ -48,7 +48,7 @@ def undo(
         unknown = [s.n for s in undoing.steps_from(log.task, step) if log.task.outcome(s) == "unknown"]
         if preview or at_terminal():
             report = await undoing.preview(desk, log.task, step)
-            show(*_undo_lines(report, "Undo would make these changes:", unknown), err=as_json)
+            show(*_undo_lines(report, "Undo would:", unknown), err=as_json)
             if not preview and report.files and not typer.confirm("Undo?", default=not unknown, err=True):
                 raise typer.Exit(1)
         if not preview:
@@ -68,7 +68,7 @@ def undo(
 @app.command()
 def tasks(limit: Limit = 1000, as_json: AsJson = False) -> None:
     """List tasks."""
-    found = at_desk(lambda desk: desk.catalog.tasks(limit))
+    found = at_desk(lambda desk: desk.catalog.tasks(min(limit, 10**9)))
     if as_json:
         show_json([_summary_view(summary) for summary in found])
     else:
@@ -79,8 +79,8 @@ def tasks(limit: Limit = 1000, as_json: AsJson = False) -> None:
 def search(
     words: Annotated[list[str], typer.Argument(metavar="WORDS")], limit: Limit = 50, as_json: AsJson = False
 ) -> None:
-    """Find the tasks in which a message or a result has all these words."""
-    hits = at_desk(lambda desk: desk.catalog.search(" ".join(words), limit))
+    """Find the tasks that have all these words."""
+    hits = at_desk(lambda desk: desk.catalog.search(" ".join(words), min(limit, 10**9)))
     if as_json:
         show_json(
             [_summary_view(h.task) | {"author": h.author, "excerpt": h.excerpt, "event": h.seq} for h in hits]
@@ -125,8 +125,9 @@ def _story(task: Task, records: list[e.Record]) -> Iterator[Line]:
 
 
 def _undo_lines(report: Report, heading: str, unknown: list[int]) -> Iterator[Line]:
-    yield Line(heading if report.files else "There is nothing to put back.")
-    yield from cards.files(report.files, most=50)
+    nothing = "Nothing can be undone:" if report.kept else "There is nothing to put back."
+    yield Line(heading if report.files else nothing)
+    yield from cards.restorations(report.files)
     yield from cards.kept(report.kept)
     for n in unknown if report.files else ():
         yield Line(

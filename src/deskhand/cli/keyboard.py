@@ -45,14 +45,23 @@ def on_ctrl_c(pressed: Callable[[], None]) -> Iterator[None]:
         signal.signal(signal.SIGINT, before)
 
 
-def discard_typed_ahead() -> None:
-    """A stray "y" must not approve a request that has not been shown yet."""
+def half_typed() -> str:
+    """The line that the user is in the middle of. Whole lines go: a stray "y" must approve nothing."""
     if sys.platform == "win32":
         import msvcrt
 
         while msvcrt.kbhit():
             msvcrt.getwch()
-    else:
-        import termios
+        return ""
+    import termios
 
-        termios.tcflush(sys.stdin, termios.TCIFLUSH)
+    keyboard = sys.stdin.fileno()
+    before, instant = termios.tcgetattr(keyboard), termios.tcgetattr(keyboard)
+    instant[3] &= ~termios.ICANON
+    instant[6][termios.VMIN] = instant[6][termios.VTIME] = 0
+    termios.tcsetattr(keyboard, termios.TCSANOW, instant)
+    try:
+        typed = os.read(keyboard, 1 << 16).decode(errors="ignore")
+    finally:
+        termios.tcsetattr(keyboard, termios.TCSAFLUSH, before)
+    return "".join(filter(str.isprintable, typed.rpartition("\n")[2]))

@@ -1,8 +1,11 @@
 """Writing to a terminal or a pipe. Text from models and files stays text: it can move no cursor."""
 
 import json
+import os
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import typer
@@ -33,7 +36,8 @@ def show(*lines: Line | str, err: bool = False, newline: bool = True) -> None:
         styled = line if isinstance(line, Line) else Line(line)
         style = {"fg": styled.colour, "bold": styled.bold or None, "dim": styled.dim or None}
         text = safe(styled.text)
-        typer.echo(typer.style(text, **style) if any(style.values()) else text, err=err, nl=newline)  # type: ignore[arg-type]
+        with _reader_may_leave(err):
+            typer.echo(typer.style(text, **style) if any(style.values()) else text, err=err, nl=newline)  # type: ignore[arg-type]
 
 
 def complain(text: str) -> None:
@@ -41,7 +45,17 @@ def complain(text: str) -> None:
 
 
 def show_json(value: object) -> None:
-    print(json.dumps(value, ensure_ascii=False, default=vars))
+    with _reader_may_leave(err=False):
+        print(json.dumps(value, ensure_ascii=False, default=vars), flush=True)
+
+
+@contextmanager
+def _reader_may_leave(err: bool) -> Iterator[None]:
+    """A task goes on when nobody reads along, as after `| head`."""
+    try:
+        yield
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), (sys.stderr if err else sys.stdout).fileno())
 
 
 def at_terminal() -> bool:

@@ -41,6 +41,10 @@ class Screen:
                 ):
                     self.say(Line(message.text))
                 self.say()
+            case e.TurnStarted() | e.TurnTakenUp() if self._live:
+                self.say(Line("Working…", dim=True))
+            case e.MessageSent(interrupt=False) if self._live and self._task.turn:
+                self.say(Line("The agent gets your message after this step.", dim=True))
             case e.StepStarted(step=n):
                 self._title(n)
             case e.StepEnded(step=n):

@@ -3,7 +3,9 @@
 import asyncio
 import hashlib
 import platform
+from collections.abc import Coroutine
 from pathlib import Path
+from typing import Any, TypeVar
 
 from deskhand.core.effects import Place
 from deskhand.core.files import Deliverable
@@ -13,6 +15,8 @@ from deskhand.host.claims import find_claimed
 from deskhand.host.shell.sandbox import sandbox_problem, shell_name
 from deskhand.host.site import Site
 from deskhand.host.steps import Steps
+
+T = TypeVar("T")
 
 
 class LocalComputer:
@@ -32,7 +36,8 @@ class LocalComputer:
         return await asyncio.to_thread(self._site.place, path, writing=writing)
 
     async def uncovered(self) -> list[str]:
-        return await self._steps.uncovered()
+        halt = asyncio.Event()
+        return await _to_its_end(self._steps.uncovered(halt), halt)
 
     async def preview(self, action: WriteText | ReplaceText | Revert) -> Report:
         if isinstance(action, Revert):
@@ -41,14 +46,9 @@ class LocalComputer:
 
     async def perform(self, order: Order) -> Report:
         halt = self._halts.setdefault(order.step, asyncio.Event())
-        work = asyncio.create_task(self._steps.perform(order, halt))
         try:
-            return await asyncio.shield(work)
+            return await _to_its_end(self._steps.perform(order, halt), halt)
         finally:
-            # Even when its caller is cancelled, a step keeps the workspace's lock until it is on record.
-            if not work.done():
-                halt.set()
-                await work
             del self._halts[order.step]
 
     async def halt(self, step: int) -> None:
@@ -74,3 +74,14 @@ class LocalComputer:
 
     async def end_background(self) -> None:
         await self._steps.commands.end_all()
+
+
+async def _to_its_end(work: Coroutine[Any, Any, T], halt: asyncio.Event) -> T:
+    """If the caller is cancelled, the work is told to halt, and keeps the workspace's lock until it has."""
+    working = asyncio.create_task(work)
+    try:
+        return await asyncio.shield(working)
+    finally:
+        if not working.done():
+            halt.set()
+            await asyncio.gather(working, return_exceptions=True)

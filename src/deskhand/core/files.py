@@ -1,5 +1,6 @@
 """What happened to files, as the record tells it. Paths in the workspace are relative to it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -19,6 +20,19 @@ class FileChange:
 
     def __str__(self) -> str:
         return f"moved {self.moved_from} to {self.path}" if self.moved_from else f"{self.change} {self.path}"
+
+
+def in_brief(files: Sequence[FileChange]) -> list[FileChange]:
+    """For people and models: the inside of a git repository counts as one change, and comes last."""
+    ordinary, repositories = [], {}
+    for file in files:
+        folder, inside, _ = f"/{file.path}".partition("/.git/")
+        if inside:
+            path = f"{folder}{inside}"[1:]
+            repositories[path] = FileChange(path, "modified", None, None)
+        else:
+            ordinary.append(file)
+    return [*ordinary, *repositories.values()]
 
 
 @dataclass(frozen=True)

@@ -155,7 +155,9 @@ def _note_files(task: Task, files: tuple[FileChange, ...], *, confirmed: bool) -
     for file in files:
         task.tally.count(file, confirmed=confirmed)
         was = task.deliverables.pop(file.moved_from or file.path, None)
-        if was and file.change != "deleted":
+        if was and file.change == "deleted":
+            task.withdrawn[file.path] = was
+        elif was := was or task.withdrawn.pop(file.path, None):
             stale = replace(was, path=file.path, size=file.size_after, verified=False, note=CHANGED_SINCE)
             task.deliverables[file.path] = stale
 

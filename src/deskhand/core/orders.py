@@ -97,6 +97,8 @@ class Report:
     outcome: Literal["done", "failed", "unknown"] = "done"
     images: tuple[Image, ...] = ()
     verified: str = ""
+    warning: str = ""
+    """For the user, who may never read the result."""
     deliverables: tuple[Deliverable, ...] = ()
     files: tuple[FileChange, ...] = ()
     held: Held | None = None

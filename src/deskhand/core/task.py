@@ -100,6 +100,8 @@ class Task:
     usage: Usage = field(default_factory=Usage)
     todos: tuple[Todo, ...] = ()
     deliverables: dict[str, Deliverable] = field(default_factory=dict)
+    withdrawn: dict[str, Deliverable] = field(default_factory=dict)
+    """Deliverables that were deleted, and count again if they come back."""
     warnings: list[str] = field(default_factory=list)
     background: set[int] = field(default_factory=set)
     tally: Tally = field(default_factory=Tally)

@@ -1,12 +1,28 @@
 """The policy in force for a task: its access level, the settings file as it is now, and its grants."""
 
+import os
 from dataclasses import replace
+from functools import cache
 
 from deskhand.core.policy import Policy
+from deskhand.core.rules import Rule, literal
 from deskhand.core.task import Task
+from deskhand.host.site import within
 from deskhand.settings.file import load_settings
 from deskhand.settings.folders import Folders
 from deskhand.store.grants import Grants
+
+_CREDENTIALS = (
+    ".ssh",
+    ".gnupg",
+    ".aws",
+    ".azure",
+    ".kube",
+    ".docker",
+    ".netrc",
+    ".git-credentials",
+    ".config/gcloud",
+)
 
 
 class Policies:
@@ -20,7 +36,8 @@ class Policies:
         grants = tuple(
             grant for grant in await self._grants.current() if grant.holds(task.id, task.workspace)
         )
-        return replace(self._configured, access=task.access, grants=grants)
+        rules = self._configured.rules + (() if task.access == "full" else _credentials_in(task.workspace))
+        return replace(self._configured, access=task.access, rules=rules, grants=grants)
 
     def _reload(self) -> None:
         """A file that no longer loads fails each step, since its rules cannot be known."""
@@ -31,3 +48,11 @@ class Policies:
             rules = tuple(rule.rule() for rule in settings.rules)
             self._configured = Policy("read_only", rules, (), settings.hold.files, settings.ask_for_commands)
             self._stamp = stamp
+
+
+@cache
+def _credentials_in(workspace: str) -> tuple[Rule, ...]:
+    """Started in the home folder, a task would otherwise read these unasked."""
+    paths = (os.path.realpath(os.path.expanduser(f"~/{name}")) for name in _CREDENTIALS)
+    inside = (path.replace(os.sep, "/") for path in paths if within(path, workspace))
+    return tuple(Rule("ask", "path", literal(path), reason="it holds credentials") for path in inside)

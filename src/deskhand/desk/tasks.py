@@ -1,6 +1,7 @@
 """Starting a task, and speaking to one."""
 
 import os
+import re
 import secrets
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -140,7 +141,10 @@ def _configured(task: Task, setup: e.Setup | None) -> list[e.Event]:
 
 
 def _workspace(desk: Desk, workspace: str | os.PathLike[str]) -> str:
-    folder = os.path.realpath(Path(workspace).expanduser())
+    try:
+        folder = os.path.realpath(Path(workspace).expanduser())
+    except FileNotFoundError:
+        raise WrongCall("The current folder has been deleted. Change to another one.") from None
     if not os.path.isdir(folder):
         raise WrongCall(
             f"The workspace {workspace} {'is not a folder' if os.path.exists(folder) else 'does not exist'}."
@@ -161,6 +165,10 @@ def accepted(desk: Desk, text: str) -> str:
     if len(text) > _LONGEST_MESSAGE:
         raise WrongCall(
             f"A message has at most {_LONGEST_MESSAGE:,} characters. Put the text in a file, and name that."
+        )
+    if re.search("[\udc80-\udcff]", text):
+        raise WrongCall(
+            "The message is not text in this system's encoding. Set the terminal and LANG to UTF-8."
         )
     return desk.models.keys.hide(text)
 

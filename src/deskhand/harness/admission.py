@@ -20,6 +20,7 @@ from deskhand.settings.schema import LimitSettings
 
 NO_WAY_ROUND = "Do not try another way round it. Go on without it, or tell the user what you could not do."
 _REPLAN = "You are still in Plan mode: revise the plan, or ask what should change."
+_PLAN_IT = "Nothing changes in Plan mode. Do not try another way round it: put it in `propose_plan`."
 _OBJECTS_NAMED = 1000
 
 
@@ -82,7 +83,9 @@ class Admission:
         turn = self.task.turn
         if step.settled and step.settled.answer == "denied":
             said = f' They said: "{step.settled.text}"' if step.settled.text else ""
-            onward = NO_WAY_ROUND if isinstance(step.request, Approval) else _REPLAN
+            onward = (
+                _REPLAN if isinstance(step.request, Plan) else "Do as they say." if said else NO_WAY_ROUND
+            )
             return StepEnded(step.n, "denied", f"The user said no.{said} {onward}", rule="the user said no")
         if step.seen < self.task.halted_at:
             why = turn.stopping if turn and turn.stopping else "The user interrupted with a new message."
@@ -127,7 +130,8 @@ class Admission:
         policy = await self.policy()
         decision = policy.decide(tool.name(), effects)
         if decision.verdict == "deny":
-            return _refusal(step, forbids(decision), effects)
+            planning = self.task.setup.mode == "plan" and not decision.rule
+            return _refusal(step, forbids(decision), effects, _PLAN_IT if planning else NO_WAY_ROUND)
         admitted = Admitted(step, tool, effects, policy, decision.reason)
         if decision.verdict != "allow" and (step.request is None or isinstance(step.request, Approval)):
             approval = await self._approval(admitted, decision)
@@ -176,5 +180,7 @@ def forbids(decision: Decision) -> str:
     return f"{decision.reason} forbids it." if decision.rule else f"{decision.reason}."
 
 
-def _refusal(step: Step, rule: str, effects: tuple[Effect, ...] = ()) -> StepEnded:
-    return StepEnded(step.n, "denied", f"Refused: {rule} {NO_WAY_ROUND}", rule=rule, effects=effects)
+def _refusal(
+    step: Step, rule: str, effects: tuple[Effect, ...] = (), onward: str = NO_WAY_ROUND
+) -> StepEnded:
+    return StepEnded(step.n, "denied", f"Refused: {rule} {onward}", rule=rule, effects=effects)

@@ -11,7 +11,16 @@ from itertools import takewhile
 from deskhand.computers.computer import Computer
 from deskhand.core import tokens
 from deskhand.core.errors import DeskhandError
-from deskhand.core.events import Asked, Event, ModelTold, StepEnded, StepHeld, StepStarted, ToolsLoaded
+from deskhand.core.events import (
+    Asked,
+    Event,
+    ModelTold,
+    StepEnded,
+    StepHeld,
+    StepStarted,
+    ToolsLoaded,
+    UserTold,
+)
 from deskhand.core.files import Tally
 from deskhand.core.orders import Action, ApplyHeld, Order, Report
 from deskhand.core.requests import Interrupted
@@ -155,6 +164,8 @@ class Gate:
             ending = [
                 StepEnded(step.n, outcome, text, result.images, report.files, report.kept, report.verified)
             ]
+        if report.warning and report.warning not in self._task.warnings:
+            ending.append(UserTold(report.warning))
         if report.outcome == "unknown":
             told = results.interruption(step, report, await self._admission.policy())
             ending.append(Asked(Interrupted(step.n, told)) if step.by.kind == "model" else ModelTold(told))

@@ -42,7 +42,9 @@ def notes(report: Report) -> list[str]:
             "Look at how things stand before you repeat any of it.]"
         )
     if refused := report.refused:
-        found.append(f"[Put back, as {refused.reason} forbids it: {listed(refused.files)}. {NO_WAY_ROUND}]")
+        found.append(
+            f"[Refused and put back: {listed(refused.files)}. Forbidden by {refused.reason}. {NO_WAY_ROUND}]"
+        )
     return found
 
 

@@ -36,6 +36,9 @@ class Steps:
 
     async def perform(self, order: Order, halt: asyncio.Event) -> Report:
         permit = Permit(self.site, order)
+        if not isinstance(order.action, orders.Revert) and not os.path.isdir(self.site.workspace):
+            gone = f"The workspace {self.site.workspace} no longer exists, so nothing can be done in it."
+            return Report(gone, "failed", warning=gone)
         try:
             match action := order.action:
                 case orders.ReadPage():
@@ -70,9 +73,9 @@ class Steps:
             record = self._checkpoints.record(self._history.step_id(step))
         return record.report if record else Report(outcome="unknown")
 
-    async def uncovered(self) -> list[str]:
-        async with self._locked():
-            await asyncio.to_thread(self._checkpoints.survey, Scope((self.site.workspace,)))
+    async def uncovered(self, halt: asyncio.Event) -> list[str]:
+        async with self._locked(halt):
+            await asyncio.to_thread(self._checkpoints.survey, Scope((self.site.workspace,)), halt.is_set)
             return self._checkpoints.uncovered()
 
     async def preview_revert(self, steps: tuple[int, ...]) -> Report:
@@ -139,8 +142,6 @@ class Steps:
 
     async def _shell(self, permit: Permit, action: orders.Shell, halt: asyncio.Event) -> Report:
         permit.require_command(action.command)
-        if not os.path.isdir(self.site.workspace):
-            raise DeskhandError(f"The workspace {self.site.workspace} no longer exists.")
         if permit.order.policy.access == "read_only":
             return await self._start(permit, action, [], [], halt)
         trees = confining.writable_trees(permit)

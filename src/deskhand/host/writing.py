@@ -11,6 +11,7 @@ from deskhand.host.existing import existing
 from deskhand.host.names import look_alikes
 from deskhand.host.opening import cause, make_parents, replace_file
 from deskhand.host.site import Site
+from deskhand.settings.keys import HIDDEN
 
 
 def scope_for(path: str) -> Scope:
@@ -45,12 +46,15 @@ def write(site: Site, path: str, action: WriteText | ReplaceText) -> Report:
     if isinstance(action, ReplaceText):
         text = f"Edited {action.path}.\n{edit.diff(action.path, before, after, site.settings.encodings)}"
     elif before is None and (alike := look_alikes(site, path)):
-        text += f" It is a new file beside {listed(alike)}, whose name looks the same. Tell the user."
+        warning = f"{action.path} is a new file beside {listed(alike)}, whose name looks the same."
+        return Report(f"{text} {warning}", verified="read back", warning=warning)
     return Report(text, verified="read back")
 
 
 def _versions(site: Site, path: str, action: WriteText | ReplaceText) -> tuple[bytes | None, bytes]:
     encodings = site.settings.encodings
+    if HIDDEN in (action.new if isinstance(action, ReplaceText) else action.content):
+        raise DeskhandError(f"{HIDDEN} stands for a key, which writing it would lose. Edit around that line.")
     if isinstance(action, ReplaceText):
         old = _content(site, path)
         return old, edit.replace(action.path, old, action.old, action.new, encodings)

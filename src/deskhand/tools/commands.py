@@ -10,6 +10,7 @@ from deskhand.computers.computer import Computer
 from deskhand.core.effects import Effect, Reach, Read, Risk, Write
 from deskhand.core.errors import DeskhandError
 from deskhand.core.events import BackgroundChanged, Event, ToolsLoaded
+from deskhand.core.files import in_brief
 from deskhand.core.orders import Attend, Report, Shell
 from deskhand.core.wording import listed
 from deskhand.harness.tool import Hands, Result, Tool
@@ -18,7 +19,11 @@ from deskhand.tools.command_parts import parse_command
 _HOST = re.compile(r"[\w-]+(\.[\w-]+)*(:\d+)?")
 _OBJECTS_NAMED = 1000
 _NO_NETWORK = re.compile(
-    r"(?i)name resolution|resolve host|network is unreachable|ENOTFOUND|EAI_AGAIN|getaddrinfo"
+    r"name resolution|resolve host|[Nn]etwork is unreachable|ENOTFOUND|EAI_AGAIN|gaierror"
+)
+_OUT_OF_SIGHT = re.compile(
+    r"(?<![\w.])(?:/(?!bin/|usr/)|\.\./).*(?:No such file|Read-only file)"
+    r"|(?:No such file|Read-only file).*[ ']/"
 )
 _UNCHANGEABLE = re.compile(r"(?i)read-only file system|resource busy|operation not permitted")
 
@@ -79,7 +84,7 @@ class RunCommand(Tool):
     def _hints(self, report: Report) -> list[str]:
         hints = []
         if report.files and report.outcome != "unknown":
-            hints.append(f"[Files: {listed(report.files)}.]")
+            hints.append(f"[Files: {listed(in_brief(report.files))}.]")
         if report.running:
             hints.append("[Read or stop it with check_command.]")
         if report.refused_hosts:
@@ -90,6 +95,12 @@ class RunCommand(Tool):
         elif not self.unsandboxed and _NO_NETWORK.search(report.text):
             hints.append(
                 "[The sandbox has no network. Name what the job needs in `hosts`, and the user is asked.]"
+            )
+        if not self.unsandboxed and any(
+            _OUT_OF_SIGHT.search(line[:300]) for line in report.text.splitlines()[-20:]
+        ):
+            hints.append(
+                "[The sandbox has only those paths outside the workspace that `reads` or `writes` name.]"
             )
         if _UNCHANGEABLE.search(report.text):
             hints.append(self._why_unchangeable(report))

@@ -1,6 +1,7 @@
 """Undo, which only the user calls. It passes the gate so that it is recorded, and can be undone in turn."""
 
 from deskhand.core.events import ModelTold, Undone
+from deskhand.core.files import in_brief
 from deskhand.core.orders import Revert
 from deskhand.core.wording import listed
 from deskhand.harness.tool import Hands, Result, Tool
@@ -17,9 +18,8 @@ class Undo(Tool):
         report = await hands.perform(Revert(self.steps))
         if report.outcome != "done":
             return Result.of(report)
-        text = (
-            f"The user put the files back as they were before step {self.before}: {listed(report.files, 30)}."
-        )
+        files = listed(in_brief(report.files), 30)
+        text = f"The user put the files back as they were before step {self.before}: {files}."
         if report.kept:
             text += f" Left as they are: {listed([file.path for file in report.kept], 30)}."
         return Result(text, events=(Undone(hands.step, self.before, report.reverted), ModelTold(text)))

@@ -73,9 +73,9 @@ class Checkpoints:
         above = {parent for path in paths for parent in parents(path)}
         return Scope(paths=tuple(sorted(paths | {p for p in above if within(p, self._site.workspace)})))
 
-    def survey(self, scope: Scope) -> None:
+    def survey(self, scope: Scope, halted: Callable[[], bool] = bool) -> None:
         """A scan that belongs to no step."""
-        self._scan().run(scope)
+        self._scan(halted=halted).run(scope)
         self._commit()
 
     def uncovered(self) -> list[str]:
