@@ -4,8 +4,8 @@ import os
 import re
 import signal
 import socket
-import subprocess
 import sys
+import threading
 from contextlib import ExitStack, suppress
 
 from deskhand.core.errors import DeskhandError
@@ -25,13 +25,13 @@ _ISOLATION = (
     "--as-pid-1",
 )
 
-# The first write fails if Deskhand died before --die-with-parent took hold. The pause lets the likes of
-# `> >(tee log)` finish. When this script exits, the kernel ends everything else in the sandbox.
+# --die-with-parent misses a death that comes while the sandbox is built, so nothing runs until Deskhand has
+# answered from outside: this script, or the proxy's listener. The pause lets the likes of `> >(tee log)`
+# finish. When this script exits, the kernel ends everything else in the sandbox.
 _SUPERVISOR = f"""
-echo >&2 || exit
 shell=$1 command=$2
 shift 2
-"$@" || exit
+if [ $# = 0 ]; then echo >&0 && read -r _; else "$@"; fi || exit
 exec </dev/null
 (exec "$shell" -c "$command" 2>&1)
 status=$?
@@ -47,13 +47,20 @@ def prepare(command: str, cwd: str, temp: str, confinement: Confinement, held: E
     argv = [program, *_ISOLATION, "--seccomp", str(rules), "--info-fd", str(first.info_fd)]
     argv += [*mount_arguments(confinement), "--chdir", cwd]
     argv += ["--", "/bin/sh", "-c", _SUPERVISOR, "sandbox", posix_shell(), command]
-    ours, stdin, port = None, subprocess.DEVNULL, None
-    if confinement.may_reach:
-        ours, theirs = map(held.enter_context, socket.socketpair())
-        stdin, port = theirs.fileno(), _PROXY_PORT
+    ours, theirs = map(held.enter_context, socket.socketpair())
+    door, port = (ours, _PROXY_PORT) if confinement.may_reach else (None, None)
+    if door:
         argv += [sys.executable, "-I", "-S", script("listener.py"), str(port)]
-    env = sandboxed_environment(scratch, port)
-    return Launch(argv, env, stdin, pass_fds=(rules, first.info_fd), stop=first.stop, proxy_socket=ours)
+    else:
+        threading.Thread(target=_answer, args=(ours,), daemon=True).start()
+    env, passed = sandboxed_environment(scratch, port), (rules, first.info_fd)
+    return Launch(argv, env, theirs.fileno(), pass_fds=passed, stop=first.stop, proxy_socket=door)
+
+
+def _answer(sandbox: socket.socket) -> None:
+    with suppress(OSError):
+        if sandbox.recv(1):
+            sandbox.send(b"\n")
 
 
 def advice(failure: str) -> str:
@@ -76,16 +83,12 @@ class _FirstProcess:
     """Process 1 of the sandbox, by the number that bubblewrap reports for it."""
 
     def __init__(self, held: ExitStack) -> None:
-        self._source, self.info_fd = os.pipe()
-        held.callback(os.close, self._source)
+        # Not a pipe: were Deskhand dead, bubblewrap would die writing to it, and its child wait for ever.
+        self.info_fd = os.memfd_create("sandbox")
         held.callback(os.close, self.info_fd)
-        os.set_blocking(self._source, False)
-        self._info = b""
 
     def stop(self, force: bool) -> None:
-        with suppress(BlockingIOError):
-            self._info += os.read(self._source, 4096)
-        if found := re.search(rb'"child-pid": *(\d+)\D', self._info):
+        if found := re.search(rb'"child-pid": *(\d+)\D', os.pread(self.info_fd, 4096, 0)):
             with suppress(ProcessLookupError):
                 if force:
                     os.kill(int(found[1]), signal.SIGKILL)

@@ -13,4 +13,6 @@ if __name__ == "__main__":
     port.bind(("127.0.0.1", int(sys.argv[1])))
     port.listen(128)
     descriptor = port.fileno().to_bytes(4, sys.byteorder)
-    _socket.socket(fileno=0).sendmsg([b"."], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, descriptor)])
+    deskhand = _socket.socket(fileno=0)
+    deskhand.sendmsg([b"."], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, descriptor)])
+    sys.exit(0 if deskhand.recv(1) else 1)

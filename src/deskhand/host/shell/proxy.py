@@ -115,6 +115,7 @@ def _drop(writer: asyncio.StreamWriter) -> None:
 async def _receive_listener(channel: socket.socket) -> socket.socket:
     await _readable(channel)
     listener = socket.socket(fileno=socket.recv_fds(channel, 1, 1)[1][0])
+    channel.send(b"\n")
     listener.set_inheritable(False)
     listener.setblocking(False)
     return listener
