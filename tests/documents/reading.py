@@ -4,20 +4,22 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 
-from deskhand.documents.read import Page, read
+from deskhand.documents.document import Document, Page, Wanted
+from deskhand.documents.read import read
 
 
 def page(
     data: bytes,
     name: str = "a.txt",
     *,
+    part: str | None = None,
     offset: int | None = None,
     limit: int | None = None,
     tokens: int = 4000,
     encodings: Sequence[str] = (),
 ) -> Page:
     return read(
-        name, io.BytesIO(data), offset=offset, limit=limit, tokens=tokens, encodings=encodings, parsers=True
+        Document(name, io.BytesIO(data), tuple(encodings)), Wanted(tokens, part, offset, limit), parsers=True
     )
 
 

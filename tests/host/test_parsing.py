@@ -71,8 +71,21 @@ async def checked(computer, path):
     return file
 
 
+EARLIER = set()
+
+
+def descendants():
+    return psutil.Process().children(recursive=True)
+
+
+@pytest.fixture(autouse=True)
+def earlier_children():
+    EARLIER.update(descendants())
+
+
 def children():
-    return [each for each in psutil.Process().children(recursive=True) if each.status() != "zombie"]
+    """Other tests of this process keep servers running, so only those since this test began count."""
+    return [each for each in set(descendants()) - EARLIER if each.status() != "zombie"]
 
 
 async def test_an_image_comes_back_from_the_child(computer, either_way):

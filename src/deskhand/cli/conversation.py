@@ -11,9 +11,9 @@ from deskhand.cli import cards, models
 from deskhand.cli.attending import attend, attend_all
 from deskhand.cli.output import at_terminal, show, show_json
 from deskhand.cli.shared import AsJson, TaskId, at_desk, end_time
+from deskhand.core.bounds import Access
 from deskhand.core.errors import WrongCall
 from deskhand.core.events import Mode
-from deskhand.core.policy import Access
 from deskhand.desk import answers, runner, tasks
 from deskhand.desk.desk import Desk
 from deskhand.desk.views import view

@@ -15,6 +15,9 @@ class Computer(Protocol):
     async def uncovered(self) -> list[str]:
         """The files in the workspace that undo could not bring back."""
 
+    async def changed(self, place: Place) -> bool:
+        """Whether the content of this file is the work of the task's steps."""
+
     async def preview(self, action: WriteText | ReplaceText | Revert) -> Report:
         """What it would do, changing nothing."""
 

@@ -12,6 +12,7 @@ from deskhand.core.files import Deliverable
 from deskhand.core.orders import Abilities, Order, ReplaceText, Report, Revert, WriteText
 from deskhand.host import writing
 from deskhand.host.claims import find_claimed
+from deskhand.host.environments.toolkit import toolkit
 from deskhand.host.shell.sandbox import sandbox_problem, shell_name
 from deskhand.host.site import Site
 from deskhand.host.steps import Steps
@@ -28,7 +29,7 @@ class LocalComputer:
 
     async def abilities(self) -> Abilities:
         self._abilities = self._abilities or await asyncio.to_thread(
-            lambda: Abilities(platform.system(), shell_name(), sandbox_problem() is None)
+            lambda: Abilities(platform.system(), shell_name(), sandbox_problem() is None, toolkit(self._site))
         )
         return self._abilities
 
@@ -38,6 +39,9 @@ class LocalComputer:
     async def uncovered(self) -> list[str]:
         halt = asyncio.Event()
         return await _to_its_end(self._steps.uncovered(halt), halt)
+
+    async def changed(self, place: Place) -> bool:
+        return await asyncio.to_thread(self._steps.changed, place.path)
 
     async def preview(self, action: WriteText | ReplaceText | Revert) -> Report:
         if isinstance(action, Revert):

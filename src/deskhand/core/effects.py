@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 Zone = Literal["workspace", "scratch", "outside"]
+Source = Literal["pip", "npm", "conda"]
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,20 @@ class Reach:
 
 
 @dataclass(frozen=True)
+class Install:
+    """Into the workspace's own environment, with whatever the package needs."""
+
+    source: Source
+    package: str
+    kind: Literal["install"] = "install"
+
+    @property
+    def name(self) -> str:
+        """As rules match it."""
+        return f"{self.source}:{self.package}"
+
+
+@dataclass(frozen=True)
 class Risk:
     """A high-risk effect: its objects (the first of them, if many) and their greatest number."""
 
@@ -59,7 +74,7 @@ class Risk:
     kind: Literal["risk"] = "risk"
 
 
-Effect = Read | Write | Command | Reach | Risk
+Effect = Read | Write | Command | Reach | Install | Risk
 
 
 def describe(effect: Effect) -> str:
@@ -72,5 +87,7 @@ def describe(effect: Effect) -> str:
             return f"run {'in the sandbox' if sandbox == 'on' else 'unsandboxed'}: {text}"
         case Reach(host):
             return f"reach {host}"
+        case Install(source, package):
+            return f"install {package} with {source}, for this workspace only"
         case Risk(what=what, count=count):
             return f"{what} ({count})"

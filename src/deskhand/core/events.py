@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
+from deskhand.core.bounds import Access
 from deskhand.core.effects import Effect
 from deskhand.core.files import Deliverable, FileChange, Kept
 from deskhand.core.messages import Call, Image, Message, ModelRef, ToolSpec, Usage
 from deskhand.core.orders import Held
-from deskhand.core.policy import Access
 from deskhand.core.requests import Answer, Waiting
 from deskhand.core.rules import Grant
 

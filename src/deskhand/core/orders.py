@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from deskhand.core.effects import Effect
+from deskhand.core.checks import FileCheck
+from deskhand.core.effects import Effect, Source
 from deskhand.core.files import Deliverable, FileChange, Kept, Tally
 from deskhand.core.messages import Image
 from deskhand.core.policy import Policy
@@ -15,6 +16,9 @@ class ReadPage:
     offset: int | None
     limit: int | None
     tokens: int
+    part: str | None = None
+    picture: bool = False
+    """As it looks, in place of its text."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,15 @@ class Search:
 @dataclass(frozen=True)
 class Verify:
     paths: tuple[str, ...]
+    based_on: str | None = None
+    """The file that they are changed copies of."""
+    excuse: bool = False
+    """Let pass the flaws that a user may want."""
+
+
+@dataclass(frozen=True)
+class Expect:
+    check: FileCheck
 
 
 @dataclass(frozen=True)
@@ -49,6 +62,14 @@ class Shell:
 
 
 @dataclass(frozen=True)
+class AddPackages:
+    """Into the workspace's own environment."""
+
+    source: Source
+    names: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Attend:
     """Wait for, read or stop the background command that a step started."""
 
@@ -69,7 +90,19 @@ class ApplyHeld:
     """Apply the recorded change that this step was held for."""
 
 
-Action = ReadPage | Search | Verify | WriteText | ReplaceText | Shell | Attend | Revert | ApplyHeld
+Action = (
+    ReadPage
+    | Search
+    | Verify
+    | Expect
+    | WriteText
+    | ReplaceText
+    | Shell
+    | AddPackages
+    | Attend
+    | Revert
+    | ApplyHeld
+)
 
 
 @dataclass(frozen=True)
@@ -120,3 +153,5 @@ class Abilities:
     system: str
     shell: str
     sandbox: bool
+    toolkit: str = ""
+    """The libraries, programs and fonts that commands have, as the model is told them."""

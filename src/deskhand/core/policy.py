@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, assert_never
 
-from deskhand.core.effects import Command, Effect, Place, Reach, Read, Risk, Write
+from deskhand.core.bounds import Access
+from deskhand.core.effects import Command, Effect, Install, Place, Reach, Read, Risk, Write
 from deskhand.core.rules import Grant, Rule, Subject, Use, matches_path
 
-Access = Literal["read_only", "workspace", "full"]
 Verdict = Literal["allow", "ask", "confirm", "deny"]
 
 _STRICTNESS: tuple[Verdict, ...] = ("allow", "ask", "confirm", "deny")
@@ -20,6 +20,7 @@ _DEFAULTS: dict[str, tuple[Verdict, Verdict, Verdict]] = {
     "writing outside the workspace": ("deny", "ask", "allow"),
     "a command in the sandbox": ("allow", "allow", "allow"),
     "an unsandboxed command": ("deny", "ask", "allow"),
+    "installing a package": ("deny", "ask", "allow"),
     "a high-risk action": ("deny", "confirm", "confirm"),
 }
 _EVERY_COMMAND = Rule("ask", "command", "*")
@@ -62,6 +63,8 @@ class Policy:
                 return self._judge_command(effect)
             case Reach(host):
                 return self._by_rules("host", [host], None, self._default("reaching a host"))
+            case Install(name=name):
+                return self._by_rules("package", [name], None, self._default("installing a package"))
             case Risk(what=what):
                 return self._high_risk(f"it would {what}")
             case _:

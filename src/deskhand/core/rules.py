@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from functools import cache
 from typing import Literal
 
-Subject = Literal["path", "host", "command", "tool"]
+Subject = Literal["path", "host", "command", "tool", "package"]
 Use = Literal["read", "write", "sandboxed", "unsandboxed"]
 
 _HIDDEN = re.compile(r"[/\\]\.[^/\\]*$")
@@ -36,6 +36,11 @@ class Rule:
             case "host":
                 pattern = self.pattern.lower()
                 return fnmatchcase(name, pattern) or fnmatchcase(name.rpartition(":")[0], pattern)
+            case "package":
+                # With or without its source, and in any version.
+                bare = re.split(r"(?<=\w)[\[<>=!~@ ]", name)[0]
+                spellings = (name, bare, bare.partition(":")[2])
+                return any(fnmatchcase(_plain(each), _plain(self.pattern)) for each in spellings)
             case "tool":
                 return fnmatchcase(name, self.pattern)
 
@@ -73,6 +78,10 @@ def matches_path(patterns: tuple[str, ...], path: str, *, ignore_case: bool = Tr
     if sys.platform == "win32":
         path = path.replace("\\", "/")
     return bool(patterns) and _compiled(patterns, ignore_case).match(path.lstrip("/")) is not None
+
+
+def _plain(package: str) -> str:
+    return re.sub(r"[_.]", "-", package.lower())
 
 
 def literal(text: str) -> str:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import assert_never
 
-from deskhand.core.effects import Command, Effect, Place, Reach, Read, Risk, Write
+from deskhand.core.effects import Command, Effect, Install, Place, Reach, Read, Risk, Write
 from deskhand.core.policy import Policy
 from deskhand.core.rules import Rule, Use, literal
 
@@ -40,6 +40,8 @@ def _rules(effect: Effect, standing: bool) -> list[Rule]:
             return [Rule("allow", "path", _neighbours(place), "write")]
         case Reach(host):
             return [Rule("allow", "host", literal(host))]
+        case Install(name=name):
+            return [Rule("allow", "package", literal(name))]
         case Command():
             use: Use = "sandboxed" if effect.sandbox == "on" else "unsandboxed"
             everything = effect.sandbox == "unavailable" and not standing

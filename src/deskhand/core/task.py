@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from deskhand.core.bounds import Access
 from deskhand.core.conversation import Conversation
 from deskhand.core.events import (
     Actor,
@@ -20,7 +21,6 @@ from deskhand.core.events import (
 )
 from deskhand.core.files import Deliverable, FileChange, Tally
 from deskhand.core.messages import Call, ModelRef, Usage
-from deskhand.core.policy import Access
 from deskhand.core.requests import Plan, Questions, Waiting
 
 State = Literal["pending", "running", "waiting_user"] | Ending

@@ -3,9 +3,9 @@
 import os
 from typing import get_args
 
+from deskhand.core.bounds import Access
 from deskhand.core.errors import WrongCall
 from deskhand.core.events import Mode
-from deskhand.core.policy import Access
 from deskhand.desk import runner, tasks
 from deskhand.desk.desk import Desk
 from deskhand.desk.views import Task, view

@@ -9,9 +9,9 @@ from pathlib import Path
 from deskhand.agent import context
 from deskhand.agent.prompting import system_prompt
 from deskhand.core import events as e
+from deskhand.core.bounds import Access
 from deskhand.core.errors import WrongCall
 from deskhand.core.messages import ToolSpec
-from deskhand.core.policy import Access
 from deskhand.core.requests import Interrupted, Questions
 from deskhand.core.task import Task
 from deskhand.core.tokens import estimate

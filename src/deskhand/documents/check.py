@@ -5,14 +5,15 @@ import os
 import tomllib
 import zipfile
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import BinaryIO, NoReturn, TextIO
 from xml.parsers import expat
 
 from deskhand.core.errors import DeskhandError
 from deskhand.core.wording import counted
 from deskhand.documents.content import ParserNeeded, identify, label
+from deskhand.documents.document import Document
 from deskhand.documents.encoding import UTF8, Encoding
+from deskhand.documents.findings import Finding, Flaw, Inspection
 from deskhand.documents.formats import TABLES, Format, by_name, extension
 from deskhand.documents.lines import counted_lines, open_text
 from deskhand.documents.tables.survey import survey
@@ -21,10 +22,9 @@ _PARSED_BYTES = 32 << 20
 _UNPACKED_BYTES = 1 << 30
 
 
-@dataclass(frozen=True)
-class Finding:
-    ok: bool
-    note: str
+def inspect(document: Document, *, parsers: bool = False) -> Inspection:
+    found = check(document.name, document.file, document.encodings, parsers=parsers)
+    return Inspection(found.note) if found.ok else Inspection("", flaws=(Flaw("", found.note),))
 
 
 def check(name: str, file: BinaryIO, encodings: Sequence[str], *, parsers: bool = False) -> Finding:

@@ -1,10 +1,15 @@
 """What can be asked of one file, as values that can be sent to another process."""
 
+import base64
 from dataclasses import dataclass
 from typing import BinaryIO, Literal, Protocol, TypeVar
 
-from deskhand.documents.check import Finding, check
-from deskhand.documents.read import Page, read
+from deskhand.core.checks import FileCheck
+from deskhand.documents.check import inspect
+from deskhand.documents.content import ParserNeeded
+from deskhand.documents.document import Document, Page, Wanted
+from deskhand.documents.findings import Finding, Inspection
+from deskhand.documents.read import read
 
 Answer_co = TypeVar("Answer_co", covariant=True)
 
@@ -22,38 +27,62 @@ class Job(Protocol[Answer_co]):
 
 
 @dataclass(frozen=True)
-class Reading:
+class _OnFile:
     name: str
-    offset: int | None
-    limit: int | None
-    tokens: int
     encodings: tuple[str, ...]
+
+    def document(self, file: BinaryIO) -> Document:
+        return Document(self.name, file, self.encodings)
+
+
+@dataclass(frozen=True)
+class Reading(_OnFile):
+    wanted: Wanted
     kind: Literal["read"] = "read"
 
     answer = Page
 
     def run(self, file: BinaryIO, *, parsers: bool) -> Page:
-        return read(
-            self.name,
-            file,
-            offset=self.offset,
-            limit=self.limit,
-            tokens=self.tokens,
-            encodings=self.encodings,
-            parsers=parsers,
-        )
+        return read(self.document(file), self.wanted, parsers=parsers)
 
 
 @dataclass(frozen=True)
-class Checking:
-    name: str
-    encodings: tuple[str, ...]
-    kind: Literal["check"] = "check"
+class Inspecting(_OnFile):
+    kind: Literal["inspect"] = "inspect"
+
+    answer = Inspection
+
+    def run(self, file: BinaryIO, *, parsers: bool) -> Inspection:
+        return inspect(self.document(file), parsers=parsers)
+
+
+@dataclass(frozen=True)
+class Calculating(_OnFile):
+    """Answers with the new file in base64, or with nothing where it has its values already."""
+
+    kind: Literal["calculate"] = "calculate"
+
+    answer = str
+
+    def run(self, file: BinaryIO, *, parsers: bool) -> str:
+        if not parsers:
+            raise ParserNeeded
+        from deskhand.documents.workbooks.calculation import calculated
+
+        return base64.b64encode(calculated(self.document(file)) or b"").decode()
+
+
+@dataclass(frozen=True)
+class Testing(_OnFile):
+    check: FileCheck
+    kind: Literal["test"] = "test"
 
     answer = Finding
 
     def run(self, file: BinaryIO, *, parsers: bool) -> Finding:
-        return check(self.name, file, self.encodings, parsers=parsers)
+        from deskhand.documents.expectations import test
+
+        return test(self.document(file), self.check, parsers=parsers)
 
 
-AnyJob = Reading | Checking
+AnyJob = Reading | Inspecting | Calculating | Testing

@@ -1,37 +1,21 @@
 """A file as the model sees it."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import BinaryIO
 
 from deskhand.core.errors import DeskhandError, WrongCall
-from deskhand.core.messages import Image
 from deskhand.core.tokens import estimate
 from deskhand.core.wording import counted
 from deskhand.documents.content import ParserNeeded, identify
+from deskhand.documents.document import Document, Page, Wanted
 from deskhand.documents.encoding import Encoding
 from deskhand.documents.formats import TABLES, Format, by_name, extension
 from deskhand.documents.pages import text_page
 
 
-@dataclass(frozen=True)
-class Page:
-    text: str
-    images: tuple[Image, ...] = ()
-
-
-def read(
-    name: str,
-    file: BinaryIO,
-    *,
-    offset: int | None,
-    limit: int | None,
-    tokens: int,
-    encodings: Sequence[str],
-    parsers: bool = False,
-) -> Page:
-    """Up to `limit` lines from line `offset` on, in about `tokens`. The file must be seekable."""
+def read(document: Document, wanted: Wanted, *, parsers: bool = False) -> Page:
+    name, file, encodings = document.name, document.file, document.encodings
+    offset, limit, tokens = wanted.offset, wanted.limit, wanted.tokens
     if offset is not None and offset < 0:
         raise WrongCall(f"offset is a line number, counted from 1, so it cannot be {offset}.")
     if limit is not None and limit < 1:

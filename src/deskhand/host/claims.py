@@ -8,7 +8,7 @@ from itertools import islice
 
 from deskhand.core.errors import DeskhandError
 from deskhand.core.files import Deliverable
-from deskhand.host.reading import inspect
+from deskhand.host.delivering import inspect
 from deskhand.host.site import Site, within, within_any
 
 _MOST_FILES = 20_000

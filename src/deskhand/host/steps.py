@@ -13,7 +13,7 @@ from deskhand.core import orders
 from deskhand.core.effects import Write
 from deskhand.core.errors import DeskhandError
 from deskhand.core.orders import Order, Report
-from deskhand.host import confining, reading, writing
+from deskhand.host import confining, delivering, reading, writing
 from deskhand.host.checkpoints.entries import Delta
 from deskhand.host.checkpoints.locking import try_claim
 from deskhand.host.checkpoints.scope import Scope
@@ -44,7 +44,7 @@ class Steps:
                 case orders.ReadPage():
                     return await reading.read_page(permit, action, halt)
                 case orders.Verify():
-                    return await reading.verify(permit, action, halt)
+                    return await delivering.verify(permit, action, halt)
                 case orders.Search():
                     from deskhand.host.searching import Searcher
 
@@ -53,6 +53,14 @@ class Steps:
                     return await self._write(permit, action, halt)
                 case orders.Shell():
                     return await self._shell(permit, action, halt)
+                case orders.Expect():
+                    from deskhand.host.expecting import expect
+
+                    return await expect(permit, action.check, halt)
+                case orders.AddPackages():
+                    from deskhand.host.environments.installing import install
+
+                    return await install(permit, action, halt)
                 case orders.Attend():
                     return await self.commands.attend(action, halt)
                 case orders.Revert(steps):
@@ -63,6 +71,9 @@ class Steps:
                     assert_never(action)
         except (DeskhandError, OSError) as error:
             return _failure(error)
+
+    def changed(self, path: str) -> bool:
+        return False
 
     def busy(self) -> bool:
         with try_claim(self._checkpoints.root, self.site.workspace) as claimed:

@@ -67,13 +67,14 @@ class RuleSettings(Section):
     host: str | None = None
     command: str | None = None
     tool: str | None = None
+    package: str | None = None
     only: Use | None = None
     reason: str = ""
 
     @model_validator(mode="after")
     def _names_one_object(self) -> Self:
         if len(self._subjects()) != 1:
-            raise ValueError("a rule names exactly one of path, host, command and tool")
+            raise ValueError("a rule names exactly one of path, host, command, tool and package")
         uses = ("read", "write") if self.path else ("sandboxed", "unsandboxed") if self.command else ()
         if self.only and self.only not in uses:
             raise ValueError("`only` is read or write for a path, and sandboxed or unsandboxed for a command")

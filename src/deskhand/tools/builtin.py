@@ -2,8 +2,9 @@
 
 from deskhand.harness.tool import Tool
 from deskhand.tools.commands import CheckCommand, RunCommand
+from deskhand.tools.deliver import Deliver
 from deskhand.tools.dialogue import AskUser, ProposePlan, UpdateTodos
-from deskhand.tools.files import Deliver, EditFile, ReadFile, SearchFiles, WriteFile
+from deskhand.tools.files import EditFile, ReadFile, SearchFiles, WriteFile
 from deskhand.tools.undo import Undo
 
 _ALL: tuple[type[Tool], ...] = (

@@ -1,0 +1,13 @@
+"""What a skill says it needs. While it is loaded, the task has no more than that."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Access = Literal["read_only", "workspace", "full"]
+
+
+@dataclass(frozen=True)
+class Bounds:
+    access: Access = "full"
+    paths: tuple[str, ...] = ()
+    """Patterns of the only files that may change, from the workspace unless absolute. None means any."""

@@ -1,0 +1,47 @@
+"""What passes to and from the reader of a format."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import BinaryIO, NamedTuple, Protocol
+
+from deskhand.core.messages import Image
+
+
+@dataclass(frozen=True)
+class Document:
+    name: str
+    """As messages call it."""
+    file: BinaryIO
+    """Seekable, at any position."""
+    encodings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Wanted:
+    tokens: int
+    part: str | None = None
+    """A sheet, pages, slides, an archive's member or an attachment."""
+    offset: int | None = None
+    """The first line of that part, from 1. In a sheet, the row."""
+    limit: int | None = None
+
+
+@dataclass(frozen=True)
+class Page:
+    text: str
+    images: tuple[Image, ...] = ()
+
+
+class Passage(NamedTuple):
+    place: str
+    """Such as `Sales!B7` or `page 3`: enough to find it with `read_file`."""
+    text: str
+
+
+class Reader(Protocol):
+    """A module that reads one family of formats."""
+
+    def read(self, document: Document, wanted: Wanted) -> Page: ...
+
+    def passages(self, document: Document) -> Iterator[Passage]:
+        """All its text, for searching. What has to be left out ends it with a `DeskhandError`."""

@@ -1,0 +1,1 @@
+"""Spreadsheets: xlsx, xlsm, xls, xlsb and ods."""
