@@ -14,6 +14,8 @@ class Document:
     file: BinaryIO
     """Seekable, at any position."""
     encodings: tuple[str, ...] = ()
+    ocr: bool = True
+    """Whether scans are worth the seconds that each page of them takes."""
 
 
 @dataclass(frozen=True)
