@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from deskhand.core.errors import DeskhandError
 from deskhand.core.tokens import estimate
+from deskhand.documents.document import Document, Wanted
 from deskhand.documents.read import read
 from tests.documents.reading import body, every_page, page
 
@@ -65,7 +66,7 @@ def test_the_end_of_a_large_file_is_read_in_little_memory(tmp_path):
 
     tracemalloc.start()
     with path.open("rb") as file:
-        shown = read("big.log", file, offset=80_001, limit=None, tokens=1000, encodings=())
+        shown = read(Document("big.log", file), Wanted(1000, offset=80_001))
         assert not file.closed
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
@@ -122,4 +123,4 @@ def test_reading_starts_at_the_top_wherever_the_file_stood():
     file = io.BytesIO(b"top\n")
     file.read()
 
-    assert body(read("a", file, offset=0, limit=None, tokens=100, encodings=())) == "top\n"
+    assert body(read(Document("a", file), Wanted(100, offset=0))) == "top\n"

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 from deskhand.core.errors import DeskhandError
 from deskhand.core.wording import counted
-from deskhand.documents.content import identify, label
+from deskhand.documents.content import label, text_encoding
 from deskhand.documents.encoding import UTF8, Encoding
 from deskhand.documents.endings import ENDING, flatten, prevailing, unflattened
-from deskhand.documents.formats import by_name
+from deskhand.documents.formats import by_content, by_name
 from deskhand.documents.overlap import common_ends
 from deskhand.documents.passages import locate
 from deskhand.documents.unified import unified
@@ -41,8 +41,8 @@ def rewrite(name: str, data: bytes | None, content: str, encodings: Sequence[str
             f"{name} was not written: its name promises {promised.label}, and text under that name would "
             "not open. Make it with a script through run_command, or use a name such as .txt, .md or .csv."
         )
-    encoding = identify(name, io.BytesIO(data), encodings) if data else None
-    if not data or not isinstance(encoding, Encoding):
+    encoding = text_encoding(io.BytesIO(data), encodings) if data else None
+    if not data or not encoding:
         return _encode(name, content, UTF8)
     if ending := prevailing(encoding.decode(data[:LARGEST], "replace")):
         content = re.sub(r"\r?\n", ending, content)
@@ -53,7 +53,7 @@ def diff(name: str, before: bytes | None, after: bytes, encodings: Sequence[str]
     """A unified diff of bounded size, or a sentence in brackets where there can be none."""
     if before == after:
         return f"[{name} is unchanged.]"
-    old, new = _comparable(name, before or b"", encodings), _comparable(name, after, encodings)
+    old, new = _comparable(before or b"", encodings), _comparable(after, encodings)
     if old is None or new is None:
         was = "nothing" if before is None else _summary(name, before, encodings)
         return f"[{name} changes from {was} to {_summary(name, after, encodings)}. No lines are compared.]"
@@ -66,13 +66,13 @@ def _editable(name: str, data: bytes, encodings: Sequence[str]) -> tuple[Encodin
     advice = "so it was not changed. Change it with a script through run_command."
     if len(data) > LARGEST:
         raise DeskhandError(f"{name} is larger than {LARGEST >> 20} MiB, {advice}")
-    kind = identify(name, io.BytesIO(data), encodings)
-    if not isinstance(kind, Encoding):
-        raise DeskhandError(f"{name} is {label(kind)} and not text, {advice}")
+    encoding = text_encoding(io.BytesIO(data), encodings)
+    if not encoding:
+        raise DeskhandError(f"{name} is {label(by_content(name, io.BytesIO(data)))} and not text, {advice}")
     try:
-        return kind, kind.decode(data)
+        return encoding, encoding.decode(data)
     except UnicodeError:
-        raise DeskhandError(f"{name} has bytes that are not valid {kind.codec}, {advice}") from None
+        raise DeskhandError(f"{name} has bytes that are not valid {encoding.codec}, {advice}") from None
 
 
 def _with_endings(new: str, text: str, start: int, end: int) -> str:
@@ -109,11 +109,11 @@ def _encode(name: str, text: str, encoding: Encoding) -> bytes:
         ) from None
 
 
-def _comparable(name: str, data: bytes, encodings: Sequence[str]) -> str | None:
-    kind = identify(name, io.BytesIO(data), encodings) if len(data) <= LARGEST else None
-    return kind.decode(data, "replace") if isinstance(kind, Encoding) else None
+def _comparable(data: bytes, encodings: Sequence[str]) -> str | None:
+    encoding = text_encoding(io.BytesIO(data), encodings) if len(data) <= LARGEST else None
+    return encoding.decode(data, "replace") if encoding else None
 
 
 def _summary(name: str, data: bytes, encodings: Sequence[str]) -> str:
-    kind = identify(name, io.BytesIO(data), encodings)
-    return f"{'text' if isinstance(kind, Encoding) else label(kind)} ({counted(len(data), 'byte')})"
+    file = io.BytesIO(data)
+    return f"{'text' if text_encoding(file, encodings) else label(by_content(name, file))} ({counted(len(data), 'byte')})"

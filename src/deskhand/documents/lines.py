@@ -1,7 +1,7 @@
 """The one way that lines are counted, so that a number from any message is a valid `offset`."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import BinaryIO, TextIO
 
 from deskhand.documents.encoding import Encoding
@@ -34,3 +34,9 @@ def whole_lines(text: TextIO) -> Iterator[tuple[int, str]]:
 def counted_lines(text: TextIO) -> Iterator[str]:
     """One string for each line number. Joined, they are the text."""
     return iter(lambda: text.readline(WIDTH), "")
+
+
+def numbered(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+    """Extracted text as it is paged, with each offset: broken at line feeds and every `WIDTH` characters."""
+    rows = (row for line in lines for row in line.split("\n"))
+    return enumerate((row[at : at + WIDTH] for row in rows for at in range(0, len(row) or 1, WIDTH)), 1)

@@ -7,7 +7,7 @@ from typing import BinaryIO
 import regex
 
 from deskhand.core.errors import DeskhandError
-from deskhand.documents.content import identify
+from deskhand.documents.content import text_encoding
 from deskhand.documents.encoding import Encoding
 from deskhand.documents.lines import WIDTH, open_text, whole_lines
 
@@ -21,8 +21,8 @@ def matching_lines(
     file: BinaryIO, pattern: regex.Pattern[str], encodings: Sequence[str]
 ) -> Iterator[tuple[int, str]]:
     """Each matching line's number, as `read` counts, and its text round the match. Nothing for binary."""
-    encoding = identify("", file, encodings)
-    if not isinstance(encoding, Encoding):
+    encoding = text_encoding(file, encodings)
+    if not encoding:
         return
     # One allowance for the file, since a pattern can be slow on every line and too slow on none.
     # It grows with what was read, so a large file alone never uses it up.

@@ -1,0 +1,86 @@
+"""Files inside files, and choosing among the parts of a file by name."""
+
+import io
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from deskhand.core.errors import DeskhandError
+from deskhand.core.wording import listed
+from deskhand.documents.document import Document
+
+DEEPEST = 5
+SOURCE = "source"
+"""The part that is the file's own text, in formats such as HTML."""
+
+
+@dataclass(frozen=True)
+class Member:
+    name: str
+    """No other in its container has it."""
+    size: int
+    load: Callable[[], bytes]
+
+    def within(self, outer: Document) -> Document:
+        return Document(f"{outer.name}/{self.name}", io.BytesIO(self.load()), outer.encodings)
+
+
+class Container(Protocol):
+    """A reader whose format holds other files. The dispatcher reads and searches those."""
+
+    def members(self, document: Document) -> Sequence[Member]: ...
+
+
+def chosen(members: Sequence[Member], part: str) -> tuple[Member, str] | None:
+    """The member with which `part` starts, and the rest of it."""
+    for spelled in (str, _composed):
+        path = f"{spelled(part)}/"
+        if fitting := [each for each in members if path.startswith(f"{spelled(each.name)}/")]:
+            found = max(fitting, key=lambda each: len(each.name))
+            return found, path[len(spelled(found.name)) + 1 : -1]
+    return None
+
+
+def distinct(names: Iterable[str]) -> list[str]:
+    """A repeated name gets a number before its extension, so that each can be asked for."""
+    taken: dict[str, int] = {}
+    for name in names:
+        stem, dot, suffix = name.rpartition(".") if "." in name else (name, "", "")
+        unique = name
+        while unique in taken:
+            taken[name] += 1
+            unique = f"{stem} ({taken[name]}){dot}{suffix}"
+        taken[unique] = 1
+    return list(taken)
+
+
+def no_such_part(name: str, part: str, names: Sequence[str]) -> DeskhandError:
+    start = f"{name} has no part {part[:200]!r}."
+    if not names:
+        return DeskhandError(f"{start} It has no parts at all, so leave `part` out.")
+    if near := _near(part[:200], names):
+        return DeskhandError(f"{start} Nearest: {listed([repr(each) for each in near])}.")
+    return DeskhandError(
+        f"{start} Leave `part` out, or give one of: {listed([repr(each) for each in names])}."
+    )
+
+
+def too_deep(name: str) -> DeskhandError:
+    return DeskhandError(
+        f"{name} lies more than {DEEPEST} archives or messages deep, so it was not opened. "
+        "Unpack the outer ones with run_command."
+    )
+
+
+def _near(part: str, names: Sequence[str]) -> list[str]:
+    from difflib import get_close_matches
+
+    plain = {_composed(name).casefold(): name for name in names}
+    wanted = _composed(part).casefold()
+    holding = [key for key in plain if wanted in key][:3]
+    return [plain[key] for key in holding or get_close_matches(wanted, list(plain)[:5000], 3, 0.5)]
+
+
+def _composed(name: str) -> str:
+    return unicodedata.normalize("NFC", name)
