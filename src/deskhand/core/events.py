@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from deskhand.core.bounds import Access
+from deskhand.core.bounds import Access, Bounds
 from deskhand.core.effects import Effect
 from deskhand.core.files import Deliverable, FileChange, Kept
 from deskhand.core.messages import Call, Image, Message, ModelRef, ToolSpec, Usage
@@ -83,6 +83,21 @@ class MessageSent:
 
 
 @dataclass(frozen=True)
+class ChecksStated:
+    """Like a skill's bounds, they hold until a message begins another turn."""
+
+    checks: tuple[str, ...]
+    by: str
+
+
+@dataclass(frozen=True)
+class SkillLoaded:
+    name: str
+    origin: str
+    bounds: Bounds
+
+
+@dataclass(frozen=True)
 class StopRequested:
     reason: str = "Stopped by the user."
 
@@ -155,6 +170,8 @@ class StepAdded:
     """A step that no model called for, such as an undo."""
 
     call: Call
+    check: str = ""
+    """The stated check that it runs."""
 
 
 @dataclass(frozen=True)
@@ -245,12 +262,24 @@ class Revoked:
     grant: str
 
 
+@dataclass(frozen=True)
+class SkillChanged:
+    """In the desk's list."""
+
+    name: str
+    change: Literal["added", "updated", "enabled", "disabled", "removed"]
+    digest: str
+    source: str = ""
+
+
 Event = (
     TaskCreated
     | Rebound
     | Configured
     | ToolsLoaded
     | MessageSent
+    | ChecksStated
+    | SkillLoaded
     | StopRequested
     | Resumed
     | TurnStarted
@@ -275,6 +304,7 @@ Event = (
     | TaskListed
     | Granted
     | Revoked
+    | SkillChanged
 )
 EVENT_TYPES: dict[str, type[Event]] = {kind.__name__: kind for kind in get_args(Event)}
 
