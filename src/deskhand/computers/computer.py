@@ -5,6 +5,7 @@ from typing import Protocol
 from deskhand.core.effects import Place
 from deskhand.core.files import Deliverable
 from deskhand.core.orders import Abilities, Order, ReplaceText, Report, Revert, WriteText
+from deskhand.core.skill_files import Bundle, FoundSkill, SkillFolder
 
 
 class Computer(Protocol):
@@ -35,6 +36,12 @@ class Computer(Protocol):
 
     async def keep(self, text: str) -> str:
         """Save a long result where `read_file` can page through it, and return the path."""
+
+    async def skills(self) -> tuple[FoundSkill, ...]:
+        """The workspace's own."""
+
+    async def lay_skill(self, source: Bundle | str) -> SkillFolder:
+        """Copy a bundle to where tools can read it and not change it. A folder in the workspace stays put."""
 
     async def find_claimed(
         self, spellings: tuple[str, ...], changed: frozenset[str]

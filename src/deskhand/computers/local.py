@@ -10,11 +10,14 @@ from typing import Any, TypeVar
 from deskhand.core.effects import Place
 from deskhand.core.files import Deliverable
 from deskhand.core.orders import Abilities, Order, ReplaceText, Report, Revert, WriteText
+from deskhand.core.skill_files import Bundle, FoundSkill, SkillFolder
 from deskhand.host import writing
 from deskhand.host.claims import find_claimed
 from deskhand.host.environments.toolkit import toolkit
 from deskhand.host.shell.sandbox import sandbox_problem, shell_name
 from deskhand.host.site import Site
+from deskhand.host.skills.finding import in_workspace
+from deskhand.host.skills.laying import lay
 from deskhand.host.steps import Steps
 
 T = TypeVar("T")
@@ -41,7 +44,7 @@ class LocalComputer:
         return await _to_its_end(self._steps.uncovered(halt), halt)
 
     async def changed(self, place: Place) -> bool:
-        return await asyncio.to_thread(self._steps.changed, place.path)
+        return await asyncio.to_thread(self._steps.originals.changed, place.path)
 
     async def preview(self, action: WriteText | ReplaceText | Revert) -> Report:
         if isinstance(action, Revert):
@@ -70,8 +73,14 @@ class LocalComputer:
         await asyncio.to_thread(path.write_bytes, data)
         return str(path)
 
+    async def skills(self) -> tuple[FoundSkill, ...]:
+        return await asyncio.to_thread(in_workspace, self._site)
+
+    async def lay_skill(self, source: Bundle | str) -> SkillFolder:
+        return await asyncio.to_thread(lay, self._site, source)
+
     async def find_claimed(self, spellings: tuple[str, ...], changed: frozenset[str]) -> Deliverable | None:
-        return await find_claimed(self._site, spellings, changed)
+        return await find_claimed(self._site, self._steps.originals, spellings, changed)
 
     async def in_background(self) -> set[int]:
         return set(self._steps.commands.background)

@@ -1,0 +1,1 @@
+"""The folders of skills on this machine."""

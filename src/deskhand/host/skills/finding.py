@@ -1,0 +1,98 @@
+"""Finding skills' folders, and reading the SKILL.md of each."""
+
+import io
+import os
+from collections.abc import Iterator, Sequence
+
+from deskhand.core.errors import DeskhandError
+from deskhand.core.skill_files import FoundSkill
+from deskhand.documents.encoding import detect
+from deskhand.host.opening import cause, opened
+from deskhand.host.site import Site, within, within_any
+
+MANIFEST = "SKILL.md"
+LARGEST_MANIFEST = 256_000
+_IN_WORKSPACE = (".deskhand/skills", ".agents/skills", ".claude/skills")
+_LEAVES = (
+    "It is a link that leads out of the workspace. `deskhand skill add` installs a skill from elsewhere."
+)
+
+
+def in_workspace(site: Site) -> tuple[FoundSkill, ...]:
+    def allowed(path: str) -> bool:
+        return within(path, site.workspace) and not within_any(path, site.private)
+
+    # One of these folders is often a link to another, or holds links to its skills.
+    found: dict[str, FoundSkill] = {}
+    for name in _IN_WORKSPACE:
+        root = os.path.join(site.workspace, *name.split("/"))
+        if not os.path.isdir(root) or within_any(real := os.path.realpath(root), site.private):
+            continue
+        if not allowed(real):
+            found[root] = FoundSkill(root, problem=_LEAVES)
+            continue
+        for folder in skill_folders(real):
+            if not allowed(target := _followed(folder)):
+                found[folder] = FoundSkill(folder, problem=_LEAVES)
+            elif target not in found and (manifest := manifest_in(target)):
+                found[target] = (
+                    read_manifest(target, manifest, site.settings.encodings)
+                    if allowed(manifest)
+                    else FoundSkill(target, problem=_LEAVES)
+                )
+    return tuple(found.values())
+
+
+def in_folder(root: str, encodings: Sequence[str]) -> Iterator[FoundSkill]:
+    """The user's own folder, where a link is theirs and is followed."""
+    for folder in skill_folders(os.path.realpath(root)):
+        if manifest := manifest_in(_followed(folder)):
+            yield read_manifest(folder, manifest, encodings)
+        else:
+            yield FoundSkill(folder, problem=f"Its folder has no {MANIFEST} that can be read.")
+
+
+def skill_folders(root: str) -> list[str]:
+    try:
+        with os.scandir(root) as entries:
+            folders = [e.path for e in entries if e.name[0] not in "._" and (e.is_symlink() or e.is_dir())]
+    except OSError:
+        return []
+    return sorted(folders)
+
+
+def manifest_in(folder: str) -> str | None:
+    if not os.path.lexists(path := os.path.join(folder, MANIFEST)):
+        try:
+            path = os.path.join(folder, min(filter(is_manifest, os.listdir(folder))))
+        except (OSError, ValueError):
+            return None
+    return _followed(path)
+
+
+def is_manifest(name: str) -> bool:
+    return name.lower() == MANIFEST.lower()
+
+
+def read_manifest(folder: str, manifest: str, encodings: Sequence[str]) -> FoundSkill:
+    try:
+        with opened(manifest) as file:
+            return FoundSkill(folder, manifest_text(file.read(LARGEST_MANIFEST + 1), encodings))
+    except OSError as error:
+        return FoundSkill(folder, problem=f"Its {MANIFEST} cannot be read: {cause(error)}.")
+    except DeskhandError as error:
+        return FoundSkill(folder, problem=str(error))
+
+
+def manifest_text(data: bytes, encodings: Sequence[str]) -> str:
+    if len(data) > LARGEST_MANIFEST:
+        raise DeskhandError(
+            f"Its {MANIFEST} is over {LARGEST_MANIFEST // 1000} KB. Move the detail into files beside it."
+        )
+    if not (encoding := detect(io.BytesIO(data), encodings)):
+        raise DeskhandError(f"Its {MANIFEST} is not text in a known encoding. Save it as UTF-8.")
+    return encoding.decode(data, "replace")
+
+
+def _followed(path: str) -> str:
+    return os.path.realpath(path) if os.path.islink(path) or os.name == "nt" else path

@@ -1,0 +1,100 @@
+"""A skill's files: read from a folder within limits, and written to one."""
+
+import hashlib
+import os
+import re
+import stat
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from deskhand.core.errors import DeskhandError
+from deskhand.host.opening import cause, opened
+
+MOST_FILES = 2000
+MOST_BYTES = 50_000_000
+DEEPEST = 20
+RECEIPT = ".deskhand-source.json"
+_CLUTTER = frozenset((".git", "__pycache__", "__macosx", ".ds_store", "thumbs.db", RECEIPT))
+_NO_NAME = re.compile(
+    r"\.{0,2}|.*[\x00-\x1f\\].*" + (r"|.*[:. ]|.*:.*" if os.name == "nt" else ""), re.DOTALL
+)
+
+
+class Content(NamedTuple):
+    data: bytes
+    executable: bool = False
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.data).hexdigest()
+
+
+@dataclass
+class Tree:
+    files: dict[str, Content] = field(default_factory=dict)
+    left_out: list[str] = field(default_factory=list)
+    """Links, submodules and whatever else is not a plain file."""
+
+
+def is_clutter(path: str) -> bool:
+    return not _CLUTTER.isdisjoint(path.lower().split("/"))
+
+
+def check_path(path: str) -> None:
+    if any(map(_NO_NAME.fullmatch, parts := path.split("/"))) or re.match("[A-Za-z]:", path):
+        raise DeskhandError(f"It has a file named {path[:200]!r}, which is no path inside its folder.")
+    if len(parts) > DEEPEST:
+        raise DeskhandError(f"Its folders are over {DEEPEST} deep, which is the limit for a skill.")
+
+
+def check_size(files: int, size: int) -> None:
+    if files > MOST_FILES or size > MOST_BYTES:
+        excess = f"{MOST_FILES:,} files" if files > MOST_FILES else f"{MOST_BYTES // 1_000_000} MB"
+        raise DeskhandError(f"It has over {excess}, which is the limit for a skill.")
+
+
+def walk(folder: str, prefix: str = "") -> Iterator[tuple[str, os.stat_result]]:
+    """Everything but folders and clutter, through no link."""
+    with os.scandir(folder) as entries:
+        found = sorted((entry.name, entry.stat(follow_symlinks=False)) for entry in entries)
+    for name, status in found:
+        if is_clutter(name):
+            continue
+        junction = getattr(status, "st_reparse_tag", 0) == getattr(stat, "IO_REPARSE_TAG_MOUNT_POINT", None)
+        if stat.S_ISDIR(status.st_mode) and not junction and prefix.count("/") < DEEPEST:
+            yield from walk(os.path.join(folder, name), f"{prefix}{name}/")
+        else:
+            yield prefix + name, status
+
+
+def read_tree(folder: str) -> Tree:
+    tree, size, folder = Tree(), 0, os.path.realpath(folder)
+    try:
+        for count, (path, status) in enumerate(walk(folder), 1):
+            check_path(path)
+            check_size(count, size := size + status.st_size)
+            if not stat.S_ISREG(status.st_mode):
+                tree.left_out.append(path)
+                continue
+            with opened(os.path.join(folder, *path.split("/"))) as file:
+                tree.files[path] = Content(file.read(MOST_BYTES), bool(status.st_mode & stat.S_IXUSR))
+    except OSError as error:
+        raise DeskhandError(f"{error.filename or folder} cannot be read: {cause(error)}.") from None
+    return tree
+
+
+def write_tree(folder: Path, files: Mapping[str, Content]) -> None:
+    for path, content in files.items():
+        check_path(path)
+        (target := folder / path).parent.mkdir(parents=True, exist_ok=True)
+        # Where case does not count, two names of a source may be one file.
+        with open(target, "xb") as file:
+            file.write(content.data)
+        target.chmod(0o755 if content.executable else 0o644)
+
+
+def digest(files: Mapping[str, Content]) -> str:
+    lines = (f"{c.digest} {c.executable:d} {path}\n" for path, c in sorted(files.items()))
+    return hashlib.sha256("".join(lines).encode("utf-8", "backslashreplace")).hexdigest()

@@ -1,0 +1,49 @@
+"""All the skills that a task could use: built in, the user's, and the workspace's."""
+
+import asyncio
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from deskhand.computers.computer import Computer
+from deskhand.core.skill_files import FoundSkill
+from deskhand.host.skills.finding import MANIFEST, in_folder
+from deskhand.settings.folders import Folders
+from deskhand.skills.catalog import Catalog
+from deskhand.skills.parsing import load
+from deskhand.skills.skill import Entry, Origin
+
+BUILTIN = Path(__file__).with_name("builtin")
+
+
+class Library:
+    def __init__(self, folders: Folders, encodings: Sequence[str] = ()) -> None:
+        self.folder = folders.config / "skills"
+        self.disabled = self.folder / ".disabled"
+        """Holds an empty file for each name."""
+        self.encodings = encodings
+
+    async def catalog(self, computer: Computer) -> Catalog:
+        return Catalog(await asyncio.to_thread(self.entries, await computer.skills()))
+
+    def entries(self, in_workspace: Sequence[FoundSkill] = ()) -> list[Entry]:
+        builtin = [load(found, "builtin") for found in _builtin()]
+        user = [load(found, "user") for found in in_folder(str(self.folder), self.encodings)]
+        workspace = [load(found, "workspace") for found in in_workspace]
+        disabled = set(os.listdir(self.disabled)) if self.disabled.is_dir() else set()
+        # A workspace's skill never gets the name of another, even of one that is broken.
+        ranked = sorted([*user, *builtin, *workspace], key=lambda e: (e.origin == "workspace", not e.skill))
+        holders: dict[str, Origin] = {}
+        entries = []
+        for entry in ranked:
+            entries.append(
+                replace(entry, enabled=entry.name not in disabled, shadowed=holders.get(entry.name))
+            )
+            holders.setdefault(entry.name, entry.origin)
+        return sorted(entries, key=lambda entry: (entry.origin, entry.name))
+
+
+def _builtin() -> Iterator[FoundSkill]:
+    for manifest in BUILTIN.glob(f"*/{MANIFEST}"):
+        yield FoundSkill(str(manifest.parent), manifest.read_text("utf-8"))

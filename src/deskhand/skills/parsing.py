@@ -1,0 +1,130 @@
+"""From the text of a SKILL.md to a skill. Lenient, except where a slip would leave it unbounded."""
+
+import os
+import re
+from collections import defaultdict
+from functools import lru_cache
+from typing import cast, get_args
+
+from deskhand.core.bounds import Access, Bounds
+from deskhand.core.checks import parse_check
+from deskhand.core.errors import DeskhandError
+from deskhand.core.skill_files import FoundSkill
+from deskhand.skills.header import Field, Value, split
+from deskhand.skills.skill import Entry, Origin, Skill, skill_name
+
+_BINDING = ("access", "paths", "checks")
+_OURS = (*_BINDING, "tools")
+_STANDARD = ("name", "description", "compatibility", "allowed-tools", "license", "version", "author")
+_LONGEST_DESCRIPTION = 1024
+_MOST_ITEMS = 100
+
+Fields = dict[str, list[Value]]
+
+
+def load(found: FoundSkill, origin: Origin) -> Entry:
+    name = skill_name(os.path.basename(found.folder)) or "unnamed"
+    if found.problem:
+        return Entry(name, origin, found.folder, None, found.problem)
+    try:
+        header, body = split(found.text)
+        name = skill_name(_text([value for key, value in header if key.lower() == "name"])) or name
+        return Entry(name, origin, found.folder, _skill(name, origin, found.folder, _by_key(header), body))
+    except DeskhandError as error:
+        return Entry(name, origin, found.folder, None, str(error))
+
+
+def _skill(name: str, origin: Origin, folder: str, fields: Fields, body: str) -> Skill:
+    description = _text(fields["description"]) or _text([body.lstrip("# \n").partition("\n")[0]])
+    if not description:
+        raise DeskhandError("Its SKILL.md has no description and no instructions.")
+    bounds = Bounds(_access(fields["access"]), _paths(fields["paths"]))
+    tools = _tools(fields["tools"] + fields["allowed-tools"])
+    checks = _checks(fields["checks"])
+    return Skill(
+        name, description, origin, body, tools, bounds, checks, folder, _text(fields["compatibility"])
+    )
+
+
+def _by_key(header: list[Field]) -> Fields:
+    fields: Fields = defaultdict(list)
+    for key, value in header:
+        fields[_meaning(key)].append(value)
+    return fields
+
+
+@lru_cache(256)
+def _meaning(key: str) -> str:
+    if (plain := key.lower().replace("_", "-")) in _STANDARD or plain == "metadata.path":
+        return plain
+    marked, _, word = plain.removeprefix("metadata.").rpartition("deskhand")
+    if (word := word.lstrip("-.")) in _OURS and not marked:
+        return word
+    if ("deskhand" in plain and not marked) or _is_slip(word):
+        raise DeskhandError(f"Its header has the key {key[:60]!r}. Write one of: {', '.join(_OURS)}.")
+    return plain
+
+
+def _is_slip(word: str) -> bool:
+    """One letter lacking or extra, or the right letters in the wrong order."""
+
+    def shorter(text: str) -> set[str]:
+        return {text[:n] + text[n + 1 :] for n in range(len(text))}
+
+    return len(word) < 8 and any(
+        word in shorter(key) or key in shorter(word) or sorted(word) == sorted(key) for key in _BINDING
+    )
+
+
+def _text(values: list[Value]) -> str:
+    value = values[-1] if values else None
+    text = " ".join((", ".join(value) if isinstance(value, list) else value or "").split())
+    return text[:_LONGEST_DESCRIPTION]
+
+
+def _items(key: str, values: list[Value], separator: str) -> list[str]:
+    items: list[str] = []
+    for value in values:
+        if value is None:
+            raise DeskhandError(f"Its `{key}` has to be a text or a list of texts.")
+        items += filter(None, map(str.strip, re.split(separator, value) if isinstance(value, str) else value))
+        if len(items) > _MOST_ITEMS:
+            raise DeskhandError(f"Its `{key}` has over {_MOST_ITEMS} items, which is the limit.")
+    return list(dict.fromkeys(items))
+
+
+def _access(values: list[Value]) -> Access:
+    if not values:
+        return "full"
+    stated = {re.sub("[- ]", "_", item.lower()) for item in _items("access", values, "\n")}
+    if len(stated) != 1 or not stated <= set(get_args(Access)):
+        wrong = " and ".join(sorted(stated))[:60]
+        raise DeskhandError(f"Its `access` is {wrong!r}. Write one of: {', '.join(get_args(Access))}.")
+    return cast(Access, stated.pop())
+
+
+def _paths(values: list[Value]) -> tuple[str, ...]:
+    if len(values) > 1:
+        raise DeskhandError("Its `paths` is stated more than once. Put them in one list.")
+    # A comma inside braces belongs to the pattern, as in *.{csv,xlsx}.
+    paths = _items("paths", values, r"\n|[,，](?![^{}]{0,200}\})")
+    if values and not paths:
+        raise DeskhandError("Its `paths` is empty. List patterns, or write `access: read_only` instead.")
+    for path in paths:
+        unpaired = path.count("{") != path.count("}") or path.count("[") != path.count("]")
+        if unpaired or path[0] == "!" or re.search(r"[\x00-\x1f]|: ", path) or len(path) > 1000:
+            raise DeskhandError(f"Its `paths` has {path[:60]!r}, which is no pattern such as reports/**.")
+    return tuple(paths)
+
+
+def _checks(values: list[Value]) -> tuple[str, ...]:
+    checks = _items("checks", values, "\n")
+    for check in checks:
+        parse_check(check)
+    return tuple(checks)
+
+
+def _tools(values: list[Value]) -> tuple[str, ...]:
+    """Of `Bash(git add:*)` only the name counts, since naming a tool allows nothing."""
+    text = " ".join(value if isinstance(value, str) else " ".join(value or ()) for value in values[:10])
+    return tuple(dict.fromkeys(re.findall(r"\w[\w*-]*", re.sub(r"\([^()]*\)", " ", text))))[:_MOST_ITEMS]
