@@ -2,7 +2,6 @@ import asyncio
 import base64
 import io
 import os
-import subprocess
 import sys
 import zipfile
 
@@ -14,13 +13,13 @@ from deskhand.core.effects import Read
 from deskhand.core.orders import Order, ReadPage, Verify
 from deskhand.core.policy import Policy
 from deskhand.desk.desk import Desk
-from deskhand.host.parsing import parent
-from deskhand.host.parsing.protocol import Exit
+from deskhand.documents.jobs import Calculating
+from deskhand.host.parsing import channel, parent
 from tests.driver import eventually, home, outcomes
 from tests.host.checkpoints.trees import job
 from tests.scripted import call
 
-linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on address space")
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs the sandbox and limits of Linux")
 READ = ReadPage("a.png", None, None, 1000)
 
 
@@ -43,16 +42,17 @@ def either_way(request, monkeypatch):
 
 @pytest.fixture
 def reader(monkeypatch):
-    """Runs these lines in the real child, in place of the image library."""
+    """Runs these lines in the real child, in place of any job."""
 
     def install(*lines):
         body = "".join(f"    {line}\n" for line in lines)
         program = (
-            "import os, socket, time\n"
-            "from deskhand.documents import images\n"
+            "import os, socket, subprocess, sys, tempfile, threading, time\n"
+            "from deskhand.documents import jobs\n"
+            "from deskhand.documents.findings import Inspection\n"
             "from deskhand.host.parsing import child\n"
-            f"def stand_in(name, file):\n{body}"
-            "images.view = images.describe = stand_in\n"
+            f"def stand_in(job, file, parsers):\n{body}"
+            "jobs.Reading.run = jobs.Inspecting.run = jobs.Calculating.run = stand_in\n"
             "child.main()"
         )
         monkeypatch.setattr(parent, "_CHILD", (sys.executable, "-I", "-B", "-c", program))
@@ -142,7 +142,9 @@ def test_the_command_line_reads_an_image_without_loading_its_parser(cli):
 
 
 @linux_only
-async def test_the_child_sees_one_file_and_writes_nothing(computer, workspace, reader, monkeypatch):
+async def test_the_child_sees_one_file_and_writes_only_to_a_tmp_of_its_own(
+    computer, workspace, reader, monkeypatch
+):
     (workspace / "b.txt").write_text("other")
     monkeypatch.setenv("MY_SETTING", "1")
     reader(
@@ -150,12 +152,14 @@ async def test_the_child_sees_one_file_and_writes_nothing(computer, workspace, r
         "    try: return os.write(os.open(path, os.O_WRONLY | os.O_CREAT), b'x')",
         "    except OSError: return 0",
         f"folder, data = {str(workspace)!r}, {str(home())!r}",
-        "written = sum(map(writes, (folder + '/a.png', folder + '/new', '/tmp/new')))",
+        "written = sum(map(writes, (folder + '/a.png', folder + '/new', '/tmp/of-the-child')))",
         "network = [name for _, name in socket.if_nameindex()]",
-        "return str((os.listdir(folder), os.path.exists(data), written, network, os.getenv('MY_SETTING')))",
+        "seen = os.listdir(folder), os.path.exists(data), written, network, os.getenv('MY_SETTING')",
+        "return Inspection(str(seen))",
     )
 
-    assert (await checked(computer, "a.png")).note == "(['a.png'], False, 0, ['lo'], None)"
+    assert (await checked(computer, "a.png")).note == "(['a.png'], False, 1, ['lo'], None)"
+    assert not os.path.exists("/tmp/of-the-child")
 
 
 async def test_a_file_replaced_after_it_was_opened_is_not_parsed(computer, workspace, monkeypatch):
@@ -183,10 +187,63 @@ async def test_the_memory_cap_is_named(computer, workspace, monkeypatch, either_
     assert f"{name} needs more than 200 MiB of memory" in said
 
 
-def test_memory_is_watched_where_the_system_has_no_cap():
-    program = "from deskhand.host.parsing.child import watch_memory; watch_memory(1 << 20)"
+HOARDS = {
+    "a grandchild": "subprocess.run([sys.executable, '-c', 'import time; a = b\"x\" * (250 << 20); time.sleep(600)'])",
+    "files in /tmp": "[open(f'/tmp/{n}', 'wb').write(b'x' * (10 << 20)) for n in range(25)]; time.sleep(600)",
+    "one request": "bytearray(1 << 30)",
+    "Rust": "os.write(2, b'memory allocation of 4096 bytes failed\\nnote: a backtrace\\n'); os.abort()",
+}
 
-    assert subprocess.run([sys.executable, "-c", program]).returncode == Exit.OUT_OF_MEMORY
+
+@linux_only
+@pytest.mark.parametrize("hoard", HOARDS)
+async def test_the_memory_cap_holds_for_all_that_the_child_does(computer, reader, monkeypatch, hoard):
+    monkeypatch.setattr(parent, "MEMORY", 200 << 20)
+    reader(HOARDS[hoard])
+
+    assert "needs more than 200 MiB of memory" in (await perform(computer, READ)).text
+    assert children() == []
+
+
+async def test_the_child_can_start_many_threads(computer, reader):
+    reader(
+        "for _ in range(128): threading.Thread(target=time.sleep, args=(600,)).start()",
+        "return {'text': str(threading.active_count())}",
+    )
+
+    assert (await perform(computer, READ)).text == "129"
+
+
+async def test_a_panic_is_reported_in_its_own_words(computer, reader):
+    reader("raise type('PanicException', (BaseException,), {})('index out of bounds')")
+
+    assert "failed (PanicException: index out of bounds)" in (await perform(computer, READ)).text
+
+
+async def test_the_childs_temporary_files_end_with_it(computer, reader, either_way):
+    reader("return {'text': tempfile.mkstemp()[1]}")
+
+    report = await perform(computer, READ)
+
+    assert report.outcome == "done"
+    assert not os.path.exists(report.text)
+
+
+async def test_an_answer_can_be_a_large_file_among_warnings(computer, reader, workspace):
+    reader("print('a warning', end='')", "return 'abc' * 10_000_000")
+    job = Calculating("a.png", ())
+
+    answer = await parent.parse(computer._site, str(workspace / "a.png"), job, asyncio.Event())
+
+    assert (len(answer), answer.count("abc")) == (30_000_000, 10_000_000)
+
+
+async def test_an_endless_answer_is_cut_off(computer, reader, monkeypatch):
+    monkeypatch.setattr(channel, "LONGEST_REPLY", 1 << 20)
+    reader("while True: os.write(1, b'x' * 65536)")
+
+    assert "gave an answer of more than" in (await perform(computer, READ)).text
+    assert children() == []
 
 
 async def test_the_time_cap_is_named(computer, reader, monkeypatch, either_way):

@@ -85,4 +85,15 @@ class Testing(_OnFile):
         return test(self.document(file), self.check, parsers=parsers)
 
 
-AnyJob = Reading | Inspecting | Calculating | Testing
+@dataclass(frozen=True)
+class Rendering(_OnFile):
+    wanted: Wanted
+
+    answer = Page
+
+    def run(self, file: BinaryIO, *, parsers: bool) -> Page:
+        if not parsers:
+            raise ParserNeeded
+        from deskhand.documents.rendering import render
+
+        return render(self.document(file), self.wanted)

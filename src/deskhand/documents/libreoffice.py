@@ -15,6 +15,10 @@ def program() -> str | None:
     return shutil.which("soffice")
 
 
+def own_folders() -> tuple[str, ...]:
+    return ()
+
+
 def converted(document: Document, target: str) -> Document:
     """As `target`, which is an extension without its dot. The name stays, for messages."""
     if not (soffice := program()):

@@ -1,4 +1,4 @@
-"""Finding the file that was probably meant."""
+"""What names tell: the file that was probably meant, and the one that is open in an office program."""
 
 import difflib
 import itertools
@@ -11,10 +11,11 @@ from deskhand.core.wording import listed
 from deskhand.host.site import Site, within, within_any
 
 _MOST_LOOKED_AT = 5000
+_WORD_FILES = (".doc", ".docx", ".docm", ".dot", ".dotx", ".dotm", ".rtf", ".odt", ".wps")
 
 
 def files_under(site: Site, folder: str) -> Iterator[str]:
-    """In a stable order, without repositories' insides, rebuildable folders or Deskhand's data."""
+    """In a stable order, without repositories' insides, rebuildable folders, locks or Deskhand's data."""
     passed_over = {".git", *site.settings.undo.rebuildable}
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(
@@ -22,7 +23,23 @@ def files_under(site: Site, folder: str) -> Iterator[str]:
             for name in folders
             if name not in passed_over and os.path.join(parent, name) not in site.private
         )
-        yield from (os.path.join(parent, name) for name in sorted(names))
+        yield from (os.path.join(parent, name) for name in sorted(names) if not is_lock(name))
+
+
+def is_lock(name: str) -> bool:
+    """Office, WPS and LibreOffice keep such a file beside each one that they have open."""
+    return name.startswith("~$") or (name.startswith(".~lock.") and name.endswith("#"))
+
+
+def open_elsewhere(path: str) -> bool:
+    """Whether an office program's lock lies beside it. One that a crash left behind looks the same."""
+    folder, name = os.path.split(path)
+    stem, suffix = os.path.splitext(name)
+    locks = [f"~${name}", f".~lock.{name}#"]
+    if suffix.lower() in _WORD_FILES:
+        # Word lets `~$` take the place of as many characters as keep the name to eight.
+        locks.append(f"~${name[min(max(len(stem) - 6, 0), 2) :]}")
+    return any(os.path.lexists(os.path.join(folder, lock)) for lock in locks) and os.path.isfile(path)
 
 
 def missing(site: Site, path: str) -> DeskhandError:

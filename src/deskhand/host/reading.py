@@ -5,10 +5,12 @@ import os
 
 from deskhand.core import tokens
 from deskhand.core.effects import Read
+from deskhand.core.errors import DeskhandError
 from deskhand.core.orders import ReadPage, Report
 from deskhand.core.wording import counted
 from deskhand.documents.document import Wanted
-from deskhand.documents.jobs import Reading
+from deskhand.documents.jobs import Reading, Rendering
+from deskhand.host.names import is_lock, open_elsewhere
 from deskhand.host.parsing.parent import parse
 from deskhand.host.permit import Permit
 from deskhand.host.site import Site
@@ -17,21 +19,23 @@ from deskhand.host.site import Site
 async def read_page(permit: Permit, action: ReadPage, halt: asyncio.Event) -> Report:
     site, place = permit.site, await asyncio.to_thread(permit.require, Read, action.path)
     if place.folder:
+        if action.picture:
+            raise DeskhandError(f"{action.path} is a folder, which has no picture. Name a file in it.")
         return Report(await asyncio.to_thread(_listing, site, place.path, action))
     wanted = Wanted(action.tokens, action.part, action.offset, action.limit)
-    job = Reading(action.path, site.settings.encodings, wanted)
+    job = (Rendering if action.picture else Reading)(action.path, site.settings.encodings, wanted)
     page = await parse(site, place.path, job, halt)
     return Report(page.text, images=page.images)
 
 
 def _listing(site: Site, folder: str, action: ReadPage) -> str:
-    items = sorted(
-        (item for item in os.scandir(folder) if item.path not in site.private), key=lambda i: i.name
-    )
+    entries = sorted(os.scandir(folder), key=lambda item: item.name)
+    locks = {item.name for item in entries if is_lock(item.name)}
+    items = [item for item in entries if item.path not in site.private and item.name not in locks]
     first = (action.offset or 1) - 1
     lines, room = [], action.tokens - 50
     for item in items[first:][: action.limit]:
-        line = _line(item)
+        line = _line(item) + ("  [open in another program]" if locks and open_elsewhere(item.path) else "")
         if (room := room - tokens.estimate(line) - 1) < 0:
             break
         lines.append(line)

@@ -1,6 +1,6 @@
 """Reading, finding and writing files."""
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from deskhand.computers.computer import Computer
 from deskhand.core.effects import Effect, Read, Write
@@ -14,23 +14,34 @@ def page_tokens(allowance: int) -> int:
 
 
 class ReadFile(Tool):
-    """Read a text file, a CSV table or an image, or list a folder. The result says whether there is more."""
+    """Read text, CSV, office files, PDF, mail, zip or an image, or list a folder."""
 
     path: str
-    offset: int | None = Field(None, ge=0, description="First line, from 1")
+    offset: int | None = Field(None, ge=0, description="First line or row, from 1")
     limit: int | None = Field(None, ge=1, description="Number of lines")
+    part: str | None = Field(None, description="Sheet, pages or slides (3-5), zip member or attachment")
+    picture: bool = Field(False, description="See the page, slide or sheet as an image")
+
+    @field_validator("part", mode="before")
+    @classmethod
+    def _spelled(cls, part: object) -> object:
+        """Models send a page as a number, and an empty string for what they mean to leave out."""
+        if isinstance(part, int | float) and not isinstance(part, bool):
+            return str(part).removesuffix(".0")
+        return None if part == "" else part
 
     async def effects(self, computer: Computer) -> list[Effect]:
         return [Read(await computer.resolve(self.path))]
 
     async def run(self, hands: Hands) -> Result:
-        return Result.of(
-            await hands.perform(ReadPage(self.path, self.offset, self.limit, page_tokens(hands.tokens)))
+        action = ReadPage(
+            self.path, self.offset, self.limit, page_tokens(hands.tokens), self.part, self.picture
         )
+        return Result.of(await hands.perform(action))
 
 
 class SearchFiles(Tool):
-    """Find files by name (*.csv), and lines by text or regular expression. Ignores case."""
+    """Find files by name (*.csv), or text or a regular expression in files and documents. Ignores case."""
 
     pattern: str = Field(min_length=1)
     path: str = Field(".", description="Folder or file to search")

@@ -1,58 +1,66 @@
-"""A program that caps itself, runs one job on one file, and prints the answer."""
+"""A program that runs jobs on files, and prints their answers."""
 
 import json
 import os
 import sys
-import threading
-import time
 from typing import NoReturn
 
-from deskhand.core.codec import decode
 from deskhand.core.errors import DeskhandError
+from deskhand.documents.jobs import Job
 from deskhand.host.opening import cause, opened
-from deskhand.host.parsing.protocol import Exit, Request, Source
+from deskhand.host.parsing.protocol import OUT_OF_MEMORY, Mark, Request, Source
 
-_WATCH_SECONDS = 0.02
+_LARGEST_FILE = 1 << 30
 
 
 def main() -> NoReturn:
-    request = decode(Request, sys.argv[1])
+    request = Request.unpacked(sys.argv[1])
     _cap(request.memory)
+    # OpenBLAS sets memory aside for a thread on every core, and nothing here needs one.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    if request.temp:
+        os.environ.update(dict.fromkeys(("TMPDIR", "TEMP", "TMP"), request.temp))
     try:
-        _leave(Exit.ANSWERED, _run(request))
-    except DeskhandError as error:
-        _leave(Exit.REFUSED, str(error))
+        for job, source in request.work:
+            _say(*_reply(job, source))
     except MemoryError:
-        os._exit(Exit.OUT_OF_MEMORY)
-
-
-def watch_memory(most: int) -> NoReturn:
-    import psutil
-
-    process = psutil.Process()
-    while process.memory_info().rss <= most:
-        time.sleep(_WATCH_SECONDS)
-    os._exit(Exit.OUT_OF_MEMORY)
+        os._exit(OUT_OF_MEMORY)
+    os._exit(0)
 
 
 def _cap(memory: int) -> None:
-    if sys.platform != "win32":
-        import resource
+    """The parent watches the memory that is in use. These limits stop what is too sudden for it."""
+    if sys.platform == "win32":
+        return
+    import resource
 
-        # A sandbox has a /tmp of its own, which is memory that the cap would not count.
-        resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    limits = {resource.RLIMIT_CORE: 0, resource.RLIMIT_FSIZE: _LARGEST_FILE}
     if sys.platform == "linux":
-        inherited = resource.getrlimit(resource.RLIMIT_AS)[1]
-        most = memory if inherited == resource.RLIM_INFINITY else min(memory, inherited)
-        resource.setrlimit(resource.RLIMIT_AS, (most, most))
-    else:
-        # Only Linux enforces a limit on address space.
-        threading.Thread(target=watch_memory, args=(memory,), daemon=True).start()
+        # Thread stacks and growing arrays reserve more than they use.
+        limits[resource.RLIMIT_DATA] = 2 * memory
+    for kind, wanted in limits.items():
+        inherited = resource.getrlimit(kind)[1]
+        most = wanted if inherited == resource.RLIM_INFINITY else min(wanted, inherited)
+        resource.setrlimit(kind, (most, most))
 
 
-def _run(request: Request) -> object:
-    job, source = request.job, request.source
+def _reply(job: Job[object], source: Source) -> tuple[Mark, object]:
+    try:
+        return Mark.ANSWER, _run(job, source)
+    except DeskhandError as error:
+        return Mark.REFUSAL, str(error)
+    # A panic in Rust arrives as an exception that is no `Exception`.
+    except BaseException as error:
+        if isinstance(error, MemoryError) or "bad_alloc" in str(error) or "capacity overflow" in str(error):
+            raise MemoryError from None
+        detail = " ".join(f"{type(error).__name__}: {error}"[:200].split())
+        return Mark.REFUSAL, (
+            f"The reader of {job.name} failed ({detail}). The file may be damaged, or hold something that "
+            "the reader does not know. Try a script through run_command."
+        )
+
+
+def _run(job: Job[object], source: Source) -> object:
     try:
         with opened(source.path) as file:
             if Source.of(source.path, file) != source:
@@ -62,10 +70,10 @@ def _run(request: Request) -> object:
         raise DeskhandError(f"{job.name} could not be read: {cause(error)}.") from None
 
 
-def _leave(status: Exit, said: object) -> NoReturn:
-    # Libraries print warnings, before this and as they unload, so it starts a line and nothing follows it.
-    print("\n" + json.dumps(said, default=vars), flush=True)
-    os._exit(status)
+def _say(mark: Mark, said: object) -> None:
+    # Libraries print warnings to the same pipe, and may leave a line open.
+    sys.stdout.buffer.writelines((b"\n", mark.value, json.dumps(said, default=vars).encode(), b"\n"))
+    sys.stdout.buffer.flush()
 
 
 if __name__ == "__main__":

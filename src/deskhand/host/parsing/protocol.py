@@ -1,22 +1,25 @@
-"""What passes between Deskhand and the child that parses a file.
+"""What passes between Deskhand and the child that parses files.
 
-The child's one argument is a `Request` as JSON. Its exit status says what its last line of output holds.
+The child's one argument is a pickled `Request`. It replies to each of its jobs in turn, with a line that
+starts with a `Mark` and goes on in JSON: nothing that comes from the child is ever unpickled.
 """
 
+import base64
 import os
+import pickle
 from dataclasses import dataclass
-from enum import IntEnum
-from typing import BinaryIO
+from enum import Enum
+from typing import BinaryIO, cast
 
-from deskhand.documents.jobs import AnyJob
+from deskhand.documents.jobs import Job
+
+OUT_OF_MEMORY = 11
+"""An exit status."""
 
 
-class Exit(IntEnum):
-    ANSWERED = 0
-    """The job's answer, as JSON."""
-    REFUSED = 10
-    """A message, as a JSON string."""
-    OUT_OF_MEMORY = 11
+class Mark(bytes, Enum):
+    ANSWER = b"\x1edeskhand:answer "
+    REFUSAL = b"\x1edeskhand:refusal "
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,15 @@ class Source:
 
 @dataclass(frozen=True)
 class Request:
-    job: AnyJob
-    source: Source
+    work: tuple[tuple[Job[object], Source], ...]
     memory: int
     """The cap, in bytes."""
+    temp: str | None
+    """Where no sandbox gives it a temporary folder."""
+
+    def packed(self) -> str:
+        return base64.b64encode(pickle.dumps(self)).decode()
+
+    @classmethod
+    def unpacked(cls, argument: str) -> "Request":
+        return cast(Request, pickle.loads(base64.b64decode(argument)))

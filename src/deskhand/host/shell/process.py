@@ -27,16 +27,19 @@ _POLITE_SECONDS = 0.5
 _FORCE_SECONDS = 10
 _DRAIN_SECONDS = 2
 
+Sink = Callable[[bytes], None]
+
 
 class _Supervisor(asyncio.SubprocessProtocol):
-    def __init__(self) -> None:
+    def __init__(self, sink: Sink | None) -> None:
         self.output, self.report = Output(), Output()
+        self.sink = sink or self.output.add
         loop = asyncio.get_running_loop()
         self.exited: asyncio.Future[None] = loop.create_future()
         self.drained: asyncio.Future[None] = loop.create_future()
 
     def pipe_data_received(self, fd: int, data: bytes) -> None:
-        (self.output if fd == 1 else self.report).add(data)
+        (self.sink if fd == 1 else self.report.add)(data)
 
     def process_exited(self) -> None:
         self.exited.set_result(None)
@@ -55,6 +58,8 @@ class Process:
         held: ExitStack,
     ) -> None:
         self.exit_code: int | None = None
+        self.pid = transport.get_pid()
+        """Its supervisor's."""
         self.left_children = False
         """The shell exited while children still ran, and they were ended."""
         self._transport, self._supervisor, self._launch, self._proxy = transport, supervisor, launch, proxy
@@ -136,7 +141,7 @@ class Process:
         # A shell remarks on a child that was ended by a signal, which is no news after a stop.
         remarks = (LEFT_CHILDREN, "", *(("Terminated",) if stopped else ()))
         said = "".join(f"{line}\n" for line in report.splitlines() if line not in remarks)
-        self._supervisor.output.add(said.encode())
+        self._supervisor.sink(said.encode())
         code = self._transport.get_returncode() or 0
         self.exit_code = 128 - code if code < 0 else code
 
@@ -147,18 +152,25 @@ async def start(command: str, *, cwd: str, temp: str, confinement: Confinement |
     return await _launch(lambda held: _prepare(command, cwd, temp, confinement, held), confinement)
 
 
-async def start_program(argv: list[str], confinement: Confinement | None) -> Process:
-    """Starts a program of Deskhand's own, which needs no workspace and no temporary folder."""
-    if confinement:
-        return await start(shlex.join(argv), cwd=PACKAGE, temp=PACKAGE, confinement=confinement)
-    return await _launch(lambda _: kept(argv, PACKAGE, unsandboxed_environment()), None)
+async def start_program(
+    argv: list[str], confinement: Confinement | None, sink: Sink | None = None
+) -> Process:
+    """Starts a program of Deskhand's own, which needs no workspace. A `sink` gets its output as it comes."""
+    if not confinement:
+        return await _launch(lambda _: kept(argv, PACKAGE, unsandboxed_environment()), None, sink)
+    _check(command := shlex.join(argv), PACKAGE)
+    return await _launch(
+        lambda held: _prepare(command, PACKAGE, PACKAGE, confinement, held), confinement, sink
+    )
 
 
-async def _launch(prepare: Callable[[ExitStack], Launch], confinement: Confinement | None) -> Process:
+async def _launch(
+    prepare: Callable[[ExitStack], Launch], confinement: Confinement | None, sink: Sink | None = None
+) -> Process:
     with ExitStack() as held:
         try:
             launch = prepare(held)
-            transport, supervisor = await _spawn(launch)
+            transport, supervisor = await _spawn(launch, sink)
         except OSError as error:
             raise DeskhandError(f"The command could not be started: {error}") from error
         return Process(transport, supervisor, launch, _proxy(launch, confinement), held.pop_all())
@@ -192,12 +204,12 @@ def _prepare(command: str, cwd: str, temp: str, confinement: Confinement | None,
     return system_sandbox().prepare(command, cwd, temp, confinement, held)
 
 
-async def _spawn(launch: Launch) -> tuple[asyncio.SubprocessTransport, _Supervisor]:
+async def _spawn(launch: Launch, sink: Sink | None) -> tuple[asyncio.SubprocessTransport, _Supervisor]:
     no_console = 0
     if sys.platform == "win32":
         no_console = subprocess.CREATE_NO_WINDOW
     transport, supervisor = await asyncio.get_running_loop().subprocess_exec(
-        _Supervisor,
+        lambda: _Supervisor(sink),
         *launch.argv,
         env=launch.env,
         stdin=launch.stdin,
