@@ -1,14 +1,16 @@
 """What can be asked of one file, as values that can be sent to another process."""
 
 import base64
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import BinaryIO, Literal, Protocol, TypeVar
 
 from deskhand.core.checks import FileCheck
 from deskhand.documents.check import inspect
-from deskhand.documents.content import ParserNeeded
+from deskhand.documents.content import ParserNeeded, identify
 from deskhand.documents.document import Document, Page, Wanted
 from deskhand.documents.findings import Finding, Inspection
+from deskhand.documents.formats import Format
+from deskhand.documents.matching import Matches, matches
 from deskhand.documents.read import read
 
 Answer_co = TypeVar("Answer_co", covariant=True)
@@ -97,3 +99,35 @@ class Rendering(_OnFile):
         from deskhand.documents.rendering import render
 
         return render(self.document(file), self.wanted)
+
+
+@dataclass(frozen=True)
+class Searching(_OnFile):
+    pattern: str
+    most: int
+    seconds: float
+    ocr: bool
+
+    answer = Matches
+
+    def run(self, file: BinaryIO, *, parsers: bool) -> Matches:
+        if not parsers:
+            raise ParserNeeded
+        return matches(replace(self.document(file), ocr=self.ocr), self.pattern, self.most, self.seconds)
+
+
+@dataclass(frozen=True)
+class Announcing(_OnFile):
+    """A later job of the same child will read this file. Answers whether LibreOffice has to convert it."""
+
+    answer = bool
+
+    def run(self, file: BinaryIO, *, parsers: bool) -> bool:
+        if not parsers:
+            raise ParserNeeded
+        from deskhand.documents.libreoffice import announce
+
+        kind = identify(self.name, file, self.encodings, parsers=True)
+        if target := kind.modern if isinstance(kind, Format) else "":
+            announce(self.document(file), target)
+        return bool(target)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, cast
 
 from deskhand.core.errors import DeskhandError
 from deskhand.host.shell.confinement import Confinement
-from deskhand.host.shell.environment import unsandboxed_environment
+from deskhand.host.shell.environment import NOTHING, Additions, unsandboxed_environment
 from deskhand.host.shell.installation import PACKAGE
 from deskhand.host.shell.kept import kept, unsandboxed
 from deskhand.host.shell.launch import LEFT_CHILDREN, Launch
@@ -146,10 +146,12 @@ class Process:
         self.exit_code = 128 - code if code < 0 else code
 
 
-async def start(command: str, *, cwd: str, temp: str, confinement: Confinement | None) -> Process:
+async def start(
+    command: str, *, cwd: str, temp: str, confinement: Confinement | None, additions: Additions = NOTHING
+) -> Process:
     """Starts a command, unsandboxed when there is no confinement."""
     _check(command, cwd)
-    return await _launch(lambda held: _prepare(command, cwd, temp, confinement, held), confinement)
+    return await _launch(lambda held: _prepare(command, cwd, temp, confinement, held, additions), confinement)
 
 
 async def start_program(
@@ -194,14 +196,21 @@ def _check(command: str, cwd: str) -> None:
         raise DeskhandError(f"The folder {cwd} does not exist, so no command can run in it.")
 
 
-def _prepare(command: str, cwd: str, temp: str, confinement: Confinement | None, held: ExitStack) -> Launch:
+def _prepare(
+    command: str,
+    cwd: str,
+    temp: str,
+    confinement: Confinement | None,
+    held: ExitStack,
+    additions: Additions = NOTHING,
+) -> Launch:
     problem = sandbox_problem()
     if confinement is None:
         # Where there is no sandbox, this is the only way to the Python that has the office libraries.
-        return unsandboxed(command, cwd, own_python=problem is not None)
+        return unsandboxed(command, cwd, own_python=problem is not None, additions=additions)
     if problem:
         raise DeskhandError(problem)
-    return system_sandbox().prepare(command, cwd, temp, confinement, held)
+    return system_sandbox().prepare(command, cwd, temp, confinement, held, additions)
 
 
 async def _spawn(launch: Launch, sink: Sink | None) -> tuple[asyncio.SubprocessTransport, _Supervisor]:

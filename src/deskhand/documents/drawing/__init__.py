@@ -1,0 +1,1 @@
+"""The steps from a document to a picture of it."""

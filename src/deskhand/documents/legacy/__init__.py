@@ -1,0 +1,1 @@
+"""Old and foreign formats, which LibreOffice turns into those that have a reader."""
