@@ -5,6 +5,7 @@ import io
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import BinaryIO
 
 from PIL import Image as pillow
@@ -23,33 +24,59 @@ _FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP")
 warnings.filterwarnings("ignore", category=pillow.DecompressionBombWarning)
 
 
-def describe(name: str, file: BinaryIO) -> str:
-    """Format and size, once all the pixels of the first frame have been decoded."""
-    with _decoded(name, file) as picture:
-        return _description(picture)
+@dataclass(frozen=True)
+class Frame:
+    pixels: pillow.Image
+    """Upright, in RGB."""
+    kind: str
+    notes: tuple[str, ...]
+    """The file's text chunks and comment."""
+    cut_out: bool
+    """Only part of it is transparent."""
+
+    def __str__(self) -> str:
+        return f"{self.kind} image, {self.pixels.width}x{self.pixels.height} pixels"
+
+    def shown(self) -> tuple[str, messages.Image]:
+        scaled = within(self.pixels, _LONGEST_SIDE)
+        change = f", scaled to {scaled.width}x{scaled.height}" if scaled.size != self.pixels.size else ""
+        return f"{self}{change}", _encode(scaled, photo=self.kind == "JPEG")
+
+
+def frame(name: str, file: BinaryIO, number: int = 1) -> Frame:
+    with _opened(name, file) as picture:
+        picture.seek(number - 1)
+        if picture.width * picture.height > _MOST_PIXELS:
+            raise pillow.DecompressionBombError
+        picture.load()
+        ImageOps.exif_transpose(picture, in_place=True)
+        # Phones add a depth map to a JPEG, and Pillow then calls it MPO.
+        kind = "JPEG" if picture.format == "MPO" else str(picture.format)
+        cut_out = "A" in picture.getbands() and picture.getchannel("A").getcolors(1) is None
+        return Frame(_on_white(picture), kind, tuple(_notes(picture)), cut_out)
+
+
+def count_frames(name: str, file: BinaryIO) -> int:
+    with _opened(name, file) as picture:
+        return 1 if picture.format == "MPO" else getattr(picture, "n_frames", 1)
 
 
 def view(name: str, file: BinaryIO) -> tuple[str, messages.Image]:
-    with _decoded(name, file) as picture:
-        description = _description(picture)
-        shown = _on_white(picture)
-        shown.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
-        if shown.size != picture.size:
-            description += f", scaled to {shown.width}x{shown.height}"
-        if getattr(picture, "is_animated", False):
-            description += "; only the first of its pages or frames is shown"
-        return description, _encode(shown, photo=picture.format in ("JPEG", "MPO"))
+    return frame(name, file).shown()
+
+
+def within(picture: pillow.Image, side: int) -> pillow.Image:
+    if (scale := side / max(picture.size)) >= 1:
+        return picture
+    size = (max(round(picture.width * scale), 1), max(round(picture.height * scale), 1))
+    return picture.resize(size, reducing_gap=2)
 
 
 @contextmanager
-def _decoded(name: str, file: BinaryIO) -> Iterator[pillow.Image]:
+def _opened(name: str, file: BinaryIO) -> Iterator[pillow.Image]:
     file.seek(0)
     try:
         with pillow.open(file, formats=_FORMATS) as picture:
-            if picture.width * picture.height > _MOST_PIXELS:
-                raise pillow.DecompressionBombError
-            picture.load()
-            ImageOps.exif_transpose(picture, in_place=True)
             yield picture
     except pillow.DecompressionBombError:
         raise DeskhandError(
@@ -65,10 +92,12 @@ def _decoded(name: str, file: BinaryIO) -> Iterator[pillow.Image]:
         ) from error
 
 
-def _description(picture: pillow.Image) -> str:
-    # Phones add a depth map to a JPEG, and Pillow then calls it MPO.
-    kind = "JPEG" if picture.format == "MPO" else picture.format
-    return f"{kind} image, {picture.width}x{picture.height} pixels"
+def _notes(picture: pillow.Image) -> Iterator[str]:
+    for key, value in picture.info.items():
+        if isinstance(value, str):
+            yield f"{key}: {value}"
+        elif key == "comment":
+            yield value.decode(errors="replace")
 
 
 def _on_white(picture: pillow.Image) -> pillow.Image:
