@@ -17,6 +17,7 @@ _UNSEEN = (
     "<notice>The results of your last calls did not fit, and are only in the notes. "
     "If you need more of them, ask for less at a time.</notice>"
 )
+_SKILLS = "\nSkills in use, to load again if you need their text: {}."
 
 
 async def compact(task: Task, model: ModelRef, summariser: Summariser) -> Compacted | None:
@@ -80,5 +81,6 @@ def _text(task: Task, said: Sequence[str], notes: str, *, unseen: bool) -> str:
         said="\n".join(f"<user>{text}</user>" for text in said),
         summary=notes,
         todos=todos and f"\nThe to-do list:{todos}",
+        skills=_SKILLS.format(", ".join(task.skills)) if task.skills else "",
         unseen=_UNSEEN if unseen else "",
     )

@@ -10,6 +10,7 @@ from deskhand.core.files import Deliverable
 from deskhand.core.requests import Plan
 from deskhand.core.task import Task, Turn
 from deskhand.core.wording import listed
+from deskhand.harness import checking
 from deskhand.harness.claims import check_claims
 from deskhand.harness.gate import Gate
 from deskhand.harness.halting import unless_halted
@@ -37,6 +38,8 @@ class Agent:
                 await self.finish_stopping(turn)
             elif task.open:
                 await self.gate.advance(list(task.open.values()))
+            elif _answered(task, turn) and (events := checking.unsettled(task, turn)):
+                await self._unless_spoken_to(turn, events)
             elif _answered(task, turn):
                 await self._conclude(turn)
             elif limit := limits.check(task, turn, self.limits):
@@ -75,6 +78,9 @@ class Agent:
             if task.setup.mode == "plan" and not planned:
                 events.append(UserTold("The turn ended without a plan, so there is nothing to approve."))
             events.append(TurnEnded("completed"))
+        await self._unless_spoken_to(turn, events)
+
+    async def _unless_spoken_to(self, turn: Turn, events: list[Event]) -> None:
         await self.log.decide(
             lambda now: events if _answered(now, turn) and not turn.stopping else [], durable=True
         )

@@ -12,11 +12,17 @@ def prompt(name: str, **values: object) -> str:
     return Template(text).substitute(values).strip()
 
 
-def system_prompt(mode: Mode, workspace: str, abilities: Abilities) -> str:
+def system_prompt(mode: Mode, workspace: str, abilities: Abilities, skills: str) -> str:
     if mode == "chat":
         return prompt("chat")
     sandbox = "" if abilities.sandbox else ". It has no sandbox, so commands ask first: prefer the file tools"
     base = prompt(
-        "system", workspace=workspace, system=abilities.system, shell=abilities.shell, sandbox=sandbox
+        "system",
+        workspace=workspace,
+        system=abilities.system,
+        shell=abilities.shell,
+        sandbox=sandbox,
+        toolkit=abilities.toolkit,
     )
-    return base if mode == "agent" else f"{base}\n\n{prompt(mode)}"
+    sections = (base, skills and prompt("skills", skills=skills), "" if mode == "agent" else prompt(mode))
+    return "\n\n".join(filter(None, sections))

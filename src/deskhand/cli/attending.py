@@ -29,7 +29,8 @@ async def attend(desk: Desk, log: TaskLog, as_json: bool) -> int:
     if as_json:
         show_json(view(task))
     elif not live:
-        show(*filter(None, [task.reply if task.state == "completed" else ""]), *cards.ending(task))
+        final = task.state == "completed" or any(check.passed is False for check in task.checks.values())
+        show(*filter(None, [task.reply if final else ""]), *cards.ending(task))
         show(*(cards.request(task, task.waiting) if task.waiting else ()))
     if task.waiting and not as_json:
         show(*cards.commands(task, task.waiting))

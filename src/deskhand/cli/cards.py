@@ -13,7 +13,7 @@ from deskhand.core.rules import Rule
 from deskhand.core.task import Step, Task
 from deskhand.core.wording import counted
 
-_TELLING_ARGUMENTS = ("command", "pattern", "path", "paths", "id")
+_TELLING_ARGUMENTS = ("command", "pattern", "path", "paths", "id", "check", "name", "packages")
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
@@ -130,6 +130,15 @@ def ending(task: Task) -> Iterator[Line]:
         facts = ", ".join(filter(None, (None if file.size is None else size(file.size), file.note)))
         verdict, colour = ("verified", "green") if file.verified else ("UNVERIFIED", "red")
         yield Line(f"{verdict}: {file.path} ({facts})", colour)
+    for check in task.checks.values():
+        if check.passed:
+            yield Line(f"passed: {check.text}", "green")
+        elif check.passed is None:
+            yield Line(f"not checked: {check.text}", "yellow")
+        else:
+            yield Line(
+                f"FAILED: {check.text} ({one_line(' '.join(check.found.splitlines()[-2:]), 200)})", "red"
+            )
     if task.ending and task.state == task.ending.state and task.ending.reason:
         yield Line(task.ending.reason, "red" if task.state == "failed" else "yellow")
 

@@ -12,6 +12,7 @@ from deskhand.cli.attending import attend, attend_all
 from deskhand.cli.output import at_terminal, show, show_json
 from deskhand.cli.shared import AsJson, TaskId, at_desk, end_time
 from deskhand.core.bounds import Access
+from deskhand.core.checks import FORMS
 from deskhand.core.errors import WrongCall
 from deskhand.core.events import Mode
 from deskhand.desk import answers, runner, tasks
@@ -43,11 +44,15 @@ def run(
     interrupt: Annotated[
         bool, typer.Option("--interrupt", help="With --task: cancel its running step.")
     ] = False,
+    check: Annotated[
+        list[str] | None,
+        typer.Option(help=f"What has to hold before it is done; repeatable. One of: {FORMS}."),
+    ] = None,
     model: Model = None,
     as_json: AsJson = False,
 ) -> None:
-    """Hand over a job, and return when it is done or waits for you."""
-    choices = tasks.Choices(mode, access, model)
+    """Hand over a job, and return when it is done or waits for you. Start with /NAME to use a skill."""
+    choices = tasks.Choices(mode, access, model, tuple(check or ()))
     if prompt == "-":
         prompt = sys.stdin.buffer.read(_MOST_PIPED).decode("utf-8-sig", "surrogateescape")
 

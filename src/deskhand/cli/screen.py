@@ -58,6 +58,8 @@ class Screen:
                 self.say(Line(text, "yellow"))
             case e.ModelTold(topic="claims"):
                 self.say(Line("The reply does not match the files, so it went back to the agent.", "yellow"))
+            case e.ModelTold(topic="checks"):
+                self.say(Line("Not every check passed, so the job went back to the agent.", "yellow"))
             case e.Compacted():
                 self.say(
                     Line("The earlier conversation was summarised. The record keeps all of it.", dim=True)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 Access = Literal["read_only", "workspace", "full"]
+LEVELS: tuple[Access, ...] = ("read_only", "workspace", "full")
 
 
 @dataclass(frozen=True)
@@ -11,3 +12,11 @@ class Bounds:
     access: Access = "full"
     paths: tuple[str, ...] = ()
     """Patterns of the only files that may change, from the workspace unless absolute. None means any."""
+
+
+@dataclass(frozen=True)
+class Fence:
+    """A skill's paths, as absolute patterns. Nothing else may change, or be read outside the workspace."""
+
+    patterns: tuple[str, ...]
+    reason: str

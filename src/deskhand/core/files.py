@@ -41,6 +41,10 @@ class Deliverable:
     size: int | None
     verified: bool
     note: str
+    excusable: bool = False
+    """All that failed it is of a kind that a user may want."""
+    excused: tuple[str, ...] = ()
+    """Flaws that it was let through with, of which the user is told."""
 
 
 @dataclass(frozen=True)

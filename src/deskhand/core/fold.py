@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from deskhand.core import events as e
 from deskhand.core.conversation import Unread
-from deskhand.core.files import FileChange
+from deskhand.core.files import Deliverable, FileChange
 from deskhand.core.messages import Call, Message, Usage
 from deskhand.core.requests import Interrupted, Waiting
-from deskhand.core.task import Step, Task, Turn
+from deskhand.core.task import Stated, Step, Task, Turn
 
 CHANGED_SINCE = "changed since it was checked"
 
@@ -33,7 +33,10 @@ def _apply_to_turn(task: Task, record: e.Record) -> None:
     turn = task.turn
     match record.event:
         case e.MessageSent(interrupt=interrupt):
-            task.due = turn is None or bool(turn.stopping)
+            begins = turn is None or bool(turn.stopping)
+            if begins and not task.due:
+                task.checks, task.skills = {}, {}
+            task.due = begins
             task.halted_at = record.seq if interrupt else task.halted_at
             if turn:
                 turn.repeats_from = len(task.steps)
@@ -69,8 +72,10 @@ def _apply_to_steps(task: Task, record: e.Record) -> None:
     match record.event:
         case e.ModelReplied(message=message, seen=seen):
             task.batch = [_add_step(task, call, record.actor, seen) for call in message.calls]
-        case e.StepAdded(call):
-            _add_step(task, call, record.actor, record.seq)
+        case e.StepAdded(call, check):
+            step = _add_step(task, call, record.actor, record.seq)
+            if check in task.checks:
+                task.checks[check].step = step
         case e.Asked(request):
             task.asked_at = record.seq
             _ask(task, request)
@@ -100,6 +105,10 @@ def _apply_to_rest(task: Task, record: e.Record) -> None:
             task.setup = replace(task.setup, tools=tuple(loaded.values()))
         case e.MessageSent(text) | e.ModelTold(text):
             task.conversation.unread.append(Unread(record.seq, text, isinstance(record.event, e.MessageSent)))
+        case e.ChecksStated(checks, by):
+            task.checks |= {text: Stated(text, by) for text in checks if text not in task.checks}
+        case e.SkillLoaded(name=name, bounds=bounds):
+            task.skills.setdefault(name, bounds)
         case e.UserTold(text):
             task.warnings.append(text)
         case e.Resumed(without_last_step=True):
@@ -158,8 +167,7 @@ def _note_files(task: Task, files: tuple[FileChange, ...], *, confirmed: bool) -
         if was and file.change == "deleted":
             task.withdrawn[file.path] = was
         elif was := was or task.withdrawn.pop(file.path, None):
-            stale = replace(was, path=file.path, size=file.size_after, verified=False, note=CHANGED_SINCE)
-            task.deliverables[file.path] = stale
+            task.deliverables[file.path] = Deliverable(file.path, file.size_after, False, CHANGED_SINCE)
 
 
 def _spend(task: Task, usage: Usage) -> None:

@@ -122,6 +122,8 @@ class Held:
 
     reason: str
     files: tuple[FileChange, ...]
+    onward: str = ""
+    """What the model may do instead, if anything."""
 
 
 @dataclass(frozen=True)

@@ -4,14 +4,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, assert_never
 
-from deskhand.core.bounds import Access
+from deskhand.core.bounds import LEVELS, Access, Fence
 from deskhand.core.effects import Command, Effect, Install, Place, Reach, Read, Risk, Write
 from deskhand.core.rules import Grant, Rule, Subject, Use, matches_path
 
 Verdict = Literal["allow", "ask", "confirm", "deny"]
 
 _STRICTNESS: tuple[Verdict, ...] = ("allow", "ask", "confirm", "deny")
-_LEVELS: tuple[Access, ...] = ("read_only", "workspace", "full")
 _DEFAULTS: dict[str, tuple[Verdict, Verdict, Verdict]] = {
     "reading in the workspace": ("allow", "allow", "allow"),
     "reading outside the workspace": ("ask", "ask", "allow"),
@@ -43,6 +42,9 @@ class Policy:
     guarded: tuple[str, ...] = ()
     """Patterns of the files that run or instruct later."""
     ask_for_commands: bool = False
+    fences: tuple[Fence, ...] = ()
+    narrowed_by: str = ""
+    """The skill that lowered the access level."""
 
     def decide(self, tool: str, effects: Sequence[Effect]) -> Decision:
         """The strictest decision on the tool and on each of its effects."""
@@ -55,6 +57,10 @@ class Policy:
 
     def judge(self, effect: Effect) -> Decision:
         match effect:
+            case Read(Place(zone="outside") as place) | Write(place) if fence := self._fencing(place):
+                return Decision("deny", fence.reason)
+            case Command(sandbox="off") if self.fences:
+                return Decision("deny", f"{self.fences[0].reason}, which nothing unsandboxed can be held to")
             case Read(place):
                 return self._by_rules("path", _names(place), "read", self._default(f"reading {_zone(place)}"))
             case Write(place):
@@ -77,6 +83,12 @@ class Policy:
     def guards(self, path: str) -> bool:
         # Git's sample hooks never run, and every `git init` writes a dozen.
         return not path.endswith(".sample") and matches_path(self.guarded, path)
+
+    def fence_against(self, path: str) -> Fence | None:
+        return next((f for f in self.fences if not matches_path(f.patterns, path, ignore_case=False)), None)
+
+    def _fencing(self, place: Place) -> Fence | None:
+        return None if place.zone == "scratch" else self.fence_against(_names(place)[0])
 
     def _judge_write(self, place: Place) -> Decision:
         decisions = [self._by_rules("path", _names(place), "write", self._default(f"writing {_zone(place)}"))]
@@ -146,9 +158,10 @@ class Policy:
         return None
 
     def _default(self, what: str) -> Decision:
-        verdict = _DEFAULTS[what][_LEVELS.index(self.access)]
+        verdict = _DEFAULTS[what][LEVELS.index(self.access)]
         does = {"allow": "allows", "deny": "does not allow"}.get(verdict, "asks before")
-        return Decision(verdict, f"{self.access} access {does} {what}")
+        level = f"{self.access} access" + (f" (of the skill {self.narrowed_by})" if self.narrowed_by else "")
+        return Decision(verdict, f"{level} {does} {what}")
 
     def _high_risk(self, reason: str) -> Decision:
         default = self._default("a high-risk action")

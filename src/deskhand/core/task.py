@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from deskhand.core.bounds import Access
+from deskhand.core.bounds import Access, Bounds
 from deskhand.core.conversation import Conversation
 from deskhand.core.events import (
     Actor,
@@ -57,6 +57,23 @@ class Step:
 
 
 @dataclass
+class Stated:
+    """A check, with its latest run."""
+
+    text: str
+    by: str
+    step: Step | None = None
+
+    @property
+    def passed(self) -> bool | None:
+        return self.step.ended.outcome == "done" if self.step and self.step.ended else None
+
+    @property
+    def found(self) -> str:
+        return self.step.ended.result if self.step and self.step.ended else ""
+
+
+@dataclass
 class Turn:
     model: ModelRef
     first_step: int
@@ -99,6 +116,9 @@ class Task:
     reply: str = ""
     usage: Usage = field(default_factory=Usage)
     todos: tuple[Todo, ...] = ()
+    checks: dict[str, Stated] = field(default_factory=dict)
+    skills: dict[str, Bounds] = field(default_factory=dict)
+    """Those loaded for the current request."""
     deliverables: dict[str, Deliverable] = field(default_factory=dict)
     withdrawn: dict[str, Deliverable] = field(default_factory=dict)
     """Deliverables that were deleted, and count again if they come back."""

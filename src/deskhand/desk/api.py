@@ -1,6 +1,7 @@
 """The Python API."""
 
 import os
+from collections.abc import Sequence
 from typing import get_args
 
 from deskhand.core.bounds import Access
@@ -19,6 +20,7 @@ async def run(
     mode: Mode | None = None,
     access: Access | None = None,
     model: str | None = None,
+    checks: Sequence[str] = (),
 ) -> Task:
     """Start a task, or add a message to `task`, and return it once it has ended or waits for the user.
 
@@ -27,7 +29,7 @@ async def run(
     for name, value, kind in (("mode", mode, Mode), ("access", access, Access)):
         if value is not None and value not in get_args(kind):
             raise WrongCall(f"`{name}` is one of {', '.join(get_args(kind))}, not {value!r}.")
-    choices = tasks.Choices(mode, access, model)
+    choices = tasks.Choices(mode, access, model, (checks,) if isinstance(checks, str) else tuple(checks))
     async with Desk("python") as desk:
         if task is None:
             log = await tasks.start(desk, prompt, workspace, choices)

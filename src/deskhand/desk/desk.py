@@ -20,6 +20,7 @@ from deskhand.models.choice import resolve
 from deskhand.models.client import Models
 from deskhand.settings.file import load_settings
 from deskhand.settings.folders import Folders
+from deskhand.skills.library import Library
 from deskhand.store.bell import Bell
 from deskhand.store.catalog import Catalog
 from deskhand.store.grants import Grants
@@ -27,6 +28,7 @@ from deskhand.store.journal import Journal
 from deskhand.store.leases import Leases
 from deskhand.store.tasklog import TaskLog
 from deskhand.tools.builtin import TOOLS
+from deskhand.tools.skills import Skills
 
 
 class Desk:
@@ -74,11 +76,16 @@ class Desk:
             self._computers[task_id] = LocalComputer(Site(task_id, workspace, self.folders, self.settings))
         return self._computers[task_id]
 
+    def skills(self, task_id: str, workspace: str) -> Skills:
+        return Skills(
+            Library(self.folders, self.settings.encodings), self.computer(task_id, workspace), TOOLS
+        )
+
     def agent(self, log: TaskLog) -> Agent:
         settings, computer = self.settings, self.computer(log.task.id, log.task.workspace)
         policy = partial(self._policies.of, log.task)
         admission = Admission(log.task, computer, TOOLS, policy, settings.limits, self.models.keys.hide)
-        gate = Gate(log, computer, admission)
+        gate = Gate(log, computer, admission, self.skills(log.task.id, log.task.workspace))
         others = (settings.fallback_model, settings.compaction_model)
         fallback, summariser = (resolve(spec, settings) if spec else None for spec in others)
         return Agent(log, gate, computer, Thinker(log, self.models, fallback, summariser), settings.limits)

@@ -4,9 +4,11 @@ import os
 from dataclasses import replace
 from functools import cache
 
+from deskhand.core.bounds import LEVELS, Fence
 from deskhand.core.policy import Policy
 from deskhand.core.rules import Rule, literal
 from deskhand.core.task import Task
+from deskhand.core.wording import listed
 from deskhand.host.site import within
 from deskhand.settings.file import load_settings
 from deskhand.settings.folders import Folders
@@ -36,8 +38,10 @@ class Policies:
         grants = tuple(
             grant for grant in await self._grants.current() if grant.holds(task.id, task.workspace)
         )
-        rules = self._configured.rules + (() if task.access == "full" else _credentials_in(task.workspace))
-        return replace(self._configured, access=task.access, rules=rules, grants=grants)
+        policy = _narrowed(replace(self._configured, access=task.access, grants=grants), task)
+        if policy.access == "full":
+            return policy
+        return replace(policy, rules=policy.rules + _credentials_in(task.workspace))
 
     def _reload(self) -> None:
         """A file that no longer loads fails each step, since its rules cannot be known."""
@@ -48,6 +52,25 @@ class Policies:
             rules = tuple(rule.rule() for rule in settings.rules)
             self._configured = Policy("read_only", rules, (), settings.hold.files, settings.ask_for_commands)
             self._stamp = stamp
+
+
+def _narrowed(policy: Policy, task: Task) -> Policy:
+    for name, bounds in task.skills.items():
+        if LEVELS.index(bounds.access) < LEVELS.index(policy.access):
+            policy = replace(policy, access=bounds.access, narrowed_by=name)
+        if bounds.paths:
+            patterns = tuple(_anchored(pattern, task.workspace) for pattern in bounds.paths)
+            fence = Fence(patterns, f"the skill {name} keeps to {listed(bounds.paths)}")
+            policy = replace(policy, fences=(*policy.fences, fence))
+    return policy
+
+
+def _anchored(pattern: str, workspace: str) -> str:
+    pattern = os.path.expanduser(pattern)
+    if os.path.isabs(pattern):
+        return os.path.realpath(pattern).replace(os.sep, "/")
+    anywhere = "**" if pattern.startswith("*.") else ""
+    return os.path.normpath(os.path.join(literal(workspace), anywhere, pattern)).replace(os.sep, "/")
 
 
 @cache

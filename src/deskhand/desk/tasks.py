@@ -17,6 +17,7 @@ from deskhand.core.task import Task
 from deskhand.core.tokens import estimate
 from deskhand.desk.desk import Desk
 from deskhand.desk.runner import holding
+from deskhand.desk.terms import terms_of
 from deskhand.host.site import within_any
 from deskhand.models.choice import default_model, resolve
 from deskhand.store.tasklog import TaskLog
@@ -33,6 +34,8 @@ class Choices:
     mode: e.Mode | None = None
     access: Access | None = None
     model: str | None = None
+    checks: tuple[str, ...] = ()
+    """For this request only."""
 
 
 async def start(desk: Desk, prompt: str, workspace: str | os.PathLike[str], choices: Choices) -> TaskLog:
@@ -49,24 +52,29 @@ async def start(desk: Desk, prompt: str, workspace: str | os.PathLike[str], choi
     mode, access = choices.mode or "agent", choices.access or desk.settings.access
     setup = e.Setup(mode, access, model, *await _briefing(desk, task_id, folder, mode), bool(choices.model))
     created = e.TaskCreated(_title(prompt), folder, "user", desk.binding, setup)
-    return await TaskLog.create(desk.journal, desk.bell, task_id, [created, e.MessageSent(prompt)], desk.user)
+    terms = await terms_of(desk, task_id, folder, setup, prompt, choices.checks)
+    events = [created, e.MessageSent(prompt), *terms]
+    return await TaskLog.create(desk.journal, desk.bell, task_id, events, desk.user)
 
 
 async def send(desk: Desk, log: TaskLog, text: str, choices: Choices, *, interrupt: bool = False) -> None:
     """Start the next turn, or interject in this one. What the task waits for is settled by the message."""
     text = accepted(desk, text)
     setup = await _chosen(desk, log.task, choices)
+    terms = await terms_of(
+        desk, log.task.id, log.task.workspace, setup or log.task.setup, text, choices.checks
+    )
 
     def events(task: Task) -> list[e.Event]:
         found = _configured(task, setup)
         match task.waiting:
             case Questions(step=step):
-                return [*found, e.Settled(step, "answered", text)]
+                return [*found, e.Settled(step, "answered", text), *terms]
             case Interrupted():
                 found.append(e.Resumed())
             case waiting if waiting:
-                return [*found, e.Settled(waiting.step, "denied", text)]
-        return [*found, e.MessageSent(text, interrupt)]
+                return [*found, e.Settled(waiting.step, "denied", text), *terms]
+        return [*found, e.MessageSent(text, interrupt), *terms]
 
     await log.decide(events, actor=desk.user, durable=True)
 
@@ -116,8 +124,9 @@ async def _briefing(
     desk: Desk, task_id: str, workspace: str, mode: e.Mode
 ) -> tuple[str, tuple[ToolSpec, ...]]:
     abilities = await desk.computer(task_id, workspace).abilities()
+    skills = "" if mode == "chat" else (await desk.skills(task_id, workspace).catalog()).listing()
     tools = tuple(tool.spec() for tool in TOOLS.values() if tool.offered and mode in tool.modes)
-    return system_prompt(mode, workspace, abilities), tools
+    return system_prompt(mode, workspace, abilities, skills), tools
 
 
 async def _chosen(desk: Desk, task: Task, choices: Choices) -> e.Setup | None:

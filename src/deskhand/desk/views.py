@@ -33,9 +33,10 @@ class Task:
     bindings: list[Fields]
     steps: list[Fields]
     todos: list[Fields]
+    skills: list[str]
     deliverables: list[Fields]
     checks: list[Fields]
-    """What was found on opening each deliverable."""
+    """What was checked: each deliverable, then each stated check. `passed` is None until it has run."""
     waiting: Fields | None
     usage: Fields
     usage_estimated: bool
@@ -59,8 +60,12 @@ def view(task: state.Task) -> Task:
         bindings=[{"since": moment(at), **plain(binding)} for at, binding in task.bindings],
         steps=[_step(task, step) for step in task.steps],
         todos=plain(task.todos),
+        skills=list(task.skills),
         deliverables=[{"path": file.path, "size": file.size, "verified": file.verified} for file in files],
-        checks=[{"path": file.path, "passed": file.verified, "note": file.note} for file in files],
+        checks=[
+            *(_check(file.path, "deskhand", file.verified, file.note) for file in files),
+            *(_check(each.text, each.by, each.passed, each.found) for each in task.checks.values()),
+        ],
         waiting={"id": task.asked_at, **_waiting(task.waiting)} if task.waiting else None,
         usage={"input": task.usage.input, "cached": task.usage.cached, "output": task.usage.output},
         usage_estimated=task.usage.estimated,
@@ -80,6 +85,10 @@ def file_view(file: FileChange) -> Fields:
     return {"path": file.path, "change": file.change, **sizes} | (
         {"from": file.moved_from} if file.moved_from else {}
     )
+
+
+def _check(what: str, by: str, passed: bool | None, note: str) -> Fields:
+    return {"what": what, "by": by, "passed": passed, "note": note}
 
 
 def _step(task: state.Task, step: state.Step) -> Fields:

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, replace
 
 from deskhand.computers.computer import Computer
-from deskhand.core.effects import Effect, Place, Reach, Risk, Write
+from deskhand.core.effects import Effect, Place, Reach, Read, Risk, Write
 from deskhand.core.errors import DeskhandError, Refused
 from deskhand.core.events import Actor, Asked, StepEnded
 from deskhand.core.orders import Held
@@ -37,8 +37,9 @@ class Admitted:
     def changes(self) -> bool:
         """A command that can write nothing and reach nothing only reads."""
         reaches = self.policy.allowed_hosts() or any(isinstance(effect, Reach) for effect in self.effects)
-        confined = self.step.by.kind == "model" and self.policy.access == "read_only" and not reaches
-        return self.tool.changes and not confined
+        confined = self.policy.access == "read_only" and not reaches
+        only_reads = confined or all(isinstance(effect, Read) for effect in self.effects)
+        return self.tool.changes and (self.step.by.kind == "user" or not only_reads)
 
 
 Verdict = Admitted | Asked | StepEnded
@@ -108,7 +109,7 @@ class Admission:
         if step.by.kind == "user":
             return Admitted(step, tool, (), await self.policy(), "the user asked for it")
         # A step that has asked was let in before, and the answer may be what changed the mode.
-        if not step.request and mode not in tool.modes:
+        if step.by.kind == "model" and not step.request and mode not in tool.modes:
             raise Refused(f"{tool.name()} cannot be used in {mode} mode.")
         if tool.changes and (why := self._overtaken(step)):
             return StepEnded(step.n, "failed", f"Not run, because {why}.")

@@ -30,8 +30,9 @@ def parse(arguments: type[T], given: Json) -> T:
     try:
         return arguments.model_validate(values)
     except ValidationError as error:
-        faults = " ".join(_fault(fault, arguments.model_fields) for fault in error.errors()[:5])
-        raise DeskhandError(f"{faults} The arguments are: {', '.join(arguments.model_fields)}.") from None
+        names = [field.alias or name for name, field in arguments.model_fields.items()]
+        faults = " ".join(_fault(fault, names) for fault in error.errors()[:5])
+        raise DeskhandError(f"{faults} The arguments are: {', '.join(names)}.") from None
 
 
 def nearest(name: str, names: Iterable[str]) -> str:

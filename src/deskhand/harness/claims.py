@@ -17,9 +17,13 @@ async def check_claims(task: Task, computer: Computer) -> list[Deliverable]:
         if file.note == CHANGED_SINCE:
             found[file.path] = await computer.find_claimed((file.path,), frozenset({file.path})) or file
     written = _written(task)
+    # `deliver` knew what a file was a copy of, and what was intended, so its word stands.
+    delivered = {path: file for path, file in task.deliverables.items() if file.verified and path in written}
     for mention, claim in _claims(task):
         finding = await computer.find_claimed(mention.spellings(), written)
         finding = finding or Deliverable(mention.name, None, False, "the task made no such file")
+        if finding.path in delivered and finding.size == delivered[finding.path].size:
+            continue
         missing = finding.size is None and not finding.verified
         if finding.path in written or missing or (claim is Claim.MADE and not finding.verified):
             found[finding.path] = finding

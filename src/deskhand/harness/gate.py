@@ -33,7 +33,8 @@ from deskhand.store.tasklog import TaskLog
 
 
 class Gate:
-    def __init__(self, log: TaskLog, computer: Computer, admission: Admission) -> None:
+    def __init__(self, log: TaskLog, computer: Computer, admission: Admission, *services: object) -> None:
+        self._services = services
         self._log, self._task = log, log.task
         self._computer, self._admission = computer, admission
 
@@ -142,7 +143,7 @@ class Gate:
             return report
 
         try:
-            result = await tool.run(Hands(step.n, noting, self._allowance, step.settled))
+            result = await tool.run(Hands(step.n, noting, self._allowance, step.settled, self._services))
         except DeskhandError as error:
             result = Result(str(error), failed=True)
         except Exception as error:  # Every call gets a result, even from a faulty tool.
@@ -168,7 +169,7 @@ class Gate:
             ending.append(UserTold(report.warning))
         if report.outcome == "unknown":
             told = results.interruption(step, report, await self._admission.policy())
-            ending.append(Asked(Interrupted(step.n, told)) if step.by.kind == "model" else ModelTold(told))
+            ending.append(Asked(Interrupted(step.n, told)) if step.by.kind != "user" else ModelTold(told))
         await self._log.append(*ending, *result.events)
 
     async def _settle_held(self, step: Step, held: StepHeld) -> None:

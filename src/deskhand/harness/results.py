@@ -43,7 +43,8 @@ def notes(report: Report) -> list[str]:
         )
     if refused := report.refused:
         found.append(
-            f"[Refused and put back: {listed(refused.files)}. Forbidden by {refused.reason}. {NO_WAY_ROUND}]"
+            f"[Refused and put back: {listed(refused.files)}. "
+            f"That is because {refused.reason}. {refused.onward or NO_WAY_ROUND}]"
         )
     return found
 

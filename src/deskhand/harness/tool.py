@@ -3,7 +3,7 @@
 import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
@@ -14,6 +14,8 @@ from deskhand.core.messages import Image, ToolSpec
 from deskhand.core.orders import Action, Report
 from deskhand.core.requests import Plan, Questions
 from deskhand.harness.arguments import schema_of
+
+Service = TypeVar("Service")
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,11 @@ class Hands:
     """How much of a result reaches the model."""
     settled: Settled | None
     """The user's answer to the tool's `request`."""
+    services: tuple[object, ...] = ()
+
+    def service(self, kind: type[Service]) -> Service:
+        """What the desk handed over for tools that need more than the computer."""
+        return next(each for each in self.services if isinstance(each, kind))
 
 
 class Tool(BaseModel):

@@ -8,17 +8,22 @@ from itertools import islice
 
 from deskhand.core.errors import DeskhandError
 from deskhand.core.files import Deliverable
-from deskhand.host.delivering import inspect
+from deskhand.host.delivering import Examiner
+from deskhand.host.originals import Originals
 from deskhand.host.site import Site, within, within_any
 
 _MOST_FILES = 20_000
 
 
-async def find_claimed(site: Site, spellings: tuple[str, ...], written: frozenset[str]) -> Deliverable | None:
+async def find_claimed(
+    site: Site, originals: Originals, spellings: tuple[str, ...], written: frozenset[str]
+) -> Deliverable | None:
     """By the first spelling that names a file. Only a file that the task wrote is opened."""
     found = await asyncio.to_thread(_find, site, spellings, written)
     # This is no step, so it has no halt. Cancelling the call ends it.
-    return await inspect(site, found, asyncio.Event()) if isinstance(found, str) else found
+    return (
+        await Examiner(site, originals, asyncio.Event()).examine(found) if isinstance(found, str) else found
+    )
 
 
 def _find(site: Site, spellings: tuple[str, ...], written: frozenset[str]) -> Deliverable | str | None:

@@ -6,20 +6,22 @@ import random
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import assert_never
 
 from deskhand.core import orders
 from deskhand.core.effects import Write
 from deskhand.core.errors import DeskhandError
 from deskhand.core.orders import Order, Report
-from deskhand.host import confining, delivering, reading, writing
+from deskhand.host import confining, reading, writing
 from deskhand.host.checkpoints.entries import Delta
 from deskhand.host.checkpoints.locking import try_claim
 from deskhand.host.checkpoints.scope import Scope
 from deskhand.host.checkpoints.workspace import Checkpoints
 from deskhand.host.commands import Commands
+from deskhand.host.delivering import Examiner
 from deskhand.host.opening import cause
+from deskhand.host.originals import Originals
 from deskhand.host.permit import Permit
 from deskhand.host.site import Site
 from deskhand.host.undoing import History
@@ -34,6 +36,10 @@ class Steps:
     def _checkpoints(self) -> Checkpoints:
         return Checkpoints(self.site)
 
+    @cached_property
+    def originals(self) -> Originals:
+        return Originals(self.site, self._checkpoints)
+
     async def perform(self, order: Order, halt: asyncio.Event) -> Report:
         permit = Permit(self.site, order)
         if not isinstance(order.action, orders.Revert) and not os.path.isdir(self.site.workspace):
@@ -44,7 +50,7 @@ class Steps:
                 case orders.ReadPage():
                     return await reading.read_page(permit, action, halt)
                 case orders.Verify():
-                    return await delivering.verify(permit, action, halt)
+                    return await self._deliver(permit, action, halt)
                 case orders.Search():
                     from deskhand.host.searching import Searcher
 
@@ -71,9 +77,6 @@ class Steps:
                     assert_never(action)
         except (DeskhandError, OSError) as error:
             return _failure(error)
-
-    def changed(self, path: str) -> bool:
-        return False
 
     def busy(self) -> bool:
         with try_claim(self._checkpoints.root, self.site.workspace) as claimed:
@@ -147,6 +150,18 @@ class Steps:
         async with self._locked(halt):
             place = await asyncio.to_thread(permit.require, Write, action.path)
             scope = Scope() if place.zone == "scratch" else writing.scope_for(place.path)
+            return await self._checkpointed(
+                self._history.step_id(permit.order.step), scope, act, permit, halt
+            )
+
+    async def _deliver(self, permit: Permit, action: orders.Verify, halt: asyncio.Event) -> Report:
+        act = partial(Examiner(self.site, self.originals, halt).deliver, permit, action)
+        if not (workbooks := permit.places(Write)):
+            return await act()
+        scope = Scope(
+            paths=tuple(sorted({p for each in workbooks for p in writing.scope_for(each.path).paths}))
+        )
+        async with self._locked(halt):
             return await self._checkpointed(
                 self._history.step_id(permit.order.step), scope, act, permit, halt
             )

@@ -8,10 +8,13 @@ from deskhand.core.wording import counted, listed
 from deskhand.documents import edit
 from deskhand.host.checkpoints.scope import Scope
 from deskhand.host.existing import existing
-from deskhand.host.names import look_alikes
+from deskhand.host.names import look_alikes, open_elsewhere
 from deskhand.host.opening import cause, make_parents, replace_file
 from deskhand.host.site import Site
 from deskhand.settings.keys import HIDDEN
+
+OPEN_ELSEWHERE = "is open in another program, whose next save would undo the change"
+CLOSE_OR_COPY = "Save a copy under another name and say so, or ask the user to close it."
 
 
 def scope_for(path: str) -> Scope:
@@ -31,17 +34,7 @@ def write(site: Site, path: str, action: WriteText | ReplaceText) -> Report:
     before, after = _versions(site, path, action)
     if before == after:
         return Report(f"{action.path} already reads like that, so it was not changed.")
-    if before is not None and not os.access(path, os.W_OK):
-        raise DeskhandError(f"{action.path} is read-only, so it was not changed.")
-    try:
-        make_parents(path)
-        replace_file(path, lambda file: file.write(after))
-    except OSError as error:
-        raise DeskhandError(f"{action.path} was not changed: {cause(error)}.") from None
-    if _content(site, path) != after:
-        raise DeskhandError(
-            f"{action.path} was written, but reads back differently. Is another program using it?"
-        )
+    save(site, path, action.path, after)
     text = f"{'Created' if before is None else 'Wrote'} {action.path} ({counted(len(after), 'byte')})."
     if isinstance(action, ReplaceText):
         text = f"Edited {action.path}.\n{edit.diff(action.path, before, after, site.settings.encodings)}"
@@ -49,6 +42,23 @@ def write(site: Site, path: str, action: WriteText | ReplaceText) -> Report:
         warning = f"{action.path} is a new file beside {listed(alike)}, whose name looks the same."
         return Report(f"{text} {warning}", verified="read back", warning=warning)
     return Report(text, verified="read back")
+
+
+def save(site: Site, path: str, name: str, data: bytes) -> None:
+    if os.path.exists(path) and not os.access(path, os.W_OK):
+        raise DeskhandError(f"{name} is read-only, so it was not changed.")
+    if open_elsewhere(path):
+        raise DeskhandError(f"{name} {OPEN_ELSEWHERE}. It was not changed. {CLOSE_OR_COPY}")
+    try:
+        make_parents(path)
+        replace_file(path, lambda file: file.write(data))
+    except OSError as error:
+        raise DeskhandError(f"{name} was not changed: {cause(error)}.") from None
+    with existing(site, path) as file:
+        if file.read(len(data) + 1) != data:
+            raise DeskhandError(
+                f"{name} was written, but reads back differently. Is another program using it?"
+            )
 
 
 def _versions(site: Site, path: str, action: WriteText | ReplaceText) -> tuple[bytes | None, bytes]:

@@ -1,10 +1,12 @@
 """Every built-in tool, in the order in which the model is offered them."""
 
 from deskhand.harness.tool import Tool
+from deskhand.tools.checks import Check
 from deskhand.tools.commands import CheckCommand, RunCommand
 from deskhand.tools.deliver import Deliver
 from deskhand.tools.dialogue import AskUser, ProposePlan, UpdateTodos
 from deskhand.tools.files import EditFile, ReadFile, SearchFiles, WriteFile
+from deskhand.tools.skills import LoadSkill
 from deskhand.tools.undo import Undo
 
 _ALL: tuple[type[Tool], ...] = (
@@ -17,7 +19,9 @@ _ALL: tuple[type[Tool], ...] = (
     Deliver,
     AskUser,
     UpdateTodos,
+    LoadSkill,
     ProposePlan,
     Undo,
+    Check,
 )
 TOOLS = {tool.name(): tool for tool in _ALL}

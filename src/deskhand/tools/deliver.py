@@ -1,31 +1,54 @@
 """Handing over files."""
 
+from collections.abc import Iterator
+
 from pydantic import Field
 
 from deskhand.computers.computer import Computer
-from deskhand.core.effects import Effect, Read
-from deskhand.core.events import Delivered
+from deskhand.core.effects import Effect, Read, Write
+from deskhand.core.events import Delivered, Event, UserTold
+from deskhand.core.files import Deliverable
 from deskhand.core.orders import Verify
 from deskhand.harness.tool import Hands, Result, Tool
 
+_WITH_FORMULAS = (".xlsx", ".xlsm")
+_EXCUSE = "Mend that and deliver again. Only if the user wants it so, give the reason in `intended`."
+
 
 class Deliver(Tool):
-    """Check that the finished files open, and hand them to the user."""
+    """Hand finished files to the user. It computes formulas, checks each file and says what to mend."""
+
+    changes = True
 
     paths: tuple[str, ...] = Field(min_length=1, max_length=200)
+    based_on: str | None = Field(None, description="The user's file, if these are changed copies of it")
+    intended: str = Field("", max_length=500, description="Why flaws that came back are to stay")
 
     async def effects(self, computer: Computer) -> list[Effect]:
-        return [Read(await computer.resolve(path)) for path in self.paths]
+        places = [await computer.resolve(path) for path in self.paths]
+        effects: list[Effect] = [*map(Read, places)]
+        for place in places:
+            workbook = place.path.lower().endswith(_WITH_FORMULAS) and place.zone != "scratch"
+            if workbook and place.undoable and await computer.changed(place):
+                effects.append(Write(place))
+        if self.based_on:
+            effects.append(Read(await computer.resolve(self.based_on)))
+        return effects
 
     async def run(self, hands: Hands) -> Result:
-        report = await hands.perform(Verify(self.paths))
+        report = await hands.perform(Verify(self.paths, self.based_on or None, bool(self.intended.strip())))
         if not (files := report.deliverables):
             return Result.of(report)
-        lines = [
-            f"{'Delivered' if file.verified else 'Not delivered:'} {file.path} ({file.note})"
-            for file in files
-        ]
-        sound = all(file.verified for file in files)
+        lines = [f"{'Delivered' if f.verified else 'Not delivered:'} {f.path} ({f.note})" for f in files]
+        if any(file.excusable and not file.verified for file in files):
+            lines.append(_EXCUSE)
         # A mistyped name is the model's to mend, and no concern of the user's.
         present = tuple(file for file in files if file.verified or file.size is not None)
-        return Result("\n".join(lines), failed=not sound, events=(Delivered(present),))
+        events: tuple[Event, ...] = (Delivered(present), *self._owning_up(present))
+        return Result("\n".join(lines), failed=not all(file.verified for file in files), events=events)
+
+    def _owning_up(self, files: tuple[Deliverable, ...]) -> Iterator[UserTold]:
+        reason = f" The agent's reason: {self.intended}" if self.intended else ""
+        for file in files:
+            if file.verified and file.excused:
+                yield UserTold(f"{file.path} was delivered with this: {'; '.join(file.excused)}.{reason}")

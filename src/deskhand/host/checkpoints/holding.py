@@ -9,8 +9,10 @@ from deskhand.core.files import FileChange
 from deskhand.core.wording import counted
 from deskhand.host.checkpoints.changes import moves, renames
 from deskhand.host.checkpoints.entries import Delta, alike, is_folder, parents
+from deskhand.host.names import open_elsewhere
 from deskhand.host.opening import opened
 from deskhand.host.permit import Permit
+from deskhand.host.writing import OPEN_ELSEWHERE
 
 # What the guarded patterns look for inside these, a link or a `.git` file could keep anywhere.
 _REDIRECTIONS = frozenset((".git", ".vscode", ".idea", ".zed", ".hg", ".config"))
@@ -23,13 +25,29 @@ _PLAIN_GIT_CONFIG = re.compile(
 
 def watched(permit: Permit, path: str) -> bool:
     """Whether a change to this path may have to be put back, however few others there are."""
-    return permit.order.policy.guards(path) or permit.restriction(Write, path) is not None
+    policy = permit.order.policy
+    return policy.guards(path) or bool(permit.restriction(Write, path) or policy.fence_against(path))
 
 
 def refused(permit: Permit, deltas: list[Delta]) -> dict[str, str]:
-    """The changes that break a deny rule, each with the rule."""
+    """The changes that break a deny rule or a skill's bounds, each with the reason."""
     decisions = ((path, permit.restriction(Write, path)) for path in _touched(deltas))
-    return {path: d.reason for path, d in decisions if d and d.verdict == "deny"}
+    denied = {path: f"{d.reason} forbids it" for path, d in decisions if d and d.verdict == "deny"}
+    return _fenced_off(permit, deltas) | denied
+
+
+def in_use(permit: Permit, deltas: list[Delta]) -> dict[str, str]:
+    """Only Windows keeps a command from changing a file that the user has open."""
+    changed = (path for path, before, after in deltas if before and not alike(before, after))
+    return {path: f"{permit.site.shown(path)} {OPEN_ELSEWHERE}" for path in changed if open_elsewhere(path)}
+
+
+def _fenced_off(permit: Permit, deltas: list[Delta]) -> dict[str, str]:
+    if not (policy := permit.order.policy).fences:
+        return {}
+    fences = {path: policy.fence_against(path) for path in _touched(deltas)}
+    leading = {folder for path, fence in fences.items() if not fence for folder in parents(path)}
+    return {path: fence.reason for path, fence in fences.items() if fence and path not in leading}
 
 
 def held(permit: Permit, deltas: list[Delta], files: dict[str, FileChange]) -> dict[str, str]:

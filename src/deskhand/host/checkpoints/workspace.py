@@ -1,12 +1,13 @@
-"""The checkpoints of one workspace. Every method but `record` needs its lock."""
+"""The checkpoints of one workspace. Only those methods that read records and contents need no lock."""
 
 import os
 from collections import Counter
 from collections.abc import Callable, Container, Iterable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
 from deskhand.blobs.store import BlobStore
 from deskhand.core import tokens
@@ -27,6 +28,7 @@ from deskhand.host.checkpoints.scope import Scope
 from deskhand.host.opening import DRAFT_SUFFIX
 from deskhand.host.permit import Permit
 from deskhand.host.site import INSTALLATION, Site, within
+from deskhand.host.writing import CLOSE_OR_COPY
 
 _KEPT_TOKENS = 8000
 
@@ -44,6 +46,15 @@ class Checkpoints:
 
     def record(self, step_id: str) -> StepRecord | None:
         return records.load(self._record_path(step_id))
+
+    def step_ids(self, task: str) -> set[str]:
+        return {path.stem for path in (self._folder / "steps").glob(f"{task}-*.json")}
+
+    def keeps(self, digest: str) -> bool:
+        return digest in self._blobs
+
+    def content(self, digest: str) -> AbstractContextManager[BinaryIO]:
+        return self._blobs.open(digest)
 
     def catch_up(self) -> None:
         """First under the lock: finish whatever step the last holder died in."""
@@ -108,7 +119,8 @@ class Checkpoints:
 
     def _withhold(self, record: StepRecord, permit: Permit) -> StepRecord:
         deltas, own = record.deltas, permit.order.tally.own
-        refusals = holding.refused(permit, deltas)
+        forbidden = holding.refused(permit, deltas)
+        refusals = holding.in_use(permit, deltas) | forbidden
         holds = holding.held(permit, deltas, describe(self._site, deltas, self._manifest.entries, own))
         if not refusals and not holds:
             return record
@@ -118,12 +130,13 @@ class Checkpoints:
         held = [delta for delta in deltas if delta.path in held_paths]
         standing = [d for d in deltas if d.path not in refused_paths and d.path not in held_paths]
 
-        def told(part: list[Delta], reasons: dict[str, str]) -> Held | None:
+        def told(part: list[Delta], reasons: dict[str, str], onward: str = "") -> Held | None:
             named = dict.fromkeys(reasons[delta.path] for delta in part if delta.path in reasons)
-            return Held(" and ".join(named), self._files(part, own)) if named else None
+            return Held(" and ".join(named), self._files(part, own), onward) if named else None
 
         report = replace(record.report, files=self._files(standing, own))
-        report = replace(report, held=told(held, holds), refused=told(refused, refusals))
+        onward = "" if forbidden else CLOSE_OR_COPY
+        report = replace(report, held=told(held, holds), refused=told(refused, refusals, onward))
         return StepRecord(report, standing, held, refused, settled=False)
 
     def _close(self, step_id: str, record: StepRecord) -> Report:

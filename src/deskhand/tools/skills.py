@@ -1,0 +1,62 @@
+"""Loading a skill: its text, files and tools, and with them its bounds and checks."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from pydantic import Field
+
+from deskhand.computers.computer import Computer
+from deskhand.core.bounds import Bounds
+from deskhand.core.events import ChecksStated, Event, SkillLoaded, ToolsLoaded
+from deskhand.harness.tool import Hands, Result, Tool
+from deskhand.skills.catalog import Catalog
+from deskhand.skills.library import Library
+from deskhand.skills.skill import Skill
+
+
+@dataclass(frozen=True)
+class Skills:
+    """Those of one task."""
+
+    library: Library
+    computer: Computer
+    tools: Mapping[str, type[Tool]]
+
+    async def catalog(self) -> Catalog:
+        return await self.library.catalog(self.computer)
+
+    async def load(self, catalog: Catalog, skill: Skill) -> tuple[str, tuple[Event, ...]]:
+        events: list[Event] = [SkillLoaded(skill.name, skill.origin, skill.bounds)]
+        if checks := await catalog.checks(skill, self.computer):
+            events.append(ChecksStated(checks, f"the skill {skill.name}"))
+        named = (self.tools[name] for name in skill.tools if name in self.tools)
+        if brought := tuple(tool.spec() for tool in named if tool.modes and not tool.offered):
+            events.append(ToolsLoaded(brought))
+        return "\n".join([await catalog.unfold(skill, self.computer), *_terms(skill.bounds, checks)]), tuple(
+            events
+        )
+
+
+class LoadSkill(Tool):
+    """Get a skill's instructions, files and tools. Words that are no skill's name search for one."""
+
+    name_: str = Field(alias="name", min_length=1, max_length=500)
+
+    async def run(self, hands: Hands) -> Result:
+        skills = hands.service(Skills)
+        catalog = await skills.catalog()
+        if not (skill := catalog.find(self.name_)):
+            return Result(catalog.search(self.name_))
+        text, events = await skills.load(catalog, skill)
+        return Result(text, events=events)
+
+
+def _terms(bounds: Bounds, checks: tuple[str, ...]) -> list[str]:
+    terms = []
+    if bounds.access == "read_only":
+        terms.append("nothing can be changed")
+    elif bounds.paths:
+        terms.append(f"only these paths can be changed: {', '.join(bounds.paths)}")
+    if checks:
+        terms.append(f"these checks have to pass: {'; '.join(checks)}")
+    return [f"[With this skill, until the user's next request, {term}.]" for term in terms]
