@@ -95,11 +95,7 @@ def test_a_senseless_range_is_refused(arguments):
 @pytest.mark.parametrize(
     ("name", "data", "said"),
     [
-        ("q3.XLSX", b"PK\x03\x04\x14\0", "an Excel workbook"),
-        ("letter.docx", b"PK\x03\x04\x14\0", "a Word document"),
-        ("download", b"PK\x03\x04\x14\0", "a zip archive"),
-        ("scan.txt", b"%PDF-1.4\nall ASCII\n", "a PDF document"),
-        ("locked.xlsx", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\0", "password-protected"),
+        ("notes.txt", b"Rar!\x1a\x07\0", "a RAR archive"),
         ("cut.png", bytes(100), "named as a PNG image but is not one"),
         ("noise", random.Random(1).randbytes(5000), "binary"),
     ],

@@ -15,6 +15,7 @@ MOST_UNPACKED = 2 << 30
 _HONEST_RATIO = 5
 """A file may pass `MOST_UNPACKED` by being large itself, as an archive of photos does."""
 
+_OTHER_OLE = Format("an OLE container that holds no Office document", "", OLE.signature)
 _MAIN_PARTS = {
     r"xl/workbook\d*\.bin": ".xlsb",
     r"xl/workbook\d*\.xml": ".xlsx",
@@ -38,10 +39,10 @@ _MAIN_STREAMS = {
 
 def inside(name: str, file: BinaryIO, outside: Format) -> Format:
     """Refuses a container that is locked, damaged or too large."""
-    with sound(name, outside.label if outside.named_by(name) else "a container"):
+    with sound(name, outside.label if outside != OLE else "an Office file"):
         if outside.signature == ZIP.signature:
             return by_name(f"a{_in_zip(name, file)}") or ZIP
-        return by_name(f"a{_in_ole(name, file)}") or OLE
+        return by_name(f"a{_in_ole(name, file)}") or _OTHER_OLE
 
 
 @contextmanager
@@ -64,8 +65,9 @@ def _in_zip(name: str, file: BinaryIO) -> str:
         _limit_parts(name, len(parts))
         if (unpacked := sum(part.file_size for part in parts)) > max(MOST_UNPACKED, size * _HONEST_RATIO):
             raise DeskhandError(
-                f"{name} would unpack from {size / 1e6:,.1f} MB to {unpacked / 1e6:,.0f} MB, past the limit of "
-                f"{MOST_UNPACKED >> 30} GiB, so it was not opened. It may be a zip bomb: ask where it came from."
+                f"{name} would unpack from {size / 1e6:,.1f} MB to {unpacked / 1e6:,.0f} MB, past the "
+                f"limit of {MOST_UNPACKED >> 30} GiB, so it was not opened. It may be a zip bomb: ask "
+                "the user where it came from."
             )
         found = _by_parts(name, archive)
     if not found and (promised := by_name(name)) and promised.family != "archives" and not parts:
@@ -124,13 +126,14 @@ def _in_ole(name: str, file: BinaryIO) -> str:
     size = file.seek(0, os.SEEK_END)
     file.seek(0)
     storage = olefile.OleFileIO(file)
-    sectors = storage.fat or ()
+    sectors = storage.fat  # type: ignore[attr-defined]
     # The library drops the entries for sectors past the end, which leaves chains that lead there.
     if any(len(sectors) <= following <= olefile.MAXREGSECT for following in sectors):
         raise OSError(f"its contents go on past its {size:,} bytes")
     if storage.exists("\x06DataSpaces/DataSpaceInfo/DRMEncryptedDataSpace") or storage.exists("\tDRMContent"):
         raise DeskhandError(
-            f"{name} is encrypted by rights management (a sensitivity label). Ask the user for a copy without it."
+            f"{name} is encrypted by rights management (a sensitivity label). "
+            "Ask the user for a copy without it."
         )
     if storage.exists("EncryptedPackage") or storage.exists("EncryptedSummary"):
         raise _locked(name)

@@ -16,7 +16,7 @@ class ParserNeeded(Exception):
 
 
 class Declared(Encoding):
-    """An encoding that the file names, and that fits its bytes."""
+    """An encoding that the file names for itself."""
 
     @property
     def guessed(self) -> bool:
@@ -40,7 +40,7 @@ def identify(
     if kind:
         return kind
     encoding = _encoding(file, encodings)
-    return (by_text(name, file, encoding) or encoding) if encoding else None
+    return by_text(name, file, encoding) or encoding
 
 
 def text_encoding(file: BinaryIO, encodings: Sequence[str]) -> Encoding | None:
@@ -50,9 +50,11 @@ def text_encoding(file: BinaryIO, encodings: Sequence[str]) -> Encoding | None:
 
 
 def _encoding(file: BinaryIO, encodings: Sequence[str]) -> Encoding | None:
-    if (named := declared(file)) and (found := detect(file, named)):
-        return Declared(found.codec) if found.guessed else found
-    return detect(file, encodings)
+    if not (named := declared(file)):
+        return detect(file, encodings)
+    # Exports cut a field in the middle of a character, which makes the rest no less what it claims.
+    found = detect(file, named) or Encoding(named[-1])
+    return Declared(found.codec) if found.guessed else found
 
 
 def label(kind: Format | None) -> str:
@@ -75,11 +77,12 @@ def member(document: Document, part: str | None) -> tuple[Document, str | None]:
 
     Any other file comes back as it is. This runs parsers.
     """
-    for _ in range(DEEPEST + 1):
-        if not part:
-            return document, None
-        kind = identify(document.name, document.file, document.encodings, parsers=True)
-        if not (holder := container(kind)) or not (found := chosen(holder.members(document), part)):
+    depth = 0
+    while part:
+        holder = container(identify(document.name, document.file, document.encodings, parsers=True))
+        if not holder or not (found := chosen(holder.members(document), part)):
             return document, part
+        if (depth := depth + 1) > DEEPEST:
+            raise too_deep(f"{document.name}/{found[0].name}")
         document, part = found[0].within(document), found[1]
-    raise too_deep(document.name)
+    return document, None

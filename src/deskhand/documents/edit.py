@@ -116,4 +116,5 @@ def _comparable(data: bytes, encodings: Sequence[str]) -> str | None:
 
 def _summary(name: str, data: bytes, encodings: Sequence[str]) -> str:
     file = io.BytesIO(data)
-    return f"{'text' if text_encoding(file, encodings) else label(by_content(name, file))} ({counted(len(data), 'byte')})"
+    kind = "text" if text_encoding(file, encodings) else label(by_content(name, file))
+    return f"{kind} ({counted(len(data), 'byte')})"

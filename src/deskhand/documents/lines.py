@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterable, Iterator
 from typing import BinaryIO, TextIO
 
+from deskhand.documents.document import Passage
 from deskhand.documents.encoding import Encoding
 
 WIDTH = 1000
@@ -40,3 +41,12 @@ def numbered(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
     """Extracted text as it is paged, with each offset: broken at line feeds and every `WIDTH` characters."""
     rows = (row for line in lines for row in line.split("\n"))
     return enumerate((row[at : at + WIDTH] for row in rows for at in range(0, len(row) or 1, WIDTH)), 1)
+
+
+def extracted_passages(lines: Iterable[str]) -> Iterator[Passage]:
+    """Each line whole, under the offset at which `numbered` starts it."""
+    number = 1
+    for row in (row for line in lines for row in line.split("\n")):
+        if row:
+            yield Passage(f"line {number}", row)
+        number += (len(row) + WIDTH - 1) // WIDTH or 1

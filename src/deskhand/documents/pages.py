@@ -66,8 +66,8 @@ def _stretch(name: str, lines: Iterator[str], wanted: Wanted, tokens: int) -> tu
     shown, more = _take(lines, wanted.limit, tokens - _FOOTER_TOKENS - estimate(wanted.part or ""))
     if skipped and not shown:
         raise DeskhandError(
-            f"{_subject(name, wanted)} has {counted(skipped, 'line')}, so there is nothing at offset {offset}. "
-            f"Give an offset from 1 to {skipped}."
+            f"{_subject(name, wanted)} has {counted(skipped, 'line')}, so there is nothing at "
+            f"offset {offset}. Give an offset from 1 to {skipped}."
         )
     return skipped, shown, more
 
@@ -102,11 +102,15 @@ def _footer(*sentences: str) -> str:
 def _remarks(shown: list[str], encoding: Encoding) -> Iterator[str]:
     if any(len(line) == WIDTH and line[-1] not in "\r\n" for line in shown):
         yield f"A long line counts as one for each {WIDTH} characters."
+    if any("\0" in line for line in shown):
+        yield "The text contains NUL characters."
+    yield from encoding_remarks(encoding, shown)
+
+
+def encoding_remarks(encoding: Encoding, shown: Sequence[str]) -> Iterator[str]:
     if encoding.guessed:
         yield f"Encoding: {encoding}, a guess; if the text looks wrong, the user can set `encodings`."
     elif encoding != UTF8:
         yield f"Encoding: {encoding}, {'with a BOM' if encoding.bom else 'as the file declares'}."
-    if any("\0" in line for line in shown):
-        yield "The text contains NUL characters."
     if any("\ufffd" in line for line in shown):
         yield f"\ufffd may stand for bytes that are not valid {encoding.codec}."

@@ -2,17 +2,22 @@
 
 import io
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from deskhand.core.errors import DeskhandError
-from deskhand.core.wording import listed
+from deskhand.core.wording import counted, listed
 from deskhand.documents.document import Document
 
 DEEPEST = 5
+MOST_SEARCHED = 1 << 30
 SOURCE = "source"
 """The part that is the file's own text, in formats such as HTML."""
+
+_LEAST_COST = 4096
+_MOST_CAUSES = 3
 
 
 @dataclass(frozen=True)
@@ -23,13 +28,44 @@ class Member:
     load: Callable[[], bytes]
 
     def within(self, outer: Document) -> Document:
-        return Document(f"{outer.name}/{self.name}", io.BytesIO(self.load()), outer.encodings)
+        return replace(outer, name=f"{outer.name}/{self.name}", file=io.BytesIO(self.load()))
 
 
 class Container(Protocol):
     """A reader whose format holds other files. The dispatcher reads and searches those."""
 
     def members(self, document: Document) -> Sequence[Member]: ...
+
+
+class Unpacking:
+    """One pass through all the files in a file. Archives within the limits may, nested, be far past them."""
+
+    def __init__(self) -> None:
+        self._bytes = 0
+        self._causes: list[str] = []
+
+    def opened(self, outer: Document, member: Member, depth: int) -> Document:
+        if depth > DEEPEST:
+            raise too_deep(f"{outer.name}/{member.name}")
+        if self._bytes + member.size > MOST_SEARCHED:
+            raise DeskhandError(f"One search unpacks at most {MOST_SEARCHED >> 30} GiB.")
+        inner = member.within(outer)
+        self._bytes += max(member.size, _LEAST_COST)
+        return inner
+
+    @contextmanager
+    def noting(self, name: str) -> Iterator[None]:
+        """One file that cannot be read keeps no other from being read."""
+        try:
+            yield
+        except DeskhandError as error:
+            self._causes.append(str(error) if name in str(error) else f"{name}: {error}")
+
+    def finish(self) -> None:
+        if self._causes:
+            more = len(self._causes) - _MOST_CAUSES
+            rest = [f"And {counted(more, 'more file')} in it could not be read."] if more > 0 else []
+            raise DeskhandError(" ".join([*self._causes[:_MOST_CAUSES], *rest]))
 
 
 def chosen(members: Sequence[Member], part: str) -> tuple[Member, str] | None:
@@ -53,6 +89,11 @@ def distinct(names: Iterable[str]) -> list[str]:
             unique = f"{stem} ({taken[name]}){dot}{suffix}"
         taken[unique] = 1
     return list(taken)
+
+
+def one_line(text: str) -> str:
+    """So that a name or a header cannot pass for further lines of a listing."""
+    return " ".join(text.splitlines())
 
 
 def no_such_part(name: str, part: str, names: Sequence[str]) -> DeskhandError:

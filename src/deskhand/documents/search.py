@@ -8,7 +8,6 @@ import regex
 
 from deskhand.core.errors import DeskhandError
 from deskhand.documents.content import text_encoding
-from deskhand.documents.encoding import Encoding
 from deskhand.documents.lines import WIDTH, open_text, whole_lines
 
 _SECONDS = 2.0

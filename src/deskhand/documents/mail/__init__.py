@@ -1,0 +1,1 @@
+"""Mail messages: eml, MHTML and Outlook's msg."""
