@@ -20,6 +20,8 @@ class Flaw:
     """Tells it from others wherever it has moved to. Needed only where `what` names places or counts."""
     count: int = 1
     """Of the cells or the like that it stands for."""
+    inheritable: bool = True
+    """False where the original's having it too is no reason to pass it."""
 
     def __str__(self) -> str:
         return f"{self.place}: {self.what}" if self.place else self.what
@@ -94,7 +96,7 @@ def _old_and_new(flaws: Sequence[Flaw], earlier: Sequence[Flaw]) -> tuple[list[F
         lambda flaw: flaw.identity or flaw.what,
     )
     spare: Counter[str] = Counter()
-    for flaw in earlier:
+    for flaw in (each for each in earlier if each.inheritable):
         spare[flaw.identity or flaw.what] += flaw.count
     old: set[int] = set()
     for key in keys:

@@ -45,9 +45,8 @@ _WRITTEN = {
     "sdt": "content controls",
 }
 _ELEMENTS = {
-    **dict.fromkeys(("drawing", "cellImage", "slideMaster", "slideLayout"), _DRAWN),
+    **dict.fromkeys(("drawing", "cellImage", "slide", "slideMaster", "slideLayout"), _DRAWN),
     **dict.fromkeys(("officeDocument", "header", "footer", "footnotes", "endnotes"), _WRITTEN),
-    "slide": {**_DRAWN, "bldLst": "animated slides"},
     "worksheet": {
         "sparkline": "sparklines",
         "oleObject": "embedded objects",
@@ -98,7 +97,7 @@ def _things(package: Package, link: Link) -> Iterator[str]:
             yield from _elements(package.xml(link.part, without_cells(data)), _ELEMENTS[link.kind])
         case "vmlDrawing":  # Excel's own is often not valid XML.
             yield from ("form controls" for _ in _CONTROL.finditer(package.read(link.part)))
-        case "comments" if local(root := package.xml(link.part)) != "comments" or "word" not in str(root.tag):
+        case "comments" if "wordprocessingml" not in str((root := package.xml(link.part)).tag):
             yield from ("comments" for _ in root.iter("{*}comment", "{*}cm"))
         case "chart" if _styled(package, link.part):
             yield "chart styles"

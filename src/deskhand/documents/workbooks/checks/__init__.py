@@ -1,0 +1,1 @@
+"""What is looked for in a workbook before it is handed over."""

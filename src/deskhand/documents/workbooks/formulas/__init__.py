@@ -1,0 +1,1 @@
+"""Computing the formulas of an xlsx file, and knowing which results to believe."""

@@ -1,0 +1,41 @@
+"""The references and names in a formula."""
+
+import re
+from collections.abc import Iterator
+
+from deskhand.documents.workbooks.areas import Area
+
+Spot = tuple[int, int]
+"""A row and a column, from 1."""
+
+_CELL = r"\$?[A-Za-z]{1,3}\$?\d{1,7}"
+_AREA = rf"{_CELL}(?::{_CELL})?|\$?[A-Za-z]{{1,3}}:\$?[A-Za-z]{{1,3}}|\$?\d{{1,7}}:\$?\d{{1,7}}"
+_BRACKETS = r"\[(?:[^\[\]']|'.|\[(?:[^\[\]']|'.)*+\])*+\]"
+TERM = re.compile(
+    rf""""[^"]*+"|\#[A-Z/0]++[!?]?
+    |(?:(?P<sheet>'(?:[^']|'')++'|(?:\[\d+\])?[\w.]++(?::[\w.]++)?|\[\d+\])!)?
+     (?:(?P<area>{_AREA})(?![\w.(\[])|(?P<name>[\w\\][\w.\\?]*+)(?P<after>\(|{_BRACKETS})?)|{_BRACKETS}""",
+    re.VERBOSE,
+)
+"""Quoted text is a term of its own, so that nothing in it is taken for a reference."""
+
+
+def size(area: Area) -> int:
+    return (area.bottom - area.top + 1) * (area.right - area.left + 1)
+
+
+def spots(area: Area) -> Iterator[Spot]:
+    columns = range(area.left, area.right + 1)
+    return ((row, column) for row in range(area.top, area.bottom + 1) for column in columns)
+
+
+def sheet_name(term: re.Match[str]) -> str:
+    name = term["sheet"] or ""
+    return name[1:-1].replace("''", "'") if name.startswith("'") else name
+
+
+def shape(formula: str) -> str:
+    """What is left of it without addresses. Its copies share that, wherever they are."""
+    return TERM.sub(
+        lambda term: f"{term['sheet']}!{':' in term['area']}" if term["area"] else term[0], formula
+    )
