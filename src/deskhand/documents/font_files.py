@@ -15,7 +15,8 @@ _SMALLEST_CHINESE = 1_500_000
 _SAMPLE = "季度销售额，报告 Aa09%"
 
 
-def user_folders() -> list[str]:
+@cache
+def user_folders() -> tuple[str, ...]:
     home = os.path.realpath(os.path.expanduser("~"))
     if sys.platform == "win32":
         folders = [os.path.join(os.environ.get("LOCALAPPDATA", home), "Microsoft", "Windows", "Fonts")]
@@ -24,7 +25,7 @@ def user_folders() -> list[str]:
     else:
         folders = [f"{home}/.local/share/fonts", f"{home}/.fonts"]
     # Sandboxes are shown these, and a link could lead to any folder.
-    return [folder for folder in folders if os.path.isdir(folder) and os.path.realpath(folder) == folder]
+    return tuple(each for each in folders if os.path.isdir(each) and os.path.realpath(each) == each)
 
 
 def system_folders() -> list[str]:

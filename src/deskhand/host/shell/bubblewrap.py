@@ -10,7 +10,7 @@ from contextlib import ExitStack, suppress
 
 from deskhand.core.errors import DeskhandError
 from deskhand.host.shell.confinement import Confinement
-from deskhand.host.shell.environment import sandboxed_environment
+from deskhand.host.shell.environment import NOTHING, Additions, sandboxed_environment
 from deskhand.host.shell.installation import script
 from deskhand.host.shell.launch import LEFT_CHILDREN, Launch, posix_shell, system_program
 from deskhand.host.shell.mounts import mount_arguments
@@ -40,7 +40,14 @@ exit $status
 """
 
 
-def prepare(command: str, cwd: str, temp: str, confinement: Confinement, held: ExitStack) -> Launch:
+def prepare(
+    command: str,
+    cwd: str,
+    temp: str,
+    confinement: Confinement,
+    held: ExitStack,
+    additions: Additions = NOTHING,
+) -> Launch:
     program, rules = _program(), _filter(held)
     first = _FirstProcess(held)
     scratch = temp if temp in confinement.writable else "/tmp"
@@ -53,7 +60,7 @@ def prepare(command: str, cwd: str, temp: str, confinement: Confinement, held: E
         argv += [sys.executable, "-I", "-S", script("listener.py"), str(port)]
     else:
         threading.Thread(target=_answer, args=(ours,), daemon=True).start()
-    env, passed = sandboxed_environment(scratch, port), (rules, first.info_fd)
+    env, passed = sandboxed_environment(scratch, port, additions), (rules, first.info_fd)
     return Launch(argv, env, theirs.fileno(), pass_fds=passed, stop=first.stop, proxy_socket=door)
 
 

@@ -2,8 +2,16 @@
 
 import os
 import re
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
-from deskhand.host.shell.installation import python_folder
+from deskhand.documents.font_files import chinese_font, user_folders
+from deskhand.host.shell.installation import office_folders, python_folder, script
+
+MATPLOTLIB_FOLDER = ".matplotlib"
+USER_FONT_LINKS = "/.user/{}/fonts"
+"""fontconfig can be told of a further folder only if that is named `fonts`."""
 
 _UNATTENDED = {
     "TERM": "dumb",
@@ -18,7 +26,8 @@ _UNATTENDED = {
     "PYTHONDONTWRITEBYTECODE": "1",
 }
 _PASSED_ON = ("LANG", "LANGUAGE", "LC_ALL", "LC_CTYPE", "TZ", "USER", "LOGNAME")
-_SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin"
+_SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin", "/usr/local/sbin", "/usr/sbin", "/sbin")
+_MAC_PATH = ("/opt/homebrew/bin", "/Applications/LibreOffice.app/Contents/MacOS")
 _PROXY_NAMES = ("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy")
 
 _SECRET_NAME = (
@@ -28,22 +37,55 @@ _SECRET_NAME = (
 _SECRET_VALUE = r"://[^/\s:@]*:[^/\s@]+@|PRIVATE KEY-----|^(sk-|gh[pousr]_|github_pat_|xox[a-z]-|AIza)\S{16}"
 
 
-def sandboxed_environment(scratch: str, proxy_port: int | None, *more_programs: str) -> dict[str, str]:
+@dataclass(frozen=True)
+class Additions:
+    """What one command has besides the usual."""
+
+    programs: tuple[str, ...] = ()
+    """Folders to put first on its PATH."""
+    variables: Mapping[str, str] = field(default_factory=dict)
+
+
+NOTHING = Additions()
+
+
+def sandbox_path() -> list[str]:
+    office = (f"{folder}/program" for folder in office_folders())
+    return [python_folder(), *(_MAC_PATH if sys.platform == "darwin" else ()), *_SYSTEM_PATH, *office]
+
+
+def sandboxed_environment(scratch: str, proxy_port: int | None, additions: Additions) -> dict[str, str]:
     env = {"LANG": "C.UTF-8"} | {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
-    env |= _UNATTENDED
-    env["PATH"] = ":".join((python_folder(), *more_programs, _SYSTEM_PATH))
+    env |= _UNATTENDED | _for_charts() | _user_fonts()
+    env["PATH"] = ":".join((*additions.programs, *sandbox_path()))
     env["HOME"] = env["TMPDIR"] = scratch
+    env["MPLCONFIGDIR"] = os.path.join(scratch, MATPLOTLIB_FOLDER)
     if proxy_port is not None:
         env |= dict.fromkeys(_PROXY_NAMES, f"http://127.0.0.1:{proxy_port}")
         env["NODE_USE_ENV_PROXY"] = "1"
-    return env
+    return {**env, **additions.variables}
 
 
-def unsandboxed_environment(*, own_python: bool = False) -> dict[str, str]:
+def unsandboxed_environment(*, own_python: bool = False, additions: Additions = NOTHING) -> dict[str, str]:
     env = {name: value for name, value in os.environ.items() if not _looks_secret(name, value)}
-    if own_python:
-        env["PATH"] = os.pathsep.join((python_folder(), env.get("PATH", os.defpath)))
-    return env | _UNATTENDED
+    if first := (*additions.programs, *([python_folder()] if own_python else [])):
+        env["PATH"] = os.pathsep.join((*first, env.get("PATH", os.defpath)))
+        env |= _for_charts(env.get("PYTHONPATH"))
+    return {**env, **_UNATTENDED, **additions.variables}
+
+
+def _for_charts(python_path: str | None = None) -> dict[str, str]:
+    env = {"MPLBACKEND": "Agg", "PYTHONPATH": os.pathsep.join(filter(None, (script("startup"), python_path)))}
+    return env | {"CJK_FONT": font} if (font := chinese_font()) else env
+
+
+def _user_fonts() -> dict[str, str]:
+    """Programs look for them under HOME, which is not the user's."""
+    if not (folders := user_folders()):
+        return {}
+    shared = (USER_FONT_LINKS.format(n) for n in range(len(folders)))
+    data = ("/usr/local/share", "/usr/share", *map(os.path.dirname, shared))
+    return {"FONT_FOLDERS": ":".join(folders), "XDG_DATA_DIRS": ":".join(data)}
 
 
 def _looks_secret(name: str, value: str) -> bool:

@@ -5,7 +5,7 @@ import json
 import os
 import sys
 
-from deskhand.host.shell.environment import unsandboxed_environment
+from deskhand.host.shell.environment import NOTHING, Additions, unsandboxed_environment
 from deskhand.host.shell.installation import script
 from deskhand.host.shell.launch import LEFT_CHILDREN, Launch, posix_shell
 
@@ -18,8 +18,8 @@ _POWERSHELL_READER = (
 _POWERSHELL_EXIT = "\nif (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE } else { exit 1 } }"
 
 
-def unsandboxed(command: str, cwd: str, *, own_python: bool) -> Launch:
-    env = unsandboxed_environment(own_python=own_python)
+def unsandboxed(command: str, cwd: str, *, own_python: bool, additions: Additions = NOTHING) -> Launch:
+    env = unsandboxed_environment(own_python=own_python, additions=additions)
     if sys.platform != "win32":
         return kept([posix_shell(), "-c", command], cwd, env)
     program = windows_program("WindowsPowerShell", "v1.0", "powershell.exe")

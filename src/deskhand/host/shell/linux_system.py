@@ -7,6 +7,8 @@ import time
 from collections.abc import Iterator
 from functools import cache, lru_cache
 
+from deskhand.documents.font_files import user_folders
+from deskhand.host.shell.installation import office_folders
 from deskhand.host.shell.layout import Access
 
 _FOLDERS = (
@@ -18,7 +20,9 @@ _RESCAN_SECONDS = 30
 
 
 def system_layers() -> dict[str, Access]:
-    system: dict[str, Access] = dict.fromkeys(_folders(), "readable")
+    system: dict[str, Access] = dict.fromkeys(
+        (*_folders(), *filter(_still_there, user_folders())), "readable"
+    )
     # These would otherwise come into view with a confinement that lists the root folder.
     system |= dict.fromkeys(filter(os.path.isdir, ("/run", "/sys", "/tmp")), "hidden")
     if _is_root():
@@ -69,8 +73,12 @@ def _recent_secrets(period: int) -> tuple[str, ...]:
 @cache
 def _folders() -> tuple[str, ...]:
     # Services keep their secrets in /opt, which is too large to search for what only root may read.
-    folders = _FOLDERS if _is_root() else (*_FOLDERS, "/opt")
+    folders = (*_FOLDERS, *office_folders()) if _is_root() else (*_FOLDERS, "/opt")
     return tuple(os.path.realpath(folder) for folder in folders if os.path.isdir(folder))
+
+
+def _still_there(folder: str) -> bool:
+    return os.path.isdir(folder) and os.path.realpath(folder) == folder
 
 
 def _is_root() -> bool:

@@ -3,7 +3,9 @@
 import os
 from typing import Literal
 
+from deskhand.documents.font_files import user_folders
 from deskhand.host.shell.confinement import Confinement
+from deskhand.host.shell.environment import USER_FONT_LINKS
 from deskhand.host.shell.layout import Access, above, access_at, layers, pinned_folders
 from deskhand.host.shell.linux_system import system_layers, system_links
 
@@ -17,6 +19,8 @@ def mount_arguments(confinement: Confinement) -> list[str]:
     for link, target in system_links().items():
         if access_at(link, changes) == "hidden":
             arguments += ["--symlink", target, link]
+    for n, folder in enumerate(user_folders() if "/" not in mounts else ()):
+        arguments += ["--symlink", folder, USER_FONT_LINKS.format(n)]
     # Last, because the folders for deeper mounts had to be made in these first.
     for path in _sealed(mounts):
         arguments += ["--remount-ro", path]

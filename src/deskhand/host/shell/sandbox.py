@@ -10,6 +10,7 @@ from typing import Protocol
 
 from deskhand.core.errors import DeskhandError
 from deskhand.host.shell.confinement import Confinement
+from deskhand.host.shell.environment import NOTHING, Additions
 from deskhand.host.shell.installation import PACKAGE
 from deskhand.host.shell.launch import Launch, posix_shell
 
@@ -20,7 +21,15 @@ _PROBE_SECONDS = 60
 class Sandbox(Protocol):
     NAME: str
 
-    def prepare(self, command: str, cwd: str, temp: str, confinement: Confinement, held: ExitStack) -> Launch:
+    def prepare(
+        self,
+        command: str,
+        cwd: str,
+        temp: str,
+        confinement: Confinement,
+        held: ExitStack,
+        additions: Additions = NOTHING,
+    ) -> Launch:
         """`held` is closed once the command is over."""
 
     def advice(self, failure: str) -> str: ...

@@ -7,8 +7,9 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
+from deskhand.documents.font_files import user_folders
 from deskhand.host.shell.confinement import Confinement
-from deskhand.host.shell.environment import sandboxed_environment
+from deskhand.host.shell.environment import NOTHING, Additions, sandboxed_environment
 from deskhand.host.shell.installation import script
 from deskhand.host.shell.kept import kept
 from deskhand.host.shell.launch import Launch, posix_shell
@@ -32,7 +33,14 @@ _RULES: dict[Access, str] = {
 }
 
 
-def prepare(command: str, cwd: str, temp: str, confinement: Confinement, held: ExitStack) -> Launch:
+def prepare(
+    command: str,
+    cwd: str,
+    temp: str,
+    confinement: Confinement,
+    held: ExitStack,
+    additions: Additions = NOTHING,
+) -> Launch:
     if temp not in confinement.writable:
         private = tempfile.TemporaryDirectory(prefix="deskhand-", ignore_cleanup_errors=True)
         temp = os.path.realpath(held.enter_context(private))
@@ -40,7 +48,7 @@ def prepare(command: str, cwd: str, temp: str, confinement: Confinement, held: E
     listener = held.enter_context(socket.create_server(("127.0.0.1", 0))) if confinement.may_reach else None
     port = listener.getsockname()[1] if listener else None
     argv = ["/usr/bin/sandbox-exec", *profile_arguments(confinement, port), posix_shell(), "-c", command]
-    env = sandboxed_environment(temp, port, "/opt/homebrew/bin")
+    env = sandboxed_environment(temp, port, additions)
     return replace(kept(argv, cwd, env), proxy_socket=listener)
 
 
@@ -50,7 +58,7 @@ def advice(failure: str) -> str:
 
 def profile_arguments(confinement: Confinement, proxy_port: int | None) -> list[str]:
     """Paths travel as parameters, so no file name can be read as part of the profile."""
-    system: dict[str, Access] = dict.fromkeys(_READABLE, "readable")
+    system: dict[str, Access] = dict.fromkeys((*_READABLE, *user_folders()), "readable")
     system |= dict.fromkeys(_HIDDEN, "hidden")
     changes = layers(confinement, system)
     rules = [(_RULES[access], "subpath", path) for path, access in changes.items()]

@@ -7,7 +7,7 @@ from pathlib import PureWindowsPath
 
 from deskhand.core.errors import DeskhandError
 from deskhand.host.shell.confinement import Confinement
-from deskhand.host.shell.environment import unsandboxed_environment
+from deskhand.host.shell.environment import NOTHING, Additions, unsandboxed_environment
 from deskhand.host.shell.installation import installed_folders, script
 from deskhand.host.shell.kept import windows_program
 from deskhand.host.shell.launch import Launch
@@ -20,7 +20,15 @@ _SET_UP = (
 )
 
 
-def prepare(command: str, cwd: str, temp: str, confinement: Confinement, held: ExitStack) -> Launch:
+def prepare(
+    command: str,
+    cwd: str,
+    temp: str,
+    confinement: Confinement,
+    held: ExitStack,
+    additions: Additions = NOTHING,
+) -> Launch:
+    """Has no use for `additions`, which name programs and files of Windows."""
     program = windows_program("wsl.exe")
     if not os.path.exists(program):
         raise DeskhandError(f"WSL2 is not installed. {_SET_UP}")
