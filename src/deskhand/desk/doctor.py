@@ -3,6 +3,7 @@
 import asyncio
 import platform
 import shutil
+import sys
 from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Literal
@@ -10,7 +11,10 @@ from typing import Literal
 from deskhand.core.errors import DeskhandError
 from deskhand.core.wording import counted
 from deskhand.desk.desk import Desk
+from deskhand.documents import libreoffice, ocr
+from deskhand.documents.fonts import chinese_font
 from deskhand.host.checkpoints import pruning
+from deskhand.host.environments.toolkit import LIBRARIES, absent_libraries
 from deskhand.host.shell.sandbox import sandbox_name, sandbox_problem
 from deskhand.models import reachability
 from deskhand.models.choice import default_model, resolve
@@ -34,6 +38,12 @@ async def examine() -> list[Finding]:
         f"Deskhand {version('deskhand')}, Python {platform.python_version()}, {platform.platform(terse=True)}"
     )
     findings = [Finding("system", "ok", about), Finding("sandbox", *await _sandbox())]
+    findings += [
+        Finding("libraries", *_libraries()),
+        Finding("font", *_font()),
+        Finding("office", *_office()),
+        Finding("ocr", *_ocr()),
+    ]
     try:
         desk = Desk("terminal")
     except (DeskhandError, OSError) as error:
@@ -59,6 +69,42 @@ async def _sandbox() -> tuple[Status, str]:
     if problem := await asyncio.to_thread(sandbox_problem):
         return "limited", f"{problem} Until then, commands ask first and run unsandboxed."
     return "ok", f"{sandbox_name()} works"
+
+
+def _libraries() -> tuple[Status, str]:
+    if absent := absent_libraries():
+        mend = "Install Deskhand again, or in a checkout remove .venv and run scripts/start."
+        return "limited", f"`python` lacks {', '.join(absent)}. {mend}"
+    if sys.platform == "win32" and not sandbox_problem():
+        return "limited", (
+            "Sandboxed commands use the Python of WSL2. Install there what they should have, "
+            "such as python3-pandas, python3-openpyxl, python3-matplotlib and fonts-wqy-microhei."
+        )
+    return "ok", ", ".join(LIBRARIES)
+
+
+def _font() -> tuple[Status, str]:
+    if font := chinese_font():
+        return "ok", f"Chinese is drawn with {font}"
+    return "limited", (
+        "No Chinese font with TrueType outlines, so Chinese in PDFs and charts may come out as boxes. "
+        "Install one, such as with `sudo apt install fonts-wqy-microhei`."
+    )
+
+
+def _office() -> tuple[Status, str]:
+    if program := libreoffice.program():
+        return "ok", f"LibreOffice is at {program}"
+    needs = "Reading doc, ppt and WPS files, and pictures of Word, PowerPoint and Excel files, need"
+    return "limited", f"{needs} {libreoffice.absence().replace('The user', 'You')}"
+
+
+def _ocr() -> tuple[Status, str]:
+    if ocr.installed():
+        return "ok", "Scans are read with RapidOCR"
+    return "limited", (
+        "Scans are not read. Install the extra `ocr`: in a checkout, run `DESKHAND_EXTRAS=ocr scripts/start`."
+    )
 
 
 async def _settings(desk: Desk) -> tuple[Status, str]:

@@ -1,10 +1,15 @@
 """A task's commands, in the foreground and in the background."""
 
 import asyncio
+from contextlib import ExitStack
+from dataclasses import replace
 
 from deskhand.core.errors import DeskhandError
 from deskhand.core.orders import Attend, Report, Shell
 from deskhand.core.wording import listed
+from deskhand.host.environments.activation import additions
+from deskhand.host.environments.font_list import FontList
+from deskhand.host.environments.generations import Environment
 from deskhand.host.shell.confinement import Confinement
 from deskhand.host.shell.process import Process, start
 from deskhand.host.site import Site
@@ -17,6 +22,9 @@ class Commands:
     def __init__(self, site: Site) -> None:
         self._site = site
         self.background: dict[int, Process] = {}
+        self._environment = Environment.of(site.folders, site.workspace)
+        self._packages_in_use = ExitStack()
+        self._font_list = FontList(site)
 
     async def run(self, action: Shell, confinement: Confinement | None, halt: asyncio.Event) -> Report:
         process = await self._start(action, confinement)
@@ -24,7 +32,9 @@ class Commands:
             exited = await process.wait_unless(halt, action.timeout)
         finally:
             await process.kill()
+            self._release_packages()
         if exited:
+            await self._font_list.share(halt)
             return _report(process)
         cause = "stopped by the user" if halt.is_set() else f"ended after its timeout of {action.timeout:g} s"
         return _report(process, f"[The command was {cause}, with all its children.]", failed=True)
@@ -47,16 +57,29 @@ class Commands:
         elif not await process.wait_unless(halt, action.wait):
             return _report(process, f"[Command {action.step} is running in the background.]", running=True)
         del self.background[action.step]
+        self._release_packages()
         return _report(process, f"[Command {action.step} was stopped.]" if action.stop else None)
 
     async def end_all(self) -> None:
         while self.background:
             await self.background.popitem()[1].kill()
+        self._release_packages()
 
     async def _start(self, action: Shell, confinement: Confinement | None) -> Process:
+        generations = self._environment.held(self._packages_in_use)
+        added = additions(generations)
+        if confinement:
+            folders = (generation.folder for generation in generations)
+            confinement = replace(confinement, readable=(*confinement.readable, *folders))
+            added = replace(added, variables={**added.variables, **self._font_list.variables})
+        workspace, scratch = self._site.workspace, self._site.scratch
         return await start(
-            action.command, cwd=self._site.workspace, temp=self._site.scratch, confinement=confinement
+            action.command, cwd=workspace, temp=scratch, confinement=confinement, additions=added
         )
+
+    def _release_packages(self) -> None:
+        if not self.background:
+            self._packages_in_use.close()
 
 
 def _report(

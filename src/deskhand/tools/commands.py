@@ -15,6 +15,7 @@ from deskhand.core.orders import Attend, Report, Shell
 from deskhand.core.wording import listed
 from deskhand.harness.tool import Hands, Result, Tool
 from deskhand.tools.command_parts import parse_command
+from deskhand.tools.packages import InstallPackages
 
 _HOST = re.compile(r"[\w-]+(\.[\w-]+)*(:\d+)?")
 _OBJECTS_NAMED = 1000
@@ -26,6 +27,16 @@ _OUT_OF_SIGHT = re.compile(
     r"|(?:No such file|Read-only file).*[ ']/"
 )
 _UNCHANGEABLE = re.compile(r"(?i)read-only file system|resource busy|operation not permitted")
+_LACKING = re.compile(
+    r"No module named|: command not found|^\S+: \d+: \S+: not found|Cannot find (?:module|package) '[^./]"
+    r"|Missing optional dependency|there is no package called",
+    re.MULTILINE,
+)
+_INSTALLING = re.compile(
+    r"\b(?:pip3?|npm|conda|mamba|micromamba|apt|apt-get|brew) +(?:-\S+ +)*(?:install|i)\b"
+)
+_NOT_INSTALLED = re.compile(r"ERROR:|npm error")
+_LAST_WORDS = 4000
 
 
 class RunCommand(Tool):
@@ -79,7 +90,17 @@ class RunCommand(Tool):
         events: tuple[Event, ...] = ()
         if report.running:
             events = (BackgroundChanged(hands.step, running=True), ToolsLoaded((CheckCommand.spec(),)))
-        return Result.of(report, *self._hints(report), events=events)
+        hints = self._hints(report)
+        if self._lacks_a_package(report):
+            hints.append("[To add a package or program for this workspace, call install_packages.]")
+            events += (ToolsLoaded((InstallPackages.spec(),)),)
+        return Result.of(report, *hints, events=events)
+
+    def _lacks_a_package(self, report: Report) -> bool:
+        # Not by the exit code alone, which a pipe into `tail` hides.
+        said = report.text[-_LAST_WORDS:]
+        failed = report.outcome == "failed" or _NOT_INSTALLED.search(said)
+        return bool(_LACKING.search(said) or (failed and _INSTALLING.search(self.command)))
 
     def _hints(self, report: Report) -> list[str]:
         hints = []

@@ -56,11 +56,14 @@ def advice(failure: str) -> str:
     return "Seatbelt cannot start inside another sandbox. Start Deskhand from an ordinary terminal."
 
 
+def system_layers() -> dict[str, Access]:
+    system: dict[str, Access] = dict.fromkeys((*_READABLE, *user_folders()), "readable")
+    return system | dict.fromkeys(_HIDDEN, "hidden")
+
+
 def profile_arguments(confinement: Confinement, proxy_port: int | None) -> list[str]:
     """Paths travel as parameters, so no file name can be read as part of the profile."""
-    system: dict[str, Access] = dict.fromkeys((*_READABLE, *user_folders()), "readable")
-    system |= dict.fromkeys(_HIDDEN, "hidden")
-    changes = layers(confinement, system)
+    changes = layers(confinement, system_layers())
     rules = [(_RULES[access], "subpath", path) for path, access in changes.items()]
     pinned = pinned_folders(confinement, changes) | set(changes)
     rules += [("(deny file-write-unlink {0})", "literal", path) for path in sorted(pinned)]

@@ -1,0 +1,31 @@
+"""The hosts that an installer may reach."""
+
+import ipaddress
+from dataclasses import dataclass, field
+
+from deskhand.core.effects import Reach
+from deskhand.core.policy import Policy
+
+# Proxies that route by name, which are common in China, answer every look-up from this range.
+_STAND_IN_ADDRESSES = ipaddress.ip_network("198.18.0.0/15")
+
+
+@dataclass
+class Reaching:
+    """An index keeps its files on other hosts, so any public one passes. Of the rest, only the index does."""
+
+    policy: Policy
+    indexes: set[tuple[str, int]]
+    _servers: set[tuple[str, int]] = field(default_factory=set)
+
+    def __call__(self, host: str, port: int, address: str | None) -> bool:
+        names = (f"{each}:{port}" for each in (host, address or host))
+        if any(self.policy.judge(Reach(name)).verdict == "deny" for name in names):
+            return False
+        if address is None:
+            return True
+        if (host, port) in self.indexes:
+            self._servers.add((address, port))
+        ip = ipaddress.ip_address(address)
+        ip = getattr(ip, "ipv4_mapped", None) or ip
+        return (address, port) in self._servers or ip.is_global or ip in _STAND_IN_ADDRESSES
