@@ -6,6 +6,9 @@ from typing import BinaryIO, NamedTuple, Protocol
 
 from deskhand.core.messages import Image
 
+FORMULA = " (formula)"
+"""Ends the place of a passage that is a formula, and so no text that anyone sees."""
+
 
 @dataclass(frozen=True)
 class Document:

@@ -1,1 +1,1 @@
-"""CSV and TSV: what a script must know about one before it reads it."""
+"""Tables, in CSV and TSV or on a sheet: what a script must know about one before it reads it."""

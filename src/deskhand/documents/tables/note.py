@@ -1,6 +1,5 @@
 """The note above a table's text."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import BinaryIO
@@ -8,12 +7,12 @@ from typing import BinaryIO
 from deskhand.core.tokens import head
 from deskhand.core.wording import counted, listed
 from deskhand.documents.encoding import UTF8, Encoding
+from deskhand.documents.tables.header import is_total
 from deskhand.documents.tables.survey import Table, survey
 from deskhand.documents.tables.values import remarks
 from deskhand.documents.wording import line_list, quote
 
 _SURVEYED_CHARACTERS = 8 << 20
-_TOTAL = re.compile(r"\s*((grand |sub)?totals?\b|sum\b|summe\b|gesamt\b|[合总總小]\s*[计計])", re.IGNORECASE)
 
 
 def table_note(name: str, file: BinaryIO, encoding: Encoding, tokens: int) -> str:
@@ -56,7 +55,7 @@ def _rows(table: Table) -> Iterator[str]:
     if lines := table.where("header"):
         yield f"The header is repeated at {lines}."
     rows = [*table.sample, table.last] if table.last else []
-    if totals := sorted({row.line for row in rows if any(map(_TOTAL.match, row.cells[:2]))}):
+    if totals := sorted({row.line for row in rows if is_total(row)}):
         yield f"Possibly totals and not data at {line_list(totals)}."
 
 

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import BinaryIO, Literal
 
 from deskhand.core.wording import counted
@@ -102,6 +103,12 @@ class _Start:
                 return
             self._room -= len(line)
             yield number, line
+
+
+def records(file: BinaryIO, encoding: Encoding, layout: Layout) -> Iterator[Row]:
+    """All the rows that a spreadsheet would show, so also a title and empty ones."""
+    lines = islice(whole_lines(open_text(file, encoding)), layout.declared, None)
+    return parse(lines, layout.separator, spaced=layout.spaced)
 
 
 def survey(name: str, file: BinaryIO, encoding: Encoding, characters: int) -> Table | None:

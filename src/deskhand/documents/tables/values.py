@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from decimal import Decimal
 
 from deskhand.core.wording import listed
 from deskhand.documents.wording import quote
@@ -31,6 +32,22 @@ def is_value(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell.strip()) or _date_style(cell.strip()))
 
 
+def number_in(cell: str) -> Decimal | None:
+    """None for a code, whose every digit counts, and for `1,234`, which can be either of two."""
+    text = cell.strip().removesuffix("%").rstrip()
+    match = _NUMBER.fullmatch(text)
+    if not match or not _BARE.fullmatch(text) or _CODE.fullmatch(text):
+        return None
+    mark = _decimal_mark(match["digits"])
+    if not mark and "," in text:
+        return None
+    plain = re.sub(r"[.'’\s]" if mark == "," else r"[,'’\s]", "", text).replace(",", ".")
+    try:
+        return Decimal(plain).scaleb(-2) if "%" in cell else Decimal(plain)
+    except ArithmeticError:
+        return None
+
+
 def remarks(name: str, cells: list[str]) -> Iterator[str]:
     """Nothing for a column that a script reads rightly without being told."""
     filled = [cell for cell in dict.fromkeys(cells) if cell.strip()]
@@ -45,13 +62,17 @@ def remarks(name: str, cells: list[str]) -> Iterator[str]:
     if len(typed) * 2 < len(values):
         yield from _spelling_remarks(values)
         return
-    if numbers and _DATE_NAME.search(name) and all(map(_SERIAL.fullmatch, numbers)):
-        yield f"{quote(numbers[0])} may be a spreadsheet date, in days since 1899-12-30"
+    yield from day_number_remarks(name, numbers)
     yield from _date_remarks(dates) if typed is dates else _number_remarks(numbers)
     if others := sorted(set(values) - set(typed)):
         yield f"not all are {kind} ({listed([quote(other) for other in others], 3)})"
     if filled and (empty := sum(1 for cell in cells if not cell.strip())):
         yield f"{empty} empty"
+
+
+def day_number_remarks(name: str, numbers: list[str]) -> Iterator[str]:
+    if numbers and _DATE_NAME.search(name) and all(map(_SERIAL.fullmatch, numbers)):
+        yield f"{quote(numbers[0])} may be a spreadsheet date, in days since 1899-12-30"
 
 
 def _spelling_remarks(labels: list[str]) -> Iterator[str]:
