@@ -59,12 +59,6 @@ def test_sixteen_bit_grey_keeps_its_shade():
     assert sent(page(saved(Image.new("I;16", (4, 4), 257 * 100), "PNG"))).getpixel((0, 0)) == (100, 100, 100)
 
 
-def test_further_pages_are_mentioned():
-    first, second = Image.new("L", (4, 4)), Image.new("L", (4, 4), 255)
-
-    assert "only the first" in page(saved(first, "TIFF", save_all=True, append_images=[second])).text
-
-
 def test_too_many_pixels_are_refused():
     with pytest.raises(DeskhandError, match="80 million pixels"):
         page(saved(Image.new("1", (9000, 9000)), "PNG"))

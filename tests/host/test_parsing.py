@@ -188,7 +188,8 @@ async def test_the_memory_cap_is_named(computer, workspace, monkeypatch, either_
 
 
 HOARDS = {
-    "a grandchild": "subprocess.run([sys.executable, '-c', 'import time; a = b\"x\" * (250 << 20); time.sleep(600)'])",
+    "a grandchild": "subprocess.run([sys.executable, '-c', "
+    "'import time; a = b\"x\" * (250 << 20); time.sleep(600)'])",
     "files in /tmp": "[open(f'/tmp/{n}', 'wb').write(b'x' * (10 << 20)) for n in range(25)]; time.sleep(600)",
     "one request": "bytearray(1 << 30)",
     "Rust": "os.write(2, b'memory allocation of 4096 bytes failed\\nnote: a backtrace\\n'); os.abort()",

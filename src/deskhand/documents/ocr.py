@@ -2,10 +2,8 @@
 
 import math
 import os
-import re
 import statistics
 import time
-from collections.abc import Iterator
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -16,7 +14,9 @@ from PIL import ImageChops, ImageFilter, ImageOps
 
 from deskhand.core.errors import DeskhandError
 from deskhand.documents.printed.flow import lines_of
-from deskhand.documents.printed.pieces import CJK, Piece
+from deskhand.documents.printed.pieces import Piece
+from deskhand.documents.printed.recognised import Sign, cut
+from deskhand.documents.printed.ruling import rules_in
 
 HOW_TO_GET = "OCR is not installed; the user gets it with `DESKHAND_EXTRAS=ocr scripts/start`."
 CAUTION = "OCR can misread, and (?) follows what it doubts."
@@ -24,10 +24,8 @@ LONGEST_SIDE = 2400
 
 _SEARCHED_PIXELS = 1_800_000
 _MOST_THREADS = 4
-_SURE = 0.7
 _LEGIBLE = 0.6
 _BATCH = 12
-_WORD = re.compile(rf"{CJK.pattern}|(?:(?!{CJK.pattern})\S)+|\s+")
 
 # NumPy arrays: an image, and a line's four corners, clockwise from the top left.
 Pixels = Any
@@ -52,22 +50,24 @@ def recognise(picture: pillow.Image, deadline: float) -> list[str]:
     if not boxes:
         return []
     slope = statistics.median(_slope(box) for box in _longest(boxes, 15))
+    rules = rules_in(pixels, slope, statistics.median(map(_height, boxes)) * 0.8)
     boxes.sort(key=lambda box: box[0][1])
     pieces: list[Piece] = []
     for start in range(0, len(boxes), _BATCH):
         if time.monotonic() > deadline:
             left = len(boxes) - start
             return [
-                *lines_of(pieces),
+                *lines_of(pieces, rules),
                 f"[Time ran out, and the last {left} of {len(boxes)} lines are unread.]",
             ]
         batch = boxes[start : start + _BATCH]
-        read = _read([_cut(pixels, box) for box in batch])
+        read = _read([_strip(pixels, box) for box in batch])
         for box, text, score, detail in zip(batch, read.txts, read.scores, read.word_results, strict=True):
             # One sign alone is more often a shape in a photograph.
             if text.strip() and score > (_LEGIBLE if len(text) > 1 or len(boxes) > 3 else 0.98):
-                pieces += _pieces(text, detail, _levelled(box, slope))
-    return lines_of(pieces)
+                line = _levelled(box, slope)
+                pieces += cut(_signs(text, detail, line), line, rules.walls([line]))
+    return lines_of(pieces, rules)
 
 
 @cache
@@ -114,7 +114,7 @@ def _upright(picture: pillow.Image) -> tuple[Pixels, list[Corners]]:
     if sum(_width(box) - _height(box) for box in boxes) < -sum(map(_width, boxes)) / 2:
         picture = picture.rotate(90, expand=True)
         pixels, boxes = _find(picture)
-    sample = [_cut(pixels, box)[:, : int(_height(box) * 10)] for box in _longest(boxes, 4)]
+    sample = [_strip(pixels, box)[:, : int(_height(box) * 10)] for box in _longest(boxes, 4)]
     if sample and (sureness := _sureness(sample)) < 0.97:
         turned = _sureness([line[::-1, ::-1].copy() for line in sample])
         if turned > sureness + 0.03:
@@ -130,7 +130,7 @@ def _read(lines: list[Pixels]) -> Any:
     return _engine().recognize_txt(lines)
 
 
-def _cut(pixels: Pixels, box: Corners) -> Pixels:
+def _strip(pixels: Pixels, box: Corners) -> Pixels:
     import numpy
     from rapidocr.utils.process_img import get_rotate_crop_image
 
@@ -165,24 +165,12 @@ def _levelled(box: Corners, slope: float) -> Piece:
     return Piece("", x - across, y - down, x + across, y + down)
 
 
-def _pieces(text: str, detail: Any, line: Piece) -> Iterator[Piece]:
-    """Neighbouring cells are often found as one line, so it is cut at its wide gaps."""
-    steps = (step for word in detail.word_cols for step in word)
+def _signs(text: str, detail: Any, line: Piece) -> list[Sign]:
+    """rapidocr tells at which of its steps along the line it read each character, except spaces."""
+    steps, step = (step for word in detail.word_cols for step in word), 0
     unit = (line.right - line.left) / detail.line_txt_len
-    piece = None
-    for word in _WORD.finditer(text):
-        if word[0].isspace():
-            continue
-        centres = [line.left + (next(steps) + 0.5) * unit for _ in word[0]]
-        half = line.size * (0.45 if CJK.match(word[0]) else 0.35 if word[0].isupper() else 0.25)
-        doubtful = min(detail.confs[word.start() : word.end()]) < _SURE and any(map(str.isalnum, word[0]))
-        shown = word[0] + "(?)" * doubtful
-        if piece and centres[0] - half - piece.right < line.size * 0.9:
-            piece.text += " " * text[word.start() - 1].isspace() + shown
-            piece.right = centres[-1] + half
-            continue
-        if piece:
-            yield piece
-        piece = Piece(shown, centres[0] - half, line.top, centres[-1] + half, line.bottom, whole=True)
-    if piece:
-        yield piece
+    signs = []
+    for character, confidence in zip(text, detail.confs, strict=False):
+        step = step if character.isspace() else next(steps)
+        signs.append(Sign(character, line.left + (step + 0.5) * unit, confidence))
+    return signs

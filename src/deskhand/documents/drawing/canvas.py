@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 
 import pypdfium2 as pdfium
 from PIL import Image as pillow
@@ -12,6 +12,7 @@ from deskhand.core.errors import DeskhandError
 from deskhand.core.messages import Image
 from deskhand.documents.document import Document
 from deskhand.documents.images import view
+from deskhand.documents.pdf.opening import opened
 
 _SIDE = 1568
 """What `view` passes on without scaling it again."""
@@ -21,19 +22,11 @@ _MARGIN = 6
 
 @contextmanager
 def pages_of(document: Document) -> Iterator[pdfium.PdfDocument]:
-    document.file.seek(0)
     try:
-        with closing(pdfium.PdfDocument(document.file)) as pdf:
-            # Without this, what was typed into a form is not drawn.
-            pdf.init_forms()
+        with opened(document) as pdf:
             yield pdf
     except pdfium.PdfiumError as error:
-        if error.err_code == pdfium.raw.FPDF_ERR_PASSWORD:
-            raise DeskhandError(
-                f"{document.name} is password-protected, so it cannot be opened. "
-                "Ask the user for a copy without the password."
-            ) from None
-        raise DeskhandError(f"{document.name} is a damaged PDF ({error}) Get another copy.") from None
+        raise DeskhandError(f"That page of {document.name} is damaged. Get another copy.") from error
 
 
 def whole(page: pdfium.PdfPage) -> Image:

@@ -5,18 +5,23 @@ import io
 import logging
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from pypdfium2 import raw
 
 from deskhand.documents.pdf.glyphs import Glyph
 from deskhand.documents.printed.pieces import CJK
 
-_NO_CHARACTER = 0xFFFF
 _BOXES = "□■▯▮☐"
 
 # It warns of such things as a subset's missing dates.
 logging.getLogger("fontTools").setLevel(logging.ERROR)
+
+
+class _Notdef(NamedTuple):
+    width: float
+    height: float
+    segments: int
 
 
 @dataclass
@@ -27,8 +32,8 @@ class _Font:
     verdicts: dict[int, bool] = field(default_factory=dict)
 
     @cached_property
-    def box(self) -> tuple[float, float] | None:
-        return _notdef_size(self)
+    def box(self) -> _Notdef | None:
+        return _notdef(self)
 
 
 class Fonts:
@@ -73,7 +78,7 @@ class Fonts:
             return False
         if not glyph.code:
             return not raw.FPDFText_HasUnicodeMapError(self._text, glyph.index)
-        if _outline(font, glyph.code) not in ([], _outline(font, _NO_CHARACTER)) or not font.box:
+        if not font.box:
             return False
         left, right, bottom, top = (ctypes.c_double() for _ in range(4))
         raw.FPDFText_GetCharBox(self._text, glyph.index, left, right, bottom, top)
@@ -81,20 +86,15 @@ class Fonts:
         width, height = (side / glyph.run.size for side in sides[:: -1 if (glyph.run.turns or 0) % 2 else 1])
         # PDFium may share one box between the two halves of a surrogate pair.
         widths = (width, width * 2) if glyph.code > 0xFFFF else (width,)
-        return abs(height - font.box[1]) < 0.02 and any(abs(each - font.box[0]) < 0.004 for each in widths)
+        if abs(height - font.box.height) > 0.02 or all(abs(each - font.box.width) > 0.004 for each in widths):
+            return False
+        # PDFium finds no outline for a character that is stored apart from its glyph.
+        path = raw.FPDFFont_GetGlyphPath(font.handle, glyph.code, 1)
+        return not path or raw.FPDFGlyphPath_CountGlyphSegments(path) == font.box.segments
 
 
-def _outline(font: _Font, code: int) -> list[tuple[float, float]]:
-    path = raw.FPDFFont_GetGlyphPath(font.handle, code, 1)
-    points, x, y = [], ctypes.c_float(), ctypes.c_float()
-    for number in range(raw.FPDFGlyphPath_CountGlyphSegments(path) if path else 0):
-        raw.FPDFPathSegment_GetPoint(raw.FPDFGlyphPath_GetGlyphPathSegment(path, number), x, y)
-        points.append((x.value, y.value))
-    return points
-
-
-def _notdef_size(font: _Font) -> tuple[float, float] | None:
-    """The size of what a TrueType font draws for a character it lacks, if it draws anything."""
+def _notdef(font: _Font) -> _Notdef | None:
+    """What a TrueType font draws for a character it lacks, if it draws anything."""
     from fontTools.ttLib import TTFont
 
     size = ctypes.c_size_t()
@@ -106,7 +106,8 @@ def _notdef_size(font: _Font) -> tuple[float, float] | None:
         # Glyph names would need tables that a subset leaves out.
         program.setGlyphOrder([str(number) for number in range(program["maxp"].numGlyphs)])
         notdef, em = program["glyf"]["0"], program["head"].unitsPerEm
-        return (notdef.xMax - notdef.xMin) / em, (notdef.yMax - notdef.yMin) / em
+        segments = len(notdef.coordinates) + notdef.numberOfContours
+        return _Notdef((notdef.xMax - notdef.xMin) / em, (notdef.yMax - notdef.yMin) / em, segments)
     except MemoryError:
         raise
     except Exception:  # Another kind of font, or an empty glyph. fontTools has no one error for either.

@@ -20,10 +20,10 @@ def opened(document: Document) -> Iterator[pdfium.PdfDocument]:
     try:
         pdf = pdfium.PdfDocument(document.file)
     except pdfium.PdfiumError as error:
-        raise DeskhandError(f"{document.name} {_cause(document, error.err_code)}") from error
+        raise DeskhandError(f"{document.name} {_cause(document)}") from error
     with closing(pdf):
         # XFA forms need a script engine, which this build of PDFium lacks.
-        if pdf.get_formtype() == raw.FORMTYPE_ACRO_FORM or pdf.get_formtype() == raw.FORMTYPE_XFA_FOREGROUND:
+        if pdf.get_formtype() in (raw.FORMTYPE_ACRO_FORM, raw.FORMTYPE_XFA_FOREGROUND):
             pdf.init_forms()
         yield pdf
 
@@ -34,12 +34,18 @@ def is_cut_off(document: Document) -> bool:
     return b"%%EOF" not in document.file.read()
 
 
-def _cause(document: Document, code: int | None) -> str:
+def _cause(document: Document) -> str:
+    # pypdfium2 refuses a sound file with no pages too, and then gives the code of some earlier error.
+    document.file.seek(0)
+    data = document.file.read()
+    if sound := raw.FPDF_LoadMemDocument64(data, len(data), None):
+        raw.FPDF_CloseDocument(sound)
+    code = None if sound else raw.FPDF_GetLastError()
     if code == raw.FPDF_ERR_PASSWORD:
         return "needs a password to open. Ask the user for a copy without one."
     if code == raw.FPDF_ERR_SECURITY:
         return "is locked with a certificate or rights management. Ask the user for an unlocked copy."
-    if code == raw.FPDF_ERR_SUCCESS:
+    if sound and not is_cut_off(document):
         return "is a PDF with no pages. Make it again or get another copy."
     if is_cut_off(document):
         return "is a PDF that is cut off: its end is missing, as after a broken download. Get another copy."

@@ -14,10 +14,12 @@ from deskhand.documents.pdf.annotations import annotations_of
 from deskhand.documents.pdf.drawing import Drawing, drawing_of
 from deskhand.documents.pdf.glyphs import UNKNOWN, Box, Glyph, glyphs_of
 from deskhand.documents.pdf.text import text_lines
+from deskhand.documents.printed.grid import SPANNED
 
 _ICON = 30
 _STAMPED = 300
 _GARBLED = 0.25
+_SPANS = f"In tables, {SPANNED} marks a cell merged with the one there."
 _UNREAD = f"picture=true shows a page. {ocr.HOW_TO_GET}"
 
 
@@ -61,7 +63,8 @@ def _leaf(page: pdfium.PdfPage, deadline: float | None) -> Leaf:
         return scan
     if unknown:
         lines.append(f"[{UNKNOWN} is a character that the file does not name; picture=true shows it.]")
-    return Leaf(lines + marks.lines, _kind(page, glyphs, drawing, empty=not lines and not marks.lines))
+    kind = _kind(page, glyphs, drawing, empty=not lines and not marks.lines)
+    return Leaf(lines + marks.lines, kind, remark=_SPANS * any(f"| {SPANNED} |" in line for line in lines))
 
 
 def _may_be_scan(glyphs: list[Glyph], drawing: Drawing, area: Box) -> bool:

@@ -56,10 +56,18 @@ def _overview(document: Document, pdf: pdfium.PdfDocument, tokens: int) -> Itera
     if signatures := raw.FPDF_GetSignatureCount(pdf):
         yield f"[{counted(signatures, 'signature field')}, not verified. Changing a signed file voids it.]"
     if count := pdf.count_attachments():
-        names = [" ".join(pdf.get_attachment(n).get_name().split())[:80] for n in range(min(count, 100))]
+        names = [_file_name(pdf.get_attachment(number)) for number in range(min(count, 100))]
         yield f"[{counted(count, 'attachment')}, not shown, which pypdf can save: {listed(names, 5)}]"
     if len(pdf) > 1:
         yield from _bookmarks(pdf, tokens)
+
+
+def _file_name(attachment: pdfium.PdfAttachment) -> str:
+    name = attachment.get_name()
+    # PDFium takes the older of a file's two names for Latin-1, even when it is marked as UTF-16.
+    if name.startswith("þÿ"):
+        name = name.encode("latin-1", "replace").decode("utf-16", "replace")
+    return " ".join(name.split())[:80]
 
 
 def _bookmarks(pdf: pdfium.PdfDocument, tokens: int) -> Iterator[str]:

@@ -65,7 +65,9 @@ def _words(glyphs: list[Glyph], turns: int) -> Iterator[Piece]:
     for glyph in glyphs:
         size = glyph.run.size
         left, _, right, _ = _turned(glyph.box, turns)
-        base = _turned((*glyph.origin, *glyph.origin), turns)[1]
+        start, base, _, _ = _turned((*glyph.origin, *glyph.origin), turns)
+        if glyph.run.turns == turns and left < start < right:
+            left = start  # An italic letter's tail reaches back across the space before it.
         if last and _is_double(glyph, last):
             continue
         if (
