@@ -22,6 +22,7 @@ _MAIN_TYPES = {
     ".pptm": "ms-powerpoint.presentation.macroEnabled.main+xml",
 }
 _REPAIR = "so Office will ask to repair the file"
+_IGNORABLE = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Ignorable"
 _REFERENCES = "//@*[substring-after(namespace-uri(), 'officeDocument/') = '2006/relationships'][. != '']"
 
 
@@ -81,7 +82,11 @@ def _dangling(package: Package, part: str) -> Iterator[Flaw]:
     folder, _, name = part.rpartition("/")
     listing = f"{folder}/_rels/{name}.rels"
     known = {each.get("Id") for each in (package.xml(listing) if listing in package else ())}
-    for use in package.xml(part).xpath(_REFERENCES):
+    root = package.xml(part)
+    if undeclared := [each for each in root.get(_IGNORABLE, "").split() if each not in root.nsmap]:
+        advice = "Edit with lxml, since ElementTree renames and drops prefixes"
+        yield Flaw(part, f"lists the undeclared prefix {undeclared[0]} as ignorable, {_REPAIR}. {advice}.")
+    for use in root.xpath(_REFERENCES):
         if use not in known:
             yield Flaw(
                 part,

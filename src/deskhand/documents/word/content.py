@@ -22,8 +22,7 @@ class Content:
         self.body = body
         self.sections = [each for each in body.iter("sectPr") if not _superseded(each)]
         self.places = dict(self._places())
-        self.trees = [self.tree]
-        """The parts that hold text."""
+        self._trees = [self.tree]
         self.notes = dict(self._notes())
         self._settings = self.tree.related("settings")
         styles = Styles(self.tree.related("styles"))
@@ -53,11 +52,13 @@ class Content:
     def setting(self, name: str) -> Element | None:
         return self._settings.root.find(name) if self._settings else None
 
-    def place(self, element: Element) -> str:
-        """Empty for what is not in the body."""
-        return next(
-            (self.places[each] for each in (element, *element.iterancestors()) if each in self.places), ""
-        )
+    def every(self, *tags: str) -> Iterator[tuple[Tree, Element]]:
+        """In all the parts that hold text."""
+        return ((tree, each) for tree in self._trees for each in tree.root.iter(*tags))
+
+    def place(self, tree: Tree, element: Element) -> str:
+        around = (element, *element.iterancestors())
+        return next((self.places[each] for each in around if each in self.places), tree.part)
 
     def _counted(self, lines: Iterable[Line]) -> list[Line]:
         return [line._replace(texts=len(self.texts)) for line in lines]
@@ -96,7 +97,7 @@ class Content:
     def _notes(self) -> Iterator[tuple[tuple[str, str], tuple[Tree, Element]]]:
         for kind in ("footnote", "endnote", "comment"):
             if tree := self.tree.related(f"{kind}s"):
-                self.trees.append(tree)
+                self._trees.append(tree)
                 yield from (((kind, each.get("id", "")), (tree, each)) for each in tree.root.iterfind(kind))
 
     def _comment_states(self) -> dict[str, str]:
@@ -123,7 +124,7 @@ class Content:
             for (kind, pages), link in inherited.items():
                 if in_use.get(pages) and link not in done and (tree := self.tree.follow(link)):
                     done.add(link)
-                    self.trees.append(tree)
+                    self._trees.append(tree)
                     place = kind if pages == "default" else f"{pages}-page {kind}"
                     place += f" of section {index}" if len(self.sections) > 1 else ""
                     for n, line in enumerate(Story(tree, shared).blocks(tree.root, place)):

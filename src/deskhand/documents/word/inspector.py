@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from deskhand.core.wording import counted, listed
 from deskhand.documents.document import Document
@@ -35,6 +36,7 @@ def inspect(document: Document) -> Inspection:
         *structure.faults(content),
         *_emptiness(content),
         *proofing.flaws(content.texts),
+        *_unfilled(content),
         *_fields(content),
         *overflows(content),
     ]
@@ -49,14 +51,22 @@ def _emptiness(content: Content) -> Iterator[Flaw]:
         yield Flaw("", "The document is empty: its body shows no text or picture.", meant, inheritable=meant)
 
 
+def _unfilled(content: Content) -> Iterator[Flaw]:
+    for tree, mark in content.every("showingPlcHdr"):
+        for control in islice(mark.iterancestors("sdt"), 1):
+            if prompt := "".join(each.text or "" for each in control.iter("t")).strip():
+                what = (
+                    f"has an unfilled content control, {quote(prompt)}. Fill it and drop its showingPlcHdr."
+                )
+                yield Flaw(content.place(tree, control), what, excusable=True)
+
+
 def _fields(content: Content) -> Iterator[Flaw]:
     for text in content.texts:
         if text.seen and (error := _FIELD_ERROR.search(text.text)):
             what = f"shows the field error {quote(error[0])}. Restore what it refers to, or remove the field."
             yield Flaw(text.place, what, excusable=True)
-    bookmarks = {
-        each.get("name", "").lower() for tree in content.trees for each in tree.root.iter("bookmarkStart")
-    }
+    bookmarks = {each.get("name", "").lower() for _, each in content.every("bookmarkStart")}
     refreshed = switched_on(content.setting("updateFields"))
     for field in content.fields:
         if not field.ended:
@@ -70,13 +80,11 @@ def _fields(content: Content) -> Iterator[Flaw]:
 
 
 def _notes(content: Content) -> Iterator[str]:
-    changes = [each for tree in content.trees for each in tree.root.iter(*CHANGES)]
-    if changes:
+    if changes := [each for _, each in content.every(*CHANGES)]:
         authors = listed(sorted({each.get("author") or "someone" for each in changes}), 3)
         yield f"It has {counted(len(changes), 'tracked change')}, by {authors}."
-    if hidden := [
-        text.place.removesuffix(", hidden") for text in content.texts if text.place.endswith(", hidden")
-    ]:
-        yield f"It has hidden text, which a recipient can show: {listed(list(dict.fromkeys(hidden)), 3)}."
+    places = dict.fromkeys(text.place for text in content.texts)
+    if hidden := [place.removesuffix(", hidden") for place in places if place.endswith(", hidden")]:
+        yield f"It has hidden text, which a recipient can show: {listed(hidden, 3)}."
     if content.body.find(".//altChunk") is not None:
         yield "Embedded content that Word merges in when it opens the file (altChunk) was not checked."

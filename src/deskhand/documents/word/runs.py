@@ -11,10 +11,18 @@ from deskhand.documents.ooxml.tree import Tree, switched_on, value
 from deskhand.documents.word.fields import Fields, form_value
 from deskhand.documents.word.pagination import Pagination
 from deskhand.documents.word.styles import Style, Styles
-from deskhand.documents.word.symbols import symbol
+from deskhand.documents.word.symbols import in_font, symbol
 
-CHANGES = {"ins": "inserted", "del": "deleted", "moveTo": "moved here", "moveFrom": "moved away"}
-ASIDES = ("drawing", "pict", "object", "footnoteReference", "endnoteReference", "commentReference")
+CHANGES = {
+    "ins": "inserted",
+    "del": "deleted",
+    "moveTo": "moved here",
+    "moveFrom": "moved away",
+    "rPrChange": "reformatted",
+    "pPrChange": "reformatted",
+}
+PAGE_BREAK = "[page break]"
+_ASIDES = ("drawing", "pict", "object", "footnoteReference", "endnoteReference", "commentReference")
 
 _SIGNS = {"tab": "\t", "ptab": "\t", "cr": "\n", "noBreakHyphen": "-"}
 _SKIPPED = {"pPr", "rPr", "sdtPr", "sdtEndPr", "fldData"}
@@ -94,18 +102,18 @@ class Runs:
             own = {str(each.tag): each for each in run[0]}
             named = self._styles[own["rStyle"].get("val", "") if "rStyle" in own else ""]
             look, code = look | named.look | own, code or named.code
-        code = code or ("rFonts" in look and is_code(look["rFonts"].get("ascii", "")))
+        font = look["rFonts"].get("ascii", "") if "rFonts" in look else ""
         link = [("[", f"]({self._fields.link})")] if self._fields.link else []
-        yield from self._content(run, (*marks, *link, *_looks(look)), code)
+        yield from self._content(run, (*marks, *link, *_looks(look)), code or is_code(font), font)
 
-    def _content(self, run: Element, marks: Marks, code: bool) -> Iterator[Span | Aside]:
+    def _content(self, run: Element, marks: Marks, code: bool, font: str) -> Iterator[Span | Aside]:
         for child in run:
             match tag := str(child.tag):
                 case "t" | "delText":
-                    yield self._written(child.text or "", marks, code)
+                    yield self._written(in_font(child.text or "", font), marks, code)
                 case "br" if child.get("type") == "page":
                     self._pages.force()
-                    yield Span("[page break]", written=False)
+                    yield Span(PAGE_BREAK, written=False)
                 case "br" | "tab" | "ptab" | "cr" | "noBreakHyphen":
                     yield Span(_SIGNS.get(tag, "\n"), marks, code=code)
                 case "lastRenderedPageBreak":
@@ -120,8 +128,8 @@ class Runs:
                     yield self._written("".join(child.xpath("rubyBase//t/text()")), marks, code)
                     yield Span(f"({''.join(child.xpath('rt//t/text()'))})", marks, written=False)
                 case "AlternateContent" | "Choice" | "Fallback":
-                    yield from self._content(child, marks, code)
-                case _ if tag in ASIDES:
+                    yield from self._content(child, marks, code, font)
+                case _ if tag in _ASIDES:
                     self._fields.write()
                     yield Aside(child, marks)
 
@@ -173,6 +181,8 @@ def control(element: Element) -> str:
 
 
 def _looks(look: dict[str, Element]) -> Iterator[tuple[str, str]]:
+    if "rPrChange" in look:
+        yield f"[{change(look['rPrChange'])}: ", "]"
     if switched_on(look.get("vanish")):
         yield "[hidden: ", "]"
     if switched_on(look.get("highlight")):

@@ -12,7 +12,7 @@ from deskhand.documents.ooxml.tree import Tree, first, switched_on, value, whole
 from deskhand.documents.word.fields import Field, Fields
 from deskhand.documents.word.numbering import Numbering
 from deskhand.documents.word.pagination import Pagination
-from deskhand.documents.word.runs import Aside, Runs, Span, change, control, shown
+from deskhand.documents.word.runs import PAGE_BREAK, Aside, Runs, Span, change, control, shown
 from deskhand.documents.word.styles import Style, Styles, outline
 
 _WRAPPERS = ("sdt", "sdtContent", "customXml", "ins", "del", "AlternateContent", "Choice", "Fallback")
@@ -103,19 +103,23 @@ class Story:
             self.pages.start_paragraph_on_new_page()
         spans: list[Span] = []
         asides: list[Line] = []
-        page, self._fields.place = 0, place
+        pages: list[int] = []
+        self._fields.place = place
         for each in self._runs.within(paragraph, style):
             if isinstance(each, Aside):
                 self.pages.write()
                 each = self._stand_in(each, place, asides)
             spans.append(each)
-            page = page or (self.pages.page if each.text.strip() else 0)
+            if each.text.strip():
+                pages.append(self.pages.page - (each.text == PAGE_BREAK))
         own = paragraph.find("pPr/outlineLvl")
         heading = style.heading if own is None else outline(own)
         start, text = self._start(paragraph, style, heading, spans), shown(spans).rstrip()
         self._gather(spans, place, cell)
+        text += _changes(paragraph, spans)
         if text or start.strip("# -"):
-            yield Line(start + text, page or self.pages.page, self.pages.page, heading=heading)
+            pages = pages or [self.pages.page]
+            yield Line(start + text, pages[0], pages[-1], heading=heading)
         yield from asides
         if paragraph.find("pPr/sectPr") in self._shared.new_pages:
             self.pages.force()
@@ -219,6 +223,14 @@ class Story:
         if span > 1:
             self._shared.remarks[MERGES] = None
         return [text, *[JOINS_LEFT] * (span - 1)]
+
+
+def _changes(paragraph: Element, spans: list[Span]) -> str:
+    """Tracked changes to the paragraph itself, unless all its text is marked already."""
+    if all(span.unseen for span in spans if span.text) or (own := paragraph.find("pPr")) is None:
+        return ""
+    found = {"end of paragraph": own.find("rPr/del"), "paragraph": own.find("pPrChange")}
+    return "".join(f" [{what} {change(each)}]" for what, each in found.items() if each is not None)
 
 
 def _children(parent: Element, tag: str) -> Iterator[Element]:

@@ -19,14 +19,14 @@ _BLOCKS = ("p", "tbl", "sdt", "customXml", "altChunk", "AlternateContent")
 
 
 def faults(content: Content) -> Iterator[Flaw]:
-    for tree in content.trees:
-        for element in tree.root.iter(*_NEVER_WITHIN, "delText", *_NOTES):
-            if fault := _fault(element, content):
-                yield Flaw(content.place(element) or tree.part, f"has {fault}, so Word may refuse the file.")
+    for tree, element in content.every(*_NEVER_WITHIN, "delText", *_NOTES):
+        if fault := _fault(element, content):
+            yield Flaw(content.place(tree, element), f"has {fault}, so Word may refuse the file.")
 
 
 def _fault(element: Element, content: Content) -> str:
     tag, parent = str(element.tag), element.getparent()
+    kind = tag.removesuffix("Reference")
     if parent is not None and parent.tag in _NEVER_WITHIN.get(tag, ()):
         return f"a <w:{tag}> directly inside a <w:{parent.tag}>"
     match tag:
@@ -38,9 +38,7 @@ def _fault(element: Element, content: Content) -> str:
             return "deleted text in <w:t> instead of <w:delText>"
         case "delText" if next(element.iterancestors("del", "moveFrom"), None) is None:
             return "a <w:delText> outside <w:del>"
-        case _ if (
-            tag in _NOTES and (kind := tag.removesuffix("Reference"), element.get("id")) not in content.notes
-        ):
+        case _ if tag in _NOTES and (kind, element.get("id")) not in content.notes:
             return f"a reference to a {kind} that does not exist"
     return ""
 
