@@ -71,7 +71,11 @@ def _running(found: Iterable[Passage], overlap: int) -> Iterator[tuple[str, str,
     before, last = "", ""
     for place, text in found:
         if (text := _plain(text)) and not place.endswith(FORMULA):
-            wrapped = _UNSPACED.match(before[-1:]) and _UNSPACED.match(text) and (place == last or place.startswith("line "))
+            wrapped = (
+                _UNSPACED.match(before[-1:])
+                and _UNSPACED.match(text)
+                and (place == last or place.startswith("line "))
+            )
             joined = f"{before}{'' if wrapped else ' '}{text}"
             yield place, text, joined
             before, last = joined[-overlap:], place

@@ -25,11 +25,17 @@ def test(document: Document, encoding: Encoding, check: HasRows | CellEquals) ->
     characters = _COUNTED_CHARACTERS if isinstance(check, HasRows) else 0
     table = survey(document.name, document.file, encoding, characters)
     if isinstance(check, HasRows):
-        return _rows(document, table, check) if table else row_count(check, 0, f"{document.name} has no rows", "")
+        return (
+            _rows(document, table, check)
+            if table
+            else row_count(check, 0, f"{document.name} has no rows", "")
+        )
     (number, column), text = position(check.cell), ""
     for row in islice(records(document.file, encoding, table.layout) if table else (), number):
         if row.broken:
-            return Finding(False, f"{document.name} has broken quoting at line {row.line}, so its cells are unknown.")
+            return Finding(
+                False, f"{document.name} has broken quoting at line {row.line}, so its cells are unknown."
+            )
         if not (number := number - 1):
             text = "".join(row.cells[column - 1 : column])
     return has_value(check, f"{check.cell} of {document.name}", text, same(text, check.value))
@@ -37,14 +43,18 @@ def test(document: Document, encoding: Encoding, check: HasRows | CellEquals) ->
 
 def _rows(document: Document, table: Table, check: HasRows) -> Finding:
     if lines := table.where("broken"):
-        return Finding(False, f"{document.name} has broken quoting at {lines}, so its rows cannot be counted.")
+        return Finding(
+            False, f"{document.name} has broken quoting at {lines}, so its rows cannot be counted."
+        )
     if not table.complete:
         return Finding(
             False,
-            f"{document.name} has at least {table.rows:,} rows, and is too long to count. Use a command check.",
+            f"{document.name} has at least {table.rows:,} rows, and is too long to count. Use `command`.",
         )
     first = table.layout.first.line
-    start = f"below the header on line {first}" if table.layout.headed else f"from line {first}, with no header"
+    start = (
+        f"below the header on line {first}" if table.layout.headed else f"from line {first}, with no header"
+    )
     totals = f"line {table.last.line}" if table.last and is_total(table.last) else ""
     return row_count(check, table.rows, f"{document.name} is {table.shape()} {start}", totals)
 

@@ -32,6 +32,12 @@ def is_value(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell.strip()) or _date_style(cell.strip()))
 
 
+def kind_of(value: str) -> str:
+    if _date_style(value):
+        return "date"
+    return "code" if _CODE.fullmatch(value) else "number" if _NUMBER.fullmatch(value) else "text"
+
+
 def number_in(cell: str) -> Decimal | None:
     """None for a code, whose every digit counts, and for `1,234`, which can be either of two."""
     text = cell.strip().removesuffix("%").rstrip()

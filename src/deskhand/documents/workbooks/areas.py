@@ -78,7 +78,9 @@ def parse_area(text: str) -> Area | None:
 
 
 def place(sheet: str, area: object) -> str:
-    return f"{sheet}!{area}" if re.fullmatch(r"\w+", sheet) else "'{}'!{}".format(sheet.replace("'", "''"), area)
+    return (
+        f"{sheet}!{area}" if re.fullmatch(r"\w+", sheet) else "'{}'!{}".format(sheet.replace("'", "''"), area)
+    )
 
 
 def runs(numbers: Iterable[int]) -> list[tuple[int, int]]:
@@ -115,4 +117,6 @@ def moved(formula: str, rows: int, columns: int) -> str:
         column = column_number(match[2])
         return letters((column + columns - 1) % LAST_COLUMN + 1) if column <= LAST_COLUMN else match[0]
 
-    return _REFERENCE.sub(lambda match: _COORDINATE.sub(coordinate, match[0]) if match[1] else match[0], formula)
+    return _REFERENCE.sub(
+        lambda match: _COORDINATE.sub(coordinate, match[0]) if match[1] else match[0], formula
+    )

@@ -9,7 +9,9 @@ from deskhand.documents.workbooks.book import Cell, Error
 from deskhand.documents.workbooks.number_formats import spelled
 
 NOT_CALCULATED = "(not calculated)"
-_MISLEADING = re.compile(r'^["=#\s[]|\s$| \[|[|\x00-\x1f\x85\u2028\u2029]|^(?:true|false|\d+:[\d:.]+|\(not calculated\))$', re.I)
+_MISLEADING = re.compile(
+    r'^["=#\s[]|\s$| \[|[|\x00-\x1f\x85\u2028\u2029]|^(?:true|false|\d+:[\d:.]+|\(not calculated\))$', re.I
+)
 _LONGEST_VALUE = 60
 
 

@@ -15,7 +15,7 @@ from deskhand.documents.workbooks.display import in_grid
 FILLED_DOWN = "=↑"
 _LONGEST_CELL = 1000
 _MOST_COLUMNS = 100
-_COLUMN_TOKENS = 20
+_COLUMN_TOKENS = 10
 _BREAKING = re.compile(r"[|\x00-\x1f\x85\u2028\u2029]")
 
 
@@ -48,6 +48,8 @@ class Grid:
 
     def rows(self, first: int) -> Iterator[Row]:
         """Those with a cell or a comment in the columns of this grid."""
+        if not self.columns:
+            return
         first, shown = max(first, self._area.top), set(self.columns)
         commented = (Row(number, []) for number in self._commented if number >= first)
         both = merge(self._sheet.rows(first), commented, key=lambda row: row.number)
@@ -82,7 +84,11 @@ class Grid:
             if cell := cells.get(column):
                 text = in_grid(cell, longest)
                 self.cut |= isinstance(cell.value, str) and len(cell.value) > longest
-                asides = [*_formula(cell, formulas.get(column)), *(() if common else cell.style.marks), *asides]
+                asides = [
+                    *_formula(cell, formulas.get(column)),
+                    *(() if common else cell.style.marks),
+                    *asides,
+                ]
             texts.append((text + self._aside(asides, longest)).lstrip())
         return "|".join(texts).rstrip("|")
 

@@ -16,7 +16,13 @@ BUILT_IN = {
     **dict.fromkeys((*range(71, 75), 77, 81), "yyyy-mm-dd"),
     **dict.fromkeys((*range(18, 22), *range(32, 36), 45, 47, 55, 56, 75, 76, 78, 80), "h:mm:ss"),
     **dict.fromkeys((46, 79), "[h]:mm:ss"),
-    **{9: "0%", 10: "0.00%", 11: "0.00E+00", 12: "# ?/?", 13: "# ??/??", 48: "##0.0E+0", 49: "@"},
+    9: "0%",
+    10: "0.00%",
+    11: "0.00E+00",
+    12: "# ?/?",
+    13: "# ??/??",
+    48: "##0.0E+0",
+    49: "@",
 }
 
 _TOKEN = re.compile(r'"[^"]*"|[\\_*!].|\[[^\[\]]*\]|general|g/通用格式|e[-+]|.', re.IGNORECASE | re.DOTALL)
@@ -54,7 +60,9 @@ def look(code: str) -> Look:
 
 
 def _number_look(tokens: list[str]) -> Look:
-    places = [n for n, token in enumerate(tokens) if token.lower() in ("0", "#", "?", "general", "g/通用格式")]
+    places = [
+        n for n, token in enumerate(tokens) if token.lower() in ("0", "#", "?", "general", "g/通用格式")
+    ]
     if not places:
         return Look("other")
     start, end = places[0] - (tokens[: places[0]][-1:] == ["."]), places[-1] + 1
@@ -66,9 +74,15 @@ def _number_look(tokens: list[str]) -> Look:
         return Look("number", prefix, suffix, percent="%" in tokens)
     if re.fullmatch(r"[0#?,]*(\.[0#?]*)?", picture := "".join(core)):
         whole, _, fraction = picture.partition(".")
-        return Look("number", prefix, suffix, max(whole.count("0"), 1), len(fraction), "%" in tokens, "," in whole)
+        return Look(
+            "number", prefix, suffix, max(whole.count("0"), 1), len(fraction), "%" in tokens, "," in whole
+        )
     mask = "".join(map(_literal, core))
-    return Look("mask", prefix + mask + suffix) if re.fullmatch(r"[-0 ()]+", prefix + mask + suffix) else Look("other")
+    return (
+        Look("mask", prefix + mask + suffix)
+        if re.fullmatch(r"[-0 ()]+", prefix + mask + suffix)
+        else Look("other")
+    )
 
 
 def _literal(token: str) -> str:
@@ -111,7 +125,12 @@ def spelled(number: float, code: str, *, as_displayed: bool = False, grouped: bo
     form, value = look(code), exact(number)
     if not value.is_finite() or not -12 < value.adjusted() < 30:
         return str(value)
-    if form.kind == "mask" and value >= 0 and value == int(value) and value.adjusted() < form.prefix.count("0"):
+    if (
+        form.kind == "mask"
+        and value >= 0
+        and value == int(value)
+        and value.adjusted() < form.prefix.count("0")
+    ):
         digits = iter(str(int(value)).zfill(form.prefix.count("0")))
         return re.sub("0", lambda _: next(digits), form.prefix)
     if form.kind != "number":

@@ -20,6 +20,7 @@ from deskhand.documents.workbooks.number_formats import look
 
 LAST_ROWS = 3
 
+_NEVER_NAMES = ("error", "boolean", "duration")
 _SAMPLED_ROWS = 500
 _SAMPLED_CELLS = 20_000
 
@@ -41,6 +42,15 @@ class Outline:
 
     @cached_property
     def _first(self) -> table.Row | None:
+        if len(tables := self.sheet.features.tables) == 1:
+            tops = (
+                self._as_text(row)
+                for row in self._start
+                for area in tables.values()
+                if row.number == area.top
+            )
+            if declared := next(tops, None):
+                return declared
         rows: list[table.Row] = []
         for row in self._start[: 2 * TITLE_ROWS]:
             if rows and row.number > rows[-1].line + 1:
@@ -53,7 +63,10 @@ class Outline:
     @cached_property
     def header(self) -> table.Row | None:
         """Its cells go with `columns`."""
-        return self._first if self._first and is_header(self._first) else None
+        if not self._first or not is_header(self._first):
+            return None
+        cells = (cell for row in self._start if row.number == self._first.line for cell in row.cells)
+        return None if any(cell.kind in _NEVER_NAMES for cell in cells) else self._first
 
     @property
     def top(self) -> int:
@@ -105,7 +118,9 @@ class Outline:
 
     def totals(self) -> list[int]:
         rows = (row for row in (*self._start, *self.end) if row.number >= self.top)
-        return sorted({row.number for row in rows if is_total(self._as_text(row._replace(cells=row.cells[:2])))})
+        return sorted(
+            {row.number for row in rows if is_total(self._as_text(row._replace(cells=row.cells[:2])))}
+        )
 
     def extras(self) -> Iterator[str]:
         """What the cells themselves would show, for a sheet that is not shown whole."""
@@ -122,7 +137,9 @@ class Outline:
             (cell.column, cell.kind) for row in self._start if row.number < self.top for cell in row.cells
         )
         for column in self.columns:
-            kinds = +Counter({k: n - above[column, k] for k, n in self._census.kinds[column].items() if k != EMPTY})
+            kinds = +Counter(
+                {k: n - above[column, k] for k, n in self._census.kinds[column].items() if k != EMPTY}
+            )
             places = {kind: f"row {self._census.latest[column, kind]}" for kind in kinds}
             formulas = f"; {counted(count, 'formula')}" if (count := self._census.formulas[column]) else ""
             yield f"{self._label(column)}: {described(kinds, self.rows, places)}{formulas}"
@@ -151,7 +168,9 @@ def _remarks(name: str, cells: list[Cell]) -> Iterator[str]:
         yield f"in its text cells, {'; '.join(found)}"
     numbers = [cell for cell in cells if cell.kind == "number"]
     yield from day_number_remarks(name, [text_of(cell) for cell in numbers])
-    if rounded := next((c for c in numbers if displayed(c).replace(",", "") != text_of(c).replace(",", "")), None):
+    if rounded := next(
+        (c for c in numbers if displayed(c).replace(",", "") != text_of(c).replace(",", "")), None
+    ):
         yield f"displayed rounded ({text_of(rounded)} as {displayed(rounded)})"
     if other := next((cell for cell in numbers if look(cell.style.code).kind == "other"), None):
         yield f"displayed through the format {quote(other.style.code)}, which is not applied here"

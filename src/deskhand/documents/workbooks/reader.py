@@ -13,9 +13,9 @@ from deskhand.documents.workbooks.areas import LAST_COLUMN, LAST_ROW, Area, addr
 from deskhand.documents.workbooks.book import UNCALCULATED, UNREAD_FORMULA, Book, Sheet
 from deskhand.documents.workbooks.choosing import choose
 from deskhand.documents.workbooks.display import displayed, text_of
-from deskhand.documents.workbooks.excerpts import Excerpt, cost, opening_of, page_of
+from deskhand.documents.workbooks.excerpts import Excerpt, cost, opening_of, page_of, shared_out
 from deskhand.documents.workbooks.grid import FILLED_DOWN
-from deskhand.documents.workbooks.loading import with_values
+from deskhand.documents.workbooks.loading import fill_in_formulas, with_values
 from deskhand.documents.workbooks.outline import Outline
 from deskhand.documents.workbooks.sources.opening import naming_damage, open_book
 
@@ -23,7 +23,6 @@ INDEX = "[index]"
 """The part that lists sheets and names. No sheet can be called that."""
 
 _FOOTER_TOKENS = 130
-_LEAST_SHARE = 250
 _MOST_NAMES = 10
 
 
@@ -33,8 +32,10 @@ def read(document: Document, wanted: Wanted) -> Page:
         if wanted.part == INDEX:
             return _index(document, book, wanted)
         if wanted.part is None and wanted.offset is None and wanted.limit is None:
+            fill_in_formulas(document, book, book.sheets)
             return _overview(document, with_values(document, book, book.sheets), wanted)
         position, area = choose(document.name, book, wanted.part)
+        fill_in_formulas(document, book, [book.sheets[position]])
         book = with_values(document, book, [book.sheets[position]])
         if area.single:
             return _cell(document, book.sheets[position], area, wanted)
@@ -67,7 +68,9 @@ def _passages(sheet: Sheet) -> Iterator[Passage]:
 
 
 def _heading(document: Document, book: Book, *more: str) -> str:
-    return " ".join([f"{document.name}: workbook of {counted(len(book.sheets), 'sheet')}.", *book.notes, *more])
+    return " ".join(
+        [f"{document.name}: workbook of {counted(len(book.sheets), 'sheet')}.", *book.notes, *more]
+    )
 
 
 def _names(book: Book) -> list[str]:
@@ -80,14 +83,8 @@ def _overview(document: Document, book: Book, wanted: Wanted) -> Page:
     defined = [f"Names: {listed(names, _MOST_NAMES)}{more}."] if names else []
     heading = f"[{head(_heading(document, book, *defined), wanted.tokens // 5)}]"
     tokens = wanted.tokens - _FOOTER_TOKENS - cost([heading]) - max(estimate(s.name) for s in book.sheets)
-    if len(book.sheets) > 1 and tokens < _LEAST_SHARE * len(book.sheets):
+    if not (excerpts := shared_out(book.sheets, tokens)):
         return _index(document, book, wanted)
-    excerpts: dict[Sheet, Excerpt] = {}
-    # The small ones first, since what they leave goes to the others.
-    for sheet in sorted(book.sheets, key=lambda each: each.census.total()):
-        share = tokens // (len(book.sheets) - len(excerpts))
-        excerpts[sheet] = opening_of(Outline(sheet), share, sample=True)
-        tokens -= cost(excerpts[sheet].lines)
     lines = [line for sheet in book.sheets for line in excerpts[sheet].lines]
     partial = [sheet for sheet in book.sheets if not excerpts[sheet].whole]
     footer = _legend(list(excerpts.values()))
@@ -114,7 +111,7 @@ def _sheet(document: Document, book: Book, sheet: Sheet, area: Area, wanted: Wan
     tokens = wanted.tokens - _FOOTER_TOKENS - cost([heading]) - 2 * estimate(sheet.name)
     outline, first = Outline(sheet), wanted.offset or 1
     if area == Area() and first == 1 and wanted.limit is None:
-        excerpt = opening_of(outline, tokens, sample=False)
+        excerpt = opening_of(outline, tokens)
     else:
         excerpt = page_of(outline, area, first, wanted.limit, tokens)
     if not excerpt.shown and first > max(sheet.census.bottom, 1):

@@ -7,7 +7,17 @@ from datetime import time, timedelta
 from xml.etree.ElementTree import Element, iterparse
 
 from deskhand.documents.workbooks.areas import LAST_COLUMN, Area
-from deskhand.documents.workbooks.book import Book, Cell, Error, Features, Row, Sheet, Style, Value, refuse_beyond_limit
+from deskhand.documents.workbooks.book import (
+    Book,
+    Cell,
+    Error,
+    Features,
+    Row,
+    Sheet,
+    Style,
+    Value,
+    refuse_beyond_limit,
+)
 from deskhand.documents.workbooks.sources.ods_styles import Styles, attributes
 from deskhand.documents.workbooks.sources.parts import Parts, local
 from deskhand.documents.workbooks.sources.xlsx_cells import iso_moment
@@ -70,7 +80,9 @@ class _Table:
     def sheet(self, element: Element) -> Sheet:
         own = attributes(element)
         self._count_objects(element)
-        self.features.objects.update("conditional format" for _ in element.iterfind("{*}conditional-formats/*"))
+        self.features.objects.update(
+            "conditional format" for _ in element.iterfind("{*}conditional-formats/*")
+        )
 
         def rows(features: Features) -> Iterator[Row]:
             for each in fields(features):
@@ -97,7 +109,9 @@ class _Table:
             if len(each) or "value-type" in about or "formula" in about:
                 for n in range(column, min(column + times, LAST_COLUMN + 1)):
                     name = about.get("style-name") or own.get("default-cell-style-name")
-                    cells.append(_cell(each, about, n, self.styles[name or "".join(self.column_styles[n - 1 : n])]))
+                    cells.append(
+                        _cell(each, about, n, self.styles[name or "".join(self.column_styles[n - 1 : n])])
+                    )
             column += times
         times, hidden = int(own.get("number-rows-repeated", 1)), own.get("visibility", "visible") != "visible"
         if cells := [cell for cell in cells if not cell.blank]:
@@ -120,7 +134,9 @@ class _Table:
     def _count_objects(self, owner: Element) -> None:
         for frame in owner.iterfind(".//{*}frame"):
             inside = {local(each) for each in frame}
-            self.features.objects["chart" if "object" in inside else "picture" if "image" in inside else "shape"] += 1
+            self.features.objects[
+                "chart" if "object" in inside else "picture" if "image" in inside else "shape"
+            ] += 1
 
 
 def _cell(element: Element, about: dict[str, str], column: int, style: Style) -> Cell:
@@ -177,4 +193,6 @@ def _reference(text: str) -> str:
 def _formula(text: str) -> str:
     """In Excel's notation, which is also what LibreOffice shows."""
     text = re.sub(r"^\w+:(?==)", "", text)
-    return _FORMULA.sub(lambda match: _reference(match[1]) if match[1] else "," if match[2] else match[0], text)
+    return _FORMULA.sub(
+        lambda match: _reference(match[1]) if match[1] else "," if match[2] else match[0], text
+    )

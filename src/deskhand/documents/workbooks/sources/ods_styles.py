@@ -61,7 +61,9 @@ def _piece(element: Element, percent: bool) -> str:
     own, text = attributes(element), (element.text or "").replace('"', "")
     match local(element):
         case "number" if "decimal-places" in own or int(own.get("min-integer-digits", 1)) > 1:
-            whole, decimals = (min(int(own.get(name, 0)), 30) for name in ("min-integer-digits", "decimal-places"))
+            whole, decimals = (
+                min(int(own.get(name, 0)), 30) for name in ("min-integer-digits", "decimal-places")
+            )
             scaled = "," if float(own.get("display-factor", 1)) != 1 else ""
             return ("0" * whole or "#") + ("." + "0" * decimals if decimals else "") + scaled
         case "number" | "scientific-number" | "fraction":

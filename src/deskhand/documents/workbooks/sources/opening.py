@@ -45,11 +45,13 @@ def open_book(document: Document, *, calculated: bool = False) -> Book:
     archive = ZipFile(document.file)
     if any(each.flag_bits & 1 for each in archive.infolist()):
         raise _locked(document)
-    size = sum(each.file_size for each in archive.infolist() if each.filename.endswith((".xml", ".bin", ".rels")))
+    size = sum(
+        each.file_size for each in archive.infolist() if each.filename.endswith((".xml", ".bin", ".rels"))
+    )
     if size > _MOST_UNPACKED:
         raise DeskhandError(
-            f"{document.name} unpacks to {size >> 20:,} MiB, and at most {_MOST_UNPACKED >> 20:,} MiB is read. "
-            "Read it with a script through run_command."
+            f"{document.name} unpacks to {size >> 20:,} MiB, and at most "
+            f"{_MOST_UNPACKED >> 20:,} MiB is read. Read it with a script through run_command."
         )
     return _zipped(document, Parts(archive), calculated)
 
@@ -95,5 +97,6 @@ def _compound(document: Document) -> Book:
 
 def _locked(document: Document) -> DeskhandError:
     return DeskhandError(
-        f"{document.name} is protected by a password, so it cannot be read. Ask the user for a copy saved without one."
+        f"{document.name} is password-protected, so it cannot be opened. "
+        "Ask the user for a copy without the password."
     )

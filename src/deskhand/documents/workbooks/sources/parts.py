@@ -44,13 +44,17 @@ class Parts:
         for link in self.xml(listing) if listing in self else ():
             target = link.get("Target", "")
             if link.get("TargetMode") != "External":
-                target = posixpath.normpath(posixpath.join("/", folder, target.replace("\\", "/"))).lstrip("/")
+                target = posixpath.normpath(posixpath.join("/", folder, target.replace("\\", "/"))).lstrip(
+                    "/"
+                )
                 target = target if target in self else unquote(target)
             links[link.get("Id", "")] = Link(link.get("Type", "").rpartition("/")[2], target)
         return links
 
     def linked(self, name: str, kind: str) -> list[str]:
-        return [link.target for link in self.links(name).values() if link.kind == kind and link.target in self]
+        return [
+            link.target for link in self.links(name).values() if link.kind == kind and link.target in self
+        ]
 
     def count_objects(self, sheet: str, features: Features) -> None:
         features.objects.update("pivot table" for _ in self.linked(sheet, "pivotTable"))

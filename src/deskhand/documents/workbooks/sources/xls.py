@@ -1,4 +1,4 @@
-"""An Excel 97-2003 workbook, through xlrd. What that passes over is taken from the records, after [MS-XLS]."""
+"""An Excel 97-2003 workbook, through xlrd. What that passes over comes from the records, after [MS-XLS]."""
 
 import io
 from collections.abc import Iterator
@@ -8,12 +8,31 @@ from struct import unpack_from
 import xlrd
 
 from deskhand.documents.workbooks.areas import Area
-from deskhand.documents.workbooks.book import UNREAD_FORMULA, Book, Cell, Error, Features, Row, Sheet, Style, Value
+from deskhand.documents.workbooks.book import (
+    UNREAD_FORMULA,
+    Book,
+    Cell,
+    Error,
+    Features,
+    Row,
+    Sheet,
+    Style,
+    Value,
+)
 from deskhand.documents.workbooks.number_formats import BUILT_IN, typed
 from deskhand.documents.workbooks.sources.marks import marks
 from deskhand.documents.workbooks.sources.xlsb import ERRORS
 
-_BEGIN, _END, _FORMULA, _OBJECT, _PIVOT, _FILTER, _SHEET, _CONDITIONS = 0x809, 0x0A, 0x06, 0x5D, 0xB0, 0x9D, 0x85, 0x1B0
+_BEGIN, _END, _FORMULA, _OBJECT, _PIVOT, _FILTER, _SHEET, _CONDITIONS = (
+    0x809,
+    0x0A,
+    0x06,
+    0x5D,
+    0xB0,
+    0x9D,
+    0x85,
+    0x1B0,
+)
 _OBJECTS = {2: "shape", 5: "chart", 6: "shape", 8: "picture"}
 _CHART_SHEET, _MODULE = 2, 6
 _EMPTY_RESULT = b"\x03\0\0\0\0\0\xff\xff"
@@ -35,12 +54,17 @@ def load(data: bytes, *, macros: bool) -> Book:
             start = source.base + unpack_from("<I", record)[0]
             book.sheets.append(Sheet(name, bool(record[4]), partial(_rows, source, index, start, styles)))
         else:
-            name = xlrd.biffh.unpack_unicode(record, 6, 1) if source.biff_version >= 80 else record[7:].decode(source.encoding)
+            name = (
+                xlrd.biffh.unpack_unicode(record, 6, 1)
+                if source.biff_version >= 80
+                else record[7:].decode(source.encoding)
+            )
             book.sheets.append(Sheet(name, bool(record[4]), partial(_no_rows, record[5])))
     if not book.sheets:
         raise ValueError("it lists no sheets")
-    book.names = [(each.name, _meaning(each)) for each in source.name_obj_list if not (each.builtin or each.hidden)]
-    book.notes.append("From xls, the text of formulas and the names of tables are not read.")
+    book.names = [
+        (each.name, _meaning(each)) for each in source.name_obj_list if not (each.builtin or each.hidden)
+    ]
     return book
 
 
@@ -52,7 +76,10 @@ def _style(source: xlrd.Book, style: xlrd.formatting.XF) -> Style:
     own = source.format_map.get(style.format_key)
     code = (own and own.format_str) or BUILT_IN.get(style.format_key, "General")
     # For money in the reader's own currency, xlrd puts dollars.
-    if code == xlrd.formatting.std_format_strings.get(style.format_key) and style.format_key < _FIRST_OWN_FORMAT:
+    if (
+        code == xlrd.formatting.std_format_strings.get(style.format_key)
+        and style.format_key < _FIRST_OWN_FORMAT
+    ):
         code = BUILT_IN.get(style.format_key, code)
     font, fill = source.font_list[style.font_index], style.background
     shade = source.colour_map.get(fill.pattern_colour_index) if fill.fill_pattern == 1 else None
@@ -75,13 +102,17 @@ def _no_rows(kind: int, features: Features) -> Iterator[Row]:
     return iter(())
 
 
-def _rows(source: xlrd.Book, index: int, start: int, styles: list[Style], features: Features) -> Iterator[Row]:
+def _rows(
+    source: xlrd.Book, index: int, start: int, styles: list[Style], features: Features
+) -> Iterator[Row]:
     sheet = source.sheet_by_index(index)
     formulas = _scan(source, start, features)
     _gather(sheet, features)
     for row in range(sheet.nrows):
         cells = []
-        for column, (kind, stored) in enumerate(zip(sheet.row_types(row), sheet.row_values(row), strict=True)):
+        for column, (kind, stored) in enumerate(
+            zip(sheet.row_types(row), sheet.row_values(row), strict=True)
+        ):
             if kind not in (xlrd.XL_CELL_EMPTY, xlrd.XL_CELL_BLANK):
                 style, calculated = styles[sheet.cell_xf_index(row, column)], formulas.get((row, column))
                 value = None if calculated is False else _value(kind, stored, style, bool(source.datemode))
@@ -116,7 +147,9 @@ def _scan(source: xlrd.Book, start: int, features: Features) -> dict[tuple[int, 
 
 
 def _gather(sheet: xlrd.sheet.Sheet, features: Features) -> None:
-    features.merged += (Area(top + 1, left + 1, bottom, right) for top, bottom, left, right in sheet.merged_cells)
+    features.merged += (
+        Area(top + 1, left + 1, bottom, right) for top, bottom, left, right in sheet.merged_cells
+    )
     features.hidden_columns.update(column + 1 for column, info in sheet.colinfo_map.items() if info.hidden)
     for (row, column), note in sheet.cell_note_map.items():
         features.notes.append((row + 1, column + 1, f"comment: {note.text}"))

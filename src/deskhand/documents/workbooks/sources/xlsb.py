@@ -6,7 +6,17 @@ from functools import partial
 from struct import pack, unpack, unpack_from
 
 from deskhand.documents.workbooks.areas import LAST_COLUMN, Area
-from deskhand.documents.workbooks.book import UNREAD_FORMULA, Book, Cell, Error, Features, Row, Sheet, Style, Value
+from deskhand.documents.workbooks.book import (
+    UNREAD_FORMULA,
+    Book,
+    Cell,
+    Error,
+    Features,
+    Row,
+    Sheet,
+    Style,
+    Value,
+)
 from deskhand.documents.workbooks.number_formats import BUILT_IN, typed
 from deskhand.documents.workbooks.sources.marks import marks
 from deskhand.documents.workbooks.sources.parts import Parts
@@ -18,12 +28,25 @@ _FORMULAS = {8: _TEXT, 9: _REAL, 10: _BOOLEAN, 11: _ERROR}
 _SHORT_CELLS = range(12, 19)
 """As records 1 to 7, without the column."""
 _STRING, _NAME, _FONT, _FORMAT, _FILL, _STYLE, _COLUMNS = 19, 39, 43, 44, 45, 47, 60
-_PROPERTIES, _SHEET, _FILTER, _MERGED, _TABLE, _CELL_STYLES, _COMMENT, _COMMENT_TEXT = 153, 156, 161, 176, 343, 617, 635, 637
+_PROPERTIES, _SHEET, _FILTER, _MERGED, _TABLE, _CELL_STYLES, _COMMENT, _COMMENT_TEXT = (
+    153,
+    156,
+    161,
+    176,
+    343,
+    617,
+    635,
+    637,
+)
 
 
 def load(parts: Parts, main: str) -> Book:
     links, records = parts.links(main), list(_records(parts, [main]))
-    strings = [_text(data, 1) for kind, data in _records(parts, parts.linked(main, "sharedStrings")) if kind == _STRING]
+    strings = [
+        _text(data, 1)
+        for kind, data in _records(parts, parts.linked(main, "sharedStrings"))
+        if kind == _STRING
+    ]
     from_1904 = any(data[0] & 1 for kind, data in records if kind == _PROPERTIES)
     source = _Source(parts, strings, _styles(parts, main), from_1904)
     book = Book("xlsb", [], notes=list(parts.notes(main)))
@@ -33,7 +56,6 @@ def load(parts: Parts, main: str) -> Book:
             book.sheets.append(Sheet(name, bool(data[0]), partial(source.rows, links[link].target)))
         elif kind == _NAME and not data[0] & 0x21:
             book.names.append((_text(data, 9), ""))
-    book.notes.append("From xlsb, the text of formulas, what names stand for, and links are not read.")
     return book
 
 
@@ -119,7 +141,9 @@ class _Source:
     def _gather(self, part: str, features: Features) -> None:
         self.parts.count_objects(part, features)
         area = Area()
-        for kind, data in _records(self.parts, self.parts.linked(part, "comments") + self.parts.linked(part, "table")):
+        for kind, data in _records(
+            self.parts, self.parts.linked(part, "comments") + self.parts.linked(part, "table")
+        ):
             if kind == _COMMENT:
                 area = _area(data, 4)
             elif kind == _COMMENT_TEXT:
@@ -141,7 +165,7 @@ class _Source:
         if kind == _REAL:
             return typed(unpack_from("<d", data)[0], code, self.from_1904)
         if kind == _SHARED_TEXT:
-            return self.strings[unpack_from("<I", data)[0]]
+            return self.strings[int.from_bytes(data[:4], "little")]
         if kind in (_TEXT, _RICH_TEXT):
             return _text(data, int(kind == _RICH_TEXT))
         if kind == _ERROR:

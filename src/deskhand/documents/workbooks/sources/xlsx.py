@@ -19,13 +19,17 @@ def load(parts: Parts, main: str, *, calculated: bool) -> Book:
         _styles(parts, main),
         from_1904=any(is_on(each.get("date1904")) for each in root.iterfind("{*}workbookPr")),
         # Libraries that cannot calculate store 0, and leave the rest to the program that opens the file.
-        doubts_zero=not calculated and any(is_on(each.get("fullCalcOnLoad")) for each in root.iterfind("{*}calcPr")),
+        doubts_zero=not calculated
+        and any(is_on(each.get("fullCalcOnLoad")) for each in root.iterfind("{*}calcPr")),
     )
-    sheets: list[Sheet] = [
-        StreamedSheet(each.attrib["name"], each.get("state", "visible") != "visible", parts, link.target, cells)
-        for each in root.iterfind("{*}sheets/{*}sheet")
-        if (link := links.get(link_id(each))) or _is_lost(each)
-    ]
+    sheets: list[Sheet] = []
+    for each in root.iterfind("{*}sheets/{*}sheet"):
+        name, state = each.attrib["name"], each.get("state", "visible")
+        if link := links.get(link_id(each)):
+            sheets.append(StreamedSheet(name, state != "visible", parts, link.target, cells))
+        # Excel lists the modules of old macros as sheets without a part.
+        elif link_id(each) or state != "veryHidden":
+            raise ValueError(f"the sheet {name!r} has no part")
     names = [
         (each.get("name", ""), each.text or "")
         for each in root.iterfind("{*}definedNames/{*}definedName")
@@ -35,13 +39,6 @@ def load(parts: Parts, main: str, *, calculated: bool) -> Book:
     if any(each.get("calcMode") == "manual" for each in root.iterfind("{*}calcPr")):
         book.notes.append("Calculation is set to manual, so stored values may be out of date.")
     return book
-
-
-def _is_lost(sheet: Element) -> bool:
-    # Excel lists the modules of old macros as sheets without a part.
-    if link_id(sheet) or sheet.get("state") != "veryHidden":
-        raise ValueError(f"the sheet {sheet.get('name')!r} has no part")
-    return False
 
 
 def _styles(parts: Parts, main: str) -> list[Style]:
@@ -61,9 +58,16 @@ def _styles(parts: Parts, main: str) -> list[Style]:
 
 
 def _theme(parts: Parts, main: str) -> dict[int, Colour | None]:
-    scheme = [each for name in parts.linked(main, "theme") for each in parts.xml(name).iterfind(".//{*}clrScheme/*/*")]
+    scheme = [
+        each
+        for name in parts.linked(main, "theme")
+        for each in parts.xml(name).iterfind(".//{*}clrScheme/*/*")
+    ]
     # Cells number the first two pairs light before dark, and the theme dark before light.
-    return {n ^ 1 if n < 4 else n: from_hex(each.get("lastClr") or each.get("val")) for n, each in enumerate(scheme)}
+    return {
+        n ^ 1 if n < 4 else n: from_hex(each.get("lastClr") or each.get("val"))
+        for n, each in enumerate(scheme)
+    }
 
 
 def _colour(element: Element | None, theme: dict[int, Colour | None]) -> Colour | None:

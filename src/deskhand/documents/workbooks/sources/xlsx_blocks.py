@@ -1,9 +1,9 @@
 """A sheet's XML in blocks of whole rows, so that one can be parsed or skipped without the others."""
 
 import re
+from codecs import iterdecode
 from collections.abc import Iterator
 from functools import partial
-from codecs import iterdecode
 from typing import IO
 from xml.etree.ElementTree import Element, fromstring
 

@@ -47,7 +47,9 @@ class Strings:
 
     def _is_blank(self, index: int) -> bool:
         item = self._items[index]
-        return (item.endswith((b"/>", b"></t>", b"<si>")) or item[-5:-4].isspace()) and not self[index].strip()
+        return (item.endswith((b"/>", b"></t>", b"<si>")) or item[-5:-4].isspace()) and not self[
+            index
+        ].strip()
 
     def __getitem__(self, index: int) -> str:
         if not 0 <= index < len(self._items):
@@ -84,7 +86,9 @@ class Cells:
         match kind:
             case "n":
                 try:
-                    return typed(int(stored) if stored.isdigit() else float(stored), style.code, self.from_1904)
+                    return typed(
+                        int(stored) if stored.isdigit() else float(stored), style.code, self.from_1904
+                    )
                 except ValueError:
                     return stored
             case "s":

@@ -15,7 +15,9 @@ def gather(parts: Parts, part: str, sheet: Element, features: Features) -> None:
     features.merged += filter(None, merged)
     for each in sheet.iterfind("{*}cols/*"):
         if is_on(each.get("hidden")) or float(each.get("width", 1)) == 0:
-            features.hidden_columns.update(range(int(each.attrib["min"]), min(int(each.attrib["max"]), LAST_COLUMN) + 1))
+            features.hidden_columns.update(
+                range(int(each.attrib["min"]), min(int(each.attrib["max"]), LAST_COLUMN) + 1)
+            )
     tables = [parts.xml(name) for name in parts.linked(part, "table")]
     for table in tables:
         if area := parse_area(table.get("ref", "")):
@@ -33,7 +35,11 @@ def _filters(owner: Element, *, always: bool) -> Iterator[str]:
     for each in owner.iterfind("{*}autoFilter"):
         if (area := parse_area(each.get("ref", ""))) is None:
             continue
-        used = [letters(area.left + int(column.get("colId", 0))) for column in each.iterfind("{*}filterColumn[@colId]") if len(column)]
+        used = [
+            letters(area.left + int(column.get("colId", 0)))
+            for column in each.iterfind("{*}filterColumn[@colId]")
+            if len(column)
+        ]
         if used or always:
             yield f"{area}, by column {listed(used)}" if used else str(area)
 

@@ -16,7 +16,7 @@ from deskhand.documents.workbooks.sources.xlsx_blocks import Blocks
 from deskhand.documents.workbooks.sources.xlsx_cells import Cells
 
 Shape = tuple[bytes, bytes, bytes, bytes]
-"""All that decides a cell's kind: its column, its attributes, whether it has a formula, and its value's start."""
+"""What decides a cell's kind: its column, its attributes, whether it has a formula, its value's start."""
 
 _SHAPE = re.compile(
     rb'<c r="([A-Z]++)[0-9]++"([^>]*+)>(?:(<f)[^>]*+>(?:(?<=/>)|[^<]*+</f>))?+'
@@ -61,7 +61,9 @@ class StreamedSheet(Sheet):
                 if above >= self.census.bottom:
                     return
                 if bottom >= first:
-                    yield from (row for n, row in self._parse(blocks.parse(block), above) if n >= first and row.cells)
+                    yield from (
+                        row for n, row in self._parse(blocks.parse(block), above) if n >= first and row.cells
+                    )
 
     def _parse(self, rows: Element, number: int) -> Iterator[tuple[int, Row]]:
         space = rows.tag.removesuffix("sheetData")
