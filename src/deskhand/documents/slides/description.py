@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from deskhand.documents.ooxml.graphics import JOINS_ABOVE, JOINS_LEFT, graphic, row
+from deskhand.documents.ooxml.graphics import JOINS_ABOVE, JOINS_LEFT, MERGES, graphic, row
 from deskhand.documents.ooxml.package import Element
 from deskhand.documents.ooxml.tree import value, whole
 from deskhand.documents.pages import quoted
@@ -100,7 +100,11 @@ def _content(shape: Shape, fully: bool) -> list[str]:
 def _framed(shape: Shape) -> list[str]:
     if shape.table is not None:
         rows = shape.table.iterfind("tr")
-        return ["table", *(row(_cell(shape, cell) for cell in each.iterfind("tc")) for each in rows)]
+        merged = any(map(is_covered, shape.table.iterfind("tr/tc")))
+        return [
+            f"table ({MERGES[:-1]})" if merged else "table",
+            *(row(_cell(shape, cell) for cell in each.iterfind("tc")) for each in rows),
+        ]
     data = shape.element.find("graphic/graphicData")
     if data is not None and (lines := graphic(data, shape.sheet.tree)):
         return lines

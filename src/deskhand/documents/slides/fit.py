@@ -1,6 +1,5 @@
 """Text that leaves the slide or its box, or that something else lies on."""
 
-import io
 from collections.abc import Iterator
 from itertools import combinations
 
@@ -20,7 +19,7 @@ _SLACK = 4.0
 _SOLID = ("rect", "roundRect", "ellipse")
 _SHORTEN = "Shorten or split the text, enlarge the box or use a smaller size."
 _UNSHRUNK = (
-    " PowerPoint shrinks text only when someone edits it, though a picture of the slide shows it shrunk."
+    " PowerPoint shrinks text only when someone edits it, though a picture of the slide may show it shrunk."
 )
 
 
@@ -37,7 +36,7 @@ def misfits(slide: Sheet, shapes: list[Shape], place: str) -> Iterator[Flaw]:
             advice = _UNSHRUNK * (item.fit == "normAutofit")
             yield Flaw(f"{place}, {item.shape.label}", what + advice, True, kind, _lines_out(item))
     for below, above in combinations((each for each in compared if not each.frame.slanted), 2):
-        if what := _collision(below, above):
+        if below.reach.meets(above.reach) and (what := _collision(below, above)):
             advice = "Move or resize one of them, or shorten the text."
             yield Flaw(
                 f"{place}, {above.shape.label}", f"{what} {below.shape.label}. {advice}", True, "overlap"
@@ -50,8 +49,7 @@ def _is_among(shape: Shape | None, ids: set[str | None]) -> bool:
 
 def _lines_out(item: Placed) -> int:
     """So that an overflow which an edit made worse does not pass as the original's."""
-    stored = item.shape.frame.box if item.shape.frame else item.box
-    return max(sum(line.box.beyond(stored)[0] > 0 for line in item.lines), 1)
+    return max(sum(line.box.beyond(item.stored)[0] > 0 for line in item.lines), 1)
 
 
 def _off_slide(item: Placed, area: Box) -> tuple[str, str] | None:
@@ -92,7 +90,8 @@ def _off_card(item: Placed, items: list[Placed]) -> tuple[str, str] | None:
     cards = (
         each
         for each in reversed(items[: items.index(item)])
-        if each.box.shared(item.box).area > item.box.area * 0.9
+        if each.box.meets(item.box)
+        and each.box.shared(item.box).area > item.box.area * 0.9
         and each.shape.tag == "sp"
         and each.shape.drawn
     )
@@ -105,6 +104,8 @@ def _off_card(item: Placed, items: list[Placed]) -> tuple[str, str] | None:
 
 
 def _remedy(item: Placed, side: str) -> str:
+    if item.shape.role and not item.box.area:
+        return "The placeholder has no size: set all of left, top, width and height."
     unwrapped = value(item.shape.element, "txBody/bodyPr", "wrap") == "none"
     return "Turn word wrap on." if unwrapped and side in ("left", "right") else _SHORTEN
 
@@ -112,7 +113,7 @@ def _remedy(item: Placed, side: str) -> str:
 def _collision(below: Placed, above: Placed) -> str:
     if _is_ornament(below) or _is_ornament(above):
         return ""
-    if below.lines and _reaches(below, above.box) and _hides(above):
+    if below.lines and _reaches(below, above.box) and _hides(above.shape):
         return "it covers the text of"
     if below.lines and above.lines and below.ink.shared(above.ink).area:
         near = [line for line in above.lines if line.box.shared(below.ink).area]
@@ -139,31 +140,12 @@ def _touches(line: Line, box: Box) -> bool:
 def _spills_onto(text: Placed, other: Placed) -> bool:
     """Text may be put on a picture or a chart on purpose, but then its box is on it too."""
     graphic = other.shape.tag in ("pic", "graphicFrame") or (other.shape.opaque and bool(other.lines))
-    stored = text.shape.frame.box if text.shape.frame else text.box
-    return graphic and stored.shared(other.box).area < stored.area * 0.1 and _reaches(text, other.box)
+    apart = text.stored.shared(other.stored).area < min(text.stored.area, other.stored.area) * 0.1
+    return graphic and apart and _reaches(text, other.box)
 
 
-def _hides(item: Placed) -> bool:
-    shape = item.shape
-    if shape.tag == "pic":
-        return shape.outline in _SOLID and _is_opaque(shape)
-    return shape.tag == "graphicFrame" or (shape.tag == "sp" and shape.outline in _SOLID and shape.opaque)
-
-
-def _is_opaque(picture: Shape) -> bool:
-    from PIL import Image
-
-    tree = picture.sheet.tree
-    link = tree.links.get(value(picture.element, "blipFill/blip", "rembed"))
-    if not link or picture.element.find("blipFill/blip/alphaModFix") is not None:
-        return False
-    try:
-        with Image.open(io.BytesIO(tree.package.read(link.part)), formats=("PNG", "JPEG", "GIF")) as image:
-            return not image.has_transparency_data or not any(
-                image.convert("RGBA").getchannel("A").histogram()[:250]
-            )
-    except (OSError, ValueError, Image.DecompressionBombError):
-        return False
+def _hides(shape: Shape) -> bool:
+    return shape.tag == "graphicFrame" or (shape.outline in _SOLID and shape.opaque)
 
 
 def _is_ornament(item: Placed) -> bool:

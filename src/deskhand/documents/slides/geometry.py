@@ -9,11 +9,15 @@ from deskhand.documents.ooxml.package import Element
 from deskhand.documents.ooxml.tree import whole
 
 _EMU = 12700
+_FARTHEST = 27_273_042_316_900
 
 
-def points(element: Element | None, name: str, default: float = 0) -> float:
-    text = None if element is None else element.get(name)
-    return default if text is None else whole(text) / _EMU
+def points(element: Element | None, name: str) -> float:
+    return 0 if element is None else length(element.get(name, ""))
+
+
+def length(emu: str, default: float = 0) -> float:
+    return min(max(whole(emu), -_FARTHEST), _FARTHEST) / _EMU if emu else default
 
 
 def degrees(element: Element | None) -> float:
@@ -37,6 +41,14 @@ class Box(NamedTuple):
     @property
     def area(self) -> float:
         return max(self.width, 0) * max(self.height, 0)
+
+    def meets(self, other: "Box") -> bool:
+        return (
+            self.left < other.right
+            and other.left < self.right
+            and self.top < other.bottom
+            and other.top < self.bottom
+        )
 
     def shared(self, other: "Box") -> "Box":
         """Its width or height is negative where they do not meet."""

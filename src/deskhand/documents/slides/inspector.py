@@ -47,7 +47,7 @@ def inspect(document: Document) -> Inspection:
         )
         for number in range(1, len(deck) + 1):
             _look_at(deck.slide(number), number, survey)
-        parts = inventory(document) | ({"slides' notes": survey.spoken} if survey.spoken else {})
+        parts = inventory(document) | ({"slides with notes": survey.spoken} if survey.spoken else {})
     except DeskhandError as error:
         return unopened(str(error))
     for sheet in survey.behind:

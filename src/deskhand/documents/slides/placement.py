@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from deskhand.documents.ooxml.package import Element
 from deskhand.documents.ooxml.tree import value, whole
-from deskhand.documents.slides.geometry import Box, Frame, degrees, hull, points
+from deskhand.documents.slides.geometry import Box, Frame, degrees, hull, length, points
 from deskhand.documents.slides.shapes import Shape
 from deskhand.documents.slides.text import inherited, is_covered, paragraphs_of, text_of
 from deskhand.documents.slides.typesetting import Line, Shrinking, fraction, typeset
@@ -31,6 +31,14 @@ class Placed:
     @cached_property
     def box(self) -> Box:
         return self.frame.box
+
+    @cached_property
+    def stored(self) -> Box:
+        return (self.shape.frame or self.frame).box
+
+    @cached_property
+    def reach(self) -> Box:
+        return hull((self.box, self.ink))
 
     @cached_property
     def ink(self) -> Box:
@@ -68,13 +76,13 @@ def _lines(shape: Shape, settings: list[Element], frame: Frame, by: Shrinking) -
     x, y = frame.width * share, frame.height * share
     room = _inset(Box(x, y, frame.width - x, frame.height - y), settings, ("lIns", "tIns", "rIns", "bIns"))
     columns = min(max(whole(inherited(settings, "numCol")), 1), 16)
-    gap = whole(inherited(settings, "spcCol")) / 12700
+    gap = length(inherited(settings, "spcCol"))
     width = (room.width - gap * (columns - 1)) / columns
     lines, height = typeset(paragraphs_of(shape), width, inherited(settings, "wrap") != "none", by)
     depth = min(height, max(room.height, height / columns))
     top = _anchored(room, depth, inherited(settings, "anchor"))
     for line in lines:
-        column = min(int(line.box.top // depth), columns - 1) if depth > 0 and line.box.top > 0 else 0
+        column = sum(line.box.top >= depth * later for later in range(1, columns))
         yield _moved(line, room.left + column * (width + gap), top - column * depth)
 
 
@@ -104,8 +112,7 @@ def _table(shape: Shape, table: Element, frame: Frame) -> Placed:
 
 def _inset(box: Box, settings: list[Element], names: tuple[str, ...]) -> Box:
     left, top, right, bottom = (
-        whole(given) / 12700 if (given := inherited(settings, name)) else usual
-        for name, usual in zip(names, _INSETS, strict=True)
+        length(inherited(settings, name), usual) for name, usual in zip(names, _INSETS, strict=True)
     )
     return Box(box.left + left, box.top + top, box.right - right, box.bottom - bottom)
 

@@ -1,5 +1,6 @@
 """The shapes on a slide, with what they inherit from its layout and master."""
 
+import io
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -99,6 +100,8 @@ class Shape:
 
     @cached_property
     def opaque(self) -> bool:
+        if self.tag == "pic":
+            return _lets_nothing_through(self)
         fill = self._fill("spPr", "fillRef")
         return fill is not None and fill.tag in ("solidFill", "fillRef") and fill.find(".//alpha") is None
 
@@ -134,3 +137,19 @@ def _members(parent: Element) -> Iterator[Element]:
             yield child
         elif child.tag in ("AlternateContent", "Choice", "Fallback"):
             yield from _members(child)
+
+
+def _lets_nothing_through(picture: Shape) -> bool:
+    from PIL import Image
+
+    tree = picture.sheet.tree
+    link = tree.links.get(value(picture.element, "blipFill/blip", "rembed"))
+    if not link or picture.element.find("blipFill/blip/alphaModFix") is not None:
+        return False
+    try:
+        with Image.open(io.BytesIO(tree.package.read(link.part)), formats=("PNG", "JPEG", "GIF")) as image:
+            return not image.has_transparency_data or not any(
+                image.convert("RGBA").getchannel("A").histogram()[:250]
+            )
+    except (OSError, ValueError, Image.DecompressionBombError):
+        return False

@@ -9,7 +9,7 @@ from deskhand.documents.ooxml.tree import whole
 from deskhand.documents.slides.deck import Deck, Sheet
 from deskhand.documents.slides.shapes import Shape
 
-_REPAIR = "so PowerPoint will ask to repair the file"
+_REPAIR = "so PowerPoint may ask to repair the file"
 _POSITION, _LENGTH = r"[-+]?\d+|-?[\d.]+(?:mm|cm|in|pt|pc|pi)", r"\+?\d+"
 _WHOLE = "Lengths are whole numbers of EMU, and no size is negative"
 # By element: the attributes, what they must match, and what to tell whoever wrote something else.

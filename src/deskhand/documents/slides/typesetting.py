@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from deskhand.documents.fonts import measure
 from deskhand.documents.ooxml.tree import first, value, whole
-from deskhand.documents.slides.geometry import Box
+from deskhand.documents.slides.geometry import Box, length
 from deskhand.documents.slides.text import Paragraph, Run, inherited
 
 _LEADING = 1.2
@@ -35,7 +35,9 @@ class Line(NamedTuple):
     """Of its largest letters."""
 
 
-class _Letter(NamedTuple):
+class _Stretch(NamedTuple):
+    """A letter or a line."""
+
     width: float
     size: float
 
@@ -49,19 +51,17 @@ def typeset(
     for paragraph in paragraphs:
         largest = max(run.size for run in paragraph.runs) * by.font
         top += after + _spacing(paragraph, "spcBef", largest, 0, by) if top else 0
-        margin, indent, right = (
-            whole(inherited(paragraph.styles, n)) / 12700 for n in ("marL", "indent", "marR")
-        )
+        margin, indent, right = (length(inherited(paragraph.styles, n)) for n in ("marL", "indent", "marR"))
         start = max(margin + (indent if paragraph.bullet is None else max(indent, 0)), 0)
         rooms = (width - right - start, width - right - margin)
         lean = {"ctr": 0.5, "r": 1}.get(inherited(paragraph.styles, "algn"), 0)
-        for index, (length, size) in enumerate(_broken(paragraph, rooms if wraps else None, by.font)):
+        for index, (extent, size) in enumerate(_broken(paragraph, rooms if wraps else None, by.font)):
             height = _spacing(paragraph, "lnSpc", size, 1, by)
-            left = (margin if index else start) + (rooms[index > 0] - length) * lean
-            if length > 0:
+            left = (margin if index else start) + (rooms[index > 0] - extent) * lean
+            if extent > 0:
                 lines.append(
                     Line(
-                        Box(left, top + height - size * 1.05, left + length, top + height - size * 0.15), size
+                        Box(left, top + height - size * 1.05, left + extent, top + height - size * 0.15), size
                     )
                 )
             top += height
@@ -83,8 +83,8 @@ def _spacing(paragraph: Paragraph, name: str, size: float, usual: float, by: Shr
     return fraction(value(given, "spcPct"), usual) * (1 - by.spacing) * size * _LEADING
 
 
-def _broken(paragraph: Paragraph, rooms: tuple[float, float] | None, scale: float) -> Iterator[_Letter]:
-    """The length and the size of each line. `rooms` are for the first and for the others."""
+def _broken(paragraph: Paragraph, rooms: tuple[float, float] | None, scale: float) -> Iterator[_Stretch]:
+    """`rooms` are for the first line and for the others."""
     text, letters = paragraph.text, [each for run in paragraph.runs for each in _letters(run, scale)]
     room, later = (each * _GIVE for each in rooms or (float("inf"),) * 2)
     used = inked = size = 0.0
@@ -92,16 +92,16 @@ def _broken(paragraph: Paragraph, rooms: tuple[float, float] | None, scale: floa
         unit = text[start:end]
         needed = sum(each.width for each in letters[start : start + len(unit.rstrip(_HANGS))])
         if unit == "\n" or (used and needed and used + needed > room):
-            yield _Letter(inked, size or letters[start].size)
+            yield _Stretch(inked, size or letters[start].size)
             used, inked, size, room = 0, 0, 0, later
         if unit != "\n":
             inked = used + needed if unit.strip() else inked
             used += sum(each.width for each in letters[start:end]) + (_TAB - used % _TAB) * (unit[0] == "\t")
             size = max(size, *(each.size for each in letters[start:end]))
-    yield _Letter(inked, size or paragraph.runs[-1].size * scale)
+    yield _Stretch(inked, size or paragraph.runs[-1].size * scale)
 
 
-def _units(text: str, letters: list[_Letter], room: float) -> Iterator[tuple[int, int]]:
+def _units(text: str, letters: list[_Stretch], room: float) -> Iterator[tuple[int, int]]:
     for unit in _UNIT.finditer(text):
         start, end = unit.span()
         if sum(each.width for each in letters[start : start + len(unit[0].rstrip(_HANGS))]) > room:
@@ -110,12 +110,12 @@ def _units(text: str, letters: list[_Letter], room: float) -> Iterator[tuple[int
             yield start, end
 
 
-def _letters(run: Run, scale: float) -> Iterator[_Letter]:
+def _letters(run: Run, scale: float) -> Iterator[_Stretch]:
     size, font, bold = run.size * scale, run.font, run.has("b")
     drawn = size * 2 / 3 if run.has("baseline") else size
     capitals, gap = inherited(run.styles, "cap") == "all", whole(inherited(run.styles, "spc")) / 100
     known = {
-        each: _Letter(measure(each.upper() if capitals else each, font, drawn, bold) + gap, size)
+        each: _Stretch(measure(each.upper() if capitals else each, font, drawn, bold) + gap, size)
         for each in set(run.text)
     }
     return map(known.__getitem__, run.text)
