@@ -6,17 +6,13 @@ from deskhand.core.errors import WrongCall
 from deskhand.core.tokens import estimate
 from tests.driver import home, outcomes
 from tests.scripted import call, say, together
+from tests.skills.making import installed, skill
 
 LOAD = call("load_skill", name="invoices")
 
 
 def add(header="", name="invoices", root=None, body="Number them from 1001."):
-    folder = (root or home() / "skills") / name
-    folder.mkdir(parents=True)
-    (folder / "SKILL.md").write_text(
-        f"---\nname: {name}\ndescription: Use for: {name}\n{header}\n---\n{body}\n"
-    )
-    return folder
+    return skill(root or home() / "skills", name, header, body=body)
 
 
 def run(command, **more):
@@ -163,3 +159,44 @@ async def test_its_checks_run_before_the_task_may_complete(desk, model, workspac
 
     assert (task.state, outcomes(task)) == ("completed", ["done", "failed", "done", "done"])
     assert [check["by"] for check in task.checks] == ["the skill invoices"]
+
+
+async def test_a_skill_kept_for_the_users_slash_is_not_the_models_to_load(desk, model):
+    add("disable-model-invocation: true")
+    model.script(LOAD, say("I cannot."), say("Done."))
+
+    unasked, asked = await desk.run(), await desk.run("/invoices")
+
+    assert "invoices" not in model.requests[0]["messages"][0]["content"]
+    assert (unasked.skills, asked.skills) == ([], ["invoices"])
+
+
+async def test_no_tool_changes_the_users_skills_even_with_full_access(desk, model):
+    folder = add()
+    before = installed()
+    model.script(
+        write(str(folder / "SKILL.md")),
+        write(str(home() / "skills" / "new" / "SKILL.md")),
+        run(f"echo changed > {folder}/SKILL.md; rm -r {folder}"),
+        run(f"DESKHAND_HOME={home()} python -m deskhand skill remove invoices"),
+        say("No."),
+    )
+
+    task = await desk.run(access="full")
+
+    assert outcomes(task)[:2] == ["denied", "denied"]
+    assert (len(task.steps), installed()) == (4, before)
+
+
+@pytest.mark.parametrize(
+    "change", [write(".agents/skills/invoices/next.py"), run("echo more >> .agents/skills/invoices/SKILL.md")]
+)
+async def test_changing_a_workspaces_skill_waits_for_a_confirmation(desk, model, workspace, change):
+    folder = add(root=workspace / ".agents" / "skills")
+    before = (folder / "SKILL.md").read_text()
+    model.script(change)
+
+    task = await desk.run(access="full")
+
+    assert task.waiting["kind"] == "approval"
+    assert (files_in(folder), (folder / "SKILL.md").read_text()) == (["SKILL.md"], before)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from deskhand.cli import audit, checkup, conversation, grants, history, models, packages
+from deskhand.cli import audit, checkup, conversation, grants, history, models, packages, skills
 from deskhand.cli.output import complain
 from deskhand.core.errors import DeskhandError, WrongCall
 
@@ -25,6 +25,7 @@ app.add_typer(audit.app, name="audit")
 app.add_typer(grants.app, name="grant")
 app.add_typer(models.app, name="model")
 app.add_typer(packages.app, name="packages")
+app.add_typer(skills.app, name="skill")
 
 
 def _print_version(asked: bool) -> None:

@@ -33,9 +33,10 @@ class Catalog:
     def __init__(self, entries: Sequence[Entry]) -> None:
         self.entries = entries
         self._skills = {entry.name: entry.usable for entry in entries if entry.usable}
+        self._offered = [skill for skill in self._skills.values() if not skill.by_name_only]
 
     def listing(self) -> str:
-        return listing(list(self._skills.values()))
+        return listing(self._offered)
 
     def find(self, name: str) -> Skill | None:
         return self._skills.get(skill_name(name))
@@ -43,7 +44,7 @@ class Catalog:
     def search(self, words: str) -> str:
         name = skill_name(words)
         notes = [_why_not(entry) for entry in self.entries if entry.name == name and not entry.usable][:3]
-        if not (matches := ranked(list(self._skills.values()), words)):
+        if not (matches := ranked(self._offered, words)):
             return "\n".join(notes) or "No skill matches. Try other words or another language, or do without."
         lines = ["The best matches, to load by name:", *map(line, matches[:_MOST_MATCHES])]
         if (more := len(matches) - _MOST_MATCHES) > 0:
@@ -55,7 +56,8 @@ class Catalog:
         parts = [
             _UNTRUSTED if skill.origin == "workspace" else "",
             _FOLDER.sub(lambda _: folder.path, skill.body or skill.description),
-            f"[It needs: {skill.compatibility}]" if skill.compatibility else "",
+            f"[It needs: {skill.requires}]" if skill.requires else "",
+            "[$ARGUMENTS stands for the user's request.]" if "$ARGUMENTS" in skill.body else "",
             _files(folder),
         ]
         return "\n\n".join(filter(None, parts))

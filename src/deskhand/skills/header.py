@@ -17,6 +17,8 @@ Field = tuple[str, Value]
 _LARGEST = 16_000
 _DEEPEST = 20
 _GROUPS = ("metadata", "deskhand")
+_REQUIREMENTS = re.compile(r"metadata\.(?:openclaw|clawdbot)(?:\.requires)?")
+"""Where skills that were written for OpenClaw name the programs and variables that they need."""
 _OPENING = re.compile(r"\s*---+[ \t]*\n")
 _CLOSING = re.compile(r"^(?:---+|\.\.\.)[ \t]*$", re.MULTILINE)
 _PLAIN = r"""(?:"(?P<double>[^"\\]*)"|'(?P<single>[^']*)'|(?P<bare>[^\s"'\[{|>&*!#](?:(?! #).)*))"""
@@ -84,7 +86,8 @@ def _fields(mapping: "yaml.Node", group: str, seen: set[int]) -> Iterator[Field]
     for key, node in mapping.value:
         if not isinstance(name := key.value, str):
             continue
-        if name == "<<" or (name.lower() in _GROUPS and _kind(node) != "scalar"):
+        grouping = name.lower() in _GROUPS or _REQUIREMENTS.fullmatch(group + name)
+        if name == "<<" or (grouping and _kind(node) != "scalar"):
             inner = group if name == "<<" else f"{group}{name}."
             for part in node.value if _kind(node) == "sequence" else [node]:
                 yield from _fields(part, inner, seen) if _kind(part) == "mapping" else ()

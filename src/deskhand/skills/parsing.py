@@ -16,6 +16,9 @@ from deskhand.skills.skill import Entry, Origin, Skill, skill_name
 _BINDING = ("access", "paths", "checks")
 _OURS = (*_BINDING, "tools")
 _STANDARD = ("name", "description", "compatibility", "allowed-tools", "license", "version", "author")
+_REQUIREMENT = re.compile(
+    r"(?:metadata\.)?(?:compatibility|requires|requirements|dependencies|\w+\.requires\.([\w-]+))"
+)
 _LONGEST_DESCRIPTION = 1024
 _MOST_ITEMS = 100
 
@@ -41,9 +44,15 @@ def _skill(name: str, origin: Origin, folder: str, fields: Fields, body: str) ->
     bounds = Bounds(_access(fields["access"]), _paths(fields["paths"]))
     tools = _tools(fields["tools"] + fields["allowed-tools"])
     checks = _checks(fields["checks"])
+    by_name_only = _text(fields["disable-model-invocation"]).lower() in ("true", "yes")
     return Skill(
-        name, description, origin, body, tools, bounds, checks, folder, _text(fields["compatibility"])
+        name, description, origin, body, tools, bounds, checks, folder, _requires(fields), by_name_only
     )
+
+
+def _requires(fields: Fields) -> str:
+    stated = ((_REQUIREMENT.fullmatch(key), _text(values)) for key, values in fields.items())
+    return _text(["; ".join(f"{key[1]}: {text}" if key[1] else text for key, text in stated if key and text)])
 
 
 def _by_key(header: list[Field]) -> Fields:

@@ -22,7 +22,10 @@ class Skill:
     bounds: Bounds = field(default_factory=Bounds)
     checks: tuple[str, ...] = ()
     folder: str = ""
-    compatibility: str = ""
+    requires: str = ""
+    """What it says has to be there, in its own words."""
+    by_name_only: bool = False
+    """Only the user's `/name` loads it."""
 
 
 @dataclass(frozen=True)

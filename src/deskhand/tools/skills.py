@@ -7,6 +7,7 @@ from pydantic import Field
 
 from deskhand.computers.computer import Computer
 from deskhand.core.bounds import Bounds
+from deskhand.core.errors import Refused
 from deskhand.core.events import ChecksStated, Event, SkillLoaded, ToolsLoaded
 from deskhand.harness.tool import Hands, Result, Tool
 from deskhand.skills.catalog import Catalog
@@ -32,9 +33,8 @@ class Skills:
         named = (self.tools[name] for name in skill.tools if name in self.tools)
         if brought := tuple(tool.spec() for tool in named if tool.modes and not tool.offered):
             events.append(ToolsLoaded(brought))
-        return "\n".join([await catalog.unfold(skill, self.computer), *_terms(skill.bounds, checks)]), tuple(
-            events
-        )
+        text = await catalog.unfold(skill, self.computer)
+        return "\n".join([text, *_terms(skill.bounds, checks)]), tuple(events)
 
 
 class LoadSkill(Tool):
@@ -47,6 +47,8 @@ class LoadSkill(Tool):
         catalog = await skills.catalog()
         if not (skill := catalog.find(self.name_)):
             return Result(catalog.search(self.name_))
+        if skill.by_name_only:
+            raise Refused(f"Only the user loads the skill {skill.name}, by starting with /{skill.name}.")
         text, events = await skills.load(catalog, skill)
         return Result(text, events=events)
 

@@ -84,11 +84,15 @@ def read_manifest(folder: str, manifest: str, encodings: Sequence[str]) -> Found
         return FoundSkill(folder, problem=str(error))
 
 
-def manifest_text(data: bytes, encodings: Sequence[str]) -> str:
-    if len(data) > LARGEST_MANIFEST:
+def check_manifest_size(size: int) -> None:
+    if size > LARGEST_MANIFEST:
         raise DeskhandError(
             f"Its {MANIFEST} is over {LARGEST_MANIFEST // 1000} KB. Move the detail into files beside it."
         )
+
+
+def manifest_text(data: bytes, encodings: Sequence[str]) -> str:
+    check_manifest_size(len(data))
     if not (encoding := detect(io.BytesIO(data), encodings)):
         raise DeskhandError(f"Its {MANIFEST} is not text in a known encoding. Save it as UTF-8.")
     return encoding.decode(data, "replace")

@@ -4,8 +4,10 @@ import hashlib
 import os
 import re
 import stat
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,6 +40,17 @@ class Tree:
     """Links, submodules and whatever else is not a plain file."""
 
 
+@dataclass(frozen=True)
+class Item:
+    size: int
+    mode: int
+    read: Callable[[], bytes]
+
+
+Items = dict[str, Item]
+"""By path, with forward slashes."""
+
+
 def is_clutter(path: str) -> bool:
     return not _CLUTTER.isdisjoint(path.lower().split("/"))
 
@@ -49,7 +62,8 @@ def check_path(path: str) -> None:
         raise DeskhandError(f"Its folders are over {DEEPEST} deep, which is the limit for a skill.")
 
 
-def check_size(files: int, size: int) -> None:
+def check_size(items: Items) -> None:
+    files, size = len(items), sum(item.size for item in items.values())
     if files > MOST_FILES or size > MOST_BYTES:
         excess = f"{MOST_FILES:,} files" if files > MOST_FILES else f"{MOST_BYTES // 1_000_000} MB"
         raise DeskhandError(f"It has over {excess}, which is the limit for a skill.")
@@ -70,19 +84,43 @@ def walk(folder: str, prefix: str = "") -> Iterator[tuple[str, os.stat_result]]:
 
 
 def read_tree(folder: str) -> Tree:
-    tree, size, folder = Tree(), 0, os.path.realpath(folder)
-    try:
-        for count, (path, status) in enumerate(walk(folder), 1):
-            check_path(path)
-            check_size(count, size := size + status.st_size)
-            if not stat.S_ISREG(status.st_mode):
-                tree.left_out.append(path)
-                continue
-            with opened(os.path.join(folder, *path.split("/"))) as file:
-                tree.files[path] = Content(file.read(MOST_BYTES), bool(status.st_mode & stat.S_IXUSR))
-    except OSError as error:
-        raise DeskhandError(f"{error.filename or folder} cannot be read: {cause(error)}.") from None
+    return read_items(dict(islice(items_in(folder), MOST_FILES + 1)))
+
+
+def items_in(folder: str) -> Iterator[tuple[str, Item]]:
+    with readable(folder := os.path.realpath(folder)):
+        for path, status in walk(folder):
+            yield path, on_disk(os.path.join(folder, *path.split("/")), status)
+
+
+def on_disk(path: str, status: os.stat_result) -> Item:
+    def read() -> bytes:
+        with readable(path), opened(path) as file:
+            if len(data := file.read(status.st_size + 1)) != status.st_size:
+                raise DeskhandError(f"{path} changed while it was read. Try again.")
+            return data
+
+    return Item(status.st_size, status.st_mode, read)
+
+
+def read_items(items: Items) -> Tree:
+    check_size(items)
+    tree = Tree()
+    for path, item in sorted(items.items()):
+        check_path(path)
+        if stat.S_ISREG(item.mode):
+            tree.files[path] = Content(item.read(), bool(item.mode & stat.S_IXUSR))
+        else:
+            tree.left_out.append(path)
     return tree
+
+
+@contextmanager
+def readable(path: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise DeskhandError(f"{path} cannot be read: {cause(error)}.") from None
 
 
 def write_tree(folder: Path, files: Mapping[str, Content]) -> None:
