@@ -94,6 +94,7 @@ def update(extras: dict[str, list[str]]) -> None:
     reusable = is_reusable()
     UNFINISHED.touch()
     if not reusable:
+        say("The libraries for documents, charts and maps take about 500 MB and a few minutes, this once.")
         create_environment()
     status = install([requirement for group in extras.values() for requirement in group])
     if status != 0:
@@ -102,6 +103,7 @@ def update(extras: dict[str, list[str]]) -> None:
             UNFINISHED.unlink()
         sys.exit("Deskhand's packages could not be installed. Mend what is reported above and try again.")
     # Installers do not compile the sources of an editable package.
+    say("Compiling Deskhand...")
     run(PYTHON, "-m", "compileall", "-qq", "src")
     for name in extras:
         (RECORD / f"with-{name}").touch()
@@ -131,7 +133,7 @@ def create_environment() -> None:
 
 def install(requirements: list[str]) -> int:
     # Relative paths, because uv splits a constraint file's path at spaces.
-    wanted = ["--quiet", "--constraint", "constraints.txt", "--editable", ".", *requirements]
+    wanted = ["--constraint", "constraints.txt", "--editable", ".", *requirements]
     if succeeds("uv", "--version"):
         lend_pip_settings_to_uv()
         status = run("uv", "pip", "install", "--python", PYTHON, "--compile-bytecode", *wanted)

@@ -25,27 +25,34 @@ agrees() {
 
 # System packages
 
-# Sets `installer`, `refresher` (for a package list that is empty or stale), and `pythons`: the packages
-# that may hold Python 3.11 or later, in the order to try them.
+# Sets `installer`, `refresher` (for a package list that is empty or stale), `pythons` (the packages that may
+# hold Python 3.11 or later, in the order to try them), a Chinese `font`, and the `office` that tests need.
 find_package_manager() {
-    refresher=false
+    refresher=false font='' office=libreoffice
     if has apt-get; then
-        installer='apt-get install -y -o DPkg::Lock::Timeout=120'
+        installer='apt-get install -y --no-install-recommends -o DPkg::Lock::Timeout=120'
         refresher='apt-get update'
         pythons='python3-venv python3.11-venv'
+        font=fonts-wqy-microhei
+        office='libreoffice-writer libreoffice-calc libreoffice-impress libreoffice-draw libreoffice-math'
+        office="$office fonts-liberation fonts-dejavu-core fontconfig libgomp1"
     elif has dnf; then
         installer='dnf install -y'
         pythons='python3.12 python3'
+        font=wqy-microhei-fonts
     elif has pacman; then
         installer='pacman -S --needed --noconfirm'
         refresher='pacman -Sy'
         pythons=python
+        font=wqy-microhei office=libreoffice-still
     elif has zypper; then
         installer='zypper --non-interactive install'
         pythons='python313 python311'
+        font=wqy-microhei-fonts
     elif has apk; then
         installer='apk add --no-cache'
         pythons=python3
+        font=font-wqy-zenhei
     elif has brew; then
         installer='brew install'
         pythons=python@3.13
@@ -76,13 +83,40 @@ install_packages() {
 lacks_sandbox() { ! has bwrap && [ "$(uname -s)" = Linux ]; }
 
 # Comes up once with no terminal and once at one, since only there can the user say yes.
-offer_sandbox() {
-    lacks_sandbox || return 0
+is_due() {
     if at_terminal; then occasion=asked; else occasion=told; fi
-    if [ -e "$record/sandbox-asked" ] || [ -e "$record/sandbox-$occasion" ]; then return 0; fi
+    [ ! -e "$record/$1-asked" ] && [ ! -e "$record/$1-$occasion" ]
+}
+
+offer_sandbox() {
+    lacks_sandbox && is_due sandbox || return 0
     install_packages bubblewrap && return 0
     say "Going on without bubblewrap: there is no sandbox, so each command will ask first."
     : >"$record/sandbox-$occasion"
+}
+
+lacks_font() {
+    [ "$("$checkout/.venv/bin/python" -I -c \
+        'from deskhand.documents.font_files import chinese_font; print(chinese_font())' 2>/dev/null)" = None ]
+}
+
+# Looking takes a Python, so the answer is kept.
+offer_font() {
+    [ ! -e "$record/font-asked" ] && is_due font || return 0
+    if ! lacks_font || ! find_package_manager || [ -z "$font" ] || install_packages "$font"; then
+        occasion=asked
+    else
+        say "Going on without a Chinese font: Chinese in charts and PDFs may come out as boxes."
+    fi
+    : >"$record/font-$occasion"
+}
+
+lacks_office() {
+    has dpkg-query || { ! has soffice && [ ! -d /Applications/LibreOffice.app ]; return; }
+    for package in $office; do
+        [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || return 0
+    done
+    return 1
 }
 
 # Python
@@ -121,10 +155,14 @@ is_current() (
 $(cat "$checkout/pyproject.toml" "$checkout/constraints.txt")" ]
 )
 
+ensure_python() {
+    find_python || get_python ||
+        fail "Deskhand needs Python 3.11 or later, with its venv module. Install that or uv, and try again."
+}
+
 # Takes the names of extras and dependency groups, parted by commas or spaces.
 ensure_environment() {
     is_current "$1" && return 0
-    find_python || get_python ||
-        fail "Deskhand needs Python 3.11 or later, with its venv module. Install that or uv, and try again."
+    ensure_python
     "$python" -I "$checkout/scripts/install.py" "$1"
 }

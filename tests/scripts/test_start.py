@@ -215,6 +215,47 @@ def test_a_missing_python_comes_from_the_first_package_that_exists(machine):
     assert seen(machine.start("doctor"))["args"] == ["doctor"]
 
 
+@pytest.mark.parametrize(
+    ("found", "user_id", "installs", "advises"),
+    [(None, 0, True, False), (None, 1000, False, True), ("'a.ttc'", 0, False, False)],
+)
+def test_a_missing_chinese_font_comes_up_once(machine, found, user_id, installs, advises):
+    package = machine.checkout / "src/deskhand/documents"
+    package.mkdir(parents=True)
+    (package / "font_files.py").write_text(f"def chinese_font(): return {found}")
+    machine.add_program("id", f"echo {user_id}")
+    machine.add_program("apt-get", 'echo "apt-get got $*"')
+
+    first, second = machine.start(), machine.start()
+
+    assert "500 MB" in first.stderr and first.returncode == 0
+    assert ("fonts-wqy-microhei" in first.stderr.partition("apt-get got")[2]) == installs
+    assert ("To install fonts-wqy-microhei, run: sudo" in first.stderr) == advises
+    assert second.stderr == ""
+
+
+@pytest.mark.parametrize("works", [True, False])
+def test_the_test_script_installs_what_a_fresh_debian_lacks(machine, works):
+    (machine.checkout / "pyproject.toml").write_text(PYPROJECT.replace("broken = [", "ocr = [], broken = ["))
+    machine.add_program("id", "echo 0")
+    machine.add_program("dpkg-query", '[ -e "$HOME/installed" ] && printf installed')
+    provide = f'for each in git curl npm; do {shutil.which("cp")} "$HOME/bin/bwrap" "$HOME/bin/$each"; done'
+    machine.add_program("apt-get", f'echo "$*" >>"$HOME/installed"; {provide}' if works else "exit 100")
+    for check in ("ruff", "mypy", "lint-imports", "pytest"):
+        machine.add_program(check, "")
+
+    process = subprocess.run(
+        [machine.checkout / "scripts/test"], env=machine.variables, capture_output=True, text=True
+    )
+
+    assert (process.returncode == 0, "== pytest" in process.stderr) == (works, works), process.stderr
+    if works:
+        [asked] = (machine.folder / "installed").read_text().splitlines()
+        assert {"git", "npm", "libreoffice-calc", "libgomp1"} <= set(asked.split())
+    else:
+        assert "The tests cannot run without: git curl npm" in process.stderr
+
+
 @on_linux
 def test_root_gets_bubblewrap_without_a_question(machine):
     machine.lack_bubblewrap(user_id=0)

@@ -2,12 +2,18 @@
 
 import asyncio
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from deskhand.core.effects import Source
-from deskhand.core.errors import DeskhandError
+from deskhand.core.errors import DeskhandError, WrongCall
+from deskhand.core.policy import Policy
 from deskhand.desk.desk import Desk
+from deskhand.host.environments.building import normal_name
 from deskhand.host.environments.generations import Environment
+from deskhand.host.environments.installing import Installer
+from deskhand.host.site import Site
 
 
 @dataclass(frozen=True)
@@ -27,17 +33,55 @@ async def installed(desk: Desk, workspace: str) -> list[Installed]:
     ]
 
 
+async def remove(desk: Desk, workspace: str, name: str) -> Installed:
+    """`name` may start with its source, as in `npm:marked`."""
+    environment = _environment(desk, workspace)
+    with _alone(environment):
+        package = _named(await installed(desk, workspace), name)
+        site = Site("packages", environment.workspace, desk.folders, desk.settings)
+        policy = Policy("workspace", tuple(rule.rule() for rule in desk.settings.rules))
+        try:
+            await Installer(site, policy, package.source, asyncio.Event()).remove(environment, [package.name])
+        except DeskhandError as error:
+            raise DeskhandError(
+                f"{error}\n{package.name} was not removed, as the others could not be installed without it. "
+                "`deskhand packages clear` removes them all and needs no network."
+            ) from None
+    return package
+
+
 async def clear(desk: Desk, workspace: str) -> bool:
     """False if nothing was ever installed. The workspace need not exist any more."""
     environment = _environment(desk, workspace)
+    with _alone(environment):
+        had_any = environment.root.is_dir() and any(environment.root.iterdir())
+        await asyncio.to_thread(environment.clear)
+    return had_any
+
+
+def _named(packages: list[Installed], given: str) -> Installed:
+    source, _, name = given.rpartition(":")
+    found = [
+        each
+        for each in packages
+        if source in ("", each.source)
+        and normal_name(each.source, name) == normal_name(each.source, each.name)
+    ]
+    if not found:
+        raise WrongCall(f"This workspace has no package {given}. See `deskhand packages list`.")
+    if len(found) > 1:
+        raise WrongCall(f"Say which one: {' or '.join(f'{each.source}:{each.name}' for each in found)}.")
+    return found[0]
+
+
+@contextmanager
+def _alone(environment: Environment) -> Iterator[None]:
     with environment.try_lock() as locked:
         if not locked:
             raise DeskhandError(
                 "A task is installing packages for this workspace. Stop it, or try again later."
             )
-        had_any = environment.root.is_dir() and any(environment.root.iterdir())
-        await asyncio.to_thread(environment.clear)
-    return had_any
+        yield
 
 
 def _environment(desk: Desk, workspace: str) -> Environment:

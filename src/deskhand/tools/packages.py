@@ -51,7 +51,7 @@ class InstallPackages(Tool):
         return (
             "What these need is installed too. The installer cannot read your files; it can reach your "
             "package index and public hosts.\n"
-            "Undo does not cover this. `deskhand packages clear` removes this workspace's packages."
+            "Undo does not cover this. `deskhand packages remove NAME` takes one out again."
         )
 
     async def run(self, hands: Hands) -> Result:

@@ -84,8 +84,8 @@ class Environment:
         """Only its holder may switch, clear or sweep."""
         return try_lock(self.root.parent, self.root.name)
 
-    def switch(self, new: Generation) -> None:
-        generations = [*(each for each in self.current() if each.source != new.source), new]
+    def switch(self, source: Source, new: Generation | None) -> None:
+        generations = [*(each for each in self.current() if each.source != source), *([new] if new else [])]
         listed = [vars(each) | {"folder": os.path.basename(each.folder)} for each in generations]
         record = {"format": _FORMAT, "workspace": self.workspace, "generations": listed}
         save(self.root / _RECORD, canonical(record), durable=True)

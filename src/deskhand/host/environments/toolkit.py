@@ -14,7 +14,7 @@ from deskhand.host.shell.environment import sandbox_path
 from deskhand.host.shell.installation import installed_folders
 from deskhand.host.shell.layout import access_at
 from deskhand.host.shell.sandbox import sandbox_problem
-from deskhand.host.site import Site, within_any
+from deskhand.host.site import Site
 
 LIBRARIES = {
     "pandas": "pandas",
@@ -45,10 +45,11 @@ def toolkit(site: Site) -> str:
     if sys.platform == "win32" and sandboxed:
         return _IN_WSL.format(python=sys.executable, libraries=libraries)
     programs = ", ".join(_programs(sandboxed))
-    font = "No Chinese font is installed."
+    font = "No Chinese font is installed: if a chart or PDF needs one, tell the user."
     if chinese_font():
         font = "matplotlib draws Chinese as it is; elsewhere load the font file $CJK_FONT."
-    parts = (f"`python` has {libraries}.", programs and f"Programs: {programs}.", font, _added(site))
+    has = (f"`python` has {libraries}.", programs and f"Programs: {programs}.")
+    parts = (*has, _added(site) or "More can be installed.", font)
     return " ".join(filter(None, parts))
 
 
@@ -65,18 +66,19 @@ def _programs(sandboxed: bool) -> list[str]:
     path = sandbox_path() if sandboxed else os.get_exec_path()
     endings = (".exe", ".com") if sys.platform == "win32" else ("",)
     files = ((name, os.path.join(folder, name + e)) for name in _PROGRAMS for folder in path for e in endings)
-    found = (name for name, file in files if os.access(file, os.X_OK) and (not sandboxed or _in_sight(file)))
-    return list(dict.fromkeys(found))
+    found = [(name, file) for name, file in files if os.access(file, os.X_OK)]
+    return list(dict.fromkeys(name for name, _ in (_in_sight(found) if sandboxed else found)))
 
 
-def _in_sight(file: str) -> bool:
+def _in_sight(programs: list[tuple[str, str]]) -> list[tuple[str, str]]:
     """A link in /usr/local/bin often leads into someone's home."""
     if sys.platform == "darwin":
         from deskhand.host.shell.seatbelt import system_layers
     else:
         from deskhand.host.shell.linux_system import system_layers
-    real = os.path.realpath(file)
-    return within_any(real, installed_folders()) or access_at(real, system_layers()) != "hidden"
+    seen = system_layers()
+    seen |= dict.fromkeys(installed_folders(), "readable")
+    return [(name, file) for name, file in programs if access_at(os.path.realpath(file), seen) != "hidden"]
 
 
 def _added(site: Site) -> str:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from deskhand.documents.font_files import chinese_font, user_folders
 from deskhand.host.shell.installation import office_folders, python_folder, script
+from deskhand.host.shell.launch import posix_shell
 
 MATPLOTLIB_FOLDER = ".matplotlib"
 USER_FONT_LINKS = "/.user/{}/fonts"
@@ -58,6 +59,8 @@ def sandboxed_environment(scratch: str, proxy_port: int | None, additions: Addit
     env = {"LANG": "C.UTF-8"} | {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
     env |= _UNATTENDED | _for_charts() | _user_fonts()
     env["PATH"] = ":".join((*additions.programs, *sandbox_path()))
+    # Without it, bash looks the user up at every start.
+    env["SHELL"] = posix_shell()
     env["HOME"] = env["TMPDIR"] = scratch
     env["MPLCONFIGDIR"] = os.path.join(scratch, MATPLOTLIB_FOLDER)
     if proxy_port is not None:

@@ -1,6 +1,7 @@
 """Turns a confinement into layers that any sandbox can apply from the top down."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from functools import lru_cache
 from typing import Literal
 
 from deskhand.host.shell.confinement import Confinement
@@ -29,10 +30,15 @@ def pinned_folders(confinement: Confinement, changes: Mapping[str, Access]) -> s
 
 
 def access_at(path: str, changes: Mapping[str, Access]) -> Access:
-    return next((changes[place] for place in (path, *above(path)) if place in changes), "hidden")
+    for place in (path, *above(path)):
+        if place in changes:
+            return changes[place]
+    return "hidden"
 
 
-def above(path: str) -> Iterator[str]:
+@lru_cache(maxsize=1024)
+def above(path: str) -> tuple[str, ...]:
+    folders = []
     while path != "/":
-        path = path.rpartition("/")[0] or "/"
-        yield path
+        folders.append(path := path.rpartition("/")[0] or "/")
+    return tuple(folders)

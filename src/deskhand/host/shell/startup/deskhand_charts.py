@@ -63,11 +63,12 @@ def _chinese_font() -> str | None:
 
 def _add_fallbacks(module: Any) -> None:
     find = module.FontManager._find_fonts_by_props
+    # Chinese fonts lack the minus sign, which matplotlib's own font has.
+    own = os.path.join(sys.modules["matplotlib"].get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
 
     def find_with_fallbacks(self: Any, prop: Any, fontext: str = "ttf", *more: Any, **named: Any) -> Any:
         found = find(self, prop, fontext, *more, **named)
-        # Chinese fonts lack the minus sign, which matplotlib's own font has.
-        last = (_chinese_font(), self.defaultFont["ttf"]) if fontext == "ttf" else ()
+        last = (_chinese_font(), own if os.path.isfile(own) else None) if fontext == "ttf" else ()
         return [*found, *(path for path in last if path and path not in map(str, found))]
 
     module.FontManager._find_fonts_by_props = find_with_fallbacks
@@ -126,8 +127,9 @@ def _record_boxes(module: Any) -> None:
             _saving.append((metadata := dict(metadata or {}), "Comment"))
         else:
             _saving.append((pil_kwargs := dict(pil_kwargs or {}), "comment"))
+        # Glyphs are missed while text is measured, which is done once for each renderer and each formula.
+        self._lastKey = None
         with suppress(AttributeError, KeyError):
-            # A formula that was laid out earlier would not be looked at again.
             sys.modules["matplotlib.mathtext"].MathTextParser._parse_cached.cache_clear()
         try:
             return save(self, file, fmt, pil_kwargs, metadata)
