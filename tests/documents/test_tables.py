@@ -40,6 +40,10 @@ def test_a_plain_table_gets_one_line():
         ("Sales, first quarter\n\na;b\n1;2\n3;4\n", "Header on line 3: 'a', 'b'"),
         ("Sales,,\n,,\nregion,2025,2026\nNorth,1,2\n", "Header on line 3: 'region', '2025', '2026'"),
         ("Exported,2026-01-02\na,b,c\n1,2,3\n4,5,6\n", "Header on line 2"),
+        ("Exported,2026-01-02,\na,b,c\n1,2,3\n", "Header on line 2"),
+        ("Prepared by,Ann,\n,,\na,b,c\nx,y,z\n", "Header on line 3"),
+        ("a,b,\nx,y,z\np,q,r\n", "Header on line 1"),
+        ("a,b,\nx,y,z\n", "Header on line 1"),
         (",amount\n0,5\n1,6\n", "Header on line 1: '', 'amount'"),
         ("region,2026-01,2026-02\nNorth,1,2\n", "Header on line 1"),
         (
@@ -115,6 +119,7 @@ def test_the_note_says_how_much_of_a_large_table_it_covers():
     text = page(b"a,b\n" + (b"1," + b"x" * 97 + b"\n") * 100_000, "a.csv").text
 
     assert "at least 83,887 rows" in text
+    assert "The whole file has 100,001 lines." in text
     assert "the first 25,000 rows only" in text
 
 
@@ -131,3 +136,12 @@ def test_odd_rows_beyond_those_listed_are_counted():
     shown = page(b"a,b\n" + b"1,2\n\n" * 30 + b"1,2\n", "a.csv")
 
     assert "lines 3, 5, 7, 9, 11, 13, 15, 17 (30 rows in all)" in shown.text
+
+
+def test_a_large_table_gives_its_column_types_and_its_last_row():
+    rows = (f"{n:05},2026-01-05,{'n/a' if n == 70 else n},x\n" for n in range(1, 201))
+
+    text = page(("id,day,units,label\n" + "".join(rows)).encode(), "a.csv").text
+
+    assert "Last row, on line 201: '00200', '2026-01-05', '200', 'x'." in text
+    assert "Columns: 'id': code; 'day': date; 'units': 199 number, 1 text (line 71); 'label': text." in text

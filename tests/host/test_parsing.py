@@ -96,7 +96,7 @@ async def test_an_image_comes_back_from_the_child(computer, either_way):
 
 
 async def test_the_largest_picture_fits_in_an_answer(computer, workspace):
-    Image.frombytes("RGB", (1568, 1568), os.urandom(3 * 1568**2)).save(workspace / "a.png")
+    Image.frombytes("RGB", (1568, 1568), os.urandom(3 * 1568**2)).save(workspace / "a.png", compress_level=0)
 
     assert (await perform(computer, READ)).images
 

@@ -4,6 +4,7 @@ from PIL import Image
 from reportlab.pdfgen.canvas import Canvas
 
 from deskhand.host.names import open_elsewhere
+from tests.driver import configure
 from tests.host.checkpoints.trees import job
 from tests.scripted import call
 
@@ -38,6 +39,7 @@ def test_a_listing_hides_locks_and_marks_what_is_open(cli, workspace):
 
 
 async def test_the_model_sees_a_page_of_a_draft_by_its_number(desk, model, workspace):
+    configure('[models."openai-compatible:scripted"]\nvision = true')
     document = docx.Document()
     document.add_page_break()
     document.add_paragraph("季度销售")

@@ -90,6 +90,8 @@ def by_content(name: str, file: BinaryIO) -> Format | None:
     file.seek(0)
     start = file.read(32)
     if not _SIGNED.match(start):
-        return None
+        # Viewers accept a PDF after what a server or a scanner put before it.
+        late = extension(name) == ".pdf" and re.search(rb"%PDF-\d", start + file.read(1000))
+        return by_name(name) if late else None
     fitting = [each for each in _FORMATS if re.match(each.signature, start, re.DOTALL)]
     return next((each for each in fitting if each.named_by(name)), fitting[0])

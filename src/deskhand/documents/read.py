@@ -49,12 +49,16 @@ def _kind(document: Document, parsers: bool) -> Format | Encoding | None:
             f"{name} is empty (0 bytes), and not {promised.label}. It may not have been saved or "
             "downloaded in full: get another copy."
         )
-    if promised and os.path.basename(name).startswith("~$") and size <= _LARGEST_OWNER_FILE:
+    if promised and _is_owner_file(name, size):
         raise DeskhandError(
             f"{name} is no document, but the owner file that Office keeps beside one that is open. "
             f"Read the file whose name ends in {os.path.basename(name)[2:]} instead."
         )
     return identify(name, document.file, document.encodings, parsers=parsers)
+
+
+def _is_owner_file(name: str, size: int) -> bool:
+    return os.path.basename(name).startswith("~$") and size <= _LARGEST_OWNER_FILE
 
 
 def _page(document: Document, wanted: Wanted, parsers: bool) -> Page:
@@ -138,6 +142,8 @@ def _passages(document: Document, parsers: bool, unpacking: Unpacking, depth: in
         raise ParserNeeded
     yield from reader(kind.family).passages(document)
     for each in holder.members(document) if (holder := container(kind)) else ():
+        if _is_owner_file(each.name, each.size):
+            continue
         with unpacking.noting(f"{document.name}/{each.name}"):
             inner = unpacking.opened(document, each, depth + 1)
             for place, text in _passages(inner, parsers, unpacking, depth + 1):

@@ -168,3 +168,9 @@ def test_the_inspection_says_what_it_could_not_check():
     found = inspect(opened(zipped({"a.txt": "a", "b.txt": "b"}, locked="b.txt")))
 
     assert (found.flaws, found.notes) == ((), ("Not checked: b.txt is encrypted with a password.",))
+
+
+def test_a_search_passes_over_the_owner_files_that_were_packed_along():
+    found = passages(opened(zipped({"in/~$a.docx": "\x03Ann"})), parsers=True)
+
+    assert list(found) == [("line 1", "in/~$a.docx")]

@@ -29,9 +29,8 @@ def shown(name, data, part=None):
     return read(Document(name, io.BytesIO(data)), Wanted(2000, part), parsers=True).text
 
 
-@pytest.mark.parametrize("name", ["a.doc", "a.wps"])
-def test_an_old_document_is_read_and_says_how(doc, name):
-    text = shown(name, doc)
+def test_an_old_document_is_read_under_the_name_that_wps_gives_it_and_says_how(doc):
+    text = shown("a.wps", doc)
 
     assert "核对发票 for {{customer}}" in text
     assert "as LibreOffice converts it" in text

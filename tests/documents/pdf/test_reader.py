@@ -224,3 +224,7 @@ def test_the_footer_explains_the_mark_of_a_merged_cell():
 
     assert "| Customer Information | ← | Vehicle Information | ← |" in shown
     assert "← marks a cell merged" in shown.splitlines()[-1]
+
+
+def test_a_pdf_is_read_after_what_a_server_put_before_it():
+    assert "[Page 1]\none\n" in page(b"HTTP/1.1 200 OK\r\n\r\n" + made("one"), "a.pdf").text

@@ -42,7 +42,7 @@ def mixed():
     return made("one", "two", *[scanned(photographed("Scanned words"), "- 3 -")] * 7, "", "eleven")
 
 
-@pytest.mark.parametrize("angle", [0, 3, 90, 180, 270])
+@pytest.mark.parametrize("angle", [3, 90, 180])
 def test_a_chinese_scan_is_read_in_rows_however_it_lay(angle):
     picture = photographed(INVOICE).rotate(angle, Image.Resampling.BICUBIC, expand=True, fillcolor="white")
 

@@ -4,7 +4,6 @@ import pytest
 from PIL import Image, ImageDraw
 from PIL.PngImagePlugin import PngInfo
 
-from deskhand.core.tokens import estimate
 from deskhand.documents import ocr
 from deskhand.documents.document import Document
 from deskhand.documents.pictures import inspector, reader
@@ -41,14 +40,14 @@ def test_a_picture_with_no_text_is_only_described():
 
 def test_a_long_screenshot_is_legible_and_read_in_stretches():
     data = saved(
-        photographed("\n\n\n\n".join(f"Message number {n} of the chat" for n in range(14)), (300, 1500)),
+        photographed("\n\n\n\n".join(f"Message number {n} of the chat" for n in range(8)), (250, 1500)),
         "PNG",
     )
 
-    shown = page(data, "a.png", tokens=220).text
+    shown = page(data, "a.png", limit=4).text
 
-    assert "Message number 3 of the chat" in shown
-    assert estimate(shown) <= 220 and following(shown)
+    assert shown.splitlines()[-2] == "Message number 3 of the chat"
+    assert following(shown) == ("1", 5)
 
 
 def test_part_chooses_the_page_of_a_tiff(fax):

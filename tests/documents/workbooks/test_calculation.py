@@ -199,7 +199,7 @@ def test_formulas_written_by_pandas_are_computed():
     assert values(out.getvalue(), "B2", "B3") == [4, 9]
 
 
-def test_cells_without_addresses_are_found_by_their_order(no_libreoffice):
+def test_cells_without_addresses_are_found_by_their_order():
     data = patched(patched(by_openpyxl([1, 2, "=A1+B1"]), ' r="B1"', ""), ' r="C1"', "")
 
     assert values(data, "C1") == [3]

@@ -65,7 +65,7 @@ class Archive:
             raise DeskhandError(f"{name} {entry.obstacle}. Ask the user, or unpack it with run_command.")
         if entry.info.file_size > LARGEST_MEMBER:
             raise DeskhandError(
-                f"{name} is larger than {LARGEST_MEMBER >> 20} MiB. Unpack it with run_command, and read that."
+                f"{name} is over {LARGEST_MEMBER >> 20} MiB. Unpack it with run_command, and read that."
             )
         with sound(name, "a packed file"), self.zip.open(entry.info) as packed:
             # With no size given, a member that understates its own is inflated whole.

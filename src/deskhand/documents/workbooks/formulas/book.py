@@ -18,7 +18,7 @@ from deskhand.documents.workbooks.areas import (
     place,
 )
 from deskhand.documents.workbooks.formulas.cells import FORMULA, Edit, Value, attributes, cells, edited, plain
-from deskhand.documents.workbooks.formulas.references import Spot, shape, size, spots
+from deskhand.documents.workbooks.formulas.references import Spot, in_full, shape, size, spots
 
 _MOST_ARRAY_CELLS = 2_000_000
 _ZERO = Value("n", "0")
@@ -149,6 +149,8 @@ class Book:
             if "f" not in cell.body or not (found := FORMULA.search(cell.body)):
                 continue
             own, text, value = attributes(found[1]), plain(found[2] or ""), cell.value(self.strings)
+            if "[[#" in text:
+                text = in_full(text, self._table_at(sheet, cell.spot))
             formula = Formula(
                 sheet, cell.spot, Area(*cell.spot, *cell.spot), text, "", {}, "cm" in cell.attributes
             )
@@ -170,6 +172,13 @@ class Book:
         for formula in arrays:
             if formula.stored:
                 formula.stored = Result(formula.area, tuple(members[spot] for spot in spots(formula.area)))
+
+    def _table_at(self, sheet: Sheet, spot: Spot) -> str:
+        for holder, table in self.tables:
+            area = parse_area(table.get("ref", "")) if holder is sheet else None
+            if area and area.top <= spot[0] <= area.bottom and area.left <= spot[1] <= area.right:
+                return table.get("displayName", "")
+        return ""
 
     def _limit(self, array_cells: int) -> None:
         if array_cells > _MOST_ARRAY_CELLS:

@@ -18,6 +18,7 @@ TERM = re.compile(
     re.VERBOSE,
 )
 """Quoted text is a term of its own, so that nothing in it is taken for a reference."""
+_BARE_COLUMNS = re.compile(r"(?<=\],)([^\[\]:]+)(?::([^\[\]:]+))?(?=\]$)")
 
 
 def size(area: Area) -> int:
@@ -39,3 +40,17 @@ def shape(formula: str) -> str:
     return TERM.sub(
         lambda term: f"{term['sheet']}!{':' in term['area']}" if term["area"] else term[0], formula
     )
+
+
+def in_full(formula: str, table: str) -> str:
+    """XlsxWriter stores `[@Qty]` as `[[#This Row],Qty]`, which is valid but which neither engine reads."""
+
+    def bracketed(columns: re.Match[str]) -> str:
+        return ":".join(f"[{name.strip()}]" for name in columns.groups() if name)
+
+    def spelt(term: re.Match[str]) -> str:
+        if not term[0].endswith("]") or "[[#" not in term[0]:
+            return term[0]
+        return ("" if term["name"] else table) + _BARE_COLUMNS.sub(bracketed, term[0])
+
+    return TERM.sub(spelt, formula)

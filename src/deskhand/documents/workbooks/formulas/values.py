@@ -125,6 +125,8 @@ class _Computation:
         )
         for formula in book.formulas:
             fresh = None if formula in unknown or formula in found.withheld else results.get(formula)
+            if fresh and formula.stored and _both_fail(fresh, formula.stored):
+                fresh = None
             if result := fresh or formula.stored:
                 found.results[formula] = result
         if kept := {formula for formula in found.withheld if formula.stored}:
@@ -141,6 +143,11 @@ class _Computation:
         if not result.error or result.error in _OF_THE_DATA or result.error in formula.text:
             return True
         return bool(theirs and theirs.error) or self._verdicts[formula].trust == Trust.ENGINE
+
+
+def _both_fail(fresh: Result, stored: Result) -> bool:
+    """The engines often choose another error than Excel does, so the stored one stays."""
+    return fresh.area.single and stored.area.single and bool(fresh.error and stored.error)
 
 
 def _lacking(formula: Formula, theirs: Result) -> bool:
