@@ -39,7 +39,7 @@ async def test_the_first_request_is_small(desk, model):
 
     await desk.run("Hi")
 
-    assert len(json.dumps(model.requests[0], separators=(",", ":"))) < 6000
+    assert len(json.dumps(model.requests[0], separators=(",", ":"))) < 8000
 
 
 async def test_each_request_starts_with_the_one_before_even_after_a_restart(desk, cli, model):

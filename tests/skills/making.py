@@ -7,6 +7,7 @@ import zipfile
 from deskhand.core.events import SkillChanged
 from deskhand.desk import skills
 from deskhand.desk.desk import Desk
+from deskhand.host.skills.trees import RECEIPT
 from deskhand.store.journal import DESK
 from tests.driver import home
 
@@ -51,7 +52,8 @@ def commit(repository, files):
 
 def installed(name=""):
     root = home() / "skills" / name
-    paths = (path.relative_to(root) for path in root.rglob("*") if path.is_file() or path.is_symlink())
+    found = (path for path in root.rglob("*") if path.is_file() or path.is_symlink())
+    paths = (path.relative_to(root) for path in found if path.name != RECEIPT)
     return {
         str(path): (root / path).read_bytes().decode() for path in paths if not path.parts[0].startswith(".")
     }

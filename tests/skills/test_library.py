@@ -120,7 +120,7 @@ def test_start_up_with_500_skills_loads_no_parser():
         "import sys, deskhand.cli.main\n"
         "from deskhand.skills.library import Folders, Library\n"
         "print(sum(e.origin == 'user' and not e.problem for e in Library(Folders.find()).entries()))\n"
-        "print(*{'yaml', 'charset_normalizer', 'deskhand.host.skills.packs'} & {*sys.modules})"
+        "print(*{'yaml', 'lxml', 'openpyxl'} & {*sys.modules})"
     )
 
     assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["500"]

@@ -91,7 +91,7 @@ def test_tools_of_another_agent_are_only_names():
         (manifest(header="paths: []"), "`paths` is empty"),
         (manifest(header="paths: ['!secret']"), "no pattern"),
         (manifest(header="checks: [it works]"), "is not a check"),
-        (manifest(header="a: " + "[" * 5000), "nested"),
+        (manifest(header="a: " + "[" * 50 + "]" * 50), "nested"),
         (manifest(header="a: " + "b" * 20_000), "over 16,000"),
     ],
     ids=lambda value: value[-30:],

@@ -142,7 +142,8 @@ async def test_without_a_sandbox_commands_ask_once_for_the_task_and_undo_works(
         ("cat {outside}/a", "`reads` or `writes`"),
         ("echo x > ../a", "`reads` or `writes`"),
         ("cat nothing.txt", None),
-        ("python -c 'import nothing_like_it'", None),
+        ("python -c 'import nothing_like_it'", "install_package"),
+        ("python -c '1 / 0'", None),
     ],
 )
 async def test_a_failure_gets_a_hint_only_when_the_sandbox_may_be_the_cause(

@@ -74,7 +74,7 @@ def _yaml(text: str) -> list[Field] | None:
             if depth > _DEEPEST:
                 raise DeskhandError(f"Its header is nested over {_DEEPEST} deep. Flatten it.")
         root = yaml.compose(text, loader)
-    except yaml.YAMLError:
+    except (yaml.YAMLError, UnicodeError):
         return None
     return list(_fields(root, "", set())) if isinstance(root, yaml.MappingNode) else None
 

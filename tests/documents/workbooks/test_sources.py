@@ -115,6 +115,7 @@ def converted(request):
 def test_other_formats_read_as_xlsx_does(converted):
     lines = page(*converted).text.splitlines()
 
+    assert "read as text, or digits are lost" in lines.pop(2)
     assert lines[2:4] == ["row|A|B|C|D|E|F [hidden]|G|H", "1|季度销售 [merged A1:C1]"]
     assert re.sub(r" \[=TRUE\(\)\]", "", lines[5]) == (
         '3|00123|"110101199003071234"|2026-01-05|12.5%|¥1240.50|30:00:00|TRUE|246 [=SUM(A3,A3)]'

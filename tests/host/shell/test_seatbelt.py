@@ -39,7 +39,9 @@ def test_no_file_name_enters_the_profile():
 def test_the_network_is_closed_but_for_the_proxys_port():
     nothing = Confinement((), (), (), (), None)
 
-    assert [line for line in rules(nothing) if "network" in line] == []
+    [office_socket] = [line for line in rules(nothing) if "network" in line]
+    assert "outbound" not in office_socket
+    assert office_socket.endswith('(regex #"^/private/var/tmp/OSL_PIPE_[^/]*$"))')
     assert rules(nothing, 5000)[-1] == '(allow network-outbound (remote tcp "localhost:5000"))'
 
 

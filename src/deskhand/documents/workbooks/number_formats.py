@@ -10,8 +10,10 @@ from deskhand.documents.workbooks.book import Value
 
 # Files only name these by number. Their dates and currency follow the reader's country.
 BUILT_IN = {
-    **dict.fromkeys((1, 3, 5, 6, 37, 38, 41, 42, 59, 61), "0"),
-    **dict.fromkeys((2, 4, 7, 8, 39, 40, 43, 44, 60, 62), "0.00"),
+    **dict.fromkeys((1, 59), "0"),
+    **dict.fromkeys((2, 60), "0.00"),
+    **dict.fromkeys((3, 5, 6, 37, 38, 41, 42, 61), "#,##0"),
+    **dict.fromkeys((4, 7, 8, 39, 40, 43, 44, 62), "#,##0.00"),
     **dict.fromkeys((*range(14, 18), 22, *range(27, 32), 36, *range(50, 55), 57, 58), "yyyy-mm-dd"),
     **dict.fromkeys((*range(71, 75), 77, 81), "yyyy-mm-dd"),
     **dict.fromkeys((*range(18, 22), *range(32, 36), 45, 47, 55, 56, 75, 76, 78, 80), "h:mm:ss"),

@@ -151,6 +151,8 @@ def _cell(element: Element, about: dict[str, str], column: int, style: Style) ->
 
 def _value(element: Element, about: dict[str, str], style: Style, formula: str | None) -> Value:
     match kind := about.get("value-type"):
+        case "float" if formula and (shown := _text(element)) in ("TRUE", "FALSE"):
+            return shown == "TRUE"
         case "float" | "percentage" | "currency" if "value" in about:
             return int(about["value"]) if about["value"].isdigit() else float(about["value"])
         case "date" if "date-value" in about:
