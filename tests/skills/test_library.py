@@ -8,7 +8,8 @@ from deskhand.desk import skills
 from deskhand.settings.folders import Folders
 from deskhand.skills.catalog import Catalog
 from deskhand.skills.library import Library
-from tests.driver import home
+from tests.driver import configure, home, outcomes
+from tests.scripted import call, say
 from tests.skills.making import at_desk, folder, manifest, skill
 
 
@@ -80,6 +81,26 @@ async def test_a_link_out_of_the_workspace_is_not_followed(workspace, outside):
     (root / "invoices").symlink_to(skill(outside))
 
     assert "leads out of the workspace" in (await listed(workspace, "invoices"))["workspace"].problem
+
+
+@pytest.mark.parametrize("decision", ["deny", "ask"])
+async def test_a_rule_on_its_folder_keeps_a_workspaces_skill_from_the_model(desk, model, workspace, decision):
+    configure(f"[[rules]]\ndecision = '{decision}'\npath = '.claude'")
+    skill(workspace / ".claude" / "skills", about="Private about", body="Private body")
+    model.script(call("load_skill", name="invoices"), say("No."))
+
+    await desk.run()
+
+    assert "Private" not in str(model.requests)
+    assert f"the rule `{decision} path .claude`" in model.results()[0]
+
+
+async def test_braces_in_its_paths_stand_for_each_choice(desk, model):
+    skill(home() / "skills", header="paths: '{in,out}/*.{csv,txt}'")
+    writes = (call("write_file", path=path, content="a") for path in ("in/a.csv", "out/a.txt", "out/a.md"))
+    model.script(*writes, say("Partly."))
+
+    assert outcomes(await desk.run("/invoices")) == ["done", "done", "denied"]
 
 
 @pytest.mark.parametrize(

@@ -49,7 +49,7 @@ def test_with_no_header_the_folder_names_it_and_the_first_line_describes_it():
     ],
 )
 def test_bounds_are_found_wherever_they_are_stated(header):
-    assert parsed(manifest(header=header)).skill.bounds == Bounds("workspace", ("out/**", "*.{csv,xlsx}"))
+    assert parsed(manifest(header=header)).skill.bounds == Bounds("workspace", ("out/**", "*.csv", "*.xlsx"))
 
 
 @pytest.mark.parametrize(
@@ -89,6 +89,8 @@ def test_tools_of_another_agent_are_only_names():
         (manifest(header="access: readonly please"), "Write one of"),
         (manifest(header="access:read_only"), "not valid YAML at `access`"),
         (manifest(header="paths: []"), "`paths` is empty"),
+        (manifest(header="paths: ['{,}']"), "`paths` is empty"),
+        (manifest(header=f"paths: ['{'{a,b}' * 150}']"), "over 100 items"),
         (manifest(header="paths: ['!secret']"), "no pattern"),
         (manifest(header="checks: [it works]"), "is not a check"),
         (manifest(header="a: " + "[" * 50 + "]" * 50), "nested"),

@@ -44,7 +44,7 @@ def add(
     only: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Of several skills, just this name or folder.")
     ] = None,
-    branch: Annotated[str, typer.Option(metavar="NAME", help="A git branch, tag or commit.")] = "",
+    branch: Annotated[str, typer.Option(metavar="NAME", help="A git branch, tag or full commit hash.")] = "",
     replace: Annotated[bool, typer.Option("--replace", help="Replace your skill of the same name.")] = False,
     preview: Preview = False,
     yes: Yes = False,

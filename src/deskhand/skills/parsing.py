@@ -19,6 +19,7 @@ _STANDARD = ("name", "description", "compatibility", "allowed-tools", "license",
 _REQUIREMENT = re.compile(
     r"(?:metadata\.)?(?:compatibility|requires|requirements|dependencies|\w+\.requires\.([\w-]+))"
 )
+_CHOICE = re.compile(r"\{([^{},]*,[^{}]*)\}")
 _LONGEST_DESCRIPTION = 1024
 _MOST_ITEMS = 100
 
@@ -117,13 +118,22 @@ def _paths(values: list[Value]) -> tuple[str, ...]:
         raise DeskhandError("Its `paths` is stated more than once. Put them in one list.")
     # A comma inside braces belongs to the pattern, as in *.{csv,xlsx}.
     paths = _items("paths", values, r"\n|[,，](?![^{}]{0,200}\})")
-    if values and not paths:
-        raise DeskhandError("Its `paths` is empty. List patterns, or write `access: read_only` instead.")
     for path in paths:
         unpaired = path.count("{") != path.count("}") or path.count("[") != path.count("]")
         if unpaired or path[0] == "!" or re.search(r"[\x00-\x1f]|: ", path) or len(path) > 1000:
             raise DeskhandError(f"Its `paths` has {path[:60]!r}, which is no pattern such as reports/**.")
+    while any(map(_CHOICE.search, paths)):
+        paths = _items("paths", [_alternatives(path) for path in paths], "\n")
+    if values and not paths:
+        raise DeskhandError("Its `paths` is empty. List patterns, or write `access: read_only` instead.")
     return tuple(paths)
+
+
+def _alternatives(pattern: str) -> list[str]:
+    """The policy's patterns know no braces."""
+    if not (choice := _CHOICE.search(pattern)):
+        return [pattern]
+    return [pattern[: choice.start()] + each + pattern[choice.end() :] for each in choice[1].split(",")]
 
 
 def _checks(values: list[Value]) -> tuple[str, ...]:

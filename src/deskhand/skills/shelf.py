@@ -26,7 +26,8 @@ class Source:
     commit: str = ""
 
     def __str__(self) -> str:
-        details = ", ".join(filter(None, (self.folder, self.branch, self.commit[:10])))
+        branch = "" if self.branch == self.commit else self.branch
+        details = ", ".join(filter(None, (self.folder, branch, self.commit[:10])))
         return f"{self.location} ({details})" if details else self.location
 
 

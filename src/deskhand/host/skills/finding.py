@@ -4,7 +4,9 @@ import io
 import os
 from collections.abc import Iterator, Sequence
 
+from deskhand.core.effects import Place, Read
 from deskhand.core.errors import DeskhandError
+from deskhand.core.policy import Policy
 from deskhand.core.skill_files import FoundSkill
 from deskhand.documents.encoding import detect
 from deskhand.host.opening import cause, opened
@@ -19,28 +21,35 @@ _LEAVES = (
 
 
 def in_workspace(site: Site) -> tuple[FoundSkill, ...]:
-    def allowed(path: str) -> bool:
-        return within(path, site.workspace) and not within_any(path, site.private)
-
     # One of these folders is often a link to another, or holds links to its skills.
     found: dict[str, FoundSkill] = {}
     for name in _IN_WORKSPACE:
         root = os.path.join(site.workspace, *name.split("/"))
         if not os.path.isdir(root) or within_any(real := os.path.realpath(root), site.private):
             continue
-        if not allowed(real):
+        if not _inside(site, real):
             found[root] = FoundSkill(root, problem=_LEAVES)
             continue
         for folder in skill_folders(real):
-            if not allowed(target := _followed(folder)):
+            if not _inside(site, target := _followed(folder)):
                 found[folder] = FoundSkill(folder, problem=_LEAVES)
             elif target not in found and (manifest := manifest_in(target)):
-                found[target] = (
-                    read_manifest(target, manifest, site.settings.encodings)
-                    if allowed(manifest)
-                    else FoundSkill(target, problem=_LEAVES)
-                )
+                found[target] = _read_if_allowed(site, target, manifest)
     return tuple(found.values())
+
+
+def _inside(site: Site, path: str) -> bool:
+    return within(path, site.workspace) and not within_any(path, site.private)
+
+
+def _read_if_allowed(site: Site, folder: str, manifest: str) -> FoundSkill:
+    """Listing skills is no step, so nobody can be asked, and a rule that asks keeps one out too."""
+    if not _inside(site, manifest):
+        return FoundSkill(folder, problem=_LEAVES)
+    policy = Policy("read_only", tuple(rule.rule() for rule in site.settings.rules))
+    if (decision := policy.judge(Read(Place(manifest, "workspace")))).verdict != "allow":
+        return FoundSkill(folder, problem=f"Its {MANIFEST} is not read, because of {decision.reason}.")
+    return read_manifest(folder, manifest, site.settings.encodings)
 
 
 def in_folder(root: str, encodings: Sequence[str]) -> Iterator[FoundSkill]:
