@@ -1,6 +1,7 @@
-"""A package index on loopback, for pip and npm."""
+"""A package index on loopback, for pip, npm and conda."""
 
 import base64
+import hashlib
 import io
 import json
 import tarfile
@@ -44,6 +45,18 @@ class Index:
         about |= {"dist": {"tarball": f"{self.url}/npm/{name}.tgz"}, "hasInstallScript": True}
         listing = {"name": name, "dist-tags": {"latest": "2.1.0"}, "versions": {"2.1.0": about}}
         (self.folder / "npm" / name).write_text(json.dumps(listing))
+
+    def conda_package(self, name):
+        about = {"name": name, "version": "3.2", "build": "0", "build_number": 0, "subdir": "noarch"}
+        files = {"info/index.json": json.dumps(about), "info/files": f"bin/{name}\n"}
+        data, file = (
+            tar(files | {f"bin/{name}": f"#!/bin/sh\necho {name} runs"}, "bz2"),
+            f"{name}-3.2-0.tar.bz2",
+        )
+        about |= {"depends": [], "size": len(data), "sha256": hashlib.sha256(data).hexdigest()}
+        channel = self._made("conda-forge", "noarch")
+        (channel / file).write_bytes(data)
+        (channel / "repodata.json").write_text(json.dumps({"packages": {file: about}}))
 
     def close(self):
         self.released.set()

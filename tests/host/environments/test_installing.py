@@ -1,5 +1,7 @@
 import asyncio
 import os
+import shutil
+import sys
 from contextlib import ExitStack
 
 import pytest
@@ -129,6 +131,17 @@ async def test_one_package_is_removed_and_the_others_stay(do, index, workspace):
     assert len(generations()) == 1
 
 
+async def test_packages_of_an_earlier_python_are_unusable_until_the_next_install(do, cli, index):
+    index.wheel("other")
+    await do(install("tiny"))
+    [record] = home().glob("environments/*/packages.json")
+    record.write_text(record.read_text().replace(sys.implementation.cache_tag, "cpython-27"))
+
+    assert "unusable" in cli("packages", "list").stdout
+    before, _, after = await do(run("tiny"), install("other"), run("tiny"))
+    assert "command not found" in before and "tiny 1.0 runs" in after
+
+
 async def test_a_stopped_install_leaves_nothing(desk, model, cli, index):
     index.wheel("slow")
     model.script(install("slow"))
@@ -183,6 +196,17 @@ async def test_an_npm_package_runs_and_its_script_sees_no_files_of_the_users(do,
 
     assert "Installed little 2.1.0" in said
     assert used == "little runs\nlittle runs\nran\n[exit code 0]"
+
+
+@pytest.mark.skipif(not shutil.which("micromamba"), reason="micromamba is not installed")
+async def test_a_conda_program_runs(do, index, tmp_path):
+    index.conda_package("small")
+    (tmp_path / "user/.condarc").write_text(f"channels: [{index.url}/conda-forge]")
+
+    said, used = await do(install("small", source="conda"), run("small"))
+
+    assert "Installed small 3.2" in said
+    assert used == "small runs\n[exit code 0]"
 
 
 async def test_credentials_are_used_and_reach_no_package_result_or_record(do, index, monkeypatch, tmp_path):
