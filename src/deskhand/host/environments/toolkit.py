@@ -22,6 +22,7 @@ LIBRARIES = {
     "xlsxwriter": "xlsxwriter",
     "python-calamine": "python_calamine",
     "python-docx": "docx",
+    "docxcompose": "docxcompose",
     "python-pptx": "pptx",
     "pypdf": "pypdf",
     "pdfplumber": "pdfplumber",
