@@ -108,7 +108,7 @@ async def test_parts_lost_from_an_edited_original_come_back_with_that_original(d
     def restore(request):
         return call(
             "run_command",
-            command=f"cp {request['messages'][-1]['content'].split(' is at ')[1].split(')')[0]} {name}",
+            command=f"cp {request['messages'][-1]['content'].split(' is at ')[1].splitlines()[0]} {name}",
         )
 
     rename = call("run_command", command=f"mv book.xlsx {name} || true")

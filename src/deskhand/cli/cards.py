@@ -11,7 +11,7 @@ from deskhand.core.files import FileChange, Kept, in_brief
 from deskhand.core.requests import Approval, Interrupted, Plan, Question, Questions, Waiting
 from deskhand.core.rules import Rule
 from deskhand.core.task import Step, Task
-from deskhand.core.wording import counted
+from deskhand.core.wording import bracketed, counted
 
 _TELLING_ARGUMENTS = ("command", "pattern", "path", "paths", "id", "check", "name", "packages")
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
@@ -129,7 +129,7 @@ def ending(task: Task) -> Iterator[Line]:
     for file in task.deliverables.values():
         facts = ", ".join(filter(None, (None if file.size is None else size(file.size), file.note)))
         verdict, colour = ("verified", "green") if file.verified else ("UNVERIFIED", "red")
-        yield Line(f"{verdict}: {file.path} ({facts})", colour)
+        yield Line(f"{verdict}: {file.path} {bracketed(facts)}", colour)
     for check in task.checks.values():
         if check.passed:
             yield Line(f"passed: {check.text}", "green")

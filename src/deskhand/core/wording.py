@@ -10,3 +10,9 @@ def counted(number: int, noun: str) -> str:
 def listed(items: Sequence[object], most: int = 10) -> str:
     rest = f" and {len(items) - most:,} more" if len(items) > most else ""
     return ", ".join(map(str, items[:most])) + rest
+
+
+def bracketed(note: str) -> str:
+    """Its first line in brackets, and any others indented below."""
+    first, *others = note.split("\n")
+    return "\n  ".join((f"({first})", *others))

@@ -124,7 +124,7 @@ class Admission:
             if isinstance(other.request, Questions | Plan):
                 return "it was written before the user answered. Call it again if it still applies"
             if other.ended and other.ended.outcome != "done" and self.may_change(other):
-                return f"step {other.n} before it did not succeed"
+                return f"the {other.call.tool} before it did not succeed. Call it again if it still applies"
         return None
 
     async def _decide(self, step: Step, tool: Tool, effects: tuple[Effect, ...]) -> Verdict:

@@ -9,6 +9,7 @@ from deskhand.core.effects import Effect, Read, Write
 from deskhand.core.events import Delivered, Event, UserTold
 from deskhand.core.files import Deliverable
 from deskhand.core.orders import Verify
+from deskhand.core.wording import bracketed
 from deskhand.harness.tool import Hands, Result, Tool
 
 _WITH_FORMULAS = (".xlsx", ".xlsm")
@@ -39,7 +40,9 @@ class Deliver(Tool):
         report = await hands.perform(Verify(self.paths, self.based_on or None, bool(self.intended.strip())))
         if not (files := report.deliverables):
             return Result.of(report)
-        lines = [f"{'Delivered' if f.verified else 'Not delivered:'} {f.path} ({f.note})" for f in files]
+        lines = [
+            f"{'Delivered' if f.verified else 'Not delivered:'} {f.path} {bracketed(f.note)}" for f in files
+        ]
         if any(file.excusable and not file.verified for file in files):
             lines.append(_EXCUSE)
         # A mistyped name is the model's to mend, and no concern of the user's.

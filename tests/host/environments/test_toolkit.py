@@ -43,6 +43,18 @@ boxes.savefig("halo.png", bbox_inches="tight")
 boxes.axes[0].set_title("季度")
 boxes.savefig("mended.png")
 """
+EVERYDAY = """
+import io, docx, pandas
+from docxcompose.composer import Composer
+from PIL import Image
+
+pandas.DataFrame([1]).to_excel(book := io.BytesIO())
+Image.new("RGB", (9, 9)).save(picture := io.BytesIO(), "png")
+first, second = docx.Document(), docx.Document()
+second.add_picture(picture)
+Composer(first).append(second)
+print(len(pandas.read_excel(book)), len(first.part.package.image_parts))
+"""
 FONT_LIST = """
 import logging
 logging.basicConfig(level="INFO")
@@ -196,3 +208,16 @@ async def test_doctor_says_how_to_mend_what_the_toolkit_lacks(model, monkeypatch
 
     assert "lacks absent-library" in limited["libraries"] and "fonts-wqy-microhei" in limited["font"]
     assert "libreoffice.org" in limited["office"] and "DESKHAND_EXTRAS=ocr" in limited["ocr"]
+
+
+async def test_everyday_commands_say_and_change_nothing_besides(desk, model):
+    model.script(
+        call("run_command", command="echo a > a; git init -q; git add a; touch -d 2020-01-01 a"),
+        call("run_command", command="git status --short"),
+        python(EVERYDAY),
+        say("Done."),
+    )
+
+    await desk.run()
+
+    assert model.results()[1:] == ["A  a\n[exit code 0]", "1 1\n[exit code 0]"]

@@ -22,6 +22,7 @@ _UNATTENDED = {
     "MANPAGER": "cat",
     "GIT_EDITOR": "false",
     "GIT_TERMINAL_PROMPT": "0",
+    "GIT_OPTIONAL_LOCKS": "0",  # Or `git status` rewrites the index, and counts as a change.
     "PYTHONUNBUFFERED": "1",
     "PYTHONIOENCODING": "utf-8",
     "PYTHONDONTWRITEBYTECODE": "1",
@@ -62,6 +63,8 @@ def sandboxed_environment(scratch: str, proxy_port: int | None, additions: Addit
     # Without it, bash looks the user up at every start.
     env["SHELL"] = posix_shell()
     env["HOME"] = env["TMPDIR"] = scratch
+    # pandas says this at every read_excel where both of its engines are installed.
+    env["PYTHONWARNINGS"] = "ignore:The default engine for reading"
     env["MPLCONFIGDIR"] = os.path.join(scratch, MATPLOTLIB_FOLDER)
     if proxy_port is not None:
         env |= dict.fromkeys(_PROXY_NAMES, f"http://127.0.0.1:{proxy_port}")
