@@ -128,6 +128,18 @@ async def test_a_second_skill_does_not_lift_the_bounds_of_the_first(desk, model,
     assert outcomes(await desk.run()) == ["done", "done", "denied"]
 
 
+async def test_its_paths_bind_the_folders_that_undo_skips(desk, model, workspace):
+    add("paths: [out]")
+    for name in ("node_modules", "out/node_modules"):
+        (workspace / name).mkdir(parents=True)
+    touch = "touch node_modules/{0} out/node_modules/{0}"
+    model.script(LOAD, run(touch.format("a")), run(touch.format("b"), background=True), say("Partly done."))
+
+    await desk.run()
+
+    assert files_in(workspace) == ["out/node_modules/a", "out/node_modules/b"]
+
+
 async def test_only_its_paths_change_whatever_the_tool(desk, model, workspace, outside):
     add("paths: [out/march, '*.log']")
     (workspace / "mine.txt").write_text("mine")

@@ -13,6 +13,7 @@ from deskhand.host.shell.confinement import Confinement
 from deskhand.host.site import within, within_any
 
 _MOST_MOUNTS = 100
+MOST_FENCED = 50
 
 
 def writable_trees(permit: Permit) -> tuple[str, ...]:
@@ -37,6 +38,11 @@ def protected(permit: Permit, uncovered: list[str]) -> list[str]:
     # Outside the workspace nothing is scanned before the user is asked, so each has to be named by itself.
     exposed |= {place.path for place in permit.places(Write) if not place.undoable}
     return [path for path in uncovered if path not in exposed]
+
+
+def fenced_off(permit: Permit, rebuildable: list[str]) -> list[str]:
+    """Those outside a skill's paths, topmost first. No change in them would be seen and put back."""
+    return sorted(filter(permit.order.policy.fence_against, rebuildable), key=lambda path: path.count(os.sep))
 
 
 def confinement(permit: Permit, action: Shell, writable: list[str], frozen: list[str]) -> Confinement:

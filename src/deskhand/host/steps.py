@@ -173,10 +173,14 @@ class Steps:
         trees = confining.writable_trees(permit)
 
         async def act() -> Report:
+            rebuildable = self._checkpoints.rebuildable()
+            fenced = confining.fenced_off(permit, rebuildable)
             if action.background:
-                return await self._start(permit, action, self._checkpoints.rebuildable(), [], halt)
+                return await self._start(permit, action, sorted({*rebuildable} - {*fenced}), [], halt)
             frozen = confining.protected(permit, self._checkpoints.uncovered())
-            report = await self._start(permit, action, list(trees), frozen, halt)
+            report = await self._start(
+                permit, action, list(trees), frozen + fenced[: confining.MOST_FENCED], halt
+            )
             return replace(report, protected=tuple(map(self.site.shown, frozen)))
 
         async with self._locked(halt):
