@@ -272,6 +272,15 @@ class SkillChanged:
     source: str = ""
 
 
+@dataclass(frozen=True)
+class PackagesRemoved:
+    """In the desk's list. Installing is a step of the task that asked for it."""
+
+    workspace: str
+    packages: tuple[str, ...] | None
+    """Each as `source:name`. None is all that there were."""
+
+
 Event = (
     TaskCreated
     | Rebound
@@ -305,6 +314,7 @@ Event = (
     | Granted
     | Revoked
     | SkillChanged
+    | PackagesRemoved
 )
 EVENT_TYPES: dict[str, type[Event]] = {kind.__name__: kind for kind in get_args(Event)}
 

@@ -8,12 +8,14 @@ from dataclasses import dataclass
 
 from deskhand.core.effects import Source
 from deskhand.core.errors import DeskhandError, WrongCall
+from deskhand.core.events import PackagesRemoved
 from deskhand.core.policy import Policy
 from deskhand.desk.desk import Desk
 from deskhand.host.environments.building import normal_name
 from deskhand.host.environments.generations import Environment
 from deskhand.host.environments.installing import Installer
 from deskhand.host.site import Site
+from deskhand.store.journal import DESK
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ async def remove(desk: Desk, workspace: str, name: str) -> Installed:
     with _alone(environment):
         package = _named(await installed(desk, workspace), name)
         site = Site("packages", environment.workspace, desk.folders, desk.settings)
-        policy = Policy("workspace", tuple(rule.rule() for rule in desk.settings.rules))
+        policy = Policy("workspace", desk.settings.object_rules())
         try:
             await Installer(site, policy, package.source, asyncio.Event()).remove(environment, [package.name])
         except DeskhandError as error:
@@ -47,6 +49,7 @@ async def remove(desk: Desk, workspace: str, name: str) -> Installed:
                 f"{error}\n{package.name} was not removed, as the others could not be installed without it. "
                 "`deskhand packages clear` removes them all and needs no network."
             ) from None
+        await _record(desk, environment, (f"{package.source}:{package.name}",))
     return package
 
 
@@ -56,7 +59,13 @@ async def clear(desk: Desk, workspace: str) -> bool:
     with _alone(environment):
         had_any = environment.root.is_dir() and any(environment.root.iterdir())
         await asyncio.to_thread(environment.clear)
+        if had_any:
+            await _record(desk, environment, None)
     return had_any
+
+
+async def _record(desk: Desk, environment: Environment, packages: tuple[str, ...] | None) -> None:
+    await desk.journal.append(DESK, [PackagesRemoved(environment.workspace, packages)], desk.user)
 
 
 def _named(packages: list[Installed], given: str) -> Installed:

@@ -49,7 +49,7 @@ class Policies:
         status = file.stat() if file.exists() else None
         if (stamp := status and (status.st_ino, status.st_mtime_ns, status.st_size)) != self._stamp:
             settings = load_settings(self._folders)
-            rules = tuple(rule.rule() for rule in settings.rules)
+            rules = settings.object_rules()
             self._configured = Policy("read_only", rules, (), settings.hold.files, settings.ask_for_commands)
             self._stamp = stamp
 

@@ -127,3 +127,6 @@ class Settings(Section):
     hold: HoldSettings = Field(default_factory=HoldSettings)
     undo: UndoSettings = Field(default_factory=UndoSettings)
     limits: LimitSettings = Field(default_factory=LimitSettings)
+
+    def object_rules(self) -> tuple[Rule, ...]:
+        return tuple(rule.rule() for rule in self.rules)

@@ -8,6 +8,7 @@ import pytest
 from pydantic import ValidationError
 
 from deskhand.core.errors import DeskhandError
+from deskhand.core.events import PackagesRemoved
 from deskhand.core.policy import Policy
 from deskhand.core.rules import Rule
 from deskhand.desk import packages
@@ -16,10 +17,12 @@ from deskhand.host.environments import conda, installing
 from deskhand.host.environments.generations import Environment
 from deskhand.host.environments.reaching import Reaching
 from deskhand.settings.folders import Folders
+from deskhand.store.journal import DESK
 from deskhand.tools.packages import InstallPackages
 from tests.driver import configure, eventually, home, outcomes
 from tests.host.environments.indexes import Index
 from tests.scripted import call, say
+from tests.skills.making import at_desk
 
 PASSWORD = "hunter2-hunter2"
 
@@ -87,6 +90,10 @@ async def test_a_package_is_installed_after_a_yes_and_for_that_workspace_only(
     ]
     assert cli("packages", "remove", "tiny").stdout == "Removed tiny 1.0.\n" and generations() == []
     cli("packages", "clear", "--workspace", workspace)
+    removals = [
+        e for e in await at_desk(lambda d: d.journal.read(DESK)) if isinstance(e.event, PackagesRemoved)
+    ]
+    assert [record.event.packages for record in removals] == [("pip:tiny",), None]
     assert not list(home().glob("environments/*/downloads"))
 
 

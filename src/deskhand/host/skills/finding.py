@@ -46,7 +46,7 @@ def _read_if_allowed(site: Site, folder: str, manifest: str) -> FoundSkill:
     """Listing skills is no step, so nobody can be asked, and a rule that asks keeps one out too."""
     if not _inside(site, manifest):
         return FoundSkill(folder, problem=_LEAVES)
-    policy = Policy("read_only", tuple(rule.rule() for rule in site.settings.rules))
+    policy = Policy("read_only", site.settings.object_rules())
     if (decision := policy.judge(Read(Place(manifest, "workspace")))).verdict != "allow":
         return FoundSkill(folder, problem=f"Its {MANIFEST} is not read, because of {decision.reason}.")
     return read_manifest(folder, manifest, site.settings.encodings)
