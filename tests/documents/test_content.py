@@ -137,13 +137,22 @@ def test_too_many_parts_are_refused():
         page(out.getvalue(), "a.zip")
 
 
-def test_a_workbook_that_excel_locked_is_named_as_such():
-    with pytest.raises(DeskhandError, match="is password-protected"):
-        page(public_file("calamine/pass_protected.xlsx").read_bytes(), "a.xlsx")
+def test_a_workbook_that_excel_locked_is_named_as_such(cli):
+    assert (
+        "is password-protected" in cli("read", public_file("calamine/pass_protected.xlsx"), status=1).stderr
+    )
 
 
 @pytest.mark.parametrize(
-    ("name", "data"), [("a.zip", b"PK\x03\x04"), ("a.html", b"<p>a"), ("a.eml", b"To: a")]
+    ("name", "data"),
+    [
+        ("a.zip", b"PK\x03\x04"),
+        ("a.html", b"<p>a"),
+        ("a.eml", b"To: a"),
+        ("old.xlsx", compound({"Workbook": b"x"})),
+        ("download", compound({"Workbook": b"x"})),
+    ],
+    ids=no_bytes,
 )
 def test_no_parser_runs_unless_it_is_allowed(name, data):
     with pytest.raises(ParserNeeded):

@@ -26,7 +26,6 @@ def test_a_mark_is_found_inside_a_sentence(mark):
         ("TODO: write the summary", "TODO"),
         ("Growth: nan%", "nan%"),
         ("North\tNaN\t3", "NaN"),
-        (" None ", "None"),
         ("负责人：XXX", "XXX"),
         ("甲方：【公司名称】", "【公司名称】"),
     ],

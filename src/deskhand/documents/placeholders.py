@@ -1,6 +1,11 @@
 """The marks of a template that nobody filled in."""
 
 import re
+from collections import Counter
+from collections.abc import Hashable
+from typing import Generic, TypeVar
+
+Place = TypeVar("Place")
 
 _FIELD = (
     r"(?:name|date|title|subtitle|address|company|client|customer|recipient|amount|number|e-?mail|phone"
@@ -14,6 +19,7 @@ _CHINESE_ORDER = r"(?:请?在?此处|请(?=填写|输入|插入)|(?=插入))(?:�
 _CHINESE_PROMPT = rf"(?:\w{{0,10}}{_WANTED}|{_CHINESE_ORDER})[^\[\]【】<>\n]{{0,30}}"
 _CHINESE_FIELD = r"[一-鿿]{0,6}(?:名称|姓名|日期|金额|地址)"
 _STRAY = r"(?:TODO|TBD|FIXME|[Xx]{3,8}|待填写|待补充|[$¥€£]?nan%?|NaN|NaT|<NA>|undefined|\[object Object\])"
+_FIGURE = re.compile(r"\W{0,4}\d[\d\W]{0,40}")
 
 # Every repeat is bounded, which keeps the search linear.
 _MARKS = re.compile(
@@ -46,8 +52,26 @@ _MARKS = re.compile(
 )
 
 
+class Columns(Generic[Place]):
+    """Finds `None` where a figure should stand. Among words it is an answer, as in a column of risks."""
+
+    def __init__(self) -> None:
+        self._lead: Counter[Hashable] = Counter()
+        self._nones: list[tuple[Hashable, Place]] = []
+
+    def figure(self, column: Hashable) -> None:
+        self._lead[column] += 1
+
+    def text(self, column: Hashable, text: str, place: Place) -> None:
+        if text.strip() == "None":
+            self._nones.append((column, place))
+        elif text.strip():
+            self._lead[column] += 1 if _FIGURE.fullmatch(text) else -1
+
+    def strays(self) -> list[Place]:
+        return [place for column, place in self._nones if self._lead.get(column, -1) >= 0]
+
+
 def leftovers(text: str) -> list[str]:
-    """Each mark once, in order. `None` is also an answer, so it counts only as the whole of `text`."""
-    if text.strip() == "None":
-        return ["None"]
+    """Each mark once, in order."""
     return list(dict.fromkeys(mark[0].strip() for mark in _MARKS.finditer(text)))

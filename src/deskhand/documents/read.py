@@ -11,7 +11,7 @@ from deskhand.core.wording import counted
 from deskhand.documents.content import ParserNeeded, container, identify, member, reader, text_encoding
 from deskhand.documents.document import Document, Page, Passage, Wanted
 from deskhand.documents.encoding import UTF8, Encoding
-from deskhand.documents.formats import TABLES, Format, by_name, extension
+from deskhand.documents.formats import OLE, TABLES, Format, by_name, extension
 from deskhand.documents.lines import open_text, whole_lines
 from deskhand.documents.pages import quoted, text_page
 from deskhand.documents.parts import SOURCE, Unpacking, no_such_part
@@ -54,7 +54,10 @@ def _kind(document: Document, parsers: bool) -> Format | Encoding | None:
             f"{name} is no document, but the owner file that Office keeps beside one that is open. "
             f"Read the file whose name ends in {os.path.basename(name)[2:]} instead."
         )
-    return identify(name, document.file, document.encodings, parsers=parsers)
+    kind = identify(name, document.file, document.encodings, parsers=parsers)
+    if kind == OLE:  # Only a look inside tells a locked file from an old one with another name.
+        raise ParserNeeded
+    return kind
 
 
 def _is_owner_file(name: str, size: int) -> bool:

@@ -22,7 +22,7 @@ from deskhand.documents.wording import line_list, quote
 _PARSED_BYTES = 32 << 20
 _PROSE = (".txt", ".md")
 _PROSE_BYTES = 4 << 20
-_MISREAD: tuple[Oddity, ...] = ("broken", "long")
+_MISREAD: tuple[Oddity, ...] = ("broken", "trailing", "long")
 _FENCE = re.compile(r"\s*(```|~~~)")
 _CODE = re.compile(r"`[^`]*`|^(?: {4}|\t).*")
 # Notes and logs have TODO, NaN, ${HOME} and <name> in them on purpose.

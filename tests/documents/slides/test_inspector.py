@@ -78,7 +78,7 @@ def test_empty_hidden_and_cropped_slides_are_notes():
 
 def test_what_was_not_filled_in_is_named_with_its_place():
     deck, slide = new_slide(CONTENT, "For {{client}}")
-    table(slide, [["Total"], ["None"]], 1, 2, 3, 1)
+    table(slide, [["Total", "Risk"], ["None", "Low"], ["12%", "None"]], 1, 2, 3, 1)
     chart(slide, 5, 2, 4, 3, name="[Product name]")
     slide.notes_slide.notes_text_frame.text = "Lorem ipsum"
     slide.slide_layout.shapes._spTree.append(box(slide, "【请输入公司】", 1, 7, 3, 0.4).element)

@@ -73,15 +73,16 @@ def test_a_document_that_shows_nothing_is_empty(body):
 
 
 def test_placeholders_are_found_wherever_they_stand():
-    body = para("Dear {{cus", run("tomer}}", "<b/>")) + table(["a", "None"]) + para(text_box("[Your Name]"))
+    fees = table(["a", "None"], ["b", "$1,200"])
+    body = para("Dear {{cus", run("tomer}}", "<b/>")) + fees + para(text_box("[Your Name]"))
 
     found = flaws(built(body + HEADED, header=para("XX有限公司")))
 
     assert found == [
         "header: has the leftover placeholder 'XX有限公司'.",
         "paragraph 0: has the leftover placeholder '{{customer}}'.",
-        "table 0, row 0, column 1: has the leftover placeholder 'None'.",
         "paragraph 1, text box: has the leftover placeholder '[Your Name]'.",
+        "table 0, row 0, column 1: has the leftover placeholder 'None'.",
     ]
 
 
@@ -129,6 +130,7 @@ def test_a_flaw_is_reported_with_its_place(body, place, words):
         table(["{{customer}}"]).replace("<tr>", "<tr><trPr><del/></trPr>"),
         para(run("print(f'{name}', **options**)", '<rFonts w:ascii="Consolas"/>')),
         para("None"),
+        table(["Age", "Allergies"], ["34", "None"]),
         para('<bookmarkStart w:name="_ref9"/>', field("REF _Ref9", "2")),
         para(field("TOC").replace('"begin"', '"begin" w:dirty="true"')),
         para(edge("begin"), "<r><instrText>TOC</instrText></r>", edge("separate"), "One") + para(edge("end")),

@@ -96,6 +96,7 @@ FLAWED = {
     "array": (by_openpyxl(["=MAX(IF(B1:B3>0,C1:C3))"]), "Data!A1", "array formula"),
     "circle": (by_openpyxl([1], [2], ["=SUM(A1:A3)"]), "Data!A3", "circular"),
     "placeholder": (by_openpyxl(["Dear {{name}}"]), "Data!A1", "{{name}}"),
+    "no figure": (by_openpyxl(["fee"], [4], ["None"]), "Data!A3", "'None'"),
     "garbled": (by_openpyxl(["ok", "caf\ufffd"]), "Data!B1", "garbled"),
     "digits": (by_openpyxl([110101199003071234], [110101199003071235]), "Data!A1:A2", "store it as text"),
     "date": (by_openpyxl([date(2026, 1, 31)]), "Data!A1", "####"),
@@ -128,6 +129,7 @@ def test_a_flaw_is_named_with_its_place(case):
 
 SOUND = {
     "codes as text": by_openpyxl(["00123", "110101199003071234", 2e18, 123456789012345]),
+    "none as an answer": by_openpyxl(["fee", "risk"], [4, "None"], [5, "Low"]),
     "wide enough": by_openpyxl([date(2026, 1, 31)], then=styled("yyyy-mm-dd", 11)),
     "merged date": by_openpyxl([date(2026, 1, 31)], then=merged("A1:B1", "A2:B2", "C1:C2")),
     "gap for a chart": by_openpyxl(["=IF(B1>0,B1,NA())"]),

@@ -115,6 +115,15 @@ def test_what_stands_above_the_header_is_shown_and_not_counted(above, header):
     assert len(grid(text)) == 3 + sum(map(bool, above))
 
 
+@pytest.mark.parametrize("beside", [{"E1": "rate", "F1": 0.2}, {"E2": "by", "F2": "Ann"}, {"E1": True}])
+def test_cells_beside_a_table_do_not_move_its_header(beside):
+    text = shown(
+        by_openpyxl(["region", "owner", "units"], ["East", "Bo", "n/a"], ["West", "Cy", 2], **beside)
+    )
+
+    assert re.search(r"2 rows of \d columns below the header in row 1", text)
+
+
 def test_dates_across_the_top_are_a_header():
     text = shown(by_openpyxl(["region", date(2026, 1, 1), date(2026, 2, 1), "total"], ["East", 1, 2, 3]))
 

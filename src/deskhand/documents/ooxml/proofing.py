@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from deskhand.documents.findings import Flaw
 from deskhand.documents.fonts import uncovered
-from deskhand.documents.placeholders import leftovers
+from deskhand.documents.placeholders import Columns, leftovers
 from deskhand.documents.wording import quote
 
 CHECKED = ("leftover placeholders", "broken characters", "raw Markdown")
@@ -27,7 +27,8 @@ _CODE_FONT = re.compile(r"(?i)courier|consolas|mono\b|menlo|monaco|code")
 class Text(NamedTuple):
     place: str
     text: str
-    cell: bool = False
+    column: str = ""
+    """The same for the cells of one column of a table."""
     code: bool = False
     seen: bool = True
     """False for what is only searched: deleted and hidden text, comments, alt text."""
@@ -38,7 +39,8 @@ def is_code(font_or_style: str) -> bool:
 
 
 def flaws(texts: Iterable[Text]) -> Iterator[Flaw]:
-    for place, text, cell, code, seen in texts:
+    columns = Columns[str]()
+    for place, text, column, code, seen in texts:
         if not seen:
             continue
         if broken := _BROKEN.search(text):
@@ -46,11 +48,16 @@ def flaws(texts: Iterable[Text]) -> Iterator[Flaw]:
             yield Flaw(place, f"has {broken[0]!r}, which shows as a box or as garbage in any font. {advice}.")
         if code:
             continue
-        for mark in leftovers(text):
-            if cell or mark != "None":
-                yield Flaw(place, f"has the leftover placeholder {quote(mark)}.", excusable=True)
+        if column:
+            columns.text(column, text, place)
+        yield from (_leftover(place, mark) for mark in leftovers(text))
         if raw := _MARKDOWN.search(text):
             yield Flaw(place, f"has raw Markdown, {quote(raw[0])}. Use real formatting.", excusable=True)
+    yield from (_leftover(place, "None") for place in columns.strays())
+
+
+def _leftover(place: str, mark: str) -> Flaw:
+    return Flaw(place, f"has the leftover placeholder {quote(mark)}.", excusable=True)
 
 
 def font_notes(texts: Iterable[Text]) -> Iterator[str]:

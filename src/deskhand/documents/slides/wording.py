@@ -24,8 +24,9 @@ def _texts(shape: Shape, place: str) -> Iterator[Text]:
         code = all(is_code(run.font) for run in paragraph.runs)
         yield Text(place, paragraph.text, code=code, seen=seen)
     for number, row in enumerate(() if shape.table is None else shape.table.iterfind("tr"), 1):
-        for cell in (each for each in row.iterfind("tc") if not is_covered(each)):
-            yield Text(f"{place}, row {number}", text_of(shape, cell), cell=True, seen=seen)
+        for column, cell in enumerate(row.iterfind("tc")):
+            if not is_covered(cell):
+                yield Text(f"{place}, row {number}", text_of(shape, cell), f"{place}, {column}", seen=seen)
     for data in shape.element.iterfind("graphic/graphicData"):
         yield from (Text(place, line, seen=seen) for line in graphic(data, shape.sheet.tree))
     yield from (Text(place, shape.about(name), seen=False) for name in ("title", "descr"))

@@ -9,14 +9,18 @@ from deskhand.documents.tables.values import is_value
 TITLE_ROWS = 30
 
 _YEAR = re.compile(r"(19|20)\d\d")
-_TOTAL = re.compile(r"\s*((grand |sub)?totals?\b|sum\b|summe\b|gesamt\b|[合总總小]\s*[计計])", re.IGNORECASE)
+_TOTAL = re.compile(
+    r"\s*((grand |sub)?totals?\b|sum\b|summe\b|gesamt(\b|summe|ergebnis)|[总總]和|[合总總小]\s*[计計])",
+    re.IGNORECASE,
+)
 
 
 def first_row(rows: Sequence[Row], width: int) -> Row | None:
     """The header, or the first row of a table that has none. `width` is the usual number of cells."""
     found, widest = None, width // 2
     for index, row in enumerate(rows[:TITLE_ROWS]):
-        if len(row.cells) >= width and row.filled > widest and not row.cells[0].startswith("# "):
+        wider = row.filled > widest or (not found and row.filled == widest and _opens_table(rows, index))
+        if len(row.cells) >= width and wider and not row.cells[0].startswith("# "):
             # A line such as `Exported, 2026-01-02` can be nearly as wide as the header below it.
             widest = row.filled
             if _follows_title(rows, index) and not (found and _has_values(rows[index - 1 : index])):
@@ -37,7 +41,9 @@ def is_header(row: Row) -> bool:
 
 
 def is_total(row: Row) -> bool:
-    return any(map(_TOTAL.match, row.cells[:2]))
+    """Its label may stand anywhere to the left of its figures."""
+    first = next((cell for cell in row.cells if cell.strip()), "")
+    return any(map(_TOTAL.match, (first, *row.cells[:2])))
 
 
 def _follows_title(rows: Sequence[Row], index: int) -> bool:
@@ -49,6 +55,14 @@ def _follows_title(rows: Sequence[Row], index: int) -> bool:
     if not is_header(rows[index]):
         return titled and bool(above) and not above[-1].filled
     return titled or not above[-1].filled or _has_values(rows[index + 1 : index + 2])
+
+
+def _opens_table(rows: Sequence[Row], index: int) -> bool:
+    """Lines such as `Account, 123` are as wide as a table of two columns, and a gap parts them from it."""
+    gap = index > 0 and not rows[index - 1].filled
+    return (
+        gap and rows[index].filled > 1 and is_header(rows[index]) and _has_values(rows[index + 1 : index + 2])
+    )
 
 
 def _has_values(rows: Sequence[Row]) -> bool:

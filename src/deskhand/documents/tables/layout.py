@@ -37,7 +37,7 @@ def find_layout(lines: list[tuple[int, str]], usual: str) -> Layout | None:
     fits = {each: _fit(rows) for each, rows in readings.items()}
     best = [each for each, fit in fits.items() if fit == max(fits.values()) > 0] or [usual]
     rows = readings[best[0]]
-    first = first_row(rows, _usual_width(rows)[0] if _fit(rows) else 1)
+    first = first_row(rows, _needed_width(rows) if _fit(rows) else 1)
     return first and Layout(best[0], "".join(best[1:]), _spaced(lines, best[0]), first, bool(declared))
 
 
@@ -53,6 +53,12 @@ def _usual_width(rows: list[Row]) -> tuple[int, int]:
     """The commonest number of cells above one, and how many rows have it."""
     widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
     return widths.most_common(1)[0] if widths else (1, 0)
+
+
+def _needed_width(rows: list[Row]) -> int:
+    """Some programs end every row with a separator, but not the header."""
+    width, _ = _usual_width(rows)
+    return width - all(not row.cells[-1].strip() for row in rows if len(row.cells) == width)
 
 
 def _fit(rows: list[Row]) -> int:

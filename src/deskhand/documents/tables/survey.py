@@ -14,7 +14,7 @@ from deskhand.documents.tables.layout import Layout, find_layout
 from deskhand.documents.tables.rows import Row, parse
 from deskhand.documents.wording import line_list
 
-Oddity = Literal["broken", "long", "short", "empty", "header"]
+Oddity = Literal["broken", "long", "trailing", "short", "empty", "header"]
 
 _LAYOUT_CHARACTERS = 40_000
 _SAMPLED_CELLS = 50_000
@@ -58,6 +58,11 @@ class Table:
         faults = []
         if lines := self.where("broken"):
             faults.append(f"Broken quoting at {lines}: close each quote, and double any inside.")
+        if lines := self.where("trailing"):
+            faults.append(
+                f"More separators than the header has at the end of {lines}: "
+                "pandas shifts the columns unless given index_col=False."
+            )
         if lines := self.where("long"):
             faults.append(
                 f"More cells than the header's {self.width} at {lines}: "
@@ -75,8 +80,8 @@ class Table:
             return
         self.rows += 1
         self.last = row
-        if not oddity and not self.sample_is_full:
-            self.sample.append(row)
+        if oddity not in ("broken", "long") and not self.sample_is_full:
+            self.sample.append(row._replace(cells=row.cells + [""] * (self.width - len(row.cells))))
 
     def _oddity(self, row: Row) -> Oddity | None:
         if row.broken:
@@ -84,7 +89,9 @@ class Table:
         if not "".join(row.cells).strip():
             return "empty"
         if len(row.cells) != self.width and not self.layout.first.broken:
-            return "long" if len(row.cells) > self.width else "short"
+            if len(row.cells) < self.width:
+                return "short"
+            return "long" if "".join(row.cells[self.width :]).strip() else "trailing"
         return "header" if row.cells == self.layout.first.cells and self.layout.headed else None
 
 

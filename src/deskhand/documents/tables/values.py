@@ -17,14 +17,17 @@ _BARE = re.compile(r"[-+]?[0-9.,'’\s]+(?:[eE][-+]?\d+)?")
 _EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _CODE = re.compile(r"0\d+|\d{16,}|\d{17}[Xx]")
 _ROUNDED = re.compile(r"\d[.,]\d{1,5}E\+[1-9]\d")
+_WRAPPED = re.compile(r"""="[^"]*"|[`']\d+""")
 _WIDE_DIGIT = re.compile("[０-９]")
 _SERIAL = re.compile(r"[2-6]\d{4}(?:[.,]\d+)?")
 _DATE_NAME = re.compile(r"(?<![a-z])(?:date|datum|day|time)(?![a-z])|日期|时间", re.IGNORECASE)
 _TIME = r"(?:[T\s,]+\d\d?:\d\d.*)?"
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_MONTH = (
+    r"(?:jan|ene|f[eé][bv]|m[aä]r|mrz|a[bpv]r|ma[iy]|ju[iln]|aug|ago|aoû|sep|o[ck]t|nov|d[eéi][cz])[a-z]*\.?"
+)
 _YEAR_FIRST = re.compile(rf"\d{{4}}([-/.年])\d\d?(?:(?:\1|月)\d\d?日?|(?<=-\d\d)|月){_TIME}")
 _YEAR_LAST = re.compile(rf"([0-3]?\d)([-/.])([0-3]?\d)\2(\d{{4}}|\d\d){_TIME}")
-_WORDED = re.compile(rf"(?:\d\d?[-\s]{_MONTH}|{_MONTH}\s\d\d?),?[-\s]\d{{2,4}}{_TIME}", re.IGNORECASE)
+_WORDED = re.compile(rf"(?:\d\d?\.?[-\s]{_MONTH}|{_MONTH}\s\d\d?),?[-\s]\d{{2,4}}{_TIME}", re.IGNORECASE)
 
 
 def is_value(cell: str) -> bool:
@@ -62,6 +65,8 @@ def remarks(name: str, cells: list[str]) -> Iterator[str]:
     values = list(dict.fromkeys(cell.strip() for cell in filled))
     if wide := next(filter(_WIDE_DIGIT.search, values), None):
         yield f"full-width digits ({quote(wide)})"
+    if wrapped := next(filter(_WRAPPED.fullmatch, values), None):
+        yield f"values are wrapped so that a spreadsheet keeps them as text ({quote(wrapped)})"
     dates = [value for value in values if _date_style(value)]
     numbers = [value for value in values if _NUMBER.fullmatch(value) or _CODE.fullmatch(value)]
     kind, typed = ("dates", dates) if len(dates) > len(numbers) else ("numbers", numbers)

@@ -58,25 +58,25 @@ class Story:
         self._fields = Fields(shared.fields)
         self._runs = Runs(tree, shared.styles, self.pages, self._fields)
 
-    def block(self, element: Element, place: str, *, cell: bool = False) -> Iterator[Line]:
+    def block(self, element: Element, place: str, *, column: str = "") -> Iterator[Line]:
         match element.tag:
             case "p":
-                yield from self._paragraph(element, place, cell)
+                yield from self._paragraph(element, place, column)
             case "tbl":
-                yield from self._table(element, place, cell)
+                yield from self._table(element, place, bool(column))
             case "altChunk":
                 yield self._line("[embedded content that Word merges in when it opens the file: not read]")
             case "commentRangeStart" | "commentRangeEnd":
                 self._runs.range(element)
             case "sdt" if element.find("sdtPr/showingPlcHdr") is not None:
                 yield self._line(f"[unfilled {control(element)}]")
-                yield from self.blocks(element, place, cell=cell)
+                yield from self.blocks(element, place, column=column)
             case tag if tag in _WRAPPERS:
-                yield from self.blocks(element, place, cell=cell)
+                yield from self.blocks(element, place, column=column)
 
-    def blocks(self, parent: Element, place: str, *, cell: bool = False) -> Iterator[Line]:
+    def blocks(self, parent: Element, place: str, *, column: str = "") -> Iterator[Line]:
         for child in parent:
-            yield from self.block(child, place, cell=cell)
+            yield from self.block(child, place, column=column)
 
     def note(self, kind: str, key: str, label: str, place: str) -> Iterator[Line]:
         if found := self._shared.notes.pop((kind, key), None):
@@ -97,7 +97,7 @@ class Story:
         for index, line in enumerate(Story(tree, self._shared).blocks(parent, place)):
             yield self._line(f"  {line.text}" if index else f"[{label}] {line.text.lstrip()}", aside=True)
 
-    def _paragraph(self, paragraph: Element, place: str, cell: bool) -> Iterator[Line]:
+    def _paragraph(self, paragraph: Element, place: str, column: str) -> Iterator[Line]:
         style = self._shared.styles[value(paragraph, "pPr/pStyle")]
         if switched_on(first((paragraph, *style.chain), "pPr/pageBreakBefore")) and self._shared.texts:
             self.pages.start_paragraph_on_new_page()
@@ -115,7 +115,7 @@ class Story:
         own = paragraph.find("pPr/outlineLvl")
         heading = style.heading if own is None else outline(own)
         start, text = self._start(paragraph, style, heading, spans), shown(spans).rstrip()
-        self._gather(spans, place, cell)
+        self._gather(spans, place, column)
         text += _changes(paragraph, spans)
         if text or start.strip("# -"):
             pages = pages or [self.pages.page]
@@ -130,11 +130,11 @@ class Story:
         level, label = self._shared.numbering.label(paragraph, style) if counted else (0, "")
         return ("#" * heading + " " if heading else "  " * level) + (f"{label} " if label else "")
 
-    def _gather(self, spans: list[Span], place: str, cell: bool) -> None:
+    def _gather(self, spans: list[Span], place: str, column: str) -> None:
         written = [span for span in spans if span.written and span.text]
         code = all(span.code for span in written)
         if (text := "".join(span.text for span in written if not span.unseen)).strip():
-            self._shared.texts.append(Text(place, text, cell, code))
+            self._shared.texts.append(Text(place, text, column, code))
         for why, some in groupby(written, lambda span: span.unseen):
             if why and (text := "".join(span.text for span in some)).strip():
                 self._shared.texts.append(Text(f"{place}, {why}", text, seen=False))
@@ -203,7 +203,8 @@ class Story:
         for cell in _children(element, "tc"):
             # Each cell of a row that is split across pages records the same break.
             self.pages.page = start
-            lines = list(self.blocks(cell, f"{place}, row {index}, column {len(cells)}", cell=True))
+            column = f"column {len(cells)}"
+            lines = list(self.blocks(cell, f"{place}, row {index}, {column}", column=f"{place}, {column}"))
             last = max(last, self.pages.page)
             starts += [line.page for line in lines[:1]]
             asides += [line for line in lines if line.aside]

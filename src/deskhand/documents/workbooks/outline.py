@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from itertools import islice
+from itertools import accumulate, islice
 
 from deskhand.core.wording import counted, listed
 from deskhand.documents.pages import quoted
@@ -41,10 +41,18 @@ class Outline:
         return [row for row in self.sheet.rows(last[0]) if row.number in last] if last else []
 
     @cached_property
+    def _width(self) -> int:
+        """How many of `columns` the table takes. A few cells may stand beside it, past a gap."""
+        filled = list(accumulate(self._census.kinds[column].total() for column in self.columns))
+        gaps = (n for n in range(2, len(self.columns)) if self.columns[n] > self.columns[n - 1] + 1)
+        return next((n for n in gaps if filled[n - 1] * 2 > filled[-1]), len(self.columns))
+
+    @cached_property
     def _first(self) -> table.Row | None:
+        """Without what stands beside the table."""
         if len(tables := self.sheet.features.tables) == 1:
             tops = (
-                self._as_text(row)
+                self._as_text(row, self._width)
                 for row in self._start
                 for area in tables.values()
                 if row.number == area.top
@@ -55,7 +63,7 @@ class Outline:
         for row in self._start[: 2 * TITLE_ROWS]:
             if rows and row.number > rows[-1].line + 1:
                 rows.append(table.Row(row.number - 1, []))
-            rows.append(self._as_text(row))
+            rows.append(self._as_text(row, self._width))
         widths = Counter(row.filled for row in rows if row.filled > 1)
         width, agreeing = max(widths.items(), key=lambda each: each[::-1], default=(1, 0))
         return first_row(rows, width if agreeing * 4 >= sum(1 for row in rows if row.filled) else 1)
@@ -65,8 +73,9 @@ class Outline:
         """Its cells go with `columns`."""
         if not self._first or not is_header(self._first):
             return None
-        cells = (cell for row in self._start if row.number == self._first.line for cell in row.cells)
-        return None if any(cell.kind in _NEVER_NAMES for cell in cells) else self._first
+        row = next(row for row in self._start if row.number == self._first.line)
+        names = (cell for cell in row.cells if cell.column <= self.columns[self._width - 1])
+        return None if any(cell.kind in _NEVER_NAMES for cell in names) else self._as_text(row)
 
     @property
     def top(self) -> int:
@@ -78,9 +87,9 @@ class Outline:
         """Neither the header, what is above it, nor empty rows count."""
         return len(self._census.rows) - bisect_left(self._census.rows, self.top)
 
-    def _as_text(self, row: Row) -> table.Row:
+    def _as_text(self, row: Row, width: int | None = None) -> table.Row:
         texts = {cell.column: text_of(cell) for cell in row.cells}
-        return table.Row(row.number, [texts.get(column, "") for column in self.columns])
+        return table.Row(row.number, [texts.get(column, "") for column in self.columns[:width]])
 
     def title(self) -> str:
         name = f"Sheet {quoted(self.sheet.name)}{' (hidden)' * self.sheet.hidden}"

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from deskhand.core.wording import counted, listed
 from deskhand.documents.findings import Flaw
-from deskhand.documents.placeholders import leftovers
+from deskhand.documents.placeholders import Columns, leftovers
 from deskhand.documents.wording import quote
 from deskhand.documents.workbooks.areas import place, rectangles
 from deskhand.documents.workbooks.formulas.references import Spot
@@ -25,6 +25,7 @@ class Contents:
     def __init__(self, sheet: str) -> None:
         self._sheet = sheet
         self._found: defaultdict[tuple[str, bool], list[Spot]] = defaultdict(list)
+        self._columns = Columns[Spot]()
         self.filled = self.rows = self.columns = 0
 
     def see(self, spot: Spot) -> None:
@@ -34,10 +35,12 @@ class Contents:
             self.columns = spot[1]
 
     def text(self, spot: Spot, text: str) -> None:
+        self._columns.text(spot[1], text, spot)
         for fault in _in_text(text):
             self._found[fault].append(spot)
 
     def number(self, spot: Spot, number: float, code: str) -> None:
+        self._columns.figure(spot[1])
         if not 1e15 <= abs(number) < 1e30 or "E+" in code.upper():
             return
         # A round figure has lost nothing. An identifier may end in a zero or two.
@@ -54,17 +57,21 @@ class Contents:
     def flaws(self) -> Iterator[Flaw]:
         for (what, excusable), spots in self._found.items():
             yield Flaw(where(self._sheet, spots), what, excusable, count=len(spots))
+        if spots := self._columns.strays():
+            yield Flaw(where(self._sheet, spots), _leftover("None"), True, count=len(spots))
 
     def __str__(self) -> str:
         size = f"{counted(self.rows, 'row')}, {counted(self.columns, 'column')}" if self.filled else "empty"
         return f"{self._sheet} ({size})"
 
 
+def _leftover(mark: str) -> str:
+    return f"the placeholder {quote(mark)} is left. Fill it in or remove it."
+
+
 @lru_cache(4096)
 def _in_text(text: str) -> tuple[tuple[str, bool], ...]:
-    found = [
-        (f"the placeholder {quote(mark)} is left. Fill it in or remove it.", True) for mark in leftovers(text)
-    ]
+    found = [(_leftover(mark), True) for mark in leftovers(text)]
     if "\ufffd" in text:
         found.append(("garbled text (U+FFFD). Read the source again in its right encoding.", True))
     if len(text) > _LONGEST_TEXT:
