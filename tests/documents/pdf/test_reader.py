@@ -150,6 +150,15 @@ def test_comments_bookmarks_attachments_links_and_pictures_are_told():
     assert "[Comment by Li: 太长了]\n[Highlight on '30 days']\n[Links: https://example.com/terms]" in shown
 
 
+def test_only_the_first_links_of_a_page_are_spelled_out():
+    def draw(canvas):
+        written("Menu")(canvas)
+        for n in range(8):
+            canvas.linkURL(f"https://example.com/{n}", (0, n, 9, n + 1))
+
+    assert lines(made(draw))[-1].endswith("https://example.com/4 and 3 more]")
+
+
 def test_text_beyond_the_page_is_said_to_be_left_out():
     shown = lines(made(lambda canvas: (written("Seen")(canvas), canvas.drawString(40, -50, "lost"))))
 

@@ -8,10 +8,13 @@ from typing import Any
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
+from deskhand.core.wording import listed
 from deskhand.documents.pdf.glyphs import Box, Glyph, spelled
 from deskhand.documents.pdf.opening import string
 from deskhand.documents.wording import quote
 
+_MOST_LINKS = 5
+"""A printed web page has more addresses than text."""
 _MOST = 2000
 _MARKINGS = {
     raw.FPDF_ANNOT_HIGHLIGHT: "Highlight",
@@ -55,7 +58,7 @@ def annotations_of(page: pdfium.PdfPage, glyphs: list[Glyph]) -> Annotations:
         raw.FPDFPage_CloseAnnot(handle)
     printed = "".join(glyph.text for glyph in glyphs) if links else ""
     if unseen := [link for link in dict.fromkeys(links) if link.split(":")[-1].strip("/") not in printed]:
-        found.lines.append(f"[Links: {' '.join(unseen)}]")
+        found.lines.append(f"[Links: {listed(unseen, _MOST_LINKS)}]")
     if total > _MOST:
         found.lines.append(f"[{total - _MOST:,} more fields, comments or links are left out.]")
     return found
