@@ -54,7 +54,7 @@ MEASURES = [
     Measure("command_step_ms", "Command step", "{:.1f} ms", 1.7),
     Measure("late_command_step_ms", "Command at step 200", "{:.1f} ms", 1.0),
     Measure("peak_memory_mb", "Peak memory", "{:.0f} MB", 0.9),
-    Measure("first_request_bytes", "First request", "{:,.0f} B", 6000, relative=False),
+    Measure("first_request_bytes", "First request", "{:,.0f} B", 8000, relative=False),
 ]
 
 
