@@ -6,6 +6,7 @@ import pytest
 from deskhand.models import retries
 from tests.driver import CommandLine, Driver
 from tests.scripted import ScriptedModel
+from tests.serving import Server
 
 
 @pytest.fixture(scope="session")
@@ -66,3 +67,25 @@ def cli(model, workspace):
     command_line = CommandLine(workspace)
     yield command_line
     command_line.close()
+
+
+@pytest.fixture
+def user_home(monkeypatch, tmp_path):
+    (folder := tmp_path / "user").mkdir()
+    monkeypatch.setenv("HOME", str(folder))
+    return folder
+
+
+@pytest.fixture
+def serve(workspace, user_home):
+    """Starts the server when called, so that a test can first choose its settings and environment."""
+    started = []
+    yield lambda *arguments: started.append(Server(workspace, *arguments)) or started[-1]
+    for each in started:
+        if each.process.returncode is None:
+            each.stop()
+
+
+@pytest.fixture
+def server(model, serve):
+    return serve()

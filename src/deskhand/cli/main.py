@@ -6,13 +6,13 @@ from typing import Annotated
 
 import typer
 
-from deskhand.cli import audit, checkup, conversation, grants, history, models, packages, skills
+from deskhand.cli import audit, checkup, conversation, grants, history, models, packages, serving, skills
 from deskhand.cli.output import complain
 from deskhand.core.errors import DeskhandError, WrongCall
 
 app = typer.Typer(
-    help="A work agent you can leave alone: every action is checked, recorded, verified and can be undone.",
-    no_args_is_help=True,
+    help="A work agent you can leave alone: every action is checked, recorded, verified and can be undone. "
+    "With no command, it opens the app.",
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
@@ -20,6 +20,7 @@ app = typer.Typer(
 )
 app.add_typer(conversation.app)
 app.add_typer(history.app)
+app.add_typer(serving.app)
 app.add_typer(checkup.app)
 app.add_typer(audit.app, name="audit")
 app.add_typer(grants.app, name="grant")
@@ -36,13 +37,15 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
+@app.callback(invoke_without_command=True)
 def _options(
+    context: typer.Context,
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
-    pass
+    if not context.invoked_subcommand:
+        serving.open_app()
 
 
 def main() -> None:

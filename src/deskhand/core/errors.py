@@ -9,5 +9,9 @@ class WrongCall(DeskhandError):
     """The request makes no sense as it stands, and nothing was done."""
 
 
+class NotFound(WrongCall):
+    """What it names does not exist."""
+
+
 class Refused(DeskhandError):
     """It is not allowed, whoever approves."""

@@ -9,7 +9,7 @@ from deskhand.agent.loop import Agent
 from deskhand.agent.thinking import Thinker
 from deskhand.computers.computer import Computer
 from deskhand.computers.local import LocalComputer
-from deskhand.core.errors import WrongCall
+from deskhand.core.errors import NotFound, WrongCall
 from deskhand.core.events import Actor
 from deskhand.desk.policies import Policies
 from deskhand.harness.admission import Admission
@@ -58,6 +58,16 @@ class Desk:
         await self.models.close()
         await self.journal.database.close()
 
+    def reload(self) -> None:
+        """Take up changed settings and keys. A computer that is in use keeps those that it was made with."""
+        self.settings = load_settings(self.folders)
+        self.models.reconfigure(self.settings)
+
+    async def release(self, task_id: str) -> None:
+        """Let go of an idle task's computer, unless a background command keeps it."""
+        if (computer := self._computers.get(task_id)) and not await computer.in_background():
+            self._computers.pop(task_id, None)
+
     async def open(self, task: str) -> TaskLog:
         return await TaskLog.load(self.journal, self.bell, await self.find(task))
 
@@ -67,7 +77,7 @@ class Desk:
             case [task_id]:
                 return task_id
             case []:
-                raise WrongCall(f"There is no task {task}. `deskhand tasks` lists them.")
+                raise NotFound(f"There is no task {task}. `deskhand tasks` lists them.")
             case several:
                 raise WrongCall(f"Several tasks start with {task}: {', '.join(several)}.")
 

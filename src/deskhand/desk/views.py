@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from deskhand.core import task as state
+from deskhand.core import task as tasks
+from deskhand.core.bounds import Access
 from deskhand.core.codec import canonical
+from deskhand.core.events import Mode
 from deskhand.core.files import FileChange
 from deskhand.core.requests import Waiting
 
@@ -42,7 +44,33 @@ class Task:
     usage_estimated: bool
 
 
-def view(task: state.Task) -> Task:
+@dataclass(frozen=True)
+class Status:
+    """What a task's screen needs of it at every change. It does not grow with the task."""
+
+    id: str
+    seq: int
+    title: str
+    state: tasks.State
+    waiting: str | None
+    in_turn: bool
+    """Its mode, access and model cannot change now."""
+    mode: Mode
+    access: Access
+    model: str
+    vision: bool
+    workspace: str
+
+
+def status(task: tasks.Task) -> Status:
+    setup, waiting = task.setup, task.waiting.kind if task.waiting else None
+    chosen = (setup.mode, setup.access, str(setup.model), setup.model.vision)
+    return Status(
+        task.id, task.seq, task.title, task.state, waiting, bool(task.turn), *chosen, task.workspace
+    )
+
+
+def view(task: tasks.Task) -> Task:
     files = task.deliverables.values()
     return Task(
         id=task.id,
@@ -91,7 +119,7 @@ def _check(what: str, by: str, passed: bool | None, note: str) -> Fields:
     return {"what": what, "by": by, "passed": passed, "note": note}
 
 
-def _step(task: state.Task, step: state.Step) -> Fields:
+def _step(task: tasks.Task, step: tasks.Step) -> Fields:
     started, ended = step.started, step.ended
     return {
         "n": step.n,

@@ -48,6 +48,10 @@ class Models:
         why = "spent its whole output on reasoning" if reply.cut else "sent an empty reply"
         raise Failure("transient", f"{why} {_BLANK_ATTEMPTS} times").final(model, None)
 
+    def reconfigure(self, settings: Settings) -> None:
+        self._settings = settings
+        self._endpoints.clear()
+
     def missing_key(self, model: ModelRef) -> str | None:
         try:
             key_for(model, self._settings, self.keys)

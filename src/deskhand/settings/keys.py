@@ -24,7 +24,7 @@ class Keys:
 
     def __init__(self, folders: Folders) -> None:
         self._folders = folders
-        self._file = folders.config / "keys.json"
+        self.file = folders.config / "keys.json"
         self._service = f"Deskhand ({folders.config})"
         self._known = {value.strip() for name, value in os.environ.items() if name.endswith("_API_KEY")}
 
@@ -52,7 +52,7 @@ class Keys:
         from filelock import FileLock
 
         self._folders.create()
-        with FileLock(self._file.with_suffix(".lock")):
+        with FileLock(self.file.with_suffix(".lock")):
             saved = self._read()
             in_keyring = self._to_keyring(name, value)
             self._write({**saved, name: None if in_keyring else value})
@@ -63,7 +63,7 @@ class Keys:
         return f"the system keyring ({backend.name})" if backend else self._file_in_words()
 
     def _file_in_words(self) -> str:
-        return f"{self._file}, which only you can read"
+        return f"{self.file}, which only you can read"
 
     def _from_keyring(self, name: str) -> str | None:
         try:
@@ -82,29 +82,29 @@ class Keys:
 
     def _read(self) -> dict[str, str | None]:
         try:
-            saved = json.loads(self._file.read_bytes())
+            saved = json.loads(self.file.read_bytes())
         except FileNotFoundError:
             return {}
         except OSError as error:
-            raise DeskhandError(f"{self._file} cannot be read: {error.strerror}.") from None
+            raise DeskhandError(f"{self.file} cannot be read: {error.strerror}.") from None
         except ValueError:
             saved = None
         if not isinstance(saved, dict) or not all(isinstance(key, str | None) for key in saved.values()):
-            raise DeskhandError(f"{self._file} is damaged. Mend it, or delete it and save the keys again.")
+            raise DeskhandError(f"{self.file} is damaged. Mend it, or delete it and save the keys again.")
         return saved
 
     def _write(self, saved: dict[str, str | None]) -> None:
         # mkstemp makes the file private before anything is in it.
-        descriptor, draft = tempfile.mkstemp(dir=self._file.parent, prefix="keys.")
+        descriptor, draft = tempfile.mkstemp(dir=self.file.parent, prefix="keys.")
         try:
             with open(descriptor, "w", encoding="utf-8") as file:
                 json.dump(saved, file, indent=2)
                 file.flush()
                 os.fsync(descriptor)
-            os.replace(draft, self._file)
+            os.replace(draft, self.file)
         except OSError as error:
             os.unlink(draft)
-            raise DeskhandError(f"The key was not saved in {self._file}: {error.strerror}.") from None
+            raise DeskhandError(f"The key was not saved in {self.file}: {error.strerror}.") from None
 
 
 def _keyring() -> "KeyringBackend | None":

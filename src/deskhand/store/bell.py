@@ -17,6 +17,9 @@ from deskhand.core.messages import Progress
 Listener = Callable[[Progress | None], None]
 """Gets None when the task has new events."""
 
+EVERY = "every"
+"""In place of a task's id: rung when any task has new events, and given no text."""
+
 # Characters. Escaped and framed, they fit what a pipe writes in one piece.
 _PIECE = (getattr(select, "PIPE_BUF", 512) - 40) // 6
 
@@ -31,10 +34,12 @@ class Bell:
         self._pipes: dict[str, int] = {}
 
     def ring(self, task_id: str, progress: Progress | None = None) -> None:
-        self._tell(task_id, progress)
+        audience = (task_id,) if progress else (task_id, EVERY)
+        for each in audience:
+            self._tell(each, progress)
         with suppress(FileNotFoundError):
             for name in os.listdir(self._folder):
-                if name.startswith(task_id) and not name.endswith(self._name):
+                if name.startswith(audience) and not name.endswith(self._name):
                     _send(os.path.join(self._folder, name), progress)
 
     @contextmanager

@@ -61,6 +61,11 @@ class Catalog:
         """Tasks that ought to have a runner, and those whose deadline has passed."""
         return [task_id for (task_id,) in await self._query("SELECT id FROM tasks WHERE attention <= ?", now)]
 
+    async def next_attention(self) -> float | None:
+        """The nearest deadline, or 0 while a task ought to have a runner."""
+        [(moment,)] = await self._query("SELECT min(attention) FROM tasks WHERE attention IS NOT NULL")
+        return None if moment is None else float(moment)
+
     async def runnable(self) -> list[str]:
         """The pending tasks, oldest first."""
         rows = await self._query("SELECT id FROM tasks WHERE state = 'pending' ORDER BY created")

@@ -20,6 +20,8 @@ POLL = 0.5
 class TaskLog:
     def __init__(self, journal: Journal, bell: Bell, task_id: str, whole: Tail) -> None:
         self.task = fold(task_id, whole.records)
+        self.records = list(whole.records)
+        """All of them, so that event N is at N - 1."""
         self.epoch: int | None = None
         """Of the lease, while this process holds it."""
         self.on_record: Callable[[Record], None] = lambda record: None
@@ -95,6 +97,9 @@ class TaskLog:
         while not reached(self.task):
             await self._changed.wait()
 
+    async def past(self, seq: int) -> None:
+        await self.until(lambda task: task.seq > seq)
+
     def stream(self, progress: Progress) -> None:
         self._bell.ring(self.task.id, progress)
 
@@ -107,6 +112,7 @@ class TaskLog:
         for record in tail.records:
             if record.seq > self.task.seq:  # After `on_record` has failed, the same tail is read again.
                 apply(self.task, record)
+                self.records.append(record)
                 self.on_record(record)
         self._known = tail.end
         if tail.records:

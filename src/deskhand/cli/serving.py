@@ -1,0 +1,62 @@
+"""Starting the server, and opening the app."""
+
+import asyncio
+import threading
+from typing import Annotated
+
+import typer
+
+from deskhand.cli.output import show
+from deskhand.core.errors import DeskhandError
+from deskhand.settings.folders import Folders
+
+app = typer.Typer()
+
+
+@app.command()
+def serve(
+    port: Annotated[int | None, typer.Option(min=0, max=65535, help="0 takes any free one.")] = None,
+    no_worker: Annotated[bool, typer.Option("--no-worker", help="Take tasks, but run none.")] = False,
+) -> None:
+    """Serve the API and the app on this computer, and run tasks, until stopped."""
+    from deskhand.server import listening
+
+    asyncio.run(listening.serve(port, lambda url, _: print(f"ready {url}", flush=True), works=not no_worker))
+
+
+def open_app() -> None:
+    from deskhand.server import listening
+    from deskhand.server.credentials import Credentials
+
+    def on_ready(url: str, credentials: Credentials) -> None:
+        show(f"Deskhand is at {url}. Tasks run on when its window closes. Ctrl-C ends it.")
+        # A browser that lives in the terminal would keep the server from answering it.
+        threading.Thread(target=_browse, args=(url, credentials.new_code()), daemon=True).start()
+
+    try:
+        asyncio.run(listening.serve(None, on_ready, works=True))
+    except listening.AlreadyServing as running:
+        show(str(running))
+        _browse(running.url, _code_from(running.url))
+
+
+def _browse(url: str, code: str) -> None:
+    import webbrowser
+
+    if not webbrowser.open(link := f"{url}/#code={code}"):
+        show(f"Open this link, which signs in once: {link}")
+
+
+def _code_from(url: str) -> str:
+    import httpx2
+
+    from deskhand.server.credentials import owner_token
+
+    headers = {"authorization": f"Bearer {owner_token(Folders.find())}"}
+    try:
+        answer = httpx2.post(f"{url}/api/sign-in/codes", headers=headers, trust_env=False, timeout=30)
+        return str(answer.raise_for_status().json()["code"])
+    except httpx2.HTTPError:
+        raise DeskhandError(
+            "It did not let this command sign in. Set DESKHAND_TOKEN as it has it, or end it and start again."
+        ) from None

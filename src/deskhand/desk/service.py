@@ -1,0 +1,142 @@
+"""A desk that stays open: it runs tasks in the background, fires deadlines and takes up what was left."""
+
+import asyncio
+import logging
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+from deskhand.core import events as e
+from deskhand.core.errors import DeskhandError
+from deskhand.core.messages import Progress
+from deskhand.desk import runner
+from deskhand.desk.desk import Desk
+from deskhand.store.bell import EVERY
+from deskhand.store.tasklog import TaskLog
+
+_KEPT_OPEN = 8
+_SETTLE_SECONDS = 1
+"""After a change. It also lets a command take the lease of the task that it has just made."""
+_BUSY_SECONDS = 5
+_IDLE_SECONDS = 60
+
+logger = logging.getLogger(__name__)
+
+
+class Service:
+    def __init__(self, desk: Desk, *, works: bool = True) -> None:
+        self.desk = desk
+        self.obstacles: dict[str, str] = {}
+        """Why a pending task cannot run here. It is tried again when the user acts or settings change."""
+        self.drafts: dict[str, list[Progress]] = {}
+        """What has streamed of each reply that is not on record yet."""
+        self._works = works
+        self._logs: dict[str, TaskLog] = {}
+        self._runs: dict[str, asyncio.Task[None]] = {}
+        self._stamp = self._configuration()
+
+    @asynccontextmanager
+    async def working(self) -> AsyncIterator[None]:
+        """What runs when it ends is cut as by a crash, and recovered in the same way."""
+        watcher = asyncio.create_task(self._watch())
+        try:
+            yield
+        finally:
+            for job in (jobs := [watcher, *self._runs.values()]):
+                job.cancel()
+            await asyncio.gather(*jobs, return_exceptions=True)
+
+    async def open(self, task: str) -> TaskLog:
+        """Up to date, and shared by all who have it open, so that a long task is folded once."""
+        task_id = task if task in self._logs else await self.desk.find(task)
+        if log := self._logs.get(task_id):
+            await log.refresh()
+        return await self._keep(log or await self.desk.open(task_id))
+
+    async def attend(self, log: TaskLog) -> None:
+        """See to it that the task runs until it rests. Returns at once."""
+        log = await self._keep(log)
+        self.obstacles.pop(task_id := log.task.id, None)
+        if self._works and task_id not in self._runs and not log.task.rests:
+            self._runs[task_id] = asyncio.create_task(self._run(log))
+
+    async def forget(self, task_id: str) -> None:
+        self._logs.pop(task_id, None)
+        await self.desk.release(task_id)
+
+    async def follow_settings(self) -> None:
+        """Raises, each time, while the settings file does not load."""
+        if (stamp := self._configuration()) != self._stamp:
+            self.desk.reload()
+            self._stamp = stamp
+            for task_id in [each for each in self._logs if each not in self._runs]:
+                await self.desk.release(task_id)
+            if self.obstacles:
+                self.obstacles.clear()
+                self.desk.bell.ring(EVERY)
+
+    def _configuration(self) -> list[tuple[int, int]]:
+        files = (self.desk.folders.settings_file, self.desk.models.keys.file)
+        return [(found.st_ino, found.st_mtime_ns) for found in (f.stat() for f in files if f.exists())]
+
+    async def _keep(self, log: TaskLog) -> TaskLog:
+        log = self._logs[log.task.id] = self._logs.pop(log.task.id, log)
+        for task_id in [each for each in self._logs if each not in self._runs][:-_KEPT_OPEN]:
+            await self.forget(task_id)
+        return log
+
+    async def _run(self, log: TaskLog) -> None:
+        task_id = log.task.id
+        draft = self.drafts.setdefault(task_id, [])
+
+        def on_progress(progress: Progress) -> None:
+            if progress.kind == "retry":
+                draft.clear()
+            draft.append(progress)
+
+        log.on_record = lambda record: draft.clear() if _ends_draft(record.event) else None
+        try:
+            # A message that came while the last turn wound down found this run still going.
+            while not log.task.rests:
+                await runner.run_until_rest(self.desk, log, on_progress)
+        except Exception as error:
+            if not isinstance(error, DeskhandError | OSError):
+                logger.exception("Task %s met a fault in Deskhand.", task_id)
+            self.obstacles[task_id] = str(error) or type(error).__name__
+            log.stream(Progress("status", self.obstacles[task_id]))
+        finally:
+            del self._runs[task_id], self.drafts[task_id]
+
+    async def _watch(self) -> None:
+        rung = asyncio.Event()
+        with self.desk.bell.listening(EVERY, lambda _: rung.set()):
+            while True:
+                rung.clear()
+                pause: float = _IDLE_SECONDS
+                with suppress(DeskhandError, OSError):  # The next request says what is wrong.
+                    pause = await self._look_round()
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(pause):
+                        await rung.wait()
+                    await asyncio.sleep(_SETTLE_SECONDS)
+
+    async def _look_round(self) -> float:
+        """Returns the seconds until the next look."""
+        await self.follow_settings()
+        catalog = self.desk.catalog
+        for task_id in await catalog.needing_attention(time.time()):
+            with suppress(DeskhandError, OSError):
+                if task_id not in self._runs:
+                    await runner.tidy(self.desk, await self.open(task_id))
+        for task_id in await catalog.runnable() if self._works else ():
+            with suppress(DeskhandError, OSError):
+                if task_id not in self.obstacles:
+                    await self.attend(await self.open(task_id))
+        if (moment := await catalog.next_attention()) is None:
+            return _IDLE_SECONDS
+        return min(left, _IDLE_SECONDS) if (left := moment - time.time()) > 0 else _BUSY_SECONDS
+
+
+def _ends_draft(event: e.Event) -> bool:
+    cut = isinstance(event, e.MessageSent) and event.interrupt
+    return cut or isinstance(event, e.ModelReplied | e.TurnEnded | e.Compacted | e.ModelChanged)

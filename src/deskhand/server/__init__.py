@@ -1,0 +1,1 @@
+"""The HTTP API and the built app. It translates, and decides nothing."""

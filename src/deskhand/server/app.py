@@ -1,0 +1,49 @@
+"""The API and the app, put together."""
+
+from importlib.metadata import version
+
+from fastapi import APIRouter, Depends, FastAPI
+from fastapi.security import HTTPBearer
+
+from deskhand.desk.service import Service
+from deskhand.server.credentials import Credentials
+from deskhand.server.failures import RESPONSES, handle_failures
+from deskhand.server.guard import Guard
+from deskhand.server.pages import Pages
+from deskhand.server.routes import live, sessions, tasks
+
+_PARTS = (
+    sessions,
+    tasks,
+    live,
+)
+
+
+def api() -> FastAPI:
+    app = FastAPI(
+        title="Deskhand",
+        version=version("deskhand"),
+        openapi_url="/api/openapi.json",
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+    )
+    # It only describes the credential. The guard is what wants it.
+    guarded = APIRouter(dependencies=[Depends(HTTPBearer(auto_error=False))], responses=RESPONSES)
+    for part in _PARTS:
+        guarded.include_router(part.router, tags=[part.__name__.rpartition(".")[2]])
+    app.include_router(guarded, prefix="/api")
+    app.include_router(sessions.unguarded, prefix="/api")
+    handle_failures(app)
+    return app
+
+
+def whole(service: Service, credentials: Credentials) -> FastAPI:
+    app, pages = api(), Pages()
+    app.state.service, app.state.credentials = service, credentials
+    missing = app.router.default
+    app.router.default = lambda scope, *ends: (missing if scope["path"].startswith("/api/") else pages)(
+        scope, *ends
+    )
+    app.add_middleware(Guard, credentials)
+    return app

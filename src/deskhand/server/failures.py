@@ -1,0 +1,38 @@
+"""Every failure is answered as `{"detail": "what happened, and what to do next"}`."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from starlette.responses import JSONResponse
+
+from deskhand.core.errors import DeskhandError, NotFound, WrongCall
+from deskhand.core.wording import listed
+
+
+@dataclass(frozen=True)
+class Failure:
+    detail: str
+
+
+RESPONSES: dict[int | str, dict[str, Any]] = {"4XX": {"model": Failure}}
+
+
+def handle_failures(app: FastAPI) -> None:
+    for kind in (DeskhandError, OSError, RequestValidationError):
+        app.add_exception_handler(kind, _answer)
+
+
+async def _answer(_: Request, error: Exception) -> JSONResponse:
+    match error:
+        case RequestValidationError():
+            faults = [f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()]
+            status, detail = 422, listed(faults, 5)
+        case NotFound():
+            status, detail = 404, str(error)
+        case WrongCall():
+            status, detail = 400, str(error)
+        case _:
+            status, detail = 409, str(error)
+    return JSONResponse({"detail": detail.encode(errors="replace").decode()}, status)

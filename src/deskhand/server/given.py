@@ -1,0 +1,36 @@
+"""What routes are handed."""
+
+from typing import Annotated
+
+from fastapi import Depends, Request
+from pydantic import BaseModel, ConfigDict
+
+from deskhand.desk.desk import Desk
+from deskhand.desk.service import Service
+from deskhand.store.tasklog import TaskLog
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True, allow_inf_nan=False)
+
+
+async def _service(request: Request) -> Service:
+    service: Service = request.app.state.service
+    await service.follow_settings()
+    return service
+
+
+TheService = Annotated[Service, Depends(_service)]
+
+
+async def _desk(service: TheService) -> Desk:
+    return service.desk
+
+
+async def _log(service: TheService, id: str) -> TaskLog:
+    return await service.open(id)
+
+
+TheDesk = Annotated[Desk, Depends(_desk)]
+Log = Annotated[TaskLog, Depends(_log)]
+"""The task that `{id}` names."""

@@ -1,0 +1,42 @@
+"""Server-sent events."""
+
+from collections.abc import AsyncIterator
+from contextlib import aclosing
+from typing import Annotated
+
+from fastapi import APIRouter, Header, Query
+from fastapi.sse import EventSourceResponse, ServerSentEvent
+
+from deskhand.core.events import Record
+from deskhand.desk import live
+from deskhand.desk.views import moment, plain
+from deskhand.server.given import Log, TheService
+
+router = APIRouter()
+
+
+@router.get("/tasks/{id}/events", response_class=EventSourceResponse)
+async def events(
+    service: TheService,
+    log: Log,
+    after: Annotated[int, Query(ge=0)] = 0,
+    brief: Annotated[bool, Query(description="Leave out each event's `data`.")] = False,
+    last_event_id: Annotated[int, Header(ge=0)] = 0,
+) -> AsyncIterator[ServerSentEvent]:
+    """The events past number `after`, then live. Streaming text comes as `progress`, which is not stored."""
+    async with aclosing(live.happenings(service, log, max(after, last_event_id))) as happenings:
+        async for each in happenings:
+            if isinstance(each, Record):
+                head = {"seq": each.seq, "at": moment(each.at), "type": type(each.event).__name__}
+                rest = {} if brief else {"actor": plain(each.actor), "data": plain(each.event)}
+                yield ServerSentEvent(data=head | rest, id=str(each.seq))
+            else:
+                yield ServerSentEvent(data=plain(each), event="progress")
+
+
+@router.get("/changes", response_class=EventSourceResponse)
+async def changes(service: TheService) -> AsyncIterator[ServerSentEvent]:
+    """A message at once, and another whenever any task has changed."""
+    async with aclosing(live.changes(service)) as rings:
+        async for _ in rings:
+            yield ServerSentEvent(data="changed")

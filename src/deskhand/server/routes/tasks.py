@@ -1,0 +1,127 @@
+"""Starting a task, speaking to it and answering it. Each returns at once, and the task runs on."""
+
+from typing import Annotated
+
+from fastapi import APIRouter
+from pydantic import AwareDatetime, Field
+
+from deskhand.core.bounds import Access
+from deskhand.core.events import Mode
+from deskhand.desk import answers, runner, tasks
+from deskhand.desk.service import Service
+from deskhand.desk.views import Status, Task, status, view
+from deskhand.server.given import Body, Log, TheService
+from deskhand.store.tasklog import TaskLog
+
+router = APIRouter(prefix="/tasks")
+
+
+class Choices(Body):
+    """What is left out comes from the task, or for a new one from the settings."""
+
+    mode: Mode | None = None
+    access: Access | None = None
+    model: str | None = None
+    checks: tuple[str, ...] = ()
+
+    def chosen(self) -> tasks.Choices:
+        return tasks.Choices(self.mode, self.access, self.model, self.checks)
+
+
+class NewTask(Choices):
+    prompt: str
+    workspace: str
+
+
+class NewMessage(Choices):
+    text: str
+    interrupt: bool = False
+
+
+class Resumption(Body):
+    model: str | None = None
+    without_last_step: bool = False
+
+
+class Settling(Body):
+    request: int | None = None
+    """`waiting.id`. With it, an answer never goes to a later request."""
+
+
+class Approving(Settling):
+    for_task: bool = False
+    until: AwareDatetime | None = None
+
+
+class Denying(Settling):
+    reason: str = ""
+
+
+class Answering(Settling):
+    answers: Annotated[list[str], Field(max_length=100)]
+    """One for each question. An empty one leaves that question to the agent."""
+
+
+@router.post("")
+async def start(service: TheService, body: NewTask) -> Task:
+    return await _going_on(
+        service, await tasks.start(service.desk, body.prompt, body.workspace, body.chosen())
+    )
+
+
+@router.get("/{id}")
+async def show(log: Log) -> Task:
+    return view(log.task)
+
+
+@router.get("/{id}/status")
+async def show_status(log: Log) -> Status:
+    return status(log.task)
+
+
+@router.post("/{id}/messages")
+async def send(service: TheService, log: Log, body: NewMessage) -> Task:
+    """Begins the next turn, or joins the one that runs. It settles what the task waits for."""
+    await tasks.send(service.desk, log, body.text, body.chosen(), interrupt=body.interrupt)
+    return await _going_on(service, log)
+
+
+@router.post("/{id}/stop")
+async def stop(service: TheService, log: Log) -> Task:
+    await tasks.stop(service.desk, log)
+    await runner.tidy(service.desk, log)
+    return await _going_on(service, log)
+
+
+@router.post("/{id}/resume")
+async def resume(service: TheService, log: Log, body: Resumption) -> Task:
+    choices = tasks.Choices(model=body.model)
+    await tasks.resume(service.desk, log, choices, without_last_step=body.without_last_step)
+    return await _going_on(service, log)
+
+
+@router.post("/{id}/approve")
+async def approve(service: TheService, log: Log, body: Approving) -> Task:
+    answers.expect(log.task, body.request)
+    until = body.until.timestamp() if body.until else None
+    await answers.approve(service.desk, log, for_task=body.for_task, until=until)
+    return await _going_on(service, log)
+
+
+@router.post("/{id}/deny")
+async def deny(service: TheService, log: Log, body: Denying) -> Task:
+    answers.expect(log.task, body.request)
+    await answers.deny(service.desk, log, body.reason)
+    return await _going_on(service, log)
+
+
+@router.post("/{id}/answer")
+async def answer(service: TheService, log: Log, body: Answering) -> Task:
+    answers.expect(log.task, body.request)
+    await answers.answer(service.desk, log, body.answers)
+    return await _going_on(service, log)
+
+
+async def _going_on(service: Service, log: TaskLog) -> Task:
+    await service.attend(log)
+    return view(log.task)

@@ -1,0 +1,42 @@
+from pathlib import Path
+
+from tests.serving import TOKEN
+
+AXE = Path(__file__).resolve().parents[2] / "web" / "node_modules" / "axe-core" / "axe.min.js"
+STILL = """() => document.getAnimations().every(
+    each => each.playState != "running" || !isFinite(each.effect.getComputedTiming().endTime))"""
+DESKTOP, PHONE = {"width": 1360, "height": 860}, {"width": 390, "height": 800}
+
+
+class Browser:
+    def __init__(self, chromium):
+        self.chromium, self.crashes = chromium, []
+
+    async def open(self, server, path="/", *, phone=False, dark=False, chinese=False, signed_in=True):
+        context = await self.chromium.new_context(
+            base_url=server.url,
+            viewport=PHONE if phone else DESKTOP,
+            has_touch=phone,
+            color_scheme="dark" if dark else "light",
+            locale="zh-CN" if chinese else "en-US",
+            reduced_motion="reduce",
+            permissions=["clipboard-read", "clipboard-write"],
+        )
+        page = await context.new_page()
+        page.on("pageerror", self.crashes.append)
+        await page.goto(f"{path}#code={TOKEN}" if signed_in else path)
+        return page
+
+
+async def assert_accessible(page):
+    """axe finds nothing serious, and nothing sticks out sideways."""
+    await page.evaluate(AXE.read_text("utf-8"))
+    await page.wait_for_function(STILL)
+    found = await page.evaluate(
+        "axe.run({iframes: false, resultTypes: ['violations']}).then(r => r.violations)"
+    )
+    serious = [each for each in found if each["impact"] in ("serious", "critical")]
+    assert [
+        (each["id"], [(n["html"], n["failureSummary"]) for n in each["nodes"][:3]]) for each in serious
+    ] == []
+    assert await page.evaluate("document.documentElement.scrollWidth <= innerWidth")

@@ -1,0 +1,76 @@
+"""`deskhand serve` in a process of its own, and a client of it."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from contextlib import contextmanager
+
+import httpx2
+
+from tests.driver import eventually
+
+TOKEN = "the-owners-token"
+
+
+class Server:
+    def __init__(self, workspace, *arguments):
+        self.workspace, self.port, self._arguments = workspace, 0, arguments
+        self.start()
+
+    def start(self):
+        """Again on the same port, after `stop`."""
+        self._errors = tempfile.TemporaryFile("w+")  # noqa: SIM115
+        self.process = subprocess.Popen(
+            [sys.executable, "-m", "deskhand", "serve", "--port", str(self.port), *self._arguments],
+            env={**os.environ, "DESKHAND_TOKEN": TOKEN},
+            cwd=self.workspace,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=self._errors,
+            text=True,
+        )
+        ready, _, self.url = self.process.stdout.readline().strip().partition(" ")
+        assert ready == "ready", self.stop()
+        self.port = int(self.url.rpartition(":")[2])
+        headers = {"authorization": f"Bearer {TOKEN}"}
+        self.http = httpx2.Client(base_url=f"{self.url}/api", headers=headers, trust_env=False, timeout=60)
+
+    def stop(self, *, kill=False):
+        """Returns what it complained of."""
+        self.process.kill() if kill else self.process.terminate()
+        self.process.communicate(timeout=30)
+        self._errors.seek(0)
+        errors = self._errors.read()
+        assert "Traceback" not in errors, errors
+        return errors
+
+    def call(self, method, path, status=200, **options):
+        answer = self.http.request(method, path, **options)
+        assert answer.status_code == status, answer.text
+        return answer.json() if answer.content else None
+
+    def get(self, path, /, *, status=200, **query):
+        return self.call("GET", path, status, params=query)
+
+    def post(self, path, /, *, status=200, **body):
+        return self.call("POST", path, status, json=body)
+
+    def begin(self, prompt="Do the job", **choices):
+        return self.post("/tasks", prompt=prompt, **{"workspace": str(self.workspace), **choices})
+
+    def rested(self, task):
+        def at_rest():
+            now = self.get(f"/tasks/{task['id']}")
+            return now["state"] not in ("pending", "running") and now
+
+        return eventually(at_rest)
+
+    def run(self, prompt="Do the job", **choices):
+        return self.rested(self.begin(prompt, **choices))
+
+    @contextmanager
+    def events(self, path, headers=None, **query):
+        with self.http.stream("GET", path, params=query, headers=headers) as stream:
+            yield (json.loads(line[5:]) for line in stream.iter_lines() if line.startswith("data:"))

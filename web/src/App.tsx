@@ -1,0 +1,23 @@
+import { MantineProvider } from "@mantine/core";
+import { ModalsProvider } from "@mantine/modals";
+import { Notifications } from "@mantine/notifications";
+import { QueryClientProvider } from "@tanstack/react-query";
+import { queries } from "./api/queries";
+import { useToken } from "./api/session";
+import { theme, variables } from "./look/theme";
+import { Shell } from "./shell/Shell";
+import { SignedOut } from "./shell/SignedOut";
+
+export function App() {
+  const token = useToken();
+  return (
+    <MantineProvider theme={theme} cssVariablesResolver={variables} defaultColorScheme="auto">
+      <QueryClientProvider client={queries}>
+        <ModalsProvider>
+          <Notifications position="top-right" limit={3} />
+          {token ? <Shell /> : <SignedOut />}
+        </ModalsProvider>
+      </QueryClientProvider>
+    </MantineProvider>
+  );
+}

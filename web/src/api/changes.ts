@@ -1,0 +1,55 @@
+import { useEffect, useEffectEvent, useState } from "react";
+import { openStream } from "./stream";
+
+type News = "changed" | "lost";
+
+const heard = new EventTarget();
+let following = false;
+
+// A browser allows six connections to a server, so one tab listens and tells the others.
+function follow() {
+  if (following) return;
+  following = true;
+  const tabs = new BroadcastChannel("changes");
+  const tell = (news: News) => heard.dispatchEvent(new Event(news));
+  const tellAll = (news: News) => {
+    tell(news);
+    tabs.postMessage(news);
+  };
+  tabs.onmessage = ({ data }) => tell(data);
+  const listen = () =>
+    new Promise<void>((done) => {
+      const stream = openStream("/api/changes");
+      stream.onmessage = () => tellAll("changed");
+      stream.onerror = () => {
+        tellAll("lost");
+        if (stream.readyState === stream.CLOSED) done();
+      };
+    });
+  void navigator.locks.request("changes", listen).then(() => {
+    following = false;
+    tabs.close();
+  });
+}
+
+function useNews(news: News, act: () => void) {
+  const latest = useEffectEvent(act);
+  useEffect(() => {
+    const listener = () => latest();
+    follow();
+    heard.addEventListener(news, listener);
+    return () => heard.removeEventListener(news, listener);
+  }, [news]);
+}
+
+/** Called when any task has changed, in any process, and when the server is back. */
+export function useChanges(act: () => void) {
+  useNews("changed", act);
+}
+
+export function useConnected() {
+  const [connected, setConnected] = useState(true);
+  useNews("changed", () => setConnected(true));
+  useNews("lost", () => setConnected(false));
+  return connected;
+}

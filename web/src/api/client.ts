@@ -1,0 +1,37 @@
+import createClient from "openapi-fetch";
+import createHooks from "openapi-react-query";
+import type { components, paths } from "./schema";
+import { token } from "./session";
+
+export type Schemas = components["schemas"];
+
+/** Its message is the server's own, which says what happened and what to do next. */
+export class Failure extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** `fetch` with the credential. */
+export async function signedFetch(input: RequestInfo | URL, init?: RequestInit) {
+  const request = new Request(input, init);
+  request.headers.set("authorization", `Bearer ${token.get()}`);
+  const answer = await fetch(request);
+  if (answer.status === 401) token.set("");
+  return answer;
+}
+
+/** `api.GET(...)` and its like throw a `Failure`, and never return an error. */
+export const api = createClient<paths>({ fetch: signedFetch });
+api.use({
+  async onResponse({ response }) {
+    if (response.ok) return;
+    const body = await response.json().catch(() => ({}));
+    throw new Failure(response.status, body.detail ?? response.statusText);
+  },
+});
+
+export const $api = createHooks(api);

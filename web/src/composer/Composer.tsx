@@ -1,0 +1,4 @@
+/** The input at the foot of a task. */
+export function TaskComposer(_: { id: string }) {
+  return null;
+}

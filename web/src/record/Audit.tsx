@@ -1,0 +1,3 @@
+export function Audit(_: { id: string }) {
+  return null;
+}

@@ -1,0 +1,3 @@
+export function Changes(_: { id: string; onOpenFile: (path: string) => void }) {
+  return null;
+}

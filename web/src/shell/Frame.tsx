@@ -1,0 +1,54 @@
+import { Drawer } from "@mantine/core";
+import { type ReactNode, useMemo, useState } from "react";
+import { useLocation } from "wouter";
+import { useConnected } from "../api/changes";
+import { remembered } from "../look/remembered";
+import { useIsPhone } from "../look/screen";
+import { common } from "../words/common";
+import { words } from "../words/language";
+import css from "./Frame.module.css";
+import { SideContext } from "./side";
+
+const t = words({ tasks: ["Tasks", "任务"] });
+const unfolded = remembered("sidebar", true);
+
+export function Frame({ side, children }: { side: ReactNode; children: ReactNode }) {
+  const phone = useIsPhone();
+  const [location] = useLocation();
+  const [drawnAt, setDrawnAt] = useState<string | null>(null);
+  if (drawnAt !== null && drawnAt !== location) setDrawnAt(null);
+  const wide = unfolded.use();
+  const shown = phone ? drawnAt !== null : wide;
+  const state = useMemo(
+    () => ({ shown, toggle: () => (phone ? setDrawnAt(shown ? null : location) : unfolded.set(!shown)) }),
+    [shown, phone, location],
+  );
+  const connected = useConnected();
+
+  return (
+    <SideContext value={state}>
+      <div className={css.frame}>
+        {phone ? (
+          <Drawer.Root opened={shown} onClose={state.toggle} size={300}>
+            <Drawer.Overlay />
+            <Drawer.Content aria-label={t.tasks} classNames={{ content: css.drawer }}>
+              {side}
+            </Drawer.Content>
+          </Drawer.Root>
+        ) : (
+          <nav className={css.side} aria-label={t.tasks} hidden={!shown}>
+            {side}
+          </nav>
+        )}
+        <main className={css.main}>
+          {!connected && (
+            <div role="alert" className={css.lost}>
+              {common.unreachable}
+            </div>
+          )}
+          {children}
+        </main>
+      </div>
+    </SideContext>
+  );
+}

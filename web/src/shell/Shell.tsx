@@ -1,0 +1,30 @@
+import { Route, Switch } from "wouter";
+import { Home } from "../home/Home";
+import { Search } from "../search/Search";
+import { Settings } from "../settings/Settings";
+import { TaskPage } from "../task/TaskPage";
+import { Sidebar } from "../tasks/Sidebar";
+import { FirstRun } from "../welcome/FirstRun";
+import { language, locale } from "../words/language";
+import { Frame } from "./Frame";
+
+export function Shell() {
+  const spoken = language.use();
+  document.documentElement.lang = locale();
+  return (
+    <FirstRun key={spoken}>
+      <Frame side={<Sidebar />}>
+        <Switch>
+          <Route path="/tasks/:id/:view?">
+            {({ id, view }) => <TaskPage key={id} id={id} view={view} />}
+          </Route>
+          <Route path="/settings/:section?">{({ section }) => <Settings section={section} />}</Route>
+          <Route>
+            <Home />
+          </Route>
+        </Switch>
+      </Frame>
+      <Search />
+    </FirstRun>
+  );
+}

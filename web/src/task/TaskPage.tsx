@@ -1,0 +1,103 @@
+import { Button, Center, Drawer, SegmentedControl, Stack, Text, Title } from "@mantine/core";
+import { useDocumentTitle, useMediaQuery } from "@mantine/hooks";
+import { useCallback, useState } from "react";
+import { Link, useLocation, useSearchParams } from "wouter";
+import { useChanges } from "../api/changes";
+import { TaskComposer } from "../composer/Composer";
+import { Conversation } from "../conversation/Conversation";
+import { useIsPhone } from "../look/screen";
+import { Preview } from "../preview/Preview";
+import { Audit } from "../record/Audit";
+import { Changes } from "../record/Changes";
+import { TopBar } from "../shell/TopBar";
+import { TaskMenu } from "../tasks/TaskMenu";
+import { explain } from "../words/explain";
+import { words } from "../words/language";
+import css from "./TaskPage.module.css";
+import { useTask } from "./useTask";
+
+const t = words({
+  view: ["View", "视图"],
+  conversation: ["Conversation", "对话"],
+  changes: ["Changes", "改动"],
+  record: ["Record", "记录"],
+  preview: ["Preview", "预览"],
+  home: ["Start a new task", "新建任务"],
+});
+const VIEWS = ["conversation", "changes", "record"] as const;
+
+export function TaskPage({ id, view: named }: { id: string; view?: string }) {
+  const { data: task, error, refetch } = useTask(id);
+  useChanges(() => void refetch());
+  const view = VIEWS.find((each) => each === named) ?? "conversation";
+  const [, navigate] = useLocation();
+  const [search] = useSearchParams();
+  const [file, setFile] = useState<string | null>(null);
+  const close = useCallback(() => setFile(null), []);
+  const phone = useIsPhone();
+  const roomy = useMediaQuery("(min-width: 70em)", true, { getInitialValueInEffect: false });
+  useDocumentTitle(task?.title ?? "Deskhand");
+
+  if (error && !task) return <Unopened error={error} />;
+  const views = (
+    <SegmentedControl
+      aria-label={t.view}
+      size="xs"
+      flex="none"
+      mx={phone ? "md" : 0}
+      value={view}
+      data={VIEWS.map((value) => ({ value, label: t[value] }))}
+      onChange={(value) => navigate(`/tasks/${id}${value === "conversation" ? "" : `/${value}`}`)}
+    />
+  );
+  const preview = file && <Preview key={file} id={id} path={file} onClose={close} />;
+  return (
+    <div className={css.page}>
+      <div className={css.column}>
+        <TopBar>
+          <Title order={1} size="sm" className={css.title}>
+            {task?.title ?? "…"}
+          </Title>
+          {!phone && views}
+          <TaskMenu id={id} />
+        </TopBar>
+        {phone && views}
+        {view === "conversation" && (
+          <>
+            <Conversation id={id} focus={Number(search.get("at")) || undefined} onOpenFile={setFile} />
+            <TaskComposer id={id} />
+          </>
+        )}
+        {view === "changes" && <Changes id={id} onOpenFile={setFile} />}
+        {view === "record" && <Audit id={id} />}
+      </div>
+      {preview && roomy && (
+        <aside className={css.panel} aria-label={t.preview}>
+          {preview}
+        </aside>
+      )}
+      {preview && !roomy && (
+        <Drawer.Root opened onClose={close} position="right" size={phone ? "100%" : "80%"}>
+          <Drawer.Overlay />
+          <Drawer.Content aria-label={t.preview}>{preview}</Drawer.Content>
+        </Drawer.Root>
+      )}
+    </div>
+  );
+}
+
+function Unopened({ error }: { error: unknown }) {
+  return (
+    <>
+      <TopBar />
+      <Center flex={1} p="lg">
+        <Stack align="center">
+          <Text role="alert">{explain(error)}</Text>
+          <Button component={Link} href="/" variant="default">
+            {t.home}
+          </Button>
+        </Stack>
+      </Center>
+    </>
+  );
+}

@@ -1,0 +1,22 @@
+import { remembered } from "../look/remembered";
+
+export type Language = "en" | "zh";
+
+export const language = remembered<Language>("language", navigator.language.startsWith("zh") ? "zh" : "en");
+
+export const locale = () => (language.get() === "zh" ? "zh-CN" : "en");
+
+/**
+ * A feature's words, each as `[English, Chinese]`: two texts, or two functions that make one.
+ * The result gives those of the current language. The shell is drawn anew when that changes.
+ */
+export function words<T>(pairs: { [K in keyof T]: [T[K], NoInfer<T[K]>] }): T {
+  const current = {};
+  for (const [name, [en, zh]] of Object.entries<[unknown, unknown]>(pairs)) {
+    Object.defineProperty(current, name, {
+      get: () => (language.get() === "zh" ? zh : en),
+      enumerable: true,
+    });
+  }
+  return current as T;
+}
