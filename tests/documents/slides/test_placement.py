@@ -7,10 +7,12 @@ from pptx.util import Pt
 
 from deskhand.documents import libreoffice
 from deskhand.documents.document import Document
+from deskhand.documents.font_faces import faces_in
+from deskhand.documents.font_files import chinese_font
 from deskhand.documents.slides.deck import Deck
 from deskhand.documents.slides.placement import placed
 from deskhand.documents.slides.shapes import shapes_of
-from tests.documents.slides.making import CHINESE, ENGLISH, box, in_arial, new_slide, saved, table
+from tests.documents.slides.making import CHINESE, ENGLISH, box, in_arial, new_slide, replaced, saved, table
 
 
 def random_deck(count):
@@ -28,7 +30,11 @@ def random_deck(count):
             paragraph.line_spacing = chance.choice([0.9, 1.0, 1.5, Pt(24)])
             paragraph.space_after = Pt(chance.choice([0, 12]))
             paragraph.runs[0].font.bold = chance.random() < 0.3
-    return in_arial(saved(deck))
+    # Left to itself, LibreOffice takes whichever Chinese font the computer has, and their lines differ.
+    family = min(faces_in(chinese_font())[0].families).encode()
+    return replaced(
+        in_arial(saved(deck)), "ppt/theme/theme1.xml", b'<a:ea typeface=""', b'<a:ea typeface="%s"' % family
+    )
 
 
 def errors(count):
