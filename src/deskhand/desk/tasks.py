@@ -4,7 +4,6 @@ import os
 import re
 import secrets
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from deskhand.agent import context
 from deskhand.agent.prompting import system_prompt
@@ -15,10 +14,10 @@ from deskhand.core.messages import ToolSpec
 from deskhand.core.requests import Interrupted, Questions
 from deskhand.core.task import Task
 from deskhand.core.tokens import estimate
+from deskhand.desk import workspaces
 from deskhand.desk.desk import Desk
 from deskhand.desk.runner import holding
 from deskhand.desk.terms import terms_of
-from deskhand.host.site import within_any
 from deskhand.models.choice import default_model, resolve
 from deskhand.store.tasklog import TaskLog
 from deskhand.tools.builtin import TOOLS
@@ -38,8 +37,10 @@ class Choices:
     """For this request only."""
 
 
-async def start(desk: Desk, prompt: str, workspace: str | os.PathLike[str], choices: Choices) -> TaskLog:
-    folder = _workspace(desk, workspace)
+async def start(
+    desk: Desk, prompt: str, workspace: str | os.PathLike[str] | None, choices: Choices
+) -> TaskLog:
+    folder = workspaces.chosen(desk, workspace)
     model = (
         resolve(choices.model, desk.settings)
         if choices.model
@@ -147,24 +148,6 @@ def _configured(task: Task, setup: e.Setup | None) -> list[e.Event]:
             "Wait for the turn to end, or stop it."
         )
     return [e.Configured(setup)] if setup else []
-
-
-def _workspace(desk: Desk, workspace: str | os.PathLike[str]) -> str:
-    try:
-        folder = os.path.realpath(Path(workspace).expanduser())
-    except FileNotFoundError:
-        raise WrongCall("The current folder has been deleted. Change to another one.") from None
-    if not os.path.isdir(folder):
-        raise WrongCall(
-            f"The workspace {workspace} {'is not a folder' if os.path.exists(folder) else 'does not exist'}."
-        )
-    if within_any(folder, [str(desk.folders.data), str(desk.folders.config)]):
-        raise WrongCall(f"{workspace} is inside Deskhand's own data folder. Choose another workspace.")
-    if os.path.dirname(folder) == folder and os.name == "posix":
-        raise WrongCall(
-            "The whole file system cannot be a workspace. Choose the folder that the job is about."
-        )
-    return folder
 
 
 def accepted(desk: Desk, text: str) -> str:

@@ -122,6 +122,7 @@ class Settings(Section):
     models: dict[str, ModelSettings] = {}
     access: Literal["read_only", "workspace", "full"] = "workspace"
     ask_for_commands: bool = False
+    workspace: str = "~/Deskhand"
     encodings: tuple[str, ...] = ()
     rules: tuple[RuleSettings, ...] = ()
     hold: HoldSettings = Field(default_factory=HoldSettings)

@@ -1,5 +1,11 @@
+import { NewTaskComposer } from "../composer/Composer";
 import { TopBar } from "../shell/TopBar";
 
 export function Home() {
-  return <TopBar />;
+  return (
+    <>
+      <TopBar />
+      <NewTaskComposer />
+    </>
+  );
 }

@@ -30,7 +30,8 @@ class Choices(Body):
 
 class NewTask(Choices):
     prompt: str
-    workspace: str
+    workspace: str | None = None
+    """Left out, it is the default workspace."""
 
 
 class NewMessage(Choices):
