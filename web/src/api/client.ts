@@ -24,14 +24,15 @@ export async function signedFetch(input: RequestInfo | URL, init?: RequestInit) 
   return answer;
 }
 
+/** The answer itself. A refusal is thrown as a `Failure`. */
+export async function accepted(answer: Response) {
+  if (answer.ok) return answer;
+  const body = await answer.json().catch(() => ({}));
+  throw new Failure(answer.status, body.detail ?? answer.statusText);
+}
+
 /** `api.GET(...)` and its like throw a `Failure`, and never return an error. */
 export const api = createClient<paths>({ fetch: signedFetch });
-api.use({
-  async onResponse({ response }) {
-    if (response.ok) return;
-    const body = await response.json().catch(() => ({}));
-    throw new Failure(response.status, body.detail ?? response.statusText);
-  },
-});
+api.use({ onResponse: ({ response }) => accepted(response) });
 
 export const $api = createHooks(api);
