@@ -35,7 +35,7 @@ class Details:
     edited: Sequence[str] = ()
 
 
-async def list_all(desk: Desk, workspace: str) -> list[SkillView]:
+async def list_all(desk: Desk, workspace: str | None) -> list[SkillView]:
     entries = await _entries(desk, workspace)
     return await asyncio.to_thread(lambda: [_view(entry) for entry in entries])
 

@@ -27,6 +27,26 @@ def parse(spec: str) -> tuple[Provider, str]:
     return provider, full_name(name) if provider.name == "local" else name
 
 
+def full_spec(spec: str) -> str:
+    """The one spelling of a model. What names no model stays as it is."""
+    try:
+        provider, name = parse(spec)
+    except WrongCall:
+        return spec
+    return f"{provider.name}:{name}"
+
+
+def table_of(spec: str, settings: Settings) -> str:
+    """What the settings file calls this model under `models`, or would."""
+    full = full_spec(spec)
+    spellings = (spec, full, *(name for name in settings.models if full_spec(name) == full))
+    return next((name for name in spellings if name in settings.models), full)
+
+
+def own_settings(spec: str, settings: Settings) -> ModelSettings:
+    return settings.models.get(table_of(spec, settings)) or ModelSettings()
+
+
 def main_spec(settings: Settings) -> str | None:
     return variable("DESKHAND_MODEL") or settings.model
 
@@ -54,7 +74,7 @@ def key_name_of(provider: Provider) -> str | None:
 
 
 async def default_model(settings: Settings, folders: Folders) -> ModelRef:
-    spec = main_spec(settings) or await _found(folders)
+    spec = main_spec(settings) or await found_spec(folders)
     model = resolve(spec, settings)
     if model.provider != "ollama":
         return model
@@ -63,7 +83,7 @@ async def default_model(settings: Settings, folders: Folders) -> ModelRef:
     return replace(model, window=own.window or told.window or model.window, vision=vision)
 
 
-async def _found(folders: Folders) -> str:
+async def found_spec(folders: Folders) -> str:
     if variable("DESKHAND_BASE_URL"):
         # Taking some other provider would send the user's files where they did not mean them to go.
         raise WrongCall(
@@ -91,9 +111,8 @@ def _provider_with_a_key(keys: Keys) -> str | None:
 
 def _overrides(spec: str, settings: Settings) -> ModelSettings:
     """The settings file's word on this model and, for the main one, the environment's over that."""
-    provider, name = parse(spec)
-    own = settings.models.get(spec) or settings.models.get(f"{provider.name}:{name}") or ModelSettings()
-    if not _is_main(spec, settings):
+    own = own_settings(spec, settings)
+    if not is_main(spec, settings):
         return own
     changes: dict[str, object] = {}
     if address := variable("DESKHAND_BASE_URL"):
@@ -107,7 +126,7 @@ def _overrides(spec: str, settings: Settings) -> ModelSettings:
     return own.model_copy(update=changes)
 
 
-def _is_main(spec: str, settings: Settings) -> bool:
+def is_main(spec: str, settings: Settings) -> bool:
     try:
         return parse(main_spec(settings) or "") == parse(spec)
     except WrongCall:

@@ -14,7 +14,7 @@ def key_for(model: ModelRef, settings: Settings, keys: Keys) -> str | None:
     if model.key_name is None:
         return None
     if not (key := keys.get(model.key_name)):
-        raise ModelError("key", f"{model} needs a key, and there is none here. {how_to_give_key(model)}")
+        raise ModelError("key", no_key(model))
     if model.key_name == MAIN_KEY and not _main_key_is_for(model, settings):
         raise ModelError(
             "key",
@@ -29,6 +29,10 @@ def key_for(model: ModelRef, settings: Settings, keys: Keys) -> str | None:
 
 def sendable(key: str) -> bool:
     return key.isascii() and key.isprintable()
+
+
+def no_key(model: ModelRef) -> str:
+    return f"{model} needs a key, and there is none here. {how_to_give_key(model)}"
 
 
 def how_to_give_key(model: ModelRef) -> str:

@@ -10,12 +10,15 @@ from deskhand.server.credentials import Credentials
 from deskhand.server.failures import RESPONSES, handle_failures
 from deskhand.server.guard import Guard
 from deskhand.server.pages import Pages
-from deskhand.server.routes import live, sessions, tasks
+from deskhand.server.routes import live, models, sessions, settings, skills, tasks
 
 _PARTS = (
     sessions,
     tasks,
     live,
+    models,
+    settings,
+    skills,
 )
 
 

@@ -3,7 +3,7 @@
 import json
 import os
 import tempfile
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from deskhand.core.errors import DeskhandError
 from deskhand.settings.folders import Folders
@@ -11,6 +11,7 @@ from deskhand.settings.folders import Folders
 if TYPE_CHECKING:
     from keyring.backend import KeyringBackend
 
+KeyPlace = Literal["environment", "keyring", "file"]
 HIDDEN = "[a key, hidden by Deskhand]"
 # Anything shorter is a stand-in such as "none" or "ollama", which ordinary text may hold too.
 _SHORTEST_KEY = 12
@@ -32,6 +33,13 @@ class Keys:
         if key := self._find(name):
             self._known.add(key)
         return key
+
+    def place(self, name: str) -> KeyPlace | None:
+        """Where `get` would take it from. This never opens the keyring."""
+        if os.environ.get(name, "").strip():
+            return "environment"
+        saved = self._read()
+        return None if name not in saved else "file" if saved[name] else "keyring"
 
     def hide(self, text: str) -> str:
         """Without the keys that this process knows, so that they reach neither the record nor a model."""

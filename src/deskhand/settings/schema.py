@@ -52,6 +52,16 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
+class Price(Section):
+    """For a million tokens."""
+
+    input: float = Field(ge=0, le=1e9)
+    cached: float | None = Field(None, ge=0, le=1e9)
+    """None is the same as `input`."""
+    output: float = Field(ge=0, le=1e9)
+    currency: str = Field("USD", pattern="^[A-Z]{3}$")
+
+
 class ModelSettings(Section):
     """What the presets do not know about one model, or have wrong."""
 
@@ -59,6 +69,7 @@ class ModelSettings(Section):
     key_name: str | None = None
     window: int | None = Field(None, ge=1024)
     vision: bool | None = None
+    price: Price | None = None
 
 
 class RuleSettings(Section):
@@ -120,6 +131,8 @@ class Settings(Section):
     fallback_model: str | None = None
     compaction_model: str | None = None
     models: dict[str, ModelSettings] = {}
+    mode: Literal["agent", "ask", "plan", "chat"] = "agent"
+    """What the app offers for a new task."""
     access: Literal["read_only", "workspace", "full"] = "workspace"
     ask_for_commands: bool = False
     workspace: str = "~/Deskhand"
