@@ -1,0 +1,16 @@
+import { ActionIcon, Tooltip } from "@mantine/core";
+import { useClipboard } from "@mantine/hooks";
+import { Check, Copy as CopyIcon } from "lucide-react";
+import { common } from "../words/common";
+
+export function Copy({ text }: { text: string }) {
+  const { copy, copied } = useClipboard();
+  const label = copied ? common.copied : common.copy;
+  return (
+    <Tooltip label={label}>
+      <ActionIcon aria-label={label} onClick={() => copy(text)}>
+        {copied ? <Check size={15} /> : <CopyIcon size={15} />}
+      </ActionIcon>
+    </Tooltip>
+  );
+}
