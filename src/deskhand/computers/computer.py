@@ -1,11 +1,15 @@
 """A place where one task's work happens. Calls are few, coarse and serialisable, so it can be remote."""
 
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from deskhand.core.effects import Place
 from deskhand.core.files import Deliverable
 from deskhand.core.orders import Abilities, Order, ReplaceText, Report, Revert, WriteText
 from deskhand.core.skill_files import Bundle, FoundSkill, SkillFolder
+
+if TYPE_CHECKING:
+    from deskhand.core.messages import Image
+    from deskhand.core.previews import Aspect, FileFacts, Preview, Sought
 
 
 class Computer(Protocol):
@@ -46,6 +50,19 @@ class Computer(Protocol):
     async def find_claimed(
         self, spellings: tuple[str, ...], changed: frozenset[str]
     ) -> Deliverable | None: ...
+
+    async def file_facts(self, sought: "Sought") -> "FileFacts":
+        """This and the next four refuse what is neither in the workspace nor the task's own."""
+
+    async def look(self, sought: "Sought", aspect: "Aspect") -> "Preview": ...
+
+    async def draw(self, sought: "Sought", aspect: "Aspect") -> tuple["Image", ...]: ...
+
+    async def piece(self, sought: "Sought", version: str, offset: int) -> bytes:
+        """Some megabytes from there on, unless the file has changed."""
+
+    async def reveal(self, sought: "Sought") -> None:
+        """Show it in the file manager."""
 
     async def in_background(self) -> set[int]: ...
 

@@ -4,8 +4,9 @@ import asyncio
 import hashlib
 import platform
 from collections.abc import Coroutine
+from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from deskhand.core.effects import Place
 from deskhand.core.files import Deliverable
@@ -19,6 +20,11 @@ from deskhand.host.site import Site
 from deskhand.host.skills.finding import in_workspace
 from deskhand.host.skills.laying import lay
 from deskhand.host.steps import Steps
+
+if TYPE_CHECKING:
+    from deskhand.core.messages import Image
+    from deskhand.core.previews import Aspect, FileFacts, Preview, Sought
+    from deskhand.host.showing import Showing
 
 T = TypeVar("T")
 
@@ -81,6 +87,27 @@ class LocalComputer:
 
     async def find_claimed(self, spellings: tuple[str, ...], changed: frozenset[str]) -> Deliverable | None:
         return await find_claimed(self._site, self._steps.originals, spellings, changed)
+
+    async def file_facts(self, sought: "Sought") -> "FileFacts":
+        return await asyncio.to_thread(self._showing.facts, sought)
+
+    async def look(self, sought: "Sought", aspect: "Aspect") -> "Preview":
+        return await self._showing.look(sought, aspect)
+
+    async def draw(self, sought: "Sought", aspect: "Aspect") -> tuple["Image", ...]:
+        return await self._showing.draw(sought, aspect)
+
+    async def piece(self, sought: "Sought", version: str, offset: int) -> bytes:
+        return await asyncio.to_thread(self._showing.piece, sought, version, offset)
+
+    async def reveal(self, sought: "Sought") -> None:
+        await asyncio.to_thread(self._showing.reveal, sought)
+
+    @cached_property
+    def _showing(self) -> "Showing":
+        from deskhand.host.showing import Showing
+
+        return Showing(self._site)
 
     async def in_background(self) -> set[int]:
         return set(self._steps.commands.background)

@@ -9,7 +9,7 @@ from deskhand.documents import libreoffice
 from deskhand.documents.content import identify, member
 from deskhand.documents.document import Document, Page, Wanted
 from deskhand.documents.drawing.canvas import pages_of, whole
-from deskhand.documents.formats import Format, extension
+from deskhand.documents.formats import Family, Format, extension
 from deskhand.documents.legacy.conversion import FAMILIES
 from deskhand.documents.read import read
 
@@ -32,18 +32,14 @@ def _render(document: Document, wanted: Wanted, path: str) -> Page:
         if kind and extension(document.name) == ".svg":
             return _svg(_drawable(document))
         raise _no_picture(document.name, "text" if kind else "binary data")
-    match FAMILIES.get(kind.modern, kind.family):
+    match family := FAMILIES.get(kind.modern, kind.family):
         case "pictures":
             return read(document, wanted, parsers=True)
         case "pdf":
             return _pages(document, wanted, path, "page", "")
-        case "word":
-            pdf = libreoffice.converted(_drawable(document), "pdf")
-            return _pages(pdf, wanted, path, "page", _BY_LIBREOFFICE)
-        case "slides":
-            options = {"ExportHiddenSlides": True}
-            pdf = libreoffice.converted(_drawable(document), "pdf:impress_pdf_Export", options)
-            return _pages(pdf, wanted, path, "slide", _BY_LIBREOFFICE)
+        case "word" | "slides":
+            noun = "slide" if family == "slides" else "page"
+            return _pages(printed(document, family), wanted, path, noun, _BY_LIBREOFFICE)
         case "workbooks":
             from deskhand.documents.drawing.sheet import draw
 
@@ -52,6 +48,14 @@ def _render(document: Document, wanted: Wanted, path: str) -> Page:
                 document if kind.named_by("a.xlsx") else libreoffice.converted(document, "xlsx"), wanted, path
             )
     raise _no_picture(document.name, kind.label)
+
+
+def printed(document: Document, family: Family) -> Document:
+    """A Word document or slides as a PDF."""
+    if family == "slides":
+        options = {"ExportHiddenSlides": True}
+        return libreoffice.converted(_drawable(document), "pdf:impress_pdf_Export", options)
+    return libreoffice.converted(_drawable(document), "pdf")
 
 
 def _drawable(document: Document) -> Document:

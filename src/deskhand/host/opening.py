@@ -6,7 +6,7 @@ import stat
 import sys
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from io import BufferedReader
 from typing import BinaryIO
 
@@ -30,6 +30,15 @@ def opened(path: str) -> Iterator[BufferedReader]:
         raise OSError(errno.EISDIR, "it is a folder" if stat.S_ISDIR(mode) else "it is not a regular file")
     with open(descriptor, "rb") as file:
         yield file
+
+
+def listing(path: str) -> list[tuple[str, bool]]:
+    """The names in a folder, and whether each is a folder too."""
+    with _beside(path) as (folder, name), ExitStack() as held:
+        target: int | str = name
+        if _BY_DESCRIPTOR:
+            held.callback(os.close, target := os.open(name, READING, dir_fd=folder))
+        return [(item.name, item.is_dir(follow_symlinks=False)) for item in os.scandir(target)]
 
 
 def replace_file(path: str, write: Callable[[BinaryIO], object]) -> None:

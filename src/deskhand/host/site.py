@@ -69,6 +69,11 @@ class Site:
         return self._own_folder("results")
 
     @cached_property
+    def previews(self) -> str:
+        """Documents that were converted to be shown."""
+        return self._own_folder("previews")
+
+    @cached_property
     def private(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys((str(self.folders.config), str(self.folders.data))))
 

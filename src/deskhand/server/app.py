@@ -10,7 +10,7 @@ from deskhand.server.credentials import Credentials
 from deskhand.server.failures import RESPONSES, handle_failures
 from deskhand.server.guard import Guard
 from deskhand.server.pages import Pages
-from deskhand.server.routes import live, models, sessions, settings, skills, tasks
+from deskhand.server.routes import live, models, previews, sessions, settings, skills, tasks
 
 _PARTS = (
     sessions,
@@ -19,6 +19,7 @@ _PARTS = (
     models,
     settings,
     skills,
+    previews,
 )
 
 

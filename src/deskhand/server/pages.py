@@ -7,6 +7,8 @@ from starlette.responses import Response
 from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
+from deskhand.server.frames import FRAMES, frame
+
 BUILT = Path(__file__).with_name("static")
 
 
@@ -20,6 +22,8 @@ class Pages(StaticFiles):
 
     async def get_response(self, path: str, scope: Scope) -> Response:
         """An address with no file's ending is one of the app's own screens."""
+        if path in FRAMES:
+            return frame(path)
         response = await super().get_response(path if Path(path).suffix else "index.html", scope)
         if path.startswith("assets"):
             response.headers["cache-control"] = "max-age=31536000, immutable"

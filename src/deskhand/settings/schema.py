@@ -137,6 +137,8 @@ class Settings(Section):
     ask_for_commands: bool = False
     workspace: str = "~/Deskhand"
     encodings: tuple[str, ...] = ()
+    file_manager: tuple[str, ...] = ()
+    """A program and its arguments, to which a folder is added."""
     rules: tuple[RuleSettings, ...] = ()
     hold: HoldSettings = Field(default_factory=HoldSettings)
     undo: UndoSettings = Field(default_factory=UndoSettings)

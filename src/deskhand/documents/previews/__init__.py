@@ -1,0 +1,1 @@
+"""Files as the app shows them."""

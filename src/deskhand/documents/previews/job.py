@@ -1,0 +1,163 @@
+"""The form in which a file is shown, chosen by what it is."""
+
+import base64
+import hashlib
+import os
+from dataclasses import dataclass
+from typing import BinaryIO, Literal
+
+from deskhand.core.messages import Image
+from deskhand.core.previews import (
+    Aspect,
+    ImagePreview,
+    NoPreview,
+    PagesPreview,
+    Preview,
+    ReadingPreview,
+    TextPreview,
+)
+from deskhand.documents import libreoffice
+from deskhand.documents.content import ParserNeeded, identify, text_encoding
+from deskhand.documents.document import Document, Wanted
+from deskhand.documents.encoding import UTF8, Encoding
+from deskhand.documents.formats import HTML, OLE, TABLES, Format, by_name, extension
+from deskhand.documents.legacy.conversion import FAMILIES
+from deskhand.documents.lines import open_text
+from deskhand.documents.previews import tables
+from deskhand.documents.read import read
+
+_TEXT_CHARACTERS = 200_000
+_READING_TOKENS = 50_000
+_LARGEST_WHOLE = 16 << 20
+"""Of a page or an image that is passed on as it is."""
+_LARGEST_LIGHT_TABLE = 2 << 20
+_IN_BROWSERS = {".png": "png", ".jpg": "jpeg", ".gif": "gif", ".webp": "webp", ".bmp": "bmp"}
+
+
+@dataclass(frozen=True)
+class Conversion:
+    """The copy that is to be shown in the file's place."""
+
+    kind: Literal["conversion"]
+    digest: str
+    """Of the file that it was made from."""
+    base64: str
+
+
+@dataclass(frozen=True)
+class Previewed:
+    found: Preview | Conversion
+
+
+@dataclass(frozen=True)
+class Previewing:
+    name: str
+    encodings: tuple[str, ...]
+    aspect: Aspect
+    libreoffice: bool
+    converted: bool = False
+    """The file is the copy from a `Conversion`."""
+
+    answer = Previewed
+
+    def run(self, file: BinaryIO, *, parsers: bool) -> Previewed:
+        document = Document(self.name, file, self.encodings)
+        size, promised = file.seek(0, os.SEEK_END), by_name(self.name)
+        if not size:
+            return Previewed(_reading(document, parsers) if promised else TextPreview("text", "", False))
+        match identify(self.name, file, self.encodings, parsers=parsers):
+            case Encoding() as encoding:
+                return Previewed(_plain(document, encoding, size, self.aspect, parsers))
+            case Format() as kind if kind == HTML:
+                return Previewed(_html(document, size))
+            case Format(family="pictures") as kind:
+                return Previewed(_picture(document, kind, size, parsers))
+            case Format() as kind if kind.family or kind == OLE:
+                if not parsers:
+                    raise ParserNeeded
+                return Previewed(self._parsed(document, kind))
+            case None if promised:  # The reader says what is wrong with it.
+                return Previewed(_reading(document, parsers))
+        return Previewed(NoPreview("none"))
+
+    def _parsed(self, document: Document, kind: Format) -> Preview | Conversion:
+        match "text" if self.aspect.as_text else FAMILIES.get(kind.modern, kind.family):
+            case "pdf":
+                return _pages(document, self.converted)
+            case "word" | "slides" as family if self.libreoffice:
+                from deskhand.documents.rendering import printed
+
+                return _conversion(document, printed(document, family))
+            case "word" | "slides":
+                return _reading(document, True, lacks_libreoffice=True)
+            case "workbooks" if kind.modern:
+                return _conversion(document, libreoffice.converted(document, kind.modern))
+            case "workbooks":
+                return tables.of_workbook(document, self.aspect, drawable=self.libreoffice)
+        return _reading(document, True)
+
+
+def digest(file: BinaryIO) -> str:
+    file.seek(0)
+    found = hashlib.sha256()
+    while block := file.read(1 << 20):
+        found.update(block)
+    return found.hexdigest()
+
+
+def _plain(document: Document, encoding: Encoding, size: int, aspect: Aspect, parsers: bool) -> Preview:
+    suffix, promised = extension(document.name), by_name(document.name)
+    if suffix == ".svg" and size <= _LARGEST_WHOLE:
+        return ImagePreview("image", Image("image/svg+xml", _base64(document)))
+    if suffix in TABLES or (promised and promised.family == "workbooks"):
+        if size > _LARGEST_LIGHT_TABLE and not parsers:
+            raise ParserNeeded
+        return tables.of_text(document, encoding, aspect)
+    return _reading(document, parsers) if promised else _text(document, encoding)
+
+
+def _text(document: Document, encoding: Encoding) -> TextPreview:
+    text = open_text(document.file, encoding)
+    return TextPreview("text", text.read(_TEXT_CHARACTERS), bool(text.read(1)))
+
+
+def _html(document: Document, size: int) -> TextPreview:
+    encoding = text_encoding(document.file, document.encodings) or UTF8
+    if size > _LARGEST_WHOLE:
+        return _text(document, encoding)
+    return TextPreview("html", open_text(document.file, encoding).read(), False)
+
+
+def _picture(document: Document, kind: Format, size: int, parsers: bool) -> ImagePreview:
+    if size <= _LARGEST_WHOLE and (subtype := _IN_BROWSERS.get(kind.extensions.split()[0])):
+        return ImagePreview("image", Image(f"image/{subtype}", _base64(document)))
+    if not parsers:
+        raise ParserNeeded
+    from deskhand.documents.images import view
+
+    return ImagePreview("image", view(document.name, document.file)[1])
+
+
+def _pages(document: Document, converted: bool) -> PagesPreview:
+    from deskhand.documents.drawing.canvas import pages_of
+
+    with pages_of(document) as pdf:
+        sizes = [pdf.get_page_size(n) for n in range(len(pdf))]
+    return PagesPreview("pages", tuple(round(w / max(h, 1), 4) for w, h in sizes), converted)
+
+
+def _reading(document: Document, parsers: bool, *, lacks_libreoffice: bool = False) -> ReadingPreview:
+    text = read(document, Wanted(_READING_TOKENS), parsers=parsers).text
+    body, _, footer = text.rpartition("\n")
+    # The footer tells the model how to read on.
+    shown = body if body and footer.startswith("[") else text
+    return ReadingPreview("reading", shown.rstrip(), "Read on with" in footer, lacks_libreoffice)
+
+
+def _conversion(document: Document, copy: Document) -> Conversion:
+    return Conversion("conversion", digest(document.file), _base64(copy))
+
+
+def _base64(document: Document) -> str:
+    document.file.seek(0)
+    return base64.b64encode(document.file.read()).decode()

@@ -1,0 +1,74 @@
+import { ActionIcon, Group, Tooltip } from "@mantine/core";
+import { useClipboard } from "@mantine/hooks";
+import { useMutation } from "@tanstack/react-query";
+import { Check, Copy, Download, FolderOpen } from "lucide-react";
+import type { ReactNode } from "react";
+import { $api } from "../api/client";
+import { download } from "../api/download";
+import { useTask } from "../task/useTask";
+import { common } from "../words/common";
+import { baseName } from "../words/figures";
+import { words } from "../words/language";
+
+const t = words({
+  reveal: ["Show in folder", "在文件夹中显示"],
+  copyPath: ["Copy path", "复制路径"],
+  download: ["Download", "下载"],
+});
+
+/** `id` is the task's, and `path` is as its record spells it. */
+export type TaskFile = { id: string; path: string };
+
+export function FileActions({ id, path, folder }: TaskFile & { folder: boolean }) {
+  const workspace = useTask(id).data?.workspace;
+  const clipboard = useClipboard();
+  const reveal = $api.useMutation("post", "/api/tasks/{id}/file/reveal");
+  const saving = useDownload({ id, path });
+  return (
+    <Group gap={0} wrap="nowrap">
+      <Action
+        label={t.reveal}
+        busy={reveal.isPending}
+        onClick={() => reveal.mutate({ params: { path: { id }, query: { path } } })}
+      >
+        <FolderOpen size={17} />
+      </Action>
+      <Action
+        label={clipboard.copied ? common.copied : t.copyPath}
+        onClick={() => workspace && clipboard.copy(absolute(workspace, path))}
+      >
+        {clipboard.copied ? <Check size={17} /> : <Copy size={17} />}
+      </Action>
+      {!folder && (
+        <Action label={t.download} busy={saving.isPending} onClick={() => saving.mutate()}>
+          <Download size={17} />
+        </Action>
+      )}
+    </Group>
+  );
+}
+
+export function useDownload({ id, path }: TaskFile) {
+  const route = `/api/tasks/${id}/file/content?${new URLSearchParams({ path })}`;
+  return useMutation({ mutationFn: () => download(route, baseName(path)) });
+}
+
+type ActionProps = { label: string; busy?: boolean; onClick: () => void; children: ReactNode };
+
+export function Action({ label, busy, onClick, children }: ActionProps) {
+  return (
+    <Tooltip label={label}>
+      <ActionIcon size="lg" aria-label={label} loading={busy} onClick={onClick}>
+        {children}
+      </ActionIcon>
+    </Tooltip>
+  );
+}
+
+export const isAbsolute = (path: string) => /^(\/|\\\\|[a-z]:[\\/])/i.test(path);
+
+function absolute(workspace: string, path: string) {
+  if (isAbsolute(path)) return path;
+  const separator = workspace.startsWith("/") ? "/" : "\\";
+  return [workspace.replace(/[\\/]$/, ""), ...path.split("/").filter((part) => part !== ".")].join(separator);
+}
