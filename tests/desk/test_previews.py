@@ -9,6 +9,7 @@ import zipfile
 import docx
 import openpyxl
 import pytest
+from openpyxl.styles import PatternFill
 from PIL import Image
 
 from deskhand.core.errors import DeskhandError, NotFound, Refused
@@ -157,13 +158,26 @@ async def test_a_document_is_converted_once_for_each_content(file, shown):
     assert len((await shown("a.docx", letter("Dear Bob"))).shapes) == 1
 
 
+@needs_libreoffice
+async def test_the_pictures_of_a_sheet_leave_out_no_row_of_the_page(file, workspace):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["A100"] = "first", "last"
+    book.active["A100"].fill = PatternFill("solid", fgColor="FF0000")
+    book.save(workspace / "a.xlsx")
+
+    pictures = await file("a.xlsx").pictures(Aspect("Sheet"))
+
+    last = Image.open(io.BytesIO(base64.b64decode(pictures[-1].base64)))
+    assert (255, 0, 0) in {colour for _, colour in last.getcolors(1 << 24)}
+
+
 async def test_without_libreoffice_a_document_is_its_text(shown, monkeypatch):
     monkeypatch.setattr(libreoffice, "PLACES", {})
 
     found = await shown("a.docx", letter("Dear Ann"))
 
     assert (found.kind, found.lacks_libreoffice, found.cut) == ("reading", True, False)
-    assert found.text.endswith("Dear Ann")
+    assert found.text == "Dear Ann"
 
 
 async def test_each_other_kind_has_its_form(shown, workspace):

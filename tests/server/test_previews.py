@@ -2,6 +2,9 @@
 
 import os
 
+import httpx2
+import pytest
+
 from tests.scripted import say
 
 
@@ -26,3 +29,16 @@ def test_a_file_is_served_only_so_that_no_browser_runs_it(server, model, workspa
     assert "not a regular file" in server.get(f"{route}/preview", path="pipe", status=409)["detail"]
     (workspace / os.fsdecode(b"\xff.txt")).touch()
     assert "\udcff.txt" in [item["name"] for item in server.get(f"{route}/preview", path=".")["items"]]
+
+
+def test_a_download_fails_when_the_file_changes_under_it(server, model, workspace):
+    model.script(say("Hello."))
+    route = f"/tasks/{server.run()['id']}/file/content"
+    (large := workspace / "large.bin").touch()
+    os.truncate(large, 1 << 30)
+
+    with server.http.stream("GET", route, params={"path": large.name}) as answer:
+        large.write_bytes(b"other")
+
+        with pytest.raises(httpx2.RemoteProtocolError):
+            answer.read()

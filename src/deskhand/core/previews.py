@@ -37,7 +37,7 @@ class TextPreview:
 
 @dataclass(frozen=True)
 class ReadingPreview:
-    """What `read_file` gives."""
+    """A document's words, or of another file what `read_file` gives."""
 
     kind: Literal["reading"]
     text: str

@@ -35,6 +35,8 @@ class Wanted:
 class Page:
     text: str
     images: tuple[Image, ...] = ()
+    next_row: int | None = None
+    """Where the picture of a sheet goes on."""
 
 
 class Passage(NamedTuple):

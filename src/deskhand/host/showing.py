@@ -4,8 +4,7 @@ import asyncio
 import base64
 import os
 import stat
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from weakref import WeakValueDictionary
@@ -23,7 +22,7 @@ from deskhand.core.previews import (
     Sought,
 )
 from deskhand.documents import libreoffice
-from deskhand.documents.document import Wanted
+from deskhand.documents.document import Page, Wanted
 from deskhand.documents.jobs import Rendering
 from deskhand.documents.previews.job import Conversion, Previewing, digest
 from deskhand.host import file_manager
@@ -73,17 +72,22 @@ class Showing:
     async def draw(self, sought: Sought, aspect: Aspect) -> tuple[Image, ...]:
         path, _ = await asyncio.to_thread(self._find, sought)
         first = aspect.page or 1
-        wanted = (
-            Wanted(_PICTURES_TOKENS, f"{first}-{first + PAGES_AT_ONCE - 1}")
-            if aspect.sheet is None
-            else Wanted(_PICTURES_TOKENS, aspect.sheet, (first - 1) * ROWS_IN_A_PAGE + 1)
-        )
-        job = Rendering(os.path.basename(path), self._site.settings.encodings, wanted)
         async with self._turn(path):
             source = await asyncio.to_thread(self._kept, path) or path
-            if source == path and aspect.sheet is None and not path.lower().endswith(".pdf"):
-                source, _ = await self._preview(path, Aspect())
-            return (await parse(self._site, source, job, asyncio.Event())).images
+            if aspect.sheet is None:
+                if source == path and not path.lower().endswith(".pdf"):
+                    source, _ = await self._preview(path, Aspect())
+                return (await self._render(path, source, f"{first}-{first + PAGES_AT_ONCE - 1}")).images
+            # One picture holds fewer rows than a page of the table.
+            top = await self._render(path, source, aspect.sheet, (first - 1) * ROWS_IN_A_PAGE + 1)
+            if not top.next_row:
+                return top.images
+            return top.images + (await self._render(path, source, aspect.sheet, top.next_row)).images
+
+    async def _render(self, path: str, source: str, part: str, row: int | None = None) -> Page:
+        wanted = Wanted(_PICTURES_TOKENS, part, row)
+        job = Rendering(os.path.basename(path), self._site.settings.encodings, wanted)
+        return await parse(self._site, source, job, asyncio.Event())
 
     def _find(self, sought: Sought) -> tuple[str, os.stat_result]:
         """A link that has taken the place of the task's own file leads to a file that is not its own."""
@@ -99,11 +103,9 @@ class Showing:
         except OSError as error:
             raise DeskhandError(f"{sought.path} could not be read: {cause(error)}.") from None
 
-    @asynccontextmanager
-    async def _turn(self, path: str) -> AsyncIterator[None]:
+    def _turn(self, path: str) -> asyncio.Lock:
         """One child at a time for a file, so that it is converted once however many ask."""
-        async with self._turns.setdefault(path, asyncio.Lock()):
-            yield
+        return self._turns.setdefault(path, asyncio.Lock())
 
     async def _preview(self, path: str, aspect: Aspect) -> tuple[str, Preview]:
         """With the file that it came from, which may be a converted copy."""

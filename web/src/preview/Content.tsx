@@ -35,7 +35,7 @@ export function Content({ file, shown, stale, asText, onAspect, onOpen, onClose 
     case "pages":
       return asText ? <DocumentText file={file} /> : <Pages file={file} pages={shown} />;
     case "image":
-      return <Picture key={file.version} source={source(shown.image)} file={file} />;
+      return <Picture key={file.version} sources={[source(shown.image)]} file={file} />;
     case "html":
     case "text":
       if (shown.kind === "html" && !asText) {

@@ -1,4 +1,4 @@
-import { Collapse, Text, UnstyledButton } from "@mantine/core";
+import { Collapse, UnstyledButton } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { Check, ChevronRight, CircleCheck, TriangleAlert } from "lucide-react";
 import { fromServer } from "../words/explain";
@@ -13,8 +13,11 @@ const t = words({
   preview: [(name: string) => `Preview ${name}`, (name: string) => `预览 ${name}`],
   verified: ["Verified", "已验证"],
   unverified: ["UNVERIFIED", "未验证"],
-  checks: [(n: number) => `What was checked (${n})`, (n: number) => `检查了什么（${n} 项）`],
+  checks: [(n: number) => `What was checked (${n})`, (n: number) => `检查内容（${n} 项）`],
+  remarks: [(n: number) => `${n} notes`, (n: number) => `${n} 条备注`],
 });
+
+const MOST_REMARKS_IN_VIEW = 2;
 
 export type Deliverable = { path: string; size: number | null; verified: boolean; note: string };
 
@@ -50,20 +53,20 @@ export function DeliverableCard({ id, file, onOpen }: { id: string; file: Delive
 
 function Findings({ note, verified }: { note: string; verified: boolean }) {
   const [open, { toggle }] = useDisclosure();
+  if (!verified) return <div className={css.flaws}>{lines(note.split("\n"))}</div>;
   const [first = "", ...remarks] = note.split("\n");
-  const [, summary = first, checked] = (verified && /^(.*); checked: (.*)$/.exec(first)) || [];
+  const [, summary = first, checked] = /^(.*); checked: (.*)$/.exec(first) ?? [];
   const checks = checked?.split(/, (?!but )/) ?? [];
+  const folded = checks.length > 0 && remarks.length > MOST_REMARKS_IN_VIEW;
   return (
-    <div className={verified ? css.findings : css.flaws}>
-      {[...new Set([summary, ...remarks])].map((line) => (
-        <Text key={line} inherit>
-          {fromServer(line)}
-        </Text>
-      ))}
+    <div className={css.findings}>
+      <div className={css.summary}>{fromServer(summary)}</div>
+      {!folded && lines(remarks)}
       {checks.length > 0 && (
         <div>
           <UnstyledButton className={css.fold} aria-expanded={open} onClick={toggle}>
             {t.checks(checks.length)}
+            {folded && ` · ${t.remarks(remarks.length)}`}
             <ChevronRight size={14} />
           </UnstyledButton>
           <Collapse expanded={open}>
@@ -75,9 +78,12 @@ function Findings({ note, verified }: { note: string; verified: boolean }) {
                 </li>
               ))}
             </ul>
+            {folded && lines(remarks)}
           </Collapse>
         </div>
       )}
     </div>
   );
 }
+
+const lines = (texts: string[]) => [...new Set(texts)].map((text) => <p key={text}>{fromServer(text)}</p>);

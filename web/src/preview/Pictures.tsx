@@ -100,7 +100,7 @@ function SomePages({ file, first, shapes, large, onZoom }: SomePagesProps) {
   );
 }
 
-export function Picture({ source, file, name }: { source: string; file: TaskFile; name?: string }) {
+export function Picture({ sources, file, name }: { sources: string[]; file: TaskFile; name?: string }) {
   const [large, setLarge] = useState(false);
   const [damaged, setDamaged] = useState(false);
   if (damaged) return <Nothing file={file}>{t.damaged}</Nothing>;
@@ -113,12 +113,15 @@ export function Picture({ source, file, name }: { source: string; file: TaskFile
         aria-pressed={large}
         onClick={() => setLarge(!large)}
       >
-        <img
-          src={source}
-          alt={name ?? baseName(file.path)}
-          data-scalable={source.startsWith("data:image/svg") || undefined}
-          onError={() => setDamaged(true)}
-        />
+        {sources.map((source) => (
+          <img
+            key={source}
+            src={source}
+            alt={name ?? baseName(file.path)}
+            data-scalable={source.startsWith("data:image/svg") || undefined}
+            onError={() => setDamaged(true)}
+          />
+        ))}
       </button>
     </Scrolling>
   );

@@ -15,16 +15,16 @@ type Span = (first: string, last: string, all: string) => string;
 const t = words({
   sheets: ["Sheets", "工作表"],
   hidden: ["hidden", "已隐藏"],
-  asPicture: ["As a picture", "查看图片"],
-  asCells: ["As cells", "查看单元格"],
+  asPicture: ["As a picture", "图片视图"],
+  asCells: ["As cells", "表格视图"],
   drawing: ["Drawing the sheet", "正在绘制工作表"],
   pictureOf: [(sheet: string) => `Picture of ${sheet}`, (sheet: string) => `${sheet} 的图片`],
   drawings: [
-    "This sheet has charts or pictures, which its picture shows.",
-    "此工作表含有图表或图片，可切换为图片查看。",
+    "This sheet has charts or images. View it as a picture to see them.",
+    "此工作表含有图表或图片，可切换到图片视图查看。",
   ],
   undrawable: [
-    "This sheet has charts or pictures. To see them, install LibreOffice from libreoffice.org.",
+    "This sheet has charts or images. To see them, install LibreOffice from libreoffice.org.",
     "此工作表含有图表或图片。如需查看，请从 libreoffice.org 安装 LibreOffice。",
   ],
   empty: ["No cell is filled here.", "这里没有任何单元格内容。"],
@@ -149,8 +149,8 @@ function SheetPicture({ file, sheet, page }: { file: Version; sheet: string; pag
   const { data, error, refetch } = usePictures(file, { sheet, page });
   if (error) return <Trouble error={error} onRetry={refetch} />;
   if (!data) return <Waiting label={t.drawing} />;
-  return data[0] ? (
-    <Picture source={data[0]} file={file} name={t.pictureOf(sheet)} />
+  return data.length ? (
+    <Picture sources={data} file={file} name={t.pictureOf(sheet)} />
   ) : (
     <Nothing>{t.empty}</Nothing>
   );

@@ -11,6 +11,7 @@ import { usePreview, type Version } from "./usePreview";
 
 const t = words({
   content: ["The file's text", "文件内容"],
+  wordless: ["No text was found in it.", "未找到文字。"],
   empty: ["This file is empty.", "此文件是空的。"],
   cut: ["Only the start is shown. Download the file for all of it.", "仅显示开头部分，完整内容请下载文件。"],
   lacksLibreOffice: [
@@ -58,7 +59,7 @@ export function Reading({ found }: { found: Schemas["ReadingPreview"] }) {
       {found.lacks_libreoffice && <Note>{t.lacksLibreOffice}</Note>}
       {found.cut && <Note>{t.cut}</Note>}
       <Scrolling label={t.content} className={css.text}>
-        <div className={css.reading}>{found.text}</div>
+        <div className={css.reading}>{found.text || t.wordless}</div>
       </Scrolling>
     </>
   );

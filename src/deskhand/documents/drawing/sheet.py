@@ -33,13 +33,12 @@ def draw(document: Document, wanted: Wanted, path: str) -> Page:
             return Page(f"[{start} of {document.name} has nothing to draw from row {first} on.]")
         span = f", rows {rows[0]}-{rows[-1]}" if rows else ""
         remarks += _remarks(sheet, size, wanted)
-        onward = "This is the end of the sheet."
+        onward, next_row = "This is the end of the sheet.", None
         if rows and len(pdf) > 1 and _row_numbers(pdf[1])[0][-1:] > rows[-1:]:
-            onward = (
-                f'It goes on: see more with part="{path}{sheet.sheet}", offset={rows[-1] + 1}, picture=true.'
-            )
+            next_row = rows[-1] + 1
+            onward = f'It goes on: see more with part="{path}{sheet.sheet}", offset={next_row}, picture=true.'
         text = " ".join([f"{start} of {document.name}{span}, drawn by LibreOffice.", *remarks, onward])
-        return Page(f"[{text}]", (trimmed(pdf[0]),))
+        return Page(f"[{text}]", (trimmed(pdf[0]),), next_row)
 
 
 def _with_values(document: Document) -> tuple[Document, list[str]]:

@@ -13,21 +13,17 @@ from deskhand.core.previews import (
     NoPreview,
     PagesPreview,
     Preview,
-    ReadingPreview,
     TextPreview,
 )
 from deskhand.documents import libreoffice
 from deskhand.documents.content import ParserNeeded, identify, text_encoding
-from deskhand.documents.document import Document, Wanted
+from deskhand.documents.document import Document
 from deskhand.documents.encoding import UTF8, Encoding
 from deskhand.documents.formats import HTML, OLE, TABLES, Format, by_name, extension
 from deskhand.documents.legacy.conversion import FAMILIES
 from deskhand.documents.lines import open_text
-from deskhand.documents.previews import tables
-from deskhand.documents.read import read
+from deskhand.documents.previews import tables, texts
 
-_TEXT_CHARACTERS = 200_000
-_READING_TOKENS = 50_000
 _LARGEST_WHOLE = 16 << 20
 """Of a page or an image that is passed on as it is."""
 _LARGEST_LIGHT_TABLE = 2 << 20
@@ -64,7 +60,7 @@ class Previewing:
         document = Document(self.name, file, self.encodings)
         size, promised = file.seek(0, os.SEEK_END), by_name(self.name)
         if not size:
-            return Previewed(_reading(document, parsers) if promised else TextPreview("text", "", False))
+            return Previewed(texts.reading(document, parsers) if promised else TextPreview("text", "", False))
         match identify(self.name, file, self.encodings, parsers=parsers):
             case Encoding() as encoding:
                 return Previewed(_plain(document, encoding, size, self.aspect, parsers))
@@ -77,11 +73,13 @@ class Previewing:
                     raise ParserNeeded
                 return Previewed(self._parsed(document, kind))
             case None if promised:  # The reader says what is wrong with it.
-                return Previewed(_reading(document, parsers))
+                return Previewed(texts.reading(document, parsers))
         return Previewed(NoPreview("none"))
 
     def _parsed(self, document: Document, kind: Format) -> Preview | Conversion:
-        match "text" if self.aspect.as_text else FAMILIES.get(kind.modern, kind.family):
+        match FAMILIES.get(kind.modern, kind.family):
+            case "pdf" | "word" | "slides" if self.aspect.as_text:
+                return texts.words(document, lacks_libreoffice=False)
             case "pdf":
                 return _pages(document, self.converted)
             case "word" | "slides" as family if self.libreoffice:
@@ -89,12 +87,12 @@ class Previewing:
 
                 return _conversion(document, printed(document, family))
             case "word" | "slides":
-                return _reading(document, True, lacks_libreoffice=True)
+                return texts.words(document, lacks_libreoffice=True)
             case "workbooks" if kind.modern:
                 return _conversion(document, libreoffice.converted(document, kind.modern))
             case "workbooks":
                 return tables.of_workbook(document, self.aspect, drawable=self.libreoffice)
-        return _reading(document, True)
+        return texts.reading(document, True)
 
 
 def digest(file: BinaryIO) -> str:
@@ -113,18 +111,13 @@ def _plain(document: Document, encoding: Encoding, size: int, aspect: Aspect, pa
         if size > _LARGEST_LIGHT_TABLE and not parsers:
             raise ParserNeeded
         return tables.of_text(document, encoding, aspect)
-    return _reading(document, parsers) if promised else _text(document, encoding)
-
-
-def _text(document: Document, encoding: Encoding) -> TextPreview:
-    text = open_text(document.file, encoding)
-    return TextPreview("text", text.read(_TEXT_CHARACTERS), bool(text.read(1)))
+    return texts.reading(document, parsers) if promised else texts.plain(document, encoding)
 
 
 def _html(document: Document, size: int) -> TextPreview:
     encoding = text_encoding(document.file, document.encodings) or UTF8
     if size > _LARGEST_WHOLE:
-        return _text(document, encoding)
+        return texts.plain(document, encoding)
     return TextPreview("html", open_text(document.file, encoding).read(), False)
 
 
@@ -144,14 +137,6 @@ def _pages(document: Document, converted: bool) -> PagesPreview:
     with pages_of(document) as pdf:
         sizes = [pdf.get_page_size(n) for n in range(len(pdf))]
     return PagesPreview("pages", tuple(round(w / max(h, 1), 4) for w, h in sizes), converted)
-
-
-def _reading(document: Document, parsers: bool, *, lacks_libreoffice: bool = False) -> ReadingPreview:
-    text = read(document, Wanted(_READING_TOKENS), parsers=parsers).text
-    body, _, footer = text.rpartition("\n")
-    # The footer tells the model how to read on.
-    shown = body if body and footer.startswith("[") else text
-    return ReadingPreview("reading", shown.rstrip(), "Read on with" in footer, lacks_libreoffice)
 
 
 def _conversion(document: Document, copy: Document) -> Conversion:

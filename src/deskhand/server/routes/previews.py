@@ -59,7 +59,7 @@ async def download_file(file: File) -> Response:
 async def preview_file(
     file: File, sheet: str | None = None, page: PageNumber = None, as_text: bool = False
 ) -> Response:
-    """`sheet` and `page` choose a table's rows. `as_text` gives a document as `read_file` does."""
+    """`sheet` and `page` choose a table's rows. `as_text` gives a document's words and not its pages."""
     # A name or a cell can hold half a character, which only this encoder can write.
     return Response(
         canonical(await file.preview(Aspect(sheet, page, as_text))), media_type="application/json"
@@ -68,7 +68,7 @@ async def preview_file(
 
 @router.get("/pictures")
 async def draw_file(file: File, sheet: str | None = None, page: PageNumber = None) -> tuple[Image, ...]:
-    """Four pages from `page` on, or one picture of a sheet from that page of its rows on."""
+    """Four pages from `page` on, or two pictures of a sheet from that page of its rows on."""
     return await file.pictures(Aspect(sheet, page))
 
 
