@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Protocol
 
+from deskhand.core.browsing import FolderListing, NamedFile
 from deskhand.core.effects import Place
 from deskhand.core.files import Deliverable
 from deskhand.core.orders import Abilities, Order, ReplaceText, Report, Revert, WriteText
@@ -46,6 +47,25 @@ class Computer(Protocol):
 
     async def lay_skill(self, source: Bundle | str) -> SkillFolder:
         """Copy a bundle to where tools can read it and not change it. A folder in the workspace stays put."""
+
+    async def list_folders(self, path: str) -> FolderListing: ...
+
+    async def make_folder(self, name: str) -> str:
+        """In the workspace. Returns its whole path."""
+
+    async def offer_files(self, typed: str) -> tuple[NamedFile, ...]:
+        """What the user may mean by the start or a part of a name."""
+
+    async def named_files(self, paths: tuple[str, ...]) -> tuple[NamedFile, ...]:
+        """Those of these that exist."""
+
+    async def gather(self, parcel: str, path: str, data: bytes) -> None:
+        """Add to the end of a file in a parcel, which holds one file or one folder of the user's."""
+
+    async def take_in(self, parcel: str) -> str:
+        """Copy it into the workspace under a free name, and return that. No step counts it as its own."""
+
+    async def discard(self, parcel: str) -> None: ...
 
     async def find_claimed(
         self, spellings: tuple[str, ...], changed: frozenset[str]

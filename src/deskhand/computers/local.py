@@ -8,11 +8,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from deskhand.core.browsing import FolderListing, NamedFile
 from deskhand.core.effects import Place
 from deskhand.core.files import Deliverable
 from deskhand.core.orders import Abilities, Order, ReplaceText, Report, Revert, WriteText
 from deskhand.core.skill_files import Bundle, FoundSkill, SkillFolder
-from deskhand.host import writing
+from deskhand.host import browsing, receiving, writing
 from deskhand.host.claims import find_claimed
 from deskhand.host.environments.toolkit import toolkit
 from deskhand.host.shell.sandbox import sandbox_problem, shell_name
@@ -84,6 +85,27 @@ class LocalComputer:
 
     async def lay_skill(self, source: Bundle | str) -> SkillFolder:
         return await asyncio.to_thread(lay, self._site, source)
+
+    async def list_folders(self, path: str) -> FolderListing:
+        return await asyncio.to_thread(browsing.list_folders, self._site, path)
+
+    async def make_folder(self, name: str) -> str:
+        return await asyncio.to_thread(browsing.make_folder, self._site, name)
+
+    async def offer_files(self, typed: str) -> tuple[NamedFile, ...]:
+        return await asyncio.to_thread(browsing.offer_files, self._site, typed)
+
+    async def named_files(self, paths: tuple[str, ...]) -> tuple[NamedFile, ...]:
+        return await asyncio.to_thread(browsing.named_files, self._site, paths)
+
+    async def gather(self, parcel: str, path: str, data: bytes) -> None:
+        await asyncio.to_thread(receiving.gather, self._site, parcel, path, data)
+
+    async def take_in(self, parcel: str) -> str:
+        return await self._steps.between_steps(lambda: receiving.take_in(self._site, parcel))
+
+    async def discard(self, parcel: str) -> None:
+        await asyncio.to_thread(receiving.discard, self._site, parcel)
 
     async def find_claimed(self, spellings: tuple[str, ...], changed: frozenset[str]) -> Deliverable | None:
         return await find_claimed(self._site, self._steps.originals, spellings, changed)

@@ -86,6 +86,10 @@ class Desk:
             self._computers[task_id] = LocalComputer(Site(task_id, workspace, self.folders, self.settings))
         return self._computers[task_id]
 
+    def visiting(self, workspace: str) -> Computer:
+        """For what the user does in a workspace outside any task."""
+        return LocalComputer(Site("user", workspace, self.folders, self.settings))
+
     def skills(self, task_id: str, workspace: str) -> Skills:
         return Skills(
             Library(self.folders, self.settings.encodings), self.computer(task_id, workspace), TOOLS

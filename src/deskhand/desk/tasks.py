@@ -11,6 +11,7 @@ from deskhand.core import events as e
 from deskhand.core.bounds import Access
 from deskhand.core.errors import WrongCall
 from deskhand.core.messages import ToolSpec
+from deskhand.core.references import after_skills
 from deskhand.core.requests import Interrupted, Questions
 from deskhand.core.task import Task
 from deskhand.core.tokens import estimate
@@ -52,8 +53,9 @@ async def start(
     task_id = secrets.token_hex(6)
     mode, access = choices.mode or "agent", choices.access or desk.settings.access
     setup = e.Setup(mode, access, model, *await _briefing(desk, task_id, folder, mode), bool(choices.model))
-    created = e.TaskCreated(_title(prompt), folder, "user", desk.binding, setup)
     terms = await terms_of(desk, task_id, folder, setup, prompt, choices.checks)
+    request = after_skills(prompt, {each.name for each in terms if isinstance(each, e.SkillLoaded)})
+    created = e.TaskCreated(_title(request), folder, "user", desk.binding, setup)
     events = [created, e.MessageSent(prompt), *terms]
     return await TaskLog.create(desk.journal, desk.bell, task_id, events, desk.user)
 

@@ -1,37 +1,56 @@
-"""What comes with a request besides its words: the user's checks, and the skills that it names."""
+"""What comes with a request besides its words: the user's checks, and the skills and files that it names."""
 
 import os
-import re
 from collections.abc import Sequence
 
+from deskhand.computers.computer import Computer
 from deskhand.core import events as e
-from deskhand.core import tokens
+from deskhand.core import references, tokens
 from deskhand.core.checks import parse_check
 from deskhand.core.errors import WrongCall
 from deskhand.desk.desk import Desk
 from deskhand.harness.results import capped
+from deskhand.tools.skills import Skills
 
 _MOST_CHECKS = 50
-_NAMES = re.compile(r"\s*((?:/[\w-]{1,64}(?:\s+|$)){1,8})")
+_MOST_SKILLS = 8
+_MOST_FILES = 50
 
 
 async def terms_of(
     desk: Desk, task_id: str, workspace: str, setup: e.Setup, text: str, checks: Sequence[str]
 ) -> list[e.Event]:
     events = _checks(desk, setup, checks)
-    names = [] if setup.mode == "chat" or not (start := _NAMES.match(text)) else start[1].split()
+    if setup.mode == "chat":
+        return events
     skills = desk.skills(task_id, workspace)
-    for name in dict.fromkeys(names):
-        catalog = await skills.catalog()
-        if skill := catalog.find(name):
-            told, loaded = await skills.load(catalog, skill)
-            room = tokens.result_allowance(setup.model.window)
-            events += [*loaded, e.ModelTold(await capped(desk.models.keys.hide(told), room, skills.computer))]
-        elif not os.path.lexists(name):
-            raise WrongCall(
-                f"There is no skill {name[1:]} in use here. `deskhand skill list` shows them all."
-            )
+    return [*events, *await _skills(desk, skills, setup, text), *await _files(skills.computer, text)]
+
+
+async def _skills(desk: Desk, skills: Skills, setup: e.Setup, text: str) -> list[e.Event]:
+    if not (names := references.skills_in(text)):
+        return []
+    catalog, first = await skills.catalog(), references.leading_skill(text)
+    # Further on, a word after a slash that is no skill's name is only a word.
+    if first and not catalog.find(first) and not os.path.lexists(f"/{first}"):
+        raise WrongCall(f"There is no skill {first} in use here. `deskhand skill list` shows them all.")
+    named = {skill.name: skill for name in names if (skill := catalog.find(name))}
+    events: list[e.Event] = []
+    for skill in list(named.values())[:_MOST_SKILLS]:
+        told, loaded = await skills.load(catalog, skill)
+        room = tokens.result_allowance(setup.model.window)
+        events += [*loaded, e.ModelTold(await capped(desk.models.keys.hide(told), room, skills.computer))]
     return events
+
+
+async def _files(computer: Computer, text: str) -> list[e.Event]:
+    """The model reads them itself, so that naming a file gets round no rule."""
+    paths = tuple(references.files_in(text)[:_MOST_FILES])
+    if not paths or not (found := await computer.named_files(paths)):
+        return []
+    lines = "".join(f"\n- {each.path}{' (a folder)' if each.folder else ''}" for each in found)
+    told = "With @ the user attached these paths. Open them with `read_file`, which also shows images:"
+    return [e.ModelTold(told + lines)]
 
 
 def _checks(desk: Desk, setup: e.Setup, checks: Sequence[str]) -> list[e.Event]:

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import random
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from dataclasses import replace
@@ -25,6 +26,8 @@ from deskhand.host.originals import Originals
 from deskhand.host.permit import Permit
 from deskhand.host.site import Site
 from deskhand.host.undoing import History
+
+_PATIENCE_SECONDS = 120
 
 
 class Steps:
@@ -81,6 +84,18 @@ class Steps:
     def busy(self) -> bool:
         with try_claim(self._checkpoints.root, self.site.workspace) as claimed:
             return not claimed
+
+    async def between_steps(self, change: Callable[[], str]) -> str:
+        """A change of the user's. During a command it would count as the command's, and be undone with it."""
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while await asyncio.to_thread(self.busy):
+            if time.monotonic() > deadline:
+                raise DeskhandError(
+                    "A step is still changing this workspace, so nothing was copied. Try again once it ends."
+                )
+            await asyncio.sleep(random.uniform(0.05, 0.2))
+        async with self._locked():
+            return await asyncio.to_thread(change)
 
     async def recover(self, step: int) -> Report:
         async with self._locked():

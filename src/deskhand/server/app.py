@@ -10,12 +10,26 @@ from deskhand.server.credentials import Credentials
 from deskhand.server.failures import RESPONSES, handle_failures
 from deskhand.server.guard import Guard
 from deskhand.server.pages import Pages
-from deskhand.server.routes import live, models, previews, sessions, settings, skills, tasks
+from deskhand.server.routes import (
+    context,
+    examples,
+    live,
+    models,
+    previews,
+    sessions,
+    settings,
+    skills,
+    tasks,
+    workspaces,
+)
 
 _PARTS = (
     sessions,
     tasks,
     live,
+    context,
+    workspaces,
+    examples,
     models,
     settings,
     skills,

@@ -48,7 +48,7 @@ class LoadSkill(Tool):
         if not (skill := catalog.find(self.name_)):
             return Result(catalog.search(self.name_))
         if skill.by_name_only:
-            raise Refused(f"Only the user loads the skill {skill.name}, by starting with /{skill.name}.")
+            raise Refused(f"Only the user loads the skill {skill.name}, by writing /{skill.name}.")
         text, events = await skills.load(catalog, skill)
         return Result(text, events=events)
 

@@ -1,39 +1,99 @@
-import { Box, Textarea } from "@mantine/core";
-import { useState } from "react";
-import { useLocation } from "wouter";
-import { api } from "../api/client";
-import { complain } from "../api/queries";
+import { Box, Tooltip } from "@mantine/core";
+import { Folder } from "lucide-react";
+import { useEffect, useRef } from "react";
+import { $api, api, type Schemas } from "../api/client";
+import { refresh } from "../api/queries";
+import { mayInterject } from "../look/preferences";
+import { useIsPhone } from "../look/screen";
+import { useTask } from "../task/useTask";
+import { baseName } from "../words/figures";
 import { words } from "../words/language";
+import css from "./Composer.module.css";
+import { draftOf } from "./draft";
+import { Gauge, useGauge, WindowNotice } from "./Gauge";
+import { Input } from "./Input";
+import { Notice } from "./Notices";
+import { useModels } from "./Pickers";
+import type { Message } from "./useSending";
 
-const t = words({ message: ["Message", "消息"] });
+const t = words({
+  next: ["Reply, or give the next job", "继续对话，或交代下一件事"],
+  interject: ["Add something while it works", "工作进行中，可随时插话"],
+  stops: ["Working. Enter stops it", "工作进行中，按 Enter 停止"],
+  denies: [
+    "Sending a message denies the request above, and tells Deskhand what to do instead.",
+    "发送消息即拒绝上面的请求，并告诉 Deskhand 该怎么做。",
+  ],
+});
+const waiting: Record<string, string | undefined> = words({
+  approval: ["Or write here to deny it and say why", "也可在此输入，拒绝请求并说明原因"],
+  question: ["Or answer in your own words", "也可以直接在这里回答"],
+  plan: ["Or say what to change in the plan", "也可以说说计划要怎么改"],
+});
 
-function Composer({ send }: { send: (text: string) => Promise<unknown> }) {
-  const [text, setText] = useState("");
+/** The input at the foot of a task. */
+export function TaskComposer({ id }: { id: string }) {
+  const { data: task } = useTask(id);
   return (
-    <Box p="md" w="100%" maw="var(--column)" mx="auto">
-      <Textarea
-        aria-label={t.message}
-        value={text}
-        onChange={(event) => setText(event.target.value)}
-        onKeyDown={(event) => {
-          if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
-          event.preventDefault();
-          if (text.trim()) send(text).then(() => setText(""), complain);
-        }}
-      />
+    <Box w="100%" maw="var(--column)" mih={132} mx="auto" px="md" pb={6} flex="none">
+      {task && <Speaking task={task} />}
     </Box>
   );
 }
 
-export function NewTaskComposer() {
-  const [, navigate] = useLocation();
-  const send = async (prompt: string) =>
-    navigate(`/tasks/${(await api.POST("/api/tasks", { body: { prompt } })).data?.id}`);
-  return <Composer send={send} />;
-}
+function Speaking({ task }: { task: Schemas["Status"] }) {
+  const params = { path: { id: task.id } };
+  const store = draftOf(task.id);
+  const draft = store.use();
+  const chosen = task.in_turn ? {} : draft.chosen;
+  const setup = { mode: task.mode, access: task.access, model: task.model, ...chosen };
+  const newModel = setup.model === task.model ? undefined : setup.model;
+  const { reading, current } = useGauge(task, newModel);
+  const vision = useModels().data?.models.find(({ id }) => id === newModel)?.vision ?? task.vision;
+  const running = task.state === "running" || task.state === "pending";
+  const whileRunning = mayInterject.use() ? t.interject : t.stops;
+  const onSuccess = () => void refresh("/api/tasks/{id}/status");
+  const stop = $api.useMutation("post", "/api/tasks/{id}/stop", { onSuccess });
+  const send = (message: Message) =>
+    api.POST("/api/tasks/{id}/messages", { params, body: { ...message, ...chosen } });
 
-/** The input at the foot of a task. */
-export function TaskComposer({ id }: { id: string }) {
-  const params = { path: { id } };
-  return <Composer send={(text) => api.POST("/api/tasks/{id}/messages", { params, body: { text } })} />;
+  const input = useRef<HTMLTextAreaElement>(null);
+  const phone = useIsPhone();
+  useEffect(() => {
+    // Not from someone who is moving through the list of tasks, nor to raise a keyboard over the reply.
+    if (!phone && document.activeElement === document.body) input.current?.focus();
+  }, [phone]);
+
+  return (
+    <Input
+      {...{ input, store, setup, vision, running, send }}
+      workspace={task.workspace}
+      locked={task.in_turn}
+      placeholder={running ? whileRunning : (waiting[task.waiting ?? ""] ?? t.next)}
+      onSent={onSuccess}
+      onStop={running || task.in_turn ? () => stop.mutate({ params }) : undefined}
+      place={
+        <Tooltip
+          label={task.workspace}
+          multiline
+          maw={360}
+          events={{ hover: true, focus: true, touch: true }}
+        >
+          <span className={css.place}>
+            <Folder size={15} />
+            <span className={css.cut}>{baseName(task.workspace)}</span>
+          </span>
+        </Tooltip>
+      }
+      gauge={reading && <Gauge id={task.id} reading={reading} busy={running || task.in_turn} />}
+      notices={
+        <>
+          {task.waiting === "approval" && (draft.text || draft.attachments.length > 0) && (
+            <Notice tone="warn">{t.denies}</Notice>
+          )}
+          {newModel && reading && current && <WindowNotice reading={reading} />}
+        </>
+      }
+    />
+  );
 }

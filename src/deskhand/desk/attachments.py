@@ -1,0 +1,45 @@
+"""Copying the user's files into a workspace. Nothing that is there is ever replaced."""
+
+import secrets
+from collections.abc import AsyncIterable, AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+
+from deskhand.computers.computer import Computer
+from deskhand.core.errors import WrongCall
+from deskhand.desk import workspaces
+from deskhand.desk.desk import Desk
+from deskhand.host.browsing import plain_name
+
+LARGEST = 500 * 10**6
+
+
+async def add_file(desk: Desk, workspace: str | None, name: str, content: AsyncIterable[bytes]) -> str:
+    """Returns the name that it has in the workspace."""
+    computer, size = desk.visiting(workspaces.chosen(desk, workspace)), 0
+    async with _parcel(computer) as parcel:
+        await computer.gather(parcel, plain_name(name), b"")
+        async for piece in content:
+            if (size := size + len(piece)) > LARGEST:
+                raise WrongCall(
+                    f"An attachment has at most {LARGEST // 10**6} MB. "
+                    "Put the file in the workspace yourself, and name it with @."
+                )
+            await computer.gather(parcel, name, piece)
+        return await computer.take_in(parcel)
+
+
+async def add_folder(desk: Desk, workspace: str | None, name: str, files: Mapping[str, bytes]) -> str:
+    computer = desk.visiting(workspaces.chosen(desk, workspace))
+    async with _parcel(computer) as parcel:
+        for path, content in files.items():
+            await computer.gather(parcel, f"{name}/{path}", content)
+        return await computer.take_in(parcel)
+
+
+@asynccontextmanager
+async def _parcel(computer: Computer) -> AsyncIterator[str]:
+    parcel = secrets.token_hex(8)
+    try:
+        yield parcel
+    finally:
+        await computer.discard(parcel)

@@ -1,0 +1,65 @@
+"""Files that the user hands over. They gather outside the workspace, and then join it under a free name."""
+
+import filecmp
+import os
+import shutil
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+
+from deskhand.core.errors import DeskhandError
+from deskhand.host.browsing import plain_name
+from deskhand.host.opening import cause
+from deskhand.host.site import Site, is_placeholder
+
+
+def gather(site: Site, parcel: str, path: str, data: bytes) -> None:
+    file = _folder(site, parcel).joinpath(*map(plain_name, path.split("/")))
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with file.open("ab") as end:
+        end.write(data)
+
+
+def discard(site: Site, parcel: str) -> None:
+    shutil.rmtree(_folder(site, parcel), ignore_errors=True)
+
+
+def take_in(site: Site, parcel: str) -> str:
+    [source] = _folder(site, parcel).iterdir()
+    stem, suffix = (source.name, "") if source.is_dir() else (source.stem, source.suffix)
+    names = (source.name if number == 1 else f"{stem} ({number}){suffix}" for number in count(1))
+    try:
+        return next(name for name in names if _takes(source, Path(site.workspace, name)))
+    except OSError as error:
+        raise DeskhandError(f"{source.name} was not copied into the workspace: {cause(error)}.") from None
+
+
+def _takes(source: Path, target: Path) -> bool:
+    """False if something else has that name. The very same file is not copied twice."""
+    try:
+        (_copy_folder if source.is_dir() else _copy_file)(source, target)
+    except FileExistsError:
+        plain = not target.is_symlink() and not is_placeholder(target.lstat())
+        return plain and os.access(target, os.R_OK) and filecmp.cmp(source, target, shallow=False)
+    return True
+
+
+def _copy_folder(source: Path, target: Path) -> None:
+    target.mkdir()
+    for each in source.iterdir():
+        (_copy_folder if each.is_dir() else _copy_file)(each, target / each.name)
+
+
+def _copy_file(source: Path, target: Path) -> None:
+    copy = target.open("xb")
+    try:
+        with copy, source.open("rb") as original:
+            shutil.copyfileobj(original, copy)
+    except OSError:
+        with suppress(OSError):
+            target.unlink()
+        raise
+
+
+def _folder(site: Site, parcel: str) -> Path:
+    return site.folders.data / "run" / "parcels" / plain_name(parcel)

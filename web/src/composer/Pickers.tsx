@@ -1,0 +1,96 @@
+import { Menu } from "@mantine/core";
+import { Eye, Settings2, Shield, ShieldAlert } from "lucide-react";
+import { useLocation } from "wouter";
+import { $api } from "../api/client";
+import { accessLevels } from "../words/common";
+import { explain } from "../words/explain";
+import { brief } from "../words/figures";
+import { words } from "../words/language";
+import { Choice, Locked, PickerButton } from "./choosing";
+import type { Setup } from "./draft";
+
+const t = words({
+  access: ["Access", "权限"],
+  read_only: ["Reads and answers. Changes nothing.", "只读取和回答，不做任何改动。"],
+  workspace: [
+    "Changes files in the workspace, which you can undo. Asks for anything else.",
+    "可修改工作区内的文件，改动可撤销。其他操作会先问你。",
+  ],
+  full: [
+    "Any file, site or command, without asking. High risk is still confirmed.",
+    "可直接使用任何文件、网站和命令。高风险操作仍需你确认。",
+  ],
+  readsOnly: ["Ask and Plan only read, whatever is chosen here.", "问答和计划模式只读，不受此处选择的影响。"],
+  model: ["Model", "模型"],
+  none: ["No model", "未选模型"],
+  window: [(size: string) => `${size} tokens`, (size: string) => `上下文 ${size}`],
+  vision: ["sees images", "可识图"],
+  manage: ["Manage models", "管理模型"],
+});
+const ICONS = { read_only: Eye, workspace: Shield, full: ShieldAlert };
+
+type Props = { setup: Setup; locked: boolean; onChoose: (choice: Partial<Setup>) => void };
+
+export function AccessPicker({ setup: { access, mode }, locked, onChoose }: Props) {
+  return (
+    <Menu position="top-start" width={320}>
+      <Menu.Target>
+        <PickerButton
+          what={t.access}
+          icon={ICONS[access]}
+          flex="none"
+          c={access === "full" ? "var(--warn)" : "dimmed"}
+        >
+          {accessLevels[access]}
+        </PickerButton>
+      </Menu.Target>
+      <Menu.Dropdown>
+        {locked && <Locked />}
+        {(["read_only", "workspace", "full"] as const).map((level) => (
+          <Choice
+            key={level}
+            icon={ICONS[level]}
+            title={accessLevels[level]}
+            note={t[level]}
+            chosen={level === access}
+            disabled={locked}
+            onClick={() => onChoose({ access: level })}
+          />
+        ))}
+        {mode !== "agent" && <Menu.Label fw={400}>{t.readsOnly}</Menu.Label>}
+      </Menu.Dropdown>
+    </Menu>
+  );
+}
+
+export const useModels = () => $api.useQuery("get", "/api/models");
+
+export function ModelPicker({ setup: { model }, locked, onChoose }: Props) {
+  const { data, error } = useModels();
+  const [, navigate] = useLocation();
+  return (
+    <Menu position="top-end" width={300}>
+      <Menu.Target>
+        <PickerButton what={t.model}>
+          {model.slice(model.indexOf(":") + 1) || (data ? t.none : "…")}
+        </PickerButton>
+      </Menu.Target>
+      <Menu.Dropdown mah="60dvh" style={{ overflowY: "auto" }}>
+        {locked && <Locked />}
+        {error ? <Menu.Label>{explain(error)}</Menu.Label> : null}
+        {data?.models.map(({ id, name, provider, window, vision }) => (
+          <Choice
+            key={id}
+            title={name}
+            note={[provider, t.window(brief(window)), vision && t.vision].filter(Boolean).join(" · ")}
+            chosen={id === model}
+            disabled={locked}
+            onClick={() => onChoose({ model: id })}
+          />
+        ))}
+        <Menu.Divider />
+        <Choice icon={Settings2} title={t.manage} onClick={() => navigate("/settings/models")} />
+      </Menu.Dropdown>
+    </Menu>
+  );
+}

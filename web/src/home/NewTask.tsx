@@ -1,0 +1,58 @@
+import { useWindowEvent } from "@mantine/hooks";
+import { type RefObject, useEffect } from "react";
+import { useLocation } from "wouter";
+import { $api, api } from "../api/client";
+import { draftOf } from "../composer/draft";
+import { Input } from "../composer/Input";
+import { useModels } from "../composer/Pickers";
+import type { Message } from "../composer/useSending";
+import { remembered } from "../look/remembered";
+import { words } from "../words/language";
+import { WorkspacePicker } from "./WorkspacePicker";
+
+const t = words({
+  work: ["Describe the job. @ for files, / for skills", "描述要做的事，@ 引用文件，/ 使用技能"],
+  chat: ["Ask anything", "想聊点什么？"],
+});
+const lastWorkspace = remembered<string | null>("workspace", null);
+
+export const newDraft = draftOf("home");
+
+export function NewTask({ input }: { input: RefObject<HTMLTextAreaElement | null> }) {
+  const [, navigate] = useLocation();
+  const { chosen } = newDraft.use();
+  const workspace = lastWorkspace.use() ?? undefined;
+  const { data: settings } = $api.useQuery("get", "/api/settings");
+  const { data: models } = useModels();
+  const setup = {
+    mode: settings?.mode ?? "agent",
+    access: settings?.access ?? "workspace",
+    model: models?.default ?? "",
+    ...chosen,
+  };
+
+  async function send({ text, checks }: Message) {
+    const mode = (settings ?? (await api.GET("/api/settings")).data)?.mode;
+    return api.POST("/api/tasks", { body: { prompt: text, workspace, checks, mode, ...chosen } });
+  }
+
+  useEffect(() => {
+    const end = newDraft.get().text.length;
+    input.current?.focus();
+    input.current?.setSelectionRange(end, end);
+  }, [input]);
+  // The router's own event: "new task" was chosen while Home already shows.
+  useWindowEvent("pushState", () => location.pathname === "/" && input.current?.focus());
+
+  return (
+    <Input
+      roomy
+      {...{ input, workspace, setup, send }}
+      store={newDraft}
+      vision={models?.models.find(({ id }) => id === setup.model)?.vision ?? true}
+      placeholder={setup.mode === "chat" ? t.chat : t.work}
+      place={<WorkspacePicker workspace={workspace} onChoose={lastWorkspace.set} />}
+      onSent={({ data }) => navigate(`/tasks/${data?.id}`)}
+    />
+  );
+}

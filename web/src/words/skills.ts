@@ -1,0 +1,19 @@
+import { language } from "./language";
+
+const chinese: Record<string, [title: string, description: string]> = {
+  code: ["代码", "修改代码仓库，遵循其中的 AGENTS.md 并运行测试。"],
+  data: ["数据分析", "清洗、合并、分析表格数据，并绘制图表。"],
+  documents: ["Word 文档", "撰写、填写或修改 Word 文档，支持修订和批注。"],
+  maps: ["地图", "把表格、GeoJSON 或 Shapefile 中的点和区域绘成图片和网页；支持 GCJ-02 与 WGS 84。"],
+  pdf: ["PDF", "生成、合并、拆分或填写 PDF，并从中提取文字和表格。"],
+  slides: ["幻灯片", "制作或修改 PowerPoint 幻灯片，可套用你的模板。"],
+  spreadsheets: ["电子表格", "制作或修改 Excel 工作簿，包括公式、格式和图表。"],
+  "tidy-folders": ["整理文件夹", "对文件和文件夹分类、重命名、去重，不丢失任何文件。"],
+};
+
+/** What to call a skill. Another that has taken a built-in one's name keeps its own words, given its origin. */
+export function skillWords(name: string, description: string, origin = "builtin") {
+  const translated = language.get() === "zh" && origin === "builtin" && Object.hasOwn(chinese, name);
+  const pair = translated ? chinese[name] : undefined;
+  return { name: pair?.[0] ?? name, description: pair?.[1] ?? description };
+}
