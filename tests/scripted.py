@@ -1,6 +1,7 @@
 """A Chat Completions server on loopback that says what a test tells it to."""
 
 import json
+import queue
 import threading
 from collections import deque
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -39,6 +40,37 @@ class Paused:
         self.reached.set()
         self.released.wait(60)
         return self.reply
+
+
+class Dictated:
+    """A reply that streams piece by piece, as the test gives them."""
+
+    def __init__(self):
+        self._deltas = queue.Queue()
+
+    def __call__(self, request):
+        return raw(self._respond)
+
+    def say(self, text):
+        self._deltas.put({"content": text})
+
+    def think(self, text):
+        self._deltas.put({"reasoning_content": text})
+
+    def end(self):
+        self._deltas.put({})
+
+    def _respond(self, handler):
+        handler.send_response(200)
+        handler.send_header("Content-Type", "text/event-stream")
+        handler.send_header("Connection", "close")
+        handler.end_headers()
+        while True:
+            delta = self._deltas.get(timeout=120)
+            chunk = {"choices": [{"index": 0, "delta": delta, "finish_reason": None if delta else "stop"}]}
+            handler.wfile.write(f"data: {json.dumps(chunk)}\n\n".encode())
+            if not delta:
+                return handler.wfile.write(b"data: [DONE]\n\n")
 
 
 class ScriptedModel:

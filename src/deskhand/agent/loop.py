@@ -19,7 +19,7 @@ from deskhand.settings.schema import LimitSettings
 from deskhand.store.tasklog import TaskLog
 
 _UNTRUE = "Your reply does not match the files. {}. Do the work, or say what is not done."
-_WITHOUT_LAST_STEP = "To go on without the last step's result, resume it with `--without-last-step`."
+WITHOUT_LAST_STEP = "To go on without the last step's result, resume it with `--without-last-step`."
 
 
 @dataclass
@@ -89,7 +89,7 @@ class Agent:
 def _failure(task: Task, error: ModelError | NoRoom) -> str:
     after_a_step = any(entry.message.role == "tool" for entry in task.conversation.history[-1:])
     filtered = isinstance(error, ModelError) and error.kind == "filtered"
-    return f"{error} {_WITHOUT_LAST_STEP}" if filtered and after_a_step else str(error)
+    return f"{error} {WITHOUT_LAST_STEP}" if filtered and after_a_step else str(error)
 
 
 def _answered(task: Task, turn: Turn) -> bool:

@@ -13,18 +13,11 @@ from deskhand.core.rules import Rule
 from deskhand.core.task import Step, Task
 from deskhand.core.wording import bracketed, counted
 
-_TELLING_ARGUMENTS = ("command", "pattern", "path", "paths", "id", "check", "name", "packages")
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
 def step_title(step: Step) -> Iterator[Line]:
-    arguments = step.call.arguments
-    subject = next((arguments[name] for name in _TELLING_ARGUMENTS if name in arguments), "")
-    if step.by.kind == "user":
-        subject = f"to before step {arguments.get('before')}"
-    if isinstance(step.request, Questions):
-        subject = [each.question for each in step.request.questions]
-    shown = ", ".join(map(str, subject)) if isinstance(subject, list) else str(subject)
+    shown = f"to before step {step.call.arguments.get('before')}" if step.by.kind == "user" else step.subject
     first, *more = shown.strip().splitlines() or [""]
     title = f"{step.n:>3}. {one_line(step.call.tool, 40)} {one_line(first, 80)}{' …' if more else ''}"
     yield Line(title.rstrip(), "cyan")
@@ -37,9 +30,7 @@ def step_result(task: Task, step: Step) -> Iterator[Line]:
     if step.settled and step.settled.answer == "timed_out":
         yield Line("     no answer came in time", "yellow")
     elif step.ended and (outcome := task.outcome(step)) != "done":
-        lines = step.ended.result.strip().splitlines()
-        said = step.ended.rule or " ".join(lines[-2:] if step.call.tool == "run_command" else lines[:1])
-        detail = "" if outcome == "undone" else f": {one_line(said, 200)}"
+        detail = "" if outcome == "undone" else f": {one_line(step.trouble, 200)}"
         yield Line(f"     {outcome}{detail}", "yellow")
 
 

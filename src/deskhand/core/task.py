@@ -26,6 +26,8 @@ from deskhand.core.requests import Plan, Questions, Waiting
 State = Literal["pending", "running", "waiting_user"] | Ending
 Outcome = Literal["done", "failed", "denied", "undone", "unknown"]
 
+_TELLING_ARGUMENTS = ("command", "pattern", "path", "paths", "id", "check", "name", "packages")
+
 
 @dataclass
 class Step:
@@ -50,6 +52,23 @@ class Step:
     def why(self) -> str | None:
         why = self.call.arguments.get("why")
         return why if isinstance(why, str) else None
+
+    @property
+    def subject(self) -> str:
+        """What it works on, as its arguments tell."""
+        arguments = self.call.arguments
+        subject = next((arguments[name] for name in _TELLING_ARGUMENTS if name in arguments), "")
+        if isinstance(self.request, Questions):
+            subject = [each.question for each in self.request.questions]
+        return ", ".join(map(str, subject)) if isinstance(subject, list) else str(subject)
+
+    @property
+    def trouble(self) -> str:
+        """In short, why it ended other than done."""
+        if not self.ended or self.ended.outcome == "done":
+            return ""
+        lines = self.ended.result.strip().splitlines()
+        return self.ended.rule or " ".join(lines[-2:] if self.call.tool == "run_command" else lines[:1])
 
     @property
     def files(self) -> tuple[FileChange, ...]:

@@ -13,6 +13,8 @@ from deskhand.desk.desk import Desk
 from deskhand.desk.tasks import accepted, in_mode
 from deskhand.store.tasklog import TaskLog
 
+LATE = "My answer to your earlier question:\n"
+_LEFT = "(you decide)"
 _HOW = {
     "approval": "an approval: use `approve` or `deny`",
     "plan": "a yes to its plan: use `approve` or `deny`",
@@ -25,6 +27,13 @@ def expect(task: Task, request: int | None) -> None:
     """Refuse an answer meant for another request than the one that waits now."""
     if request is not None and not (task.waiting and task.asked_at == request):
         raise WrongCall(f"Request {request} no longer waits. `deskhand show {task.id}` says what does.")
+
+
+def expect_question(log: TaskLog, request: int | None) -> None:
+    """As `expect`, but a question can be answered late."""
+    missed = missed_question(log.task)
+    if not (missed and any(each.seq == request and each.event == e.Asked(missed) for each in log.records)):
+        expect(log.task, request)
 
 
 async def approve(
@@ -60,13 +69,28 @@ async def answer(desk: Desk, log: TaskLog, answers: Sequence[str]) -> None:
             desk, log, request, [e.Settled(request.step, "answered" if text else "left_to_agent", text)]
         )
         return
-    asked = next((step for step in reversed(task.steps) if isinstance(step.request, Questions)), None)
-    match asked:
-        case Step(request=Questions() as missed, settled=e.Settled(answer="timed_out")) if answers:
-            late = e.MessageSent(f"My answer to your earlier question:\n{_spelled_out(missed, answers)}")
-            await log.append(late, actor=desk.user, durable=True)
-        case _:
-            raise _not_waiting(task)
+    if not (missed := missed_question(task)) or not any(answers):
+        raise _not_waiting(task)
+    await log.append(e.MessageSent(LATE + _spelled_out(missed, answers)), actor=desk.user, durable=True)
+
+
+def missed_question(task: Task) -> Questions | None:
+    """The last that were asked, if their time ran out."""
+    match next((step for step in reversed(task.steps) if isinstance(step.request, Questions)), None):
+        case Step(request=Questions() as missed, settled=e.Settled(answer="timed_out")):
+            return missed
+    return None
+
+
+def one_by_one(request: Questions, text: str) -> list[str]:
+    """The answers that `text` spells out. There are none in free text."""
+    rest, found = f"\n{text}", []
+    for question in reversed(request.questions):
+        rest, named, given = rest.rpartition(f"\n{question.question} → ")
+        if not named:
+            return []
+        found.append("" if given == _LEFT else given)
+    return [] if rest else found[::-1]
 
 
 async def revoke(desk: Desk, grant_id: str) -> None:
@@ -107,7 +131,7 @@ def _spelled_out(request: Questions, answers: Sequence[str]) -> str:
     for question, text in zip(request.questions, answers, strict=True):
         numbered = {str(n): option for n, option in enumerate(question.options, 1)}
         chosen = text if text in question.options else numbered.get(text.strip(), text)
-        lines.append(f"{question.question} → {chosen.strip() or '(you decide)'}")
+        lines.append(f"{question.question} → {chosen.strip() or _LEFT}")
     return "\n".join(lines)
 
 

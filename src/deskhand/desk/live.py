@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncGenerator
 from contextlib import suppress
+from itertools import groupby
 
 from deskhand.core.events import Record
 from deskhand.core.messages import Progress
@@ -28,8 +29,9 @@ async def happenings(service: Service, log: TaskLog, after: int) -> AsyncGenerat
             await log.past(log.task.seq)
 
     async with log.following(note):
-        for progress in service.drafts.get(log.task.id, ()):
-            note(progress)
+        for kind, pieces in groupby(service.drafts.get(log.task.id, ()), lambda piece: piece.kind):
+            texts = [piece.text for piece in pieces]
+            note(Progress(kind, "".join(texts) if kind in ("text", "reasoning") else texts[-1]))
         watcher = asyncio.create_task(watch())
         try:
             while True:

@@ -19,6 +19,15 @@ _SETTLE_SECONDS = 1
 """After a change. It also lets a command take the lease of the task that it has just made."""
 _BUSY_SECONDS = 5
 _IDLE_SECONDS = 60
+_END_A_DRAFT = (
+    e.ModelReplied,
+    e.Compacted,
+    e.ModelChanged,
+    e.TurnStarted,
+    e.TurnTakenUp,
+    e.RunnerLost,
+    e.TurnEnded,
+)
 
 logger = logging.getLogger(__name__)
 
@@ -33,6 +42,7 @@ class Service:
         self._works = works
         self._logs: dict[str, TaskLog] = {}
         self._runs: dict[str, asyncio.Task[None]] = {}
+        self._loading = asyncio.Lock()
         self._stamp = self._configuration()
 
     @asynccontextmanager
@@ -51,7 +61,9 @@ class Service:
         task_id = task if task in self._logs else await self.desk.find(task)
         if log := self._logs.get(task_id):
             await log.refresh()
-        return await self._keep(log or await self.desk.open(task_id))
+            return await self._keep(log)
+        async with self._loading:  # A page asks for several things at once.
+            return await self._keep(self._logs.get(task_id) or await self.desk.open(task_id))
 
     async def attend(self, log: TaskLog) -> None:
         """See to it that the task runs until it rests. Returns at once."""
@@ -94,7 +106,7 @@ class Service:
                 draft.clear()
             draft.append(progress)
 
-        log.on_record = lambda record: draft.clear() if _ends_draft(record.event) else None
+        log.on_record = lambda record: draft.clear() if ends_draft(record.event) else None
         try:
             # A message that came while the last turn wound down found this run still going.
             while not log.task.rests:
@@ -137,6 +149,5 @@ class Service:
         return min(left, _IDLE_SECONDS) if (left := moment - time.time()) > 0 else _BUSY_SECONDS
 
 
-def _ends_draft(event: e.Event) -> bool:
-    cut = isinstance(event, e.MessageSent) and event.interrupt
-    return cut or isinstance(event, e.ModelReplied | e.TurnEnded | e.Compacted | e.ModelChanged)
+def ends_draft(event: e.Event) -> bool:
+    return isinstance(event, _END_A_DRAFT) or (isinstance(event, e.MessageSent) and event.interrupt)

@@ -12,6 +12,7 @@ from deskhand.server.guard import Guard
 from deskhand.server.pages import Pages
 from deskhand.server.routes import (
     context,
+    conversation,
     examples,
     live,
     models,
@@ -30,6 +31,7 @@ _PARTS = (
     context,
     workspaces,
     examples,
+    conversation,
     models,
     settings,
     skills,

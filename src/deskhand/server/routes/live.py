@@ -9,6 +9,7 @@ from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from deskhand.core.events import Record
 from deskhand.desk import live
+from deskhand.desk.service import ends_draft
 from deskhand.desk.views import moment, plain
 from deskhand.server.given import Log, TheService
 
@@ -23,13 +24,17 @@ async def events(
     brief: Annotated[bool, Query(description="Leave out each event's `data`.")] = False,
     last_event_id: Annotated[int, Header(ge=0)] = 0,
 ) -> AsyncIterator[ServerSentEvent]:
-    """The events past number `after`, then live. Streaming text comes as `progress`, which is not stored."""
+    """The events past number `after`, then live. Streaming text comes as `progress`, which is not stored.
+
+    What has streamed so far comes again on connecting. An event with `ends_progress` replaces or voids it.
+    """
     async with aclosing(live.happenings(service, log, max(after, last_event_id))) as happenings:
         async for each in happenings:
             if isinstance(each, Record):
                 head = {"seq": each.seq, "at": moment(each.at), "type": type(each.event).__name__}
                 rest = {} if brief else {"actor": plain(each.actor), "data": plain(each.event)}
-                yield ServerSentEvent(data=head | rest, id=str(each.seq))
+                ending = {"ends_progress": True} if ends_draft(each.event) else {}
+                yield ServerSentEvent(data=head | ending | rest, id=str(each.seq))
             else:
                 yield ServerSentEvent(data=plain(each), event="progress")
 

@@ -118,7 +118,7 @@ async def deny(service: TheService, log: Log, body: Denying) -> Task:
 
 @router.post("/{id}/answer")
 async def answer(service: TheService, log: Log, body: Answering) -> Task:
-    answers.expect(log.task, body.request)
+    answers.expect_question(log, body.request)
     await answers.answer(service.desk, log, body.answers)
     return await _going_on(service, log)
 

@@ -1,0 +1,1 @@
+"""A task as the cards that the app shows."""

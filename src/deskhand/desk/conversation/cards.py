@@ -1,0 +1,258 @@
+"""The shapes of the cards. They hold data and no wording, so that the app can speak any language."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from deskhand.core.bounds import Access
+from deskhand.core.events import Mode, Todo
+from deskhand.core.files import Deliverable, FileChange
+from deskhand.core.requests import Answer
+from deskhand.core.rules import Rule
+from deskhand.core.task import Outcome
+
+Manner = Literal["request", "interjection", "interrupt", "late_answer"]
+Standing = Literal["queued", "waiting", "running", "background"] | Outcome
+
+
+@dataclass(frozen=True)
+class Placed:
+    n: int
+    """Its place in the conversation, from 1. Cards change, but none moves or goes."""
+    seq: int
+    """The event that made it."""
+    at: float
+
+
+@dataclass(frozen=True)
+class MessageCard(Placed):
+    kind: Literal["message"]
+    text: str
+    manner: Manner
+
+
+@dataclass(frozen=True)
+class ReplyCard(Placed):
+    kind: Literal["reply"]
+    text: str
+    reasoned: bool
+    """It has reasoning that no steps card shows."""
+
+
+@dataclass(frozen=True)
+class NoticeCard(Placed):
+    kind: Literal["notice"]
+    text: str
+
+
+@dataclass(frozen=True)
+class CompactionCard(Placed):
+    kind: Literal["compaction"]
+
+
+@dataclass(frozen=True)
+class SwitchCard(Placed):
+    """What has not changed is None."""
+
+    kind: Literal["switch"]
+    mode: Mode | None
+    access: Access | None
+    model: str | None
+
+
+@dataclass(frozen=True)
+class UndoCard(Placed):
+    kind: Literal["undo"]
+    before: int
+
+
+@dataclass(frozen=True)
+class StepRow:
+    kind: Literal["step"]
+    seq: int
+    """The event that ended it, or until then the one that called for it."""
+    n: int
+    tool: str
+    subject: str
+    why: str
+    status: Standing
+    files: int
+    note: str
+    """A line on what went wrong."""
+
+
+@dataclass(frozen=True)
+class RemarkRow:
+    """What the model said or thought between steps."""
+
+    kind: Literal["remark"]
+    seq: int
+    text: str
+    reasoned: bool
+
+
+@dataclass(frozen=True)
+class StepsCard(Placed):
+    kind: Literal["steps"]
+    rows: list[StepRow | RemarkRow]
+    seconds: float
+    """Without the time that it waited for the user."""
+
+
+@dataclass(frozen=True)
+class TodosCard(Placed):
+    kind: Literal["todos"]
+    items: tuple[Todo, ...]
+
+
+@dataclass(frozen=True)
+class Settlement:
+    answer: Answer
+    text: str
+
+
+@dataclass(frozen=True)
+class AskedQuestion:
+    question: str
+    options: tuple[str, ...]
+    answer: str | None
+    """Empty if it was left to the agent, and None if the user did not answer them one by one."""
+
+
+@dataclass(frozen=True)
+class QuestionsCard(Placed):
+    kind: Literal["question"]
+    questions: list[AskedQuestion]
+    deadline: float
+    settled: Settlement | None
+
+
+@dataclass(frozen=True)
+class PlanCard(Placed):
+    kind: Literal["plan"]
+    plan: str
+    deadline: float
+    settled: Settlement | None
+
+
+@dataclass(frozen=True)
+class Intent:
+    kind: Literal["read", "write", "command", "unsandboxed", "reach", "install", "risk"]
+    subject: str
+    objects: tuple[str, ...] = ()
+    count: int = 0
+    """Of a risk's objects, which may be more than are named."""
+
+
+@dataclass(frozen=True)
+class ApprovalCard(Placed):
+    kind: Literal["approval"]
+    tool: str
+    why: str
+    """In the model's words."""
+    reason: str
+    """Why it has to be asked."""
+    intents: list[Intent]
+    did: list[Intent] | None
+    """For a held step: what has run already."""
+    preview: str
+    task_scope: tuple[Rule, ...]
+    standing_scope: tuple[Rule, ...]
+    expires: float | None
+    """Set on a high-risk confirmation."""
+    settled: Settlement | None
+
+
+@dataclass(frozen=True)
+class InterruptionCard(Placed):
+    kind: Literal["interrupted"]
+    reason: str
+
+
+@dataclass(frozen=True)
+class DeliveryCard(Placed):
+    kind: Literal["delivery"]
+    files: list[Deliverable]
+    """As they stand now."""
+
+
+@dataclass(frozen=True)
+class CheckRow:
+    text: str
+    passed: bool | None
+    found: str
+
+
+@dataclass(frozen=True)
+class ChecksCard(Placed):
+    """Once when they are stated, and once with their results."""
+
+    kind: Literal["checks"]
+    checks: list[CheckRow]
+
+
+@dataclass(frozen=True)
+class EndingCard(Placed):
+    kind: Literal["ending"]
+    state: Literal["failed", "cancelled"]
+    reason: str
+    filtered: bool
+    """The provider refused the last step's result, so it may go on without that."""
+
+
+@dataclass(frozen=True)
+class Cost:
+    amount: float
+    currency: str
+
+
+@dataclass(frozen=True)
+class Spending:
+    model: str
+    input: int
+    cached: int
+    output: int
+    estimated: bool
+    cost: Cost | None
+
+
+@dataclass(frozen=True)
+class UsageCard(Placed):
+    kind: Literal["usage"]
+    models: list[Spending]
+
+
+Card = (
+    MessageCard
+    | ReplyCard
+    | NoticeCard
+    | CompactionCard
+    | SwitchCard
+    | UndoCard
+    | StepsCard
+    | TodosCard
+    | QuestionsCard
+    | PlanCard
+    | ApprovalCard
+    | InterruptionCard
+    | DeliveryCard
+    | ChecksCard
+    | EndingCard
+    | UsageCard
+)
+
+
+@dataclass(frozen=True)
+class Unabridged:
+    """What the cards leave out of one event."""
+
+    text: str
+    """A reply's reasoning, or a compaction's summary."""
+
+
+@dataclass(frozen=True)
+class StepInFull:
+    arguments: dict[str, str]
+    result: str | None
+    verified: str
+    files: list[FileChange]
+    """The first of them, if many."""

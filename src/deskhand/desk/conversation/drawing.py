@@ -1,0 +1,132 @@
+"""From a slot of the layout to its card."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import assert_never
+
+from deskhand.core.effects import Command, Effect, Install, Reach, Read, Risk, Write
+from deskhand.core.files import Deliverable, in_brief
+from deskhand.core.messages import Usage
+from deskhand.core.requests import Approval, Interrupted, Plan, Questions
+from deskhand.core.task import Step, Task
+from deskhand.desk.answers import one_by_one
+from deskhand.desk.conversation import cards as c
+from deskhand.desk.conversation.layout import Asking, Checked, Delivery, Layout, Slot, Spent, Stretch
+from deskhand.settings.schema import Settings
+
+_LONGEST_LINE = 200
+_GONE = "it is no longer there"
+
+
+@dataclass(frozen=True)
+class Drawing:
+    layout: Layout
+    task: Task
+    settings: Settings
+
+    def card(self, slot: Slot) -> c.Card:
+        match slot.content:
+            case Stretch(rows, seconds):
+                drawn = [self._step(self.task.step(row)) if isinstance(row, int) else row for row in rows]
+                return c.StepsCard(*slot.place, "steps", drawn, round(seconds, 3))
+            case Asking() as asking:
+                return self._request(slot, asking)
+            case Delivery(paths):
+                files = [self.task.deliverables.get(p) or Deliverable(p, None, False, _GONE) for p in paths]
+                return c.DeliveryCard(*slot.place, "delivery", files)
+            case Checked(steps):
+                checks = [_check(text, self.task.step(n)) for text, n in steps.items()]
+                return c.ChecksCard(*slot.place, "checks", checks)
+            case Spent(models):
+                return c.UsageCard(*slot.place, "usage", [self._spending(*each) for each in models.items()])
+            case card:
+                return card
+
+    def _step(self, step: Step) -> c.StepRow:
+        status = self._standing(step)
+        return c.StepRow(
+            "step",
+            self.layout.step_events[step.n],
+            step.n,
+            _line(step.call.tool),
+            _line(step.subject),
+            _line(step.why or ""),
+            status,
+            len(in_brief(step.files)),
+            _line(step.trouble) if status != "undone" else "",
+        )
+
+    def _standing(self, step: Step) -> c.Standing:
+        if step.n in self.task.background and step.n > self.layout.ended_in_background:
+            return "background"
+        if step.running:
+            return "running"
+        return self.task.outcome(step) or ("waiting" if step.request and not step.settled else "queued")
+
+    def _request(self, slot: Slot, asking: Asking) -> c.Card:
+        settled = asking.settled
+        match asking.request:
+            case Approval() as approval:
+                return self._approval(slot, approval, asking)
+            case Questions(questions=questions, deadline=deadline) as request:
+                answers: Sequence[str | None] = one_by_one(request, settled.text if settled else "")
+                asked = [
+                    c.AskedQuestion(each.question, each.options, answer)
+                    for each, answer in zip(questions, answers or [None] * len(questions), strict=True)
+                ]
+                return c.QuestionsCard(*slot.place, "question", asked, deadline, settled)
+            case Plan(plan=plan, deadline=deadline):
+                return c.PlanCard(*slot.place, "plan", plan, deadline, settled)
+            case Interrupted(reason=reason):
+                return c.InterruptionCard(*slot.place, "interrupted", reason)
+
+    def _approval(self, slot: Slot, approval: Approval, asking: Asking) -> c.ApprovalCard:
+        step = self.task.step(approval.step)
+        ran = asking.ran if step.held else None
+        return c.ApprovalCard(
+            *slot.place,
+            "approval",
+            step.call.tool,
+            step.why or "",
+            approval.reason,
+            [_intent(effect) for effect in approval.effects],
+            None if ran is None else [_intent(effect) for effect in ran if not isinstance(effect, Risk)],
+            approval.preview,
+            approval.task_scope,
+            approval.standing_scope,
+            approval.expires,
+            asking.settled,
+        )
+
+    def _spending(self, model: str, usage: Usage) -> c.Spending:
+        known, cost = self.settings.models.get(model), None
+        if known and (price := known.price):
+            cached = usage.cached * (price.input if price.cached is None else price.cached)
+            fresh = max(usage.input - usage.cached, 0) * price.input
+            cost = c.Cost((fresh + cached + usage.output * price.output) / 1e6, price.currency)
+        return c.Spending(model, usage.input, usage.cached, usage.output, usage.estimated, cost)
+
+
+def _intent(effect: Effect) -> c.Intent:
+    match effect:
+        case Read(place) | Write(place):
+            return c.Intent(effect.kind, place.path)
+        case Command(text=text, sandbox=sandbox):
+            return c.Intent("command" if sandbox == "on" else "unsandboxed", text)
+        case Reach(host):
+            return c.Intent("reach", host)
+        case Install(name=name):
+            return c.Intent("install", name)
+        case Risk(what, objects, count):
+            return c.Intent("risk", what, objects, count)
+        case _:
+            assert_never(effect)
+
+
+def _check(text: str, step: Step) -> c.CheckRow:
+    return c.CheckRow(text, step.ended.outcome == "done" if step.ended else None, _line(step.trouble))
+
+
+def _line(text: str) -> str:
+    first, more, _ = text.strip().partition("\n")
+    return first[:_LONGEST_LINE] + (" …" if more or len(first) > _LONGEST_LINE else "")

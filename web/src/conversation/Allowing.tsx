@@ -1,0 +1,132 @@
+import { Button, Group, SegmentedControl, Text, TextInput } from "@mantine/core";
+import { useState } from "react";
+import { api } from "../api/client";
+import { moment } from "../words/figures";
+import { words } from "../words/language";
+import { useAct } from "./acting";
+import { Buttons, Sunken } from "./parts";
+import { Refusing } from "./Refusing";
+import type { CardOf } from "./shapes";
+
+const t = words({
+  span: ["For how long", "允许多久"],
+  once: ["Once", "仅此一次"],
+  task: ["This task", "本任务"],
+  until: ["Until a date", "至指定日期"],
+  lastDay: ["Last day", "截止日期"],
+  allow: ["Allow", "允许"],
+  confirm: ["Confirm once", "确认（仅此一次）"],
+  deny: ["Deny", "拒绝"],
+  instead: ["Why not, or what to do instead (optional)", "拒绝原因，或希望它怎么做（可不填）"],
+  taskScope: ["For the rest of this task, without asking:", "本任务中，以下操作不再询问："],
+  untilScope: [
+    "In any task until that day ends, without asking. You can revoke it in Settings.",
+    "截止日期结束前，所有任务中的以下操作不再询问。可在设置中撤销。",
+  ],
+  hereScope: [
+    "In any task in this workspace until that day ends, without asking. You can revoke it in Settings.",
+    "截止日期结束前，此工作区所有任务中的以下操作不再询问。可在设置中撤销。",
+  ],
+  onceOnly: [
+    (at: string) => `This can be confirmed once only. After ${at} it is asked anew.`,
+    (at: string) => `只能逐次确认。${at} 之后会重新询问。`,
+  ],
+});
+const uses = words({
+  read: ["Read", "读取"],
+  write: ["Write to", "写入"],
+  sandboxed: ["Run in the sandbox", "在沙箱中运行"],
+  unsandboxed: ["Run outside the sandbox", "在沙箱外运行"],
+  path: ["Use", "访问"],
+  host: ["Connect to", "连接到"],
+  command: ["Run", "运行"],
+  tool: ["Use the tool", "使用工具"],
+  package: ["Install", "安装"],
+});
+const SPANS = ["once", "task", "until"] as const;
+const USUAL_DAYS = 30;
+
+/** As a date input spells it, in this computer's zone. */
+function dayIn(days: number) {
+  const day = new Date(Date.now() + days * 86_400_000);
+  return new Date(day.getTime() - day.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+}
+
+export function Allowing({ card }: { card: CardOf<"approval"> }) {
+  const [span, setSpan] = useState<(typeof SPANS)[number]>("once");
+  const [day, setDay] = useState(() => dayIn(USUAL_DAYS));
+  const [refusing, setRefusing] = useState(false);
+  const { act, busy } = useAct();
+  const end = new Date(`${day}T23:59:59`);
+  const badDay = span === "until" && !(end.getTime() > Date.now());
+
+  function allow() {
+    const body = {
+      request: card.seq,
+      for_task: span === "task",
+      until: span === "until" ? end.toISOString() : null,
+    };
+    act((params) => api.POST("/api/tasks/{id}/approve", { params, body }));
+  }
+
+  if (refusing) {
+    return (
+      <Refusing request={card.seq} label={t.instead} verb={t.deny} onCancel={() => setRefusing(false)} />
+    );
+  }
+  return (
+    <>
+      {card.expires === null ? (
+        <Group gap="xs">
+          <SegmentedControl
+            aria-label={t.span}
+            size="xs"
+            value={span}
+            data={SPANS.map((value) => ({ value, label: t[value] }))}
+            onChange={setSpan}
+          />
+          {span === "until" && (
+            <TextInput
+              type="date"
+              size="xs"
+              aria-label={t.lastDay}
+              min={dayIn(0)}
+              max="9999-12-30"
+              value={day}
+              error={badDay}
+              onChange={(event) => setDay(event.target.value)}
+            />
+          )}
+        </Group>
+      ) : (
+        <Text size="xs" c="dimmed">
+          {t.onceOnly(moment(card.expires))}
+        </Text>
+      )}
+      {span !== "once" && <Scope card={card} standing={span === "until"} />}
+      <Buttons>
+        <Button loading={busy} disabled={badDay} onClick={allow}>
+          {card.expires === null ? t.allow : t.confirm}
+        </Button>
+        <Button variant="default" disabled={busy} onClick={() => setRefusing(true)}>
+          {t.deny}
+        </Button>
+      </Buttons>
+    </>
+  );
+}
+
+function Scope({ card, standing }: { card: CardOf<"approval">; standing: boolean }) {
+  const rules = standing ? card.standing_scope : card.task_scope;
+  const here = rules.some((rule) => rule.subject === "command");
+  return (
+    <div>
+      <Text size="xs" c="dimmed" mb={4}>
+        {standing ? (here ? t.hereScope : t.untilScope) : t.taskScope}
+      </Text>
+      <Sunken code>
+        {rules.map((rule) => `${uses[rule.only ?? rule.subject]} ${rule.pattern}`).join("\n")}
+      </Sunken>
+    </div>
+  );
+}

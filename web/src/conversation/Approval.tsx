@@ -1,0 +1,146 @@
+import { Group, Text } from "@mantine/core";
+import { ShieldAlert, ShieldCheck, ShieldQuestion, ShieldX, TriangleAlert } from "lucide-react";
+import { TextDiff } from "../record/TextDiff";
+import { toolName } from "../words/common";
+import { fromServer } from "../words/explain";
+import { count } from "../words/figures";
+import { words } from "../words/language";
+import { Allowing } from "./Allowing";
+import { Panel, Sunken, useFold } from "./parts";
+import { Said } from "./Refusing";
+import type { CardOf } from "./shapes";
+
+const t = words({
+  asks: ["Needs your approval", "需要你批准"],
+  highRisk: ["High risk: needs your confirmation", "高风险：需要你确认"],
+  approved: ["Allowed", "已允许"],
+  denied: ["Denied", "已拒绝"],
+  calledOff: ["Called off", "已取消"],
+  why: [(text: string) => `Its reason: ${text}`, (text: string) => `它的理由：${text}`],
+  reason: [(text: string) => `You are asked because ${text}.`, (text: string) => `询问原因：${text}`],
+  read: ["Read", "读取"],
+  write: ["Write to", "写入"],
+  command: ["Run in the sandbox", "在沙箱中运行"],
+  unsandboxed: ["Run outside the sandbox", "在沙箱外运行"],
+  reach: ["Connect to", "连接到"],
+  install: ["Install, for this workspace only", "安装（仅用于此工作区）"],
+  did: ["It has already run", "已经执行"],
+  held: [
+    (n: number) => `The change, to ${count(n)} ${n === 1 ? "file" : "files"}`,
+    (n: number) => `待确认的改动，共 ${count(n)} 个文件`,
+  ],
+  risk: [
+    (what: string, n: number) => `It would ${what} (${count(n)})`,
+    (what: string, n: number) => `它将${what}（${count(n)} 个）`,
+  ],
+  more: [(n: number) => `and ${count(n)} more`, (n: number) => `还有 ${count(n)} 个`],
+  warning: [
+    "Outside the sandbox it can do all that you can, even approve requests like this one. Undo covers only what it does in the workspace.",
+    "在沙箱外，它能做你能做的一切，甚至能批准此类请求。撤销只涵盖它在工作区内的改动。",
+  ],
+});
+
+type Card = CardOf<"approval">;
+type Intent = Card["intents"][number];
+
+export function Approval({ card, open }: { card: Card; open: boolean }) {
+  const fold = useFold(false);
+  const body = <Request card={card} />;
+  if (open) {
+    const risky = card.expires !== null;
+    return (
+      <Panel
+        icon={risky ? ShieldAlert : ShieldQuestion}
+        title={risky ? t.highRisk : t.asks}
+        tone={risky ? "bad" : "warn"}
+      >
+        {body}
+        <Allowing card={card} />
+      </Panel>
+    );
+  }
+  const outcome = !card.settled ? "calledOff" : card.settled.answer === "approved" ? "approved" : "denied";
+  const subject = (card.did ?? card.intents)[0]?.subject ?? "";
+  return (
+    <Panel
+      icon={outcome === "approved" ? ShieldCheck : ShieldX}
+      title={t[outcome]}
+      detail={`${toolName(card.tool)} ${subject}`}
+      fold={fold}
+    >
+      {body}
+      <Said text={card.settled?.text} />
+    </Panel>
+  );
+}
+
+function Request({ card }: { card: Card }) {
+  const { intents, did, preview } = card;
+  const kinds = [...new Set(intents.map((intent) => intent.kind))].filter((kind) => kind !== "risk");
+  return (
+    <>
+      {card.why && <Text size="sm">{t.why(card.why)}</Text>}
+      {did && <Named name={t.did} objects={did.map(subjectOf)} />}
+      {!did && !intents.length && <Text size="sm">{toolName(card.tool)}</Text>}
+      {kinds.map((kind) => {
+        const objects = intents.filter((intent) => intent.kind === kind).map(subjectOf);
+        return (
+          <Named
+            key={kind}
+            name={t[kind] + (objects.length > 1 ? ` (${objects.length})` : "")}
+            objects={objects}
+          />
+        );
+      })}
+      {intents
+        .filter((intent) => intent.kind === "risk")
+        .map(({ subject, objects = [], count = 0 }) => (
+          <Named
+            key={subject}
+            name={did ? t.held(count) : t.risk(fromServer(subject), count)}
+            objects={[
+              ...objects.map(did ? fromServer : String),
+              ...(count > objects.length ? [t.more(count - objects.length)] : []),
+            ]}
+          />
+        ))}
+      {preview && (
+        <Sunken>
+          <TextDiff diff={preview} />
+        </Sunken>
+      )}
+      {kinds.includes("unsandboxed") && (
+        <Group
+          gap="xs"
+          wrap="nowrap"
+          align="flex-start"
+          p="xs"
+          bdrs="md"
+          bg="var(--bad-ground)"
+          c="var(--bad)"
+        >
+          <TriangleAlert size={16} style={{ marginTop: 2 }} />
+          <Text size="sm">{t.warning}</Text>
+        </Group>
+      )}
+      <Text size="xs" c="dimmed">
+        {t.reason(fromServer(card.reason))}
+      </Text>
+    </>
+  );
+}
+
+/** A character that turns text round or has no width could make a command read as another. */
+const subjectOf = ({ subject }: Intent) =>
+  subject.replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, (each) => `\\u{${each.codePointAt(0)?.toString(16)}}`);
+
+function Named({ name, objects }: { name: string; objects: string[] }) {
+  return (
+    <div>
+      <Text size="xs" c="dimmed" mb={4}>
+        {name}
+      </Text>
+      <Sunken code>{objects.join("\n")}</Sunken>
+    </div>
+  );
+}

@@ -1,0 +1,85 @@
+import { Stack } from "@mantine/core";
+import { memo, use } from "react";
+import { DeliverableCard } from "../preview/DeliverableCard";
+import { Approval } from "./Approval";
+import { useFeed } from "./acting";
+import css from "./Conversation.module.css";
+import { Checks, Todos } from "./Lists";
+import { OpensFiles } from "./Markdown";
+import { Message, Reply } from "./Messages";
+import { Compaction, Notice, Switch, Undo } from "./Notices";
+import { Plan } from "./Plan";
+import { Questions } from "./Questions";
+import { Steps } from "./Steps";
+import type { AnyCard, CardOf, Present } from "./shapes";
+import { Ending, Interruption } from "./Trouble";
+import { Usage } from "./Usage";
+
+type Props = {
+  card: AnyCard;
+  /** Only for a card that it concerns, so that the others are not drawn again. */
+  now?: Present;
+  /** The event to highlight, if this card shows it. */
+  focus?: number;
+  latest: boolean;
+  reply?: string;
+};
+
+export const Card = memo((props: Props) => {
+  const { card, focus } = props;
+  const whole = focus !== undefined && !(card.kind === "steps" && card.rows.some((row) => row.seq === focus));
+  return (
+    <div data-card={card.n} className={whole ? css.focus : undefined} aria-current={whole || undefined}>
+      <Face {...props} />
+    </div>
+  );
+});
+
+function Face({ card, now, focus, latest, reply }: Props) {
+  const open = now?.open === card.n;
+  switch (card.kind) {
+    case "message":
+      return <Message card={card} />;
+    case "reply":
+      return <Reply card={card} />;
+    case "notice":
+      return <Notice card={card} />;
+    case "compaction":
+      return <Compaction card={card} />;
+    case "switch":
+      return <Switch card={card} />;
+    case "undo":
+      return <Undo card={card} />;
+    case "steps":
+      return <Steps card={card} now={now} focus={focus} />;
+    case "todos":
+      return <Todos card={card} latest={latest} />;
+    case "checks":
+      return <Checks card={card} />;
+    case "question":
+      return <Questions card={card} open={open} missed={now?.missed === card.n} />;
+    case "plan":
+      return <Plan card={card} open={open} />;
+    case "approval":
+      return <Approval card={card} open={open} />;
+    case "interrupted":
+      return <Interruption card={card} rerun={now?.rerun} />;
+    case "ending":
+      return <Ending card={card} rerun={now?.rerun} />;
+    case "delivery":
+      return <Delivery card={card} />;
+    case "usage":
+      return <Usage card={card} reply={reply} />;
+  }
+}
+
+function Delivery({ card }: { card: CardOf<"delivery"> }) {
+  const [{ id }, openFile] = [useFeed(), use(OpensFiles)];
+  return (
+    <Stack gap="xs">
+      {card.files.map((file) => (
+        <DeliverableCard key={file.path} id={id} file={file} onOpen={() => openFile?.(file.path)} />
+      ))}
+    </Stack>
+  );
+}

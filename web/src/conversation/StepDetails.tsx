@@ -1,0 +1,65 @@
+import { Stack, Text } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { api } from "../api/client";
+import { changes } from "../words/common";
+import { fromServer } from "../words/explain";
+import { words } from "../words/language";
+import { useFeed } from "./acting";
+import { Awaited } from "./Messages";
+import { Sunken } from "./parts";
+import css from "./Steps.module.css";
+import type { StepRow } from "./shapes";
+
+const t = words({
+  given: ["Input", "输入"],
+  result: ["Result", "结果"],
+  files: ["Files", "文件"],
+  verified: ["Verified", "已核验"],
+  more: [(n: number) => `and ${n} more`, (n: number) => `还有 ${n} 个`],
+});
+
+export function StepDetails({ step }: { step: StepRow }) {
+  const path = { id: useFeed().id, n: step.n };
+  const { data, error } = useQuery({
+    queryKey: ["step", path, step.seq],
+    queryFn: async () => (await api.GET("/api/tasks/{id}/conversation/steps/{n}", { params: { path } })).data,
+    staleTime: Infinity,
+  });
+  if (!data) {
+    return (
+      <div className={css.details}>
+        <Awaited error={error} />
+      </div>
+    );
+  }
+  const given = Object.entries(data.arguments)
+    .filter(([name]) => name !== "why")
+    .sort(([, one], [, other]) => one.length - other.length)
+    .map(([name, value]) => `${name}:${value.includes("\n") ? "\n" : " "}${value}`);
+  const files = data.files.map(
+    (file) => `${changes[file.change]} ${file.moved_from ? `${file.moved_from} → ` : ""}${file.path}`,
+  );
+  if (step.files > files.length) files.push(t.more(step.files - files.length));
+  return (
+    <Stack gap={6} className={css.details}>
+      <Part name={t.given}>{given.join("\n")}</Part>
+      <Part name={t.result}>{data.result?.trim()}</Part>
+      <Part name={t.files}>{files.join("\n")}</Part>
+      <Part name={t.verified}>{data.verified && fromServer(data.verified)}</Part>
+    </Stack>
+  );
+}
+
+function Part({ name, children }: { name: string; children: ReactNode }) {
+  return (
+    children && (
+      <div>
+        <Text size="xs" c="dimmed" mb={2}>
+          {name}
+        </Text>
+        <Sunken code>{children}</Sunken>
+      </div>
+    )
+  );
+}

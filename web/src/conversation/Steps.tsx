@@ -1,0 +1,133 @@
+import { UnstyledButton } from "@mantine/core";
+import { Ban, Check, Circle, CircleHelp, Hand, ListChecks, LoaderCircle, Undo2, X } from "lucide-react";
+import { useState } from "react";
+import { outcomes, toolName } from "../words/common";
+import { fromServer } from "../words/explain";
+import { duration } from "../words/figures";
+import { words } from "../words/language";
+import { Markdown } from "./Markdown";
+import { Reasoning } from "./Messages";
+import { Elapsed, Panel, useFold } from "./parts";
+import { StepDetails } from "./StepDetails";
+import css from "./Steps.module.css";
+import type { CardOf, Present, Row, StepRow } from "./shapes";
+
+const t = words({
+  steps: [(n: number) => `${n} ${n === 1 ? "step" : "steps"}`, (n: number) => `${n} 个步骤`],
+  files: [(n: number) => `${n} ${n === 1 ? "file" : "files"}`, (n: number) => `${n} 个文件`],
+  unsuccessful: [(n: number) => `${n} did not succeed`, (n: number) => `${n} 个未成功`],
+  earlier: [(n: number) => `Show ${n} earlier`, (n: number) => `显示更早的 ${n} 项`],
+  model: ["Waiting for the model", "等待模型"],
+  stopping: ["Stopping", "正在停止"],
+  pending: ["Waiting to go on", "等待继续"],
+  behind: ["A command runs in the background", "有命令在后台运行"],
+  check: ["Check", "检查"],
+  check_command: ["Look at a background command", "查看后台命令"],
+});
+const waits: Record<string, string | undefined> = words({
+  approval: ["Waiting for your approval", "等待你批准"],
+  question: ["Waiting for your answer", "等待你回答"],
+  plan: ["Waiting for your yes to the plan", "等待你确认计划"],
+});
+const unfinished = words({
+  queued: ["Not begun", "未开始"],
+  waiting: ["Waiting for you", "等你处理"],
+  running: ["Running", "运行中"],
+  background: ["In the background", "后台运行中"],
+});
+const ICONS = {
+  queued: Circle,
+  waiting: Hand,
+  running: LoaderCircle,
+  background: LoaderCircle,
+  done: Check,
+  failed: X,
+  denied: Ban,
+  undone: Undo2,
+  unknown: CircleHelp,
+};
+const SHOWN_WHILE_LIVE = 8;
+
+const nameOf = (tool: string) => (tool === "check" || tool === "check_command" ? t[tool] : toolName(tool));
+
+export function Steps({ card, now, focus }: { card: CardOf<"steps">; now?: Present; focus?: number }) {
+  const steps = card.rows.filter((row) => row.kind === "step");
+  const behind = steps.some((step) => step.status === "background");
+  const [touched, setTouched] = useState(false);
+  const [whole, setWhole] = useState(false);
+  const fold = useFold(Boolean(now) || behind || touched || focus !== undefined);
+  const hidden = now && !whole && !touched && !focus ? Math.max(card.rows.length - SHOWN_WHILE_LIVE, 0) : 0;
+  const since = now?.state === "running" ? now.since : null;
+  return (
+    <div className={since ? css.live : undefined}>
+      <Panel
+        icon={since ? LoaderCircle : ListChecks}
+        title={t.steps(steps.length)}
+        detail={now ? doing(now, steps) : behind ? t.behind : summary(steps)}
+        aside={since ? <Elapsed since={since - card.seconds} /> : card.seconds >= 1 && duration(card.seconds)}
+        fold={fold}
+      >
+        {hidden > 0 && (
+          <UnstyledButton className={css.earlier} onClick={() => setWhole(true)}>
+            {t.earlier(hidden)}
+          </UnstyledButton>
+        )}
+        <ol className={css.rows} onClickCapture={() => setTouched(true)}>
+          {card.rows.slice(hidden).map((row) => (
+            <li key={row.kind === "step" ? row.n : -row.seq} aria-current={row.seq === focus || undefined}>
+              {row.kind === "step" ? <Step step={row} found={row.seq === focus} /> : <Remark row={row} />}
+            </li>
+          ))}
+        </ol>
+      </Panel>
+    </div>
+  );
+}
+
+function doing(now: Present, steps: StepRow[]) {
+  if (now.stopping) return t.stopping;
+  if (now.waiting) return waits[now.waiting] ?? unfinished.waiting;
+  if (now.state === "pending") return t.pending;
+  const step = steps.find(({ status }) => status === "running" || status === "queued");
+  return step ? step.why || `${nameOf(step.tool)} ${step.subject}` : t.model;
+}
+
+function summary(steps: StepRow[]) {
+  const unsuccessful = steps.filter(({ status }) => ["failed", "denied", "unknown"].includes(status)).length;
+  const tools = [...new Set(steps.map((step) => nameOf(step.tool)))];
+  return [unsuccessful && t.unsuccessful(unsuccessful), ...tools].filter(Boolean).join(" · ");
+}
+
+function Step({ step, found }: { step: StepRow; found: boolean }) {
+  const [open, toggle] = useFold(found);
+  const Icon = ICONS[step.status];
+  const status = { ...outcomes, ...unfinished }[step.status];
+  return (
+    <>
+      <UnstyledButton className={css.step} data-status={step.status} aria-expanded={open} onClick={toggle}>
+        <Icon size={16} role="img" aria-label={status} aria-hidden={false} />
+        <span className={css.words}>
+          <span className={css.line}>
+            <span className={css.tool}>{nameOf(step.tool)}</span>{" "}
+            <span className={css.subject}>{step.subject}</span>{" "}
+            <span className={css.aside}>
+              {step.status === "done" ? step.files > 0 && t.files(step.files) : status}
+            </span>
+          </span>
+          {step.why && <span className={css.why}>{fromServer(step.why)}</span>}
+          {step.note && <span className={css.note}>{fromServer(step.note)}</span>}
+        </span>
+      </UnstyledButton>
+      {open && <StepDetails step={step} />}
+    </>
+  );
+}
+
+function Remark({ row }: { row: Extract<Row, { kind: "remark" }> }) {
+  return (
+    <div className={css.remark} data-seq={row.seq}>
+      {row.reasoned && <Reasoning seq={row.seq} />}
+      {row.text && <Markdown text={row.text} />}
+    </div>
+  );
+}

@@ -1,0 +1,103 @@
+import { Button, Text } from "@mantine/core";
+import { CircleAlert, CirclePause, CircleStop, Unplug } from "lucide-react";
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import { api } from "../api/client";
+import { common } from "../words/common";
+import { fromServer } from "../words/explain";
+import { words } from "../words/language";
+import { useAct, useFeed } from "./acting";
+import { Buttons, Panel } from "./parts";
+import type { CardOf, Present } from "./shapes";
+
+const t = words({
+  failed: ["The task failed", "任务失败"],
+  cancelled: ["The task was stopped", "任务已停止"],
+  interrupted: ["The task was interrupted", "任务被中断"],
+  obstacle: ["The task cannot run yet", "任务暂时无法运行"],
+  goOn: ["Go on", "继续"],
+  without: ["Go on without the last result", "略去上一步结果并继续"],
+  again: ["Run again", "重新运行"],
+  review: ["Review the changes", "查看改动"],
+  settings: ["Open settings", "打开设置"],
+});
+
+/** Given only while the user can act on the card. */
+type Offer = { rerun?: Present["rerun"] };
+
+export function Ending({ card, rerun }: { card: CardOf<"ending"> } & Offer) {
+  const failed = card.state === "failed";
+  return (
+    <Panel
+      icon={failed ? CircleAlert : CircleStop}
+      title={t[card.state]}
+      tone={failed && rerun ? "bad" : undefined}
+    >
+      <Text size="sm">{fromServer(card.reason)}</Text>
+      {rerun && <Onward rerun={rerun} filtered={card.filtered} />}
+    </Panel>
+  );
+}
+
+export function Interruption({ card, rerun }: { card: CardOf<"interrupted"> } & Offer) {
+  const { id } = useFeed();
+  return (
+    <Panel icon={Unplug} title={t.interrupted} tone={rerun ? "warn" : undefined}>
+      <Text size="sm">{fromServer(card.reason)}</Text>
+      {rerun && (
+        <Onward rerun={rerun}>
+          <Button component={Link} href={`/tasks/${id}/changes`} variant="subtle" color="gray">
+            {t.review}
+          </Button>
+        </Onward>
+      )}
+    </Panel>
+  );
+}
+
+type OnwardProps = { rerun: NonNullable<Present["rerun"]>; filtered?: boolean; children?: ReactNode };
+
+function Onward({ rerun, filtered, children }: OnwardProps) {
+  const { act, busy } = useAct();
+  const body = { without_last_step: filtered };
+  return (
+    <Buttons>
+      <Button
+        disabled={busy}
+        onClick={() => act((params) => api.POST("/api/tasks/{id}/resume", { params, body }))}
+      >
+        {filtered ? t.without : t.goOn}
+      </Button>
+      <Button
+        variant="default"
+        disabled={busy}
+        onClick={() => act((params) => api.POST("/api/tasks/{id}/messages", { params, body: rerun }))}
+      >
+        {t.again}
+      </Button>
+      {children}
+    </Buttons>
+  );
+}
+
+export function Obstacle({ reason }: { reason: string }) {
+  const { act, busy } = useAct();
+  return (
+    <Panel icon={CirclePause} title={t.obstacle} tone="warn">
+      <Text size="sm" role="alert">
+        {fromServer(reason)}
+      </Text>
+      <Buttons>
+        <Button
+          loading={busy}
+          onClick={() => act((params) => api.POST("/api/tasks/{id}/resume", { params, body: {} }))}
+        >
+          {common.retry}
+        </Button>
+        <Button component={Link} href="/settings" variant="default">
+          {t.settings}
+        </Button>
+      </Buttons>
+    </Panel>
+  );
+}

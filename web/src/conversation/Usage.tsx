@@ -1,0 +1,43 @@
+import { Group, Text } from "@mantine/core";
+import { count } from "../words/figures";
+import { locale, words } from "../words/language";
+import { Copy } from "./Copy";
+import type { CardOf } from "./shapes";
+
+const t = words({
+  total: [(n: string) => `${n} tokens`, (n: string) => `共 ${n} tokens`],
+  about: [(n: string) => `About ${n} tokens`, (n: string) => `约 ${n} tokens`],
+  input: [(n: string) => `${n} in`, (n: string) => `输入 ${n}`],
+  cached: [(n: string) => ` (${n} cached)`, (n: string) => `（缓存命中 ${n}）`],
+  output: [(n: string) => `${n} out`, (n: string) => `输出 ${n}`],
+});
+
+type Spending = CardOf<"usage">["models"][number];
+
+/** `reply` is the turn's last, which can be copied from here. */
+export function Usage({ card, reply }: { card: CardOf<"usage">; reply?: string }) {
+  return (
+    <Group gap={6} wrap="nowrap" align="flex-start" mt={-8} ml={reply ? -6 : 0}>
+      {reply && <Copy text={reply} />}
+      <div>
+        {card.models.map((each) => (
+          <Text key={each.model} size="xs" c="dimmed" mt={6} style={{ overflowWrap: "anywhere" }}>
+            {line(each)}
+          </Text>
+        ))}
+      </div>
+    </Group>
+  );
+}
+
+function line({ model, input, cached, output, estimated, cost }: Spending) {
+  const total = (estimated ? t.about : t.total)(count(input + output));
+  const sent = t.input(count(input)) + (cached ? t.cached(count(cached)) : "");
+  const name = model.slice(model.indexOf(":") + 1);
+  return [total, sent, t.output(count(output)), name, cost && money(cost)].filter(Boolean).join(" · ");
+}
+
+function money({ amount, currency }: NonNullable<Spending["cost"]>) {
+  const digits = amount && amount < 0.1 ? { maximumSignificantDigits: 2 } : {};
+  return amount.toLocaleString(locale(), { style: "currency", currency, ...digits });
+}
