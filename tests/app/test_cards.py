@@ -23,7 +23,7 @@ def todos(*statuses):
 
 async def test_steps_are_open_while_it_works_and_fold_above_the_reply_checks_and_usage(model, serve, browser):
     configure('[models."openai-compatible:scripted".price]\ninput = 2\noutput = 10\n')
-    usage = {"prompt_tokens": 1000, "completion_tokens": 100, "prompt_tokens_details": {"cached_tokens": 400}}
+    usage = {"prompt_tokens": 5000, "completion_tokens": 100, "prompt_tokens_details": {"cached_tokens": 400}}
     model.script(
         todos("done", "in_progress") | {"reasoning_content": "A list will help.", "usage": usage},
         call("write_file", path="a.txt", content="the contents", why="To keep the result") | {"usage": usage},
@@ -45,7 +45,7 @@ async def test_steps_are_open_while_it_works_and_fold_above_the_reply_checks_and
 
     last.released.set()
     await expect(
-        page.get_by_text("3,300 tokens · 3,000 in (1,200 cached) · 300 out · scripted · $0.009")
+        page.get_by_text("15,300 tokens · 15,000 in (1,200 cached) · 300 out · scripted · $0.033")
     ).to_be_visible()
     await expect(card(page, re.compile("^Checks$"))).to_contain_text("1/1 passed")
     await steps.get_by_role("button", name="3 steps", expanded=False).click()

@@ -35,7 +35,7 @@ def todos(*statuses):
 
 async def test_a_turn_is_its_steps_then_the_reply_and_what_it_delivered_checked_and_cost(desk, model):
     configure('[models."openai-compatible:scripted".price]\ninput = 2\ncached = 1\noutput = 10\n')
-    usage = {"prompt_tokens": 1000, "completion_tokens": 100, "prompt_tokens_details": {"cached_tokens": 400}}
+    usage = {"prompt_tokens": 5000, "completion_tokens": 100, "prompt_tokens_details": {"cached_tokens": 400}}
     replies = [
         todos("in_progress") | say("First the list.") | {"reasoning_content": "Hm."},
         together(call("write_file", path="a.txt", content="a"), call("read_file", path="none")),
@@ -59,8 +59,8 @@ async def test_a_turn_is_its_steps_then_the_reply_and_what_it_delivered_checked_
         True,
     )
     [each] = spent.models
-    assert (each.input, each.cached, each.output) == (5000, 2000, 500)
-    assert each.cost.amount == pytest.approx((3000 * 2 + 2000 * 1 + 500 * 10) / 1e6)
+    assert (each.input, each.cached, each.output) == (25000, 2000, 500)
+    assert each.cost.amount == pytest.approx((23000 * 2 + 2000 * 1 + 500 * 10) / 1e6)
 
 
 async def test_following_the_changes_gives_the_same_cards_as_opening_anew_at_every_event(
