@@ -3,6 +3,7 @@
 import filecmp
 import os
 import shutil
+import time
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -11,6 +12,8 @@ from deskhand.core.errors import DeskhandError
 from deskhand.host.browsing import plain_name
 from deskhand.host.opening import cause
 from deskhand.host.site import Site, is_placeholder
+
+_ABANDONED_SECONDS = 24 * 3600
 
 
 def gather(site: Site, parcel: str, path: str, data: bytes) -> None:
@@ -21,7 +24,12 @@ def gather(site: Site, parcel: str, path: str, data: bytes) -> None:
 
 
 def discard(site: Site, parcel: str) -> None:
-    shutil.rmtree(_folder(site, parcel), ignore_errors=True)
+    """With those that a process left when it died."""
+    shutil.rmtree(folder := _folder(site, parcel), ignore_errors=True)
+    with suppress(OSError):
+        for other in folder.parent.iterdir():
+            if other.stat().st_mtime < time.time() - _ABANDONED_SECONDS:
+                shutil.rmtree(other)
 
 
 def take_in(site: Site, parcel: str) -> str:

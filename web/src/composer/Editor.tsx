@@ -100,6 +100,7 @@ export function Editor({ input, text, chips, workspace, suggests, roomy, ...prop
     <Popover
       opened={Boolean(begun)}
       position={roomy ? "bottom-start" : "top-start"}
+      offset={roomy ? 0 : 8}
       width="target"
       withRoles={false}
       transitionProps={{ duration: 0 }}

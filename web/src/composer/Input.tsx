@@ -124,6 +124,7 @@ export function Input<Answer>(props: Props<Answer>) {
             onMode={onMode}
             onFiles={onFiles}
             onBegin={onBegin}
+            onClose={() => input.current?.focus()}
             onCheck={changes ? () => setChecking(true) : undefined}
           />
           <ModeSwitch mode={setup.mode} locked={locked} onMode={onMode} />

@@ -39,9 +39,11 @@ type MenuProps = Props & {
   onFiles: (files: File[]) => void;
   onBegin: (sign: "@" | "/") => void;
   onCheck?: () => void;
+  /** It takes the focus, which belongs in the message and not on the button. */
+  onClose: () => void;
 };
 
-export function PlusMenu({ mode, locked, onMode, onFiles, onBegin, onCheck }: MenuProps) {
+export function PlusMenu({ mode, locked, onMode, onFiles, onBegin, onCheck, onClose }: MenuProps) {
   const chooser = useRef<HTMLInputElement>(null);
   const chat = mode === "chat";
   return (
@@ -56,7 +58,7 @@ export function PlusMenu({ mode, locked, onMode, onFiles, onBegin, onCheck }: Me
           target.value = "";
         }}
       />
-      <Menu position="top-start" width={310}>
+      <Menu position="top-start" width={340} returnFocus={false} onClose={onClose}>
         <Menu.Target>
           <ActionIcon size="lg" radius="xl" aria-label={t.more}>
             <Plus size={18} />

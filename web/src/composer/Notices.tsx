@@ -19,7 +19,7 @@ const t = words({
   asks: [" You will be asked before it is read.", "读取前会先征求你的同意。"],
   copied: [
     "Files from outside the workspace are copied into it. The originals stay as they are.",
-    "工作区之外的文件会复制到工作区，原文件保持不变。",
+    "外部文件会复制到工作区，原文件保持不变。",
   ],
   chat: ["Chat cannot open files or use skills.", "聊天模式无法打开文件或使用技能。"],
   toWork: ["Switch to Work", "切换到工作"],

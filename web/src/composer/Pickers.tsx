@@ -11,6 +11,7 @@ import type { Setup } from "./draft";
 
 const t = words({
   access: ["Access", "权限"],
+  usual: ["Workspace access", "工作区权限"],
   read_only: ["Reads and answers. Changes nothing.", "只读取和回答，不做任何改动。"],
   workspace: [
     "Changes files in the workspace, which you can undo. Asks for anything else.",
@@ -41,7 +42,7 @@ export function AccessPicker({ setup: { access, mode }, locked, onChoose }: Prop
           flex="none"
           c={access === "full" ? "var(--warn)" : "dimmed"}
         >
-          {accessLevels[access]}
+          {access === "workspace" ? t.usual : accessLevels[access]}
         </PickerButton>
       </Menu.Target>
       <Menu.Dropdown>

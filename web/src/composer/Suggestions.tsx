@@ -42,7 +42,7 @@ export function useSuggestions(begun: Reference | null, workspace: string | unde
 function matching(skills: Schemas["SkillView"][], typed: string): Suggestion[] {
   const all = skills.map(({ name, description, origin }) => {
     const said = skillWords(name, description, origin);
-    const title = said.name === name ? name : `${said.name} ${name}`;
+    const title = said.name.toLowerCase() === name ? said.name : `${said.name} ${name}`;
     return { spelled: `/${name}`, icon: Sparkles, title, note: said.description };
   });
   const first = (each: Suggestion) => Number(each.spelled.startsWith(`/${typed}`));

@@ -55,6 +55,7 @@ export function Choice({ icon: Icon, title, note, chosen, ...rest }: ChoiceProps
       rightSection={chosen && <Check size={16} />}
       aria-current={chosen || undefined}
       classNames={{ itemLabel: css.choice }}
+      c={rest.disabled ? "dimmed" : undefined}
       {...rest}
     >
       {title}

@@ -1,7 +1,7 @@
 import { Title } from "@mantine/core";
 import { useDocumentTitle } from "@mantine/hooks";
 import { useRef } from "react";
-import type { Schemas } from "../api/client";
+import { $api, type Schemas } from "../api/client";
 import { typeInto } from "../composer/Editor";
 import { TopBar } from "../shell/TopBar";
 import { language, words } from "../words/language";
@@ -13,6 +13,7 @@ const t = words({ greeting: ["What shall we get done?", "今天要做点什么�
 
 export function Home() {
   const input = useRef<HTMLTextAreaElement>(null);
+  const { data: settings } = $api.useQuery("get", "/api/settings");
   useDocumentTitle("Deskhand");
 
   function fill({ id, skill, prompt, folder, files }: Schemas["Example"]) {
@@ -20,7 +21,7 @@ export function Home() {
     const sample = { key: crypto.randomUUID(), name: folder, example: id, language: language.get(), files };
     newDraft.set({
       attachments: [...attachments.filter(({ kind }) => kind !== "sample"), { kind: "sample", ...sample }],
-      chosen: { ...chosen, mode: chosen.mode === "plan" ? "plan" : "agent" },
+      chosen: { ...chosen, mode: (chosen.mode ?? settings?.mode) === "plan" ? "plan" : "agent" },
     });
     if (input.current) typeInto(input.current, `/${skill} ${prompt}`, 0, text.length);
   }
