@@ -12,9 +12,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+
+def python_in(venv: Path) -> Path:
+    return venv / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+
+
 CHECKOUT = Path(__file__).resolve().parent.parent
 VENV = CHECKOUT / ".venv"
-PYTHON = VENV / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+PYTHON = python_in(VENV)
 DESKHAND = PYTHON.with_stem("deskhand")
 
 # setup.sh reads these files too.
@@ -35,7 +40,7 @@ def main() -> None:
     offered = offered_extras()
     if unknown := extras - offered.keys():
         sys.exit(f"There is no extra named {min(unknown)}. DESKHAND_EXTRAS can name: {', '.join(offered)}.")
-    with locked():
+    with locked(RECORD):
         if not is_current(extras):
             update({name: offered[name] for name in offered.keys() & (extras | installed_extras())})
 
@@ -61,9 +66,9 @@ def is_current(extras: set[str]) -> bool:
 
 
 @contextmanager
-def locked() -> Iterator[None]:
-    RECORD.mkdir(parents=True, exist_ok=True)
-    with (RECORD / "lock").open("ab") as lock:
+def locked(folder: Path) -> Iterator[None]:
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / "lock").open("ab") as lock:
         if not try_lock(lock.fileno()):
             say("Waiting for another set-up of Deskhand to finish...")
             while not try_lock(lock.fileno()):
@@ -96,7 +101,9 @@ def update(extras: dict[str, list[str]]) -> None:
     if not reusable:
         say("The libraries for documents, charts and maps take about 500 MB and a few minutes, this once.")
         create_environment()
-    status = install([requirement for group in extras.values() for requirement in group])
+    requirements = [requirement for group in extras.values() for requirement in group]
+    # Relative paths, because uv splits a constraint file's path at spaces.
+    status = install(PYTHON, "--constraint", "constraints.txt", "--editable", ".", *requirements)
     if status != 0:
         # An installer that gives up by itself leaves what worked before; one that is killed may not.
         if reusable and status > 0:
@@ -120,29 +127,31 @@ def is_reusable() -> bool:
 
 
 def create_environment() -> None:
-    # A link such as `python3` would lead to another version, with no packages, after a system upgrade.
-    python = Path(sys.executable).resolve()
     for entry in set(VENV.iterdir()) - {RECORD}:
         if entry.is_dir() and not entry.is_symlink():
             shutil.rmtree(entry)
         else:
             entry.unlink()
-    if run(python, "-I", "-m", "venv", "--without-pip", VENV) != 0:
-        sys.exit(f"{python} could not create {VENV}. Mend what is reported above and try again.")
+    create_venv(VENV)
 
 
-def install(requirements: list[str]) -> int:
-    # Relative paths, because uv splits a constraint file's path at spaces.
-    wanted = ["--constraint", "constraints.txt", "--editable", ".", *requirements]
+def create_venv(folder: Path) -> None:
+    # A link such as `python3` would lead to another version, with no packages, after a system upgrade.
+    python = Path(sys.executable).resolve()
+    if run(python, "-I", "-m", "venv", "--without-pip", folder) != 0:
+        sys.exit(f"{python} could not create {folder}. Mend what is reported above and try again.")
+
+
+def install(python: Path, *wanted: str) -> int:
     if succeeds("uv", "--version"):
         lend_pip_settings_to_uv()
-        status = run("uv", "pip", "install", "--python", PYTHON, "--compile-bytecode", *wanted)
+        status = run("uv", "pip", "install", "--python", python, "--compile-bytecode", *wanted)
         if status <= 0:
             return status
         say("uv failed, so trying pip, which may be set up for this network...")
-    if not succeeds(PYTHON, "-I", "-m", "pip", "--version"):
-        output_of(PYTHON, "-I", "-m", "ensurepip")
-    return run(PYTHON, "-I", "-m", "pip", "install", "--disable-pip-version-check", *wanted)
+    if not succeeds(python, "-I", "-m", "pip", "--version"):
+        output_of(python, "-I", "-m", "ensurepip")
+    return run(python, "-I", "-m", "pip", "install", "--disable-pip-version-check", *wanted)
 
 
 def lend_pip_settings_to_uv() -> None:
@@ -171,8 +180,8 @@ def pip_setting(name: str) -> str | None:
     return str(ast.literal_eval(value)) if value else None
 
 
-def run(*command: str | Path) -> int:
-    return subprocess.run(command, cwd=CHECKOUT, close_fds=False).returncode
+def run(*command: str | Path, cwd: Path = CHECKOUT) -> int:
+    return subprocess.run(command, cwd=cwd, close_fds=False).returncode
 
 
 def output_of(*command: str | Path) -> str | None:

@@ -166,3 +166,22 @@ ensure_environment() {
     ensure_python
     "$python" -I "$checkout/scripts/install.py" "$1"
 }
+
+# The app
+
+build_app() { "$checkout/.venv/bin/python" -Es "$checkout/scripts/build_app.py" "$@"; }
+
+# Takes deskhand's command, as only those that serve the app wait for it. The API needs none.
+ensure_app() {
+    case $1 in
+        '' | serve) build_app && return 0 || [ $? != 130 ] || exit 130 ;;
+        *) return 0 ;;
+    esac
+    if [ -f "$checkout/src/deskhand/server/static/index.html" ]; then
+        say "Going on with the app as it was last built."
+    elif [ "$1" = serve ]; then
+        say "Going on with the API, but without the app."
+    else
+        fail "Without the app, Deskhand still works in the terminal: scripts/start --help"
+    fi
+}

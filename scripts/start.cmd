@@ -12,8 +12,14 @@ call :install <nul 1>&2
 if %errorlevel% neq 0 exit /b %errorlevel%
 
 :run
+if "%~1"=="" call :build_app
+if "%~1"=="serve" call :build_app
 "%BIN%\deskhand.exe" %*
 exit /b %errorlevel%
+
+:build_app
+"%BIN%\python.exe" -Es "%SCRIPTS%build_app.py" <nul 1>&2
+exit /b 0
 
 :install
 call :find_python

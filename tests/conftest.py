@@ -28,6 +28,8 @@ def isolated(monkeypatch, tmp_path_factory, closed_port):
         ):
             monkeypatch.delenv(name)
     monkeypatch.setenv("DESKHAND_HOME", str(tmp_path_factory.mktemp("home")))
+    monkeypatch.setenv("DESKHAND_PORT", "0")
+    monkeypatch.setenv("BROWSER", "true")
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
     monkeypatch.setenv("OLLAMA_HOST", f"127.0.0.1:{closed_port}")
     monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{closed_port}")

@@ -6,6 +6,7 @@ export default defineConfig({
   build: {
     outDir: "../src/deskhand/server/static",
     emptyOutDir: true,
+    license: { fileName: "licenses.md" },
     reportCompressedSize: false,
     chunkSizeWarningLimit: 1500,
   },

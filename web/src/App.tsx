@@ -5,6 +5,7 @@ import { QueryClientProvider } from "@tanstack/react-query";
 import { queries } from "./api/queries";
 import { useToken } from "./api/session";
 import { theme, variables } from "./look/theme";
+import { Boundary } from "./shell/Boundary";
 import { Shell } from "./shell/Shell";
 import { SignedOut } from "./shell/SignedOut";
 
@@ -13,10 +14,12 @@ export function App() {
   return (
     <MantineProvider theme={theme} cssVariablesResolver={variables} defaultColorScheme="auto">
       <QueryClientProvider client={queries}>
-        <ModalsProvider>
-          <Notifications position="top-right" limit={3} />
-          {token ? <Shell /> : <SignedOut />}
-        </ModalsProvider>
+        <Boundary>
+          <ModalsProvider>
+            <Notifications position="top-right" limit={3} />
+            {token ? <Shell /> : <SignedOut />}
+          </ModalsProvider>
+        </Boundary>
       </QueryClientProvider>
     </MantineProvider>
   );

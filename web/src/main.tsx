@@ -5,7 +5,11 @@ import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { App } from "./App";
 import { signInFromLink } from "./api/session";
+import { reloadAfterUpdates } from "./shell/updates";
 
+reloadAfterUpdates();
+// The app works without it, as it has to in a private window.
+navigator.serviceWorker?.register("/worker.js").catch(() => {});
 await signInFromLink();
 createRoot(document.getElementById("root") as HTMLElement).render(
   <StrictMode>

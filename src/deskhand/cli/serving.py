@@ -1,6 +1,8 @@
 """Starting the server, and opening the app."""
 
 import asyncio
+import os
+import sys
 import threading
 from typing import Annotated
 
@@ -27,10 +29,16 @@ def serve(
 def open_app() -> None:
     from deskhand.server import listening
     from deskhand.server.credentials import Credentials
+    from deskhand.server.pages import BUILT, NOT_BUILT
+
+    if not BUILT.is_dir():
+        raise DeskhandError(NOT_BUILT)
 
     def on_ready(url: str, credentials: Credentials) -> None:
+        if (usual := listening.usual_port()) and not url.endswith(f":{usual}"):
+            show(f"Port {usual} is taken, so a window installed from it will not find Deskhand this time.")
         show(f"Deskhand is at {url}. Tasks run on when its window closes. Ctrl-C ends it.")
-        # A browser that lives in the terminal would keep the server from answering it.
+        # Opening some browsers returns only when they close.
         threading.Thread(target=_browse, args=(url, credentials.new_code()), daemon=True).start()
 
     try:
@@ -43,7 +51,10 @@ def open_app() -> None:
 def _browse(url: str, code: str) -> None:
     import webbrowser
 
-    if not webbrowser.open(link := f"{url}/#code={code}"):
+    link = f"{url}/#code={code}"
+    # With no screen, Python would start a browser in the terminal, which cannot show the app.
+    possible = sys.platform != "linux" or any(map(os.environ.get, ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY")))
+    if not (possible and webbrowser.open(link)):
         show(f"Open this link, which signs in once: {link}")
 
 

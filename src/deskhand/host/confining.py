@@ -10,6 +10,7 @@ from deskhand.core.orders import Shell
 from deskhand.core.wording import listed
 from deskhand.host.permit import Permit
 from deskhand.host.shell.confinement import Confinement
+from deskhand.host.shell.own_address import short_of_the_server
 from deskhand.host.site import within, within_any
 
 _MOST_MOUNTS = 100
@@ -65,7 +66,7 @@ def confinement(permit: Permit, action: Shell, writable: list[str], frozen: list
         readable=(*visible, *_few(frozen)),
         hidden=(*site.private, *_few([path for path, kind in ruled if kind is Read])),
         fixed=site.private,
-        may_reach=permit.may_reach if networked else None,
+        may_reach=short_of_the_server(permit.may_reach, site.folders) if networked else None,
     )
 
 

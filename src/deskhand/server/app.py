@@ -47,15 +47,20 @@ def api() -> FastAPI:
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
+        generate_unique_id_function=lambda route: f"{_part(route.endpoint.__module__)}_{route.name}",
     )
     # It only describes the credential. The guard is what wants it.
     guarded = APIRouter(dependencies=[Depends(HTTPBearer(auto_error=False))], responses=RESPONSES)
     for part in _PARTS:
-        guarded.include_router(part.router, tags=[part.__name__.rpartition(".")[2]])
+        guarded.include_router(part.router, tags=[_part(part.__name__)])
     app.include_router(guarded, prefix="/api")
     app.include_router(sessions.unguarded, prefix="/api")
     handle_failures(app)
     return app
+
+
+def _part(module: str) -> str:
+    return module.rpartition(".")[2]
 
 
 def whole(service: Service, credentials: Credentials) -> FastAPI:

@@ -14,16 +14,21 @@ _CODE_SECONDS = 300
 
 
 def owner_token(folders: Folders) -> str:
-    if (given := os.environ.get("DESKHAND_TOKEN", "").strip()) and not re.fullmatch("[!-~]+", given):
-        raise WrongCall("DESKHAND_TOKEN has to be ASCII with no spaces, as it is sent in a header.")
-    if given:
-        return given
+    if given := os.environ.get("DESKHAND_TOKEN", "").strip():
+        return _sendable(given, "DESKHAND_TOKEN")
     folders.create()
     with FileLock(folders.data / "token.lock"):
         (file := folders.data / "token").touch(0o600)
-        if not file.read_text("ascii").strip():
+        file.chmod(0o600)
+        if not file.read_bytes().strip():
             file.write_text(secrets.token_urlsafe(32), "ascii")
-        return file.read_text("ascii").strip()
+        return _sendable(file.read_text("ascii", "replace").strip(), f"The token in {file}")
+
+
+def _sendable(token: str, source: str) -> str:
+    if not re.fullmatch("[!-~]+", token):
+        raise WrongCall(f"{source} has to be ASCII with no spaces, as it is sent in a header.")
+    return token
 
 
 class Credentials:

@@ -22,6 +22,12 @@ RESPONSES: dict[int | str, dict[str, Any]] = {"4XX": {"model": Failure}}
 def handle_failures(app: FastAPI) -> None:
     for kind in (DeskhandError, OSError, RequestValidationError):
         app.add_exception_handler(kind, _answer)
+    app.add_exception_handler(Exception, _own_up)
+
+
+async def _own_up(_: Request, error: Exception) -> JSONResponse:
+    detail = f"Deskhand met a fault of its own ({type(error).__name__}). Its terminal has the details."
+    return JSONResponse({"detail": detail}, 500)
 
 
 async def _answer(_: Request, error: Exception) -> JSONResponse:

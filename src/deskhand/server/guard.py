@@ -47,7 +47,7 @@ class Guard:
         name, colon, port = (host := headers.get("host", "").lower()).rpartition(":")
         if (name if colon and port.isdigit() else host) not in _NAMES:
             return 403, "Deskhand answers only at this computer's own address."
-        if headers.get("origin", f"http://{host}").lower() != f"http://{host}":
+        if any(origin.lower() != f"http://{host}" for origin in headers.getlist("origin")):
             return 403, "A page from elsewhere cannot call Deskhand."
         if not path.startswith("/api/") or path == "/api/health":
             return None

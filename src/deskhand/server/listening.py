@@ -2,9 +2,10 @@
 
 import asyncio
 import os
+import re
 import socket
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from types import FrameType
 from typing import Any
 
@@ -12,13 +13,14 @@ import uvicorn
 from filelock import FileLock, Timeout
 from starlette.types import ASGIApp
 
-from deskhand.core.errors import DeskhandError
+from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.desk.desk import Desk
 from deskhand.desk.service import Service
 from deskhand.server.app import whole
 from deskhand.server.credentials import Credentials, owner_token
+from deskhand.settings.folders import Folders
 
-USUAL_PORT = 7431
+_USUAL_PORT = 7431
 
 
 class AlreadyServing(DeskhandError):
@@ -30,27 +32,49 @@ class AlreadyServing(DeskhandError):
 async def serve(port: int | None, on_ready: Callable[[str, Credentials], None], *, works: bool) -> None:
     """Until a signal. With no `port` the usual one, where the browser keeps its sign-in, or else any."""
     async with Desk("app") as desk:
-        (run := desk.folders.data / "run").mkdir(exist_ok=True)
-        lock, address = FileLock(run / "server.lock", timeout=0), run / "server"
-        # Two that start together take turns, so that the address is never an earlier server's.
-        with FileLock(run / "starting.lock"):
-            try:
-                lock.acquire()
-            except Timeout:
-                raise AlreadyServing(address.read_text("ascii")) from None
-            listener = _listen(port)
-            address.write_text(url := f"http://127.0.0.1:{listener.getsockname()[1]}", "ascii")
         service, credentials = Service(desk, works=works), Credentials(owner_token(desk.folders))
-        server = _Server(whole(service, credentials), lambda: on_ready(url, credentials))
-        with listener, server.capture_signals():
-            async with service.working():
-                await server.serve([listener])
+        with _only_server(desk.folders, port) as listener:
+            server = _Server(whole(service, credentials), lambda: on_ready(_url(listener), credentials))
+            with server.capture_signals():
+                async with service.working():
+                    await server.serve([listener])
+
+
+def usual_port() -> int:
+    given = os.environ.get("DESKHAND_PORT", "").strip() or str(_USUAL_PORT)
+    if not re.fullmatch("[0-9]{1,5}", given) or int(given) > 65535:
+        raise WrongCall(f"DESKHAND_PORT has to be a number from 0 to 65535, not {given}.")
+    return int(given)
+
+
+@contextmanager
+def _only_server(folders: Folders, port: int | None) -> Iterator[socket.socket]:
+    (address := folders.server_address).parent.mkdir(exist_ok=True)
+    running = FileLock(address.with_name("server.lock"), timeout=0)
+    # Servers take turns to start and end, so that the address is always that of the one that runs.
+    turn = FileLock(address.with_name("starting.lock"))
+    with turn:
+        try:
+            running.acquire()
+        except Timeout:
+            raise AlreadyServing(address.read_text("ascii")) from None
+        listener = _listen(port)
+        address.write_text(_url(listener), "ascii")
+    try:
+        with listener:
+            # Connections inherit it. Without it, a small answer waits 40 ms for an acknowledgement.
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            yield listener
+    finally:
+        with turn:
+            address.unlink(missing_ok=True)
+            running.release()
 
 
 def _listen(port: int | None) -> socket.socket:
     if port is None:
         with suppress(OSError):
-            return socket.create_server(("127.0.0.1", USUAL_PORT))
+            return socket.create_server(("127.0.0.1", usual_port()))
     try:
         return socket.create_server(("127.0.0.1", port or 0))
     except OSError as error:
@@ -58,10 +82,14 @@ def _listen(port: int | None) -> socket.socket:
         raise DeskhandError(f"Port {port} cannot be used: {cause}. Give another with --port.") from None
 
 
+def _url(listener: socket.socket) -> str:
+    return f"http://127.0.0.1:{listener.getsockname()[1]}"
+
+
 class _Server(uvicorn.Server):
     def __init__(self, app: ASGIApp, on_ready: Callable[[], None]) -> None:
         options: dict[str, Any] = {"lifespan": "off", "proxy_headers": False, "timeout_graceful_shutdown": 3}
-        super().__init__(uvicorn.Config(app, log_level="warning", **options))
+        super().__init__(uvicorn.Config(app, http="h11", ws="none", log_level="error", **options))
         self._on_ready, self._loop, self._ending = on_ready, asyncio.get_running_loop(), asyncio.Event()
 
     async def main_loop(self) -> None:

@@ -24,6 +24,11 @@ class Folders:
     def settings_file(self) -> Path:
         return self.config / "settings.toml"
 
+    @property
+    def server_address(self) -> Path:
+        """Holds the server's URL while it runs."""
+        return self.data / "run" / "server"
+
     def create(self) -> None:
         for folder in (self.config, self.data):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)

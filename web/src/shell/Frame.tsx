@@ -6,8 +6,10 @@ import { remembered } from "../look/remembered";
 import { useIsPhone } from "../look/screen";
 import { common } from "../words/common";
 import { words } from "../words/language";
+import { Boundary } from "./Boundary";
 import css from "./Frame.module.css";
 import { SideContext } from "./side";
+import { TopBar } from "./TopBar";
 
 const t = words({ tasks: ["Tasks", "任务"] });
 const unfolded = remembered("sidebar", true);
@@ -46,7 +48,9 @@ export function Frame({ side, children }: { side: ReactNode; children: ReactNode
               {common.unreachable}
             </div>
           )}
-          {children}
+          <Boundary resetBy={location} top={<TopBar />}>
+            {children}
+          </Boundary>
         </main>
       </div>
     </SideContext>

@@ -20,6 +20,7 @@ from deskhand.host.environments.recipe import Places, Recipe
 from deskhand.host.shell.confinement import Confinement
 from deskhand.host.shell.environment import Additions
 from deskhand.host.shell.process import start
+from deskhand.host.shell.own_address import short_of_the_server
 from deskhand.host.site import Site, within
 
 SECONDS = 1800.0
@@ -105,7 +106,7 @@ class Build:
             readable=(*runtimes, *lent),
             hidden=(*site.private, site.workspace),
             fixed=site.private,
-            may_reach=Reaching(self.policy, plan.indexes) if plan else None,
+            may_reach=plan and short_of_the_server(Reaching(self.policy, plan.indexes), site.folders),
         )
 
 

@@ -1,0 +1,34 @@
+"""Deskhand's own server, which no grant opens to the sandbox."""
+
+import ipaddress
+
+from deskhand.host.shell.confinement import MayReach
+from deskhand.settings.folders import Folders
+
+
+def short_of_the_server(may_reach: MayReach, folders: Folders) -> MayReach:
+    def guarded(host: str, port: int, address: str | None) -> bool:
+        # Looked up each time, since the server may start while the command runs.
+        if _is_this_machine(address or host) and _is_served(port, folders):
+            from deskhand.host.shell.proxy_http import Refusal
+
+            # A plain no would offer the user a grant.
+            raise Refusal(403, "That is Deskhand's own address, which no grant opens to the sandbox.")
+        return may_reach(host, port, address)
+
+    return guarded
+
+
+def _is_this_machine(name: str) -> bool:
+    try:
+        address = ipaddress.ip_address(name)
+    except ValueError:
+        return name == "localhost"
+    return address.is_loopback or address.is_unspecified
+
+
+def _is_served(port: int, folders: Folders) -> bool:
+    try:
+        return folders.server_address.read_text("ascii").endswith(f":{port}")
+    except FileNotFoundError:
+        return False

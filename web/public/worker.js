@@ -1,0 +1,21 @@
+// Shows how to start Deskhand when a window opens and nothing answers. It keeps these files and no others.
+const FILES = ["/stopped.html", "/stopped.js", "/early.js", "/icon.svg"];
+
+const keep = async () => (await caches.open("stopped")).addAll(FILES);
+
+addEventListener("install", (event) => {
+  // Where the browser can, calls to the API do not even wake this worker.
+  event.addRoutes?.({ condition: { urlPattern: "/api/*" }, source: "network" });
+  event.waitUntil(keep().then(skipWaiting));
+});
+
+addEventListener("fetch", (event) => {
+  const { request } = event;
+  const { pathname } = new URL(request.url);
+  if (request.destination === "document" && !pathname.startsWith("/api/")) {
+    event.respondWith(fetch(request).catch(() => caches.match(FILES[0])));
+    event.waitUntil(keep().catch(() => {}));
+  } else if (FILES.includes(pathname)) {
+    event.respondWith(fetch(request).catch(() => caches.match(pathname)));
+  }
+});
