@@ -14,13 +14,17 @@ expect.set_options(timeout=30_000)
 FLAGS = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server", "--disable-gpu"]
 
 
+def program():
+    found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    assert found, "Install Chromium first: scripts/test does."
+    return found
+
+
 @pytest.fixture
 async def browser():
     assert (BUILT / "index.html").exists(), "Build the app first: scripts/test does."
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    assert program, "Install Chromium first: scripts/test does."
     async with async_playwright() as playwright:
-        browser = Browser(await playwright.chromium.launch(executable_path=program, args=FLAGS))
+        browser = Browser(await playwright.chromium.launch(executable_path=program(), args=FLAGS))
         yield browser
         await browser.chromium.close()
     assert browser.crashes == []

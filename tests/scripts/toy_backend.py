@@ -18,7 +18,9 @@ def write_wheel(folder: Path, name: str, version: str, files: dict[str, str], sc
     filename = f"{name}-{version}-py3-none-any.whl"
     with zipfile.ZipFile(folder / filename, "w") as wheel:
         for path, text in files.items():
-            wheel.writestr(path, text)
+            entry = zipfile.ZipInfo(path)
+            entry.external_attr = (0o100755 if text.startswith("#!") else 0o100644) << 16
+            wheel.writestr(entry, text)
     return filename
 
 
