@@ -46,7 +46,9 @@ def build() -> None:
 
 def prepare() -> None:
     if not (folder := find_node() or get_node()):
-        sys.exit("Building the app takes Node.js 20.19 or 22.12 or later, with npm. Install it and try again.")
+        sys.exit(
+            "Building the app takes Node.js 20.19 or 22.12 or later, with npm. Install it and try again."
+        )
     os.environ["PATH"] = os.pathsep.join([str(folder), *os.get_exec_path()])
     if not is_made(INSTALLED_FROM, inputs := digest([WEB / "package.json", WEB / "package-lock.json"])):
         say("Installing what the app is built with...")

@@ -35,11 +35,24 @@ def installed(tmp_path_factory):
         assert not [name for name in sdist.getnames() if "node_modules" in name or "/static/" in name]
         sdist.extractall(folder / "unpacked", filter="data")
     [source] = (folder / "unpacked").iterdir()
-    for command in ("init", "add --all", "-c user.name=Test -c user.email=test@example.invalid commit -m All"):
+    for command in (
+        "init",
+        "add --all",
+        "-c user.name=Test -c user.email=test@example.invalid commit -m All",
+    ):
         run("git", *command.split(), cwd=source, GIT_CONFIG_GLOBAL=os.devnull)
     options = ["--no-deps", "--no-build-isolation", "--no-index", "--no-compile", "--no-cache-dir"]
     run(
-        *(sys.executable, "-m", "pip", "install", *options, "--target", folder / "site", f"git+{source.as_uri()}"),
+        *(
+            sys.executable,
+            "-m",
+            "pip",
+            "install",
+            *options,
+            "--target",
+            folder / "site",
+            f"git+{source.as_uri()}",
+        ),
         PATH=os.pathsep.join([*os.get_exec_path(), str(CHECKOUT / "web/.tools/node/bin")]),
         npm_config_prefer_offline="true",
     )

@@ -13,7 +13,12 @@ GROUND = "getComputedStyle(document.body).backgroundColor"
 async def with_profile(browser, server, folder):
     """The usual page is a private one, from which nothing can be installed."""
     context = await browser.chromium.browser_type.launch_persistent_context(
-        folder, executable_path=program(), args=FLAGS, base_url=server.url, color_scheme="dark", locale="en-US"
+        folder,
+        executable_path=program(),
+        args=FLAGS,
+        base_url=server.url,
+        color_scheme="dark",
+        locale="en-US",
     )
     await context.pages[0].goto(f"/#code={TOKEN}")
     return context.pages[0]
@@ -51,22 +56,20 @@ async def test_the_chosen_theme_is_there_before_the_app_has_loaded(page):
     await expect(page.locator("meta[name=theme-color]")).to_have_attribute("content", "#20201f")
 
 
-async def test_a_part_that_cannot_load_leaves_the_rest_and_after_an_update_reloads(server, model, browser):
-    model.script(say("```python\nprint(1)\n```"))
+async def test_a_fault_in_one_screen_leaves_the_rest_and_an_update_reloads(server, model, page):
+    model.script(say("Hello."))
     task = server.run()
-    page = await browser.open(server)
-    await expect(page.get_by_role("textbox").first).to_be_visible()
-    await page.route("**/assets/*.js", lambda route: route.fulfill(status=404))
+    fault = page.get_by_role("heading", name="This could not be shown")
+    await page.route(f"**/api/tasks/{task['id']}/status", lambda route: route.fulfill(json={"title": {}}))
 
     await page.evaluate("path => history.pushState(null, '', path)", f"/tasks/{task['id']}")
 
-    await expect(page.get_by_role("heading", name="This could not be shown")).to_be_visible()
+    await expect(fault).to_be_visible()
     await expect(page.get_by_role("navigation", name="Tasks")).to_be_visible()
     await assert_accessible(page)
     await page.go_back()
-    await expect(page.get_by_role("heading", name="This could not be shown")).to_be_hidden()
+    await expect(fault).to_be_hidden()
 
-    await page.unroute_all()
     await page.evaluate("document.querySelector('script[type=module]').src = '/assets/of-an-older-build.js'")
     async with page.expect_event("load"):
         await page.evaluate("dispatchEvent(new Event('vite:preloadError'))")

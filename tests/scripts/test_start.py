@@ -1,4 +1,4 @@
-"""The real scripts and installers, on a toy project. Only the system's package manager and Node are scripted."""
+"""The real scripts and installers, on a toy project. Only package managers and Node are scripted."""
 
 import json
 import os
@@ -267,7 +267,9 @@ def test_the_test_script_installs_what_a_fresh_debian_lacks(machine, works):
     machine.add_program("id", "echo 0")
     machine.add_program("dpkg-query", '[ -e "$HOME/installed" ] && printf installed')
     (machine.programs / "npm").rename(machine.folder / "npm")
-    provide = f'for each in git curl npm chromium; do {shutil.which("cp")} "$HOME/npm" "$HOME/bin/$each"; done'
+    provide = (
+        f'for each in git curl npm chromium; do {shutil.which("cp")} "$HOME/npm" "$HOME/bin/$each"; done'
+    )
     machine.add_program("apt-get", f'echo "$*" >>"$HOME/installed"; {provide}' if works else "exit 100")
     for check in ("ruff", "mypy", "lint-imports", "pytest"):
         machine.add_program(check, "")

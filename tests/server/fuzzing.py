@@ -58,7 +58,10 @@ def cases(operation, seed):
 
         @hypothesis.seed(seed)
         @hypothesis.settings(
-            max_examples=count, database=None, deadline=None, suppress_health_check=list(hypothesis.HealthCheck)
+            max_examples=count,
+            database=None,
+            deadline=None,
+            suppress_health_check=list(hypothesis.HealthCheck),
         )
         @hypothesis.given(operation.as_strategy(generation_mode=mode))
         def collect(case):
@@ -77,7 +80,9 @@ def send(server, case, real, chance):
             case.path_parameters[name] = chance.choice(real[name])
     request = case.as_transport_kwargs(base_url=server.url, headers={"Authorization": f"Bearer {TOKEN}"})
     query = varied(dict(request.get("params") or {}), real, chance)
-    request["params"] = {k: v.encode(errors="surrogatepass") if isinstance(v, str) else v for k, v in query.items()}
+    request["params"] = {
+        k: v.encode(errors="surrogatepass") if isinstance(v, str) else v for k, v in query.items()
+    }
     if "json" in request:
         request["json"] = varied(request["json"], real, chance)
     sent = ascii([request["url"], query, request.get("json")])[:600]

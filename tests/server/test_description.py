@@ -25,7 +25,16 @@ def test_schemas_and_operations_have_plain_names_of_their_own():
 
 def sealed(scratch):
     """No network, screen or variables of the user's. Only programs can be seen, and `scratch` written."""
-    system = ["/usr", "/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/fonts", "/etc/hosts", "/etc/passwd"]
+    system = [
+        "/usr",
+        "/bin",
+        "/lib",
+        "/lib64",
+        "/etc/alternatives",
+        "/etc/fonts",
+        "/etc/hosts",
+        "/etc/passwd",
+    ]
     shown = [*system, "/etc/ssl", sys.base_prefix, sys.prefix, CHECKOUT / "src", CHECKOUT / "tests"]
     command = ["bwrap", "--unshare-all", "--die-with-parent", "--new-session", "--clearenv"]
     command += ["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]

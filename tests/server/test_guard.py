@@ -16,7 +16,10 @@ UPGRADE = {
     "sec-websocket-version": "13",
     "sec-websocket-key": "dGhlIHNhbXBsZSBub25jZQ==",
 }
-PAGES = [("GET", path) for path in ("/", "/tasks/abc", "/icon.svg", "/worker.js", "/frame-online.html", "/assets/none.js")]
+PAGES = [
+    ("GET", path)
+    for path in ("/", "/tasks/abc", "/icon.svg", "/worker.js", "/frame-online.html", "/assets/none.js")
+]
 
 
 def ask(server, method, path, headers, body=None):
@@ -46,7 +49,14 @@ def routes(server):
 def test_a_foreign_host_or_origin_is_refused_everywhere_even_with_the_token(server):
     own = f"127.0.0.1:{server.port}"
     hosts = [f"evil.test:{server.port}", "localhost.evil.test", f"{own}@evil.test", ""]
-    origins = ["http://evil.test", "null", "", "http://127.0.0.1:1", f"https://{own}", f"http://{own}.evil.test"]
+    origins = [
+        "http://evil.test",
+        "null",
+        "",
+        "http://127.0.0.1:1",
+        f"https://{own}",
+        f"http://{own}.evil.test",
+    ]
     foreign = [{"host": each} for each in hosts] + [{"origin": each} for each in origins]
 
     let_in = [
@@ -64,7 +74,15 @@ def test_a_foreign_host_or_origin_is_refused_everywhere_even_with_the_token(serv
 
 def test_without_the_token_only_health_answers(server):
     code = server.post("/sign-in/codes")["code"]
-    wrong = ["", "Bearer", "Bearer ", f"Bearer {TOKEN}x", f"Bearer {TOKEN[:-1]}", f"Basic {TOKEN}", "Bearer é"]
+    wrong = [
+        "",
+        "Bearer",
+        "Bearer ",
+        f"Bearer {TOKEN}x",
+        f"Bearer {TOKEN[:-1]}",
+        f"Basic {TOKEN}",
+        "Bearer é",
+    ]
     attempts = [{}, UPGRADE, {"origin": server.url}, {"cookie": f"token={TOKEN}"}]
     attempts += [{"authorization": each} for each in wrong]
 
@@ -81,11 +99,28 @@ def test_without_the_token_only_health_answers(server):
 def test_an_odd_path_gives_neither_entry_nor_a_fault(server, model):
     model.script(say("A private reply."))
     task = server.run()["id"]
-    starts = ["//api", "/./api", "/x/../api", "/%61pi", "/API", "/api/health/..", "/api/health/%2e%2e", "/api;"]
+    starts = [
+        "//api",
+        "/./api",
+        "/x/../api",
+        "/%61pi",
+        "/API",
+        "/api/health/..",
+        "/api/health/%2e%2e",
+        "/api;",
+    ]
     starts += ["/%2fapi", "/api%00", "/\\api", "/assets/../api", f"{server.url}/api", "api", "/api/health%0a"]
     paths = [f"{start}/tasks/{task}" for start in starts] + [f"/api%2ftasks%2f{task}", "*", "/api", "/api/"]
     paths += ["/../guard.py", "/%2e%2e/guard.py", "/assets/..%2f..%2fguard.py", "/..%5cguard.py", "/.sources"]
-    paths += ["/a%00.js", "/%00", "/%ff.js", "/%ed%a0%80.js", f"/{'a' * 5000}.js", "/icon.svg/a.js", "/assets/"]
+    paths += [
+        "/a%00.js",
+        "/%00",
+        "/%ff.js",
+        "/%ed%a0%80.js",
+        f"/{'a' * 5000}.js",
+        "/icon.svg/a.js",
+        "/assets/",
+    ]
 
     for path in paths:
         answer = ask(server, "GET", path, {})

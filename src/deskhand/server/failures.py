@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
+from anyio import BrokenResourceError
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from deskhand.core.errors import DeskhandError, NotFound, WrongCall
 from deskhand.core.wording import listed
@@ -23,6 +25,19 @@ def handle_failures(app: FastAPI) -> None:
     for kind in (DeskhandError, OSError, RequestValidationError):
         app.add_exception_handler(kind, _answer)
     app.add_exception_handler(Exception, _own_up)
+    app.add_middleware(_readers_may_leave)
+
+
+def _readers_may_leave(app: ASGIApp) -> ASGIApp:
+    """FastAPI raises this when the reader of a stream leaves while an event is on its way."""
+
+    async def forgiving(scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            await app(scope, receive, send)
+        except* BrokenResourceError:
+            pass
+
+    return forgiving
 
 
 async def _own_up(_: Request, error: Exception) -> JSONResponse:

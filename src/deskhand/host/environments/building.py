@@ -19,8 +19,8 @@ from deskhand.host.environments.reaching import Reaching
 from deskhand.host.environments.recipe import Places, Recipe
 from deskhand.host.shell.confinement import Confinement
 from deskhand.host.shell.environment import Additions
-from deskhand.host.shell.process import start
 from deskhand.host.shell.own_address import short_of_the_server
+from deskhand.host.shell.process import start
 from deskhand.host.site import Site, within
 
 SECONDS = 1800.0
@@ -101,12 +101,13 @@ class Build:
             for path in (plan.readable if plan else ())
             if os.path.exists(path) and not within(home, path) and not within(path, site.workspace)
         ]
+        may_reach = short_of_the_server(Reaching(self.policy, plan.indexes), site.folders) if plan else None
         return Confinement(
             writable=(self.places.target, temp, *([self.places.downloads] if plan else [])),
             readable=(*runtimes, *lent),
             hidden=(*site.private, site.workspace),
             fixed=site.private,
-            may_reach=plan and short_of_the_server(Reaching(self.policy, plan.indexes), site.folders),
+            may_reach=may_reach,
         )
 
 
