@@ -70,7 +70,7 @@ async def test_it_runs_a_task_in_the_app(installed, model, serve, browser, works
 
     page = await browser.open(serve())
     assert await page.evaluate("fetch('/which.txt').then(answer => answer.text())") == "the installed one"
-    await page.get_by_role("main").get_by_role("textbox").fill("Multiply six by seven")
+    await page.get_by_label("Message", exact=True).fill("Multiply six by seven")
     await page.keyboard.press("Enter")
 
     await expect(page.get_by_text("It is forty-two.")).to_be_visible()

@@ -88,10 +88,11 @@ def test_a_signal_ends_streams_and_commands_and_the_next_start_recovers(server, 
 
     assert server.stop() == ""
     eventually(lambda: not any(map(is_alive, children)))
-    model.script(say("Never asked."))
+    model.script(say("It was cut short."))
     server.start()
     task = server.rested(task)
-    assert (outcomes(task), task["waiting"]["kind"]) == (["unknown"], "interrupted")
+    assert (outcomes(task), task["reply"]) == (["failed"], "It was cut short.")
+    assert "was stopped" in model.results()[0]
     assert [file["path"] for file in task["steps"][0]["files"]] == ["begun"]
     assert (workspace / "begun").read_text() == "once\n"
 
