@@ -7,6 +7,7 @@ import socket
 import sys
 from collections import defaultdict
 from pathlib import Path
+from urllib.parse import urlencode
 
 import hypothesis
 import requests
@@ -80,9 +81,7 @@ def send(server, case, real, chance):
             case.path_parameters[name] = chance.choice(real[name])
     request = case.as_transport_kwargs(base_url=server.url, headers={"Authorization": f"Bearer {TOKEN}"})
     query = varied(dict(request.get("params") or {}), real, chance)
-    request["params"] = {
-        k: v.encode(errors="surrogatepass") if isinstance(v, str) else v for k, v in query.items()
-    }
+    request["params"] = urlencode(query, doseq=True, errors="surrogatepass")
     if "json" in request:
         request["json"] = varied(request["json"], real, chance)
     sent = ascii([request["url"], query, request.get("json")])[:600]
