@@ -30,15 +30,15 @@ async def test_steps_are_open_while_it_works_and_fold_above_the_reply_checks_and
         last := Paused(say("Saved a.txt.") | {"usage": usage}),
     )
     server = serve()
-    task = server.begin("/data Save it", checks=["exists a.txt"])
+    task = server.begin("/data Save it, not in /tmp", checks=["exists a.txt"])
     page = await browser.open(server, f"/tasks/{task['id']}")
-    steps = card(page, re.compile(r"\d steps"))
+    steps = card(page, "2 steps")
 
     await expect(steps).to_contain_text("Waiting for the model")
     await expect(steps.get_by_role("img", name="Done")).to_have_count(2)
     await expect(steps.get_by_role("timer")).to_be_visible()
     await expect(card(page, "To-dos")).to_contain_text("1/2 done")
-    await expect(page.get_by_role("article", name="You").get_by_title("/data")).to_have_text("data")
+    await expect(page.get_by_role("article", name="You")).to_have_text("data Save it, not in /tmp")
     await assert_accessible(page)
     await press(page, "Turn tips off")
     await expect(page.get_by_role("note")).to_be_hidden()
@@ -48,7 +48,7 @@ async def test_steps_are_open_while_it_works_and_fold_above_the_reply_checks_and
         page.get_by_text("15,300 tokens · 15,000 in (1,200 cached) · 300 out · scripted · $0.033")
     ).to_be_visible()
     await expect(card(page, re.compile("^Checks$"))).to_contain_text("1/1 passed")
-    await steps.get_by_role("button", name="3 steps", expanded=False).click()
+    await steps.get_by_role("button", name="2 steps", expanded=False).click()
     await press(steps, "Reasoning")
     await expect(steps).to_contain_text("A list will help.")
     await steps.get_by_role("button", name="To keep the result").click()
@@ -126,7 +126,8 @@ async def test_a_plan_is_sent_back_and_then_started(server, model, browser):
     await press(plans, "Start")
 
     await expect(page.get_by_text("Sorted.")).to_be_visible()
-    await expect(plans).to_contain_text(["Sent back · Copy first", "Started"])
+    await expect(plans).to_contain_text(["Sent back", "Started"])
+    await expect(page.get_by_role("article", name="You").last).to_have_text("Copy first")
     await expect(page.get_by_role("log")).to_contain_text("Mode: Work")
 
 
@@ -159,6 +160,8 @@ async def test_an_approval_shows_its_diff_and_scope_and_is_given_for_a_time_or_d
     await expect(asking.get_by_role("button", name="Allow")).to_be_disabled()
     await asking.get_by_label("Last day").fill("2099-01-01")
     await expect(asking).to_contain_text("Run outside the sandbox echo *")
+    await page.emulate_media(color_scheme="dark")
+    await assert_accessible(page)
     await press(asking, "Allow")
 
     await expect(asking).to_contain_text("sandboxdate")
@@ -167,7 +170,8 @@ async def test_an_approval_shows_its_diff_and_scope_and_is_given_for_a_time_or_d
     await expect(page.get_by_text("Done.", exact=True)).to_be_visible()
     await expect(card(page, "Allowed")).to_have_count(2)
     await card(page, "Denied").get_by_role("button").click()
-    await expect(card(page, "Denied")).to_contain_text("You said: No need")
+    await expect(card(page, "Denied")).to_contain_text("sandboxdate")
+    await expect(page.get_by_role("article", name="You").last).to_have_text("No need")
     assert ((outside / "a.txt").read_text(), (outside / "b.txt").exists()) == ("new words\n", True)
     assert "2099-01-01" in cli("grant", "list").stdout
 

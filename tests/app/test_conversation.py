@@ -45,7 +45,9 @@ async def test_l2_markdown_is_drawn_but_html_is_inert_and_an_image_waits_for_a_c
     assert await page.evaluate("navigator.clipboard.readText()") == "import os"
     await expect(reply.get_by_role("link")).to_have_text([re.compile("Chart")])
     assert (await reply.locator("img").count(), await page.evaluate("window.ran")) == (0, None)
-    await assert_accessible(page)
+    for scheme in ("dark", "light"):
+        await page.emulate_media(color_scheme=scheme)
+        await assert_accessible(page)
 
     fetched = []
 

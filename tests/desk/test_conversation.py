@@ -47,11 +47,11 @@ async def test_a_turn_is_its_steps_then_the_reply_and_what_it_delivered_checked_
 
     found = await page(await desk.run(checks=["exists a.txt"]))
 
-    assert kinds(found) == ["message", "checks", "steps", "todos", "reply", "delivery", "checks", "usage"]
-    _, _, steps, listed, _, delivery, checks, spent = found.cards
+    assert " ".join(kinds(found)) == "message checks steps todos reply steps delivery checks usage"
+    _, _, steps, listed, _, _, delivery, checks, spent = found.cards
     remark, *rows = steps.rows
     assert (remark.text, remark.reasoned) == ("First the list.", True)
-    assert [row.status for row in rows] == ["done", "done", "failed", "done", "done", "done"]
+    assert [row.status for row in rows] == ["done", "done", "failed", "done", "done"]
     assert (rows[1].subject, rows[1].files, "none" in rows[2].note) == ("a.txt", 1, True)
     assert (listed.items[0].status, delivery.files[0].verified, checks.checks[0].passed) == (
         "done",
@@ -80,7 +80,7 @@ async def test_following_the_changes_gives_the_same_cards_as_opening_anew_at_eve
     task = await desk.answer(await desk.approve(await desk.run()), "2", "")
     await desk.undo(task)
     await desk.undo(task, before=len(task.steps) + 1)
-    await desk.stop(await desk.run("More", task=task.id))
+    await desk.stop(await desk.run("/data More", task=task.id))
 
     async with Desk("test") as opened:
         service, records = Service(opened), await opened.journal.read(task.id)
@@ -96,7 +96,8 @@ async def test_following_the_changes_gives_the_same_cards_as_opening_anew_at_eve
     asked = next(card for card in found.cards if card.kind == "question")
     assert [each.answer for each in asked.questions] == ["b", ""]
     assert found.cards[found.now.open - 1].state == "cancelled"
-    assert found.now.rerun.text == "More"
+    assert found.now.rerun.text == "/data More"
+    assert found.cards[found.now.said - 1].skills == ("data",)
 
 
 async def test_a_deliverable_that_was_undone_is_no_longer_shown_as_verified(desk, model):

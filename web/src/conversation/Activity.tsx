@@ -98,7 +98,7 @@ function Tip() {
   }, []);
   if (!showsTips.use()) return null;
   return (
-    <Group role="note" gap={4} wrap="nowrap" align="flex-start" px="0.9375rem" mt={-6}>
+    <Group role="note" gap={4} wrap="nowrap" align="flex-start" mt={-6}>
       <Quiet icon={<Lightbulb size={16} />}>{t.tips[turn % t.tips.length]}</Quiet>
       <Tooltip label={t.noTips}>
         <CloseButton size={26} iconSize={14} aria-label={t.noTips} onClick={() => showsTips.set(false)} />

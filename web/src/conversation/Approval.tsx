@@ -7,7 +7,6 @@ import { count } from "../words/figures";
 import { words } from "../words/language";
 import { Allowing } from "./Allowing";
 import { Panel, Sunken, useFold } from "./parts";
-import { Said } from "./Refusing";
 import type { CardOf } from "./shapes";
 
 const t = words({
@@ -17,7 +16,7 @@ const t = words({
   denied: ["Denied", "已拒绝"],
   calledOff: ["Called off", "已取消"],
   why: [(text: string) => `Its reason: ${text}`, (text: string) => `它的理由：${text}`],
-  reason: [(text: string) => `You are asked because ${text}.`, (text: string) => `询问原因：${text}`],
+  reason: [(text: string) => `Asked because ${text}.`, (text: string) => `询问原因：${text}`],
   read: ["Read", "读取"],
   write: ["Write to", "写入"],
   command: ["Run in the sandbox", "在沙箱中运行"],
@@ -69,13 +68,14 @@ export function Approval({ card, open }: { card: Card; open: boolean }) {
       fold={fold}
     >
       {body}
-      <Said text={card.settled?.text} />
     </Panel>
   );
 }
 
 function Request({ card }: { card: Card }) {
-  const { intents, did, preview } = card;
+  const { did, preview } = card;
+  const written = card.intents.filter(({ kind }) => kind === "write").map(({ subject }) => subject);
+  const intents = card.intents.filter(({ kind, subject }) => kind !== "read" || !written.includes(subject));
   const kinds = [...new Set(intents.map((intent) => intent.kind))].filter((kind) => kind !== "risk");
   return (
     <>

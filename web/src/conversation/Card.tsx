@@ -6,7 +6,7 @@ import { useFeed } from "./acting";
 import css from "./Conversation.module.css";
 import { Checks, Todos } from "./Lists";
 import { OpensFiles } from "./Markdown";
-import { Message, Reply } from "./Messages";
+import { Message, Reply, Said } from "./Messages";
 import { Compaction, Notice, Switch, Undo } from "./Notices";
 import { Plan } from "./Plan";
 import { Questions } from "./Questions";
@@ -28,9 +28,11 @@ type Props = {
 export const Card = memo((props: Props) => {
   const { card, focus } = props;
   const whole = focus !== undefined && !(card.kind === "steps" && card.rows.some((row) => row.seq === focus));
+  const answeredInside = card.kind === "question" && card.questions[0]?.answer !== null;
   return (
     <div data-card={card.n} className={whole ? css.focus : undefined} aria-current={whole || undefined}>
       <Face {...props} />
+      {"settled" in card && card.settled && !answeredInside && <Said {...card.settled} />}
     </div>
   );
 });

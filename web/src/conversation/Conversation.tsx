@@ -38,7 +38,7 @@ export function Conversation({ id, focus, onOpenFile }: Props) {
     return (
       <TheFeed value={feed}>
         <OpensFiles value={onOpenFile}>
-          <Cards page={page} focus={focus} />
+          <Cards page={page} />
         </OpensFiles>
       </TheFeed>
     );
@@ -59,7 +59,7 @@ export function Conversation({ id, focus, onOpenFile }: Props) {
   );
 }
 
-function Cards({ page, focus }: { page: CardPage; focus?: number }) {
+function Cards({ page }: { page: CardPage }) {
   const feed = useFeed();
   const { box, away, toLatest } = useScrolling(feed, page);
   const { cards, now } = page;
@@ -80,7 +80,7 @@ function Cards({ page, focus }: { page: CardPage; focus?: number }) {
                   key={card.n}
                   card={card}
                   now={[now.open, now.working, now.missed].includes(card.n) ? now : undefined}
-                  focus={card.n === page.focus ? focus : undefined}
+                  focus={card.n === page.focus ? page.around : undefined}
                   latest={card === todos}
                   reply={card.kind === "usage" ? reply : undefined}
                 />

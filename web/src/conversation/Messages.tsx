@@ -2,6 +2,7 @@ import { Loader, Spoiler, Text } from "@mantine/core";
 import { Brain, File, Sparkles } from "lucide-react";
 import { Fragment, use } from "react";
 import { $api } from "../api/client";
+import { type Reference, referencesIn } from "../composer/references";
 import { common } from "../words/common";
 import { explain } from "../words/explain";
 import { baseName, moment } from "../words/figures";
@@ -22,59 +23,67 @@ const t = words({
   reasoning: ["Reasoning", "思考过程"],
 });
 
-const SKILLS = /^(?:\s*\/[\w-]{1,64}(?=\s|$))*/;
-const NAMED = /(?<=^|\s)(@"[^"\n]+"|@[^\s"，。；：！？、]*[^\s"，。；：！？、,.;:!?]|\/[\w-]{1,64}(?=\s|$))/;
-
 export function Message({ card }: { card: CardOf<"message"> }) {
-  const text = <WithChips text={card.text} />;
-  const long = card.text.length > 1200 || card.text.split("\n").length > 14;
+  return <Said {...card} note={card.manner === "request" ? undefined : t[card.manner]} />;
+}
+
+type SaidProps = { text: string; seq: number; at?: number; skills?: string[]; note?: string };
+
+/** The user's own words: a message, or what they said to a request. */
+export function Said({ text, seq, at, skills = [], note }: SaidProps) {
+  if (!text) return null;
+  const chipped = <WithChips text={text} skills={skills} />;
+  const long = text.length > 1200 || text.split("\n").length > 14;
   return (
-    <article className={css.message} aria-label={t.you} data-seq={card.seq}>
-      <div className={css.bubble} title={moment(card.at)}>
+    <article className={css.message} aria-label={t.you} data-seq={seq}>
+      <div className={css.bubble} title={at ? moment(at) : undefined}>
         {long ? (
           <Spoiler maxHeight={240} showLabel={t.more} hideLabel={t.less} classNames={{ control: css.more }}>
-            {text}
+            {chipped}
           </Spoiler>
         ) : (
-          text
+          chipped
         )}
       </div>
-      {card.manner !== "request" && (
+      {note && (
         <Text size="xs" c="dimmed">
-          {t[card.manner]}
+          {note}
         </Text>
       )}
     </article>
   );
 }
 
-function WithChips({ text }: { text: string }) {
+function WithChips({ text, skills }: { text: string; skills: string[] }) {
+  const named = referencesIn(text).filter(
+    ({ kind, name }) => kind === "file" || skills.includes(name.toLowerCase()),
+  );
+  return (
+    <>
+      {named.map((each, n) => (
+        <Fragment key={each.start}>
+          {text.slice(named[n - 1]?.end ?? 0, each.start)}
+          <Chip {...each} />
+        </Fragment>
+      ))}
+      {text.slice(named.at(-1)?.end ?? 0)}
+    </>
+  );
+}
+
+function Chip({ kind, name }: Reference) {
   const openFile = use(OpensFiles);
-  // Only at its start does a message name skills. Further on, `/tmp` is a folder.
-  const skillsEnd = SKILLS.exec(text)?.[0].length ?? 0;
-  let at = 0;
-  return text.split(NAMED).map((piece, n) => {
-    const start = at;
-    at += piece.length;
-    if (n % 2 && piece.startsWith("@")) {
-      const path = piece.slice(1).replaceAll('"', "");
-      return (
-        <button key={start} type="button" className={css.chip} title={path} onClick={() => openFile?.(path)}>
-          <File size={13} />
-          {baseName(path)}
-        </button>
-      );
-    }
-    if (n % 2 && start < skillsEnd) {
-      return (
-        <span key={start} className={css.chip} title={piece}>
-          <Sparkles size={13} />
-          {piece.slice(1)}
-        </span>
-      );
-    }
-    return piece && <Fragment key={start}>{piece}</Fragment>;
-  });
+  return kind === "file" ? (
+    <button type="button" className={css.chip} title={name} onClick={() => openFile?.(name)}>
+      <File size={13} />
+      {baseName(name)}
+    </button>
+  ) : (
+    <span className={css.chip} title={`/${name}`}>
+      <Sparkles size={13} />
+      {name}
+    </span>
+  );
 }
 
 export function Reply({ card }: { card: CardOf<"reply"> }) {

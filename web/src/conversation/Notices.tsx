@@ -1,9 +1,8 @@
 import { Archive, ArrowLeftRight, Info, Undo2 } from "lucide-react";
 import { accessLevels, modes } from "../words/common";
-import { fromServer } from "../words/explain";
 import { words } from "../words/language";
 import { Unabridged } from "./Messages";
-import { Fold, Quiet } from "./parts";
+import { Fold, Quiet, Sentence } from "./parts";
 import type { CardOf } from "./shapes";
 
 const t = words({
@@ -18,7 +17,11 @@ const t = words({
 });
 
 export function Notice({ card }: { card: CardOf<"notice"> }) {
-  return <Quiet icon={<Info size={16} color="var(--warn)" />}>{fromServer(card.text)}</Quiet>;
+  return (
+    <Quiet icon={<Info size={16} color="var(--warn)" />}>
+      <Sentence text={card.text} />
+    </Quiet>
+  );
 }
 
 export function Compaction({ card }: { card: CardOf<"compaction"> }) {

@@ -6,7 +6,7 @@ import { words } from "../words/language";
 import { useAct } from "./acting";
 import { Markdown } from "./Markdown";
 import { Buttons, Panel, TimeLeft, useFold } from "./parts";
-import { Refusing, Said } from "./Refusing";
+import { Refusing } from "./Refusing";
 import type { CardOf } from "./shapes";
 
 const t = words({
@@ -32,12 +32,12 @@ export function Plan({ card, open }: { card: CardOf<"plan">; open: boolean }) {
       icon={ClipboardList}
       title={t.plan}
       tone={open ? "asks" : undefined}
-      detail={!open && [t[outcome], card.settled?.text].filter(Boolean).join(" · ")}
+      detail={!open && t[outcome]}
       aside={open && <TimeLeft until={card.deadline} />}
       fold={open ? undefined : fold}
     >
       <Markdown text={card.plan} />
-      {open ? <Deciding request={card.seq} /> : <Said text={card.settled?.text} />}
+      {open && <Deciding request={card.seq} />}
     </Panel>
   );
 }

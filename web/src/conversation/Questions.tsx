@@ -7,7 +7,7 @@ import { useAct } from "./acting";
 import { Markdown } from "./Markdown";
 import { Buttons, Panel, TimeLeft } from "./parts";
 import css from "./Questions.module.css";
-import { isEnter, Said } from "./Refusing";
+import { isEnter } from "./Refusing";
 import type { CardOf } from "./shapes";
 
 const t = words({
@@ -162,7 +162,7 @@ function Pager({ n, all, onTurn }: { n: number; all: number; onTurn: (n: number)
   );
 }
 
-function Past({ card: { questions, settled } }: { card: Card }) {
+function Past({ card: { questions } }: { card: Card }) {
   return (
     <>
       {[...questions.entries()].map(([n, { question, answer }]) => (
@@ -173,7 +173,6 @@ function Past({ card: { questions, settled } }: { card: Card }) {
           {answer !== null && <div className={css.answer}>{answer || t.left_to_agent}</div>}
         </div>
       ))}
-      {questions[0]?.answer === null && <Said text={settled?.text} />}
     </>
   );
 }

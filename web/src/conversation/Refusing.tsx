@@ -1,16 +1,13 @@
-import { Button, Text, TextInput } from "@mantine/core";
+import { Button, TextInput } from "@mantine/core";
 import { type KeyboardEvent, useState } from "react";
 import { api } from "../api/client";
+import { isComposing } from "../composer/Editor";
 import { common } from "../words/common";
-import { words } from "../words/language";
 import { useAct } from "./acting";
 import { Buttons } from "./parts";
 
-const t = words({ said: [(text: string) => `You said: ${text}`, (text: string) => `你的回复：${text}`] });
-
-/** The Enter that ends an input method's composition is not one. */
 export const isEnter = (event: KeyboardEvent) =>
-  event.key === "Enter" && !event.shiftKey && !event.nativeEvent.isComposing && event.keyCode !== 229;
+  event.key === "Enter" && !event.shiftKey && !isComposing(event);
 
 type Props = { request: number; label: string; verb: string; onCancel: () => void };
 
@@ -28,7 +25,7 @@ export function Refusing({ request, label, verb, onCancel }: Props) {
         onChange={(event) => setReason(event.target.value)}
         onKeyDown={(event) => {
           if (isEnter(event) && !busy) deny();
-          if (event.key === "Escape" && !event.nativeEvent.isComposing) onCancel();
+          if (event.key === "Escape" && !isComposing(event)) onCancel();
         }}
       />
       <Buttons>
@@ -40,15 +37,5 @@ export function Refusing({ request, label, verb, onCancel }: Props) {
         </Button>
       </Buttons>
     </>
-  );
-}
-
-export function Said({ text }: { text?: string }) {
-  return (
-    text && (
-      <Text size="sm" style={{ whiteSpace: "pre-wrap" }}>
-        {t.said(text)}
-      </Text>
-    )
   );
 }

@@ -15,7 +15,7 @@ const t = words({
   given: ["Input", "输入"],
   result: ["Result", "结果"],
   files: ["Files", "文件"],
-  verified: ["Verified", "已核验"],
+  verified: ["Verified", "已验证"],
   more: [(n: number) => `and ${n} more`, (n: number) => `还有 ${n} 个`],
 });
 

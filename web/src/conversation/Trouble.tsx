@@ -4,10 +4,9 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { api } from "../api/client";
 import { common } from "../words/common";
-import { fromServer } from "../words/explain";
 import { words } from "../words/language";
 import { useAct, useFeed } from "./acting";
-import { Buttons, Panel } from "./parts";
+import { Buttons, Panel, Sentence } from "./parts";
 import type { CardOf, Present } from "./shapes";
 
 const t = words({
@@ -33,7 +32,9 @@ export function Ending({ card, rerun }: { card: CardOf<"ending"> } & Offer) {
       title={t[card.state]}
       tone={failed && rerun ? "bad" : undefined}
     >
-      <Text size="sm">{fromServer(card.reason)}</Text>
+      <Text size="sm">
+        <Sentence text={card.reason} />
+      </Text>
       {rerun && <Onward rerun={rerun} filtered={card.filtered} />}
     </Panel>
   );
@@ -43,7 +44,9 @@ export function Interruption({ card, rerun }: { card: CardOf<"interrupted"> } & 
   const { id } = useFeed();
   return (
     <Panel icon={Unplug} title={t.interrupted} tone={rerun ? "warn" : undefined}>
-      <Text size="sm">{fromServer(card.reason)}</Text>
+      <Text size="sm">
+        <Sentence text={card.reason} />
+      </Text>
       {rerun && (
         <Onward rerun={rerun}>
           <Button component={Link} href={`/tasks/${id}/changes`} variant="subtle" color="gray">
@@ -85,7 +88,7 @@ export function Obstacle({ reason }: { reason: string }) {
   return (
     <Panel icon={CirclePause} title={t.obstacle} tone="warn">
       <Text size="sm" role="alert">
-        {fromServer(reason)}
+        <Sentence text={reason} />
       </Text>
       <Buttons>
         <Button

@@ -7,9 +7,9 @@ import type { CardOf } from "./shapes";
 const t = words({
   total: [(n: string) => `${n} tokens`, (n: string) => `共 ${n} tokens`],
   about: [(n: string) => `About ${n} tokens`, (n: string) => `约 ${n} tokens`],
-  input: [(n: string) => `${n} in`, (n: string) => `输入 ${n}`],
+  input: [(n: string) => `${n} in`, (n: string) => `输入\u00a0${n}`],
   cached: [(n: string) => ` (${n} cached)`, (n: string) => `（缓存命中 ${n}）`],
-  output: [(n: string) => `${n} out`, (n: string) => `输出 ${n}`],
+  output: [(n: string) => `${n} out`, (n: string) => `输出\u00a0${n}`],
 });
 
 type Spending = CardOf<"usage">["models"][number];
@@ -21,7 +21,13 @@ export function Usage({ card, reply }: { card: CardOf<"usage">; reply?: string }
       {reply && <Copy text={reply} />}
       <div>
         {card.models.map((each) => (
-          <Text key={each.model} size="xs" c="dimmed" mt={6} style={{ overflowWrap: "anywhere" }}>
+          <Text
+            key={each.model}
+            size="xs"
+            c="dimmed"
+            mt={6}
+            style={{ overflowWrap: "anywhere", wordBreak: "keep-all" }}
+          >
             {line(each)}
           </Text>
         ))}

@@ -21,7 +21,9 @@ export class Feed {
 
   /** The latest cards, or those around an event. */
   open(around?: number) {
-    return this.inTurn(`open ${around}`, async () => this.page.set(await this.fetch({ around })));
+    return this.inTurn(`open ${around}`, async () =>
+      this.page.set({ ...(await this.fetch({ around })), around }),
+    );
   }
 
   earlier() {
@@ -47,7 +49,7 @@ export class Feed {
       const news = await this.fetch({ since: page.seq, after, before });
       const cards: AnyCard[] = news.cards.length ? [...page.cards] : page.cards;
       for (const card of news.cards) cards[card.n - after - 1] = card;
-      return { ...news, cards, focus: page.focus };
+      return { ...news, cards, focus: page.focus, around: page.around };
     });
   }
 

@@ -1,6 +1,7 @@
-import { UnstyledButton } from "@mantine/core";
+import { Code, UnstyledButton } from "@mantine/core";
 import { ChevronRight, type LucideIcon } from "lucide-react";
 import { type ReactNode, useEffect, useId, useState } from "react";
+import { fromServer } from "../words/explain";
 import { duration } from "../words/figures";
 import { words } from "../words/language";
 import css from "./parts.module.css";
@@ -86,6 +87,16 @@ export function Sunken({ code, children }: { code?: boolean; children: ReactNode
       {children}
     </div>
   );
+}
+
+/** A sentence of the server's, which puts names and commands in backticks. */
+export function Sentence({ text }: { text: string }) {
+  const pieces = [
+    ...fromServer(text)
+      .split(/`([^`]+)`/)
+      .entries(),
+  ];
+  return pieces.map(([n, piece]) => (n % 2 ? <Code key={n}>{piece}</Code> : piece));
 }
 
 export function Buttons({ children }: { children: ReactNode }) {

@@ -1,6 +1,7 @@
 import type { Schemas } from "../api/client";
 
-export type CardPage = Schemas["CardPage"];
+/** `around` is the event that it was opened at. */
+export type CardPage = Schemas["CardPage"] & { around?: number };
 export type Present = CardPage["now"];
 export type AnyCard = CardPage["cards"][number];
 export type CardOf<Kind> = Extract<AnyCard, { kind: Kind }>;

@@ -47,12 +47,13 @@ export function useScrolling(feed: Feed, page: CardPage) {
   }, [first]);
 
   useLayoutEffect(() => {
-    const card = page.focus && cardIn(scroller.current as HTMLElement, page.focus);
-    if (!card) return;
-    stuck.current = false;
+    const box = scroller.current as HTMLElement;
+    const card = page.around && page.focus && cardIn(box, page.focus);
+    stuck.current = !card;
+    if (!card) return void box.scrollTo({ top: box.scrollHeight });
     const target = card.querySelector<HTMLElement>("[aria-current]") ?? card;
     target.scrollIntoView({ block: target.offsetHeight > innerHeight / 2 ? "start" : "center" });
-  }, [page.focus]);
+  }, [page.around, page.focus]);
 
   const said = useRef(page.now.said);
   useEffect(() => {

@@ -28,6 +28,8 @@ class MessageCard(Placed):
     kind: Literal["message"]
     text: str
     manner: Manner
+    skills: tuple[str, ...]
+    """Those that it named, and that were loaded for it."""
 
 
 @dataclass(frozen=True)
@@ -106,6 +108,7 @@ class TodosCard(Placed):
 
 @dataclass(frozen=True)
 class Settlement:
+    seq: int
     answer: Answer
     text: str
 

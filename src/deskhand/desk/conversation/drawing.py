@@ -11,7 +11,8 @@ from deskhand.core.requests import Approval, Interrupted, Plan, Questions
 from deskhand.core.task import Step, Task
 from deskhand.desk.answers import one_by_one
 from deskhand.desk.conversation import cards as c
-from deskhand.desk.conversation.layout import Asking, Checked, Delivery, Layout, Slot, Spent, Stretch
+from deskhand.desk.conversation.layout import Layout
+from deskhand.desk.conversation.slots import Asking, Checked, Delivery, Slot, Spent, Stretch
 from deskhand.settings.schema import Settings
 
 _LONGEST_LINE = 200

@@ -6,61 +6,14 @@ from deskhand.agent.loop import WITHOUT_LAST_STEP
 from deskhand.core import events as e
 from deskhand.core.effects import Effect
 from deskhand.core.messages import Message, Usage
-from deskhand.core.requests import Waiting
 from deskhand.desk.answers import LATE
 from deskhand.desk.conversation import cards as c
+from deskhand.desk.conversation.slots import Asking, Checked, Content, Delivery, Slot, Spent, Stretch
 from deskhand.desk.service import ends_draft
 
 _MOST_ROWS = 100
 _LONGEST_REMARK = 200
 _SPEAK_TO_THE_USER = ("ask_user", "propose_plan")
-
-
-@dataclass
-class Stretch:
-    """Steps, by number, and remarks with no other card between them."""
-
-    rows: list[int | c.RemarkRow] = field(default_factory=list)
-    seconds: float = 0
-
-
-@dataclass
-class Asking:
-    request: Waiting
-    ran: tuple[Effect, ...] | None
-    """What a held step has done already."""
-    settled: c.Settlement | None = None
-
-
-@dataclass
-class Delivery:
-    paths: list[str]
-
-
-@dataclass
-class Checked:
-    steps: dict[str, int]
-
-
-@dataclass
-class Spent:
-    models: dict[str, Usage]
-
-
-Content = Stretch | Asking | Delivery | Checked | Spent | c.Card
-
-
-@dataclass(slots=True)
-class Slot:
-    """A card, or what it is drawn from if that takes the task's state or the settings."""
-
-    place: tuple[int, int, float]
-    content: Content
-    changed: int
-
-    @property
-    def n(self) -> int:
-        return self.place[0]
 
 
 @dataclass
@@ -107,7 +60,7 @@ class Layout:
             self._seq, self._at, self._holder = record.seq, record.at, 0
             event = record.event
             if not (self._read_turn(event) or self._read_words(event) or self._read_steps(record)):
-                self._read_rest(event)
+                self._read_rest(record)
             if ends_draft(event):
                 self.draft_ended = record.seq
             self.holders.append(self._holder or len(self.slots))
@@ -174,7 +127,7 @@ class Layout:
             case e.Settled(n, answer, text):
                 self._touch_step(n)
                 if isinstance(asking := self._touch(self.asked[n]).content, Asking):
-                    asking.settled = c.Settlement(answer, text)
+                    asking.settled = c.Settlement(self._seq, answer, text)
             case e.Undone(before=before):
                 # Undoing an undo brings back steps from before the one that it names.
                 for slot in self.step_slots.values():
@@ -184,14 +137,16 @@ class Layout:
                 return False
         return True
 
-    def _read_rest(self, event: e.Event) -> None:
-        match event:
+    def _read_rest(self, record: e.Record) -> None:
+        match record.event:
             case e.TaskCreated(setup=setup) | e.Configured(setup):
                 self._switch(setup)
             case e.ChecksStated(checks, by):
                 if by == "the user":
                     self.request = (self.request[0], checks)
                 self._add(c.ChecksCard(*self._place(), "checks", [c.CheckRow(x, None, "") for x in checks]))
+            case e.SkillLoaded(name=name) if record.actor.kind == "user":
+                self._note_skill(name)
             case e.TodosUpdated(items):
                 self._list_todos(items)
             case e.Delivered(files):
@@ -208,7 +163,13 @@ class Layout:
         self.said = len(self.slots) + 1
         if text.startswith(LATE):
             manner, self.late_answer = "late_answer", self.said
-        self._add(c.MessageCard(*self._place(), "message", text.removeprefix(LATE), manner))
+        self._add(c.MessageCard(*self._place(), "message", text.removeprefix(LATE), manner, ()))
+
+    def _note_skill(self, name: str) -> None:
+        """It belongs to the message that it came with. An answer to a request is no card of its own."""
+        slot = self.slots[self.said - 1]
+        if isinstance(card := slot.content, c.MessageCard) and card.at == self._at:
+            self._touch(slot).content = replace(card, skills=(*card.skills, name))
 
     def _reply(self, message: Message) -> None:
         text, reasoned, calls = message.text.strip(), bool(message.reasoning.strip()), message.calls

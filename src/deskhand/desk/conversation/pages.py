@@ -13,7 +13,8 @@ from deskhand.core.task import State, Task
 from deskhand.desk.answers import missed_question
 from deskhand.desk.conversation import cards as c
 from deskhand.desk.conversation.drawing import Drawing
-from deskhand.desk.conversation.layout import Layout, Slot, Stretch
+from deskhand.desk.conversation.layout import Layout
+from deskhand.desk.conversation.slots import Slot, Stretch
 from deskhand.desk.service import Service
 from deskhand.store.tasklog import TaskLog
 
