@@ -2,8 +2,12 @@ import pytest
 
 from deskhand.core.events import SYSTEM, MessageSent
 from deskhand.store.catalog import Catalog
+from deskhand.store.passages import Sought
+from deskhand.store.words import excerpt, parted
 from tests.scripted import Paused, call, say
 from tests.watching import rows
+
+MESSAGES = "SELECT text FROM passages WHERE seq ORDER BY seq"
 
 
 @pytest.fixture
@@ -14,7 +18,7 @@ async def search(desk, model, journal, workspace):
     await desk.run("发送车票")
 
     async def titles(words):
-        return [hit.task.title for hit in await Catalog(journal).search(words, 10)]
+        return [hit.task.title for hit in await Catalog(journal).search(Sought(words), 10)]
 
     return titles
 
@@ -49,26 +53,26 @@ async def test_a_hit_names_its_author_and_event(search, cli):
 
 async def test_the_list_and_the_index_catch_up_with_a_later_turn(task, desk, model, journal):
     catalog = Catalog(journal)
-    assert await catalog.search("colour", 10) == []
+    assert await catalog.search(Sought("colour"), 10) == []
     model.script(call("ask_user", questions=[{"question": "Which?"}]))
 
     await desk.run("Change the colour", task=task.id)
 
-    [hit] = await catalog.search("colour", 10)
+    [hit] = await catalog.search(Sought("colour"), 10)
     assert (hit.task.id, hit.task.state, hit.task.waiting) == (task.id, "waiting_user", "question")
-    assert rows("SELECT text FROM passages") == [("Do the job",), ("Done.",), ("Change the colour",)]
+    assert rows(MESSAGES) == [("Do the job",), ("Done.",), ("Change the colour",)]
 
 
 async def test_the_list_and_the_index_can_be_made_anew(search, cli):
     listed = cli.json("tasks")
-    passages = sorted(rows("SELECT * FROM passages"))
+    passages = set(rows("SELECT * FROM passages"))
     rows("UPDATE tasks SET summary = 'spoiled'")
     rows("DELETE FROM passages WHERE author = 'user'")
 
     cli("audit", "reindex")
 
     assert cli.json("tasks") == listed
-    assert sorted(rows("SELECT * FROM passages")) == passages
+    assert set(rows("SELECT * FROM passages")) == passages
 
 
 async def test_a_task_killed_while_thinking_is_runnable_and_the_oldest_comes_first(task, model, cli, journal):
@@ -93,7 +97,7 @@ async def test_a_long_lived_catalog_reads_only_what_is_new(task, journal):
 
     await journal.append(task.id, [MessageSent("More")], SYSTEM)
 
-    assert [hit.task.state for hit in await catalog.search("more", 1)] == ["pending"]
+    assert [hit.task.state for hit in await catalog.search(Sought("more"), 1)] == ["pending"]
 
 
 async def test_catalogs_that_take_turns_index_each_passage_once(task, journal):
@@ -102,8 +106,47 @@ async def test_catalogs_that_take_turns_index_each_passage_once(task, journal):
         await journal.append(task.id, [MessageSent(text)], SYSTEM)
         await catalog.tasks(1)
     expected = [("Do the job",), ("Done.",), ("a",), ("b",), ("c",)]
-    assert rows("SELECT text FROM passages") == expected
+    assert rows(MESSAGES) == expected
 
     await one.rebuild()
 
-    assert rows("SELECT text FROM passages") == expected
+    assert rows(MESSAGES) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "words", "shown"),
+    [
+        ("核对Q3发票，和合同", "q3 发票 合同", "核对[Q3][发票]，和[合同]"),
+        ("Café ledger, ＶＡＴ and decafe", "cafe ledg vat", "[Café] [ledg]er, [VAT] and decafe"),
+        ("see report.xlsx\n\nnow", "report.xlsx", "see [report.xlsx] now"),
+        ("word " * 50 + "needle" + "!" * 200, "needle", "…" + "word " * 4 + "[needle]" + "!" * 134 + "…"),
+    ],
+)
+def test_an_excerpt_marks_what_the_index_found(text, words, shown):
+    stretches = excerpt(parted(text), words)
+
+    assert "".join(f"[{each.text}]" if each.found else each.text for each in stretches) == shown
+
+
+async def test_no_word_passes_for_a_filter(task, journal):
+    for words in ("user", "assistant", task.id, "\ue000user", "\ue000"):
+        assert await Catalog(journal).search(Sought(words), 10) == []
+
+
+async def test_the_work_of_a_page_or_a_search_does_not_grow_with_what_it_leaves_out(task, journal):
+    catalog, [created, *_] = Catalog(journal), await journal.read(task.id)
+
+    async def instructions_with(numbers):
+        for n in numbers:
+            await journal.append(f"{n:012}", [created.event, MessageSent("the job")], SYSTEM, durable=False)
+        await catalog.tasks(1)
+        counted = []
+        await journal.database.run(lambda db: db.set_progress_handler(lambda: counted.append(1), 1))
+        await catalog.page(5, "waiting")
+        await catalog.next_attention()
+        assert len(await catalog.search(Sought("job"), 5)) == 5
+        assert await catalog.search(Sought("job", archived=True), 5) == []
+        await journal.database.run(lambda db: db.set_progress_handler(None, 1))
+        return len(counted)
+
+    assert 2 * await instructions_with(range(10)) > await instructions_with(range(10, 300))

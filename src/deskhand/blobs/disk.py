@@ -1,6 +1,7 @@
 """What each system offers for copying cheaply and writing durably."""
 
 import os
+import shutil
 import sys
 from pathlib import Path
 from typing import BinaryIO
@@ -50,6 +51,17 @@ def save(path: Path, data: bytes, *, durable: bool) -> None:
     os.replace(draft, path)
     if durable and sys.platform != "win32":
         sync_paths([str(path.parent)])
+
+
+def remove(folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    if folder.exists():
+        # An installer or a command can leave folders read-only.
+        for parent, names, _ in os.walk(folder):
+            for path in (os.path.join(parent, name) for name in names):
+                if not os.path.islink(path):
+                    os.chmod(path, 0o700)
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _sync_file_system(descriptor: int) -> None:

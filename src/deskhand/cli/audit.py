@@ -77,5 +77,7 @@ def _verdict(findings: audit.Findings, key_known: bool) -> list[Line]:
     lines = [Line(f"The record is whole: {counted(findings.events, 'event')}{signed}.")]
     if findings.erased:
         lines.append(Line(f"Erased or missing: {counted(findings.erased, 'payload')}.", "yellow"))
+    if findings.deleted:
+        lines.append(Line(f"Deleted, with a signed tombstone: {counted(findings.deleted, 'task')}."))
     doubt = Line("That key came from the file. Check it with its owner, and pass it as --key.", "yellow")
     return lines if key_known else [*lines, doubt]

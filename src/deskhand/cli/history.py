@@ -1,4 +1,4 @@
-"""The commands that look back at tasks, and undo them."""
+"""The commands that look back at a task, and undo it."""
 
 from collections.abc import Iterator
 from typing import Annotated
@@ -13,11 +13,9 @@ from deskhand.core.orders import Report
 from deskhand.core.task import Task
 from deskhand.desk import undo as undoing
 from deskhand.desk.desk import Desk
-from deskhand.desk.views import file_view, moment, view
-from deskhand.store.catalog import Summary
+from deskhand.desk.views import file_view, view
 
 app = typer.Typer()
-Limit = Annotated[int, typer.Option(min=1, help="The most to list, newest first.")]
 
 
 @app.command("show")
@@ -65,33 +63,6 @@ def undo(
     at_desk(work)
 
 
-@app.command()
-def tasks(limit: Limit = 1000, as_json: AsJson = False) -> None:
-    """List tasks."""
-    found = at_desk(lambda desk: desk.catalog.tasks(min(limit, 10**9)))
-    if as_json:
-        show_json([_summary_view(summary) for summary in found])
-    else:
-        show(*map(_summary_line, found) if found else ['No tasks yet. Start one with `deskhand run "…"`.'])
-
-
-@app.command()
-def search(
-    words: Annotated[list[str], typer.Argument(metavar="WORDS")], limit: Limit = 50, as_json: AsJson = False
-) -> None:
-    """Find the tasks that have all these words."""
-    hits = at_desk(lambda desk: desk.catalog.search(" ".join(words), min(limit, 10**9)))
-    if as_json:
-        show_json(
-            [_summary_view(h.task) | {"author": h.author, "excerpt": h.excerpt, "event": h.seq} for h in hits]
-        )
-        return
-    for hit in hits:
-        show(_summary_line(hit.task), Line(f"    {hit.author}: {hit.excerpt}", dim=True))
-    if not hits:
-        show("Nothing found.")
-
-
 def _story(task: Task, records: list[e.Record]) -> Iterator[Line]:
     binding, steps = task.binding, iter(task.steps)
     yield Line(task.title, bold=True)
@@ -133,18 +104,3 @@ def _undo_lines(report: Report, heading: str, unknown: list[int]) -> Iterator[Li
         yield Line(
             f"Step {n} was cut off, so changes that others made soon after count among its own.", "yellow"
         )
-
-
-def _summary_view(summary: Summary) -> dict[str, object]:
-    waiting = summary.waiting and {"kind": summary.waiting}
-    return vars(summary) | {
-        "created": moment(summary.created),
-        "updated": moment(summary.updated),
-        "waiting": waiting,
-    }
-
-
-def _summary_line(summary: Summary) -> Line:
-    state = f"waits: {summary.waiting}" if summary.waiting else summary.state
-    colour = "yellow" if summary.waiting else "red" if summary.state == "failed" else None
-    return Line(f"{summary.id}  {local_time(summary.updated)}  {state:<18}  {summary.title}", colour)

@@ -6,7 +6,19 @@ from typing import Annotated
 
 import typer
 
-from deskhand.cli import audit, checkup, conversation, grants, history, models, packages, serving, skills
+from deskhand.cli import (
+    audit,
+    checkup,
+    conversation,
+    filing,
+    finding,
+    grants,
+    history,
+    models,
+    packages,
+    serving,
+    skills,
+)
 from deskhand.cli.output import complain
 from deskhand.core.errors import DeskhandError, WrongCall
 
@@ -20,6 +32,7 @@ app = typer.Typer(
 )
 app.add_typer(conversation.app)
 app.add_typer(history.app)
+app.add_typer(finding.app)
 app.add_typer(serving.app)
 app.add_typer(checkup.app)
 app.add_typer(audit.app, name="audit")
@@ -27,6 +40,7 @@ app.add_typer(grants.app, name="grant")
 app.add_typer(models.app, name="model")
 app.add_typer(packages.app, name="packages")
 app.add_typer(skills.app, name="skill")
+app.add_typer(filing.app, name="task")
 
 
 def _print_version(asked: bool) -> None:

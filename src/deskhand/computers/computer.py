@@ -87,3 +87,6 @@ class Computer(Protocol):
     async def in_background(self) -> set[int]: ...
 
     async def end_background(self) -> None: ...
+
+    async def erase(self) -> None:
+        """End the task's commands, and remove its folder and its undo. The workspace stays as it is."""

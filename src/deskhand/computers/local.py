@@ -14,6 +14,7 @@ from deskhand.core.files import Deliverable
 from deskhand.core.orders import Abilities, Order, ReplaceText, Report, Revert, WriteText
 from deskhand.core.skill_files import Bundle, FoundSkill, SkillFolder
 from deskhand.host import browsing, receiving, writing
+from deskhand.host.checkpoints import pruning
 from deskhand.host.claims import find_claimed
 from deskhand.host.environments.toolkit import toolkit
 from deskhand.host.shell.sandbox import sandbox_problem, shell_name
@@ -136,6 +137,10 @@ class LocalComputer:
 
     async def end_background(self) -> None:
         await self._steps.commands.end_all()
+
+    async def erase(self) -> None:
+        await self.end_background()
+        await asyncio.to_thread(pruning.erase_task, self._site)
 
 
 async def _to_its_end(work: Coroutine[Any, Any, T], halt: asyncio.Event) -> T:

@@ -246,10 +246,34 @@ class Delivered:
 
 
 @dataclass(frozen=True)
+class Renamed:
+    title: str
+
+
+@dataclass(frozen=True)
+class Pinned:
+    pinned: bool
+
+
+@dataclass(frozen=True)
+class Archived:
+    archived: bool
+
+
+@dataclass(frozen=True)
 class TaskListed:
     """In the desk's list, so that removing a whole task shows."""
 
     task: str
+
+
+@dataclass(frozen=True)
+class TaskDeleted:
+    """In the desk's list: the tombstone, with the head at which the task's own list ended."""
+
+    task: str
+    seq: int
+    hash: str
 
 
 @dataclass(frozen=True)
@@ -310,7 +334,11 @@ Event = (
     | BackgroundChanged
     | TodosUpdated
     | Delivered
+    | Renamed
+    | Pinned
+    | Archived
     | TaskListed
+    | TaskDeleted
     | Granted
     | Revoked
     | SkillChanged

@@ -24,9 +24,25 @@ def fold(task_id: str, records: Sequence[e.Record]) -> Task:
 
 
 def apply(task: Task, record: e.Record) -> None:
-    task.seq, task.updated = record.seq, record.at
-    for aspect in (_apply_to_turn, _apply_to_steps, _apply_to_rest):
+    task.seq = record.seq
+    for aspect in (_apply_to_listing, _apply_to_turn, _apply_to_steps, _apply_to_rest):
         aspect(task, record)
+
+
+def _apply_to_listing(task: Task, record: e.Record) -> None:
+    match record.event:
+        case e.Renamed(title):
+            task.title = title
+        case e.Pinned(pinned):
+            task.pinned = pinned
+        case e.Archived(archived):
+            task.archived = archived
+        case e.MessageSent():
+            task.updated, task.messages, task.archived = record.at, task.messages + 1, False
+        case e.ModelReplied(message=message) if message.text:
+            task.updated, task.messages = record.at, task.messages + 1
+        case _:
+            task.updated = record.at
 
 
 def _apply_to_turn(task: Task, record: e.Record) -> None:

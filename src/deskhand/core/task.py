@@ -118,6 +118,10 @@ class Task:
     setup: Setup
     seq: int = 0
     updated: float = 0
+    """Renaming, pinning and archiving do not count."""
+    messages: int = 0
+    pinned: bool = False
+    archived: bool = False
     conversation: Conversation = field(default_factory=Conversation)
     steps: list[Step] = field(default_factory=list)
     open: dict[int, Step] = field(default_factory=dict)

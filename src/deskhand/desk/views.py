@@ -60,14 +60,15 @@ class Status:
     model: str
     vision: bool
     workspace: str
+    pinned: bool
+    archived: bool
 
 
 def status(task: tasks.Task) -> Status:
     setup, waiting = task.setup, task.waiting.kind if task.waiting else None
     chosen = (setup.mode, setup.access, str(setup.model), setup.model.vision)
-    return Status(
-        task.id, task.seq, task.title, task.state, waiting, bool(task.turn), *chosen, task.workspace
-    )
+    place = (task.workspace, task.pinned, task.archived)
+    return Status(task.id, task.seq, task.title, task.state, waiting, bool(task.turn), *chosen, *place)
 
 
 def view(task: tasks.Task) -> Task:

@@ -11,6 +11,7 @@ from deskhand.server.failures import RESPONSES, handle_failures
 from deskhand.server.guard import Guard
 from deskhand.server.pages import Pages
 from deskhand.server.routes import (
+    catalog,
     context,
     conversation,
     examples,
@@ -36,6 +37,7 @@ _PARTS = (
     settings,
     skills,
     previews,
+    catalog,
 )
 
 

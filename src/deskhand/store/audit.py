@@ -11,7 +11,7 @@ from deskhand.core.events import TaskListed
 from deskhand.store import payloads
 from deskhand.store.chain import START, Mark, Row, following, signed_by
 from deskhand.store.database import Connection, snapshot
-from deskhand.store.journal import DESK, Journal, linked_rows
+from deskhand.store.journal import DESK, Journal, linked_rows, tombstones
 
 FORMAT = 1
 _EVENT_FIELDS = {"list", *Row._fields}
@@ -32,6 +32,8 @@ class Findings:
     events: int = 0
     erased: int = 0
     """How many payloads are missing. That is no fault."""
+    deleted: int = 0
+    """How many tasks have a tombstone in their place. Nor is that."""
     key: str = ""
     faults: list[str] = field(default_factory=list)
 
@@ -48,8 +50,9 @@ async def verify_store(journal: Journal, key: str = "") -> Findings:
     def work(connection: Connection) -> Findings:
         findings = Findings(key=key)
         with snapshot(connection):
-            held, listed = _held(connection), _listed(connection)
-            for list_id in sorted(held | listed | {DESK} if held else ()):
+            held, listed, deleted = _held(connection), _listed(connection), set(tombstones(connection))
+            findings.deleted = len(deleted)
+            for list_id in sorted(held | (listed - deleted) | {DESK} if held else ()):
                 _verify(_lines(journal, connection, list_id), list_id, findings)
         for list_id in sorted(held - listed - {DESK}):
             findings.faults.append(f"{DESK}: it does not name task {list_id}, so it was cut.")
@@ -63,7 +66,9 @@ async def cut_since(journal: Journal, heads: Iterable[Head]) -> list[str]:
     query = "SELECT 1 FROM events WHERE list = ? AND seq = ? AND hash = ?"
 
     def work(connection: Connection) -> list[str]:
-        gone = (head for head in heads if not connection.execute(query, head).fetchone())
+        deleted = tombstones(connection)
+        kept = (head for head in heads if head.seq > deleted.get(head.list, 0))
+        gone = (head for head in kept if not connection.execute(query, head).fetchone())
         return [f"{head.list}: it no longer holds event {head.seq} as it was exported." for head in gone]
 
     return await journal.database.run(work)

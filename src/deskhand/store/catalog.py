@@ -1,28 +1,31 @@
 """The task list and the search index: projections that catch up with the journal when they are read."""
 
 import re
-import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from deskhand.core.codec import canonical, decode
-from deskhand.core.errors import DeskhandError
-from deskhand.core.events import MessageSent, Mode, ModelReplied, Record, Settled, StepEnded
+from deskhand.core.errors import DeskhandError, WrongCall
+from deskhand.core.events import Mode, Record
 from deskhand.core.fold import apply, fold
 from deskhand.core.task import State, Task
+from deskhand.store import passages
 from deskhand.store.chain import START, Mark
-from deskhand.store.database import Connection, transaction
+from deskhand.store.database import Connection, snapshot, transaction
 from deskhand.store.journal import DESK, Journal
+from deskhand.store.passages import Author, Sought
+from deskhand.store.words import Stretch, excerpt, marked, storable
 
-Author = Literal["user", "assistant", "tool"]
+T = TypeVar("T")
+Among = Literal["current", "archived", "waiting"]
 
-_INDEXED = 20_000
 _REMEMBERED = 32
-_UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff]")
+_AMONG = {"current": "archived = 0", "archived": "archived = 1", "waiting": "state = 'waiting_user'"}
 
 
 @dataclass(frozen=True)
-class Summary:
+class TaskSummary:
     id: str
     title: str
     state: State
@@ -30,15 +33,30 @@ class Summary:
     workspace: str
     created: float
     updated: float
-    waiting: str | None = None
+    waiting: Literal["approval", "question", "plan", "interrupted"] | None
+    messages: int
+    pinned: bool
+    archived: bool
 
 
 @dataclass(frozen=True)
-class Hit:
-    task: Summary
-    seq: int
-    author: Author
-    excerpt: str
+class TaskPage:
+    tasks: list[TaskSummary]
+    total: int
+    """On all pages."""
+    next: str | None
+    """The cursor of the next page."""
+
+
+@dataclass(frozen=True)
+class SearchHit:
+    task: TaskSummary
+    title: list[Stretch]
+    seq: int | None
+    """The event that has the words. With none, it is the title that has them."""
+    author: Author | None
+    at: float
+    excerpt: list[Stretch]
 
 
 class Catalog:
@@ -47,14 +65,29 @@ class Catalog:
         self._recent: dict[str, tuple[Task, Mark]] = {}
         """The tasks that changed last, as far as they were folded. The latest comes last."""
 
-    async def tasks(self, limit: int) -> list[Summary]:
-        rows = await self._query("SELECT summary FROM tasks ORDER BY updated DESC LIMIT ?", limit)
-        return [decode(Summary, summary) for (summary,) in rows]
+    async def tasks(self, limit: int, among: Among = "current") -> list[TaskSummary]:
+        return (await self.page(limit, among)).tasks
+
+    async def page(self, limit: int, among: Among = "current", cursor: str | None = None) -> TaskPage:
+        """Pinned tasks first, then the latest. A cursor names a place, so changes do not shift the pages."""
+        place = _place(cursor) if cursor else (2, 0, "")
+        chosen = f"FROM tasks WHERE {_AMONG[among]}"
+        query = (
+            f"SELECT summary {chosen} AND (pinned, updated, id) < (?, ?, ?) "
+            "ORDER BY pinned DESC, updated DESC, id DESC LIMIT ?"
+        )
+
+        def work(connection: Connection) -> TaskPage:
+            found = [decode(TaskSummary, row[0]) for row in connection.execute(query, (*place, limit + 1))]
+            [total] = connection.execute(f"SELECT count(*) {chosen}").fetchone()
+            return TaskPage(found[:limit], total, _cursor(found[limit - 1]) if found[limit:] else None)
+
+        return await self._read(work)
 
     async def ids(self, prefix: str) -> list[str]:
         query = "SELECT list FROM heads WHERE list >= ?1 AND list < ?1 || 'z' AND list != ?2 LIMIT 5"
         return await self._journal.database.run(
-            lambda connection: [row[0] for row in connection.execute(query, (_valid(prefix), DESK))]
+            lambda connection: [row[0] for row in connection.execute(query, (storable(prefix), DESK))]
         )
 
     async def needing_attention(self, now: float) -> list[str]:
@@ -71,40 +104,38 @@ class Catalog:
         rows = await self._query("SELECT id FROM tasks WHERE state = 'pending' ORDER BY created")
         return [task_id for (task_id,) in rows]
 
-    async def search(self, words: str, limit: int) -> list[Hit]:
-        """For each task, the latest passage that has all the words."""
-        terms = [term for term in _valid(words).split() if any(map(str.isalnum, term))]
-        if not terms:
-            return []
-        rows = await self._query(
-            "SELECT summary, max(passages.seq), author, text FROM passages JOIN tasks ON id = task "
-            "WHERE words MATCH ? GROUP BY task ORDER BY updated DESC LIMIT ?",
-            " ".join('"{}"*'.format(_spaced(term).replace('"', '""')) for term in terms),
-            limit,
-        )
-        return [Hit(decode(Summary, row[0]), row[1], row[2], _excerpt(row[3], terms[0])) for row in rows]
+    async def search(self, sought: Sought, limit: int) -> list[SearchHit]:
+        """Newest first: each task's latest passage that has all the words, or within a task every one."""
+
+        def work(connection: Connection) -> list[SearchHit]:
+            found = passages.find(connection, sought, limit)
+            return [_hit(task, each, sought) for each in found if (task := _summary(connection, each.task))]
+
+        return await self._read(work)
 
     async def rebuild(self) -> None:
         def work(connection: Connection) -> None:
             with transaction(connection):
                 connection.execute("DELETE FROM tasks")
-                connection.execute("DELETE FROM passages")
+                connection.execute("UPDATE heads SET listed = 0")
+                passages.clear(connection)
             self._catch_up(connection)
 
         await self._journal.database.run(work)
 
     async def _query(self, query: str, *values: object) -> list[Any]:
-        def work(connection: Connection) -> list[Any]:
+        return await self._read(lambda connection: connection.execute(query, values).fetchall())
+
+    async def _read(self, look: Callable[[Connection], T]) -> T:
+        def work(connection: Connection) -> T:
             self._catch_up(connection)
-            return connection.execute(query, values).fetchall()
+            with snapshot(connection):
+                return look(connection)
 
         return await self._journal.database.run(work)
 
     def _catch_up(self, connection: Connection) -> None:
-        behind = (
-            "SELECT list, coalesce(tasks.seq, 0) AS done FROM heads LEFT JOIN tasks ON id = list "
-            "WHERE heads.seq > done AND list != ?"
-        )
+        behind = "SELECT list, listed FROM heads WHERE listed < seq AND list != ?"
         for task_id, done in connection.execute(behind, (DESK,)).fetchall():
             try:
                 task, records = self._fold_on(connection, task_id, done)
@@ -130,52 +161,55 @@ class Catalog:
 
 
 def _project(connection: Connection, task: Task, records: list[Record]) -> None:
-    [done] = connection.execute("SELECT seq FROM tasks WHERE id = ?", (task.id,)).fetchone() or [0]
-    # Meanwhile another process may have gone further, or have begun to make the index anew.
-    if 0 < task.seq - done <= len(records):
-        _list(connection, task)
-        _index(connection, task.id, records[done - task.seq :])
-
-
-def _list(connection: Connection, task: Task) -> None:
-    waiting = task.waiting.kind if task.waiting else None
-    summary = Summary(
-        task.id, task.title, task.state, task.setup.mode, task.workspace, task.created, task.updated, waiting
-    )
+    head = connection.execute("SELECT listed FROM heads WHERE list = ?", (task.id,)).fetchone()
+    # Meanwhile another process may have gone further, deleted the task, or begun to make the index anew.
+    if not head or not 0 < task.seq - head[0] <= len(records):
+        return
+    was, now = _summary(connection, task.id) if head[0] else None, _summarised(task)
+    if was and was.archived != now.archived:
+        passages.retag(connection, task)
+    if not was or was.title != now.title:
+        passages.retitle(connection, task, replacing=bool(was))
+    passages.add(connection, task, records[head[0] - task.seq :])
     attention = 0 if task.needs_a_runner else task.deadline
-    row = (task.id, task.seq, task.created, task.updated, task.state, attention, canonical(summary).decode())
-    connection.execute("INSERT OR REPLACE INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+    row = (task.id, task.created, task.updated, task.state, attention, task.pinned, task.archived)
+    connection.execute(
+        "INSERT OR REPLACE INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (*row, canonical(now).decode())
+    )
+    connection.execute("UPDATE heads SET listed = ? WHERE list = ?", (task.seq, task.id))
 
 
-def _index(connection: Connection, task_id: str, records: list[Record]) -> None:
-    for record in records:
-        author, text = _passage(record)
-        if text := _valid(text[:_INDEXED]):
-            row = (_spaced(text), task_id, record.seq, author, text)
-            connection.execute("INSERT INTO passages VALUES (?, ?, ?, ?, ?)", row)
+def _summarised(task: Task) -> TaskSummary:
+    return TaskSummary(
+        id=task.id,
+        title=storable(task.title),
+        state=task.state,
+        mode=task.setup.mode,
+        workspace=storable(task.workspace),
+        created=task.created,
+        updated=task.updated,
+        waiting=task.waiting.kind if task.waiting else None,
+        messages=task.messages,
+        pinned=task.pinned,
+        archived=task.archived,
+    )
 
 
-def _passage(record: Record) -> tuple[Author, str]:
-    match record.event:
-        case MessageSent(text=text) | Settled(text=text):
-            return "user", text
-        case ModelReplied(message=message):
-            return "assistant", message.text
-        case StepEnded(result=result):
-            return "tool", result
-        case _:
-            return "tool", ""
+def _summary(connection: Connection, task_id: str) -> TaskSummary | None:
+    row = connection.execute("SELECT summary FROM tasks WHERE id = ?", (task_id,)).fetchone()
+    return decode(TaskSummary, row[0]) if row else None
 
 
-def _spaced(text: str) -> str:
-    """Chinese has no spaces, so each character is a token and a word is searched as a phrase."""
-    return _UNSPACED.sub(r" \g<0> ", unicodedata.normalize("NFKC", text))
+def _hit(task: TaskSummary, found: passages.Passage, sought: Sought) -> SearchHit:
+    shown = excerpt(found.text, sought.words) if found.author else []
+    return SearchHit(task, marked(task.title, sought.words), found.seq, found.author, found.at, shown)
 
 
-def _valid(text: str) -> str:
-    return text.encode("utf-8", "replace").decode().replace("\0", " ")
+def _cursor(last: TaskSummary) -> str:
+    return f"{last.pinned:d}-{last.updated:.3f}-{last.id}"
 
 
-def _excerpt(text: str, term: str) -> str:
-    start = max(text.lower().find(term.lower()) - 30, 0)
-    return ("…" if start else "") + " ".join(text[start : start + 120].split())
+def _place(cursor: str) -> tuple[int, float, str]:
+    if not (parts := re.fullmatch(r"([01])-(\d+\.\d+)-(\w+)", cursor, re.ASCII)):
+        raise WrongCall("That is no cursor. Give the `next` of the page before.")
+    return int(parts[1]), float(parts[2]), parts[3]

@@ -50,7 +50,9 @@ class Database:
             if self.path.exists() and self.path.stat().st_size == 0:
                 raise self._damaged("it is empty")
             migrate(self.path)
-            return sqlite3.connect(self.path, timeout=60, isolation_level=None)
+            connection = sqlite3.connect(self.path, timeout=60, isolation_level=None)
+            connection.execute("PRAGMA secure_delete = ON")
+            return connection
 
     def _failed(self, cause: str, *, full: bool) -> DeskhandError:
         if full:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from deskhand.blobs.store import BlobStore
 from deskhand.core.codec import canonical, exactly
-from deskhand.core.errors import DeskhandError
-from deskhand.core.events import Actor, Event, Record
+from deskhand.core.errors import DeskhandError, NotFound
+from deskhand.core.events import Actor, Event, Record, TaskDeleted
 from deskhand.store import erasure, payloads, versions
 from deskhand.store.chain import START, Broken, Mark, Row, Signer, following, link
 from deskhand.store.database import Connection, Database, snapshot, transaction
@@ -39,6 +39,11 @@ class LeaseLost(DeskhandError):
 class Altered(DeskhandError):
     def __init__(self, list_id: str) -> None:
         super().__init__(f"The record of {list_id} was altered. Run `deskhand audit verify`.")
+
+
+class Deleted(NotFound):
+    def __init__(self, list_id: str) -> None:
+        super().__init__(f"Task {list_id} has been deleted.")
 
 
 class Newer(DeskhandError):
@@ -147,7 +152,7 @@ class Journal:
         """Ed25519 signs deterministically, and signing is faster than verifying."""
         if head.signature is None:
             if list_id != DESK or not _is_new(connection):
-                raise Altered(list_id)
+                raise missing(connection, list_id)
         elif head.signature != self.signer.sign(list_id, *head.mark):
             raise Altered(list_id)
 
@@ -165,6 +170,21 @@ class Journal:
 def linked_rows(connection: Connection, list_id: str, known: Mark) -> Iterator[Row]:
     query = f"SELECT {', '.join(Row._fields)} FROM events WHERE list = ? AND seq > ? ORDER BY seq"
     return following(list_id, known, map(Row._make, connection.execute(query, (list_id, known.seq))))
+
+
+def tombstones(connection: Connection) -> dict[str, int]:
+    """How many events each deleted task had. It proves nothing until the desk's list has been checked."""
+    query = (
+        "SELECT json_extract(data, '$.task'), json_extract(data, '$.seq') FROM events "
+        "WHERE list = ? AND type = ? AND json_valid(data)"
+    )
+    rows = connection.execute(query, (DESK, TaskDeleted.__name__))
+    return {str(task_id): seq for task_id, seq in rows if isinstance(seq, int)}
+
+
+def missing(connection: Connection, list_id: str) -> DeskhandError:
+    """Why a list has no head."""
+    return Deleted(list_id) if list_id in tombstones(connection) else Altered(list_id)
 
 
 def _leading_to(head: Mark, connection: Connection, list_id: str, known: Mark) -> Iterator[Row]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from deskhand.store.database import Connection, Database, transaction
+from deskhand.store.journal import missing
 
 
 class Leases:
@@ -38,4 +39,6 @@ class Leases:
 def _next_epoch(connection: Connection, task_id: str) -> int:
     with transaction(connection):
         connection.execute("UPDATE heads SET epoch = epoch + 1 WHERE list = ?", (task_id,))
-        return int(connection.execute("SELECT epoch FROM heads WHERE list = ?", (task_id,)).fetchone()[0])
+        if not (head := connection.execute("SELECT epoch FROM heads WHERE list = ?", (task_id,)).fetchone()):
+            raise missing(connection, task_id)
+        return int(head[0])

@@ -10,7 +10,7 @@ from deskhand.core.fold import apply, fold
 from deskhand.core.messages import Progress
 from deskhand.core.task import Task
 from deskhand.store.bell import Bell
-from deskhand.store.chain import START
+from deskhand.store.chain import START, Mark
 from deskhand.store.database import Connection, transaction
 from deskhand.store.journal import DESK, Altered, Journal, Outdated, Tail
 
@@ -46,6 +46,10 @@ class TaskLog:
     @classmethod
     async def load(cls, journal: Journal, bell: Bell, task_id: str) -> "TaskLog":
         return cls(journal, bell, task_id, await journal.tail(task_id, START))
+
+    @property
+    def end(self) -> Mark:
+        return self._known
 
     async def append(self, *events: Event, actor: Actor = SYSTEM, durable: bool = False) -> None:
         await self.decide(lambda task: events, actor=actor, durable=durable)

@@ -3,6 +3,7 @@ import { Home } from "../home/Home";
 import { Search } from "../search/Search";
 import { Settings } from "../settings/Settings";
 import { TaskPage } from "../task/TaskPage";
+import { Everywhere } from "../tasks/Everywhere";
 import { Sidebar } from "../tasks/Sidebar";
 import { FirstRun } from "../welcome/FirstRun";
 import { language, locale } from "../words/language";
@@ -25,6 +26,7 @@ export function Shell() {
         </Switch>
       </Frame>
       <Search />
+      <Everywhere />
     </FirstRun>
   );
 }

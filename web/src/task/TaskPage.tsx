@@ -3,6 +3,7 @@ import { useDocumentTitle, useMediaQuery } from "@mantine/hooks";
 import { useCallback, useState } from "react";
 import { Link, useLocation, useSearchParams } from "wouter";
 import { useChanges } from "../api/changes";
+import { Failure } from "../api/client";
 import { TaskComposer } from "../composer/Composer";
 import { Conversation } from "../conversation/Conversation";
 import { useIsPhone } from "../look/screen";
@@ -38,7 +39,8 @@ export function TaskPage({ id, view: named }: { id: string; view?: string }) {
   const roomy = useMediaQuery("(min-width: 70em)", true, { getInitialValueInEffect: false });
   useDocumentTitle(task?.title ?? "Deskhand");
 
-  if (error && !task) return <Unopened error={error} />;
+  const deleted = error instanceof Failure && error.status === 404;
+  if (error && (deleted || !task)) return <Unopened error={error} />;
   const views = (
     <SegmentedControl
       aria-label={t.view}

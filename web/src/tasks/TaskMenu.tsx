@@ -1,4 +1,72 @@
+import { ActionIcon, Menu } from "@mantine/core";
+import { notifications } from "@mantine/notifications";
+import { Archive, ArchiveRestore, Download, Ellipsis, Pencil, Pin, PinOff, Trash2 } from "lucide-react";
+import { download } from "../api/download";
+import { complain } from "../api/queries";
+import { useTask } from "../task/useTask";
+import { words } from "../words/language";
+import { askToDelete, askToRename } from "./dialogs";
+import { change, type Filed } from "./filing";
+
+const t = words({
+  options: ["Task options", "任务操作"],
+  optionsOf: [(title: string) => `Options for ${title}`, (title) => `“${title}”的操作`],
+  rename: ["Rename", "重命名"],
+  pin: ["Pin", "置顶"],
+  unpin: ["Unpin", "取消置顶"],
+  archive: ["Archive", "归档"],
+  unarchive: ["Unarchive", "取消归档"],
+  archived: ["Moved to the archived tasks.", "已移到已归档任务。"],
+  export: ["Export as Markdown", "导出为 Markdown"],
+  delete: ["Delete", "删除"],
+});
+
 /** The button and menu to rename, pin, archive, export or delete a task. */
-export function TaskMenu(_: { id: string }) {
-  return null;
+export function TaskMenu({ id }: { id: string }) {
+  const { data: task } = useTask(id);
+  return task ? <MenuOf task={task} /> : null;
+}
+
+export function MenuOf({ task, inList }: { task: Filed; inList?: boolean }) {
+  const { id, title, pinned, archived } = task;
+  async function shelve() {
+    await change(id, { archived: !archived });
+    if (!archived) notifications.show({ message: t.archived });
+  }
+  return (
+    <Menu position={inList ? "bottom-start" : "bottom-end"} withInitialFocusPlaceholder={false}>
+      <Menu.Target>
+        <ActionIcon size={inList ? 30 : "lg"} aria-label={inList ? t.optionsOf(title) : t.options}>
+          <Ellipsis size={inList ? 16 : 18} />
+        </ActionIcon>
+      </Menu.Target>
+      <Menu.Dropdown miw={170}>
+        <Menu.Item leftSection={<Pencil size={16} />} onClick={() => askToRename(task)}>
+          {t.rename}
+        </Menu.Item>
+        <Menu.Item
+          leftSection={pinned ? <PinOff size={16} /> : <Pin size={16} />}
+          onClick={() => change(id, { pinned: !pinned }).catch(complain)}
+        >
+          {pinned ? t.unpin : t.pin}
+        </Menu.Item>
+        <Menu.Item
+          leftSection={archived ? <ArchiveRestore size={16} /> : <Archive size={16} />}
+          onClick={() => shelve().catch(complain)}
+        >
+          {archived ? t.unarchive : t.archive}
+        </Menu.Item>
+        <Menu.Item
+          leftSection={<Download size={16} />}
+          onClick={() => download(`/api/tasks/${id}/transcript`, `${title.slice(0, 60)}.md`).catch(complain)}
+        >
+          {t.export}
+        </Menu.Item>
+        <Menu.Divider />
+        <Menu.Item c="var(--bad)" leftSection={<Trash2 size={16} />} onClick={() => askToDelete(task)}>
+          {t.delete}
+        </Menu.Item>
+      </Menu.Dropdown>
+    </Menu>
+  );
 }

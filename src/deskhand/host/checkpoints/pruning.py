@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
 
+from deskhand.blobs.disk import remove
 from deskhand.blobs.store import BlobStore
 from deskhand.host.checkpoints import records
-from deskhand.host.checkpoints.locking import try_lock
+from deskhand.host.checkpoints.locking import key_of, try_lock
 from deskhand.host.checkpoints.manifest import Manifest
 from deskhand.host.site import Site
 
@@ -43,6 +44,16 @@ def prune_if_due(current: Path, site: Site, *, grown: bool) -> None:
     for task in root.parent.glob("tasks/*"):
         if task.name != site.task and max(map(_time, (task, *task.iterdir()))) < oldest:
             shutil.rmtree(task, ignore_errors=True)
+
+
+def erase_task(site: Site) -> None:
+    """While another task has the workspace, the stored contents are left for the next pruning."""
+    root = site.folders.data / "checkpoints"
+    folder = root / "workspaces" / key_of(site.workspace)
+    if steps := list(folder.glob(f"steps/{site.task}-*")):
+        with try_lock(root, folder.name) as idle:
+            _drop(steps, [folder] if idle else [])
+    remove(site.folders.data / "tasks" / site.task)
 
 
 def _prune(root: Path, current: Path, idle: list[Path], oldest: float, most: float) -> None:

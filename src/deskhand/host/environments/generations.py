@@ -6,14 +6,13 @@ commands see is always whole. An old generation goes once no command holds it.
 
 import json
 import os
-import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from deskhand.blobs.disk import save
+from deskhand.blobs.disk import remove, save
 from deskhand.core.codec import canonical
 from deskhand.core.effects import Source
 from deskhand.core.errors import DeskhandError
@@ -107,17 +106,6 @@ class Environment:
         self, source: Source, folder: str, packages: list[dict[str, str]], python: str
     ) -> Generation:
         return Generation(source, str(self.root / folder), tuple(Package(**p) for p in packages), python)
-
-
-def remove(folder: Path) -> None:
-    shutil.rmtree(folder, ignore_errors=True)
-    if folder.exists():
-        # An installer can leave folders read-only.
-        for parent, names, _ in os.walk(folder):
-            for path in (os.path.join(parent, name) for name in names):
-                if not os.path.islink(path):
-                    os.chmod(path, 0o700)
-        shutil.rmtree(folder, ignore_errors=True)
 
 
 @contextmanager

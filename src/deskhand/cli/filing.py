@@ -1,0 +1,87 @@
+"""`deskhand task`."""
+
+import sys
+from typing import Annotated, Any
+
+import typer
+
+from deskhand.cli.output import at_terminal, show
+from deskhand.cli.shared import TaskId, at_desk
+from deskhand.core.errors import WrongCall
+from deskhand.desk import filing
+from deskhand.desk.desk import Desk
+from deskhand.desk.transcript import transcript
+
+app = typer.Typer(help="Rename, pin, archive, export or delete a task.", no_args_is_help=True)
+
+
+@app.command()
+def rename(task: TaskId, title: str) -> None:
+    """Give it another title."""
+    _change(task, "Renamed", title=title)
+
+
+@app.command()
+def pin(task: TaskId) -> None:
+    """Keep it at the top of the list."""
+    _change(task, "Pinned", pinned=True)
+
+
+@app.command()
+def unpin(task: TaskId) -> None:
+    """Let it take its place by time again."""
+    _change(task, "Unpinned", pinned=False)
+
+
+@app.command()
+def archive(task: TaskId) -> None:
+    """Take it off the list. Search still finds it."""
+    _change(task, "Archived", archived=True)
+
+
+@app.command()
+def unarchive(task: TaskId) -> None:
+    """Put it back on the list."""
+    _change(task, "Unarchived", archived=False)
+
+
+@app.command()
+def export(task: TaskId) -> None:
+    """Print what was said and done, as Markdown."""
+    log = at_desk(lambda desk: desk.open(task))
+    text = transcript(log.task, log.records)
+    if sys.stdout.isatty():
+        show(text)
+    else:
+        sys.stdout.write(text)
+
+
+@app.command()
+def delete(task: TaskId, yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False) -> None:
+    """Erase it for good, with its undo. The workspace's files stay."""
+
+    async def work(desk: Desk) -> None:
+        log = await desk.open(task)
+        if not yes:
+            if not at_terminal():
+                raise WrongCall(
+                    "A deleted task cannot be brought back. With no terminal to ask at, add --yes."
+                )
+            show(
+                log.task.title,
+                "Its messages, its record and its undo are erased. The workspace's files stay.",
+            )
+            if not typer.confirm("Delete it?"):
+                raise typer.Exit(1)
+        await filing.delete(desk, log)
+        show(f"Deleted: {log.task.title}")
+
+    at_desk(work)
+
+
+def _change(task: str, done: str, **changes: Any) -> None:
+    async def work(desk: Desk) -> None:
+        await filing.change(desk, log := await desk.open(task), **changes)
+        show(f"{done}: {log.task.title}")
+
+    at_desk(work)

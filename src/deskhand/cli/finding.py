@@ -1,0 +1,110 @@
+"""`deskhand tasks` and `deskhand search`."""
+
+from datetime import datetime, timedelta
+from typing import Annotated
+
+import typer
+
+from deskhand.cli.output import Line, show, show_json
+from deskhand.cli.shared import AsJson, at_desk, local_time
+from deskhand.core.errors import WrongCall
+from deskhand.desk.desk import Desk
+from deskhand.desk.views import moment
+from deskhand.store.catalog import Among, SearchHit, TaskSummary
+from deskhand.store.passages import Author, Sought
+
+app = typer.Typer()
+Limit = Annotated[int, typer.Option(min=1, help="The most to list, newest first.")]
+Archived = Annotated[bool, typer.Option("--archived", help="Only archived tasks.")]
+
+
+@app.command()
+def tasks(
+    archived: Archived = False,
+    waiting: Annotated[
+        bool, typer.Option("--waiting", help="All that wait for you, archived or not.")
+    ] = False,
+    limit: Limit = 1000,
+    as_json: AsJson = False,
+) -> None:
+    """List tasks, the pinned ones first."""
+    if archived and waiting:
+        raise WrongCall("Give either --archived or --waiting.")
+    among: Among = "waiting" if waiting else "archived" if archived else "current"
+    found = at_desk(lambda desk: desk.catalog.tasks(min(limit, 10**9), among))
+    if as_json:
+        show_json([_summary_view(summary) for summary in found])
+    elif found:
+        show(*map(_summary_line, found))
+    else:
+        show(
+            'No tasks yet. Start one with `deskhand run "…"`.'
+            if among == "current"
+            else f"No task is {among}."
+        )
+
+
+@app.command()
+def search(
+    words: Annotated[list[str], typer.Argument(metavar="WORDS")],
+    task: Annotated[str | None, typer.Option(help="Only this task, and every message in it.")] = None,
+    archived: Archived = False,
+    author: Annotated[Author | None, typer.Option(help="Only what this one wrote.")] = None,
+    since: Annotated[str | None, typer.Option(metavar="DATE", help="From this day or time on.")] = None,
+    until: Annotated[
+        str | None, typer.Option(metavar="DATE", help="Up to this time, or through this day.")
+    ] = None,
+    limit: Limit = 50,
+    as_json: AsJson = False,
+) -> None:
+    """Find the tasks with a title, message or result that has all these words."""
+    span = _time(since, days=0), _time(until, days=1)
+
+    async def work(desk: Desk) -> list[SearchHit]:
+        within = None if task is None else await desk.find(task)
+        return await desk.catalog.search(Sought(" ".join(words), within, archived, author, *span), limit)
+
+    hits = at_desk(work)
+    if as_json:
+        show_json([_hit_view(hit) for hit in hits])
+        return
+    for hit in hits:
+        show(*[] if task and hit is not hits[0] else [_summary_line(hit.task)])
+        show(*[Line(f"    {hit.author}: {_excerpt(hit)}", dim=True)] if hit.author else [])
+    if not hits:
+        show("Nothing found.")
+
+
+def _time(text: str | None, *, days: int) -> float | None:
+    """A date with no time is its midnight, `days` later."""
+    if text is None:
+        return None
+    try:
+        return (datetime.fromisoformat(text) + timedelta(days if len(text) <= 10 else 0)).timestamp()
+    except (ValueError, OverflowError):
+        raise WrongCall(f"{text!r} is not a date. Give one as 2027-03-31, or 2027-03-31T14:00.") from None
+
+
+def _excerpt(hit: SearchHit) -> str:
+    return "".join(stretch.text for stretch in hit.excerpt)
+
+
+def _hit_view(hit: SearchHit) -> dict[str, object]:
+    found = {"author": hit.author, "excerpt": _excerpt(hit), "event": hit.seq, "at": moment(hit.at)}
+    return _summary_view(hit.task) | found
+
+
+def _summary_view(summary: TaskSummary) -> dict[str, object]:
+    waiting = summary.waiting and {"kind": summary.waiting}
+    return vars(summary) | {
+        "created": moment(summary.created),
+        "updated": moment(summary.updated),
+        "waiting": waiting,
+    }
+
+
+def _summary_line(summary: TaskSummary) -> Line:
+    state = f"waits: {summary.waiting}" if summary.waiting else summary.state
+    colour = "yellow" if summary.waiting else "red" if summary.state == "failed" else None
+    title = summary.title + " (pinned)" * summary.pinned + " (archived)" * summary.archived
+    return Line(f"{summary.id}  {local_time(summary.updated)}  {state:<18}  {title}", colour)

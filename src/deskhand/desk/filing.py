@@ -1,0 +1,68 @@
+"""Keeping the task list in order: renaming, pinning, archiving and deleting."""
+
+import asyncio
+import time
+
+from deskhand.core import events as e
+from deskhand.core.errors import DeskhandError, WrongCall
+from deskhand.core.task import Task
+from deskhand.desk import runner
+from deskhand.desk.desk import Desk
+from deskhand.store import deletion
+from deskhand.store.bell import EVERY
+from deskhand.store.tasklog import TaskLog
+from deskhand.store.words import storable
+
+_LONGEST_TITLE = 200
+_SECONDS_TO_LET_GO = 2
+"""A runner still has the lease for a moment after its task has come to rest."""
+
+
+async def change(
+    desk: Desk,
+    log: TaskLog,
+    *,
+    title: str | None = None,
+    pinned: bool | None = None,
+    archived: bool | None = None,
+) -> None:
+    """What is left out, or is so already, records nothing."""
+    named = None if title is None else _title(desk, title)
+
+    def events(task: Task) -> list[e.Event]:
+        return [
+            *([e.Renamed(named)] if named and named != task.title else []),
+            *([e.Pinned(not task.pinned)] if pinned not in (None, task.pinned) else []),
+            *([e.Archived(not task.archived)] if archived not in (None, task.archived) else []),
+        ]
+
+    await log.decide(events, actor=desk.user, durable=True)
+
+
+async def delete(desk: Desk, log: TaskLog) -> None:
+    """Erase the task with its undo and temporary files, and revoke its grants. The workspace stays as is."""
+    task, give_up = log.task, time.monotonic() + _SECONDS_TO_LET_GO
+    await runner.tidy(desk, log)
+    while not (task.rests and await _delete_if_free(desk, log)):
+        if not task.rests or time.monotonic() > give_up:
+            raise DeskhandError("This task is at work, so it was not deleted. Stop it first.")
+        await asyncio.sleep(0.05)
+    desk.bell.ring(EVERY)
+    await desk.computer(task.id, task.workspace).erase()
+    await desk.release(task.id)
+
+
+async def _delete_if_free(desk: Desk, log: TaskLog) -> bool:
+    async with desk.leases.attempt(log.task.id) as epoch:
+        revoked = [e.Revoked(grant.id) for grant in await desk.grants.current() if grant.task == log.task.id]
+        await log.refresh()
+        if epoch is None or not log.task.rests or log.task.needs_a_runner:
+            return False
+        return await deletion.delete(desk.journal, log.task.id, log.end, desk.user, revoked)
+
+
+def _title(desk: Desk, text: str) -> str:
+    title = " ".join(desk.models.keys.hide(storable(text)).split())
+    if not 0 < len(title) <= _LONGEST_TITLE:
+        raise WrongCall(f"A title has 1 to {_LONGEST_TITLE} characters.")
+    return title

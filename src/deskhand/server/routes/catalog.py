@@ -1,0 +1,72 @@
+"""The task list, keeping it in order, and search."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from fastapi.responses import PlainTextResponse
+
+from deskhand.desk import filing
+from deskhand.desk.transcript import transcript
+from deskhand.desk.views import Status, status
+from deskhand.server.given import Body, Log, TheDesk, TheService
+from deskhand.store.catalog import Among, SearchHit, TaskPage
+from deskhand.store.passages import Author, Sought
+
+router = APIRouter()
+Limit = Annotated[int, Query(ge=1, le=200)]
+Moment = Annotated[float | None, Query(allow_inf_nan=False, description="Seconds since 1970.")]
+
+
+class Filing(Body):
+    """What is left out stays as it is."""
+
+    title: str | None = None
+    pinned: bool | None = None
+    archived: bool | None = None
+
+
+class Markdown(PlainTextResponse):
+    media_type = "text/markdown"
+
+
+@router.get("/tasks")
+async def list_tasks(
+    desk: TheDesk, among: Among = "current", cursor: str | None = None, limit: Limit = 20
+) -> TaskPage:
+    """Pinned tasks first, then the latest. `waiting` has all that wait for the user, archived or not."""
+    return await desk.catalog.page(limit, among, cursor)
+
+
+@router.patch("/tasks/{id}")
+async def change_task(desk: TheDesk, log: Log, body: Filing) -> Status:
+    """Rename, pin or archive it. Its time in the list stays."""
+    await filing.change(desk, log, title=body.title, pinned=body.pinned, archived=body.archived)
+    return status(log.task)
+
+
+@router.delete("/tasks/{id}", status_code=204)
+async def delete_task(service: TheService, log: Log) -> None:
+    """Erase it for good, with its undo, unless it is at work. The workspace's files stay."""
+    await filing.delete(service.desk, log)
+    await service.forget(log.task.id)
+
+
+@router.get("/tasks/{id}/transcript", response_class=Markdown)
+async def show_transcript(log: Log) -> str:
+    return transcript(log.task, log.records)
+
+
+@router.get("/search")
+async def search(
+    desk: TheDesk,
+    words: Annotated[str, Query(max_length=200)],
+    task: Annotated[str | None, Query(description="Only in this task.")] = None,
+    archived: Annotated[bool, Query(description="Only in archived tasks.")] = False,
+    author: Author | None = None,
+    since: Moment = None,
+    until: Moment = None,
+    limit: Limit = 20,
+) -> list[SearchHit]:
+    """Newest first: each task's latest passage that has all the words, or within a task every one."""
+    within = None if task is None else await desk.find(task)
+    return await desk.catalog.search(Sought(words, within, archived, author, since, until), limit)

@@ -1,0 +1,36 @@
+"""Taking a whole task out of the store."""
+
+import re
+from collections.abc import Sequence
+
+from deskhand.core.events import Actor, Event, TaskDeleted
+from deskhand.store import passages
+from deskhand.store.chain import Mark
+from deskhand.store.database import Connection, transaction
+from deskhand.store.journal import DESK, Journal
+
+
+async def delete(journal: Journal, task_id: str, end: Mark, actor: Actor, also: Sequence[Event]) -> bool:
+    """False if its list no longer ends at `end`. The desk's list gets a tombstone, and `also`."""
+
+    def work(connection: Connection) -> bool:
+        with transaction(connection, durable=True):
+            head = "DELETE FROM heads WHERE list = ? AND seq = ? AND hash = ?"
+            if not connection.execute(head, (task_id, *end)).rowcount:
+                return False
+            journal.write(connection, DESK, [*also, TaskDeleted(task_id, *end)], actor)
+            connection.execute("DELETE FROM events WHERE list = ?", (task_id,))
+            connection.execute("DELETE FROM tasks WHERE id = ?", (task_id,))
+            passages.erase(connection, task_id)
+        # A payload is stored inside its event's transaction, so none can be on its way during this one.
+        with transaction(connection):
+            journal.blobs.sweep(_named(connection))
+        connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+        return True
+
+    return await journal.database.run(work)
+
+
+def _named(connection: Connection) -> set[str]:
+    rows = connection.execute("SELECT payloads FROM events WHERE payloads != '[]'")
+    return {digest for (payloads,) in rows for digest in re.findall("[0-9a-f]{64}", payloads)}

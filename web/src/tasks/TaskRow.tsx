@@ -1,0 +1,49 @@
+import { memo } from "react";
+import { Link } from "wouter";
+import { states } from "../words/common";
+import { count } from "../words/figures";
+import { words } from "../words/language";
+import css from "./Sidebar.module.css";
+import { MenuOf } from "./TaskMenu";
+import type { Task } from "./useTasks";
+
+const t = words({
+  approval: ["Needs approval", "等待批准"],
+  question: ["Has a question", "等待回答"],
+  plan: ["Plan to review", "计划待确认"],
+  interrupted: ["Interrupted", "已中断"],
+  messages: [(n: number) => (n === 1 ? "1 message" : `${count(n)} messages`), (n) => `${count(n)} 条消息`],
+});
+
+type Props = { task: Task; when: string; open: boolean; onOpen?: () => void };
+
+export const TaskRow = memo(function TaskRow({ task, when, open, onOpen }: Props) {
+  return (
+    <li className={css.row} data-waiting={task.waiting ?? undefined}>
+      <Link
+        href={`/tasks/${task.id}`}
+        className={css.link}
+        aria-current={open ? "page" : undefined}
+        onClick={onOpen}
+      >
+        <span className={css.title} title={task.title}>
+          {task.title}
+        </span>
+        <span className={css.facts}>
+          {task.state !== "completed" && (
+            <>
+              <span className={css.state} data-state={task.state}>
+                {task.waiting ? t[task.waiting] : states[task.state]}
+              </span>
+              {" · "}
+            </>
+          )}
+          {when} · {t.messages(task.messages)}
+        </span>
+      </Link>
+      <span className={css.menu}>
+        <MenuOf task={task} inList />
+      </span>
+    </li>
+  );
+});
