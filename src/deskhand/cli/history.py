@@ -43,7 +43,7 @@ def undo(
 
     async def work(desk: Desk) -> None:
         log = await desk.open(task)
-        unknown = [s.n for s in undoing.steps_from(log.task, step) if log.task.outcome(s) == "unknown"]
+        unknown = undoing.unknown_from(log.task, step)
         if preview or at_terminal():
             report = await undoing.preview(desk, log.task, step)
             show(*_undo_lines(report, "Undo would:", unknown), err=as_json)

@@ -3,8 +3,9 @@
 from typing import TYPE_CHECKING, Protocol
 
 from deskhand.core.browsing import FolderListing, NamedFile
+from deskhand.core.differences import Difference
 from deskhand.core.effects import Place
-from deskhand.core.files import Deliverable
+from deskhand.core.files import Deliverable, FileChange
 from deskhand.core.orders import Abilities, Order, ReplaceText, Report, Revert, WriteText
 from deskhand.core.skill_files import Bundle, FoundSkill, SkillFolder
 
@@ -26,6 +27,9 @@ class Computer(Protocol):
 
     async def preview(self, action: WriteText | ReplaceText | Revert) -> Report:
         """What it would do, changing nothing."""
+
+    async def compare(self, step: int, file: FileChange) -> Difference:
+        """What the step changed in this file, by the versions that its checkpoints hold."""
 
     async def perform(self, order: Order) -> Report:
         """Run one step. Where it may change something, the result is also kept under the step's number."""

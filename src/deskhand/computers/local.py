@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from deskhand.core.browsing import FolderListing, NamedFile
+from deskhand.core.differences import Difference
 from deskhand.core.effects import Place
-from deskhand.core.files import Deliverable
+from deskhand.core.files import Deliverable, FileChange
 from deskhand.core.orders import Abilities, Order, ReplaceText, Report, Revert, WriteText
 from deskhand.core.skill_files import Bundle, FoundSkill, SkillFolder
 from deskhand.host import browsing, receiving, writing
@@ -37,6 +38,7 @@ class LocalComputer:
         self._steps = Steps(site)
         self._halts: dict[int, asyncio.Event] = {}
         self._abilities: Abilities | None = None
+        self._comparing = asyncio.Lock()
 
     async def abilities(self) -> Abilities:
         self._abilities = self._abilities or await asyncio.to_thread(
@@ -58,6 +60,12 @@ class LocalComputer:
         if isinstance(action, Revert):
             return await self._steps.preview_revert(action.steps)
         return Report(await asyncio.to_thread(writing.preview, self._site, action))
+
+    async def compare(self, step: int, file: FileChange) -> Difference:
+        from deskhand.host.comparing import compare
+
+        async with self._comparing:  # Each may take a child with all the memory that is allowed.
+            return await compare(self._steps.history, step, file)
 
     async def perform(self, order: Order) -> Report:
         halt = self._halts.setdefault(order.step, asyncio.Event())

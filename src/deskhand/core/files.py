@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+Change = Literal["created", "modified", "deleted", "moved"]
+
 
 @dataclass(frozen=True)
 class FileChange:
     path: str
     """An empty folder ends in a slash. Other folders show through their files."""
-    change: Literal["created", "modified", "deleted", "moved"]
+    change: Change
     size_before: int | None
     size_after: int | None
     moved_from: str | None = None

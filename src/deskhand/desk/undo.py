@@ -1,16 +1,34 @@
 """Putting a task's files back as they were before a step."""
 
 import secrets
+from dataclasses import dataclass
 
 from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.core.events import StepAdded
+from deskhand.core.files import Kept
 from deskhand.core.messages import Call
 from deskhand.core.orders import Report, Revert
 from deskhand.core.task import Step, Task
+from deskhand.desk.changes import FilePage, page
 from deskhand.desk.desk import Desk
 from deskhand.desk.runner import holding
 from deskhand.store.tasklog import TaskLog
 from deskhand.tools.undo import Undo
+
+_MOST_KEPT = 200
+
+
+@dataclass(frozen=True)
+class Restoration:
+    """What an undo does to files, or would do."""
+
+    changed: FilePage
+    kept: tuple[Kept, ...]
+    kept_total: int
+    unknown: list[int]
+    """Steps that were cut off, so that changes which others made soon after count among their own."""
+    step: int | None
+    """The undo's own step, once it has run. To undo that one takes the undo back."""
 
 
 def steps_from(task: Task, before: int) -> list[Step]:
@@ -18,6 +36,10 @@ def steps_from(task: Task, before: int) -> list[Step]:
     if not 1 <= before <= max(len(task.steps), 1):
         raise WrongCall(f"Task {task.id} has no step {before}. Its last is {len(task.steps)}.")
     return [step for step in task.steps[before - 1 :] if step.files]
+
+
+def unknown_from(task: Task, before: int) -> list[int]:
+    return [step.n for step in steps_from(task, before) if task.outcome(step) == "unknown"]
 
 
 async def preview(desk: Desk, task: Task, before: int) -> Report:
@@ -40,6 +62,26 @@ async def undo(desk: Desk, log: TaskLog, before: int = 1) -> Report:
         if ended.outcome != "done":
             raise DeskhandError(ended.result)
         return Report(files=ended.files, kept=ended.kept)
+
+
+async def foresee(desk: Desk, task: Task, before: int) -> Restoration:
+    return _restoration(await preview(desk, task, before), unknown_from(task, before), None)
+
+
+async def restore(desk: Desk, log: TaskLog, before: int, *, despite_unknown: bool) -> Restoration:
+    task, known = log.task, len(log.task.steps)
+    if (unknown := unknown_from(task, before)) and not despite_unknown:
+        raise DeskhandError(
+            f"Step {unknown[-1]} was cut off, so changes that others made soon after count among its own. "
+            "Nothing was undone. Look at the preview, and confirm it."
+        )
+    report = await undo(desk, log, before)
+    own = (step.n for step in reversed(task.steps[known:]) if step.undoes_from == before)
+    return _restoration(report, unknown, next(own, None))
+
+
+def _restoration(report: Report, unknown: list[int], step: int | None) -> Restoration:
+    return Restoration(page(report.files), report.kept[:_MOST_KEPT], len(report.kept), unknown, step)
 
 
 def _after_a_cut_undo(task: Task) -> bool:

@@ -1,10 +1,12 @@
 """What can be asked of one file, as values that can be sent to another process."""
 
 import base64
+import io
 from dataclasses import dataclass, replace
 from typing import BinaryIO, Literal, Protocol, TypeVar
 
 from deskhand.core.checks import FileCheck
+from deskhand.core.differences import Difference
 from deskhand.documents.check import inspect
 from deskhand.documents.content import ParserNeeded, identify
 from deskhand.documents.document import Document, Page, Wanted
@@ -14,6 +16,7 @@ from deskhand.documents.matching import Matches, matches
 from deskhand.documents.read import read
 
 Answer_co = TypeVar("Answer_co", covariant=True)
+_COMPARED_IN_PROCESS = 200_000
 
 
 class Job(Protocol[Answer_co]):
@@ -114,6 +117,30 @@ class Searching(_OnFile):
         if not parsers:
             raise ParserNeeded
         return matches(replace(self.document(file), ocr=self.ocr), self.pattern, self.most, self.seconds)
+
+
+@dataclass(frozen=True)
+class Compared:
+    difference: Difference
+
+
+@dataclass(frozen=True)
+class Comparing(_OnFile):
+    """The file holds two versions, one after the other."""
+
+    boundary: int
+
+    answer = Compared
+
+    def run(self, file: BinaryIO, *, parsers: bool) -> Compared:
+        from deskhand.documents.comparing.versions import compare
+
+        if not parsers and file.seek(0, io.SEEK_END) > _COMPARED_IN_PROCESS:
+            raise ParserNeeded
+        file.seek(0)
+        versions = file.read(self.boundary), file.read()
+        before, after = (self.document(io.BytesIO(data)) if data else None for data in versions)
+        return Compared(compare(before, after, parsers=parsers))
 
 
 @dataclass(frozen=True)

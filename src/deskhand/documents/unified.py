@@ -3,9 +3,8 @@
 import io
 import time
 from collections.abc import Iterator, Sequence
-from difflib import Match, SequenceMatcher
 
-from deskhand.documents.overlap import common_ends, common_start
+from deskhand.documents.overlap import Hurried, common_ends, common_start
 
 _CONTEXT = 3
 _SECONDS = 0.5
@@ -17,27 +16,13 @@ _CLIP = 400
 Change = tuple[str, int, int, int, int]
 
 
-class _Hurried(SequenceMatcher[str]):
-    """difflib can take cubic time. Giving up on matches makes a diff longer, never wrong."""
-
-    def __init__(self, a: list[str], b: list[str]) -> None:
-        super().__init__(None, a, b)
-        self._deadline = time.monotonic() + _SECONDS
-
-    def find_longest_match(
-        self, alo: int = 0, ahi: int | None = None, blo: int = 0, bhi: int | None = None
-    ) -> Match:
-        if time.monotonic() > self._deadline:
-            return Match(alo, blo, 0)
-        return super().find_longest_match(alo, ahi, blo, bhi)
-
-
 def unified(before: str, after: str) -> str:
     """The hunks, without file names."""
     a, b = (io.StringIO(text, newline="").readlines() for text in (before, after))
     head, tail = (max(same - _CONTEXT, 0) for same in common_ends(a, b))
     a, b = a[head : len(a) - tail], b[head : len(b) - tail]
-    groups = list(_Hurried(a[:_COMPARED_LINES], b[:_COMPARED_LINES]).get_grouped_opcodes(_CONTEXT))
+    matcher = Hurried(a[:_COMPARED_LINES], b[:_COMPARED_LINES], time.monotonic() + _SECONDS)
+    groups = list(matcher.get_grouped_opcodes(_CONTEXT))
     partial = max(len(a), len(b)) > _COMPARED_LINES
     if partial and len(groups) > 1:
         # The last hunk may only be where the two were cut off.

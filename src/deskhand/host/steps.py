@@ -99,7 +99,7 @@ class Steps:
 
     async def recover(self, step: int) -> Report:
         async with self._locked():
-            record = self._checkpoints.record(self._history.step_id(step))
+            record = self._checkpoints.record(self.history.step_id(step))
         return record.report if record else Report(outcome="unknown")
 
     async def uncovered(self, halt: asyncio.Event) -> list[str]:
@@ -109,12 +109,12 @@ class Steps:
 
     async def preview_revert(self, steps: tuple[int, ...]) -> Report:
         async with self._locked():
-            deltas = await asyncio.to_thread(self._history.deltas, steps)
+            deltas = await asyncio.to_thread(self.history.deltas, steps)
             await asyncio.to_thread(self._checkpoints.survey, self._checkpoints.scope_of(deltas))
             return await asyncio.to_thread(self._checkpoints.take_back, deltas, pretend=True)
 
     @property
-    def _history(self) -> History:
+    def history(self) -> History:
         return History(self.site, self._checkpoints)
 
     @asynccontextmanager
@@ -166,7 +166,7 @@ class Steps:
             place = await asyncio.to_thread(permit.require, Write, action.path)
             scope = Scope() if place.zone == "scratch" else writing.scope_for(place.path)
             return await self._checkpointed(
-                self._history.step_id(permit.order.step), scope, act, permit, halt
+                self.history.step_id(permit.order.step), scope, act, permit, halt
             )
 
     async def _deliver(self, permit: Permit, action: orders.Verify, halt: asyncio.Event) -> Report:
@@ -178,7 +178,7 @@ class Steps:
         )
         async with self._locked(halt):
             return await self._checkpointed(
-                self._history.step_id(permit.order.step), scope, act, permit, halt
+                self.history.step_id(permit.order.step), scope, act, permit, halt
             )
 
     async def _shell(self, permit: Permit, action: orders.Shell, halt: asyncio.Event) -> Report:
@@ -200,7 +200,7 @@ class Steps:
 
         async with self._locked(halt):
             return await self._checkpointed(
-                self._history.step_id(permit.order.step), Scope(trees), act, permit, halt
+                self.history.step_id(permit.order.step), Scope(trees), act, permit, halt
             )
 
     async def _start(
@@ -220,19 +220,19 @@ class Steps:
 
     async def _revert(self, step: int, steps: tuple[int, ...], halt: asyncio.Event) -> Report:
         async with self._locked(halt):
-            deltas = await asyncio.to_thread(self._history.deltas, steps)
+            deltas = await asyncio.to_thread(self.history.deltas, steps)
 
             def act() -> Report:
                 report = self._checkpoints.take_back(deltas)
-                return replace(report, reverted=self._history.reverted(steps, report.kept))
+                return replace(report, reverted=self.history.reverted(steps, report.kept))
 
-            return await self._take_back(self._history.step_id(step), deltas, act, halt)
+            return await self._take_back(self.history.step_id(step), deltas, act, halt)
 
     async def _apply_held(self, step: int, halt: asyncio.Event) -> Report:
         async with self._locked(halt):
-            step_id, deltas = self._history.unapplied(step)
+            step_id, deltas = self.history.unapplied(step)
             last = await self._take_back(step_id, deltas, lambda: self._checkpoints.take_back(deltas), halt)
-            return replace(last, files=self._history.applied(step))
+            return replace(last, files=self.history.applied(step))
 
     async def _take_back(
         self, step_id: str, deltas: list[Delta], act: Callable[[], Report], halt: asyncio.Event

@@ -1,14 +1,18 @@
-"""A task's recorded changes, as undo and held steps need them."""
+"""A task's recorded changes, as undo, diffs and held steps need them."""
 
 import itertools
 from dataclasses import dataclass
 
 from deskhand.core.errors import DeskhandError
 from deskhand.core.files import FileChange, Kept
-from deskhand.host.checkpoints.entries import Delta, alike, is_folder
+from deskhand.host.checkpoints.entries import Delta, Entry, alike, is_folder
 from deskhand.host.checkpoints.records import StepRecord
 from deskhand.host.checkpoints.workspace import Checkpoints
 from deskhand.host.site import Site
+
+
+class Pruned(DeskhandError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,13 @@ class History:
         """Newest first."""
         records = sorted((record for step in steps for record in self._records(step)), key=lambda r: r.at)
         return [delta for record in reversed(records) for delta in record.deltas]
+
+    def versions(self, step: int, file: FileChange) -> tuple[Entry | None, Entry | None]:
+        """Before and after the step."""
+        deltas = self.deltas((step,))
+        befores = {self.site.shown(delta.path): delta.before for delta in deltas}
+        afters = {self.site.shown(delta.path): delta.after for delta in reversed(deltas)}
+        return befores.get(file.moved_from or file.path), afters.get(file.path)
 
     def reverted(self, steps: tuple[int, ...], kept: tuple[Kept, ...]) -> tuple[int, ...]:
         """The steps of which at least one file was put back."""
@@ -49,7 +60,7 @@ class History:
         found = (self.checkpoints.record(self.step_id(step, attempt)) for attempt in itertools.count())
         if records := list(filter(None, itertools.takewhile(bool, found))):
             return records
-        raise DeskhandError(
+        raise Pruned(
             f"The checkpoint of step {step} is no longer kept (see `undo` in the settings), "
-            "so nothing was changed. Later steps can still be undone with `--step`."
+            "so nothing was changed. Later steps can still be undone."
         )

@@ -61,6 +61,16 @@ async def verify_store(journal: Journal, key: str = "") -> Findings:
     return await journal.database.run(work)
 
 
+async def verify_list(journal: Journal, list_id: str) -> Findings:
+    def work(connection: Connection) -> Findings:
+        findings = Findings(key=journal.signer.public_key)
+        with snapshot(connection):
+            _verify(_lines(journal, connection, list_id), list_id, findings)
+        return findings
+
+    return await journal.database.run(work)
+
+
 async def cut_since(journal: Journal, heads: Iterable[Head]) -> list[str]:
     """A list that was set back to an earlier signed head is whole in itself. Only a later head shows it."""
     query = "SELECT 1 FROM events WHERE list = ? AND seq = ? AND hash = ?"

@@ -1,0 +1,67 @@
+"""What a task changed, taking that back, and its signed record."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Path, Query, Response
+
+from deskhand.core.differences import Difference
+from deskhand.desk import changes, record, undo
+from deskhand.server.given import Body, Log, TheDesk
+
+router = APIRouter(prefix="/tasks/{id}")
+
+_JSON_LINES = "application/jsonl"
+
+
+class Undoing(Body):
+    before: int = 1
+    """The first step to take back. Left out, it is the whole task."""
+    despite_unknown: bool = False
+    """Also take back a step that was cut off, though others' changes may count among its own."""
+
+
+@router.get("/changes")
+async def timeline(log: Log, before: Annotated[int | None, Query(ge=1)] = None) -> changes.Timeline:
+    """The steps before this one, newest first, each with its first files."""
+    return changes.timeline(log, before)
+
+
+@router.get("/changes/{step}/files")
+async def changed_files(log: Log, step: int, offset: Annotated[int, Query(ge=0)] = 0) -> changes.FilePage:
+    return changes.files_of(log.task, step, offset)
+
+
+@router.get("/changes/{step}/files/{index}")
+async def difference(desk: TheDesk, log: Log, step: int, index: Annotated[int, Path(ge=0)]) -> Difference:
+    """How the file differed after the step, by the versions that undo keeps."""
+    return await changes.difference(desk, log.task, step, index)
+
+
+@router.get("/undo")
+async def preview_undo(desk: TheDesk, log: Log, before: int = 1) -> undo.Restoration:
+    """What an undo would do now. It changes nothing."""
+    return await undo.foresee(desk, log.task, before)
+
+
+@router.post("/undo")
+async def undo_steps(desk: TheDesk, log: Log, body: Undoing) -> undo.Restoration:
+    """Put files back as they were before a step. A file that has changed since is left alone."""
+    return await undo.restore(desk, log, body.before, despite_unknown=body.despite_unknown)
+
+
+@router.get("/record")
+async def show_record(log: Log, after: Annotated[int, Query(ge=0)] = 0) -> record.RecordPage:
+    """The steps and notable events past event number `after`, oldest first."""
+    return record.page(log, after)
+
+
+@router.get("/record/verdict")
+async def verify_record(desk: TheDesk, id: str) -> record.ChainVerdict:
+    """Whether the stored chain is whole. This also answers for a task that no longer opens."""
+    return await record.verdict(desk, id)
+
+
+@router.get("/record/export", response_class=Response, responses={200: {"content": {_JSON_LINES: {}}}})
+async def export_record(desk: TheDesk, id: str) -> Response:
+    """An event a line, then the signed head, as `deskhand audit verify FILE` takes it."""
+    return Response(await record.export(desk, id), media_type=_JSON_LINES)
