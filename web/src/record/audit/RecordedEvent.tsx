@@ -1,0 +1,103 @@
+import { Spoiler, Text } from "@mantine/core";
+import {
+  CircleCheck,
+  CircleX,
+  ClipboardCheck,
+  Flag,
+  FoldVertical,
+  type LucideIcon,
+  MessageSquare,
+  MessageSquareText,
+  Monitor,
+  Play,
+  Puzzle,
+  SlidersHorizontal,
+  Square,
+  TriangleAlert,
+  Unplug,
+} from "lucide-react";
+import type { Schemas } from "../../api/client";
+import { accessLevels, modes } from "../../words/common";
+import { fromServer } from "../../words/explain";
+import { words } from "../../words/language";
+import { Stop } from "../Rail";
+import { where, who } from "./actors";
+
+type Event = Schemas["RecordedEvent"];
+
+const t = words({ more: ["Show more", "展开"], less: ["Show less", "收起"] });
+const titles: Record<Event["what"], string> = words({
+  created: ["Task created", "创建任务"],
+  configured: ["Mode, access or model changed", "更改模式、权限或模型"],
+  rebound: ["Taken up elsewhere", "在别处继续"],
+  message: ["Message", "消息"],
+  interrupt: ["Interrupted with a message", "用消息打断"],
+  reply: ["Reply", "回复"],
+  checks: ["Checks stated", "设定检查"],
+  skill: ["Skill loaded", "加载技能"],
+  stop: ["Stop requested", "请求停止"],
+  resumed: ["Resumed", "继续任务"],
+  model: ["Model changed for this turn", "本轮更换模型"],
+  lost: ["Deskhand was cut off", "Deskhand 意外中断"],
+  compacted: ["Conversation compacted", "压缩对话"],
+  warning: ["Warning", "提醒"],
+  completed: ["Turn completed", "本轮完成"],
+  failed: ["Turn failed", "本轮失败"],
+  cancelled: ["Turn stopped", "本轮已停止"],
+});
+const ICONS: Record<Event["what"], LucideIcon> = {
+  created: Flag,
+  configured: SlidersHorizontal,
+  rebound: Monitor,
+  message: MessageSquare,
+  interrupt: MessageSquare,
+  reply: MessageSquareText,
+  checks: ClipboardCheck,
+  skill: Puzzle,
+  stop: Square,
+  resumed: Play,
+  model: SlidersHorizontal,
+  lost: Unplug,
+  compacted: FoldVertical,
+  warning: TriangleAlert,
+  completed: CircleCheck,
+  failed: CircleX,
+  cancelled: Square,
+};
+const SERVERS_WORDS = ["warning", "failed", "cancelled"];
+
+export function RecordedEvent({ event: { what, by, at, text, setup, binding } }: { event: Event }) {
+  const title = (
+    <Text size="sm" miw={0}>
+      {titles[what]}
+      {by.kind !== "system" && (
+        <Text span size="xs" c="dimmed">
+          {" "}
+          · {who(by)}
+        </Text>
+      )}
+    </Text>
+  );
+  const lines = [
+    text && (SERVERS_WORDS.includes(what) ? fromServer(text) : text),
+    setup && [modes[setup.mode], accessLevels[setup.access], setup.model].join(" · "),
+    binding && `${binding.account} · ${where(binding)}`,
+  ].filter(Boolean);
+  return (
+    <Stop icon={ICONS[what]} title={title} at={at}>
+      {lines.length > 0 && (
+        <Spoiler
+          maxHeight={82}
+          showLabel={t.more}
+          hideLabel={t.less}
+          mt={-6}
+          styles={{ control: { fontSize: "var(--mantine-font-size-xs)", color: "var(--good)" } }}
+        >
+          <Text size="sm" c="dimmed" style={{ whiteSpace: "pre-wrap" }}>
+            {lines.join("\n")}
+          </Text>
+        </Spoiler>
+      )}
+    </Stop>
+  );
+}

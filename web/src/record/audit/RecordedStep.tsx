@@ -1,0 +1,119 @@
+// biome-ignore-all lint/suspicious/noArrayIndexKey: a record is never reordered
+import { Children, type ReactNode } from "react";
+import { Link } from "wouter";
+import type { Schemas } from "../../api/client";
+import { fromServer } from "../../words/explain";
+import { count } from "../../words/figures";
+import { words } from "../../words/language";
+import { clock, StepStop } from "../Rail";
+import { where, who } from "./actors";
+import css from "./RecordedStep.module.css";
+
+const t = words({
+  who: ["Who", "执行者"],
+  onBehalf: [
+    (name: string, account: string) => `${name}, for ${account}`,
+    (name: string, account: string) => `${name}，代表 ${account}`,
+  ],
+  where: ["Where", "位置"],
+  why: ["Why", "理由"],
+  rule: ["Rule", "依据"],
+  answer: ["Answer", "答复"],
+  effects: ["Effects", "影响"],
+  verified: ["Verified", "核验"],
+  unverified: ["Nothing was checked", "未做核验"],
+  passed: ["Passed", "通过"],
+  failed: ["Failed", "未通过"],
+  changed: [
+    (n: number) => `Changed ${count(n)} ${n === 1 ? "file" : "files"}`,
+    (n: number) => `改动了 ${count(n)} 个文件`,
+  ],
+  more: [(n: number) => `and ${count(n)} more`, (n: number) => `还有 ${count(n)} 项`],
+  read: ["Read", "读取"],
+  write: ["Write", "写入"],
+  sandboxed: ["Run in the sandbox", "在沙箱中运行"],
+  unsandboxed: ["Run outside the sandbox", "在沙箱外运行"],
+  reach: ["Connect to", "连接到"],
+  install: ["Install", "安装"],
+  risk: ["High risk:", "高风险："],
+});
+const answers = words({
+  approved: [(by: string) => `Approved by ${by}`, (by: string) => `由 ${by} 批准`],
+  denied: [(by: string) => `Denied by ${by}`, (by: string) => `由 ${by} 拒绝`],
+  answered: [(by: string) => `Answered by ${by}`, (by: string) => `由 ${by} 回答`],
+  left_to_agent: [(by: string) => `Left to the agent by ${by}`, (by: string) => `${by} 交由智能体决定`],
+  timed_out: [(_: string) => "No answer came in time", (_: string) => "未在限时内收到答复"],
+});
+
+type Step = Schemas["RecordedStep"];
+
+export function RecordedStep({ id, step, workspace }: { id: string; step: Step; workspace: string }) {
+  const { by, binding, effects, deliverables } = step;
+  const unchecked = step.file_total > 0 && !step.verified && !deliverables.length;
+  return (
+    <StepStop step={step}>
+      <dl className={css.facts}>
+        <Fact name={t.who}>{by.kind === "user" ? who(by) : t.onBehalf(who(by), binding.account)}</Fact>
+        <Fact name={t.where}>{`${where(binding)} · ${workspace}`}</Fact>
+        <Fact name={t.why}>{step.why || null}</Fact>
+        <Fact name={t.rule}>{step.rules.map(fromServer).join("\n") || null}</Fact>
+        <Fact name={t.answer}>
+          {step.answers.map(({ answer, by, at, text }, n) => (
+            <div key={n}>
+              {[answers[answer](who(by)), clock(at), text].filter(Boolean).join(" · ")}
+            </div>
+          ))}
+        </Fact>
+        <Fact name={t.effects}>
+          {effects.map((effect, n) => {
+            const [verb, object] = told(effect, workspace);
+            return (
+              <div key={n}>
+                {verb} <code>{visibly(object)}</code>
+              </div>
+            );
+          })}
+          {step.effect_total > effects.length && <div>{t.more(step.effect_total - effects.length)}</div>}
+          {step.file_total > 0 && <Link href={`/tasks/${id}/changes`}>{t.changed(step.file_total)}</Link>}
+        </Fact>
+        <Fact name={t.verified}>
+          {step.verified ? fromServer(step.verified) : unchecked && t.unverified}
+          {deliverables.map(({ path, verified, note }) => (
+            <div key={path}>
+              <span data-tone={verified ? "good" : "bad"}>{verified ? t.passed : t.failed}</span> {path} ·{" "}
+              {fromServer(note)}
+            </div>
+          ))}
+        </Fact>
+      </dl>
+    </StepStop>
+  );
+}
+
+function Fact({ name, children }: { name: string; children: ReactNode }) {
+  return (
+    Children.toArray(children).length > 0 && (
+      <>
+        <dt>{name}</dt>
+        <dd>{children}</dd>
+      </>
+    )
+  );
+}
+
+function told(effect: Step["effects"][number], workspace: string): [verb: string, object: string] {
+  if ("place" in effect) {
+    const { path, zone } = effect.place;
+    const shown = zone === "workspace" ? path.slice(workspace.length).replace(/^[\\/]/, "") || "." : path;
+    return [effect.kind === "write" ? t.write : t.read, shown];
+  }
+  if ("host" in effect) return [t.reach, effect.host];
+  if ("package" in effect) return [t.install, `${effect.source}:${effect.package}`];
+  if ("text" in effect) return [effect.sandbox === "on" ? t.sandboxed : t.unsandboxed, effect.text];
+  const rest = effect.count > effect.objects.length ? [t.more(effect.count - effect.objects.length)] : [];
+  return [`${t.risk} ${fromServer(effect.what)}`, [...effect.objects, ...rest].join(", ")];
+}
+
+/** A character that turns text round or has no width could make a command read as another. */
+const visibly = (text: string) =>
+  text.replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, (each) => `\\u{${each.codePointAt(0)?.toString(16)}}`);

@@ -1,0 +1,26 @@
+import type { Schemas } from "../../api/client";
+import { words } from "../../words/language";
+
+const t = words({
+  model: [(name: string) => `The model ${name}`, (name: string) => `模型 ${name}`],
+  through: [
+    (name: string, channel: string) => `${name}, through ${channel}`,
+    (name: string, channel: string) => `${name}（通过${channel}）`,
+  ],
+  place: [
+    (device: string, session: string) => `${device}, session ${session}`,
+    (device: string, session: string) => `${device}，会话 ${session}`,
+  ],
+});
+const channels: Record<string, string | undefined> = words({
+  app: ["the app", "应用"],
+  terminal: ["the terminal", "终端"],
+  python: ["Python", " Python"],
+});
+
+export function who({ kind, name, channel }: Schemas["Actor"]) {
+  if (kind !== "user") return kind === "model" ? t.model(name) : "Deskhand";
+  return channel ? t.through(name, channels[channel] ?? channel) : name;
+}
+
+export const where = ({ device, session }: Schemas["Binding"]) => t.place(device, session);
