@@ -74,6 +74,11 @@ class Step:
     def files(self) -> tuple[FileChange, ...]:
         return (self.held.files if self.held else ()) + (self.ended.files if self.ended else ())
 
+    @property
+    def undoes_from(self) -> int | None:
+        """For an undo, the first step that it takes back."""
+        return self.call.arguments.get("before") if self.by.kind == "user" else None
+
 
 @dataclass
 class Stated:

@@ -16,3 +16,7 @@ def bracketed(note: str) -> str:
     """Its first line in brackets, and any others indented below."""
     first, *others = note.split("\n")
     return "\n  ".join((f"({first})", *others))
+
+
+def clipped(text: str, longest: int) -> str:
+    return text[:longest] + "…" * (len(text) > longest)

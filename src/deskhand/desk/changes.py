@@ -11,12 +11,14 @@ from deskhand.core.differences import Difference
 from deskhand.core.errors import NotFound
 from deskhand.core.files import Change, FileChange, Kept, in_brief
 from deskhand.core.task import Outcome, Step, Task
+from deskhand.core.wording import clipped
 from deskhand.desk.desk import Desk
 from deskhand.store.tasklog import TaskLog
 
 _ENTRIES = 40
 _FIRST_FILES = 8
 _FILES = 200
+_LONGEST = 500
 
 
 @dataclass(frozen=True)
@@ -135,8 +137,8 @@ def _entry(task: Task, step: Step, at: float) -> ChangingStep:
         step.n,
         at,
         step.call.tool,
-        step.subject,
-        step.why,
+        clipped(step.subject, _LONGEST),
+        step.why and clipped(step.why, _LONGEST),
         task.outcome(step),
         changed=page(step.files, most=_FIRST_FILES),
         held=len(step.held.held.files) if step.held and not step.ended and not step.running else 0,

@@ -11,6 +11,7 @@ from deskhand.core.effects import Command, Effect, Risk
 from deskhand.core.files import Deliverable, in_brief
 from deskhand.core.requests import Answer, Approval
 from deskhand.core.task import Outcome, Step
+from deskhand.core.wording import clipped
 from deskhand.desk.desk import Desk
 from deskhand.store import audit
 from deskhand.store.tasklog import TaskLog
@@ -162,22 +163,24 @@ def _step(
         step.n,
         next((each.at for each in records if isinstance(each.event, e.StepStarted)), added.at),
         step.call.tool,
-        step.subject,
+        clipped(step.subject, _LONGEST),
         step.undoes_from,
         log.task.outcome(step),
         step.by,
         step.started.binding if step.started else binding,
         rules=list(dict.fromkeys(rule for rule, _ in grounds if rule)),
         answers=[
-            RecordedAnswer(each.at, each.actor, each.event.answer, _clipped(each.event.text))
+            RecordedAnswer(each.at, each.actor, each.event.answer, clipped(each.event.text, _LONGEST))
             for each in records
             if isinstance(each.event, e.Settled)
         ],
-        why=step.why and _clipped(step.why),
+        why=step.why and clipped(step.why, _LONGEST),
         effects=[_brief(effect) for effect in effects[:_LISTED]],
         effect_total=len(effects),
         file_total=len(in_brief(step.files)),
-        verified=_clipped(step.ended.result if checked else step.ended.verified) if step.ended else "",
+        verified=clipped(step.ended.result if checked else step.ended.verified, _LONGEST)
+        if step.ended
+        else "",
         deliverables=[file for each in events if isinstance(each, e.Delivered) for file in each.files],
     )
 
@@ -193,12 +196,16 @@ def _grounds(events: list[e.Event]) -> Iterator[tuple[str, tuple[Effect, ...]]]:
 def _brief(effect: Effect) -> Effect:
     if isinstance(effect, Risk):
         return replace(effect, objects=effect.objects[:_LISTED])
-    return replace(effect, text=_clipped(effect.text), parts=()) if isinstance(effect, Command) else effect
+    return (
+        replace(effect, text=clipped(effect.text, _LONGEST), parts=())
+        if isinstance(effect, Command)
+        else effect
+    )
 
 
 def _event(record: e.Record) -> RecordedEvent | None:
     def noted(what: Happening, text: str = "") -> RecordedEvent:
-        return RecordedEvent("event", record.seq, record.at, record.actor, what, _clipped(text))
+        return RecordedEvent("event", record.seq, record.at, record.actor, what, clipped(text, _LONGEST))
 
     match record.event:
         case e.TaskCreated(binding=binding, setup=setup):
@@ -226,7 +233,3 @@ def _event(record: e.Record) -> RecordedEvent | None:
 
 def _setup(setup: e.Setup) -> RecordedSetup:
     return RecordedSetup(setup.mode, setup.access, str(setup.model))
-
-
-def _clipped(text: str) -> str:
-    return text[:_LONGEST] + "…" * (len(text) > _LONGEST)

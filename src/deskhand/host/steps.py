@@ -165,9 +165,7 @@ class Steps:
         async with self._locked(halt):
             place = await asyncio.to_thread(permit.require, Write, action.path)
             scope = Scope() if place.zone == "scratch" else writing.scope_for(place.path)
-            return await self._checkpointed(
-                self.history.step_id(permit.order.step), scope, act, permit, halt
-            )
+            return await self._checkpointed(self.history.step_id(permit.order.step), scope, act, permit, halt)
 
     async def _deliver(self, permit: Permit, action: orders.Verify, halt: asyncio.Event) -> Report:
         act = partial(Examiner(self.site, self.originals, halt).deliver, permit, action)
@@ -177,9 +175,7 @@ class Steps:
             paths=tuple(sorted({p for each in workbooks for p in writing.scope_for(each.path).paths}))
         )
         async with self._locked(halt):
-            return await self._checkpointed(
-                self.history.step_id(permit.order.step), scope, act, permit, halt
-            )
+            return await self._checkpointed(self.history.step_id(permit.order.step), scope, act, permit, halt)
 
     async def _shell(self, permit: Permit, action: orders.Shell, halt: asyncio.Event) -> Report:
         permit.require_command(action.command)

@@ -18,6 +18,7 @@ from deskhand.server.routes import (
     live,
     models,
     previews,
+    record,
     sessions,
     settings,
     skills,
@@ -38,6 +39,7 @@ _PARTS = (
     skills,
     previews,
     catalog,
+    record,
 )
 
 

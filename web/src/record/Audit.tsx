@@ -22,7 +22,12 @@ export function Audit({ id }: { id: string }) {
   return (
     <Column label={t.record}>
       {verdict.data && !verdict.isError ? (
-        <Verdict id={id} verdict={verdict.data} checking={verdict.isFetching} onCheck={() => verdict.refetch()} />
+        <Verdict
+          id={id}
+          verdict={verdict.data}
+          checking={verdict.isFetching}
+          onCheck={() => verdict.refetch()}
+        />
       ) : (
         query.isSuccess && <Awaited query={verdict} />
       )}

@@ -26,14 +26,16 @@ const t = words({
     "此任务的每一处改动都会显示在这里，并且可以撤销。",
   ],
   quiet: [
-    (first: number, last: number) => `${first === last ? `Step ${first}` : `Steps ${first}–${last}`} changed no file`,
+    (first: number, last: number) =>
+      `${first === last ? `Step ${first}` : `Steps ${first}–${last}`} changed no file`,
     (first: number, last: number) => `第 ${first === last ? first : `${first}–${last}`} 步未改动文件`,
   ],
   earlier: ["Show earlier steps", "显示更早的步骤"],
   whole: ["Undo the whole task", "撤销整个任务"],
   toHere: ["Undo to before this step", "撤销到此步之前"],
   held: [
-    (n: number) => `Changes to ${count(n)} ${n === 1 ? "file are" : "files are"} held until you confirm them in the conversation.`,
+    (n: number) =>
+      `Changes to ${count(n)} ${n === 1 ? "file are" : "files are"} held until you confirm them in the conversation.`,
     (n: number) => `对 ${count(n)} 个文件的改动已暂缓，等你在对话中确认。`,
   ],
   cut: [
@@ -49,7 +51,7 @@ export function Changes({ id, onOpenFile }: Props) {
     api.GET("/api/tasks/{id}/changes", { params: { path: { id }, query: { before } } }),
   );
   const latest = query.data?.pages[0];
-  const undoing = useUndoing(id, latest?.last_unknown ?? null);
+  const undoing = useUndoing(id, latest);
   const entries = query.data?.pages.flatMap((page) => page.entries) ?? [];
   const any = entries.some((entry) => entry.kind === "step");
   return (
@@ -115,7 +117,12 @@ function Quiet({ steps: { first, last, tools } }: { steps: Schemas["QuietSteps"]
   return <Stop icon={Ellipsis} title={title} />;
 }
 
-function Step({ id, step, undoing, onOpenFile }: Props & { step: Schemas["ChangingStep"]; undoing: Undoing }) {
+function Step({
+  id,
+  step,
+  undoing,
+  onOpenFile,
+}: Props & { step: Schemas["ChangingStep"]; undoing: Undoing }) {
   const warning = step.held ? t.held(step.held) : step.outcome === "unknown" && t.cut;
   return (
     <StepStop step={step}>

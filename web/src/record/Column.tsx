@@ -42,7 +42,11 @@ export function Notice({ icon: Icon, title, tone, actions, corner, children }: N
 }
 
 /** In the place of what a query has not given yet. */
-export function Awaited({ query }: { query: { error: unknown; isFetching: boolean; refetch: () => unknown } }) {
+export function Awaited({
+  query,
+}: {
+  query: { error: unknown; isFetching: boolean; refetch: () => unknown };
+}) {
   if (!query.error || query.isFetching) {
     return (
       <Center p="lg">

@@ -11,7 +11,10 @@ import { FileDiff } from "./diff/FileDiff";
 import css from "./Files.module.css";
 
 const t = words({
-  more: [(n: number) => `Show more files (${count(n)} left)`, (n: number) => `显示更多文件（还有 ${count(n)} 个）`],
+  more: [
+    (n: number) => `Show more files (${count(n)} left)`,
+    (n: number) => `显示更多文件（还有 ${count(n)} 个）`,
+  ],
 });
 
 type Props = { id: string; step: number; onOpenFile: (path: string) => void };
@@ -43,7 +46,9 @@ export function Files({ first, ...props }: Props & { first: Schemas["FilePage"] 
 
 function File({ file, ...props }: Props & { file: Schemas["ChangedFile"] }) {
   const [open, setOpen] = useState(false);
-  const sizes = [file.size_before, file.change === "moved" ? null : file.size_after].filter((n) => n !== null);
+  const sizes = [file.size_before, file.change === "moved" ? null : file.size_after].filter(
+    (n) => n !== null,
+  );
   return (
     <li>
       <UnstyledButton className={css.row} aria-expanded={open} onClick={() => setOpen(!open)}>

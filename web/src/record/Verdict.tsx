@@ -1,6 +1,7 @@
 import { Button, Text } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { Download, ShieldCheck, ShieldX } from "lucide-react";
+import type { ReactNode } from "react";
 import { $api, type Schemas } from "../api/client";
 import { download } from "../api/download";
 import { fromServer } from "../words/explain";
@@ -77,8 +78,9 @@ export function Verdict({ id, verdict, checking, onCheck }: Props) {
   );
 }
 
-/** For the page of a task that does not open. Nothing, unless its record is why. */
-export function Tampered({ id }: { id: string }) {
+/** For the page of a task that does not open: the verdict if its record is why, and else the children. */
+export function UnlessAltered({ id, children }: { id: string; children: ReactNode }) {
   const { data, isFetching, refetch } = useVerdict(id);
-  return data && !data.whole && <Verdict id={id} verdict={data} checking={isFetching} onCheck={() => refetch()} />;
+  if (!data || data.whole) return children;
+  return <Verdict id={id} verdict={data} checking={isFetching} onCheck={() => refetch()} />;
 }

@@ -10,6 +10,7 @@ import { useIsPhone } from "../look/screen";
 import { Preview } from "../preview/Preview";
 import { Audit } from "../record/Audit";
 import { Changes } from "../record/Changes";
+import { UnlessAltered } from "../record/Verdict";
 import { TopBar } from "../shell/TopBar";
 import { TaskMenu } from "../tasks/TaskMenu";
 import { explain } from "../words/explain";
@@ -40,7 +41,7 @@ export function TaskPage({ id, view: named }: { id: string; view?: string }) {
   useDocumentTitle(task?.title ?? "Deskhand");
 
   const deleted = error instanceof Failure && error.status === 404;
-  if (error && (deleted || !task)) return <Unopened error={error} />;
+  if (error && (deleted || !task)) return <Unopened id={id} error={error} />;
   const views = (
     <SegmentedControl
       aria-label={t.view}
@@ -88,13 +89,15 @@ export function TaskPage({ id, view: named }: { id: string; view?: string }) {
   );
 }
 
-function Unopened({ error }: { error: unknown }) {
+function Unopened({ id, error }: { id: string; error: unknown }) {
   return (
     <>
       <TopBar />
       <Center flex={1} p="lg">
-        <Stack align="center">
-          <Text role="alert">{explain(error)}</Text>
+        <Stack align="center" maw="var(--column)">
+          <UnlessAltered id={id}>
+            <Text role="alert">{explain(error)}</Text>
+          </UnlessAltered>
           <Button component={Link} href="/" variant="default">
             {t.home}
           </Button>

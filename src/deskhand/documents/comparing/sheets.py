@@ -95,7 +95,9 @@ def _keys(rows: list[Row], places: dict[int, int]) -> list[Key]:
 
 def _edited(a: Sequence[Key], b: Sequence[Key], old: range, new: range) -> Iterator[Pair]:
     """Among rows that all differ: those that share cells which no other row has, then those in between."""
-    ours, theirs = (unique((n, cell) for n in some for cell in keys[n]) for keys, some in ((a, old), (b, new)))
+    ours, theirs = (
+        unique((n, cell) for n in some for cell in keys[n]) for keys, some in ((a, old), (b, new))
+    )
     votes = Counter((i, theirs[cell]) for cell, i in ours.items() if cell in theirs)
     likeliest = dict(pair for pair, _ in reversed(votes.most_common()))
     yield from (anchors := ascending(sorted(likeliest.items())))

@@ -12,6 +12,7 @@ from deskhand.core.differences import (
     SheetDiff,
     WorkbookDiff,
 )
+from deskhand.core.wording import clipped
 from deskhand.documents.comparing.sheets import Match, Version, value_of
 from deskhand.documents.document import Document
 from deskhand.documents.workbooks.areas import column_number, letters
@@ -122,7 +123,9 @@ class _Comparison:
 
     def _column(self, old: int | None, new: int | None) -> ColumnDiff:
         heading = self._match.new.headings.get(new or 0) or self._match.old.headings.get(old or 0, "")
-        return ColumnDiff(letters(old) if old else None, letters(new) if new else None, _clipped(heading))
+        return ColumnDiff(
+            letters(old) if old else None, letters(new) if new else None, clipped(heading, _LONGEST)
+        )
 
     def _row(self, old: Row | None, new: Row | None, changed: set[int], places: list[int]) -> RowDiff:
         a, b = self._cells(old, new)
@@ -135,11 +138,7 @@ def _cell(old: Cell | None, new: Cell | None, changed: bool) -> CellDiff:
     quoting = old and new and text_of(old) == text_of(new) and value_of(old) != value_of(new)
 
     def content(cell: Cell) -> CellContent:
-        value = in_grid(cell, _LONGEST) if quoting else _clipped(text_of(cell))
-        return CellContent(value, cell.formula and _clipped(cell.formula))
+        value = in_grid(cell, _LONGEST) if quoting else clipped(text_of(cell), _LONGEST)
+        return CellContent(value, cell.formula and clipped(cell.formula, _LONGEST))
 
     return CellDiff(content(old) if old else None, content(new) if new else None, changed)
-
-
-def _clipped(text: str) -> str:
-    return text[:_LONGEST] + "…" * (len(text) > _LONGEST)

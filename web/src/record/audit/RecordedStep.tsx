@@ -59,9 +59,7 @@ export function RecordedStep({ id, step, workspace }: { id: string; step: Step; 
         <Fact name={t.rule}>{step.rules.map(fromServer).join("\n") || null}</Fact>
         <Fact name={t.answer}>
           {step.answers.map(({ answer, by, at, text }, n) => (
-            <div key={n}>
-              {[answers[answer](who(by)), clock(at), text].filter(Boolean).join(" · ")}
-            </div>
+            <div key={n}>{[answers[answer](who(by)), clock(at), text].filter(Boolean).join(" · ")}</div>
           ))}
         </Fact>
         <Fact name={t.effects}>

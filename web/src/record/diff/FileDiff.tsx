@@ -30,7 +30,10 @@ const reasons = words({
     "These versions are no longer kept: undo's store drops the oldest steps.",
     "这些版本已不再保留：撤销存储会清理最早的步骤。",
   ],
-  uncaptured: ["No copy of this file could be kept, so it cannot be compared.", "未能保存此文件的副本，因此无法比较。"],
+  uncaptured: [
+    "No copy of this file could be kept, so it cannot be compared.",
+    "未能保存此文件的副本，因此无法比较。",
+  ],
   large: [
     "It is too large to compare. The limit is 50 MB, or 500,000 cells.",
     "文件太大，无法比较。上限为 50 MB 或 50 万个单元格。",

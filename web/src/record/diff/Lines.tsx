@@ -20,6 +20,7 @@ const notes: Record<string, string | undefined> = words({
   endnote: ["endnote", "尾注"],
   comment: ["comment", "批注"],
   deleted: ["tracked deletion", "修订中删除"],
+  "moved away": ["tracked move", "修订中移走"],
   hidden: ["hidden", "隐藏"],
 });
 const SIGNS = { same: "", removed: "−", added: "+" };

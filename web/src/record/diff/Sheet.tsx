@@ -20,7 +20,8 @@ const t = words({
 type Versions = { before: unknown; after: unknown };
 
 const markOf = ({ before, after }: Versions) => (!before ? "added" : !after ? "removed" : undefined);
-const labelOf = ({ before, after }: Versions) => (!before ? `+ ${after}` : !after ? `− ${before}` : `${after}`);
+const labelOf = ({ before, after }: Versions) =>
+  !before ? `+ ${after}` : !after ? `− ${before}` : `${after}`;
 
 export function Sheet({ sheet }: { sheet: Schemas["SheetDiff"] }) {
   const { before, after, columns, rows } = sheet;

@@ -1,5 +1,16 @@
 import { Box, Button, CloseButton, Group, Modal, Stack, Text } from "@mantine/core";
-import { CircleAlert, CircleCheck, Clock, Eye, Info, Redo2, Square, TriangleAlert, Undo2 } from "lucide-react";
+import {
+  CircleAlert,
+  CircleCheck,
+  Clock,
+  Eye,
+  Info,
+  Redo2,
+  Square,
+  TriangleAlert,
+  Undo2,
+} from "lucide-react";
+import type { ReactNode } from "react";
 import { $api, type Schemas } from "../../api/client";
 import { common } from "../../words/common";
 import { explain } from "../../words/explain";
@@ -139,7 +150,13 @@ export function UndoPreview({ undoing }: Props) {
     <Modal
       opened={before !== null}
       onClose={() => undoing.preview(null)}
-      title={before && <Text fw={600} span>{before > 1 ? t.from(before) : t.whole}</Text>}
+      title={
+        before && (
+          <Text fw={600} span>
+            {before > 1 ? t.from(before) : t.whole}
+          </Text>
+        )
+      }
       closeButtonProps={{ "aria-label": common.close }}
       transitionProps={{ exitDuration: 0 }}
       size="lg"
@@ -164,7 +181,15 @@ function Foreseen({ undoing, before }: Props & { before: number }) {
       )}
       <Text size="sm">{changed.total ? t.will(changed.total) : kept_total ? t.stuck : t.nothing}</Text>
       {changed.total + kept_total > 0 && (
-        <Box mah="45vh" px="sm" py="xs" bd="1px solid var(--line)" bdrs="md" tabIndex={0} style={{ overflowY: "auto" }}>
+        <Box
+          mah="45vh"
+          px="sm"
+          py="xs"
+          bd="1px solid var(--line)"
+          bdrs="md"
+          tabIndex={0}
+          style={{ overflowY: "auto" }}
+        >
           <KeptFiles kept={kept} total={kept_total} />
           <RestoredFiles changed={changed} />
         </Box>
@@ -173,7 +198,10 @@ function Foreseen({ undoing, before }: Props & { before: number }) {
         <Button variant="default" onClick={() => undoing.preview(null)}>
           {common.cancel}
         </Button>
-        <Button disabled={!changed.total || undoing.running} onClick={() => undoing.perform(before, doubtful)}>
+        <Button
+          disabled={!changed.total || undoing.running}
+          onClick={() => undoing.perform(before, doubtful)}
+        >
           {doubtful ? t.anyway : t.undo}
         </Button>
       </Group>

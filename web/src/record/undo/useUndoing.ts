@@ -1,12 +1,13 @@
 import { useState } from "react";
-import { $api } from "../../api/client";
+import { $api, type Schemas } from "../../api/client";
 import { refresh } from "../../api/queries";
 import { useTask } from "../../task/useTask";
 
 export type Undoing = ReturnType<typeof useUndoing>;
 
-/** `lastUnknown` is the latest step that was cut off. An undo that reaches it is previewed first. */
-export function useUndoing(id: string, lastUnknown: number | null) {
+/** An undo that reaches a step which was cut off is previewed first. Any other is done at once. */
+export function useUndoing(id: string, latest?: Schemas["Timeline"]) {
+  const lastChanging = latest?.entries.find((entry) => entry.kind === "step")?.n;
   const [previewed, preview] = useState<number | null>(null);
   const mutation = $api.useMutation("post", "/api/tasks/{id}/undo", {
     meta: { shownInPlace: true },
@@ -20,9 +21,9 @@ export function useUndoing(id: string, lastUnknown: number | null) {
   }
 
   function undo(before: number) {
-    if (lastUnknown !== null && before <= lastUnknown) preview(before);
+    if (before <= (latest?.last_unknown ?? 0)) preview(before);
     else perform(before, false);
   }
 
-  return { id, running, previewed, preview, perform, undo, mutation };
+  return { id, running, lastChanging, previewed, preview, perform, undo, mutation };
 }
