@@ -168,9 +168,9 @@ def _download(folders: "Folders", name: str) -> None:
     from deskhand.models.local import weights
     from deskhand.models.local.download import download
 
-    file, hub_path = weights.file_of(name, folders), weights.hub_path(name)
-    if not hub_path or file.exists():
+    if not (hub_path := weights.to_download(name, folders)):
         return
+    file = weights.file_of(name, folders)
     folders.create()
     with Progress(file.name, BarColumn(), DownloadColumn(), TimeRemainingColumn()) as bar:
         task = bar.add_task("", total=None)
@@ -178,10 +178,11 @@ def _download(folders: "Folders", name: str) -> None:
 
 
 def _announce(folders: "Folders", model: "ModelRef") -> None:
+    from deskhand.models.choice import overriding
+
     _describe(folders, model)
-    names = ("DESKHAND_MODEL", "DESKHAND_BASE_URL", "DESKHAND_API_KEY", "DESKHAND_CONTEXT_WINDOW")
-    if overriding := [name for name in names if os.environ.get(name)]:
-        typer.echo(f"Saved, but the environment overrides this while it has {', '.join(overriding)}.")
+    if names := overriding():
+        typer.echo(f"Saved, but the environment overrides this while it has {', '.join(names)}.")
 
 
 def _describe(folders: "Folders", model: "ModelRef") -> None:

@@ -6,7 +6,7 @@ from itertools import islice
 
 from deskhand.cli.output import Line, one_line, size
 from deskhand.core.wording import counted, listed
-from deskhand.desk.skills import Details
+from deskhand.desk.skills import SkillDetails
 from deskhand.skills.offers import Offer
 from deskhand.skills.views import FileView, SkillView, difference, files, view
 from deskhand.tools.builtin import TOOLS
@@ -34,7 +34,7 @@ def why_unused(skill: SkillView) -> str:
     return "" if skill.enabled else "Disabled."
 
 
-def details(found: Details) -> Iterator[Line]:
+def details(found: SkillDetails) -> Iterator[Line]:
     skill = found.skill
     yield Line(skill.name, bold=True)
     yield from _field("About", skill.description)

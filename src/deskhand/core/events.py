@@ -9,7 +9,7 @@ from deskhand.core.files import Deliverable, FileChange, Kept
 from deskhand.core.messages import Call, Image, Message, ModelRef, ToolSpec, Usage
 from deskhand.core.orders import Held
 from deskhand.core.requests import Answer, Waiting
-from deskhand.core.rules import Grant
+from deskhand.core.rules import Grant, Rule
 
 Mode = Literal["agent", "ask", "plan", "chat"]
 Origin = Literal["user", "schedule", "channel", "parent"]
@@ -287,6 +287,14 @@ class Revoked:
 
 
 @dataclass(frozen=True)
+class RuleChanged:
+    """In the desk's list. An edit of the settings file by hand leaves none."""
+
+    change: Literal["added", "removed"]
+    rule: Rule
+
+
+@dataclass(frozen=True)
 class SkillChanged:
     """In the desk's list."""
 
@@ -341,6 +349,7 @@ Event = (
     | TaskDeleted
     | Granted
     | Revoked
+    | RuleChanged
     | SkillChanged
     | PackagesRemoved
 )

@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 
 from deskhand.core import events as e
-from deskhand.core.errors import WrongCall
+from deskhand.core.errors import NotFound, WrongCall
 from deskhand.core.requests import Approval, Plan, Questions, Waiting
 from deskhand.core.rules import Grant
 from deskhand.core.task import Step, Task
@@ -95,7 +95,7 @@ def one_by_one(request: Questions, text: str) -> list[str]:
 
 async def revoke(desk: Desk, grant_id: str) -> None:
     if all(grant.id != grant_id for grant in await desk.grants.current()):
-        raise WrongCall(f"There is no grant {grant_id}. `deskhand grant list` shows them.")
+        raise NotFound(f"There is no grant {grant_id}. `deskhand grant list` shows them.")
     await desk.grants.revoke(grant_id, desk.user)
 
 

@@ -33,17 +33,19 @@ class Finding:
     detail: str
 
 
-async def examine() -> list[Finding]:
+async def examine_computer() -> list[Finding]:
+    """The parts that are quick to try, and that need no settings."""
     about = (
         f"Deskhand {version('deskhand')}, Python {platform.python_version()}, {platform.platform(terse=True)}"
     )
     findings = [Finding("system", "ok", about), Finding("sandbox", *await _sandbox())]
-    findings += [
-        Finding("libraries", *_libraries()),
-        Finding("font", *_font()),
-        Finding("office", *_office()),
-        Finding("ocr", *_ocr()),
-    ]
+    for part, check in (("libraries", _libraries), ("font", _font), ("office", _office), ("ocr", _ocr)):
+        findings.append(Finding(part, *await asyncio.to_thread(check)))
+    return findings
+
+
+async def examine() -> list[Finding]:
+    findings = await examine_computer()
     try:
         desk = Desk("terminal")
     except (DeskhandError, OSError) as error:

@@ -14,8 +14,6 @@ from deskhand.models.presets import providers
 from deskhand.settings.keys import KeyPlace
 from deskhand.settings.schema import ModelSettings, Price, Settings
 
-_OVERRIDES = ("DESKHAND_MODEL", "DESKHAND_BASE_URL", choice.MAIN_KEY, "DESKHAND_CONTEXT_WINDOW")
-
 
 @dataclass(frozen=True)
 class ModelView:
@@ -66,12 +64,8 @@ async def list_all(desk: Desk) -> ModelList:
         models=tuple(view for view in views if not view.problem),
         unusable=tuple(view for view in views if view.problem),
         problem=problem,
-        overriding=overriding(),
+        overriding=choice.overriding(),
     )
-
-
-def overriding() -> tuple[str, ...]:
-    return tuple(filter(choice.variable, _OVERRIDES))
 
 
 def named_in(settings: Settings) -> list[str]:
@@ -101,7 +95,7 @@ def _view(desk: Desk, spec: str) -> ModelView:
         problem = problem or no_key(model)
     if model.provider == "local" and not engine.installed():
         problem = problem or engine.HOW_TO_INSTALL
-    overridden = overriding() if spec == choice.full_spec(choice.main_spec(settings) or "") else ()
+    overridden = choice.overriding() if spec == choice.full_spec(choice.main_spec(settings) or "") else ()
     saved = spec in named_in(settings) or place in ("file", "keyring")
     return ModelView(
         id=spec,

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from deskhand.core.errors import DeskhandError, WrongCall
+from deskhand.core.errors import DeskhandError, NotFound, WrongCall
 from deskhand.core.events import SkillChanged
 from deskhand.core.wording import listed
 from deskhand.desk.desk import Desk
@@ -27,7 +27,7 @@ from deskhand.store.journal import DESK
 
 
 @dataclass(frozen=True)
-class Details:
+class SkillDetails:
     skill: SkillView
     instructions: str = ""
     files: Sequence[FileView] = ()
@@ -40,14 +40,14 @@ async def list_all(desk: Desk, workspace: str | None) -> list[SkillView]:
     return await asyncio.to_thread(lambda: [_view(entry) for entry in entries])
 
 
-async def details(desk: Desk, name: str, workspace: str) -> Details:
+async def details(desk: Desk, name: str, workspace: str | None) -> SkillDetails:
     """Of the skill that has this name there."""
     entry = _named(await _entries(desk, workspace), name)[0]
     if not entry.skill:
-        return Details(_view(entry))
+        return SkillDetails(_view(entry))
     copy = await asyncio.to_thread(read_copy, entry.folder)
     edited = copy.edited if entry.origin == "user" else []
-    return Details(_view(entry), entry.skill.body, files(copy.tree), copy.tree.left_out, edited)
+    return SkillDetails(_view(entry), entry.skill.body, files(copy.tree), copy.tree.left_out, edited)
 
 
 async def offers(
@@ -58,7 +58,7 @@ async def offers(
     return await asyncio.to_thread(lambda: [to_add(f, library, entries, replacing=replacing) for f in found])
 
 
-async def update_offer(desk: Desk, name: str, workspace: str) -> Offer:
+async def update_offer(desk: Desk, name: str, workspace: str | None) -> Offer:
     entry = await _users(desk, name, workspace)
     old = await asyncio.to_thread(read_copy, entry.folder)
     if not old.receipt:
@@ -85,7 +85,7 @@ async def install(desk: Desk, accepted: Sequence[Offer]) -> list[str]:
     return kept
 
 
-async def set_enabled(desk: Desk, name: str, workspace: str, *, enabled: bool) -> SkillView:
+async def set_enabled(desk: Desk, name: str, workspace: str | None, *, enabled: bool) -> SkillView:
     """For every skill of this name, in every workspace."""
     entry = _named(await _entries(desk, workspace), name)[0]
     mark = _library(desk).disabled / entry.name
@@ -101,7 +101,7 @@ async def set_enabled(desk: Desk, name: str, workspace: str, *, enabled: bool) -
     return _view(_named(await _entries(desk, workspace), name)[0])
 
 
-async def remove(desk: Desk, name: str, workspace: str) -> str:
+async def remove(desk: Desk, name: str, workspace: str | None) -> str:
     """Returns where its folder is kept, if that holds work of the user's own."""
     entry, library, shelf = await _users(desk, name, workspace), _library(desk), _shelf(desk)
     async with shelf.locked():
@@ -145,10 +145,10 @@ def _named(entries: Sequence[Entry], name: str) -> list[Entry]:
 
     near = get_close_matches(wanted, {entry.name for entry in entries})
     hint = f"Nearest: {listed(near)}." if near else "`deskhand skill list` shows them all."
-    raise WrongCall(f"There is no skill {name}. {hint}")
+    raise NotFound(f"There is no skill {name}. {hint}")
 
 
-async def _users(desk: Desk, name: str, workspace: str) -> Entry:
+async def _users(desk: Desk, name: str, workspace: str | None) -> Entry:
     namesakes = _named(await _entries(desk, workspace), name)
     if mine := next((entry for entry in namesakes if entry.origin == "user"), None):
         return mine

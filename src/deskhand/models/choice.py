@@ -55,6 +55,11 @@ def variable(name: str) -> str:
     return os.environ.get(name, "").strip()
 
 
+def overriding() -> tuple[str, ...]:
+    """The variables that are set, of those that override the main model."""
+    return tuple(filter(variable, ("DESKHAND_MODEL", "DESKHAND_BASE_URL", MAIN_KEY, "DESKHAND_CONTEXT_WINDOW")))
+
+
 def resolve(spec: str, settings: Settings) -> ModelRef:
     provider, name = parse(spec)
     traits, own = provider.traits_of(name), _overrides(spec, settings)

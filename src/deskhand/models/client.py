@@ -3,10 +3,11 @@
 import asyncio
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 from deskhand.core.errors import DeskhandError
-from deskhand.core.messages import Message, ModelRef, Progress, Reply, Request
+from deskhand.core.messages import Message, ModelRef, Progress, Reply, Request, ToolSpec
 from deskhand.models import allowance, retries, truncation
 from deskhand.models.connections import Connections
 from deskhand.models.credentials import key_for
@@ -24,6 +25,17 @@ from deskhand.settings.schema import Settings
 
 _BLANK_ATTEMPTS = 3
 _NUDGE = Message("user", "Your reply was empty. Call a tool, or answer in words.")
+# With a tool, since a server that takes none is of no use for a task.
+_PROBE = Request(
+    "Answer in one word.",
+    (Message("user", "Say OK."),),
+    (ToolSpec("wait", "Do nothing.", {"type": "object", "properties": {"why": {"type": "string"}}}),),
+)
+_PROBE_SECONDS = 120
+
+
+class _Answered(Exception):
+    pass
 
 
 class Models:
@@ -47,6 +59,20 @@ class Models:
                 request = _after_blank(request, reply, attempt)
         why = "spent its whole output on reasoning" if reply.cut else "sent an empty reply"
         raise Failure("transient", f"{why} {_BLANK_ATTEMPTS} times").final(model, None)
+
+    async def probe(self, model: ModelRef, key: str | None) -> None:
+        """One small request, given up at the first word of its answer. Raises Failure or ModelError."""
+        local = model.provider == "local"
+        endpoint = await self._local.endpoint(model, lambda _: None) if local else Endpoint(model.base_url, key)
+        wire, silence = _wire_for(model), self._settings.limits.silence_seconds
+        with suppress(_Answered):
+            while True:
+                try:
+                    post, reader = wire.post(endpoint, _PROBE), wire.reader(_PROBE, _end_at_a_word)
+                    return await exchange(self._connections, post, reader, min(silence, _PROBE_SECONDS))
+                except Failure as failure:
+                    if not (failure.kind == "refused" and wire.concede(failure.said, _PROBE, _end_at_a_word)):
+                        raise
 
     def reconfigure(self, settings: Settings) -> None:
         self._settings = settings
@@ -82,9 +108,7 @@ class Models:
 
     def _wire(self, model: ModelRef) -> Wire:
         if model not in self._wires:
-            provider = provider_named(model.provider)
-            kind = Anthropic if provider.protocol == "messages" else Completions
-            self._wires[model] = kind(model, provider.traits_of(model.name))
+            self._wires[model] = _wire_for(model)
         return self._wires[model]
 
     async def _endpoint(self, model: ModelRef, on: Callable[[Progress], None]) -> Endpoint:
@@ -94,6 +118,17 @@ class Models:
             key = await asyncio.to_thread(key_for, model, self._settings, self.keys)
             self._endpoints[model] = Endpoint(model.base_url, key)
         return self._endpoints[model]
+
+
+def _wire_for(model: ModelRef) -> Wire:
+    provider = provider_named(model.provider)
+    kind = Anthropic if provider.protocol == "messages" else Completions
+    return kind(model, provider.traits_of(model.name))
+
+
+def _end_at_a_word(progress: Progress) -> None:
+    if progress.kind in ("text", "reasoning"):
+        raise _Answered
 
 
 def _after_blank(request: Request, blank: Reply, attempt: int) -> Request:

@@ -33,6 +33,8 @@ class Provider:
     protocol: Literal["completions", "messages"] = "completions"
     base_url: str = ""
     key_names: list[str] = field(default_factory=list)
+    key_page: str = ""
+    """Where a user gets a key."""
     default: str = ""
     widen: str = ""
     """How to raise the window. Only servers that cut long input without a word have this."""

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from deskhand.core.errors import WrongCall
 from deskhand.core.messages import ModelRef
 from deskhand.models import addresses, ollama
-from deskhand.models.choice import SMALLEST_WINDOW, key_name_of, main_spec, parse, resolve, variable
+from deskhand.models.choice import SMALLEST_WINDOW, key_name_of, main_spec, own_settings, parse, resolve, table_of, variable
 from deskhand.models.credentials import sendable
 from deskhand.models.local import engine, weights
 from deskhand.models.presets import Provider, provider_named, providers
-from deskhand.settings.file import load_settings, save_setting
+from deskhand.settings.file import load_settings
+from deskhand.settings.editing import editing
 from deskhand.settings.folders import Folders
 from deskhand.settings.keys import Keys
 from deskhand.settings.schema import ModelSettings
@@ -45,29 +46,34 @@ def set_model(
     if window is not None and window < SMALLEST_WINDOW:
         raise WrongCall(f"A window is a number of tokens, {SMALLEST_WINDOW} or more.")
     if provider.name == "local":
-        _check_local(folders, name, base_url)
+        check_local(folders, name, base_url)
     address = None if base_url is None else addresses.checked(base_url, "The address")
     given = {"base_url": address, "window": window, "vision": vision}
     changes = {field: value for field, value in given.items() if value is not None}
-    settings = load_settings(folders)
-    own = settings.models.get(spec, ModelSettings()).model_copy(update=changes)
-    model = resolve(spec, settings.model_copy(update={"model": None, "models": {spec: own}}))
-    for field, value in changes.items():
-        save_setting(folders, ("models", spec, field), value)
-    save_setting(folders, ("model",), spec)
+    with editing(folders) as edit:
+        own = own_settings(spec, edit.before).model_copy(update=changes)
+        model = resolve(spec, edit.before.model_copy(update={"model": None, "models": {spec: own}}))
+        for field, value in changes.items():
+            edit.set(("models", table_of(spec, edit.before), field), value)
+        edit.set(("model",), spec)
     return model
 
 
 def save_key(folders: Folders, target: str, key: str) -> str:
     """`target` is a provider, or one model with a key of its own. Returns what happened, in words."""
     name, spec = key_slot(folders, target)
-    if not (key := key.strip()) or not sendable(key):
-        raise WrongCall("That is not a key, so nothing was saved. A key is one line of plain characters.")
-    place = Keys(folders).save(name, key)
+    place = Keys(folders).save(name, checked_key(key))
     if spec:
-        save_setting(folders, ("models", spec, "key_name"), name)
+        with editing(folders) as edit:
+            edit.set(("models", table_of(spec, edit.before), "key_name"), name)
     shadowed = f" {name} is also set in the environment, and that one is used." if variable(name) else ""
     return f"Saved {name} in {place}.{shadowed}"
+
+
+def checked_key(key: str) -> str:
+    if not (key := key.strip()) or not sendable(key):
+        raise WrongCall("That is not a key, so nothing was saved. A key is one line of plain characters.")
+    return key
 
 
 def key_slot(folders: Folders, target: str) -> tuple[str, str | None]:
@@ -82,7 +88,7 @@ def key_slot(folders: Folders, target: str) -> tuple[str, str | None]:
             raise WrongCall(f"Name the model that the key is for, as in {provider.name}:NAME.")
         target = main
     spec = f"{provider.name}:{parse(target)[1]}"
-    named = settings.models.get(spec, ModelSettings()).key_name
+    named = own_settings(spec, settings).key_name
     return named or re.sub(r"\W+", "_", spec).upper() + "_API_KEY", spec
 
 
@@ -98,7 +104,7 @@ def _offer(provider: Provider, keys: Keys, running: list[str]) -> Offer:
     return Offer(provider.name, provider.title, f"{provider.name}:{name}" if name else None, key_name, ready)
 
 
-def _check_local(folders: Folders, name: str, base_url: str | None) -> None:
+def check_local(folders: Folders, name: str, base_url: str | None) -> None:
     if base_url is not None:
         raise WrongCall("A local model has no address. For a server of your own, use openai-compatible:NAME.")
     if not weights.hub_path(name):

@@ -66,9 +66,26 @@ class Keys:
             self._write({**saved, name: None if in_keyring else value})
         return self.where() if in_keyring else self._file_in_words()
 
+    def forget(self, name: str) -> None:
+        from filelock import FileLock
+
+        with FileLock(self.file.with_suffix(".lock")):
+            if name not in (saved := self._read()):
+                return
+            if saved.pop(name) is None and (backend := _keyring()):
+                try:
+                    backend.delete_password(self._service, name)
+                except Exception:
+                    if self._from_keyring(name):
+                        raise DeskhandError(f"{name} is still in the system keyring. Delete it there.") from None
+            self._write(saved)
+
+    def keyring(self) -> str | None:
+        """The name of the one that new keys go to."""
+        return backend.name if (backend := _keyring()) else None
+
     def where(self) -> str:
-        backend = _keyring()
-        return f"the system keyring ({backend.name})" if backend else self._file_in_words()
+        return f"the system keyring ({name})" if (name := self.keyring()) else self._file_in_words()
 
     def _file_in_words(self) -> str:
         return f"{self.file}, which only you can read"

@@ -94,9 +94,12 @@ class RuleSettings(Section):
     def _subjects(self) -> list[Subject]:
         return [subject for subject in get_args(Subject) if getattr(self, subject)]
 
-    def rule(self) -> Rule:
+    def written(self) -> Rule:
         [subject] = self._subjects()
-        pattern: str = getattr(self, subject)
+        return Rule(self.decision, subject, getattr(self, subject), self.only, self.reason)
+
+    def rule(self) -> Rule:
+        subject, pattern = (written := self.written()).subject, written.pattern
         if subject == "path":
             pattern = os.path.expanduser(pattern)
             # Effects name paths with their links resolved, so rules have to as well.

@@ -1,19 +1,58 @@
 """Keeping the store within its quota and age limit."""
 
+import os
 import shutil
 import time
 from collections.abc import Iterable
 from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
 
 from deskhand.blobs.disk import remove
 from deskhand.blobs.store import BlobStore
+from deskhand.core.errors import DeskhandError, NotFound
 from deskhand.host.checkpoints import records
 from deskhand.host.checkpoints.locking import key_of, try_lock
 from deskhand.host.checkpoints.manifest import Manifest
 from deskhand.host.site import Site
 
 _DAY = 86400
+
+
+@dataclass(frozen=True)
+class UndoShare:
+    """What is stored for one workspace."""
+
+    id: str
+    workspace: str
+    size: int
+    steps: int
+
+
+def label(folder: Path, workspace: str) -> None:
+    if not (file := folder / "workspace").exists():
+        file.write_bytes(os.fsencode(workspace))
+
+
+def shares(root: Path) -> list[UndoShare]:
+    """The largest first."""
+    found = []
+    for file in root.glob("workspaces/*/workspace"):
+        folder, workspace = file.parent, file.read_bytes().decode(errors="replace")
+        found.append(UndoShare(folder.name, workspace, _size(folder), len([*folder.glob("steps/*.json")])))
+    return sorted((share for share in found if share.size or share.steps), key=lambda share: -share.size)
+
+
+def free(root: Path, key: str) -> None:
+    """Drop all that is stored for a workspace. Its next step stores its files anew."""
+    if not (folder := next((each for each in root.glob("workspaces/*") if each.name == key), None)):
+        raise NotFound("Nothing is stored for that workspace.")
+    with try_lock(root, key) as locked:
+        if not locked:
+            raise DeskhandError("A step is running in that workspace. Try again when it has ended.")
+        if _manifest(folder).pending:
+            raise DeskhandError("A step was cut off in that workspace. Resume or stop its task first.")
+        _drop([*folder.glob("steps/*"), folder / "manifest"], [folder])
 
 
 def used(root: Path) -> int:

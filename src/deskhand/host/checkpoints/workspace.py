@@ -39,6 +39,7 @@ class Checkpoints:
         self._site = site
         self._folder = self.root / "workspaces" / key_of(site.workspace)
         (self._folder / "steps").mkdir(parents=True, exist_ok=True)
+        pruning.label(self._folder, site.workspace)
         self._manifest = Manifest(self._folder / "manifest")
         self._blobs = BlobStore(self._folder / "blobs")
         self._grown = False

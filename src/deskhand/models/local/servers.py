@@ -52,7 +52,7 @@ class LocalServers:
             raise DeskhandError(engine.HOW_TO_INSTALL)
         file = weights.file_of(model.name, self._folders)
         self._folders.create()
-        if (hub_path := weights.hub_path(model.name)) and not file.exists():
+        if hub_path := weights.to_download(model.name, self._folders):
             from deskhand.models.local.download import download
 
             await download(hub_path, file, _bar(file.name, on))

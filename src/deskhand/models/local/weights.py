@@ -31,6 +31,11 @@ def file_of(name: str, folders: Folders) -> Path:
     return folders.data / "models" / path if (path := hub_path(name)) else Path(name)
 
 
+def to_download(name: str, folders: Folders) -> str | None:
+    """Its path on the hub, unless it is here already."""
+    return None if file_of(name, folders).exists() else hub_path(name)
+
+
 def check_file(file: Path) -> None:
     try:
         with file.open("rb") as weights:

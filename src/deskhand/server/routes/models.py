@@ -1,13 +1,90 @@
 """Models and their keys. A key goes in and never comes out."""
 
-from fastapi import APIRouter
+from collections.abc import AsyncIterable
+from contextlib import aclosing
+from typing import Annotated
 
-from deskhand.desk import models
-from deskhand.server.given import TheDesk
+from fastapi import APIRouter
+from pydantic import Field, SecretStr
+
+from deskhand.desk import model_setup, models
+from deskhand.models.choice import SMALLEST_WINDOW
+from deskhand.models.drafts import Draft
+from deskhand.server.given import Body, Line, TheDesk
+from deskhand.settings.schema import Price
 
 router = APIRouter()
+
+
+class ModelDraft(Body):
+    """What is left out comes from the provider's preset."""
+
+    id: Line
+    base_url: Line | None = None
+    key: SecretStr | None = None
+    """Left out, the saved one is used, unless the address is new."""
+    window: Annotated[int, Field(ge=SMALLEST_WINDOW, le=10**9)] | None = None
+    vision: bool | None = None
+    price: Price | None = None
+
+    def draft(self) -> Draft:
+        key = self.key.get_secret_value() if self.key else None
+        return Draft(self.id, self.base_url or None, key, self.window, self.vision, self.price)
+
+
+class ModelRoles(Body):
+    """What is left out stays as it is, and null is none."""
+
+    model: Line | None = None
+    compaction_model: Line | None = None
+    fallback_model: Line | None = None
+
+
+class LocalModel(Body):
+    name: Line
 
 
 @router.get("/models")
 async def list_models(desk: TheDesk) -> models.ModelList:
     return await models.list_all(desk)
+
+
+@router.put("/models")
+async def save_model(desk: TheDesk, body: ModelDraft) -> models.ModelList:
+    """Adds it, or replaces its settings. It becomes the default if there is none."""
+    await model_setup.save(desk, body.draft())
+    return await models.list_all(desk)
+
+
+@router.delete("/models")
+async def remove_model(desk: TheDesk, id: Line) -> models.ModelList:
+    """With its saved key, unless another model uses that."""
+    await model_setup.remove(desk, id)
+    return await models.list_all(desk)
+
+
+@router.patch("/models/roles")
+async def assign_models(desk: TheDesk, body: ModelRoles) -> models.ModelList:
+    await model_setup.assign(
+        desk, {role: getattr(body, role) for role in model_setup.ROLES if role in body.model_fields_set}
+    )
+    return await models.list_all(desk)
+
+
+@router.post("/models/test")
+async def test_model(desk: TheDesk, body: ModelDraft) -> model_setup.ModelTrial:
+    """Sends it one small request, and saves nothing."""
+    return await model_setup.test(desk, body.draft())
+
+
+@router.post("/models/download")
+async def download_model(desk: TheDesk, body: LocalModel) -> AsyncIterable[model_setup.ModelDownload]:
+    """Fetches a local model while the connection lasts. The last line has `finished` or a `problem`."""
+    async with aclosing(model_setup.download(desk, body.name)) as reports:
+        async for report in reports:
+            yield report
+
+
+@router.get("/providers")
+async def list_providers(desk: TheDesk) -> model_setup.ProviderList:
+    return await model_setup.list_providers(desk)

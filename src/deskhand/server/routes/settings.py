@@ -1,13 +1,62 @@
-"""Settings."""
+"""The plain settings, the storage that undo uses, and what works on this computer."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
 
 from fastapi import APIRouter
+from pydantic import Field
 
+from deskhand.core.bounds import Access
+from deskhand.core.events import Mode
 from deskhand.desk import configuring
-from deskhand.server.given import TheDesk
+from deskhand.server.given import Body, Line, TheDesk
 
 router = APIRouter()
+
+
+class SettingsChange(Body):
+    """What is left out stays as it is."""
+
+    mode: Mode | None = None
+    access: Access | None = None
+    ask_for_commands: bool | None = None
+    undo_quota: Annotated[int, Field(ge=10**6, le=10**15)] | None = None
+    undo_days: Annotated[int, Field(ge=1, le=36500)] | None = None
+
+
+@dataclass(frozen=True)
+class Checkup:
+    part: str
+    status: Literal["ok", "limited", "broken"]
+    detail: str
 
 
 @router.get("/settings")
 async def show_settings(desk: TheDesk) -> configuring.SettingsView:
     return configuring.view(desk)
+
+
+@router.patch("/settings")
+async def change_settings(desk: TheDesk, body: SettingsChange) -> configuring.SettingsView:
+    await configuring.change(desk, body.model_dump(exclude_none=True))
+    return configuring.view(desk)
+
+
+@router.get("/storage")
+async def show_storage(desk: TheDesk) -> configuring.UndoStorage:
+    return await configuring.storage(desk)
+
+
+@router.delete("/storage/{id}")
+async def free_storage(desk: TheDesk, id: Line) -> configuring.UndoStorage:
+    """None of that workspace's steps so far can be undone afterwards."""
+    await configuring.free_storage(desk, id)
+    return await configuring.storage(desk)
+
+
+@router.get("/doctor")
+async def examine_computer() -> list[Checkup]:
+    """The quick part of `deskhand doctor`."""
+    from deskhand.desk import doctor  # It loads the readers of documents.
+
+    return [Checkup(**vars(finding)) for finding in await doctor.examine_computer()]

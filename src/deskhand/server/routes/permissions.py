@@ -1,0 +1,48 @@
+"""Rules and grants. A change holds from the next step, in running tasks too."""
+
+from typing import Literal
+
+from fastapi import APIRouter
+
+from deskhand.core.rules import Grant, Rule, Subject, Use
+from deskhand.desk import answers, rules
+from deskhand.server.given import Body, Line, TheDesk
+
+router = APIRouter()
+
+
+class NewRule(Body):
+    decision: Literal["allow", "ask", "deny"]
+    subject: Subject
+    pattern: Line
+    only: Use | None = None
+    reason: Line = ""
+
+
+@router.get("/rules")
+async def list_rules(desk: TheDesk) -> list[rules.ListedRule]:
+    return rules.list_all(desk)
+
+
+@router.post("/rules")
+async def add_rule(desk: TheDesk, body: NewRule) -> list[rules.ListedRule]:
+    await rules.add(desk, Rule(**body.model_dump()))
+    return rules.list_all(desk)
+
+
+@router.delete("/rules/{id}")
+async def remove_rule(desk: TheDesk, id: Line) -> list[rules.ListedRule]:
+    await rules.remove(desk, id)
+    return rules.list_all(desk)
+
+
+@router.get("/grants")
+async def list_grants(desk: TheDesk) -> list[Grant]:
+    """Those in force."""
+    return await desk.grants.current()
+
+
+@router.delete("/grants/{id}")
+async def revoke_grant(desk: TheDesk, id: Line) -> list[Grant]:
+    await answers.revoke(desk, id)
+    return await desk.grants.current()
