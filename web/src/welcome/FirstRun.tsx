@@ -1,6 +1,36 @@
-import type { ReactNode } from "react";
+import { lazy, type ReactNode, Suspense, useState } from "react";
+import { $api, Failure } from "../api/client";
+import { Unready } from "./Unready";
 
-/** Shows its children once there is a model to work with. */
+const Welcome = lazy(() => import("./Welcome"));
+
+// Outside React, since a change of language draws everything anew. Removing the last model locks no one out.
+let entered = false;
+
+/** Shows its children once there is a model to work with, and says why when the settings do not load. */
 export function FirstRun({ children }: { children: ReactNode }) {
-  return children;
+  const { data, error } = $api.useQuery(
+    "get",
+    "/api/models",
+    {},
+    { refetchInterval: ({ state }) => Boolean(state.error) && 2000 },
+  );
+  const [skipped, setSkipped] = useState(false);
+  entered ||= skipped || Boolean(data?.models.length);
+
+  // While nothing has loaded, each new attempt clears the error.
+  const [last, setLast] = useState<unknown>(null);
+  const failure: unknown = error ?? (data ? null : last);
+  if (failure !== last) setLast(failure);
+
+  return (
+    <>
+      {entered ? (
+        children
+      ) : (
+        <Suspense>{data && <Welcome problem={data.problem} onSkip={() => setSkipped(true)} />}</Suspense>
+      )}
+      {(entered ? failure instanceof Failure : Boolean(failure)) && <Unready error={failure} />}
+    </>
+  );
 }

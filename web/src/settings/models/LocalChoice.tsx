@@ -1,0 +1,68 @@
+import { Code, Radio, Stack, Text, TextInput } from "@mantine/core";
+import { useState } from "react";
+import { words } from "../../words/language";
+import type { FieldsProps } from "./fields";
+
+const t = words({
+  model: ["Model", "模型"],
+  file: ["A GGUF file that I have", "我已有的 GGUF 文件"],
+  path: ["Path of the file", "文件路径"],
+  missing: [
+    "Running a model here takes one more package. End Deskhand, and start it like this:",
+    "在本机运行模型还需要安装一个组件。请退出 Deskhand，再这样启动：",
+  ],
+  installed: [
+    "If you have no copy of the source, run this instead, and choose the open model:",
+    "如果没有源码目录，请改为运行以下命令，并选择开源模型：",
+  ],
+});
+
+const about: Record<string, string | undefined> = words({
+  "qwen3.5-4b": ["A download of 2.7 GB", "需下载 2.7 GB"],
+  "qwen3.5-9b": ["About twice the size, for a computer with more memory", "体积约为两倍，适合内存更大的电脑"],
+});
+
+type Props = Pick<FieldsProps, "set"> & { offered: readonly string[]; name: string };
+
+export function LocalChoice({ offered, name, set }: Props) {
+  const [own, setOwn] = useState(false);
+  function choose(value: string) {
+    setOwn(value === "file");
+    set({ name: value === "file" ? "" : value });
+  }
+  return (
+    <>
+      <Radio.Group aria-label={t.model} value={own ? "file" : name} onChange={choose}>
+        <Stack gap="sm">
+          {offered.map((each) => (
+            <Radio key={each} value={each} label={each} description={about[each]} autoFocus={each === name} />
+          ))}
+          <Radio value="file" label={t.file} />
+        </Stack>
+      </Radio.Group>
+      {own && (
+        <TextInput
+          label={t.path}
+          placeholder="~/models/mine.gguf"
+          required
+          withAsterisk={false}
+          spellCheck={false}
+          autoCapitalize="off"
+          value={name}
+          onChange={({ target }) => set({ name: target.value.replaceAll('"', "") })}
+        />
+      )}
+    </>
+  );
+}
+
+export function NoEngine() {
+  return (
+    <Stack gap="xs">
+      <Text size="sm">{t.missing}</Text>
+      <Code block>DESKHAND_EXTRAS=local scripts/start</Code>
+      <Text size="sm">{t.installed}</Text>
+      <Code block>deskhand model</Code>
+    </Stack>
+  );
+}

@@ -1,0 +1,161 @@
+import { Button, Group, Modal, Skeleton, Stack, Text, Title } from "@mantine/core";
+import { modals } from "@mantine/modals";
+import { CircleAlert, CircleCheck, Info } from "lucide-react";
+import type { ReactNode } from "react";
+import { useIsPhone } from "../look/screen";
+import { common } from "../words/common";
+import { explain } from "../words/explain";
+import css from "./parts.module.css";
+
+export type Tone = "good" | "warn" | "bad";
+
+/** For a mutation whose failure is shown beside its form. */
+export const IN_PLACE = { meta: { shownInPlace: true }, gcTime: 0 };
+
+type PanelProps = { title: string; about?: ReactNode; action?: ReactNode; children: ReactNode };
+
+export function Panel({ title, about, action, children }: PanelProps) {
+  return (
+    <Stack component="section" aria-label={title} gap="xs">
+      <Group wrap="nowrap" justify="space-between" align="flex-end">
+        <div className={css.about}>
+          <Title order={2} size="md">
+            {title}
+          </Title>
+          {about && (
+            <Text size="sm" c="dimmed">
+              {about}
+            </Text>
+          )}
+        </div>
+        {action && <div className={css.control}>{action}</div>}
+      </Group>
+      <div className={css.panel}>{children}</div>
+    </Stack>
+  );
+}
+
+type RowProps = {
+  name: ReactNode;
+  about?: ReactNode;
+  below?: ReactNode;
+  /** Its control goes under its name on a phone. */
+  wide?: boolean;
+  children?: ReactNode;
+};
+
+export function Row({ name, about, below, wide, children }: RowProps) {
+  return (
+    <div className={css.row} data-wide={wide}>
+      <div className={css.about}>
+        <Group gap={6} fz="sm" fw={500}>
+          {name}
+        </Group>
+        {about && (
+          <Text component="div" fz={13} c="dimmed" mt={2}>
+            {about}
+          </Text>
+        )}
+        {below && (
+          <Stack gap={6} mt={8}>
+            {below}
+          </Stack>
+        )}
+      </div>
+      {children && <div className={css.control}>{children}</div>}
+    </div>
+  );
+}
+
+export function Empty({ children }: { children: ReactNode }) {
+  return (
+    <Text size="sm" c="dimmed" ta="center" px="md" py="lg">
+      {children}
+    </Text>
+  );
+}
+
+export function Tag({ tone, children }: { tone?: Tone; children: ReactNode }) {
+  return (
+    <span className={css.tag} data-tone={tone}>
+      {children}
+    </span>
+  );
+}
+
+export function Notice({ tone, title, children }: { tone?: Tone; title?: string; children?: ReactNode }) {
+  const Icon = tone === "good" ? CircleCheck : tone ? CircleAlert : Info;
+  return (
+    <div className={css.notice} data-tone={tone} role={tone === "bad" ? "alert" : "status"}>
+      <Icon size={16} />
+      <div className={css.about}>
+        {title && (
+          <Text inherit fw={600}>
+            {title}
+          </Text>
+        )}
+        {children}
+      </div>
+    </div>
+  );
+}
+
+export function Failed({ error }: { error: unknown }) {
+  return error ? <Notice tone="bad">{explain(error)}</Notice> : null;
+}
+
+type Query<T> = { data: T | undefined; error: unknown; refetch: () => unknown };
+
+export function Loaded<T>({ query, children }: { query: Query<T>; children: (data: T) => ReactNode }) {
+  if (query.data !== undefined) return children(query.data);
+  if (!query.error) return <Skeleton h={120} radius="lg" role="status" aria-label={common.loading} />;
+  return (
+    <Stack gap="xs" align="flex-start">
+      <Failed error={query.error} />
+      <Button variant="default" size="xs" onClick={() => query.refetch()}>
+        {common.retry}
+      </Button>
+    </Stack>
+  );
+}
+
+type DialogProps = { title: ReactNode; opened: boolean; onClose: () => void; children: ReactNode };
+
+export function Dialog({ title, ...rest }: DialogProps) {
+  return (
+    <Modal
+      title={
+        <Text span fw={600} style={{ overflowWrap: "anywhere" }}>
+          {title}
+        </Text>
+      }
+      size={600}
+      padding="lg"
+      fullScreen={useIsPhone()}
+      closeOnClickOutside={false}
+      closeButtonProps={{ "aria-label": common.close }}
+      {...rest}
+    />
+  );
+}
+
+export function confirmLoss(title: string, loss: string, yes: string, act: () => void) {
+  modals.openConfirmModal({
+    title: (
+      <Text span fw={600} style={{ overflowWrap: "anywhere" }}>
+        {title}
+      </Text>
+    ),
+    children: <Text size="sm">{loss}</Text>,
+    centered: true,
+    padding: "lg",
+    withCloseButton: false,
+    labels: { confirm: yes, cancel: common.cancel },
+    confirmProps: { color: "red.9" },
+    onConfirm: act,
+  });
+}
+
+/** A record of words as the options of a control. */
+export const options = (labels: Record<string, string>) =>
+  Object.entries(labels).map(([value, label]) => ({ value, label }));

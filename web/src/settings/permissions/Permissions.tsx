@@ -1,0 +1,145 @@
+import { ActionIcon, Button, Code, Group, Stack, Text } from "@mantine/core";
+import { useDisclosure } from "@mantine/hooks";
+import { Plus, Trash2 } from "lucide-react";
+import { Link } from "wouter";
+import { useChanges } from "../../api/changes";
+import { $api, type Schemas } from "../../api/client";
+import { refresh } from "../../api/queries";
+import { moment } from "../../words/figures";
+import { words } from "../../words/language";
+import { confirmLoss, Dialog, Empty, Loaded, Panel, Row, Tag } from "../parts";
+import { RuleForm } from "./RuleForm";
+import { decisions, subjects, uses } from "./words";
+
+const t = words({
+  rules: ["Rules", "规则"],
+  rulesAbout: [
+    "They hold in every task from its next step. Deny wins.",
+    "对所有任务生效，从下一步开始。禁止优先。",
+  ],
+  noRules: ["No rules. The access level alone decides.", "还没有规则，一切由权限级别决定。"],
+  add: ["Add a rule", "添加规则"],
+  remove: ["Remove", "删除"],
+  removeRule: [(pattern: string) => `Remove the rule on ${pattern}`, (pattern) => `删除关于 ${pattern} 的规则`],
+  sure: ["Remove this rule?", "删除这条规则？"],
+  loss: [
+    (pattern: string) => `It will no longer hold tasks back from ${pattern}, running ones included.`,
+    (pattern) => `删除后，它不再限制任务使用 ${pattern}，正在运行的任务也一样。`,
+  ],
+  grants: ["Grants", "授权"],
+  grantsAbout: ["What you approved for a whole task, or until a date.", "你批准在整个任务内或某个日期前有效的操作。"],
+  noGrants: ["No grants are in force.", "当前没有生效的授权。"],
+  revoke: ["Revoke", "撤回"],
+  until: [(when: string) => `Until ${when}`, (when) => `有效至 ${when}`],
+  forTask: ["For one task", "仅限一个任务"],
+  within: [(folder: string) => `in ${folder}`, (folder) => `仅限 ${folder}`],
+});
+
+const TONES = { allow: "good", ask: "warn", deny: "bad" } as const;
+
+export default function Permissions() {
+  const rules = $api.useQuery("get", "/api/rules");
+  const grants = $api.useQuery("get", "/api/grants");
+  const [adding, dialog] = useDisclosure();
+  useChanges(() => refresh("/api/grants"));
+  const add = (
+    <Button size="xs" leftSection={<Plus size={16} />} onClick={dialog.open}>
+      {t.add}
+    </Button>
+  );
+  return (
+    <>
+      <Loaded query={rules}>
+        {(listed) => (
+          <Panel title={t.rules} about={t.rulesAbout} action={add}>
+            {listed.map((each) => (
+              <RuleRow key={each.id} {...each} />
+            ))}
+            {listed.length === 0 && <Empty>{t.noRules}</Empty>}
+          </Panel>
+        )}
+      </Loaded>
+      <Loaded query={grants}>
+        {(listed) => (
+          <Panel title={t.grants} about={t.grantsAbout}>
+            {listed.toReversed().map((grant) => (
+              <GrantRow key={grant.id} grant={grant} />
+            ))}
+            {listed.length === 0 && <Empty>{t.noGrants}</Empty>}
+          </Panel>
+        )}
+      </Loaded>
+      <Dialog title={t.add} opened={adding} onClose={dialog.close}>
+        <RuleForm onDone={dialog.close} />
+      </Dialog>
+    </>
+  );
+}
+
+const kindOf = (rule: Schemas["Rule"]) =>
+  [subjects[rule.subject], rule.only && uses[rule.only], rule.reason].filter(Boolean).join(" · ");
+
+function RuleRow({ id, rule }: Schemas["ListedRule"]) {
+  const removal = $api.useMutation("delete", "/api/rules/{id}", { onSettled: () => refresh("/api/rules") });
+  const remove = () => removal.mutate({ params: { path: { id } } });
+  const name = (
+    <>
+      <Tag tone={TONES[rule.decision]}>{decisions[rule.decision]}</Tag>
+      <Text span inherit ff="monospace">
+        {rule.pattern}
+      </Text>
+    </>
+  );
+  return (
+    <Row name={name} about={kindOf(rule)}>
+      <ActionIcon
+        size="lg"
+        aria-label={t.removeRule(rule.pattern)}
+        loading={removal.isPending}
+        onClick={() =>
+          rule.decision === "allow" ? remove() : confirmLoss(t.sure, t.loss(rule.pattern), t.remove, remove)
+        }
+      >
+        <Trash2 size={16} />
+      </ActionIcon>
+    </Row>
+  );
+}
+
+function GrantRow({ grant }: { grant: Schemas["Grant"] }) {
+  const revoke = $api.useMutation("delete", "/api/grants/{id}", { onSettled: () => refresh("/api/grants") });
+  const scope = (
+    <Stack gap={4}>
+      {grant.rules.map((rule) => (
+        <Group key={JSON.stringify(rule)} gap={6}>
+          {kindOf(rule)}
+          <Code bg="var(--ground-sunken)">{rule.pattern}</Code>
+        </Group>
+      ))}
+    </Stack>
+  );
+  const extent = (
+    <>
+      {grant.until ? (
+        t.until(moment(grant.until))
+      ) : (
+        <Text component={Link} href={`/tasks/${grant.task}`} inherit td="underline">
+          {t.forTask}
+        </Text>
+      )}
+      {grant.workspace && ` · ${t.within(grant.workspace)}`}
+    </>
+  );
+  return (
+    <Row name={scope} about={extent}>
+      <Button
+        variant="default"
+        size="xs"
+        loading={revoke.isPending}
+        onClick={() => revoke.mutate({ params: { path: { id: grant.id } } })}
+      >
+        {t.revoke}
+      </Button>
+    </Row>
+  );
+}

@@ -1,0 +1,122 @@
+import { Button, Group, NativeSelect, SegmentedControl, Stack, TextInput } from "@mantine/core";
+import { useSetState } from "@mantine/hooks";
+import { $api, type Schemas } from "../../api/client";
+import { refresh } from "../../api/queries";
+import { common } from "../../words/common";
+import { words } from "../../words/language";
+import { Failed, IN_PLACE, Notice, options } from "../parts";
+import { decisions, subjects, uses } from "./words";
+
+type Rule = Schemas["NewRule"];
+
+const t = words({
+  decision: ["Decision", "处理方式"],
+  subject: ["Applies to", "对象"],
+  pattern: ["Name or pattern", "名称或匹配模式"],
+  only: ["When", "适用于"],
+  always: ["Reading and writing", "读取和写入"],
+  anywhere: ["In or outside the sandbox", "沙箱内外"],
+  reason: ["Reason (optional)", "原因（可选）"],
+  reasonAbout: ["Shown to you and to the model.", "你和模型都会看到。"],
+  power: [
+    "This can let commands run outside the sandbox unasked, with all your powers.",
+    "这可能让命令不经询问就在沙箱外运行，并拥有你的全部权限。",
+  ],
+  add: ["Add", "添加"],
+});
+
+const hints = words({
+  path: ["A folder includes its contents. *.pem matches at any depth.", "文件夹包含其中的全部内容。*.pem 匹配任意层级。"],
+  host: ["With no https:// and no path.", "不含 https:// 和路径。"],
+  command: ["* stands for any arguments, or none.", "* 代表任意参数，也可以没有参数。"],
+  package: ["Alone, or after pip:, npm: or conda:.", "可以单独写，也可以加上 pip:、npm: 或 conda:。"],
+  tool: ["The name that the model calls it by.", "模型调用它时使用的名称。"],
+});
+
+const EXAMPLES = {
+  path: "~/Documents/HR",
+  host: "*.example.com",
+  command: "git push *",
+  package: "pip:*",
+  tool: "install_packages",
+};
+
+function usesFor({ subject, decision }: Rule): Record<string, string> | undefined {
+  if (subject === "path") return { "": t.always, read: uses.read, write: uses.write };
+  if (subject !== "command") return undefined;
+  // An allowance reaches outside the sandbox only where it says so.
+  if (decision === "allow") return { "": uses.sandboxed, unsandboxed: t.anywhere };
+  return { "": t.anywhere, sandboxed: uses.sandboxed, unsandboxed: uses.unsandboxed };
+}
+
+export function RuleForm({ onDone }: { onDone: () => void }) {
+  const [rule, set] = useSetState<Rule>({ decision: "deny", subject: "path", pattern: "", reason: "" });
+  const add = $api.useMutation("post", "/api/rules", {
+    ...IN_PLACE,
+    onSuccess: () => refresh("/api/rules").then(onDone),
+  });
+  const only = usesFor(rule);
+  return (
+    <form
+      onSubmit={(event) => {
+        event.preventDefault();
+        add.mutate({ body: rule });
+      }}
+    >
+      <Stack>
+        <SegmentedControl
+          aria-label={t.decision}
+          data={options(decisions)}
+          value={rule.decision}
+          onChange={(decision) =>
+            set({ decision: decision as Rule["decision"], only: rule.subject === "path" ? rule.only : null })
+          }
+        />
+        <NativeSelect
+          label={t.subject}
+          data={options(subjects)}
+          value={rule.subject}
+          onChange={({ target }) => set({ subject: target.value as Rule["subject"], only: null })}
+        />
+        <TextInput
+          label={t.pattern}
+          description={hints[rule.subject]}
+          placeholder={EXAMPLES[rule.subject]}
+          required
+          withAsterisk={false}
+          spellCheck={false}
+          autoCapitalize="off"
+          data-autofocus
+          value={rule.pattern}
+          onChange={({ target }) => set({ pattern: target.value })}
+        />
+        {only && (
+          <NativeSelect
+            label={t.only}
+            data={options(only)}
+            value={rule.only ?? ""}
+            onChange={({ target }) => set({ only: (target.value || null) as Rule["only"] })}
+          />
+        )}
+        <TextInput
+          label={t.reason}
+          description={t.reasonAbout}
+          value={rule.reason}
+          onChange={({ target }) => set({ reason: target.value })}
+        />
+        {rule.decision === "allow" && (rule.only === "unsandboxed" || rule.subject === "tool") && (
+          <Notice tone="warn">{t.power}</Notice>
+        )}
+        <Failed error={add.error} />
+        <Group justify="flex-end" gap="xs">
+          <Button variant="default" onClick={onDone}>
+            {common.cancel}
+          </Button>
+          <Button type="submit" loading={add.isPending}>
+            {t.add}
+          </Button>
+        </Group>
+      </Stack>
+    </form>
+  );
+}
