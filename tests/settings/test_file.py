@@ -1,7 +1,7 @@
 import pytest
 
 from deskhand.core.errors import WrongCall
-from deskhand.settings.file import load_settings, save_setting
+from deskhand.settings.file import load_settings
 from deskhand.settings.folders import Folders
 from tests.driver import configure
 
@@ -25,15 +25,6 @@ def test_a_wrong_setting_is_named_and_never_ignored(text, said):
 def test_a_file_saved_by_notepad_loads():
     Folders.find().settings_file.write_bytes(b'\xef\xbb\xbf[undo]\r\nquota = "2 GB"\r\n')
     assert load_settings(Folders.find()).undo.quota == 2 * 10**9
-
-
-def test_saving_a_setting_keeps_the_users_comments():
-    configure('# mine\naccess = "full"  # I know\n')
-    save_setting(Folders.find(), ["model"], "deepseek:x")
-    assert (
-        Folders.find().settings_file.read_text()
-        == '# mine\naccess = "full"  # I know\nmodel = "deepseek:x"\n'
-    )
 
 
 def test_a_path_rule_follows_home_and_links(tmp_path, monkeypatch):

@@ -3,7 +3,6 @@
 This is imported at every start, so each command imports what it needs.
 """
 
-import os
 import sys
 from typing import TYPE_CHECKING, Annotated
 

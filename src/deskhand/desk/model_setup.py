@@ -74,7 +74,9 @@ async def list_providers(desk: Desk) -> ProviderList:
         views.append(
             ProviderView(provider.name, provider.title, address, tuple(names), name, place, provider.key_page)
         )
-    return ProviderList(tuple(views), engine.installed(), await asyncio.to_thread(keys.keyring), str(keys.file))
+    return ProviderList(
+        tuple(views), engine.installed(), await asyncio.to_thread(keys.keyring), str(keys.file)
+    )
 
 
 async def test(desk: Desk, draft: Draft) -> ModelTrial:

@@ -30,7 +30,9 @@ async def add(desk: Desk, rule: Rule) -> None:
     if not (pattern := rule.pattern.strip()):
         raise WrongCall(f"Say which {rule.subject} the rule is about.")
     if rule.subject == "host" and "/" in pattern:
-        raise WrongCall("A host is a name such as example.com or *.example.com, with no https:// and no path.")
+        raise WrongCall(
+            "A host is a name such as example.com or *.example.com, with no https:// and no path."
+        )
     reason = desk.models.keys.hide(rule.reason.strip())
     entry = {"decision": rule.decision, rule.subject: pattern, "only": rule.only, "reason": reason}
     try:

@@ -67,9 +67,11 @@ async def install(desk: Desk, wanted: Wanted, digests: Sequence[str]) -> list[st
     by_digest = await asyncio.to_thread(lambda: {_digest(offer): offer for offer in found})
     if any(each not in by_digest for each in digests):
         raise DeskhandError(
-            "The source or your own copy changed after it was shown, so nothing was installed. Look at it again."
+            "The source or your copy changed after it was shown, so nothing was installed. Look again."
         )
-    return list(filter(None, await skills.install(desk, [by_digest[each] for each in dict.fromkeys(digests)])))
+    return list(
+        filter(None, await skills.install(desk, [by_digest[each] for each in dict.fromkeys(digests)]))
+    )
 
 
 async def _offers(desk: Desk, wanted: Wanted) -> list[Offer]:

@@ -57,7 +57,9 @@ def variable(name: str) -> str:
 
 def overriding() -> tuple[str, ...]:
     """The variables that are set, of those that override the main model."""
-    return tuple(filter(variable, ("DESKHAND_MODEL", "DESKHAND_BASE_URL", MAIN_KEY, "DESKHAND_CONTEXT_WINDOW")))
+    return tuple(
+        filter(variable, ("DESKHAND_MODEL", "DESKHAND_BASE_URL", MAIN_KEY, "DESKHAND_CONTEXT_WINDOW"))
+    )
 
 
 def resolve(spec: str, settings: Settings) -> ModelRef:

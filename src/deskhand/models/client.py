@@ -63,7 +63,9 @@ class Models:
     async def probe(self, model: ModelRef, key: str | None) -> None:
         """One small request, given up at the first word of its answer. Raises Failure or ModelError."""
         local = model.provider == "local"
-        endpoint = await self._local.endpoint(model, lambda _: None) if local else Endpoint(model.base_url, key)
+        endpoint = (
+            await self._local.endpoint(model, lambda _: None) if local else Endpoint(model.base_url, key)
+        )
         wire, silence = _wire_for(model), self._settings.limits.silence_seconds
         with suppress(_Answered):
             while True:

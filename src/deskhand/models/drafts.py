@@ -48,7 +48,7 @@ def drafted(draft: Draft, settings: Settings, folders: Folders) -> Drafted:
         raise WrongCall("A saved key is not sent to a new address. Type the key for this one.")
     if choice.is_main(spec, settings) and choice.variable(choice.MAIN_KEY) and (moved or key):
         raise WrongCall(
-            f"{choice.MAIN_KEY} is set in the environment, so this model's key and address cannot change here."
+            f"{choice.MAIN_KEY} is set in the environment, so this model's key and address are fixed."
         )
     kept = None if moved else old.key_name
     key_name = _name_for_key(provider, spec, address, kept) if key else kept

@@ -6,15 +6,23 @@ from dataclasses import dataclass
 from deskhand.core.errors import WrongCall
 from deskhand.core.messages import ModelRef
 from deskhand.models import addresses, ollama
-from deskhand.models.choice import SMALLEST_WINDOW, key_name_of, main_spec, own_settings, parse, resolve, table_of, variable
+from deskhand.models.choice import (
+    SMALLEST_WINDOW,
+    key_name_of,
+    main_spec,
+    own_settings,
+    parse,
+    resolve,
+    table_of,
+    variable,
+)
 from deskhand.models.credentials import sendable
 from deskhand.models.local import engine, weights
 from deskhand.models.presets import Provider, provider_named, providers
-from deskhand.settings.file import load_settings
 from deskhand.settings.editing import editing
+from deskhand.settings.file import load_settings
 from deskhand.settings.folders import Folders
 from deskhand.settings.keys import Keys
-from deskhand.settings.schema import ModelSettings
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,6 @@ from deskhand.desk.desk import Desk
 from deskhand.desk.service import Service
 from deskhand.store.tasklog import TaskLog
 
-
 Line = Annotated[str, Field(max_length=4096, pattern=r"^[^\x00-\x1f\x7f]*$")]
 """A name, a path or an address."""
 

@@ -40,9 +40,11 @@ class Edit:
         from tomlkit.items import InlineTable
 
         table: Any = self._document
+        # tomlkit garbles a table with a header under a dotted key.
+        dotted = {key.key for key, _ in self._document.body if key and key.is_dotted()}
         for depth, key in enumerate(keys, 1):
             if key not in table:
-                inline = isinstance(table, InlineTable)
+                inline = isinstance(table, InlineTable) or keys[0] in dotted
                 table[key] = tomlkit.inline_table() if inline else tomlkit.table(depth < len(keys))
             table = table[key]
         return table  # type: ignore[no-any-return]

@@ -77,7 +77,9 @@ class Keys:
                     backend.delete_password(self._service, name)
                 except Exception:
                     if self._from_keyring(name):
-                        raise DeskhandError(f"{name} is still in the system keyring. Delete it there.") from None
+                        raise DeskhandError(
+                            f"{name} is still in the system keyring. Delete it there."
+                        ) from None
             self._write(saved)
 
     def keyring(self) -> str | None:

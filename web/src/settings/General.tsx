@@ -38,7 +38,8 @@ const t = words({
   tips: ["Show tips", "显示小贴士"],
   tipsAbout: ["Short hints beside the steps.", "在步骤旁显示简短提示。"],
   file: [
-    (file: string) => `These and further settings are in ${file}. Appearance and the last three switches belong to this browser.`,
+    (file: string) =>
+      `These and further settings are in ${file}. Appearance and the last three switches belong to this browser.`,
     (file: string) => `这些及更多设置保存在 ${file}。外观和最后三个开关只对此浏览器生效。`,
   ],
 });

@@ -36,7 +36,10 @@ const t = words({
   kept: ["Leave empty to keep the saved key", "留空则沿用已保存的密钥"],
   inEnvironment: [(name: string) => `Leave empty to use ${name}`, (name) => `留空则使用 ${name}`],
   again: ["Type the key again for the new address", "地址已更改，请重新输入密钥"],
-  inKeyring: ["It is kept in the system keyring, and never shown again.", "密钥保存在系统钥匙串中，之后不再显示。"],
+  inKeyring: [
+    "It is kept in the system keyring, and never shown again.",
+    "密钥保存在系统钥匙串中，之后不再显示。",
+  ],
   inFile: [
     (file: string) => `It is kept in ${file}, which only you can read, and never shown again.`,
     (file) => `密钥保存在只有你能读取的 ${file} 中，之后不再显示。`,
@@ -48,7 +51,10 @@ const t = words({
     "没有发现正在运行且带有支持工具调用模型的 Ollama。启动后，模型会显示在这里。",
   ],
   known: ["You have this model already. Saving replaces its settings.", "已有这个模型，保存会覆盖它的设置。"],
-  downloading: [(done: string, of: string) => `Downloading: ${done} of ${of}`, (done, of) => `正在下载：${done} / ${of}`],
+  downloading: [
+    (done: string, of: string) => `Downloading: ${done} of ${of}`,
+    (done, of) => `正在下载：${done} / ${of}`,
+  ],
   connecting: ["Starting the download", "正在开始下载"],
   testing: ["Waiting for the model's answer", "正在等待模型响应"],
   anyway: ["Save anyway", "仍然保存"],
@@ -119,7 +125,15 @@ export function ModelForm({ list, provider, editing, action, onDone }: Props) {
         )}
         {!provider.base_url && !local && key}
         {!editing && (
-          <Anchor component="button" type="button" size="sm" c="dimmed" w="fit-content" aria-expanded={more} onClick={() => setMore(!more)}>
+          <Anchor
+            component="button"
+            type="button"
+            size="sm"
+            c="dimmed"
+            w="fit-content"
+            aria-expanded={more}
+            onClick={() => setMore(!more)}
+          >
             <Group component="span" gap={4}>
               {more ? <ChevronDown size={16} /> : <ChevronRight size={16} />}
               {t.more}
@@ -168,7 +182,14 @@ function KeyField({ list, provider, editing, moved, fields, set }: KeyProps) {
         <>
           {list.keyring ? t.inKeyring : t.inFile(list.key_file)}{" "}
           {provider.key_page && (
-            <Anchor inherit href={provider.key_page} target="_blank" rel="noreferrer" underline="always" c="var(--good)">
+            <Anchor
+              inherit
+              href={provider.key_page}
+              target="_blank"
+              rel="noreferrer"
+              underline="always"
+              c="var(--good)"
+            >
               {t.getKey}
             </Anchor>
           )}
@@ -187,7 +208,14 @@ function KeyField({ list, provider, editing, moved, fields, set }: KeyProps) {
 }
 
 function Waiting({ download, testing }: { download?: Schemas["ModelDownload"]; testing: boolean }) {
-  if (!download) return testing && <Text size="sm" c="dimmed" role="status">{t.testing}</Text>;
+  if (!download)
+    return (
+      testing && (
+        <Text size="sm" c="dimmed" role="status">
+          {t.testing}
+        </Text>
+      )
+    );
   const { done, total } = download;
   const text = done ? t.downloading(size(done), total ? size(total) : "?") : t.connecting;
   return (

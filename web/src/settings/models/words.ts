@@ -17,7 +17,10 @@ export const causes = words({
   billing: ["The account has no credit.", "账户余额不足。"],
   unreachable: ["No model answered at that address.", "该地址没有模型响应。"],
   busy: ["The provider is busy or failing. Try again shortly.", "服务繁忙或出错，请稍后再试。"],
-  refused: ["The request was refused. Check the model's name and address.", "请求被拒绝，请检查模型名称和地址。"],
+  refused: [
+    "The request was refused. Check the model's name and address.",
+    "请求被拒绝，请检查模型名称和地址。",
+  ],
 });
 
 export const said = words({

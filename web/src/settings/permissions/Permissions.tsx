@@ -20,14 +20,20 @@ const t = words({
   noRules: ["No rules. The access level alone decides.", "还没有规则，一切由权限级别决定。"],
   add: ["Add a rule", "添加规则"],
   remove: ["Remove", "删除"],
-  removeRule: [(pattern: string) => `Remove the rule on ${pattern}`, (pattern) => `删除关于 ${pattern} 的规则`],
+  removeRule: [
+    (pattern: string) => `Remove the rule on ${pattern}`,
+    (pattern) => `删除关于 ${pattern} 的规则`,
+  ],
   sure: ["Remove this rule?", "删除这条规则？"],
   loss: [
     (pattern: string) => `It will no longer hold tasks back from ${pattern}, running ones included.`,
     (pattern) => `删除后，它不再限制任务使用 ${pattern}，正在运行的任务也一样。`,
   ],
   grants: ["Grants", "授权"],
-  grantsAbout: ["What you approved for a whole task, or until a date.", "你批准在整个任务内或某个日期前有效的操作。"],
+  grantsAbout: [
+    "What you approved for a whole task, or until a date.",
+    "你批准在整个任务内或某个日期前有效的操作。",
+  ],
   noGrants: ["No grants are in force.", "当前没有生效的授权。"],
   revoke: ["Revoke", "撤回"],
   until: [(when: string) => `Until ${when}`, (when) => `有效至 ${when}`],

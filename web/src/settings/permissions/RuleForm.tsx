@@ -26,7 +26,10 @@ const t = words({
 });
 
 const hints = words({
-  path: ["A folder includes its contents. *.pem matches at any depth.", "文件夹包含其中的全部内容。*.pem 匹配任意层级。"],
+  path: [
+    "A folder includes its contents. *.pem matches at any depth.",
+    "文件夹包含其中的全部内容。*.pem 匹配任意层级。",
+  ],
   host: ["With no https:// and no path.", "不含 https:// 和路径。"],
   command: ["* stands for any arguments, or none.", "* 代表任意参数，也可以没有参数。"],
   package: ["Alone, or after pip:, npm: or conda:.", "可以单独写，也可以加上 pip:、npm: 或 conda:。"],

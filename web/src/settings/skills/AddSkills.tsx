@@ -1,0 +1,60 @@
+import { Button, Group, Stack, TextInput } from "@mantine/core";
+import { useSetState } from "@mantine/hooks";
+import { $api } from "../../api/client";
+import { words } from "../../words/language";
+import { Failed, IN_PLACE } from "../parts";
+import { Offers } from "./Offers";
+
+const t = words({
+  location: ["Folder, zip or git URL", "文件夹、zip 或 git 地址"],
+  about: ["You see what it contains before anything is installed.", "安装前会先显示其中的内容。"],
+  branch: ["Branch, tag or commit (optional)", "分支、标签或提交（可选）"],
+  look: ["Look inside", "查看内容"],
+});
+
+export function AddSkills({ onDone }: { onDone: () => void }) {
+  const [{ location, branch }, set] = useSetState({ location: "", branch: "" });
+  const offers = $api.useMutation("post", "/api/skills/offers", IN_PLACE);
+  const remote = /:\/\/|@|^[\w.]+\.(com|org)\//.test(location);
+  if (offers.data) {
+    return (
+      <Offers wanted={offers.variables.body} offers={offers.data} onBack={offers.reset} onDone={onDone} />
+    );
+  }
+  return (
+    <form
+      onSubmit={(event) => {
+        event.preventDefault();
+        offers.mutate({ body: { location, branch: remote ? branch : "" } });
+      }}
+    >
+      <Stack>
+        <TextInput
+          label={t.location}
+          description={t.about}
+          placeholder="~/Downloads/invoices.zip"
+          required
+          withAsterisk={false}
+          spellCheck={false}
+          autoCapitalize="off"
+          data-autofocus
+          value={location}
+          onChange={({ target }) => set({ location: target.value })}
+        />
+        {remote && (
+          <TextInput
+            label={t.branch}
+            value={branch}
+            onChange={({ target }) => set({ branch: target.value })}
+          />
+        )}
+        <Failed error={offers.error} />
+        <Group justify="flex-end">
+          <Button type="submit" loading={offers.isPending}>
+            {t.look}
+          </Button>
+        </Group>
+      </Stack>
+    </form>
+  );
+}
