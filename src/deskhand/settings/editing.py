@@ -20,7 +20,7 @@ class Edit:
 
         self.before = parse(text, folders)
         self._folders = folders
-        self._document = tomlkit.parse(text)
+        self._document = tomlkit.parse(text and text.removesuffix("\n") + "\n")
 
     def set(self, keys: Sequence[str], value: object) -> None:
         """Such as `("models", "ollama:qwen3", "window")`. None goes back to the default."""
@@ -40,7 +40,7 @@ class Edit:
         from tomlkit.items import InlineTable
 
         table: Any = self._document
-        # tomlkit garbles a table with a header under a dotted key.
+        # Under a dotted key, tomlkit puts a header above the keys that follow, which moves them.
         dotted = {key.key for key, _ in self._document.body if key and key.is_dotted()}
         for depth, key in enumerate(keys, 1):
             if key not in table:

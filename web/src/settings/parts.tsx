@@ -83,10 +83,12 @@ export function Tag({ tone, children }: { tone?: Tone; children: ReactNode }) {
   );
 }
 
+const reveal = (element: HTMLElement | null) => void element?.scrollIntoView({ block: "nearest" });
+
 export function Notice({ tone, title, children }: { tone?: Tone; title?: string; children?: ReactNode }) {
   const Icon = tone === "good" ? CircleCheck : tone ? CircleAlert : Info;
   return (
-    <div className={css.notice} data-tone={tone} role={tone === "bad" ? "alert" : "status"}>
+    <div className={css.notice} data-tone={tone} {...(tone === "bad" ? { role: "alert", ref: reveal } : { role: "status" })}>
       <Icon size={16} />
       <div className={css.about}>
         {title && (
@@ -129,6 +131,7 @@ export function Dialog({ title, ...rest }: DialogProps) {
           {title}
         </Text>
       }
+      className={css.dialog}
       size={600}
       padding="lg"
       fullScreen={useIsPhone()}

@@ -8,10 +8,7 @@ import { words } from "../words/language";
 
 const t = words({
   title: ["Welcome to Deskhand", "欢迎使用 Deskhand"],
-  about: [
-    "Choose the model that does the thinking. You can change it at any time.",
-    "先选择一个模型，之后可以随时更换。",
-  ],
+  about: ["Choose a model to work with. You can change it later.", "先选择一个模型，之后可以随时更换。"],
   start: ["Test and start", "测试并开始"],
   later: ["Later", "稍后设置"],
 });

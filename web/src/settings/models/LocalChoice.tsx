@@ -32,8 +32,8 @@ export function LocalChoice({ offered, name, set }: Props) {
   }
   return (
     <>
-      <Radio.Group aria-label={t.model} value={own ? "file" : name} onChange={choose}>
-        <Stack gap="sm">
+      <Radio.Group label={t.model} value={own ? "file" : name} onChange={choose}>
+        <Stack gap="sm" mt="xs">
           {offered.map((each) => (
             <Radio key={each} value={each} label={each} description={about[each]} autoFocus={each === name} />
           ))}

@@ -51,10 +51,7 @@ const t = words({
     "没有发现正在运行且带有支持工具调用模型的 Ollama。启动后，模型会显示在这里。",
   ],
   known: ["You have this model already. Saving replaces its settings.", "已有这个模型，保存会覆盖它的设置。"],
-  downloading: [
-    (done: string, of: string) => `Downloading: ${done} of ${of}`,
-    (done, of) => `正在下载：${done} / ${of}`,
-  ],
+  downloading: [(amount: string) => `Downloading: ${amount}`, (amount) => `正在下载：${amount}`],
   connecting: ["Starting the download", "正在开始下载"],
   testing: ["Waiting for the model's answer", "正在等待模型响应"],
   anyway: ["Save anyway", "仍然保存"],
@@ -217,10 +214,10 @@ function Waiting({ download, testing }: { download?: Schemas["ModelDownload"]; t
       )
     );
   const { done, total } = download;
-  const text = done ? t.downloading(size(done), total ? size(total) : "?") : t.connecting;
+  const text = done ? t.downloading([done, total].filter(Boolean).map(size).join(" / ")) : t.connecting;
   return (
     <Stack gap={6}>
-      <Progress aria-label={text} value={total ? (done / total) * 100 : 0} />
+      <Progress aria-label={text} value={total ? Math.floor((done / total) * 100) : 100} animated={!total} />
       <Text size="sm" c="dimmed">
         {text}
       </Text>

@@ -16,6 +16,8 @@ type Model = Schemas["ModelView"];
 const t = words({
   default: ["Default", "默认"],
   environment: ["From the environment", "来自环境变量"],
+  unready: ["Not ready", "暂不可用"],
+  addKey: ["Add the key", "添加密钥"],
   here: ["This computer", "本机"],
   window: [(tokens: string) => `${tokens} tokens`, (tokens) => `${tokens} token`],
   vision: ["Sees images", "能看图片"],
@@ -53,16 +55,23 @@ export function ModelRow({ model, isDefault }: { model: Model; isDefault: boolea
     <>
       {model.name || model.id}
       {isDefault && <Tag tone="good">{t.default}</Tag>}
+      {model.problem && <Tag tone="warn">{t.unready}</Tag>}
       {model.overridden_by.length > 0 && <Tag>{t.environment}</Tag>}
     </>
   );
-  const problem = model.problem && <Notice tone="warn">{fromServer(model.problem)}</Notice>;
+  const keyless = Boolean(model.base_url && model.key_name && !model.key_place);
+  const problem = model.problem && !keyless && <Notice tone="warn">{fromServer(model.problem)}</Notice>;
   return (
     <Row
       name={name}
       about={facts(model).filter(Boolean).join(" · ")}
       below={problem || (trial.data && <TrialResult trial={trial.data} />)}
     >
+      {keyless && (
+        <Button variant="default" size="xs" onClick={dialog.open}>
+          {t.addKey}
+        </Button>
+      )}
       {!model.problem && (
         <Button
           variant="default"

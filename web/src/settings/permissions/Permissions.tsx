@@ -129,7 +129,7 @@ function GrantRow({ grant }: { grant: Schemas["Grant"] }) {
       {grant.until ? (
         t.until(moment(grant.until))
       ) : (
-        <Text component={Link} href={`/tasks/${grant.task}`} inherit td="underline">
+        <Text component={Link} href={`/tasks/${grant.task}`} inherit c="inherit" td="underline">
           {t.forTask}
         </Text>
       )}
