@@ -131,8 +131,8 @@ async def remove(desk: Desk, spec: str) -> None:
 
 async def assign(desk: Desk, roles: Mapping[Role, str | None]) -> None:
     usable = [view.id for view in (await list_all(desk)).models]
-    if stray := next((spec for spec in roles.values() if spec is not None and spec not in usable), None):
-        raise WrongCall(f"{stray} is not among the models that can be used. Add it first.")
+    if strays := [spec for spec in roles.values() if spec is not None and spec not in usable]:
+        raise WrongCall(f"{strays[0]!r} is not among the models that can be used. Add it first.")
 
     def write() -> None:
         with editing(desk.folders) as edit:

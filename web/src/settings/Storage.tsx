@@ -48,7 +48,12 @@ export default function Storage() {
                 <Row
                   name={t.used(size(used), size(undo_quota))}
                   about={t.disk(size(free_on_disk))}
-                  below={<Progress aria-label={t.title} value={Math.min(Math.ceil((used / undo_quota) * 100), 100)} />}
+                  below={
+                    <Progress
+                      aria-label={t.title}
+                      value={Math.min(Math.ceil((used / undo_quota) * 100), 100)}
+                    />
+                  }
                 />
                 <Row name={t.quota} about={t.quotaAbout}>
                   <Limit

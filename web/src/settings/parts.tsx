@@ -88,7 +88,11 @@ const reveal = (element: HTMLElement | null) => void element?.scrollIntoView({ b
 export function Notice({ tone, title, children }: { tone?: Tone; title?: string; children?: ReactNode }) {
   const Icon = tone === "good" ? CircleCheck : tone ? CircleAlert : Info;
   return (
-    <div className={css.notice} data-tone={tone} {...(tone === "bad" ? { role: "alert", ref: reveal } : { role: "status" })}>
+    <div
+      className={css.notice}
+      data-tone={tone}
+      {...(tone === "bad" ? { role: "alert", ref: reveal } : { role: "status" })}
+    >
       <Icon size={16} />
       <div className={css.about}>
         {title && (

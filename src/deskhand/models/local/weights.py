@@ -1,5 +1,6 @@
 """Where a local model's GGUF file is, or comes from."""
 
+import os
 import re
 from pathlib import Path
 
@@ -15,7 +16,7 @@ def full_name(name: str) -> str:
     if hub_path(name):
         return name
     if name.lower().endswith(".gguf") and not name.startswith("hf:"):
-        return str(Path(name).expanduser().absolute())
+        return str(Path(os.path.expanduser(name)).absolute())
     raise WrongCall(
         f"There is no local model called {name!r}. Name {' or '.join(provider_named('local').models)}, "
         "the path of a .gguf file, or one on Hugging Face as hf:OWNER/REPOSITORY/FILE.gguf."

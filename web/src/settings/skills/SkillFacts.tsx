@@ -4,6 +4,7 @@ import type { Schemas } from "../../api/client";
 import { accessLevels } from "../../words/common";
 import { count, size } from "../../words/figures";
 import { words } from "../../words/language";
+import { skillWords } from "../../words/skills";
 import css from "./SkillFacts.module.css";
 import { spelled } from "./words";
 
@@ -59,7 +60,7 @@ export function SkillFacts({ skill, instructions, files = [], left_out, edited, 
   return (
     <Stack gap="sm">
       <Text size="sm" style={{ overflowWrap: "anywhere" }}>
-        {spelled(skill.description)}
+        {spelled(skillWords(skill.name, skill.description, skill.origin).description)}
       </Text>
       <dl className={css.facts}>
         {facts.map(

@@ -1,10 +1,13 @@
-import { Anchor, Button, Switch, Text } from "@mantine/core";
+import { Anchor, Button, NativeSelect, Switch, Text } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
+import { keepPreviousData } from "@tanstack/react-query";
 import { Plus } from "lucide-react";
 import { useState } from "react";
 import { $api, type Schemas } from "../../api/client";
 import { refresh } from "../../api/queries";
+import { baseName } from "../../words/figures";
 import { words } from "../../words/language";
+import { skillWords } from "../../words/skills";
 import { Dialog, Empty, Loaded, Panel, Row, Tag } from "../parts";
 import { AddSkills } from "./AddSkills";
 import { SkillDetails, whyUnused } from "./SkillDetails";
@@ -17,13 +20,32 @@ const t = words({
   add: ["Add a skill", "添加技能"],
   none: ["You have added none yet.", "还没有添加技能。"],
   noneHere: ["This workspace has no skills of its own.", "这个工作区没有自己的技能。"],
+  workspace: ["Workspace", "工作区"],
   use: [(name: string) => `Use ${name}`, (name) => `启用 ${name}`],
   broken: ["Cannot load", "无法加载"],
 });
 
 export default function Skills() {
-  const workspace = "";
-  const query = $api.useQuery("get", "/api/skills", { params: { query: { workspace } } });
+  const known = $api.useQuery("get", "/api/workspaces");
+  const folders = known.data ? [known.data.default, ...known.data.recent] : [];
+  const [chosen, choose] = useState("");
+  const workspace = folders.includes(chosen) ? chosen : (folders[0] ?? "");
+  const query = $api.useQuery(
+    "get",
+    "/api/skills",
+    { params: { query: { workspace } } },
+    { enabled: !known.isPending, placeholderData: keepPreviousData },
+  );
+  const picker = (
+    <NativeSelect
+      aria-label={t.workspace}
+      size="xs"
+      maw={200}
+      data={folders.map((value) => ({ value, label: baseName(value) }))}
+      value={workspace}
+      onChange={({ target }) => choose(target.value)}
+    />
+  );
   const [adding, addDialog] = useDisclosure();
   const [looking, lookDialog] = useDisclosure();
   const [shown, show] = useState<Skill>();
@@ -50,6 +72,11 @@ export default function Skills() {
               <Panel title={origins.user} about={t.about} action={add}>
                 {rows("user", t.none)}
               </Panel>
+              {workspace && (
+                <Panel title={origins.workspace} action={picker}>
+                  {rows("workspace", t.noneHere)}
+                </Panel>
+              )}
               <Panel title={origins.builtin}>{rows("builtin")}</Panel>
             </>
           );
@@ -58,7 +85,11 @@ export default function Skills() {
       <Dialog title={t.add} opened={adding} onClose={addDialog.close}>
         <AddSkills onDone={addDialog.close} />
       </Dialog>
-      <Dialog title={shown?.name} opened={looking} onClose={lookDialog.close}>
+      <Dialog
+        title={shown && skillWords(shown.name, "", shown.origin).name}
+        opened={looking}
+        onClose={lookDialog.close}
+      >
         {shown && (
           <SkillDetails key={shown.folder} skill={shown} workspace={workspace} onDone={lookDialog.close} />
         )}
@@ -78,24 +109,25 @@ function SkillRow({
 }) {
   const turn = $api.useMutation("patch", "/api/skills/{name}", { onSettled: () => refresh("/api/skills") });
   const params = { path: { name: skill.name }, query: { workspace } };
+  const said = skillWords(skill.name, skill.description, skill.origin);
   const name = (
     <>
       <Anchor component="button" inherit c="inherit" ta="left" onClick={() => open(skill)}>
-        {skill.name}
+        {said.name}
       </Anchor>
       {skill.problem && <Tag tone="bad">{t.broken}</Tag>}
     </>
   );
   const about = (
     <Text inherit lineClamp={2} onClick={() => open(skill)} style={{ cursor: "pointer" }}>
-      {whyUnused(skill) ?? skill.description}
+      {whyUnused(skill) ?? said.description}
     </Text>
   );
   return (
     <Row name={name} about={about}>
       {!whyUnused(skill) && (
         <Switch
-          aria-label={t.use(skill.name)}
+          aria-label={t.use(said.name)}
           withThumbIndicator={false}
           checked={turn.isPending ? turn.variables.body.enabled : skill.enabled}
           onChange={({ target }) => turn.mutate({ params, body: { enabled: target.checked } })}
