@@ -1,8 +1,9 @@
 """Tasks through the API: they run in the server, and on through its restarts."""
 
+import os
 from itertools import islice
 
-from tests.driver import configure, eventually, outcomes
+from tests.driver import configure, eventually, home, outcomes
 from tests.scripted import Paused, call, say
 
 QUESTION = call("ask_user", questions=[{"question": "Which?", "options": ["a", "b"]}])
@@ -110,3 +111,35 @@ def test_a_wrong_call_names_its_cause(server, tmp_path):
     assert "body.prompt" in server.post("/tasks", workspace=".", status=422)["detail"]
     assert "no task" in server.get("/tasks/abc", status=404)["detail"]
     assert "8 MB" in server.post("/tasks", prompt="a" * 9_000_000, workspace=".", status=413)["detail"]
+
+
+def test_names_that_are_not_utf8_break_no_answer(server, cli, model, workspace, outside):
+    odd = os.fsdecode(b"caf\xe9")
+    (folder := workspace / odd).mkdir()
+    model.script(
+        call("run_command", command="touch \"$(printf 'caf\\351')\""),
+        call("write_file", path=str(outside / odd), content="a"),
+        say("Done."),
+    )
+    task = cli.json("run", "Go", "--workspace", folder, status=3)
+    path = f"/tasks/{task['id']}"
+
+    assert server.get(path) == task
+    server.post(f"{path}/approve", for_task=True)
+    assert server.rested(task)["state"] == "completed"
+    for part in ("status", "changes", "changes/1/files", "undo", "record", "conversation"):
+        server.get(f"{path}/{part}")
+    assert len(server.get("/grants")) == 1
+    with server.events(f"{path}/events") as events:
+        assert next(events)["data"]["workspace"] == str(folder)
+
+
+def test_a_reader_who_leaves_half_way_is_followed_no_longer(server, model):
+    model.script(*(call("read_file", path=f"absent{n}") for n in range(10)), say("Done."))
+    task = server.run()
+
+    for _ in range(5):
+        with server.events(f"/tasks/{task['id']}/events") as events:
+            next(events)
+
+    eventually(lambda: not list(home().glob(f"run/listeners/{task['id']}.*")))

@@ -7,6 +7,7 @@ from fastapi.security import HTTPBearer
 
 from deskhand.desk.service import Service
 from deskhand.server.credentials import Credentials
+from deskhand.server.encoding import Json
 from deskhand.server.failures import RESPONSES, handle_failures
 from deskhand.server.guard import Guard
 from deskhand.server.pages import Pages
@@ -58,7 +59,9 @@ def api() -> FastAPI:
     # It only describes the credential. The guard is what wants it.
     guarded = APIRouter(dependencies=[Depends(HTTPBearer(auto_error=False))], responses=RESPONSES)
     for part in _PARTS:
-        guarded.include_router(part.router, tags=[_part(part.__name__)])
+        guarded.include_router(part.router, tags=[_part(part.__name__)], default_response_class=Json)
+    # With a class of response named, FastAPI would no longer stream a line at a time.
+    guarded.include_router(models.streaming, tags=["models"])
     app.include_router(guarded, prefix="/api")
     app.include_router(sessions.unguarded, prefix="/api")
     handle_failures(app)

@@ -1,5 +1,7 @@
 """What routes are handed."""
 
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack
 from typing import Annotated
 
 from fastapi import Depends, Request
@@ -37,3 +39,12 @@ async def _log(service: TheService, id: str) -> TaskLog:
 TheDesk = Annotated[Desk, Depends(_desk)]
 Log = Annotated[TaskLog, Depends(_log)]
 """The task that `{id}` names."""
+
+
+async def _ending() -> AsyncIterator[AsyncExitStack]:
+    async with AsyncExitStack() as stack:
+        yield stack
+
+
+Ending = Annotated[AsyncExitStack, Depends(_ending)]
+"""Unwound when the answer ends. FastAPI leaves a route's own generator unclosed when its reader goes."""

@@ -4,9 +4,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from deskhand.core.codec import canonical
 from deskhand.desk.conversation import pages
 from deskhand.desk.conversation.cards import StepInFull, Unabridged
+from deskhand.server.encoding import Json
 from deskhand.server.given import Log, TheService
 
 router = APIRouter(prefix="/tasks/{id}/conversation")
@@ -22,20 +22,15 @@ async def cards(
     since: Annotated[int | None, Query(ge=0, description="An event's number.")] = None,
 ) -> Response:
     """A page of cards, by default the latest. `since` gives all that changed between `after` and `before`."""
-    return _json(pages.page(service, log, before=before, after=after, around=around, since=since))
+    return Json(pages.page(service, log, before=before, after=after, around=around, since=since))
 
 
 @router.get("/steps/{n}", response_model=StepInFull)
 async def step_in_full(log: Log, n: int) -> Response:
-    return _json(pages.step_in_full(log.task, n))
+    return Json(pages.step_in_full(log.task, n))
 
 
 @router.get("/texts/{seq}", response_model=Unabridged)
 async def unabridged(log: Log, seq: int) -> Response:
     """A reply's reasoning, or a compaction's summary."""
-    return _json(pages.unabridged(log, seq))
-
-
-def _json(value: object) -> Response:
-    """Unlike the usual encoder, this can write the name of a file that is not UTF-8."""
-    return Response(canonical(value), media_type="application/json")
+    return Json(pages.unabridged(log, seq))

@@ -1,7 +1,6 @@
 """Server-sent events."""
 
 from collections.abc import AsyncIterator
-from contextlib import aclosing
 from typing import Annotated
 
 from fastapi import APIRouter, Header, Query
@@ -11,7 +10,7 @@ from deskhand.core.events import Record
 from deskhand.desk import live
 from deskhand.desk.service import ends_draft
 from deskhand.desk.views import moment, plain
-from deskhand.server.given import Log, TheService
+from deskhand.server.given import Ending, Log, TheService
 
 router = APIRouter()
 
@@ -20,6 +19,7 @@ router = APIRouter()
 async def events(
     service: TheService,
     log: Log,
+    ending: Ending,
     after: Annotated[int, Query(ge=0)] = 0,
     brief: Annotated[bool, Query(description="Leave out each event's `data`.")] = False,
     last_event_id: Annotated[int, Header(ge=0)] = 0,
@@ -28,20 +28,22 @@ async def events(
 
     What has streamed so far comes again on connecting. An event with `ends_progress` replaces or voids it.
     """
-    async with aclosing(live.happenings(service, log, max(after, last_event_id))) as happenings:
-        async for each in happenings:
-            if isinstance(each, Record):
-                head = {"seq": each.seq, "at": moment(each.at), "type": type(each.event).__name__}
-                rest = {} if brief else {"actor": plain(each.actor), "data": plain(each.event)}
-                ending = {"ends_progress": True} if ends_draft(each.event) else {}
-                yield ServerSentEvent(data=head | ending | rest, id=str(each.seq))
-            else:
-                yield ServerSentEvent(data=plain(each), event="progress")
+    happenings = live.happenings(service, log, max(after, last_event_id))
+    ending.push_async_callback(happenings.aclose)
+    async for each in happenings:
+        if isinstance(each, Record):
+            head = {"seq": each.seq, "at": moment(each.at), "type": type(each.event).__name__}
+            rest = {} if brief else {"actor": plain(each.actor), "data": plain(each.event)}
+            last = {"ends_progress": True} if ends_draft(each.event) else {}
+            yield ServerSentEvent(data=head | last | rest, id=str(each.seq))
+        else:
+            yield ServerSentEvent(data=plain(each), event="progress")
 
 
 @router.get("/changes", response_class=EventSourceResponse)
-async def changes(service: TheService) -> AsyncIterator[ServerSentEvent]:
+async def changes(service: TheService, ending: Ending) -> AsyncIterator[ServerSentEvent]:
     """A message at once, and another whenever any task has changed."""
-    async with aclosing(live.changes(service)) as rings:
-        async for _ in rings:
-            yield ServerSentEvent(data="changed")
+    rings = live.changes(service)
+    ending.push_async_callback(rings.aclose)
+    async for _ in rings:
+        yield ServerSentEvent(data="changed")

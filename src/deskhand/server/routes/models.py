@@ -1,7 +1,6 @@
 """Models and their keys. A key goes in and never comes out."""
 
 from collections.abc import AsyncIterable
-from contextlib import aclosing
 from typing import Annotated
 
 from fastapi import APIRouter
@@ -10,10 +9,11 @@ from pydantic import Field, SecretStr
 from deskhand.desk import model_setup, models
 from deskhand.models.choice import SMALLEST_WINDOW
 from deskhand.models.drafts import Draft
-from deskhand.server.given import Body, Line, TheDesk
+from deskhand.server.given import Body, Ending, Line, TheDesk
 from deskhand.settings.schema import Price
 
 router = APIRouter()
+streaming = APIRouter()
 
 
 class ModelDraft(Body):
@@ -77,12 +77,15 @@ async def test_model(desk: TheDesk, body: ModelDraft) -> model_setup.ModelTrial:
     return await model_setup.test(desk, body.draft())
 
 
-@router.post("/models/download")
-async def download_model(desk: TheDesk, body: LocalModel) -> AsyncIterable[model_setup.ModelDownload]:
+@streaming.post("/models/download")
+async def download_model(
+    desk: TheDesk, body: LocalModel, ending: Ending
+) -> AsyncIterable[model_setup.ModelDownload]:
     """Fetches a local model while the connection lasts. The last line has `finished` or a `problem`."""
-    async with aclosing(model_setup.download(desk, body.name)) as reports:
-        async for report in reports:
-            yield report
+    reports = model_setup.download(desk, body.name)
+    ending.push_async_callback(reports.aclose)
+    async for report in reports:
+        yield report
 
 
 @router.get("/providers")

@@ -9,11 +9,11 @@ from fastapi import APIRouter, Depends, Query
 from starlette.responses import Response, StreamingResponse
 from starlette.types import Send
 
-from deskhand.core.codec import canonical
 from deskhand.core.errors import DeskhandError
 from deskhand.core.messages import Image
 from deskhand.core.previews import Aspect, FileFacts, Preview
 from deskhand.desk.previews import TaskFile
+from deskhand.server.encoding import Json
 from deskhand.server.given import Log, TheDesk
 
 router = APIRouter(prefix="/tasks/{id}/file")
@@ -60,10 +60,7 @@ async def preview_file(
     file: File, sheet: str | None = None, page: PageNumber = None, as_text: bool = False
 ) -> Response:
     """`sheet` and `page` choose a table's rows. `as_text` gives a document's words and not its pages."""
-    # A name or a cell can hold half a character, which only this encoder can write.
-    return Response(
-        canonical(await file.preview(Aspect(sheet, page, as_text))), media_type="application/json"
-    )
+    return Json(await file.preview(Aspect(sheet, page, as_text)))
 
 
 @router.get("/pictures")

@@ -7,7 +7,6 @@ from fastapi import APIRouter
 from pydantic import Field
 
 from deskhand.desk import skill_offers, skills
-from deskhand.server.encodable import encodable
 from deskhand.server.given import Body, Line, TheDesk
 from deskhand.skills.sources import MOST_SKILLS
 from deskhand.skills.views import SkillView
@@ -44,13 +43,13 @@ class KeptCopies:
 @router.get("")
 async def list_skills(desk: TheDesk, workspace: Line = "") -> list[SkillView]:
     """With a workspace, its own too. A task can load those whose `state` is `enabled`."""
-    return encodable(await skills.list_all(desk, workspace or None))
+    return await skills.list_all(desk, workspace or None)
 
 
 @router.post("/offers")
 async def offer_skills(desk: TheDesk, body: SkillsWanted) -> list[skill_offers.SkillOffer]:
     """What the source holds, and what installing it would change. Nothing is changed."""
-    return encodable(await skill_offers.show(desk, body.wanted()))
+    return await skill_offers.show(desk, body.wanted())
 
 
 @router.post("")
@@ -61,13 +60,13 @@ async def install_skills(desk: TheDesk, body: SkillsAccepted) -> KeptCopies:
 
 @router.get("/{name}")
 async def show_skill(desk: TheDesk, name: Line, workspace: Line = "") -> skills.SkillDetails:
-    return encodable(await skills.details(desk, name, workspace or None))
+    return await skills.details(desk, name, workspace or None)
 
 
 @router.patch("/{name}")
 async def switch_skill(desk: TheDesk, name: Line, body: SkillSwitch, workspace: Line = "") -> SkillView:
     """For every skill of this name, in every workspace."""
-    return encodable(await skills.set_enabled(desk, name, workspace or None, enabled=body.enabled))
+    return await skills.set_enabled(desk, name, workspace or None, enabled=body.enabled)
 
 
 @router.delete("/{name}")
