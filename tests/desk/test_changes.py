@@ -2,10 +2,14 @@
 
 import shutil
 
-from deskhand.desk import changes, record
+import pytest
+
+from deskhand.core.errors import DeskhandError
+from deskhand.desk import changes, record, undo
 from deskhand.desk.desk import Desk
 from deskhand.host import comparing
-from tests.driver import configure, home
+from tests.desk.crashing import processes_in
+from tests.driver import configure, eventually, home
 from tests.scripted import call, say, together
 
 
@@ -101,3 +105,19 @@ async def test_pages_hold_each_step_and_file_once(desk, model, monkeypatch):
         pages.append(record.page(log, pages[-1].next))
     told = [[each.n if each.kind == "step" else each.what for each in page.entries] for page in pages]
     assert told == [["created", "message"], [1, 2, 3, 4], [5, "reply"], ["completed"]]
+
+
+async def test_undo_asks_about_a_cut_step_that_nobody_has_recovered_yet(cli, model, workspace):
+    model.script(run("touch began; sleep 300"))
+    process = cli.start("run", "Go")
+    eventually((workspace / "began").exists)
+    process.kill()
+    process.wait()
+    eventually(lambda: not processes_in(workspace))
+    (workspace / "mine").touch()
+
+    async with Desk("test") as desk:
+        [task] = await desk.catalog.tasks(1)
+        with pytest.raises(DeskhandError, match="was cut off"):
+            await undo.restore(desk, await desk.open(task.id), 1, despite_unknown=False)
+    assert (workspace / "mine").exists()

@@ -47,11 +47,17 @@ async def preview(desk: Desk, task: Task, before: int) -> Report:
     return await desk.computer(task.id, task.workspace).preview(Revert(steps)) if steps else Report()
 
 
-async def undo(desk: Desk, log: TaskLog, before: int = 1) -> Report:
+async def undo(desk: Desk, log: TaskLog, before: int = 1, *, despite_unknown: bool = True) -> Report:
     task = log.task
     async with holding(desk, log) as agent:
         if not agent:
             raise WrongCall(f"Task {task.id} is running. Stop it first: `deskhand stop {task.id}`.")
+        # Only now, since taking the lease is what finds a step that a dead runner left.
+        if (unknown := unknown_from(task, before)) and not despite_unknown:
+            raise DeskhandError(
+                f"Step {unknown[-1]} was cut off, so changes that others made soon after count among "
+                "its own. Nothing was undone. Look at the preview, and confirm it."
+            )
         if not (foreseen := await preview(desk, task, before)).files and not _after_a_cut_undo(task):
             return foreseen
         arguments = {"before": before, "steps": [step.n for step in steps_from(task, before)]}
@@ -70,12 +76,8 @@ async def foresee(desk: Desk, task: Task, before: int) -> Restoration:
 
 async def restore(desk: Desk, log: TaskLog, before: int, *, despite_unknown: bool) -> Restoration:
     task, known = log.task, len(log.task.steps)
-    if (unknown := unknown_from(task, before)) and not despite_unknown:
-        raise DeskhandError(
-            f"Step {unknown[-1]} was cut off, so changes that others made soon after count among its own. "
-            "Nothing was undone. Look at the preview, and confirm it."
-        )
-    report = await undo(desk, log, before)
+    unknown = unknown_from(task, before)
+    report = await undo(desk, log, before, despite_unknown=despite_unknown)
     own = (step.n for step in reversed(task.steps[known:]) if step.undoes_from == before)
     return _restoration(report, unknown, next(own, None))
 
