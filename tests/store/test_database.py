@@ -11,7 +11,10 @@ from deskhand.core.events import SYSTEM, Revoked
 from deskhand.store import migrations
 from deskhand.store.journal import DESK
 from tests.driver import home
+from tests.scripted import say
 from tests.watching import count, rows
+
+FORMAT = len(migrations.MIGRATIONS)
 
 
 def foreign(path, version):
@@ -47,9 +50,9 @@ async def test_a_migration_backs_up_first(task, desk, monkeypatch):
 
     assert (await desk.show(task)).reply == "Done."
 
-    assert (rows("PRAGMA user_version"), rows("SELECT * FROM later")) == ([(2,)], [])
-    with closing(sqlite3.connect(home() / "journal.format-1.backup")) as backup:
-        assert backup.execute("PRAGMA user_version").fetchall() == [(1,)]
+    assert (rows("PRAGMA user_version"), rows("SELECT * FROM later")) == ([(FORMAT + 1,)], [])
+    with closing(sqlite3.connect(home() / f"journal.format-{FORMAT}.backup")) as backup:
+        assert backup.execute("PRAGMA user_version").fetchall() == [(FORMAT,)]
         assert backup.execute("SELECT * FROM events").fetchall() == rows("SELECT * FROM events")
 
 
@@ -59,7 +62,7 @@ async def test_a_migration_that_fails_half_way_changes_nothing(task, desk, monke
         with pytest.raises(DeskhandError, match="could not be read or written"):
             await desk.show(task)
 
-    assert rows("PRAGMA user_version") == [(1,)]
+    assert rows("PRAGMA user_version") == [(FORMAT,)]
     assert (await desk.show(task)).reply == "Done."
 
 
@@ -74,3 +77,20 @@ async def test_a_database_moved_away_without_its_log_gives_a_clean_start(task, j
 
     [left] = home().glob("*.left")
     assert left.read_bytes() == (tmp_path / "log").read_bytes()
+
+
+def test_a_journal_of_the_first_format_is_listed_searched_and_whole(cli, model, monkeypatch):
+    model.script(say("The ledger is fine."))
+    task = cli.json("run", "Go")
+    events, heads = rows("SELECT * FROM events"), rows("SELECT list, seq, hash, signature, epoch FROM heads")
+    for path in home().glob("journal.db*"):
+        path.unlink()
+    with monkeypatch.context() as first:
+        first.setattr(migrations, "MIGRATIONS", migrations.MIGRATIONS[:1])
+        migrations.migrate(home() / "journal.db")
+    for table, old in (("events", events), ("heads", heads)):
+        for row in old:
+            rows(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", *row)
+
+    assert [each["id"] for each in cli.json("tasks") + cli.json("search", "ledger")] == [task["id"]] * 2
+    assert cli.json("audit", "verify")["events"] == len(events)

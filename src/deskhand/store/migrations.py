@@ -17,12 +17,27 @@ MIGRATIONS = [
         version INTEGER NOT NULL, data TEXT NOT NULL, payloads TEXT NOT NULL, hash TEXT NOT NULL,
         PRIMARY KEY (list, seq)
     );
-    CREATE INDEX events_with_payloads ON events (payloads) WHERE payloads != '[]';
     CREATE TABLE heads (
         list TEXT PRIMARY KEY, seq INTEGER NOT NULL, hash TEXT NOT NULL, signature TEXT NOT NULL,
-        epoch INTEGER NOT NULL DEFAULT 0, listed INTEGER NOT NULL DEFAULT 0
+        epoch INTEGER NOT NULL DEFAULT 0
     );
+    CREATE TABLE tasks (
+        id TEXT PRIMARY KEY, seq INTEGER NOT NULL, created REAL NOT NULL, updated REAL NOT NULL,
+        state TEXT NOT NULL, attention REAL, summary TEXT NOT NULL
+    );
+    CREATE INDEX tasks_by_update ON tasks (updated);
+    CREATE INDEX tasks_by_attention ON tasks (attention) WHERE attention IS NOT NULL;
+    CREATE INDEX tasks_pending ON tasks (created) WHERE state = 'pending';
+    CREATE VIRTUAL TABLE passages USING fts5 (
+        words, task UNINDEXED, seq UNINDEXED, author UNINDEXED, text UNINDEXED
+    );
+    """,
+    # The projections are made anew, and catch up when they are next read.
+    """
+    CREATE INDEX events_with_payloads ON events (payloads) WHERE payloads != '[]';
+    ALTER TABLE heads ADD COLUMN listed INTEGER NOT NULL DEFAULT 0;
     CREATE INDEX heads_ahead ON heads (list) WHERE listed < seq;
+    DROP TABLE tasks;
     CREATE TABLE tasks (
         id TEXT PRIMARY KEY, created REAL NOT NULL, updated REAL NOT NULL, state TEXT NOT NULL,
         attention REAL, pinned INTEGER NOT NULL, archived INTEGER NOT NULL, summary TEXT NOT NULL
@@ -31,10 +46,11 @@ MIGRATIONS = [
     CREATE INDEX tasks_waiting ON tasks (pinned, updated, id) WHERE state = 'waiting_user';
     CREATE INDEX tasks_by_attention ON tasks (attention) WHERE attention IS NOT NULL;
     CREATE INDEX tasks_pending ON tasks (created) WHERE state = 'pending';
+    DROP TABLE passages;
     CREATE VIRTUAL TABLE passages USING fts5 (
         task UNINDEXED, seq UNINDEXED, author UNINDEXED, tags, text, prefix = '2 3', columnsize = 0
     );
-    """
+    """,
 ]
 
 
@@ -55,6 +71,8 @@ def migrate(path: Path) -> None:
         if version < len(MIGRATIONS):
             with closing(sqlite3.connect(path.with_suffix(f".format-{version}.backup"))) as backup:
                 connection.backup(backup)
+            # Otherwise a dropped table's words would outlast the deletion of their task.
+            connection.execute("PRAGMA secure_delete = ON")
             _upgrade(connection, version)
 
 
