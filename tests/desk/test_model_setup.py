@@ -157,3 +157,12 @@ async def test_a_download_ends_with_the_file_or_its_problem(desk, vendor, monkey
     assert (good.finished, good.done, bad.finished) == (True, 8, False)
     assert (desk.folders.data / "models/o/r/a.gguf").read_bytes() == b"GGUF1234"
     assert "HTTP 404" in bad.problem
+
+
+async def test_moving_a_model_that_borrowed_a_providers_key_leaves_that_key(desk, vendor, elsewhere):
+    configure(f'[models."{OWN}"]\nbase_url = "{vendor.url}"\nkey_name = "DEEPSEEK_API_KEY"')
+    await model_setup.save(desk, Draft("deepseek", key=KEY))
+
+    await model_setup.save(desk, Draft(OWN, elsewhere.url))
+
+    assert desk.models.keys.get("DEEPSEEK_API_KEY") == KEY

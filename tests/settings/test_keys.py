@@ -94,3 +94,11 @@ def test_a_damaged_file_is_reported_and_not_overwritten(keys, tmp_path):
         keys.save("B_KEY", "2")
 
     assert (tmp_path / "keys.json").read_text() == '{"A_KEY": "1"'
+
+
+def test_a_saved_key_is_hidden_before_it_is_first_used(keys, ring, tmp_path):
+    keys.save("A_KEY", in_keyring := "sk-first-0123456789")
+    ring.locked = True
+    Keys(Folders.find(tmp_path)).save("B_KEY", in_file := "sk-second-0123456789")
+
+    assert "sk-" not in keys.hide(f"{in_keyring} {in_file}")

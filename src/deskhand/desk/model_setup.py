@@ -14,7 +14,7 @@ from deskhand.models.drafts import Draft, drafted
 from deskhand.models.errors import ModelError
 from deskhand.models.failures import Failure
 from deskhand.models.local import engine, weights
-from deskhand.models.presets import provider_named, providers
+from deskhand.models.presets import providers
 from deskhand.settings.editing import Edit, editing
 from deskhand.settings.keys import KeyPlace
 
@@ -184,9 +184,10 @@ def _save(desk: Desk, draft: Draft, listed: ModelList) -> None:
                 # A default that was only found would otherwise give way to the new key.
                 edit.set(("model",), listed.default)
         named = {own.key_name for own in edit.after().models.values()}
+        named.update(*(provider.key_names for provider in providers().values()))
         if new.key and new.model.key_name:
             desk.models.keys.save(new.model.key_name, new.key)
-    if old.key_name and old.key_name not in (*named, *provider_named(new.model.provider).key_names):
+    if old.key_name and old.key_name not in named:
         desk.models.keys.forget(old.key_name)
 
 

@@ -112,7 +112,7 @@ def _overdue(task: Task) -> list[e.Event]:
 
 async def _take_up(desk: Desk, log: TaskLog, agent: Agent) -> None:
     task = log.task
-    if missing := desk.models.missing_key((task.turn or task.setup).model):
+    if missing := await asyncio.to_thread(desk.models.missing_key, (task.turn or task.setup).model):
         raise DeskhandError(f"{missing} Task {task.id} stays pending: `deskhand resume {task.id}` goes on.")
     ended = sorted(task.background - await agent.computer.in_background())
 

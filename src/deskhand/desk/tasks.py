@@ -1,5 +1,6 @@
 """Starting a task, and speaking to one."""
 
+import asyncio
 import os
 import re
 import secrets
@@ -47,7 +48,7 @@ async def start(
         if choices.model
         else await default_model(desk.settings, desk.folders)
     )
-    if missing := desk.models.missing_key(model):
+    if missing := await asyncio.to_thread(desk.models.missing_key, model):
         raise WrongCall(missing)
     prompt = accepted(desk, prompt)
     task_id = secrets.token_hex(6)

@@ -81,6 +81,7 @@ class Models:
         self._endpoints.clear()
 
     def missing_key(self, model: ModelRef) -> str | None:
+        """This may wait for the keyring."""
         try:
             key_for(model, self._settings, self.keys)
         except DeskhandError as error:

@@ -3,6 +3,7 @@
 import json
 import os
 import tempfile
+from contextlib import suppress
 from typing import TYPE_CHECKING, Literal
 
 from deskhand.core.errors import DeskhandError
@@ -43,6 +44,8 @@ class Keys:
 
     def hide(self, text: str) -> str:
         """Without the keys that this process knows, so that they reach neither the record nor a model."""
+        with suppress(DeskhandError):  # Whoever needs a key says what is wrong with the file.
+            self._known.update(filter(None, self._read().values()))
         for key in list(self._known):
             text = text.replace(key, HIDDEN) if len(key) >= _SHORTEST_KEY else text
         return text
@@ -59,6 +62,7 @@ class Keys:
         """Returns where the key went, in words that follow "saved in"."""
         from filelock import FileLock
 
+        self._known.add(value)
         self._folders.create()
         with FileLock(self.file.with_suffix(".lock")):
             saved = self._read()
