@@ -3,8 +3,8 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 
 from deskhand.core import events as e
 from deskhand.core.errors import DeskhandError
@@ -98,7 +98,7 @@ class Service:
         return log
 
     async def _run(self, log: TaskLog) -> None:
-        task_id = log.task.id
+        task_id, settings = log.task.id, self.desk.settings
         draft = self.drafts.setdefault(task_id, [])
 
         def on_progress(progress: Progress) -> None:
@@ -118,6 +118,8 @@ class Service:
             log.stream(Progress("status", self.obstacles[task_id]))
         finally:
             del self._runs[task_id], self.drafts[task_id]
+        if self.desk.settings is not settings:  # Its computer would go on pruning undo by the old limits.
+            await self.desk.release(task_id)
 
     async def _watch(self) -> None:
         rung = asyncio.Event()
@@ -125,7 +127,7 @@ class Service:
             while True:
                 rung.clear()
                 pause: float = _IDLE_SECONDS
-                with suppress(DeskhandError, OSError):  # The next request says what is wrong.
+                with _carrying_on():
                     pause = await self._look_round()
                 with suppress(TimeoutError):
                     async with asyncio.timeout(pause):
@@ -137,16 +139,27 @@ class Service:
         await self.follow_settings()
         catalog = self.desk.catalog
         for task_id in await catalog.needing_attention(time.time()):
-            with suppress(DeskhandError, OSError):
+            with _carrying_on():
                 if task_id not in self._runs:
                     await runner.tidy(self.desk, await self.open(task_id))
         for task_id in await catalog.runnable() if self._works else ():
-            with suppress(DeskhandError, OSError):
+            with _carrying_on():
                 if task_id not in self.obstacles:
                     await self.attend(await self.open(task_id))
         if (moment := await catalog.next_attention()) is None:
             return _IDLE_SECONDS
         return min(left, _IDLE_SECONDS) if (left := moment - time.time()) > 0 else _BUSY_SECONDS
+
+
+@contextmanager
+def _carrying_on() -> Iterator[None]:
+    """One task's trouble must not end the watch over all the others."""
+    try:
+        yield
+    except (DeskhandError, OSError):
+        pass  # The next request says what is wrong.
+    except Exception:
+        logger.exception("The watch over tasks met a fault in Deskhand.")
 
 
 def ends_draft(event: e.Event) -> bool:
