@@ -138,7 +138,7 @@ async def test_a_transcript_has_what_was_said_and_done_in_order(desk, model):
         "## You",
         "Write it",
         "## Deskhand",
-        "- Step 1, `ask_user`: done",
+        "- Step 1, `ask_user Which?`: done",
         "Which? a / b",
         "## You",
     ]

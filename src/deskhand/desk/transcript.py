@@ -10,7 +10,6 @@ from deskhand.core.requests import Plan, Questions
 from deskhand.core.task import Step, Task
 from deskhand.store.words import storable
 
-_SUBJECTS = ("path", "command", "pattern", "paths", "name")
 _LONGEST_SUBJECT = 200
 
 
@@ -58,9 +57,7 @@ def _answer(step: int, answer: str, text: str) -> str:
 
 
 def _step(task: Task, step: Step) -> str:
-    subject = next(filter(None, map(step.call.arguments.get, _SUBJECTS)), "")
-    named = " ".join(map(str, subject)) if isinstance(subject, list) else str(subject)
-    call = _code(f"{step.call.tool} {named}"[:_LONGEST_SUBJECT])
+    call = _code(f"{step.call.tool} {step.subject}"[:_LONGEST_SUBJECT])
     files = "".join(f"\n  - {file.change} {_code(file.path)}" for file in step.files)
     return f"- Step {step.n}, {call}: {task.outcome(step) or 'not finished'}{files}"
 
