@@ -8,9 +8,11 @@ import { theme, variables } from "./look/theme";
 import { Boundary } from "./shell/Boundary";
 import { Shell } from "./shell/Shell";
 import { SignedOut } from "./shell/SignedOut";
+import { useSentences } from "./words/explain";
 
 export function App() {
   const token = useToken();
+  useSentences();
   return (
     <MantineProvider theme={theme} cssVariablesResolver={variables} defaultColorScheme="auto">
       <QueryClientProvider client={queries}>

@@ -1,18 +1,19 @@
 import "@mantine/core/styles.layer.css";
 import "@mantine/notifications/styles.layer.css";
 import "./look/base.css";
-import { StrictMode } from "react";
+import { StrictMode, Suspense } from "react";
 import { createRoot } from "react-dom/client";
 import { App } from "./App";
 import { signInFromLink } from "./api/session";
 import { reloadAfterUpdates } from "./shell/updates";
+import { loadSentences } from "./words/explain";
 
 reloadAfterUpdates();
 // The app works without it, as it has to in a private window.
 navigator.serviceWorker?.register("/worker.js").catch(() => {});
-await signInFromLink();
+await Promise.all([signInFromLink(), loadSentences()]);
 createRoot(document.getElementById("root") as HTMLElement).render(
   <StrictMode>
-    <App />
+    <Suspense><App /></Suspense>
   </StrictMode>,
 );

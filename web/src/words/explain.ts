@@ -1,8 +1,33 @@
+import { use } from "react";
 import { common } from "./common";
+import { language } from "./language";
+
+let translate: ((text: string) => string) | undefined;
+let loading: Promise<void> | undefined;
+
+/** Fetches the catalogs, if the language needs them and they are not here yet. */
+export function loadSentences(): Promise<void> | undefined {
+  if (translate || language.get() !== "zh") return;
+  loading ??= import("./translating")
+    .then((module) => module.translate)
+    // English sentences are better than no app.
+    .catch(() => String)
+    .then((loaded) => {
+      translate = loaded;
+    });
+  return loading;
+}
+
+/** Suspends after a switch to Chinese until the catalogs are here, so that nothing is drawn in English first. */
+export function useSentences() {
+  language.use();
+  const pending = loadSentences();
+  if (pending) use(pending);
+}
 
 /** A sentence that the server wrote, such as a reason or a check's finding, in the user's language. */
 export function fromServer(text: string): string {
-  return text;
+  return translate && language.get() === "zh" ? translate(text) : text;
 }
 
 export function explain(error: unknown): string {
