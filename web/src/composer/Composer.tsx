@@ -3,6 +3,7 @@ import { Folder } from "lucide-react";
 import { useEffect, useRef } from "react";
 import { $api, api, type Schemas } from "../api/client";
 import { refresh } from "../api/queries";
+import { Notice } from "../look/Notice";
 import { mayInterject } from "../look/preferences";
 import { useIsPhone } from "../look/screen";
 import { useTask } from "../task/useTask";
@@ -12,7 +13,6 @@ import css from "./Composer.module.css";
 import { draftOf } from "./draft";
 import { Gauge, useGauge, WindowNotice } from "./Gauge";
 import { Input } from "./Input";
-import { Notice } from "./Notices";
 import { useModels } from "./Pickers";
 import type { Message } from "./useSending";
 
@@ -89,7 +89,9 @@ function Speaking({ task }: { task: Schemas["Status"] }) {
       notices={
         <>
           {task.waiting === "approval" && (draft.text || draft.attachments.length > 0) && (
-            <Notice tone="warn">{t.denies}</Notice>
+            <Notice slim tone="warn">
+              {t.denies}
+            </Notice>
           )}
           {newModel && reading && current && <WindowNotice reading={reading} />}
         </>

@@ -3,10 +3,10 @@ import { keepPreviousData } from "@tanstack/react-query";
 import { useEffect } from "react";
 import { $api, type Schemas } from "../api/client";
 import { refresh } from "../api/queries";
+import { Notice } from "../look/Notice";
 import { explain } from "../words/explain";
 import { count } from "../words/figures";
 import { words } from "../words/language";
-import { Notice } from "./Notices";
 
 const t = words({
   context: ["Context", "上下文"],
@@ -71,7 +71,7 @@ export function WindowNotice({ reading: { used, window, compacts_at, parts } }: 
   if (used < compacts_at) return null;
   const hopeless = parts.system + parts.tools >= compacts_at;
   return (
-    <Notice tone="warn">
+    <Notice slim tone="warn">
       {hopeless ? t.hopeless(count(window)) : t.tooSmall(count(used), count(window))}
     </Notice>
   );

@@ -1,5 +1,6 @@
 import { Upload } from "lucide-react";
 import { type ReactNode, type RefObject, useState } from "react";
+import { Notice } from "../look/Notice";
 import { mayInterject, mayInterrupt } from "../look/preferences";
 import { explain } from "../words/explain";
 import { words } from "../words/language";
@@ -11,7 +12,7 @@ import css from "./Composer.module.css";
 import type { DraftStore, Setup } from "./draft";
 import { Editor, typeInto } from "./Editor";
 import { ModeSwitch, PlusMenu } from "./Modes";
-import { FileNotices, Notice } from "./Notices";
+import { FileNotices } from "./Notices";
 import { AccessPicker, ModelPicker } from "./Pickers";
 import { useDropping } from "./useDropping";
 import { useNames } from "./useNames";
@@ -93,12 +94,16 @@ export function Input<Answer>(props: Props<Answer>) {
         {[...problems].map(
           (problem) =>
             problem !== failure && (
-              <Notice key={problem} tone="bad">
+              <Notice slim key={problem} tone="bad">
                 {problem}
               </Notice>
             ),
         )}
-        {failure && <Notice tone="bad">{t.unsent(failure)}</Notice>}
+        {failure && (
+          <Notice slim tone="bad">
+            {t.unsent(failure)}
+          </Notice>
+        )}
       </div>
       <div className={css.box}>
         <Attachments store={store} checks={checks} />

@@ -1,9 +1,7 @@
 import { Anchor } from "@mantine/core";
-import { CircleAlert, Info, TriangleAlert } from "lucide-react";
-import type { ReactNode } from "react";
 import type { Schemas } from "../api/client";
+import { Notice } from "../look/Notice";
 import { words } from "../words/language";
-import css from "./Composer.module.css";
 import type { Attachment, Setup } from "./draft";
 import { isImage } from "./references";
 
@@ -24,17 +22,6 @@ const t = words({
   chat: ["Chat cannot open files or use skills.", "聊天模式无法打开文件或使用技能。"],
   toWork: ["Switch to Work", "切换到工作"],
 });
-const ICONS = { plain: Info, warn: TriangleAlert, bad: CircleAlert };
-
-export function Notice({ tone = "plain", children }: { tone?: keyof typeof ICONS; children: ReactNode }) {
-  const Icon = ICONS[tone];
-  return (
-    <div className={css.notice} data-tone={tone} role={tone === "bad" ? "alert" : undefined}>
-      <Icon size={15} />
-      <span>{children}</span>
-    </div>
-  );
-}
 
 type Props = {
   attachments: Attachment[];
@@ -50,7 +37,7 @@ export function FileNotices({ attachments, named, namesAny, setup, vision, onWor
   if (setup.mode === "chat")
     return (
       (namesAny || attachments.length > 0) && (
-        <Notice tone="warn">
+        <Notice slim tone="warn">
           {t.chat}{" "}
           {onWork && (
             <Anchor component="button" inherit c="inherit" underline="always" onClick={onWork}>
@@ -65,10 +52,16 @@ export function FileNotices({ attachments, named, namesAny, setup, vision, onWor
   const free = setup.mode === "agent" && setup.access === "full";
   return (
     <>
-      {attachments.some(({ kind }) => kind === "file") && <Notice>{t.copied}</Notice>}
-      {!vision && paths.some(isImage) && <Notice tone="warn">{t.blind}</Notice>}
+      {attachments.some(({ kind }) => kind === "file") && <Notice slim>{t.copied}</Notice>}
+      {!vision && paths.some(isImage) && (
+        <Notice slim tone="warn">
+          {t.blind}
+        </Notice>
+      )}
       {outside.length > 0 && (
-        <Notice tone="warn">{t.outside(outside.join(", ")) + (free ? "" : t.asks)}</Notice>
+        <Notice slim tone="warn">
+          {t.outside(outside.join(", ")) + (free ? "" : t.asks)}
+        </Notice>
       )}
     </>
   );

@@ -1,5 +1,6 @@
-import { Group, Text } from "@mantine/core";
+import { Text } from "@mantine/core";
 import { ShieldAlert, ShieldCheck, ShieldQuestion, ShieldX, TriangleAlert } from "lucide-react";
+import { Notice } from "../look/Notice";
 import { TextDiff } from "../record/TextDiff";
 import { toolName } from "../words/common";
 import { fromServer } from "../words/explain";
@@ -110,18 +111,9 @@ function Request({ card }: { card: Card }) {
         </Sunken>
       )}
       {kinds.includes("unsandboxed") && (
-        <Group
-          gap="xs"
-          wrap="nowrap"
-          align="flex-start"
-          p="xs"
-          bdrs="md"
-          bg="var(--bad-ground)"
-          c="var(--bad)"
-        >
-          <TriangleAlert size={16} style={{ marginTop: 2 }} />
-          <Text size="sm">{t.warning}</Text>
-        </Group>
+        <Notice tone="bad" icon={TriangleAlert}>
+          {t.warning}
+        </Notice>
       )}
       <Text size="xs" c="dimmed">
         {t.reason(fromServer(card.reason))}

@@ -7,7 +7,7 @@ import css from "./Conversation.module.css";
 import { Checks, Todos } from "./Lists";
 import { OpensFiles } from "./Markdown";
 import { Message, Reply, Said } from "./Messages";
-import { Compaction, Notice, Switch, Undo } from "./Notices";
+import { Compaction, Remark, Switch, Undo } from "./Notices";
 import { Plan } from "./Plan";
 import { Questions } from "./Questions";
 import { Steps } from "./Steps";
@@ -45,7 +45,7 @@ function Face({ card, now, focus, latest, reply }: Props) {
     case "reply":
       return <Reply card={card} />;
     case "notice":
-      return <Notice card={card} />;
+      return <Remark card={card} />;
     case "compaction":
       return <Compaction card={card} />;
     case "switch":

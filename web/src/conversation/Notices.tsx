@@ -16,7 +16,7 @@ const t = words({
   ],
 });
 
-export function Notice({ card }: { card: CardOf<"notice"> }) {
+export function Remark({ card }: { card: CardOf<"notice"> }) {
   return (
     <Quiet icon={<Info size={16} color="var(--warn)" />}>
       <Sentence text={card.text} />

@@ -1,7 +1,7 @@
 import { Skeleton, Tabs, Text, UnstyledButton } from "@mantine/core";
 import { Briefcase, ChartColumn, Code, MapPinned, Sparkles } from "lucide-react";
 import { $api, type Schemas } from "../api/client";
-import { Notice } from "../composer/Notices";
+import { Notice } from "../look/Notice";
 import { remembered } from "../look/remembered";
 import { explain } from "../words/explain";
 import { language, words } from "../words/language";

@@ -34,7 +34,10 @@ export const theme = createTheme({
     Tooltip: { defaultProps: { openDelay: 400, events: { hover: true, focus: true, touch: false } } },
     Menu: { defaultProps: { shadow: "md" } },
     Popover: { defaultProps: { shadow: "md" } },
-    Modal: { defaultProps: { radius: "lg" } },
+    Modal: {
+      defaultProps: { radius: "lg", padding: "lg" },
+      styles: { title: { fontWeight: 600, lineHeight: 1.4, overflowWrap: "anywhere" } },
+    },
   },
 });
 

@@ -1,6 +1,6 @@
-import { Button, Center, Group, Loader, Text } from "@mantine/core";
-import { CircleAlert, type LucideIcon } from "lucide-react";
+import { Button, Center, Loader } from "@mantine/core";
 import type { ReactNode } from "react";
+import { Notice } from "../look/Notice";
 import { common } from "../words/common";
 import { explain } from "../words/explain";
 import css from "./Column.module.css";
@@ -11,33 +11,6 @@ export function Column({ label, children }: { label: string; children: ReactNode
     <section className={css.scroller} aria-label={label} tabIndex={0}>
       <div className={css.column}>{children}</div>
     </section>
-  );
-}
-
-type NoticeProps = {
-  icon: LucideIcon;
-  title: string;
-  tone?: "good" | "warn" | "bad";
-  actions?: ReactNode;
-  corner?: ReactNode;
-  children?: ReactNode;
-};
-
-export function Notice({ icon: Icon, title, tone, actions, corner, children }: NoticeProps) {
-  return (
-    <div className={css.notice} data-tone={tone} role={tone === "bad" ? "alert" : "status"}>
-      <Icon size={18} />
-      <Group flex={1} miw={0} gap="xs" align="flex-start">
-        <div className={css.said}>
-          <Text size="sm" fw={600}>
-            {title}
-          </Text>
-          {children}
-        </div>
-        {actions && <Group gap="xs">{actions}</Group>}
-      </Group>
-      {corner}
-    </div>
   );
 }
 
@@ -59,7 +32,7 @@ export function Awaited({
       {common.retry}
     </Button>
   );
-  return <Notice icon={CircleAlert} tone="bad" title={explain(query.error)} actions={retry} />;
+  return <Notice tone="bad" title={explain(query.error)} actions={retry} />;
 }
 
 type Paged = { hasNextPage: boolean; isFetchingNextPage: boolean; fetchNextPage: () => unknown };

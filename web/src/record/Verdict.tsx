@@ -4,10 +4,10 @@ import { Download, ShieldCheck, ShieldX } from "lucide-react";
 import type { ReactNode } from "react";
 import { $api, type Schemas } from "../api/client";
 import { download } from "../api/download";
+import { Notice } from "../look/Notice";
 import { fromServer } from "../words/explain";
 import { count } from "../words/figures";
 import { words } from "../words/language";
-import { Notice } from "./Column";
 
 const t = words({
   whole: ["The record is whole", "记录完整"],

@@ -1,13 +1,11 @@
 import { Button, Group, Modal, Skeleton, Stack, Text, Title } from "@mantine/core";
 import { modals } from "@mantine/modals";
-import { CircleAlert, CircleCheck, Info } from "lucide-react";
 import type { ReactNode } from "react";
+import { Notice, type Tone } from "../look/Notice";
 import { useIsPhone } from "../look/screen";
 import { common } from "../words/common";
 import { explain } from "../words/explain";
 import css from "./parts.module.css";
-
-export type Tone = "good" | "warn" | "bad";
 
 /** For a mutation whose failure is shown beside its form. */
 export const IN_PLACE = { meta: { shownInPlace: true }, gcTime: 0 };
@@ -83,29 +81,6 @@ export function Tag({ tone, children }: { tone?: Tone; children: ReactNode }) {
   );
 }
 
-const reveal = (element: HTMLElement | null) => void element?.scrollIntoView({ block: "nearest" });
-
-export function Notice({ tone, title, children }: { tone?: Tone; title?: string; children?: ReactNode }) {
-  const Icon = tone === "good" ? CircleCheck : tone ? CircleAlert : Info;
-  return (
-    <div
-      className={css.notice}
-      data-tone={tone}
-      {...(tone === "bad" ? { role: "alert", ref: reveal } : { role: "status" })}
-    >
-      <Icon size={16} />
-      <div className={css.about}>
-        {title && (
-          <Text inherit fw={600}>
-            {title}
-          </Text>
-        )}
-        {children}
-      </div>
-    </div>
-  );
-}
-
 export function Failed({ error }: { error: unknown }) {
   return error ? <Notice tone="bad">{explain(error)}</Notice> : null;
 }
@@ -127,35 +102,24 @@ export function Loaded<T>({ query, children }: { query: Query<T>; children: (dat
 
 type DialogProps = { title: ReactNode; opened: boolean; onClose: () => void; children: ReactNode };
 
-export function Dialog({ title, ...rest }: DialogProps) {
+export function Dialog(props: DialogProps) {
   return (
     <Modal
-      title={
-        <Text span fw={600} style={{ overflowWrap: "anywhere" }}>
-          {title}
-        </Text>
-      }
       className={css.dialog}
       size={600}
-      padding="lg"
       fullScreen={useIsPhone()}
       closeOnClickOutside={false}
       closeButtonProps={{ "aria-label": common.close }}
-      {...rest}
+      {...props}
     />
   );
 }
 
 export function confirmLoss(title: string, loss: string, yes: string, act: () => void) {
   modals.openConfirmModal({
-    title: (
-      <Text span fw={600} style={{ overflowWrap: "anywhere" }}>
-        {title}
-      </Text>
-    ),
+    title,
     children: <Text size="sm">{loss}</Text>,
     centered: true,
-    padding: "lg",
     withCloseButton: false,
     labels: { confirm: yes, cancel: common.cancel },
     confirmProps: { color: "red.9" },

@@ -3,6 +3,7 @@ import { modals } from "@mantine/modals";
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useLocation } from "wouter";
+import { Notice } from "../look/Notice";
 import { common } from "../words/common";
 import { explain } from "../words/explain";
 import { words } from "../words/language";
@@ -36,7 +37,6 @@ const ask = (title: string, children: ReactNode) =>
     // Above the phone's drawer, from which it may be opened.
     zIndex: 250,
     closeButtonProps: { "aria-label": common.close },
-    styles: { title: { fontWeight: 600 } },
   });
 
 export const askToRename = (task: Filed) => ask(t.rename, <Rename task={task} />);
@@ -99,9 +99,7 @@ function Delete({ task }: { task: Filed }) {
         {t.kept}
       </Text>
       {(atWork || deletion.error) && (
-        <Text size="sm" c="var(--bad)" role="alert">
-          {atWork ? t.atWork : explain(deletion.error)}
-        </Text>
+        <Notice tone="bad">{atWork ? t.atWork : explain(deletion.error)}</Notice>
       )}
       <Group justify="end" gap="xs" mt="xs">
         <Button variant="default" data-autofocus onClick={close}>

@@ -13,18 +13,7 @@ const t = words({
 export function Unready({ error }: { error: unknown }) {
   const refused = error instanceof Failure;
   return (
-    <Modal
-      opened
-      centered
-      padding="lg"
-      withCloseButton={false}
-      onClose={() => {}}
-      title={
-        <Text span fw={600}>
-          {refused ? t.settings : t.gone}
-        </Text>
-      }
-    >
+    <Modal opened centered withCloseButton={false} onClose={() => {}} title={refused ? t.settings : t.gone}>
       <Text size="sm" style={{ overflowWrap: "anywhere" }}>
         {explain(error)}
       </Text>

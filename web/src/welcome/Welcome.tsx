@@ -1,8 +1,8 @@
 import { Box, Button, Group, Stack, Text, Title } from "@mantine/core";
 import { useLocation } from "wouter";
+import { Notice } from "../look/Notice";
 import { LanguageSwitch } from "../settings/LanguageSwitch";
 import { AddModel } from "../settings/models/AddModel";
-import { Notice } from "../settings/parts";
 import { fromServer } from "../words/explain";
 import { words } from "../words/language";
 

@@ -12,11 +12,12 @@ import {
 } from "lucide-react";
 import type { ReactNode } from "react";
 import { $api, type Schemas } from "../../api/client";
+import { Notice } from "../../look/Notice";
 import { common } from "../../words/common";
 import { explain } from "../../words/explain";
 import { count } from "../../words/figures";
 import { words } from "../../words/language";
-import { Awaited, Notice } from "../Column";
+import { Awaited } from "../Column";
 import { KeptFiles, RestoredFiles } from "./Restored";
 import type { Undoing } from "./useUndoing";
 
@@ -93,7 +94,7 @@ export function UndoNotices({ undoing, wanted }: Props & { wanted: boolean }) {
       ) : data ? (
         <Result undoing={undoing} result={data} close={close} />
       ) : (
-        <Notice icon={CircleAlert} tone="bad" title={explain(error)} corner={close} />
+        <Notice tone="bad" title={explain(error)} corner={close} />
       )}
     </Box>
   );
@@ -150,13 +151,7 @@ export function UndoPreview({ undoing }: Props) {
     <Modal
       opened={before !== null}
       onClose={() => undoing.preview(null)}
-      title={
-        before && (
-          <Text fw={600} span>
-            {before > 1 ? t.from(before) : t.whole}
-          </Text>
-        )
-      }
+      title={before && (before > 1 ? t.from(before) : t.whole)}
       closeButtonProps={{ "aria-label": common.close }}
       transitionProps={{ exitDuration: 0 }}
       size="lg"
@@ -175,7 +170,7 @@ function Foreseen({ undoing, before }: Props & { before: number }) {
   return (
     <Stack gap="sm">
       {doubtful && (
-        <Notice icon={TriangleAlert} tone="warn" title={t.unknown(unknown)}>
+        <Notice tone="warn" title={t.unknown(unknown)}>
           <Text size="sm">{t.check}</Text>
         </Notice>
       )}

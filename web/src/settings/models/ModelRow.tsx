@@ -3,11 +3,12 @@ import { useDisclosure } from "@mantine/hooks";
 import { Ellipsis, Pencil, Trash2 } from "lucide-react";
 import { $api, type Schemas } from "../../api/client";
 import { refresh } from "../../api/queries";
+import { Notice } from "../../look/Notice";
 import { common } from "../../words/common";
 import { fromServer } from "../../words/explain";
 import { brief } from "../../words/figures";
 import { words } from "../../words/language";
-import { confirmLoss, Dialog, Loaded, Notice, Row, Tag } from "../parts";
+import { confirmLoss, Dialog, Loaded, Row, Tag } from "../parts";
 import { draftOf, fieldsOf } from "./fields";
 import { ModelForm, TrialResult } from "./ModelForm";
 

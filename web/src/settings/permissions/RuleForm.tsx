@@ -2,9 +2,10 @@ import { Button, Group, NativeSelect, SegmentedControl, Stack, TextInput } from 
 import { useSetState } from "@mantine/hooks";
 import { $api, type Schemas } from "../../api/client";
 import { refresh } from "../../api/queries";
+import { Notice } from "../../look/Notice";
 import { common } from "../../words/common";
 import { words } from "../../words/language";
-import { Failed, IN_PLACE, Notice, options } from "../parts";
+import { Failed, IN_PLACE, options } from "../parts";
 import { decisions, subjects, uses } from "./words";
 
 type Rule = Schemas["NewRule"];

@@ -1,12 +1,13 @@
 import { Box, Button, Checkbox, Group, Paper, Stack, Text } from "@mantine/core";
 import { useSet } from "@mantine/hooks";
 import { $api, type Schemas } from "../../api/client";
+import { Notice } from "../../look/Notice";
 import { TextDiff } from "../../record/TextDiff";
 import { changes, common } from "../../words/common";
 import { fromServer } from "../../words/explain";
 import { count } from "../../words/figures";
 import { words } from "../../words/language";
-import { Failed, IN_PLACE, Notice, Tag } from "../parts";
+import { Failed, IN_PLACE, Tag } from "../parts";
 import { Fold, SkillFacts } from "./SkillFacts";
 import { afterChange, spelled } from "./words";
 

@@ -1,10 +1,11 @@
 import { Button, Group, Stack } from "@mantine/core";
 import { useState } from "react";
 import { $api, type Schemas } from "../../api/client";
+import { Notice } from "../../look/Notice";
 import { common } from "../../words/common";
 import { fromServer } from "../../words/explain";
 import { words } from "../../words/language";
-import { Failed, IN_PLACE, Loaded, Notice } from "../parts";
+import { Failed, IN_PLACE, Loaded } from "../parts";
 import { Offers } from "./Offers";
 import { SkillFacts } from "./SkillFacts";
 import { afterChange } from "./words";
