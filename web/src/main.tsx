@@ -14,6 +14,8 @@ navigator.serviceWorker?.register("/worker.js").catch(() => {});
 await Promise.all([signInFromLink(), loadSentences()]);
 createRoot(document.getElementById("root") as HTMLElement).render(
   <StrictMode>
-    <Suspense><App /></Suspense>
+    <Suspense>
+      <App />
+    </Suspense>
   </StrictMode>,
 );
