@@ -1,15 +1,5 @@
 import { Box, Button, CloseButton, Group, Modal, Stack, Text } from "@mantine/core";
-import {
-  CircleAlert,
-  CircleCheck,
-  Clock,
-  Eye,
-  Info,
-  Redo2,
-  Square,
-  TriangleAlert,
-  Undo2,
-} from "lucide-react";
+import { CircleCheck, Clock, Eye, Info, Redo2, Square, TriangleAlert, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { $api, type Schemas } from "../../api/client";
 import { Notice } from "../../look/Notice";
