@@ -21,6 +21,8 @@ CHECKOUT = Path(__file__).resolve().parent.parent
 VENV = CHECKOUT / ".venv"
 PYTHON = python_in(VENV)
 DESKHAND = PYTHON.with_stem("deskhand")
+# A link would not do: the one in .venv may be removed, and `python3` leads elsewhere after a system upgrade.
+REAL_PYTHON = Path(sys.executable).resolve()
 
 # setup.sh reads these files too.
 RECORD = VENV / ".setup"
@@ -136,10 +138,8 @@ def create_environment() -> None:
 
 
 def create_venv(folder: Path) -> None:
-    # A link such as `python3` would lead to another version, with no packages, after a system upgrade.
-    python = Path(sys.executable).resolve()
-    if run(python, "-I", "-m", "venv", "--without-pip", folder) != 0:
-        sys.exit(f"{python} could not create {folder}. Mend what is reported above and try again.")
+    if run(REAL_PYTHON, "-I", "-m", "venv", "--without-pip", folder) != 0:
+        sys.exit(f"{REAL_PYTHON} could not create {folder}. Mend what is reported above and try again.")
 
 
 def install(python: Path, *wanted: str) -> int:
