@@ -1,7 +1,6 @@
 """Which rows and columns of one version of a sheet are which of the other."""
 
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
@@ -98,9 +97,14 @@ def _edited(a: Sequence[Key], b: Sequence[Key], old: range, new: range) -> Itera
     ours, theirs = (
         unique((n, cell) for n in some for cell in keys[n]) for keys, some in ((a, old), (b, new))
     )
-    votes = Counter((i, theirs[cell]) for cell, i in ours.items() if cell in theirs)
-    likeliest = dict(pair for pair, _ in reversed(votes.most_common()))
-    yield from (anchors := ascending(sorted(likeliest.items())))
+    candidates = dict.fromkeys((i, theirs[cell]) for cell, i in ours.items() if cell in theirs)
+    likest: dict[int, int] = {}
+    taken = set()
+    for i, j in sorted(candidates, key=lambda pair: -len(set(a[pair[0]]).intersection(b[pair[1]]))):
+        if i not in likest and j not in taken:
+            likest[i] = j
+            taken.add(j)
+    yield from (anchors := ascending(sorted(likest.items())))
     for left, right in gaps(anchors, old, new):
         for i, j in zip(left, right, strict=False):
             if len(left) == len(right) or not set(a[i]).isdisjoint(b[j]):
