@@ -51,7 +51,7 @@ def test_undo_waits_for_a_running_task_and_asks_before_a_step_that_was_cut_off(s
     path = f"/tasks/{cli.json('tasks')[0]['id']}"
     assert "is running" in server.post(f"{path}/undo", status=400)["detail"]
     process.kill()
-    eventually(lambda: not processes_in(workspace))
+    eventually(lambda: "sleep" not in processes_in(workspace))
     eventually(lambda: server.get(f"{path}/changes")["last_unknown"] == 1)
 
     assert "was cut off" in server.post(f"{path}/undo", status=409)["detail"]

@@ -52,9 +52,11 @@ class Reading {
   private firstSentence(pieces: string[]): [taken: number, text: string] {
     let found: [number, string] | undefined;
     for (const [n, piece] of pieces.slice(0, MOST_PIECES).entries()) {
-      if (n && this.sentence(piece)) break;
+      const standsAlone = n > 0 && !!this.sentence(piece);
+      if (standsAlone && found) break;
       const chinese = this.sentence(pieces.slice(0, n + 1).join(" "));
-      if (chinese) found = [n + 1, chinese];
+      // Or else an unknown sentence would pass for the start of a value in the next one.
+      if (chinese && !(standsAlone && chinese.includes(pieces[0] ?? ""))) found = [n + 1, chinese];
     }
     return found ?? [1, pieces[0] ?? ""];
   }
