@@ -1,6 +1,7 @@
 """The server's process: one for a data folder, on loopback."""
 
 import asyncio
+import gc
 import os
 import re
 import socket
@@ -35,6 +36,9 @@ async def serve(port: int | None, on_ready: Callable[[str, Credentials], None], 
         service, credentials = Service(desk, works=works), Credentials(owner_token(desk.folders))
         with _only_server(desk.folders, port) as listener:
             server = _Server(whole(service, credentials), lambda: on_ready(_url(listener), credentials))
+            # Opening a long task makes objects by the thousand, and each collection would walk the modules.
+            gc.freeze()
+            gc.set_threshold(20_000)
             with server.capture_signals():
                 async with service.working():
                     await server.serve([listener])

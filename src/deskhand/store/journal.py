@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -125,7 +126,7 @@ class Journal:
         fields = json.loads(row.data)
         try:
             whole = payloads.put_back(fields, json.loads(row.payloads), self.blobs, missing=erasure.ERASED)
-            actor = exactly(Actor, json.loads(row.actor))
+            actor = _actor(row.actor)
             event = versions.current(row.type, row.version, fields)
         except DeskhandError as error:
             raise Altered(list_id) from error
@@ -196,6 +197,11 @@ def _leading_to(head: Mark, connection: Connection, list_id: str, known: Mark) -
         raise Altered(list_id) from error
     if (last.seq, last.hash) != head:
         raise Altered(list_id)
+
+
+@lru_cache(256)
+def _actor(stored: str) -> Actor:
+    return exactly(Actor, json.loads(stored))
 
 
 def _head(connection: Connection, list_id: str) -> _Head:
