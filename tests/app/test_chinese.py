@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 
 from playwright.async_api import expect
 
@@ -27,7 +28,7 @@ def test_each_entry_is_still_a_sentence_of_the_source():
 def test_both_sides_of_an_entry_have_the_same_sentences_and_placeholders():
     for english, chinese in entries():
         assert [set(PLACEHOLDER.findall(each)) for each in sentences(english)] == [
-            set(PLACEHOLDER.findall(each)) for each in chinese.removesuffix("。").split("。")
+            set(PLACEHOLDER.findall(each)) for each in re.split(r"。(?!]|$)", chinese)
         ], english
 
 

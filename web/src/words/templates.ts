@@ -24,7 +24,7 @@ export function templatesOf(catalogs: Catalog[]): Template[] {
 }
 
 function bySentence([english, chinese]: [string, string]): [string, string][] {
-  const sentences = chinese.split("。");
+  const sentences = chinese.split(/。(?!\])/);
   return english.split(". ").map((each, n) => [each.replace(/\.$/, ""), sentences[n] ?? each]);
 }
 

@@ -119,7 +119,7 @@ class Reading {
   }
 
   private list(text: string, comma: string): string {
-    const parts = text.split(/([,;] )/);
+    const parts = text.split(/([,;] )(?![^(]*\))/);
     const known = parts.map((part, n) => (n % 2 ? undefined : this.phrase(part)));
     // Between two unknown parts, the comma may belong to a name.
     const between = (n: number) => (known[n - 1] || known[n + 1]) && (parts[n] === "; " ? "；" : comma);
