@@ -11,6 +11,7 @@ from PIL import Image
 
 from deskhand.core import references
 from deskhand.core.errors import WrongCall
+from deskhand.core.experts import Expert
 from deskhand.desk import attachments, examples
 from deskhand.desk.desk import Desk
 from tests.driver import configure, eventually, home
@@ -99,7 +100,7 @@ async def test_undo_keeps_a_file_that_was_attached_during_a_command(desk, model,
 async def test_every_example_has_a_skill_and_sound_files(workspace, language):
     listed = examples.examples(language)
     async with Desk("test") as desk:
-        catalog = await desk.skills("any", str(workspace)).catalog()
+        catalog = await (await desk.skills("any", str(workspace), Expert())).catalog()
         for example in [*listed, listed[0]]:
             await examples.copy_files(desk, example.id, language, str(workspace))
 

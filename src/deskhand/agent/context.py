@@ -10,8 +10,8 @@ from deskhand.core.tokens import estimate
 def build(task: Task) -> Request:
     entries = task.conversation.entries()
     size = fixed_tokens(task.setup) + sum(entry.tokens for entry in entries)
-    return Request(task.setup.prompt, tuple(entry.message for entry in entries), task.setup.tools, size)
+    return Request(task.setup.system, tuple(entry.message for entry in entries), task.setup.tools, size)
 
 
 def fixed_tokens(setup: Setup) -> int:
-    return estimate(setup.prompt) + estimate(canonical(setup.tools).decode())
+    return estimate(setup.system) + estimate(canonical(setup.tools).decode())

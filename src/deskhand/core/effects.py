@@ -5,6 +5,7 @@ from typing import Literal
 
 Zone = Literal["workspace", "scratch", "outside"]
 Source = Literal["pip", "npm", "conda"]
+Deed = Literal["reads", "changes", "sends", "pays"]
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,48 @@ class Reach:
 
 
 @dataclass(frozen=True)
+class Fetch:
+    url: str
+    host: str
+    """As in `Reach`."""
+    cited: bool = False
+    """The user gave the address, or it stood word for word in a result. So it carries nothing out."""
+    private: bool = False
+    """It leads to this computer or its own network."""
+    kind: Literal["fetch"] = "fetch"
+
+
+@dataclass(frozen=True)
+class Operate:
+    """A call to a connector, or to a mail or calendar account."""
+
+    connector: str
+    tool: str
+    deed: Deed | None
+    """None until the user has classed the tool."""
+    kind: Literal["operate"] = "operate"
+
+    @property
+    def name(self) -> str:
+        """As rules match it."""
+        return f"{self.connector}/{self.tool}"
+
+
+@dataclass(frozen=True)
+class Send:
+    recipient: str
+    kind: Literal["send"] = "send"
+
+
+@dataclass(frozen=True)
+class Remember:
+    text: str
+    after_outside: bool
+    """The task has read outside content, which may be what put this in the model's mind."""
+    kind: Literal["remember"] = "remember"
+
+
+@dataclass(frozen=True)
 class Install:
     """Into the workspace's own environment, with whatever the package needs."""
 
@@ -74,7 +117,7 @@ class Risk:
     kind: Literal["risk"] = "risk"
 
 
-Effect = Read | Write | Command | Reach | Install | Risk
+Effect = Read | Write | Command | Reach | Fetch | Operate | Send | Remember | Install | Risk
 
 
 def describe(effect: Effect) -> str:
@@ -87,6 +130,14 @@ def describe(effect: Effect) -> str:
             return f"run {'in the sandbox' if sandbox == 'on' else 'unsandboxed'}: {text}"
         case Reach(host):
             return f"reach {host}"
+        case Fetch(url):
+            return f"fetch {url}"
+        case Operate(name=name, deed=deed):
+            return f"use {name}" + ("" if deed == "reads" else ", which cannot be undone")
+        case Send(recipient):
+            return f"send to {recipient}"
+        case Remember(text):
+            return f"remember: {text}"
         case Install(source, package):
             return f"install {package} with {source}, for this workspace only"
         case Risk(what=what, count=count):

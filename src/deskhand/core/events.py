@@ -1,10 +1,11 @@
 """Everything that the journal can hold. Class and field names are the stored format."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from deskhand.core.bounds import Access, Bounds
 from deskhand.core.effects import Effect
+from deskhand.core.experts import Expert
 from deskhand.core.files import Deliverable, FileChange, Kept
 from deskhand.core.messages import Call, Image, Message, ModelRef, ToolSpec, Usage
 from deskhand.core.orders import Held
@@ -40,10 +41,18 @@ class Setup:
     mode: Mode
     access: Access
     model: ModelRef
-    prompt: str
-    tools: tuple[ToolSpec, ...]
+    prompt: str = ""
+    tools: tuple[ToolSpec, ...] = ()
     model_named: bool = False
     """The user chose the model for this very task, so no default replaces it."""
+    expert: Expert = field(default_factory=Expert)
+    connectors: str = ""
+    """This and `memory` follow `prompt`, and are kept apart so that their sizes can be told."""
+    memory: str = ""
+
+    @property
+    def system(self) -> str:
+        return "\n\n".join(filter(None, (self.prompt, self.connectors, self.memory)))
 
 
 @dataclass(frozen=True)
@@ -305,6 +314,20 @@ class SkillChanged:
 
 
 @dataclass(frozen=True)
+class ExpertSaved:
+    """In the desk's list."""
+
+    expert: Expert
+
+
+@dataclass(frozen=True)
+class ExpertRemoved:
+    """In the desk's list."""
+
+    name: str
+
+
+@dataclass(frozen=True)
 class PackagesRemoved:
     """In the desk's list. Installing is a step of the task that asked for it."""
 
@@ -351,6 +374,8 @@ Event = (
     | Revoked
     | RuleChanged
     | SkillChanged
+    | ExpertSaved
+    | ExpertRemoved
     | PackagesRemoved
 )
 EVENT_TYPES: dict[str, type[Event]] = {kind.__name__: kind for kind in get_args(Event)}

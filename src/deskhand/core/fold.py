@@ -157,7 +157,7 @@ def _ask(task: Task, request: Waiting) -> None:
     if isinstance(request, Interrupted):
         overtaken = bool(turn and turn.stopping)
     else:
-        step.request, step.settled, step.settled_by = request, None, None
+        step.request, step.settled, step.settled_by, step.running = request, None, None, False
         overtaken = step.seen < task.halted_at
     if not overtaken:
         task.waiting = request

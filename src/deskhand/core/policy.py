@@ -5,7 +5,20 @@ from dataclasses import dataclass
 from typing import Literal, assert_never
 
 from deskhand.core.bounds import LEVELS, Access, Fence
-from deskhand.core.effects import Command, Effect, Install, Place, Reach, Read, Risk, Write
+from deskhand.core.effects import (
+    Command,
+    Effect,
+    Fetch,
+    Install,
+    Operate,
+    Place,
+    Reach,
+    Read,
+    Remember,
+    Risk,
+    Send,
+    Write,
+)
 from deskhand.core.rules import Grant, Rule, Subject, Use, matches_path
 
 Verdict = Literal["allow", "ask", "confirm", "deny"]
@@ -15,6 +28,12 @@ _DEFAULTS: dict[str, tuple[Verdict, Verdict, Verdict]] = {
     "reading in the workspace": ("allow", "allow", "allow"),
     "reading outside the workspace": ("ask", "ask", "allow"),
     "reaching a host": ("ask", "ask", "allow"),
+    "fetching an address that was given": ("allow", "allow", "allow"),
+    "fetching a private address": ("ask", "ask", "ask"),
+    "reading through a connector": ("allow", "allow", "allow"),
+    "a change through a connector": ("deny", "ask", "allow"),
+    "a connector's tool that is not classed yet": ("ask", "ask", "ask"),
+    "remembering": ("deny", "allow", "allow"),
     "writing in the workspace": ("deny", "allow", "allow"),
     "writing outside the workspace": ("deny", "ask", "allow"),
     "a command in the sandbox": ("allow", "allow", "allow"),
@@ -69,6 +88,18 @@ class Policy:
                 return self._judge_command(effect)
             case Reach(host):
                 return self._by_rules("host", [host], None, self._default("reaching a host"))
+            case Fetch(host=host, cited=cited, private=private):
+                public = "fetching an address that was given" if cited else "reaching a host"
+                default = self._default("fetching a private address" if private else public)
+                return self._by_rules("host", [host], None, default)
+            case Operate():
+                return self._judge_operation(effect)
+            case Send(recipient):
+                return self._at_high_risk("recipient", recipient, "a message to someone cannot be taken back")
+            case Remember(after_outside=True) if self.access != "read_only":
+                return Decision("confirm", "the task has read outside content, and a memory instructs later")
+            case Remember():
+                return self._default("remembering")
             case Install(name=name):
                 return self._by_rules("package", [name], None, self._default("installing a package"))
             case Risk(what=what):
@@ -97,6 +128,23 @@ class Policy:
         if place.zone != "scratch" and self.guards(place.path):
             decisions.append(self._high_risk(f"{place.path} runs or instructs later"))
         return _strictest(decisions)
+
+    def _judge_operation(self, call: Operate) -> Decision:
+        match call.deed:
+            case "sends" | "pays":
+                return self._at_high_risk("connector", call.name, f"{call.name} {call.deed}")
+            case "reads":
+                what = "reading through a connector"
+            case "changes":
+                what = "a change through a connector"
+            case None:
+                what = "a connector's tool that is not classed yet"
+        return self._by_rules("connector", [call.name], None, self._default(what))
+
+    def _at_high_risk(self, subject: Subject, name: str, reason: str) -> Decision:
+        """A rule can forbid it, and nothing can spare the confirmation."""
+        rule = self._first(self.rules, ("deny",), subject, [name], None)
+        return _ruled(rule) if rule else self._high_risk(reason)
 
     def _judge_command(self, command: Command) -> Decision:
         use: Use = "sandboxed" if command.sandbox == "on" else "unsandboxed"

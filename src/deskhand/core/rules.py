@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from functools import cache
 from typing import Literal
 
-Subject = Literal["path", "host", "command", "tool", "package"]
+Subject = Literal["path", "host", "command", "tool", "package", "connector", "recipient"]
 Use = Literal["read", "write", "sandboxed", "unsandboxed"]
 
 _HIDDEN = re.compile(r"[/\\]\.[^/\\]*$")
@@ -41,6 +41,10 @@ class Rule:
                 bare = re.split(r"(?<=\w)[\[<>=!~@ ]", name)[0]
                 spellings = (name, bare, bare.partition(":")[2])
                 return any(fnmatchcase(_plain(each), _plain(self.pattern)) for each in spellings)
+            case "connector":
+                return any(fnmatchcase(each, self.pattern) for each in (name, name.partition("/")[0]))
+            case "recipient":
+                return fnmatchcase(name.lower(), self.pattern.lower())
             case "tool":
                 return fnmatchcase(name, self.pattern)
 

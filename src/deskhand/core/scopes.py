@@ -5,7 +5,20 @@ import re
 from collections.abc import Sequence
 from typing import assert_never
 
-from deskhand.core.effects import Command, Effect, Install, Place, Reach, Read, Risk, Write
+from deskhand.core.effects import (
+    Command,
+    Effect,
+    Fetch,
+    Install,
+    Operate,
+    Place,
+    Reach,
+    Read,
+    Remember,
+    Risk,
+    Send,
+    Write,
+)
 from deskhand.core.policy import Policy
 from deskhand.core.rules import Rule, Use, literal
 
@@ -38,15 +51,17 @@ def _rules(effect: Effect, standing: bool) -> list[Rule]:
             return [Rule("allow", "path", _neighbours(place), "read")]
         case Write(place):
             return [Rule("allow", "path", _neighbours(place), "write")]
-        case Reach(host):
+        case Reach(host) | Fetch(host=host):
             return [Rule("allow", "host", literal(host))]
+        case Operate(name=name):
+            return [Rule("allow", "connector", literal(name))]
         case Install(name=name):
             return [Rule("allow", "package", literal(name))]
         case Command():
             use: Use = "sandboxed" if effect.sandbox == "on" else "unsandboxed"
             everything = effect.sandbox == "unavailable" and not standing
             return [Rule("allow", "command", "*" if everything else _like(effect), use)]
-        case Risk():
+        case Risk() | Send() | Remember():
             return []
         case _:
             assert_never(effect)

@@ -11,9 +11,11 @@ from deskhand.computers.computer import Computer
 from deskhand.computers.local import LocalComputer
 from deskhand.core.errors import NotFound, WrongCall
 from deskhand.core.events import Actor
+from deskhand.core.experts import Expert, among
 from deskhand.desk.policies import Policies
 from deskhand.harness.admission import Admission
 from deskhand.harness.gate import Gate
+from deskhand.harness.tool import Eyes, Tool
 from deskhand.host.identity import local_binding
 from deskhand.host.site import Site
 from deskhand.models.choice import resolve
@@ -23,6 +25,7 @@ from deskhand.settings.folders import Folders
 from deskhand.skills.library import Library
 from deskhand.store.bell import Bell
 from deskhand.store.catalog import Catalog
+from deskhand.store.experts import Experts
 from deskhand.store.grants import Grants
 from deskhand.store.journal import Journal
 from deskhand.store.leases import Leases
@@ -43,6 +46,7 @@ class Desk:
         self.leases = Leases(self.journal.database, self.folders.data / "run" / "leases")
         self.catalog = Catalog(self.journal)
         self.grants = Grants(self.journal)
+        self.experts = Experts(self.journal)
         self.models = Models(self.settings, self.folders)
         self._policies = Policies(self.folders, self.grants)
         self._computers: dict[str, Computer] = {}
@@ -90,16 +94,21 @@ class Desk:
         """For what the user does in a workspace outside any task."""
         return LocalComputer(Site("user", workspace, self.folders, self.settings))
 
-    def skills(self, task_id: str, workspace: str) -> Skills:
-        return Skills(
-            Library(self.folders, self.settings.encodings), self.computer(task_id, workspace), TOOLS
-        )
+    async def tools(self, expert: Expert) -> dict[str, type[Tool]]:
+        """All that its tasks may call, loaded or not."""
+        return {name: tool for name, tool in TOOLS.items() if not tool.modes or among(expert.tools, name)}
 
-    def agent(self, log: TaskLog) -> Agent:
-        settings, computer = self.settings, self.computer(log.task.id, log.task.workspace)
-        policy = partial(self._policies.of, log.task)
-        admission = Admission(log.task, computer, TOOLS, policy, settings.limits, self.models.keys.hide)
-        gate = Gate(log, computer, admission, self.skills(log.task.id, log.task.workspace))
+    async def skills(self, task_id: str, workspace: str, expert: Expert) -> Skills:
+        library = Library(self.folders, self.settings.encodings)
+        return Skills(library, self.computer(task_id, workspace), await self.tools(expert), expert.skills)
+
+    async def agent(self, log: TaskLog) -> Agent:
+        settings, task = self.settings, log.task
+        computer = self.computer(task.id, task.workspace)
+        skills = await self.skills(task.id, task.workspace, task.setup.expert)
+        services = (skills,)
+        eyes, policy = Eyes(task, computer, services), partial(self._policies.of, task)
+        gate = Gate(log, Admission(eyes, skills.tools, policy, settings.limits, self.models.keys.hide))
         others = (settings.fallback_model, settings.compaction_model)
         fallback, summariser = (resolve(spec, settings) if spec else None for spec in others)
         return Agent(log, gate, computer, Thinker(log, self.models, fallback, summariser), settings.limits)

@@ -1,7 +1,7 @@
 """How full a task's context is, and of what."""
 
 from collections import Counter
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, fields
 
 from deskhand.agent.context import fixed_tokens
 from deskhand.core import tokens
@@ -20,8 +20,8 @@ class ContextParts:
     messages: int
     tool_results: int
     summary: int
-    connectors: int = 0
-    memory: int = 0
+    connectors: int
+    memory: int
 
 
 @dataclass(frozen=True)
@@ -61,8 +61,10 @@ async def compact(desk: Desk, log: TaskLog) -> Compaction:
 
 
 def _parts(task: Task) -> ContextParts:
-    conversation, system = task.conversation, tokens.estimate(task.setup.prompt)
-    sizes = Counter(system=system, tools=fixed_tokens(task.setup) - system)
+    conversation, setup = task.conversation, task.setup
+    texts = {"system": setup.prompt, "connectors": setup.connectors, "memory": setup.memory}
+    sizes = Counter({name: tokens.estimate(text) for name, text in texts.items()})
+    sizes["tools"] = fixed_tokens(setup) - sizes.total()
     for position, entry in enumerate(conversation.entries()):
         kind = "tool_results" if entry.message.role == "tool" else "messages"
         sizes["summary" if position == 0 and conversation.summary else kind] += entry.tokens
@@ -70,6 +72,4 @@ def _parts(task: Task) -> ContextParts:
     used = max(estimate + conversation.correction, 0)
     scaled = Counter({name: size * used // estimate for name, size in sizes.items()})
     scaled["system"] += used - scaled.total()
-    return ContextParts(
-        *(scaled[name] for name in ("system", "tools", "messages", "tool_results", "summary"))
-    )
+    return ContextParts(*(scaled[part.name] for part in fields(ContextParts)))

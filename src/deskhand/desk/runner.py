@@ -79,7 +79,7 @@ async def _leased(desk: Desk, log: TaskLog) -> AsyncIterator[Agent | None]:
         try:
             await log.refresh()
             await log.decide(lambda task: [e.RunnerLost()] if task.state == "running" else [])
-            yield desk.agent(log)
+            yield await desk.agent(log)
         finally:
             log.epoch = None
 

@@ -7,22 +7,20 @@ import secrets
 from dataclasses import dataclass, replace
 
 from deskhand.agent import context
-from deskhand.agent.prompting import system_prompt
 from deskhand.core import events as e
 from deskhand.core.bounds import Access
 from deskhand.core.errors import WrongCall
-from deskhand.core.messages import ToolSpec
 from deskhand.core.references import after_skills
 from deskhand.core.requests import Interrupted, Questions
 from deskhand.core.task import Task
 from deskhand.core.tokens import estimate
 from deskhand.desk import workspaces
+from deskhand.desk.briefing import briefed
 from deskhand.desk.desk import Desk
 from deskhand.desk.runner import holding
 from deskhand.desk.terms import terms_of
 from deskhand.models.choice import default_model, resolve
 from deskhand.store.tasklog import TaskLog
-from deskhand.tools.builtin import TOOLS
 
 _LONGEST_MESSAGE = 1_000_000
 _LONGEST_TITLE = 60
@@ -53,7 +51,9 @@ async def start(
     prompt = accepted(desk, prompt)
     task_id = secrets.token_hex(6)
     mode, access = choices.mode or "agent", choices.access or desk.settings.access
-    setup = e.Setup(mode, access, model, *await _briefing(desk, task_id, folder, mode), bool(choices.model))
+    setup = await briefed(
+        desk, task_id, folder, e.Setup(mode, access, model, model_named=bool(choices.model))
+    )
     terms = await terms_of(desk, task_id, folder, setup, prompt, choices.checks)
     request = after_skills(prompt, {each.name for each in terms if isinstance(each, e.SkillLoaded)})
     created = e.TaskCreated(_title(request), folder, "user", desk.binding, setup)
@@ -120,17 +120,7 @@ async def compact(desk: Desk, log: TaskLog) -> tuple[int, int]:
 
 
 async def in_mode(desk: Desk, task: Task, mode: e.Mode) -> e.Setup:
-    prompt, tools = await _briefing(desk, task.id, task.workspace, mode)
-    return replace(task.setup, mode=mode, prompt=prompt, tools=tools)
-
-
-async def _briefing(
-    desk: Desk, task_id: str, workspace: str, mode: e.Mode
-) -> tuple[str, tuple[ToolSpec, ...]]:
-    abilities = await desk.computer(task_id, workspace).abilities()
-    skills = "" if mode == "chat" else (await desk.skills(task_id, workspace).catalog()).listing()
-    tools = tuple(tool.spec() for tool in TOOLS.values() if tool.offered and mode in tool.modes)
-    return system_prompt(mode, workspace, abilities, skills), tools
+    return await briefed(desk, task.id, task.workspace, replace(task.setup, mode=mode))
 
 
 async def _chosen(desk: Desk, task: Task, choices: Choices) -> e.Setup | None:

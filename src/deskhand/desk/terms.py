@@ -23,7 +23,7 @@ async def terms_of(
     events = _checks(desk, setup, checks)
     if setup.mode == "chat":
         return events
-    skills = desk.skills(task_id, workspace)
+    skills = await desk.skills(task_id, workspace, setup.expert)
     return [*events, *await _skills(desk, skills, setup, text), *await _files(skills.computer, text)]
 
 

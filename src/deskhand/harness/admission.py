@@ -5,8 +5,7 @@ import time
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, replace
 
-from deskhand.computers.computer import Computer
-from deskhand.core.effects import Effect, Place, Reach, Read, Risk, Write
+from deskhand.core.effects import Effect, Operate, Place, Reach, Read, Risk, Write
 from deskhand.core.errors import DeskhandError, Refused
 from deskhand.core.events import Actor, Asked, StepEnded
 from deskhand.core.orders import Held
@@ -14,8 +13,8 @@ from deskhand.core.policy import Decision, Policy
 from deskhand.core.requests import Approval, Plan, Questions
 from deskhand.core.scopes import asking_rules, scope
 from deskhand.core.task import Step, Task
-from deskhand.harness.arguments import nearest, parse
-from deskhand.harness.tool import Tool
+from deskhand.harness.arguments import nearest
+from deskhand.harness.tool import Eyes, Tool
 from deskhand.settings.schema import LimitSettings
 
 NO_WAY_ROUND = "Do not try another way round it. Go on without it, or tell the user what you could not do."
@@ -36,7 +35,7 @@ class Admitted:
     @property
     def changes(self) -> bool:
         """A command that can write nothing and reach nothing only reads."""
-        reaches = self.policy.allowed_hosts() or any(isinstance(effect, Reach) for effect in self.effects)
+        reaches = self.policy.allowed_hosts() or any(isinstance(e, Reach | Operate) for e in self.effects)
         confined = self.policy.access == "read_only" and not reaches
         only_reads = confined or all(isinstance(effect, Read) for effect in self.effects)
         return self.tool.changes and (self.step.by.kind == "user" or not only_reads)
@@ -47,13 +46,16 @@ Verdict = Admitted | Asked | StepEnded
 
 @dataclass
 class Admission:
-    task: Task
-    computer: Computer
+    eyes: Eyes
     tools: Mapping[str, type[Tool]]
     policy: Callable[[], Awaitable[Policy]]
     """Asked anew for each step, so that a new rule or a revoked grant holds from the next one."""
     limits: LimitSettings
     hide_keys: Callable[[str], str]
+
+    @property
+    def task(self) -> Task:
+        return self.eyes.task
 
     def may_change(self, step: Step) -> bool:
         tool = self.tools.get(step.call.tool)
@@ -78,7 +80,7 @@ class Admission:
             raise DeskhandError(f"There is no tool `{call.tool}`.{nearest(call.tool, names)} {others}")
         if call.broken:
             raise DeskhandError(f"The call did not run. {call.broken}")
-        return parse(tool, call.arguments)
+        return tool.called_with(call.arguments)
 
     def called_off(self, step: Step) -> StepEnded | None:
         turn = self.task.turn
@@ -113,7 +115,7 @@ class Admission:
             raise Refused(f"{tool.name()} cannot be used in {mode} mode.")
         if tool.changes and (why := self._overtaken(step)):
             return StepEnded(step.n, "failed", f"Not run, because {why}.")
-        effects = tuple(await tool.effects(self.computer))
+        effects = tuple(await tool.effects(self.eyes))
         if tool.changes and not effects:
             raise Refused(f"{tool.name()} does not say what it would change.")
         return await self._decide(step, tool, effects)
@@ -141,12 +143,15 @@ class Admission:
         deadline = time.time() + self.limits.answer_minutes * 60
         if (request := tool.request(step.n, deadline)) and not isinstance(step.request, type(request)):
             return Asked(request)
-        return replace(admitted, approved_by=step.settled_by if isinstance(step.request, Approval) else None)
+        earlier = step.started.approved_by if step.started else None
+        return replace(
+            admitted, approved_by=step.settled_by if isinstance(step.request, Approval) else earlier
+        )
 
     async def _approval(self, admitted: Admitted, decision: Decision) -> Approval:
         step, name, effects, policy = admitted.step, admitted.tool.name(), admitted.effects, admitted.policy
         try:
-            preview = self.hide_keys(await admitted.tool.preview(self.computer))
+            preview = self.hide_keys(await admitted.tool.preview(self.eyes))
         except (DeskhandError, OSError) as error:
             # For the user only. Failing the call now would tell the model of a file it may not read yet.
             preview = self.hide_keys(f"It would fail as things are: {error}")

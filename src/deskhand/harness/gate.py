@@ -8,7 +8,6 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from itertools import takewhile
 
-from deskhand.computers.computer import Computer
 from deskhand.core import tokens
 from deskhand.core.errors import DeskhandError
 from deskhand.core.events import (
@@ -33,10 +32,9 @@ from deskhand.store.tasklog import TaskLog
 
 
 class Gate:
-    def __init__(self, log: TaskLog, computer: Computer, admission: Admission, *services: object) -> None:
-        self._services = services
+    def __init__(self, log: TaskLog, admission: Admission) -> None:
         self._log, self._task = log, log.task
-        self._computer, self._admission = computer, admission
+        self._computer, self._admission = admission.eyes.computer, admission
 
     async def advance(self, steps: Sequence[Step]) -> None:
         """Take the first of these open steps through, with those after it if all only read."""
@@ -142,8 +140,10 @@ class Gate:
             report = await perform(action)
             return report
 
+        services = self._admission.eyes.services
+        hands = Hands(self._task, self._computer, services, step.n, noting, self._allowance, step.settled)
         try:
-            result = await tool.run(Hands(step.n, noting, self._allowance, step.settled, self._services))
+            result = await tool.run(hands)
         except DeskhandError as error:
             result = Result(str(error), failed=True)
         except Exception as error:  # Every call gets a result, even from a faulty tool.
@@ -151,7 +151,7 @@ class Gate:
             report = await self._computer.recover(step.n) if tool.changes else report
         if not tool.offered and all(spec.name != tool.name() for spec in self._task.setup.tools):
             await self._log.append(ToolsLoaded((tool.spec(),)))
-        await self._end(step, result, report)
+        await (self._end(step, result, report) if result.ends else self._log.append(*result.events))
 
     async def _end(self, step: Step, result: Result, report: Report) -> None:
         text = await results.capped(self._admission.hide_keys(result.text), self._allowance, self._computer)

@@ -3,17 +3,19 @@
 import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import ClassVar, TypeVar
+from typing import ClassVar, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
 from deskhand.computers.computer import Computer
+from deskhand.core.codec import Json
 from deskhand.core.effects import Effect
 from deskhand.core.events import Event, Mode, Settled
 from deskhand.core.messages import Image, ToolSpec
 from deskhand.core.orders import Action, Report
 from deskhand.core.requests import Plan, Questions
-from deskhand.harness.arguments import schema_of
+from deskhand.core.task import Task
+from deskhand.harness.arguments import parse, schema_of
 
 Service = TypeVar("Service")
 
@@ -25,6 +27,8 @@ class Result:
     images: tuple[Image, ...] = ()
     events: tuple[Event, ...] = ()
     """Recorded together with the step's end."""
+    ends: bool = True
+    """False leaves the step open, for what `events` make it wait for. After an answer it runs again."""
 
     @classmethod
     def of(cls, report: Report, *notes: str, events: tuple[Event, ...] = ()) -> "Result":
@@ -33,7 +37,20 @@ class Result:
 
 
 @dataclass(frozen=True)
-class Hands:
+class Eyes:
+    """What a tool may look at before its step is let through."""
+
+    task: Task
+    computer: Computer
+    services: tuple[object, ...]
+
+    def service(self, kind: type[Service]) -> Service:
+        """What the desk handed over for tools that need more than the computer."""
+        return next(each for each in self.services if isinstance(each, kind))
+
+
+@dataclass(frozen=True)
+class Hands(Eyes):
     """What a tool has while its step runs."""
 
     step: int
@@ -43,11 +60,6 @@ class Hands:
     """How much of a result reaches the model."""
     settled: Settled | None
     """The user's answer to the tool's `request`."""
-    services: tuple[object, ...] = ()
-
-    def service(self, kind: type[Service]) -> Service:
-        """What the desk handed over for tools that need more than the computer."""
-        return next(each for each in self.services if isinstance(each, kind))
 
 
 class Tool(BaseModel):
@@ -68,10 +80,14 @@ class Tool(BaseModel):
     def spec(cls) -> ToolSpec:
         return ToolSpec(cls.name(), " ".join((cls.__doc__ or "").split()), schema_of(cls, why=cls.changes))
 
-    async def effects(self, computer: Computer) -> list[Effect]:
+    @classmethod
+    def called_with(cls, arguments: Json) -> Self:
+        return parse(cls, arguments)
+
+    async def effects(self, eyes: Eyes) -> list[Effect]:
         return []
 
-    async def preview(self, computer: Computer) -> str:
+    async def preview(self, eyes: Eyes) -> str:
         """What an approval shows besides the effects."""
         return ""
 

@@ -79,13 +79,17 @@ class RuleSettings(Section):
     command: str | None = None
     tool: str | None = None
     package: str | None = None
+    connector: str | None = None
+    recipient: str | None = None
     only: Use | None = None
     reason: str = ""
 
     @model_validator(mode="after")
     def _names_one_object(self) -> Self:
         if len(self._subjects()) != 1:
-            raise ValueError("a rule names exactly one of path, host, command, tool and package")
+            raise ValueError(f"a rule names exactly one of {', '.join(get_args(Subject))}")
+        if self.recipient and self.decision != "deny":
+            raise ValueError("a rule on a recipient can only deny, since every message is confirmed")
         uses = ("read", "write") if self.path else ("sandboxed", "unsandboxed") if self.command else ()
         if self.only and self.only not in uses:
             raise ValueError("`only` is read or write for a path, and sandboxed or unsandboxed for a command")

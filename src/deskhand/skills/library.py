@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from deskhand.computers.computer import Computer
+from deskhand.core.experts import Only, among
 from deskhand.core.skill_files import FoundSkill
 from deskhand.host.skills.finding import MANIFEST, in_folder
 from deskhand.settings.folders import Folders
@@ -24,8 +25,9 @@ class Library:
         """Holds an empty file for each name."""
         self.encodings = encodings
 
-    async def catalog(self, computer: Computer) -> Catalog:
-        return Catalog(await asyncio.to_thread(self.entries, await computer.skills()))
+    async def catalog(self, computer: Computer, only: Only = None) -> Catalog:
+        entries = await asyncio.to_thread(self.entries, await computer.skills())
+        return Catalog([entry for entry in entries if among(only, entry.name)])
 
     def entries(self, in_workspace: Sequence[FoundSkill] = ()) -> list[Entry]:
         builtin = [load(found, "builtin") for found in _builtin()]

@@ -6,14 +6,13 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
-from deskhand.computers.computer import Computer
 from deskhand.core.effects import Effect, Reach, Read, Risk, Write
 from deskhand.core.errors import DeskhandError
 from deskhand.core.events import BackgroundChanged, Event, ToolsLoaded
 from deskhand.core.files import in_brief
 from deskhand.core.orders import Attend, Report, Shell
 from deskhand.core.wording import listed
-from deskhand.harness.tool import Hands, Result, Tool
+from deskhand.harness.tool import Eyes, Hands, Result, Tool
 from deskhand.tools.command_parts import parse_command
 from deskhand.tools.packages import InstallPackages
 
@@ -61,23 +60,23 @@ class RunCommand(Tool):
             raise ValueError("give just a host's name, such as example.com or example.com:8080")
         return tuple(host.lower() for host in hosts)
 
-    async def effects(self, computer: Computer) -> list[Effect]:
+    async def effects(self, eyes: Eyes) -> list[Effect]:
         sandbox: Literal["on", "off", "unavailable"] = "off" if self.unsandboxed else "on"
-        if not (await computer.abilities()).sandbox:
+        if not (await eyes.computer.abilities()).sandbox:
             sandbox = "unavailable"
         if self.background and (sandbox != "on" or self.writes):
             raise DeskhandError(
                 "A background command runs only in the sandbox and without `writes`, since undo could not "
                 "follow it. Run it in the foreground, with a longer `timeout`."
             )
-        writes = [Write(await computer.resolve(path, writing=True)) for path in self.writes]
+        writes = [Write(await eyes.computer.resolve(path, writing=True)) for path in self.writes]
         effects: list[Effect] = [parse_command(self.command, sandbox), *writes, *map(Reach, self.hosts)]
-        effects += [Read(await computer.resolve(path)) for path in self.reads]
+        effects += [Read(await eyes.computer.resolve(path)) for path in self.reads]
         if sandbox != "on" or writes:
             roots = [write.place.path.rstrip("/\\") for write in writes]
             exposed = [
                 path
-                for path in await computer.uncovered()
+                for path in await eyes.computer.uncovered()
                 if sandbox != "on" or any(re.match(rf"{re.escape(root)}($|[/\\])", path) for root in roots)
             ]
             if exposed:

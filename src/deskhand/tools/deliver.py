@@ -4,13 +4,12 @@ from collections.abc import Iterator
 
 from pydantic import Field
 
-from deskhand.computers.computer import Computer
 from deskhand.core.effects import Effect, Read, Write
 from deskhand.core.events import Delivered, Event, UserTold
 from deskhand.core.files import Deliverable
 from deskhand.core.orders import Verify
 from deskhand.core.wording import bracketed
-from deskhand.harness.tool import Hands, Result, Tool
+from deskhand.harness.tool import Eyes, Hands, Result, Tool
 
 _WITH_FORMULAS = (".xlsx", ".xlsm")
 _EXCUSE = "Mend that and deliver again. Only if the user wants it so, give the reason in `intended`."
@@ -25,15 +24,15 @@ class Deliver(Tool):
     based_on: str | None = Field(None, description="The user's file, if these are changed copies of it")
     intended: str = Field("", max_length=500, description="Why flaws that came back are to stay")
 
-    async def effects(self, computer: Computer) -> list[Effect]:
-        places = [await computer.resolve(path) for path in self.paths]
+    async def effects(self, eyes: Eyes) -> list[Effect]:
+        places = [await eyes.computer.resolve(path) for path in self.paths]
         effects: list[Effect] = [*map(Read, places)]
         for place in places:
             workbook = place.path.lower().endswith(_WITH_FORMULAS) and place.zone != "scratch"
-            if workbook and place.undoable and await computer.changed(place):
+            if workbook and place.undoable and await eyes.computer.changed(place):
                 effects.append(Write(place))
         if self.based_on:
-            effects.append(Read(await computer.resolve(self.based_on)))
+            effects.append(Read(await eyes.computer.resolve(self.based_on)))
         return effects
 
     async def run(self, hands: Hands) -> Result:

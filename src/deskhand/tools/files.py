@@ -2,10 +2,9 @@
 
 from pydantic import Field, field_validator
 
-from deskhand.computers.computer import Computer
 from deskhand.core.effects import Effect, Read, Write
 from deskhand.core.orders import ReadPage, ReplaceText, Search, WriteText
-from deskhand.harness.tool import Hands, Result, Tool
+from deskhand.harness.tool import Eyes, Hands, Result, Tool
 
 
 def page_tokens(allowance: int) -> int:
@@ -30,8 +29,8 @@ class ReadFile(Tool):
             return str(part).removesuffix(".0")
         return None if part == "" else part
 
-    async def effects(self, computer: Computer) -> list[Effect]:
-        return [Read(await computer.resolve(self.path))]
+    async def effects(self, eyes: Eyes) -> list[Effect]:
+        return [Read(await eyes.computer.resolve(self.path))]
 
     async def run(self, hands: Hands) -> Result:
         action = ReadPage(
@@ -46,8 +45,8 @@ class SearchFiles(Tool):
     pattern: str = Field(min_length=1)
     path: str = Field(".", description="Folder or file to search")
 
-    async def effects(self, computer: Computer) -> list[Effect]:
-        return [Read(await computer.resolve(self.path))]
+    async def effects(self, eyes: Eyes) -> list[Effect]:
+        return [Read(await eyes.computer.resolve(self.path))]
 
     async def run(self, hands: Hands) -> Result:
         return Result.of(await hands.perform(Search(self.pattern, self.path)))
@@ -61,11 +60,11 @@ class WriteFile(Tool):
     path: str
     content: str
 
-    async def effects(self, computer: Computer) -> list[Effect]:
-        return [Write(await computer.resolve(self.path, writing=True))]
+    async def effects(self, eyes: Eyes) -> list[Effect]:
+        return [Write(await eyes.computer.resolve(self.path, writing=True))]
 
-    async def preview(self, computer: Computer) -> str:
-        return (await computer.preview(WriteText(self.path, self.content))).text
+    async def preview(self, eyes: Eyes) -> str:
+        return (await eyes.computer.preview(WriteText(self.path, self.content))).text
 
     async def run(self, hands: Hands) -> Result:
         return Result.of(await hands.perform(WriteText(self.path, self.content)))
@@ -80,12 +79,12 @@ class EditFile(Tool):
     old: str
     new: str
 
-    async def effects(self, computer: Computer) -> list[Effect]:
-        place = await computer.resolve(self.path, writing=True)
+    async def effects(self, eyes: Eyes) -> list[Effect]:
+        place = await eyes.computer.resolve(self.path, writing=True)
         return [Write(place), Read(place)]
 
-    async def preview(self, computer: Computer) -> str:
-        return (await computer.preview(ReplaceText(self.path, self.old, self.new))).text
+    async def preview(self, eyes: Eyes) -> str:
+        return (await eyes.computer.preview(ReplaceText(self.path, self.old, self.new))).text
 
     async def run(self, hands: Hands) -> Result:
         return Result.of(await hands.perform(ReplaceText(self.path, self.old, self.new)))

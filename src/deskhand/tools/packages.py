@@ -5,10 +5,9 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from deskhand.computers.computer import Computer
 from deskhand.core.effects import Effect, Install, Source
 from deskhand.core.orders import AddPackages
-from deskhand.harness.tool import Hands, Result, Tool
+from deskhand.harness.tool import Eyes, Hands, Result, Tool
 
 _LONGEST = 200
 _WORD = r"[A-Za-z0-9](?:[\w.-]*[A-Za-z0-9])?"
@@ -44,10 +43,10 @@ class InstallPackages(Tool):
                 )
         return self
 
-    async def effects(self, computer: Computer) -> list[Effect]:
+    async def effects(self, eyes: Eyes) -> list[Effect]:
         return [Install(self.source, package) for package in self.packages]
 
-    async def preview(self, computer: Computer) -> str:
+    async def preview(self, eyes: Eyes) -> str:
         return (
             "What these need is installed too. The installer cannot read your files; it can reach your "
             "package index and public hosts.\n"

@@ -9,6 +9,7 @@ from deskhand.computers.computer import Computer
 from deskhand.core.bounds import Bounds
 from deskhand.core.errors import Refused
 from deskhand.core.events import ChecksStated, Event, SkillLoaded, ToolsLoaded
+from deskhand.core.experts import Only
 from deskhand.harness.tool import Hands, Result, Tool
 from deskhand.skills.catalog import Catalog
 from deskhand.skills.library import Library
@@ -22,9 +23,10 @@ class Skills:
     library: Library
     computer: Computer
     tools: Mapping[str, type[Tool]]
+    only: Only
 
     async def catalog(self) -> Catalog:
-        return await self.library.catalog(self.computer)
+        return await self.library.catalog(self.computer, self.only)
 
     async def load(self, catalog: Catalog, skill: Skill) -> tuple[str, tuple[Event, ...]]:
         events: list[Event] = [SkillLoaded(skill.name, skill.origin, skill.bounds)]

@@ -41,6 +41,8 @@ const uses = words({
   host: ["Connect to", "连接到"],
   command: ["Run", "运行"],
   tool: ["Use the tool", "使用工具"],
+  connector: ["Use", "使用"],
+  recipient: ["Send to", "发送给"],
   package: ["Install", "安装"],
 });
 const SPANS = ["once", "task", "until"] as const;

@@ -23,6 +23,11 @@ const t = words({
   command: ["Run in the sandbox", "在沙箱中运行"],
   unsandboxed: ["Run outside the sandbox", "在沙箱外运行"],
   reach: ["Connect to", "连接到"],
+  fetch: ["Fetch", "获取网页"],
+  consult: ["Read through", "通过以下连接器读取"],
+  operate: ["Use (this cannot be undone)", "使用（无法撤销）"],
+  send: ["Send to", "发送给"],
+  remember: ["Remember, for later tasks", "记住，供以后的任务使用"],
   install: ["Install, for this workspace only", "安装（仅用于此工作区）"],
   did: ["It has already run", "已经执行"],
   held: [

@@ -139,7 +139,20 @@ class PlanCard(Placed):
 
 @dataclass(frozen=True)
 class Intent:
-    kind: Literal["read", "write", "command", "unsandboxed", "reach", "install", "risk"]
+    kind: Literal[
+        "read",
+        "write",
+        "command",
+        "unsandboxed",
+        "reach",
+        "fetch",
+        "consult",
+        "operate",
+        "send",
+        "remember",
+        "install",
+        "risk",
+    ]
     subject: str
     objects: tuple[str, ...] = ()
     count: int = 0

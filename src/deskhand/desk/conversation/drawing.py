@@ -4,7 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import assert_never
 
-from deskhand.core.effects import Command, Effect, Install, Reach, Read, Risk, Write
+from deskhand.core.effects import (
+    Command,
+    Effect,
+    Fetch,
+    Install,
+    Operate,
+    Reach,
+    Read,
+    Remember,
+    Risk,
+    Send,
+    Write,
+)
 from deskhand.core.files import Deliverable, in_brief
 from deskhand.core.messages import Usage
 from deskhand.core.requests import Approval, Interrupted, Plan, Questions
@@ -116,6 +128,10 @@ def _intent(effect: Effect) -> c.Intent:
             return c.Intent("command" if sandbox == "on" else "unsandboxed", text)
         case Reach(host):
             return c.Intent("reach", host)
+        case Fetch(subject) | Send(subject) | Remember(subject):
+            return c.Intent(effect.kind, subject)
+        case Operate(name=name, deed=deed):
+            return c.Intent("consult" if deed == "reads" else "operate", name)
         case Install(name=name):
             return c.Intent("install", name)
         case Risk(what, objects, count):

@@ -34,6 +34,11 @@ const t = words({
   sandboxed: ["Run in the sandbox", "在沙箱中运行"],
   unsandboxed: ["Run outside the sandbox", "在沙箱外运行"],
   reach: ["Connect to", "连接到"],
+  fetch: ["Fetch", "获取网页"],
+  consult: ["Read through", "通过连接器读取"],
+  operate: ["Use (this cannot be undone)", "使用（无法撤销）"],
+  send: ["Send to", "发送给"],
+  remember: ["Remember", "记住"],
   install: ["Install", "安装"],
   risk: ["High risk:", "高风险："],
 });
@@ -105,6 +110,12 @@ function told(effect: Step["effects"][number], workspace: string): [verb: string
     const shown = zone === "workspace" ? path.slice(workspace.length).replace(/^[\\/]/, "") || "." : path;
     return [effect.kind === "write" ? t.write : t.read, shown];
   }
+  if ("url" in effect) return [t.fetch, effect.url];
+  if ("connector" in effect) {
+    return [effect.deed === "reads" ? t.consult : t.operate, `${effect.connector}/${effect.tool}`];
+  }
+  if ("recipient" in effect) return [t.send, effect.recipient];
+  if ("after_outside" in effect) return [t.remember, effect.text];
   if ("host" in effect) return [t.reach, effect.host];
   if ("package" in effect) return [t.install, `${effect.source}:${effect.package}`];
   if ("text" in effect) return [effect.sandbox === "on" ? t.sandboxed : t.unsandboxed, effect.text];

@@ -34,6 +34,8 @@ const hints = words({
   host: ["With no https:// and no path.", "不含 https:// 和路径。"],
   command: ["* stands for any arguments, or none.", "* 代表任意参数，也可以没有参数。"],
   package: ["Alone, or after pip:, npm: or conda:.", "可以单独写，也可以加上 pip:、npm: 或 conda:。"],
+  connector: ["Its name, or name/tool for one of its tools.", "连接器名称；只针对某个工具时写 名称/工具。"],
+  recipient: ["Can only be denied: every message is confirmed.", "只能设为禁止：每条消息都需要确认。"],
   tool: ["The name that the model calls it by.", "模型调用它时使用的名称。"],
 });
 
@@ -42,6 +44,8 @@ const EXAMPLES = {
   host: "*.example.com",
   command: "git push *",
   package: "pip:*",
+  connector: "github/delete_*",
+  recipient: "*@example.com",
   tool: "install_packages",
 };
 

@@ -7,6 +7,8 @@ export const subjects = words({
   host: ["Website or host", "网站或主机"],
   command: ["Command", "命令"],
   package: ["Package", "软件包"],
+  connector: ["Connector", "连接器"],
+  recipient: ["Recipient", "收件人"],
   tool: ["Tool", "工具"],
 });
 

@@ -1,0 +1,17 @@
+"""The part of a task's snapshot that the model is sent: the prompt, and the tools offered at first."""
+
+from dataclasses import replace
+
+from deskhand.agent.prompting import system_prompt
+from deskhand.core.events import Setup
+from deskhand.desk.desk import Desk
+
+
+async def briefed(desk: Desk, task_id: str, workspace: str, setup: Setup) -> Setup:
+    """With that part made anew, for its mode and its expert."""
+    mode, expert = setup.mode, setup.expert
+    abilities = await desk.computer(task_id, workspace).abilities()
+    skills = await desk.skills(task_id, workspace, expert)
+    listing = "" if mode == "chat" else (await skills.catalog()).listing()
+    tools = tuple(tool.spec() for tool in skills.tools.values() if tool.offered and mode in tool.modes)
+    return replace(setup, prompt=system_prompt(mode, workspace, abilities, listing), tools=tools)

@@ -1,0 +1,34 @@
+"""State that follows from the desk's own list."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import TypeVar
+
+from deskhand.core.events import Record, TaskListed
+from deskhand.store.chain import START
+from deskhand.store.database import Connection
+from deskhand.store.journal import DESK, Journal
+
+T = TypeVar("T")
+
+
+class DeskState(ABC):
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+        self._known = START
+
+    @abstractmethod
+    def _apply(self, record: Record) -> None: ...
+
+    async def _read(self, look: Callable[[], T]) -> T:
+        """Catches up each time, so that a change from any process holds from the next step on."""
+
+        def work(connection: Connection) -> T:  # On the database's thread, so that readers take turns.
+            records, self._known = self._journal.since(
+                connection, DESK, self._known, skipping=TaskListed.__name__
+            )
+            for record in records:
+                self._apply(record)
+            return look()
+
+        return await self._journal.database.run(work)
