@@ -37,6 +37,7 @@ class TaskSummary:
     messages: int
     pinned: bool
     archived: bool
+    expert: str
 
 
 @dataclass(frozen=True)
@@ -65,21 +66,27 @@ class Catalog:
         self._recent: dict[str, tuple[Task, Mark]] = {}
         """The tasks that changed last, as far as they were folded. The latest comes last."""
 
-    async def tasks(self, limit: int, among: Among = "current") -> list[TaskSummary]:
-        return (await self.page(limit, among)).tasks
+    async def tasks(
+        self, limit: int, among: Among = "current", expert: str | None = None
+    ) -> list[TaskSummary]:
+        return (await self.page(limit, among, expert=expert)).tasks
 
-    async def page(self, limit: int, among: Among = "current", cursor: str | None = None) -> TaskPage:
+    async def page(
+        self, limit: int, among: Among = "current", cursor: str | None = None, expert: str | None = None
+    ) -> TaskPage:
         """Pinned tasks first, then the latest. A cursor names a place, so changes do not shift the pages."""
         place = _place(cursor) if cursor else (2, 0, "")
-        chosen = f"FROM tasks WHERE {_AMONG[among]}"
+        whose = () if expert is None else (storable(expert),)
+        chosen = f"FROM tasks WHERE {_AMONG[among]}" + " AND expert = ?" * len(whose)
         query = (
             f"SELECT summary {chosen} AND (pinned, updated, id) < (?, ?, ?) "
             "ORDER BY pinned DESC, updated DESC, id DESC LIMIT ?"
         )
 
         def work(connection: Connection) -> TaskPage:
-            found = [decode(TaskSummary, row[0]) for row in connection.execute(query, (*place, limit + 1))]
-            [total] = connection.execute(f"SELECT count(*) {chosen}").fetchone()
+            rows = connection.execute(query, (*whose, *place, limit + 1))
+            found = [decode(TaskSummary, row[0]) for row in rows]
+            [total] = connection.execute(f"SELECT count(*) {chosen}", whose).fetchone()
             return TaskPage(found[:limit], total, _cursor(found[limit - 1]) if found[limit:] else None)
 
         return await self._read(work)
@@ -174,7 +181,8 @@ def _project(connection: Connection, task: Task, records: list[Record]) -> None:
     attention = 0 if task.needs_a_runner else task.deadline
     row = (task.id, task.created, task.updated, task.state, attention, task.pinned, task.archived)
     connection.execute(
-        "INSERT OR REPLACE INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (*row, canonical(now).decode())
+        "INSERT OR REPLACE INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (*row, canonical(now).decode(), now.expert),
     )
     connection.execute("UPDATE heads SET listed = ? WHERE list = ?", (task.seq, task.id))
 
@@ -192,6 +200,7 @@ def _summarised(task: Task) -> TaskSummary:
         messages=task.messages,
         pinned=task.pinned,
         archived=task.archived,
+        expert=task.setup.expert.name,
     )
 
 

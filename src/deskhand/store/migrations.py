@@ -51,6 +51,11 @@ MIGRATIONS = [
         task UNINDEXED, seq UNINDEXED, author UNINDEXED, tags, text, prefix = '2 3', columnsize = 0
     );
     """,
+    """
+    ALTER TABLE tasks ADD COLUMN expert TEXT NOT NULL DEFAULT 'assistant';
+    UPDATE tasks SET summary = json_set(summary, '$.expert', expert);
+    CREATE INDEX tasks_by_expert ON tasks (expert, archived, pinned, updated, id);
+    """,
 ]
 
 

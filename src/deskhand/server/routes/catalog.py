@@ -31,10 +31,14 @@ class Markdown(PlainTextResponse):
 
 @router.get("/tasks")
 async def list_tasks(
-    desk: TheDesk, among: Among = "current", cursor: str | None = None, limit: Limit = 20
+    desk: TheDesk,
+    among: Among = "current",
+    cursor: str | None = None,
+    limit: Limit = 20,
+    expert: Annotated[str | None, Query(description="Only this expert's.")] = None,
 ) -> TaskPage:
     """Pinned tasks first, then the latest. `waiting` has all that wait for the user, archived or not."""
-    return await desk.catalog.page(limit, among, cursor)
+    return await desk.catalog.page(limit, among, cursor, expert)
 
 
 @router.patch("/tasks/{id}")
