@@ -11,10 +11,10 @@ _ONWARD = "Resume it to go on, or raise `limits.{}` in the settings."
 def check(task: Task, turn: Turn, limits: LimitSettings) -> TurnEnded | ModelTold | None:
     if len(task.steps) - turn.first_step + 1 >= limits.steps:
         reached = f"The turn reached its limit of {counted(limits.steps, 'step')}."
-        return TurnEnded("failed", f"{reached} {_ONWARD.format('steps')}")
+        return TurnEnded("failed", f"{reached} {_ONWARD.format('steps')}", "steps")
     if turn.usage.input - turn.usage.cached + turn.usage.output >= limits.tokens:
         reached = f"The turn reached its limit of {counted(limits.tokens, 'token')}."
-        return TurnEnded("failed", f"{reached} {_ONWARD.format('tokens')}")
+        return TurnEnded("failed", f"{reached} {_ONWARD.format('tokens')}", "tokens")
     return _going_round(task, turn, limits.repeats)
 
 
@@ -32,7 +32,7 @@ def _going_round(task: Task, turn: Turn, most: int) -> TurnEnded | ModelTold | N
     if times < most:
         return None
     found = f"The model made the same {same[-1].call.tool} call {times} times, with the same result."
-    return TurnEnded("failed", f"{found} Tell it what to do differently.")
+    return TurnEnded("failed", f"{found} Tell it what to do differently.", "repeats")
 
 
 def _repeats(a: Step, b: Step) -> bool:

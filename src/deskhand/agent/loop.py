@@ -57,7 +57,7 @@ class Agent:
         try:
             events = await unless_halted(self.log, self.log.task.seq, self.thinker.think(turn))
         except (ModelError, NoRoom) as error:
-            events = [TurnEnded("failed", _failure(self.log.task, error))]
+            events = [_failure(self.log.task, error)]
         if events:
             replied = isinstance(events[0], ModelReplied)
             await self.log.append(*events, actor=Actor("model", str(turn.model)) if replied else SYSTEM)
@@ -86,10 +86,13 @@ class Agent:
         )
 
 
-def _failure(task: Task, error: ModelError | NoRoom) -> str:
+def _failure(task: Task, error: ModelError | NoRoom) -> TurnEnded:
+    if isinstance(error, NoRoom):
+        return TurnEnded("failed", str(error), "window")
+    if error.kind != "filtered":
+        return TurnEnded("failed", str(error))
     after_a_step = any(entry.message.role == "tool" for entry in task.conversation.history[-1:])
-    filtered = isinstance(error, ModelError) and error.kind == "filtered"
-    return f"{error} {WITHOUT_LAST_STEP}" if filtered and after_a_step else str(error)
+    return TurnEnded("failed", f"{error} {WITHOUT_LAST_STEP}" if after_a_step else str(error), "filtered")
 
 
 def _answered(task: Task, turn: Turn) -> bool:

@@ -15,6 +15,7 @@ from deskhand.models.client import Models
 from deskhand.models.errors import ModelError
 from deskhand.store.tasklog import TaskLog
 
+CUT_OFF = "The reply was cut off at the model's output limit."
 _MOST_COMPACTIONS = 3
 _SMALLEST_GUESS = 8192
 
@@ -62,7 +63,7 @@ class Thinker:
         self._compactions_since_reply = 0
         warnings = [*reply.warnings]
         if reply.cut and not reply.message.calls:
-            warnings.append("The reply was cut off at the model's output limit.")
+            warnings.append(CUT_OFF)
         told = (UserTold(text) for text in warnings if text not in self._task.warnings)
         return [ModelReplied(reply.message, reply.usage, seen, request.tokens), *told]
 

@@ -1,4 +1,4 @@
-"""Starting the server, and opening the app."""
+"""Starting the server, opening the app, and serving an editor."""
 
 import asyncio
 import os
@@ -24,6 +24,14 @@ def serve(
     from deskhand.server import listening
 
     asyncio.run(listening.serve(port, lambda url, _: print(f"ready {url}", flush=True), works=not no_worker))
+
+
+@app.command()
+def acp() -> None:
+    """Work for the editor that starts this command, over the Agent Client Protocol."""
+    from deskhand.acp import stdio
+
+    asyncio.run(stdio.serve())
 
 
 def open_app() -> None:

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Protocol
 
 from deskhand.core.browsing import FolderListing, NamedFile
-from deskhand.core.differences import Difference
+from deskhand.core.differences import Difference, Texts
 from deskhand.core.effects import Place
 from deskhand.core.files import Deliverable, FileChange
 from deskhand.core.orders import Abilities, Order, ReplaceText, Report, Revert, WriteText
@@ -30,6 +30,9 @@ class Computer(Protocol):
 
     async def compare(self, step: int, file: FileChange) -> Difference:
         """What the step changed in this file, by the versions that its checkpoints hold."""
+
+    async def texts(self, step: int, file: FileChange) -> Texts | None:
+        """Both versions whole, if they are kept and are short text."""
 
     async def perform(self, order: Order) -> Report:
         """Run one step. Where it may change something, the result is also kept under the step's number."""

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from deskhand.core.browsing import FolderListing, NamedFile
-from deskhand.core.differences import Difference
+from deskhand.core.differences import Difference, Texts
 from deskhand.core.effects import Place
 from deskhand.core.files import Deliverable, FileChange
 from deskhand.core.orders import Abilities, Order, ReplaceText, Report, Revert, WriteText
@@ -66,6 +66,11 @@ class LocalComputer:
 
         async with self._comparing:  # Each may take a child with all the memory that is allowed.
             return await compare(self._steps.history, step, file)
+
+    async def texts(self, step: int, file: FileChange) -> Texts | None:
+        from deskhand.host.comparing import texts
+
+        return await asyncio.to_thread(texts, self._steps.history, step, file)
 
     async def perform(self, order: Order) -> Report:
         halt = self._halts.setdefault(order.step, asyncio.Event())

@@ -9,6 +9,14 @@ Unit = Literal["line", "paragraph", "slide", "page"]
 
 
 @dataclass(frozen=True)
+class Texts:
+    """For a program that draws its own diff. None where there was no file."""
+
+    before: str | None
+    after: str | None
+
+
+@dataclass(frozen=True)
 class DiffLine:
     mark: Literal["same", "removed", "added"]
     text: str

@@ -15,6 +15,8 @@ from deskhand.core.rules import Grant, Rule
 Mode = Literal["agent", "ask", "plan", "chat"]
 Origin = Literal["user", "schedule", "channel", "parent"]
 Ending = Literal["completed", "failed", "cancelled"]
+Cause = Literal["steps", "tokens", "repeats", "window", "filtered"]
+"""Of a failure that is no fault: a limit was reached, or the provider declined."""
 
 
 @dataclass(frozen=True)
@@ -142,6 +144,7 @@ class RunnerLost:
 class TurnEnded:
     state: Ending
     reason: str = ""
+    cause: Cause | None = None
 
 
 @dataclass(frozen=True)

@@ -33,3 +33,7 @@ def after_skills(text: str, names: Container[str]) -> str:
     while (start := _LEADING.match(text, position)) and start[1] in names:
         position = start.end()
     return text[position:] or text
+
+
+def file_reference(path: str) -> str:
+    return f"@{path}" if files_in(f"@{path}") == [path] else '@"{}"'.format(path.replace('"', '\\"'))

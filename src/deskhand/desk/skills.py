@@ -20,7 +20,7 @@ from deskhand.host.skills.trees import digest
 from deskhand.skills.library import Library
 from deskhand.skills.offers import Offer, to_add, to_update
 from deskhand.skills.shelf import Copy, Shelf, Source, read_copy, read_receipt
-from deskhand.skills.skill import Entry, skill_name
+from deskhand.skills.skill import Entry, Skill, skill_name
 from deskhand.skills.sources import Fetched, fetch
 from deskhand.skills.views import FileView, SkillView, files, view
 from deskhand.store.journal import DESK
@@ -38,6 +38,10 @@ class SkillDetails:
 async def list_all(desk: Desk, workspace: str | None) -> list[SkillView]:
     entries = await _entries(desk, workspace)
     return await asyncio.to_thread(lambda: [_view(entry) for entry in entries])
+
+
+async def usable(desk: Desk, workspace: str) -> list[Skill]:
+    return [entry.usable for entry in await _entries(desk, workspace) if entry.usable]
 
 
 async def details(desk: Desk, name: str, workspace: str | None) -> SkillDetails:

@@ -18,7 +18,7 @@ from deskhand.desk import workspaces
 from deskhand.desk.briefing import briefed
 from deskhand.desk.desk import Desk
 from deskhand.desk.runner import holding
-from deskhand.desk.terms import terms_of
+from deskhand.desk.terms import Excerpt, terms_of
 from deskhand.models.choice import default_model, resolve
 from deskhand.store.tasklog import TaskLog
 
@@ -35,11 +35,17 @@ class Choices:
     model: str | None = None
     checks: tuple[str, ...] = ()
     """For this request only."""
+    excerpts: tuple[Excerpt, ...] = ()
+
+
+def new_id() -> str:
+    return secrets.token_hex(6)
 
 
 async def start(
-    desk: Desk, prompt: str, workspace: str | os.PathLike[str] | None, choices: Choices
+    desk: Desk, prompt: str, workspace: str | os.PathLike[str] | None, choices: Choices, task_id: str = ""
 ) -> TaskLog:
+    """`task_id` is from `new_id`, for a caller that has to name the task before it has a prompt."""
     folder = workspaces.chosen(desk, workspace)
     model = (
         resolve(choices.model, desk.settings)
@@ -49,12 +55,12 @@ async def start(
     if missing := await asyncio.to_thread(desk.models.missing_key, model):
         raise WrongCall(missing)
     prompt = accepted(desk, prompt)
-    task_id = secrets.token_hex(6)
+    task_id = task_id or new_id()
     mode, access = choices.mode or "agent", choices.access or desk.settings.access
     setup = await briefed(
         desk, task_id, folder, e.Setup(mode, access, model, model_named=bool(choices.model))
     )
-    terms = await terms_of(desk, task_id, folder, setup, prompt, choices.checks)
+    terms = await terms_of(desk, task_id, folder, setup, prompt, choices.checks, choices.excerpts)
     request = after_skills(prompt, {each.name for each in terms if isinstance(each, e.SkillLoaded)})
     created = e.TaskCreated(_title(request), folder, "user", desk.binding, setup)
     events = [created, e.MessageSent(prompt), *terms]
@@ -66,7 +72,7 @@ async def send(desk: Desk, log: TaskLog, text: str, choices: Choices, *, interru
     text = accepted(desk, text)
     setup = await _chosen(desk, log.task, choices)
     terms = await terms_of(
-        desk, log.task.id, log.task.workspace, setup or log.task.setup, text, choices.checks
+        desk, log.task.id, log.task.workspace, setup or log.task.setup, text, choices.checks, choices.excerpts
     )
 
     def events(task: Task) -> list[e.Event]:

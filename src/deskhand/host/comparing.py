@@ -1,20 +1,23 @@
 """What a step changed in a file, from the versions that its checkpoints hold."""
 
 import asyncio
+import io
 import os
 import re
 import shutil
 import tempfile
 
-from deskhand.core.differences import Difference, NoDiff
+from deskhand.core.differences import Difference, NoDiff, Texts
 from deskhand.core.errors import DeskhandError
 from deskhand.core.files import FileChange
+from deskhand.documents.encoding import detect
 from deskhand.documents.jobs import Comparing
 from deskhand.host.checkpoints.entries import Entry
 from deskhand.host.parsing.parent import parse
 from deskhand.host.undoing import History, Pruned
 
 LARGEST = 50_000_000
+_LARGEST_TEXT = 200_000
 
 
 async def compare(history: History, step: int, file: FileChange) -> Difference:
@@ -38,6 +41,26 @@ async def compare(history: History, step: int, file: FileChange) -> Difference:
     except DeskhandError as error:
         # What follows the first sentence is advice for a model.
         return NoDiff("none", "unreadable", re.split(r"(?<=\.) (?=[A-Z])", str(error))[0])
+
+
+def texts(history: History, step: int, file: FileChange) -> Texts | None:
+    try:
+        versions = history.versions(step, file)
+        found = {each.content: _text(history, each) for each in versions if each}
+    except (DeskhandError, OSError):
+        return None
+    if not found or None in found.values():
+        return None
+    return Texts(*(found[each.content] if each else None for each in versions))
+
+
+def _text(history: History, version: Entry) -> str | None:
+    if version.kind != "file" or version.uncovered or version.size > _LARGEST_TEXT:
+        return None
+    with history.checkpoints.content(str(version.content)) as content:
+        data = content.read()
+    encoding = detect(io.BytesIO(data), history.site.settings.encodings)
+    return encoding.decode(data, "replace") if encoding else None
 
 
 async def _parsed(history: History, name: str, before: Entry | None, after: Entry | None) -> Difference:

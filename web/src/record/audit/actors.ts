@@ -15,6 +15,7 @@ const t = words({
 const channels: Record<string, string | undefined> = words({
   app: ["the app", "应用"],
   terminal: ["the terminal", "终端"],
+  editor: ["an editor", "编辑器"],
   python: ["Python", " Python"],
 });
 

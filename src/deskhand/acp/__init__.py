@@ -1,0 +1,1 @@
+"""The way in for editors: the Agent Client Protocol. It translates, and decides nothing."""
