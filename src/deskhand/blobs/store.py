@@ -63,6 +63,9 @@ class BlobStore:
             file.seek(0)
             yield file
 
+    def remove(self, digest: str) -> None:
+        os.unlink(self._path(digest))
+
     def sync(self) -> None:
         """Make all that was put survive a power cut."""
         if self._unsynced:

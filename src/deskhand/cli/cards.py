@@ -6,7 +6,7 @@ from typing import assert_never
 from deskhand.cli.output import Line, one_line, size
 from deskhand.cli.shared import local_time
 from deskhand.core.effects import Risk, describe
-from deskhand.core.events import Todo
+from deskhand.core.events import Remembered, Todo
 from deskhand.core.files import FileChange, Kept, in_brief
 from deskhand.core.requests import Approval, Interrupted, Plan, Question, Questions, Waiting
 from deskhand.core.rules import Rule
@@ -58,6 +58,10 @@ def todos(items: Iterable[Todo]) -> Iterator[Line]:
     for todo in items:
         mark = {"done": "x", "in_progress": ">", "pending": " "}[todo.status]
         yield Line(f"     [{mark}] {one_line(todo.text)}", dim=todo.status == "done")
+
+
+def remembered(memory: Remembered) -> Line:
+    return Line(f"     Remembered: {memory.text} (`deskhand memory undo {memory.id}` takes it back)", "green")
 
 
 def request(task: Task, waiting: Waiting) -> Iterator[Line]:

@@ -80,6 +80,8 @@ def _story(task: Task, records: list[e.Record]) -> Iterator[Line]:
                 yield from [Line(message.text)] if message.text else []
             case e.StepAdded():
                 count = 1
+            case e.Remembered() as memory:
+                yield cards.remembered(memory)
             case e.UserTold(text):
                 yield Line(text, "yellow")
         for _, step in zip(range(count), steps, strict=False):

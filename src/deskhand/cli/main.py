@@ -14,6 +14,7 @@ from deskhand.cli import (
     finding,
     grants,
     history,
+    memories,
     models,
     packages,
     serving,
@@ -37,6 +38,7 @@ app.add_typer(serving.app)
 app.add_typer(checkup.app)
 app.add_typer(audit.app, name="audit")
 app.add_typer(grants.app, name="grant")
+app.add_typer(memories.app, name="memory")
 app.add_typer(models.app, name="model")
 app.add_typer(packages.app, name="packages")
 app.add_typer(skills.app, name="skill")

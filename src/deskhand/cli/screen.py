@@ -54,6 +54,8 @@ class Screen:
                 self.say(*result)
             case e.TodosUpdated(items):
                 self.say(*cards.todos(items))
+            case e.Remembered() as memory:
+                self.say(cards.remembered(memory))
             case e.UserTold(text):
                 self.say(Line(text, "yellow"))
             case e.ModelTold(topic="claims"):

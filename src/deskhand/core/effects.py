@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from deskhand.core.memories import Scope
+
 Zone = Literal["workspace", "scratch", "outside"]
 Source = Literal["pip", "npm", "conda"]
 Deed = Literal["reads", "changes", "sends", "pays"]
@@ -90,6 +92,7 @@ class Remember:
     text: str
     after_outside: bool
     """The task has read outside content, which may be what put this in the model's mind."""
+    scope: Scope = "user"
     kind: Literal["remember"] = "remember"
 
 
@@ -136,8 +139,8 @@ def describe(effect: Effect) -> str:
             return f"use {name}" + ("" if deed == "reads" else ", which cannot be undone")
         case Send(recipient):
             return f"send to {recipient}"
-        case Remember(text):
-            return f"remember: {text}"
+        case Remember(text=text, scope=scope):
+            return f"remember, for {'every task' if scope == 'user' else f'this {scope}'}: {text}"
         case Install(source, package):
             return f"install {package} with {source}, for this workspace only"
         case Risk(what=what, count=count):

@@ -7,6 +7,7 @@ from deskhand.core.bounds import Access, Bounds
 from deskhand.core.effects import Effect
 from deskhand.core.experts import Expert
 from deskhand.core.files import Deliverable, FileChange, Kept
+from deskhand.core.memories import Owner, Scope
 from deskhand.core.messages import Call, Image, Message, ModelRef, ToolSpec, Usage
 from deskhand.core.orders import Held
 from deskhand.core.requests import Answer, Waiting
@@ -258,6 +259,15 @@ class Delivered:
 
 
 @dataclass(frozen=True)
+class Remembered:
+    id: str
+    version: int
+    text: str
+    scope: Scope
+    corrects: bool
+
+
+@dataclass(frozen=True)
 class Renamed:
     title: str
 
@@ -331,6 +341,25 @@ class ExpertRemoved:
 
 
 @dataclass(frozen=True)
+class MemorySaved:
+    """In the desk's list. Its place there is the version of this wording."""
+
+    id: str
+    owner: Owner
+    task: str
+    memory: str
+    """A salt, a space and the text."""
+
+
+@dataclass(frozen=True)
+class MemoryErased:
+    """In the desk's list."""
+
+    id: str
+    versions: tuple[int, ...]
+
+
+@dataclass(frozen=True)
 class PackagesRemoved:
     """In the desk's list. Installing is a step of the task that asked for it."""
 
@@ -368,6 +397,7 @@ Event = (
     | BackgroundChanged
     | TodosUpdated
     | Delivered
+    | Remembered
     | Renamed
     | Pinned
     | Archived
@@ -379,6 +409,8 @@ Event = (
     | SkillChanged
     | ExpertSaved
     | ExpertRemoved
+    | MemorySaved
+    | MemoryErased
     | PackagesRemoved
 )
 EVENT_TYPES: dict[str, type[Event]] = {kind.__name__: kind for kind in get_args(Event)}

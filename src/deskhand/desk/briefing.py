@@ -5,6 +5,7 @@ from dataclasses import replace
 from deskhand.agent.prompting import system_prompt
 from deskhand.core.events import Setup
 from deskhand.desk.desk import Desk
+from deskhand.desk.memory_prompt import memory_prompt
 
 
 async def briefed(desk: Desk, task_id: str, workspace: str, setup: Setup) -> Setup:
@@ -14,4 +15,5 @@ async def briefed(desk: Desk, task_id: str, workspace: str, setup: Setup) -> Set
     skills = await desk.skills(task_id, workspace, expert)
     listing = "" if mode == "chat" else (await skills.catalog()).listing()
     tools = tuple(tool.spec() for tool in skills.tools.values() if tool.offered and mode in tool.modes)
+    setup = replace(setup, memory=await memory_prompt(desk, workspace, setup))
     return replace(setup, prompt=system_prompt(mode, workspace, abilities, listing), tools=tools)

@@ -29,8 +29,10 @@ from deskhand.store.experts import Experts
 from deskhand.store.grants import Grants
 from deskhand.store.journal import Journal
 from deskhand.store.leases import Leases
+from deskhand.store.memories import Memories
 from deskhand.store.tasklog import TaskLog
 from deskhand.tools.builtin import TOOLS
+from deskhand.tools.memory import Past
 from deskhand.tools.skills import Skills
 
 
@@ -47,6 +49,7 @@ class Desk:
         self.catalog = Catalog(self.journal)
         self.grants = Grants(self.journal)
         self.experts = Experts(self.journal)
+        self.memories = Memories(self.journal)
         self.models = Models(self.settings, self.folders)
         self._policies = Policies(self.folders, self.grants)
         self._computers: dict[str, Computer] = {}
@@ -106,7 +109,11 @@ class Desk:
         settings, task = self.settings, log.task
         computer = self.computer(task.id, task.workspace)
         skills = await self.skills(task.id, task.workspace, task.setup.expert)
-        services = (skills,)
+        past = Past(task, log.records, self.memories, self.catalog, self.models.keys)
+        services = (
+            skills,
+            past,
+        )
         eyes, policy = Eyes(task, computer, services), partial(self._policies.of, task)
         gate = Gate(log, Admission(eyes, skills.tools, policy, settings.limits, self.models.keys.hide))
         others = (settings.fallback_model, settings.compaction_model)

@@ -14,6 +14,7 @@ from deskhand.core.requests import Plan
 from deskhand.core.task import Task
 from deskhand.core.wording import listed
 from deskhand.desk.desk import Desk
+from deskhand.desk.memory_prompt import refresh_memory
 from deskhand.store.journal import LeaseLost
 from deskhand.store.tasklog import POLL, TaskLog
 
@@ -114,6 +115,7 @@ async def _take_up(desk: Desk, log: TaskLog, agent: Agent) -> None:
     task = log.task
     if missing := await asyncio.to_thread(desk.models.missing_key, (task.turn or task.setup).model):
         raise DeskhandError(f"{missing} Task {task.id} stays pending: `deskhand resume {task.id}` goes on.")
+    await refresh_memory(desk, log)
     ended = sorted(task.background - await agent.computer.in_background())
 
     def events(task: Task) -> list[e.Event]:

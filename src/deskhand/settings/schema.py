@@ -133,6 +133,11 @@ class LimitSettings(Section):
     silence_seconds: PositiveFloat = 300
 
 
+class MemorySettings(Section):
+    tokens: int = Field(4000, ge=0)
+    """In the prompt, and never more than a twentieth of the model's window."""
+
+
 class Settings(Section):
     model: str | None = None
     fallback_model: str | None = None
@@ -149,6 +154,7 @@ class Settings(Section):
     rules: tuple[RuleSettings, ...] = ()
     hold: HoldSettings = Field(default_factory=HoldSettings)
     undo: UndoSettings = Field(default_factory=UndoSettings)
+    memory: MemorySettings = Field(default_factory=MemorySettings)
     limits: LimitSettings = Field(default_factory=LimitSettings)
 
     def object_rules(self) -> tuple[Rule, ...]:

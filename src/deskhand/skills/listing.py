@@ -7,6 +7,7 @@ from deskhand.core.tokens import estimate, head
 from deskhand.core.wording import counted
 from deskhand.skills.skill import Skill
 
+FROM_THE_WORKSPACE = " (from the workspace)"
 _BUDGET = 1000
 _DESCRIPTION = range(25, 101)
 """In tokens. Less would not tell the model when to use the skill."""
@@ -23,7 +24,7 @@ def line(skill: Skill, tokens: int = _DESCRIPTION[-1]) -> str:
     text = skill.description
     if estimate(text) > tokens:
         text = head(text, tokens - 1).rstrip() + "…"
-    return f"- {skill.name}{' (from the workspace)' if skill.origin == 'workspace' else ''}: {text}"
+    return f"- {skill.name}{FROM_THE_WORKSPACE if skill.origin == 'workspace' else ''}: {text}"
 
 
 def _fitted(skills: Sequence[Skill], last: str) -> str | None:

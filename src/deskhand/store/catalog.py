@@ -1,7 +1,7 @@
 """The task list and the search index: projections that catch up with the journal when they are read."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
@@ -10,7 +10,7 @@ from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.core.events import Mode, Record
 from deskhand.core.fold import apply, fold
 from deskhand.core.task import State, Task
-from deskhand.store import passages
+from deskhand.store import passages, recalling
 from deskhand.store.chain import START, Mark
 from deskhand.store.database import Connection, snapshot, transaction
 from deskhand.store.journal import DESK, Journal
@@ -119,6 +119,15 @@ class Catalog:
             return [_hit(task, each, sought) for each in found if (task := _summary(connection, each.task))]
 
         return await self._read(work)
+
+    async def recall(self, task: Task, query: str, limit: int) -> list[recalling.Recollection]:
+        """From the other tasks that have both its workspace and its expert."""
+        return await self._read(lambda connection: recalling.in_conversations(connection, task, query, limit))
+
+    async def titles(self, ids: Collection[str]) -> dict[str, str]:
+        among = "SELECT value FROM json_each(?)"
+        query = f"SELECT id, json_extract(summary, '$.title') FROM tasks WHERE id IN ({among})"
+        return dict(await self._query(query, canonical([*ids]).decode()))
 
     async def rebuild(self) -> None:
         def work(connection: Connection) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from deskhand.core.codec import canonical
-from deskhand.core.events import Event, ModelReplied, StepAdded, StepEnded
+from deskhand.core.events import Configured, Event, ModelReplied, StepAdded, StepEnded, TaskCreated
 from deskhand.core.messages import Call
 
 ERASED = "[erased]"
@@ -22,6 +22,8 @@ def remains(event: Event) -> Event:
             return replace(
                 event, result=result + f"\nImage: {ERASED}" * (len(images) - len(kept)), images=kept
             )
+        case TaskCreated(setup=setup) | Configured(setup) if setup.memory == ERASED:
+            return replace(event, setup=replace(setup, memory=""))
         case _:
             return event
 

@@ -4,6 +4,7 @@ Where they belong is noted beside the data and never in it, so no text or argume
 """
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,11 +18,14 @@ LONG = 32 * 1024
 Location = list[str | int]
 Payloads = list[tuple[Location, str]]
 """Where each long string belongs in the data, and its digest."""
+MEMORIES: tuple[Location, ...] = (["memory"], ["setup", "memory"])
+"""These count as long at any length, since the user may delete them."""
+_HAS_A_MEMORY = re.compile(b'"memory":"[^"]')
 
 
 def take_out(data: bytes, blobs: BlobStore) -> tuple[bytes, Payloads]:
     """Leaves null in the place of each long string."""
-    if len(data) <= LONG:
+    if len(data) <= LONG and not _HAS_A_MEMORY.search(data):
         return data, []
     fields, payloads = json.loads(data), []
     for location in _long_strings(fields):
@@ -58,8 +62,12 @@ def _long_strings(fields: Json) -> Iterator[Location]:
         if isinstance(value, dict | list):
             children = value.items() if isinstance(value, dict) else enumerate(value)
             ahead += [([*location, key], child) for key, child in children]
-        elif isinstance(value, str) and len(value) > LONG and not _is_a_rule(location):
+        elif isinstance(value, str) and _is_long(location, value):
             yield location
+
+
+def _is_long(location: Location, text: str) -> bool:
+    return bool(text) if location in MEMORIES else len(text) > LONG and not _is_a_rule(location)
 
 
 def _is_a_rule(location: Location) -> bool:

@@ -41,19 +41,28 @@ def phrases(query: str) -> list[str]:
     return [_quoted(term) + ("*" if len(tokens[-1]) > 1 else "") for term, tokens in _terms(query).items()]
 
 
+def loosened(query: str) -> str:
+    """Nothing shows where a Chinese word ends, so each pair of characters is taken for one."""
+
+    def pairs(run: re.Match[str]) -> str:
+        return " ".join(["", *(run[0][n : n + 2] for n in range(max(len(run[0]) - 1, 1))), ""])
+
+    return re.sub(f"[{_UNSPACED}]+", pairs, re.sub("[,，、;；]", " ", query))
+
+
 def marked(text: str, query: str) -> list[Stretch]:
     edges = [0, *(edge for match in _pattern(query).finditer(_folded(text)) for edge in match.span())]
     spans = enumerate(zip(edges, [*edges[1:], len(text)], strict=True))
     return [Stretch(text[start:end], n % 2 == 1) for n, (start, end) in spans if start < end]
 
 
-def excerpt(indexed: str, query: str) -> list[Stretch]:
+def excerpt(indexed: str, query: str, *, before: int = _BEFORE, shown: int = _SHOWN) -> list[Stretch]:
     """A line of the text, from just before the first word that was found."""
     text = " ".join(indexed.replace(_PARTING, "").split())
     first = match.start() if (match := _pattern(query).search(_folded(text))) else 0
-    if start := max(first - _BEFORE, 0):
+    if start := max(first - before, 0):
         start = text.find(" ", start, first) + 1 or start
-    end = start + _SHOWN
+    end = start + shown
     return marked(("…" if start else "") + text[start:end] + ("…" if text[end:] else ""), query)
 
 

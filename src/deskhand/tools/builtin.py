@@ -6,6 +6,7 @@ from deskhand.tools.commands import CheckCommand, RunCommand
 from deskhand.tools.deliver import Deliver
 from deskhand.tools.dialogue import AskUser, ProposePlan, UpdateTodos
 from deskhand.tools.files import EditFile, ReadFile, SearchFiles, WriteFile
+from deskhand.tools.memory import Forget, Recall, Remember
 from deskhand.tools.packages import InstallPackages
 from deskhand.tools.skills import LoadSkill
 from deskhand.tools.undo import Undo
@@ -23,6 +24,9 @@ _ALL: tuple[type[Tool], ...] = (
     UpdateTodos,
     LoadSkill,
     ProposePlan,
+    Remember,
+    Forget,
+    Recall,
     Undo,
     Check,
 )

@@ -6,6 +6,7 @@ import { toolName } from "../words/common";
 import { fromServer } from "../words/explain";
 import { count } from "../words/figures";
 import { words } from "../words/language";
+import { type Scope, scopes } from "../words/memory";
 import { Allowing } from "./Allowing";
 import { Panel, Sunken, useFold } from "./parts";
 import type { CardOf } from "./shapes";
@@ -27,7 +28,7 @@ const t = words({
   consult: ["Read through", "通过以下连接器读取"],
   operate: ["Use (this cannot be undone)", "使用（无法撤销）"],
   send: ["Send to", "发送给"],
-  remember: ["Remember, for later tasks", "记住，供以后的任务使用"],
+  remember: [(whose: string) => `Remember, for ${whose}`, (whose: string) => `记住，用于${whose}`],
   install: ["Install, for this workspace only", "安装（仅用于此工作区）"],
   did: ["It has already run", "已经执行"],
   held: [
@@ -83,6 +84,8 @@ function Request({ card }: { card: Card }) {
   const written = card.intents.filter(({ kind }) => kind === "write").map(({ subject }) => subject);
   const intents = card.intents.filter(({ kind, subject }) => kind !== "read" || !written.includes(subject));
   const kinds = [...new Set(intents.map((intent) => intent.kind))].filter((kind) => kind !== "risk");
+  const scope = intents.find(({ kind }) => kind === "remember")?.objects?.[0] as Scope;
+  const label = (kind: (typeof kinds)[number]) => (kind === "remember" ? t.remember(scopes[scope]) : t[kind]);
   return (
     <>
       {card.why && <Text size="sm">{t.why(card.why)}</Text>}
@@ -93,7 +96,7 @@ function Request({ card }: { card: Card }) {
         return (
           <Named
             key={kind}
-            name={t[kind] + (objects.length > 1 ? ` (${objects.length})` : "")}
+            name={label(kind) + (objects.length > 1 ? ` (${objects.length})` : "")}
             objects={objects}
           />
         );

@@ -6,6 +6,7 @@ import { useFeed } from "./acting";
 import css from "./Conversation.module.css";
 import { Checks, Todos } from "./Lists";
 import { OpensFiles } from "./Markdown";
+import { Remembered } from "./Memory";
 import { Message, Reply, Said } from "./Messages";
 import { Compaction, Remark, Switch, Undo } from "./Notices";
 import { Plan } from "./Plan";
@@ -52,6 +53,8 @@ function Face({ card, now, focus, latest, reply }: Props) {
       return <Switch card={card} />;
     case "undo":
       return <Undo card={card} />;
+    case "memory":
+      return <Remembered card={card} />;
     case "steps":
       return <Steps card={card} now={now} focus={focus} />;
     case "todos":

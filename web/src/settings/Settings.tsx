@@ -1,5 +1,5 @@
 import { Title } from "@mantine/core";
-import { Boxes, HardDrive, ShieldCheck, SlidersHorizontal, Sparkles, Stethoscope } from "lucide-react";
+import { Boxes, Brain, HardDrive, ShieldCheck, SlidersHorizontal, Sparkles, Stethoscope } from "lucide-react";
 import { lazy, Suspense } from "react";
 import { Link } from "wouter";
 import { TopBar } from "../shell/TopBar";
@@ -12,6 +12,7 @@ const t = words({
   models: ["Models and keys", "模型与密钥"],
   rules: ["Rules and grants", "规则与授权"],
   skills: ["Skills", "技能"],
+  memory: ["Memory", "记忆"],
   storage: ["Storage", "存储"],
   computer: ["This computer", "本机环境"],
 });
@@ -21,6 +22,7 @@ const SECTIONS = [
   { name: "models", Icon: Boxes, Body: lazy(() => import("./models/Models")) },
   { name: "rules", Icon: ShieldCheck, Body: lazy(() => import("./permissions/Permissions")) },
   { name: "skills", Icon: Sparkles, Body: lazy(() => import("./skills/Skills")) },
+  { name: "memory", Icon: Brain, Body: lazy(() => import("./memory/Memories")) },
   { name: "storage", Icon: HardDrive, Body: lazy(() => import("./Storage")) },
   { name: "computer", Icon: Stethoscope, Body: lazy(() => import("./Computer")) },
 ] as const;

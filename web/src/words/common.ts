@@ -64,6 +64,9 @@ const tools: Record<string, string | undefined> = words({
   load_skill: ["Load skill", "加载技能"],
   propose_plan: ["Propose a plan", "提出计划"],
   install_packages: ["Install", "安装"],
+  remember: ["Remember", "记住"],
+  forget: ["Forget", "删除记忆"],
+  recall: ["Search memory", "查找记忆"],
   undo: ["Undo", "撤销"],
 });
 

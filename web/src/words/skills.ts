@@ -5,6 +5,7 @@ const chinese: Record<string, [title: string, description: string]> = {
   data: ["数据分析", "清洗、合并、分析表格数据，并绘制图表。"],
   documents: ["Word 文档", "撰写、填写或修改 Word 文档，支持修订和批注。"],
   maps: ["地图", "把表格、GeoJSON 或 Shapefile 中的点和区域绘成图片和网页；支持 GCJ-02 与 WGS 84。"],
+  memory: ["记忆", "记住或忘掉你的长期偏好和事实；查找以前的任务。"],
   pdf: ["PDF", "生成、合并、拆分或填写 PDF，并从中提取文字和表格。"],
   slides: ["幻灯片", "制作或修改 PowerPoint 幻灯片，可套用你的模板。"],
   spreadsheets: ["电子表格", "制作或修改 Excel 工作簿，包括公式、格式和图表。"],

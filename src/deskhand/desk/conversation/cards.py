@@ -6,6 +6,7 @@ from typing import Literal
 from deskhand.core.bounds import Access
 from deskhand.core.events import Mode, Todo
 from deskhand.core.files import Deliverable, FileChange
+from deskhand.core.memories import Scope
 from deskhand.core.requests import Answer
 from deskhand.core.rules import Rule
 from deskhand.core.task import Outcome
@@ -65,6 +66,18 @@ class SwitchCard(Placed):
 class UndoCard(Placed):
     kind: Literal["undo"]
     before: int
+
+
+@dataclass(frozen=True)
+class MemoryCard(Placed):
+    """As it was written. The list of memories tells whether this version still holds."""
+
+    kind: Literal["memory"]
+    id: str
+    version: int
+    text: str
+    scope: Scope
+    corrects: bool
 
 
 @dataclass(frozen=True)
@@ -244,6 +257,7 @@ Card = (
     | CompactionCard
     | SwitchCard
     | UndoCard
+    | MemoryCard
     | StepsCard
     | TodosCard
     | QuestionsCard

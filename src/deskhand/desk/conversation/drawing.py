@@ -128,8 +128,10 @@ def _intent(effect: Effect) -> c.Intent:
             return c.Intent("command" if sandbox == "on" else "unsandboxed", text)
         case Reach(host):
             return c.Intent("reach", host)
-        case Fetch(subject) | Send(subject) | Remember(subject):
+        case Fetch(subject) | Send(subject):
             return c.Intent(effect.kind, subject)
+        case Remember(text=text, scope=scope):
+            return c.Intent("remember", text, (scope,))
         case Operate(name=name, deed=deed):
             return c.Intent("consult" if deed == "reads" else "operate", name)
         case Install(name=name):

@@ -147,6 +147,8 @@ class Layout:
                 self._add(c.ChecksCard(*self._place(), "checks", [c.CheckRow(x, None, "") for x in checks]))
             case e.SkillLoaded(name=name) if record.actor.kind == "user":
                 self._note_skill(name)
+            case e.Remembered() as memory:
+                self._add(c.MemoryCard(*self._place(), "memory", **vars(memory)))
             case e.TodosUpdated(items):
                 self._list_todos(items)
             case e.Delivered(files):
