@@ -17,7 +17,10 @@ const t = words({
   ],
   undo: ["Undo", "撤销"],
   all: ["All memories", "全部记忆"],
-  changed: [(text: string) => `Remembered, and since changed: ${text}`, (text: string) => `曾记住，后已修改：${text}`],
+  changed: [
+    (text: string) => `Remembered, and since changed: ${text}`,
+    (text: string) => `曾记住，后已修改：${text}`,
+  ],
   gone: [(text: string) => `No longer remembered: ${text}`, (text: string) => `已不再记住：${text}`],
 });
 

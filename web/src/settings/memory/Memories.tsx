@@ -24,7 +24,10 @@ const t = words({
   ],
   search: ["Search memories", "搜索记忆"],
   noMatch: ["No memory matches.", "没有匹配的记忆。"],
-  more: [(n: number) => `${count(n)} more. Search to find them.`, (n) => `还有 ${count(n)} 条，可通过搜索查找。`],
+  more: [
+    (n: number) => `${count(n)} more. Search to find them.`,
+    (n) => `还有 ${count(n)} 条，可通过搜索查找。`,
+  ],
   add: ["Add a memory", "添加记忆"],
   edit: ["Edit memory", "编辑记忆"],
   editOne: [(text: string) => `Edit: ${text}`, (text) => `编辑：${text}`],
