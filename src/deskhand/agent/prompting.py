@@ -4,6 +4,7 @@ from importlib.resources import files
 from string import Template
 
 from deskhand.core.events import Mode
+from deskhand.core.experts import Expert
 from deskhand.core.orders import Abilities
 
 
@@ -26,3 +27,9 @@ def system_prompt(mode: Mode, workspace: str, abilities: Abilities, skills: str)
     )
     sections = (base, skills and prompt("skills", skills=skills), "" if mode == "agent" else prompt(mode))
     return "\n\n".join(filter(None, sections))
+
+
+def as_expert(system: str, expert: Expert) -> str:
+    documents = {"persona": expert.persona, "rules": expert.rules}
+    sections = (prompt(kind, expert=expert.name, text=text) for kind, text in documents.items() if text)
+    return "\n\n".join((system, *sections))

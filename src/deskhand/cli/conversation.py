@@ -49,10 +49,13 @@ def run(
         typer.Option(help=f"What has to hold before it is done; repeatable. One of: {FORMS}."),
     ] = None,
     model: Model = None,
+    expert: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Who does it. Default: assistant.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Hand over a job, and return when it is done or waits for you. Start with /NAME to use a skill."""
-    choices = tasks.Choices(mode, access, model, tuple(check or ()))
+    choices = tasks.Choices(mode, access, model, tuple(check or ()), expert)
     if prompt == "-":
         prompt = sys.stdin.buffer.read(_MOST_PIPED).decode("utf-8-sig", "surrogateescape")
 

@@ -8,11 +8,11 @@ import typer
 from deskhand.cli.output import at_terminal, show
 from deskhand.cli.shared import TaskId, at_desk
 from deskhand.core.errors import WrongCall
-from deskhand.desk import filing
+from deskhand.desk import filing, snapshots
 from deskhand.desk.desk import Desk
 from deskhand.desk.transcript import transcript
 
-app = typer.Typer(help="Rename, pin, archive, export or delete a task.", no_args_is_help=True)
+app = typer.Typer(help="Rename, pin, archive, sync, export or delete a task.", no_args_is_help=True)
 
 
 @app.command()
@@ -43,6 +43,17 @@ def archive(task: TaskId) -> None:
 def unarchive(task: TaskId) -> None:
     """Put it back on the list."""
     _change(task, "Unarchived", archived=False)
+
+
+@app.command()
+def sync(task: TaskId) -> None:
+    """Give it its expert, the default model, the skills, the connectors and the memory as they are now."""
+
+    async def work(desk: Desk) -> None:
+        changed = await snapshots.sync(desk, log := await desk.open(task))
+        show(f"{'Synced' if changed else 'Already up to date'}: {log.task.title}")
+
+    at_desk(work)
 
 
 @app.command()

@@ -8,6 +8,7 @@ import typer
 from deskhand.cli.output import Line, show, show_json
 from deskhand.cli.shared import AsJson, at_desk, local_time
 from deskhand.core.errors import WrongCall
+from deskhand.core.experts import ASSISTANT
 from deskhand.desk.desk import Desk
 from deskhand.desk.views import moment
 from deskhand.store.catalog import Among, SearchHit, TaskSummary
@@ -24,6 +25,7 @@ def tasks(
     waiting: Annotated[
         bool, typer.Option("--waiting", help="All that wait for you, archived or not.")
     ] = False,
+    expert: Annotated[str | None, typer.Option(metavar="NAME", help="Only this expert's.")] = None,
     limit: Limit = 1000,
     as_json: AsJson = False,
 ) -> None:
@@ -31,11 +33,13 @@ def tasks(
     if archived and waiting:
         raise WrongCall("Give either --archived or --waiting.")
     among: Among = "waiting" if waiting else "archived" if archived else "current"
-    found = at_desk(lambda desk: desk.catalog.tasks(min(limit, 10**9), among))
+    found = at_desk(lambda desk: desk.catalog.tasks(min(limit, 10**9), among, expert))
     if as_json:
         show_json([_summary_view(summary) for summary in found])
     elif found:
         show(*map(_summary_line, found))
+    elif expert is not None:
+        show(f"No {among} task has the expert {expert}.")
     else:
         show(
             'No tasks yet. Start one with `deskhand run "…"`.'
@@ -106,5 +110,6 @@ def _summary_view(summary: TaskSummary) -> dict[str, object]:
 def _summary_line(summary: TaskSummary) -> Line:
     state = f"waits: {summary.waiting}" if summary.waiting else summary.state
     colour = "yellow" if summary.waiting else "red" if summary.state == "failed" else None
-    title = summary.title + " (pinned)" * summary.pinned + " (archived)" * summary.archived
+    whose = "" if summary.expert == ASSISTANT else f"[{summary.expert}] "
+    title = whose + summary.title + " (pinned)" * summary.pinned + " (archived)" * summary.archived
     return Line(f"{summary.id}  {local_time(summary.updated)}  {state:<18}  {title}", colour)

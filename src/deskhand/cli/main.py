@@ -10,6 +10,7 @@ from deskhand.cli import (
     audit,
     checkup,
     conversation,
+    experts,
     filing,
     finding,
     grants,
@@ -37,6 +38,7 @@ app.add_typer(finding.app)
 app.add_typer(serving.app)
 app.add_typer(checkup.app)
 app.add_typer(audit.app, name="audit")
+app.add_typer(experts.app, name="expert")
 app.add_typer(grants.app, name="grant")
 app.add_typer(memories.app, name="memory")
 app.add_typer(models.app, name="model")

@@ -9,6 +9,7 @@ from typing import Annotated, TypeVar
 
 import typer
 
+from deskhand.cli.output import Line, at_terminal, show
 from deskhand.core.errors import WrongCall
 from deskhand.desk import runner
 from deskhand.desk.desk import Desk
@@ -30,6 +31,12 @@ def at_desk(work: Callable[[Desk], Awaitable[T]], *, tidy: bool = True) -> T:
             return await work(desk)
 
     return asyncio.run(opened())
+
+
+def confirm(question: str, yes: bool) -> None:
+    if at_terminal() and not yes and not typer.confirm(question):
+        show(Line("Nothing was changed.", dim=True))
+        raise typer.Exit(1)
 
 
 def end_time(text: str) -> float:

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from deskhand.cli import skill_cards as cards
-from deskhand.cli.output import Line, at_terminal, complain, show, show_json
-from deskhand.cli.shared import AsJson, at_desk
+from deskhand.cli.output import at_terminal, complain, show, show_json
+from deskhand.cli.shared import AsJson, at_desk, confirm
 from deskhand.core.errors import DeskhandError
 from deskhand.core.wording import counted
 from deskhand.desk import skills
@@ -64,7 +64,7 @@ def add(
             show(f"{offer.entry.name} is already installed.")
     if new and not preview:
         which = new[0].entry.name if len(new) == 1 else f"these {counted(len(new), 'skill')}"
-        _confirm(f"Add {which}?", yes)
+        confirm(f"Add {which}?", yes)
         _install(new)
     if any(offer.entry.problem for offer in offers):
         raise typer.Exit(1)
@@ -85,7 +85,7 @@ def update(name: Name, preview: Preview = False, yes: Yes = False) -> None:
     if (offer.wider or offer.lost_edits) and not yes and not at_terminal():
         why = "it would replace your edits" if offer.lost_edits else "its needs are wider"
         raise DeskhandError(f"{offer.entry.name} was not updated, as {why}. To accept that, add `--yes`.")
-    _confirm(f"Update {offer.entry.name}?", yes)
+    confirm(f"Update {offer.entry.name}?", yes)
     _install([offer])
 
 
@@ -108,12 +108,6 @@ def remove(name: Name) -> None:
     """Remove one of your skills. If you wrote or edited it, a copy is kept."""
     kept = at_desk(lambda desk: skills.remove(desk, name, "."), tidy=False)
     show(f"{name} is removed.{_kept(kept)}")
-
-
-def _confirm(question: str, yes: bool) -> None:
-    if at_terminal() and not yes and not typer.confirm(question):
-        show(Line("Nothing was changed.", dim=True))
-        raise typer.Exit(1)
 
 
 def _install(offers: Sequence[Offer]) -> None:

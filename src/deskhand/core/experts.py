@@ -1,12 +1,25 @@
 """A named agent, with its own persona, rules and means."""
 
-from dataclasses import dataclass
+import difflib
+import re
+import unicodedata
+from dataclasses import dataclass, replace
 
 from deskhand.core.bounds import Access
+from deskhand.core.errors import WrongCall
 
 ASSISTANT = "assistant"
 Only = tuple[str, ...] | None
 """The names of all that it may use. None is any."""
+
+_LONGEST_NAME = 40
+_LONGEST_LINE = 200
+_LONGEST_DOCUMENT = 10_000
+_MOST_NAMES = 200
+# Controls, marks that reorder text, and tags, which a model reads and a screen does not draw.
+_HIDDEN = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2066-\u2069\ud800-\udfff\U000e0000-\U000e007f]"
+)
 
 
 @dataclass(frozen=True)
@@ -25,3 +38,47 @@ class Expert:
 
 def among(only: Only, name: str) -> bool:
     return only is None or name in only
+
+
+def checked(expert: Expert) -> Expert:
+    """As it is stored: trimmed, within its limits, and with nothing in it that a reader would not see."""
+    name = unicodedata.normalize("NFC", expert.name.strip())
+    if len(name) > _LONGEST_NAME or not re.fullmatch(r"\w[\w .-]*", name):
+        raise WrongCall(
+            f"An expert's name has 1 to {_LONGEST_NAME} letters, digits, spaces, dots or hyphens, "
+            "and starts with a letter or a digit."
+        )
+    return replace(
+        expert,
+        name=name,
+        description=_text("description", " ".join(expert.description.split()), _LONGEST_LINE),
+        persona=_text("persona", expert.persona, _LONGEST_DOCUMENT),
+        rules=_text("rules", expert.rules, _LONGEST_DOCUMENT),
+        model=_text("model", expert.model or "", _LONGEST_LINE) or None,
+        tools=_names("tools", expert.tools),
+        skills=_names("skills", expert.skills),
+        connectors=_names("connectors", expert.connectors),
+    )
+
+
+def difference(before: str, after: str) -> str:
+    """A unified diff that is never cut, since a yes is to all of it."""
+    lines = difflib.unified_diff(before.splitlines(), after.splitlines(), lineterm="")
+    return "\n".join(list(lines)[2:])
+
+
+def _text(field: str, text: str, longest: int) -> str:
+    text = text.replace("\r\n", "\n").strip()
+    if len(text) > longest:
+        raise WrongCall(f"`{field}` has {len(text):,} characters, and can have at most {longest:,}.")
+    if hidden := _HIDDEN.search(text):
+        raise WrongCall(f"`{field}` holds the invisible character U+{ord(hidden[0]):04X}. Take it out.")
+    return text
+
+
+def _names(field: str, only: Only) -> Only:
+    if only is None:
+        return None
+    if len(only) > _MOST_NAMES:
+        raise WrongCall(f"`{field}` can have at most {_MOST_NAMES} names.")
+    return tuple(sorted({_text(field, " ".join(name.split()), _LONGEST_LINE) for name in only} - {""}))

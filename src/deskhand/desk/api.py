@@ -21,6 +21,7 @@ async def run(
     access: Access | None = None,
     model: str | None = None,
     checks: Sequence[str] = (),
+    expert: str | None = None,
 ) -> Task:
     """Start a task, or add a message to `task`, and return it once it has ended or waits for the user.
 
@@ -29,7 +30,9 @@ async def run(
     for name, value, kind in (("mode", mode, Mode), ("access", access, Access)):
         if value is not None and value not in get_args(kind):
             raise WrongCall(f"`{name}` is one of {', '.join(get_args(kind))}, not {value!r}.")
-    choices = tasks.Choices(mode, access, model, (checks,) if isinstance(checks, str) else tuple(checks))
+    choices = tasks.Choices(
+        mode, access, model, (checks,) if isinstance(checks, str) else tuple(checks), expert
+    )
     async with Desk("python") as desk:
         if task is None:
             log = await tasks.start(desk, prompt, workspace, choices)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from deskhand.agent.prompting import system_prompt
+from deskhand.agent.prompting import as_expert, system_prompt
 from deskhand.core.events import Setup
 from deskhand.desk.desk import Desk
 from deskhand.desk.memory_prompt import memory_prompt
@@ -16,4 +16,5 @@ async def briefed(desk: Desk, task_id: str, workspace: str, setup: Setup) -> Set
     listing = "" if mode == "chat" else (await skills.catalog()).listing()
     tools = tuple(tool.spec() for tool in skills.tools.values() if tool.offered and mode in tool.modes)
     setup = replace(setup, memory=await memory_prompt(desk, workspace, setup))
-    return replace(setup, prompt=system_prompt(mode, workspace, abilities, listing), tools=tools)
+    prompt = as_expert(system_prompt(mode, workspace, abilities, listing), expert)
+    return replace(setup, prompt=prompt, tools=tools)

@@ -1,5 +1,6 @@
 """The one place of wiring."""
 
+import asyncio
 import os
 from functools import partial
 from types import TracebackType
@@ -11,7 +12,8 @@ from deskhand.computers.computer import Computer
 from deskhand.computers.local import LocalComputer
 from deskhand.core.errors import NotFound, WrongCall
 from deskhand.core.events import Actor
-from deskhand.core.experts import Expert, among
+from deskhand.core.experts import Expert
+from deskhand.desk import means
 from deskhand.desk.policies import Policies
 from deskhand.harness.admission import Admission
 from deskhand.harness.gate import Gate
@@ -65,6 +67,10 @@ class Desk:
         await self.models.close()
         await self.journal.database.close()
 
+    @property
+    def library(self) -> Library:
+        return Library(self.folders, self.settings.encodings)
+
     def reload(self) -> None:
         """Take up changed settings and keys. A computer that is in use keeps those that it was made with."""
         self.settings = load_settings(self.folders)
@@ -99,11 +105,13 @@ class Desk:
 
     async def tools(self, expert: Expert) -> dict[str, type[Tool]]:
         """All that its tasks may call, loaded or not."""
-        return {name: tool for name, tool in TOOLS.items() if not tool.modes or among(expert.tools, name)}
+        limiting = [] if expert.skills is None else await asyncio.to_thread(self.library.entries)
+        return means.callable_by(expert, limiting)
 
     async def skills(self, task_id: str, workspace: str, expert: Expert) -> Skills:
-        library = Library(self.folders, self.settings.encodings)
-        return Skills(library, self.computer(task_id, workspace), await self.tools(expert), expert.skills)
+        return Skills(
+            self.library, self.computer(task_id, workspace), await self.tools(expert), expert.skills
+        )
 
     async def agent(self, log: TaskLog) -> Agent:
         settings, task = self.settings, log.task
@@ -113,9 +121,11 @@ class Desk:
         services = (
             skills,
             past,
+            self.experts,
         )
         eyes, policy = Eyes(task, computer, services), partial(self._policies.of, task)
-        gate = Gate(log, Admission(eyes, skills.tools, policy, settings.limits, self.models.keys.hide))
+        hide, withheld = self.models.keys.hide, TOOLS.keys() - skills.tools.keys()
+        gate = Gate(log, Admission(eyes, skills.tools, policy, settings.limits, hide, withheld))
         others = (settings.fallback_model, settings.compaction_model)
         fallback, summariser = (resolve(spec, settings) if spec else None for spec in others)
         return Agent(log, gate, computer, Thinker(log, self.models, fallback, summariser), settings.limits)

@@ -68,6 +68,7 @@ class RecordedSetup:
     mode: e.Mode
     access: Access
     model: str
+    expert: str
 
 
 @dataclass(frozen=True)
@@ -232,4 +233,4 @@ def _event(record: e.Record) -> RecordedEvent | None:
 
 
 def _setup(setup: e.Setup) -> RecordedSetup:
-    return RecordedSetup(setup.mode, setup.access, str(setup.model))
+    return RecordedSetup(setup.mode, setup.access, str(setup.model), setup.expert.name)

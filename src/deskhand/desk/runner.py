@@ -13,6 +13,7 @@ from deskhand.core.messages import Progress
 from deskhand.core.requests import Plan
 from deskhand.core.task import Task
 from deskhand.core.wording import listed
+from deskhand.desk import snapshots
 from deskhand.desk.desk import Desk
 from deskhand.desk.memory_prompt import refresh_memory
 from deskhand.store.journal import LeaseLost
@@ -93,10 +94,14 @@ async def _finish_what_was_left(agent: Agent) -> None:
 
 async def _run_if_free(desk: Desk, log: TaskLog) -> bool:
     """False if the task is someone else's to run, or became so."""
+    expert = log.task.setup.expert
     with suppress(LeaseLost):
         async with holding(desk, log) as agent:
             if agent and not log.task.rests:
+                await snapshots.move_on(desk, log)
                 await _take_up(desk, log, agent)
+                if log.task.setup.expert != expert:
+                    agent = await desk.agent(log)
                 await agent.run_turn()
             return agent is not None
     return False

@@ -10,16 +10,17 @@ from deskhand.agent import context
 from deskhand.core import events as e
 from deskhand.core.bounds import Access
 from deskhand.core.errors import WrongCall
+from deskhand.core.experts import ASSISTANT
 from deskhand.core.references import after_skills
 from deskhand.core.requests import Interrupted, Questions
 from deskhand.core.task import Task
 from deskhand.core.tokens import estimate
-from deskhand.desk import workspaces
+from deskhand.desk import snapshots, workspaces
 from deskhand.desk.briefing import briefed
 from deskhand.desk.desk import Desk
 from deskhand.desk.runner import holding
 from deskhand.desk.terms import Excerpt, terms_of
-from deskhand.models.choice import default_model, resolve
+from deskhand.models.choice import resolve
 from deskhand.store.tasklog import TaskLog
 
 _LONGEST_MESSAGE = 1_000_000
@@ -28,13 +29,14 @@ _LONGEST_TITLE = 60
 
 @dataclass(frozen=True)
 class Choices:
-    """What is left out comes from the task, or for a new one from the settings."""
+    """What is left out comes from the task, or for a new one from its expert and then the settings."""
 
     mode: e.Mode | None = None
     access: Access | None = None
     model: str | None = None
     checks: tuple[str, ...] = ()
     """For this request only."""
+    expert: str | None = None
     excerpts: tuple[Excerpt, ...] = ()
 
 
@@ -47,18 +49,16 @@ async def start(
 ) -> TaskLog:
     """`task_id` is from `new_id`, for a caller that has to name the task before it has a prompt."""
     folder = workspaces.chosen(desk, workspace)
-    model = (
-        resolve(choices.model, desk.settings)
-        if choices.model
-        else await default_model(desk.settings, desk.folders)
-    )
+    expert = await desk.experts.named(ASSISTANT if choices.expert is None else choices.expert)
+    named = resolve(choices.model, desk.settings) if choices.model else None
+    model = named or await snapshots.usual_model(desk, expert)
     if missing := await asyncio.to_thread(desk.models.missing_key, model):
         raise WrongCall(missing)
     prompt = accepted(desk, prompt)
     task_id = task_id or new_id()
-    mode, access = choices.mode or "agent", choices.access or desk.settings.access
+    mode, access = choices.mode or "agent", choices.access or expert.access or desk.settings.access
     setup = await briefed(
-        desk, task_id, folder, e.Setup(mode, access, model, model_named=bool(choices.model))
+        desk, task_id, folder, e.Setup(mode, access, model, model_named=bool(named), expert=expert)
     )
     terms = await terms_of(desk, task_id, folder, setup, prompt, choices.checks, choices.excerpts)
     request = after_skills(prompt, {each.name for each in terms if isinstance(each, e.SkillLoaded)})
@@ -70,7 +70,7 @@ async def start(
 async def send(desk: Desk, log: TaskLog, text: str, choices: Choices, *, interrupt: bool = False) -> None:
     """Start the next turn, or interject in this one. What the task waits for is settled by the message."""
     text = accepted(desk, text)
-    setup = await _chosen(desk, log.task, choices)
+    setup = await _chosen(desk, log, choices)
     terms = await terms_of(
         desk, log.task.id, log.task.workspace, setup or log.task.setup, text, choices.checks, choices.excerpts
     )
@@ -91,7 +91,7 @@ async def send(desk: Desk, log: TaskLog, text: str, choices: Choices, *, interru
 
 async def resume(desk: Desk, log: TaskLog, choices: Choices, *, without_last_step: bool = False) -> None:
     """Go on after an interruption, a failure or a stop. A task in any other state needs only a runner."""
-    setup = await _chosen(desk, log.task, choices)
+    setup = await _chosen(desk, log, choices)
 
     def events(task: Task) -> list[e.Event]:
         if isinstance(task.waiting, Interrupted) or task.state in ("failed", "cancelled"):
@@ -129,13 +129,16 @@ async def in_mode(desk: Desk, task: Task, mode: e.Mode) -> e.Setup:
     return await briefed(desk, task.id, task.workspace, replace(task.setup, mode=mode))
 
 
-async def _chosen(desk: Desk, task: Task, choices: Choices) -> e.Setup | None:
+async def _chosen(desk: Desk, log: TaskLog, choices: Choices) -> e.Setup | None:
     """The snapshot with these choices, or None if they change nothing."""
-    old = task.setup
-    spec = choices.model or (None if task.turn or old.model_named else os.environ.get("DESKHAND_MODEL"))
-    model = resolve(spec, desk.settings) if spec else old.model
-    new = await in_mode(desk, task, choices.mode) if choices.mode and choices.mode != old.mode else old
-    new = replace(new, access=choices.access or old.access, model=model)
+    task, old = log.task, log.task.setup
+    new = await snapshots.upcoming(desk, log, choices.expert)
+    settled = task.turn or old.model_named or new.expert.model
+    spec = choices.model or (None if settled else os.environ.get("DESKHAND_MODEL"))
+    model = resolve(spec, desk.settings) if spec else new.model
+    new = replace(new, mode=choices.mode or old.mode, access=choices.access or new.access, model=model)
+    if (new.mode, new.expert) != (old.mode, old.expert):
+        new = await snapshots.rebriefed(desk, task, new)
     new = replace(new, model_named=True) if choices.model and new != old else new
     return new if new != old else None
 
@@ -143,8 +146,8 @@ async def _chosen(desk: Desk, task: Task, choices: Choices) -> e.Setup | None:
 def _configured(task: Task, setup: e.Setup | None) -> list[e.Event]:
     if setup and task.turn:
         raise WrongCall(
-            f"The mode, access and model of task {task.id} cannot change during a turn, so nothing was sent. "
-            "Wait for the turn to end, or stop it."
+            f"The expert, mode, access and model of task {task.id} cannot change during a turn, "
+            "so nothing was sent. Wait for the turn to end, or stop it."
         )
     return [e.Configured(setup)] if setup else []
 

@@ -9,6 +9,7 @@ from deskhand.core import events as e
 from deskhand.core import references, tokens
 from deskhand.core.checks import parse_check
 from deskhand.core.errors import WrongCall
+from deskhand.core.experts import among
 from deskhand.desk.desk import Desk
 from deskhand.harness.results import capped
 from deskhand.store.words import storable
@@ -50,6 +51,8 @@ async def _skills(desk: Desk, skills: Skills, setup: e.Setup, text: str) -> list
     catalog, first = await skills.catalog(), references.leading_skill(text)
     # Further on, a word after a slash that is no skill's name is only a word.
     if first and not catalog.find(first) and not os.path.lexists(f"/{first}"):
+        if not among(skills.only, first):
+            raise WrongCall(f"The expert {setup.expert.name} has no skill {first}.")
         raise WrongCall(f"There is no skill {first} in use here. `deskhand skill list` shows them all.")
     named = {skill.name: skill for name in names if (skill := catalog.find(name))}
     events: list[e.Event] = []

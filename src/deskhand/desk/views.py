@@ -8,7 +8,7 @@ from typing import Any
 from deskhand.core import task as tasks
 from deskhand.core.bounds import Access
 from deskhand.core.codec import canonical
-from deskhand.core.events import Mode
+from deskhand.core.events import Mode, Setup
 from deskhand.core.files import FileChange
 from deskhand.core.requests import Waiting
 
@@ -30,6 +30,7 @@ class Task:
     mode: str
     access: str
     model: str
+    expert: str
     workspace: str
     binding: Fields
     bindings: list[Fields]
@@ -54,7 +55,8 @@ class Status:
     state: tasks.State
     waiting: str | None
     in_turn: bool
-    """Its mode, access and model cannot change now."""
+    """Its expert, mode, access and model cannot change now. Between turns, they are those of the next."""
+    expert: str
     mode: Mode
     access: Access
     model: str
@@ -64,9 +66,9 @@ class Status:
     archived: bool
 
 
-def status(task: tasks.Task) -> Status:
-    setup, waiting = task.setup, task.waiting.kind if task.waiting else None
-    chosen = (setup.mode, setup.access, str(setup.model), setup.model.vision)
+def status(task: tasks.Task, upcoming: Setup | None = None) -> Status:
+    setup, waiting = upcoming or task.setup, task.waiting.kind if task.waiting else None
+    chosen = (setup.expert.name, setup.mode, setup.access, str(setup.model), setup.model.vision)
     place = (task.workspace, task.pinned, task.archived)
     return Status(task.id, task.seq, task.title, task.state, waiting, bool(task.turn), *chosen, *place)
 
@@ -84,6 +86,7 @@ def view(task: tasks.Task) -> Task:
         mode=task.setup.mode,
         access=task.setup.access,
         model=str(task.setup.model),
+        expert=task.setup.expert.name,
         workspace=task.workspace,
         binding=plain(task.binding),
         bindings=[{"since": moment(at), **plain(binding)} for at, binding in task.bindings],

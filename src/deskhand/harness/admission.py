@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 
 from deskhand.core.effects import Effect, Operate, Place, Reach, Read, Risk, Write
@@ -52,6 +52,8 @@ class Admission:
     """Asked anew for each step, so that a new rule or a revoked grant holds from the next one."""
     limits: LimitSettings
     hide_keys: Callable[[str], str]
+    withheld: Collection[str] = ()
+    """The tools that exist, and that the task's expert may not call."""
 
     @property
     def task(self) -> Task:
@@ -73,6 +75,8 @@ class Admission:
 
     def tool(self, step: Step) -> Tool:
         call = step.call
+        if call.tool in self.withheld:
+            raise Refused(f"The expert {self.task.setup.expert.name} may not use {call.tool}.")
         tool = self.tools.get(call.tool)
         if tool is None or (step.by.kind == "model" and not tool.modes):
             names = [spec.name for spec in self.task.setup.tools]

@@ -3,7 +3,7 @@
 from deskhand.core.errors import NotFound
 from deskhand.core.events import Actor, ExpertRemoved, ExpertSaved, Record
 from deskhand.core.experts import ASSISTANT, Expert
-from deskhand.core.wording import listed
+from deskhand.core.wording import clipped, listed
 from deskhand.store.desk_list import DeskState
 from deskhand.store.journal import DESK, Journal
 
@@ -12,14 +12,19 @@ class Experts(DeskState):
     def __init__(self, journal: Journal) -> None:
         super().__init__(journal)
         self._saved: dict[str, Expert] = {}
+        self._changed: dict[str, float] = {}
 
     async def all(self) -> dict[str, Expert]:
         return await self._read(lambda: {ASSISTANT: Expert()} | self._saved)
 
     async def named(self, name: str) -> Expert:
         if name not in (experts := await self.all()):
-            raise NotFound(f"There is no expert {name}. There are: {listed(list(experts), 30)}.")
+            raise NotFound(f"There is no expert {clipped(name, 60)}. There are: {listed(list(experts), 30)}.")
         return experts[name]
+
+    async def last_saved(self, name: str) -> tuple[Expert | None, float]:
+        """With the time of that. None for one that has been removed."""
+        return (await self.all()).get(name), self._changed.get(name, 0)
 
     async def save(self, expert: Expert, by: Actor) -> None:
         await self._journal.append(DESK, [ExpertSaved(expert)], by)
@@ -30,6 +35,7 @@ class Experts(DeskState):
     def _apply(self, record: Record) -> None:
         match record.event:
             case ExpertSaved(expert):
-                self._saved[expert.name] = expert
+                self._saved[expert.name], self._changed[expert.name] = expert, record.at
             case ExpertRemoved(name):
                 self._saved.pop(name, None)
+                self._changed[name] = record.at

@@ -5,6 +5,7 @@ from deskhand.tools.checks import Check
 from deskhand.tools.commands import CheckCommand, RunCommand
 from deskhand.tools.deliver import Deliver
 from deskhand.tools.dialogue import AskUser, ProposePlan, UpdateTodos
+from deskhand.tools.experts import EditExpert
 from deskhand.tools.files import EditFile, ReadFile, SearchFiles, WriteFile
 from deskhand.tools.memory import Forget, Recall, Remember
 from deskhand.tools.packages import InstallPackages
@@ -27,6 +28,7 @@ _ALL: tuple[type[Tool], ...] = (
     Remember,
     Forget,
     Recall,
+    EditExpert,
     Undo,
     Check,
 )

@@ -13,7 +13,7 @@ from deskhand.core.experts import Only
 from deskhand.harness.tool import Hands, Result, Tool
 from deskhand.skills.catalog import Catalog
 from deskhand.skills.library import Library
-from deskhand.skills.skill import Skill
+from deskhand.skills.skill import Entry, Skill
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,8 @@ class Skills:
     only: Only
 
     async def catalog(self) -> Catalog:
-        return await self.library.catalog(self.computer, self.only)
+        whole = await self.library.catalog(self.computer, self.only)
+        return Catalog([entry for entry in whole.entries if not self._toolless(entry)])
 
     async def load(self, catalog: Catalog, skill: Skill) -> tuple[str, tuple[Event, ...]]:
         events: list[Event] = [SkillLoaded(skill.name, skill.origin, skill.bounds)]
@@ -37,6 +38,11 @@ class Skills:
             events.append(ToolsLoaded(brought))
         text = await catalog.unfold(skill, self.computer)
         return "\n".join([text, *_terms(skill.bounds, checks)]), tuple(events)
+
+    def _toolless(self, entry: Entry) -> bool:
+        """A built-in skill is of no use to an expert that may call none of its tools."""
+        named = entry.skill.tools if entry.origin == "builtin" and entry.skill else ()
+        return bool(named) and not any(name in self.tools for name in named)
 
 
 class LoadSkill(Tool):

@@ -67,6 +67,7 @@ const tools: Record<string, string | undefined> = words({
   remember: ["Remember", "记住"],
   forget: ["Forget", "删除记忆"],
   recall: ["Search memory", "查找记忆"],
+  edit_expert: ["Change its persona or rules", "修改人设或规则"],
   undo: ["Undo", "撤销"],
 });
 

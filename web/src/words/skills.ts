@@ -7,6 +7,7 @@ const chinese: Record<string, [title: string, description: string]> = {
   maps: ["地图", "把表格、GeoJSON 或 Shapefile 中的点和区域绘成图片和网页；支持 GCJ-02 与 WGS 84。"],
   memory: ["记忆", "记住或忘掉你的长期偏好和事实；查找以前的任务。"],
   pdf: ["PDF", "生成、合并、拆分或填写 PDF，并从中提取文字和表格。"],
+  persona: ["人设与规则", "修改它自己的人设或规则，需经你确认。"],
   slides: ["幻灯片", "制作或修改 PowerPoint 幻灯片，可套用你的模板。"],
   spreadsheets: ["电子表格", "制作或修改 Excel 工作簿，包括公式、格式和图表。"],
   "tidy-folders": ["整理文件夹", "对文件和文件夹分类、重命名、去重，不丢失任何文件。"],

@@ -60,6 +60,8 @@ class SwitchCard(Placed):
     mode: Mode | None
     access: Access | None
     model: str | None
+    expert: str | None
+    """Another one, or the same as it has been saved since."""
 
 
 @dataclass(frozen=True)

@@ -226,8 +226,9 @@ class Layout:
         mode = new.mode if new.mode != old.mode else None
         access = new.access if new.access != old.access else None
         model = str(new.model) if str(new.model) != str(old.model) else None
-        if mode or access or model:
-            self._add(c.SwitchCard(*self._place(), "switch", mode, access, model))
+        expert = new.expert.name if new.expert != old.expert else None
+        if mode or access or model or expert:
+            self._add(c.SwitchCard(*self._place(), "switch", mode, access, model, expert))
 
     def _spend(self, usage: Usage) -> None:
         if turn := self._turn:

@@ -1,5 +1,6 @@
 """Starting a task, speaking to it and answering it. Each returns at once, and the task runs on."""
 
+from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import APIRouter
@@ -7,25 +8,26 @@ from pydantic import AwareDatetime, Field
 
 from deskhand.core.bounds import Access
 from deskhand.core.events import Mode
-from deskhand.desk import answers, runner, tasks
+from deskhand.desk import answers, runner, snapshots, tasks
 from deskhand.desk.service import Service
 from deskhand.desk.views import Status, Task, status, view
-from deskhand.server.given import Body, Log, TheService
+from deskhand.server.given import Body, Log, TheDesk, TheService
 from deskhand.store.tasklog import TaskLog
 
 router = APIRouter(prefix="/tasks")
 
 
 class Choices(Body):
-    """What is left out comes from the task, or for a new one from the settings."""
+    """What is left out comes from the task, or for a new one from its expert and then the settings."""
 
     mode: Mode | None = None
     access: Access | None = None
     model: str | None = None
     checks: tuple[str, ...] = ()
+    expert: str | None = None
 
     def chosen(self) -> tasks.Choices:
-        return tasks.Choices(self.mode, self.access, self.model, self.checks)
+        return tasks.Choices(self.mode, self.access, self.model, self.checks, self.expert)
 
 
 class NewTask(Choices):
@@ -63,6 +65,11 @@ class Answering(Settling):
     """One for each question. An empty one leaves that question to the agent."""
 
 
+@dataclass(frozen=True)
+class Synced:
+    changed: bool
+
+
 @router.post("")
 async def start(service: TheService, body: NewTask) -> Task:
     return await _going_on(
@@ -76,8 +83,15 @@ async def show(log: Log) -> Task:
 
 
 @router.get("/{id}/status")
-async def show_status(log: Log) -> Status:
-    return status(log.task)
+async def show_status(desk: TheDesk, log: Log, expert: str | None = None) -> Status:
+    """With `expert`, the access and model that it would have as that one."""
+    return status(log.task, await snapshots.foreseen(desk, log, expert))
+
+
+@router.post("/{id}/sync")
+async def sync(desk: TheDesk, log: Log) -> Synced:
+    """Take up its expert, the default model, the skills, the connectors and the memory as they are now."""
+    return Synced(await snapshots.sync(desk, log))
 
 
 @router.post("/{id}/messages")
