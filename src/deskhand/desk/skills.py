@@ -17,7 +17,6 @@ from deskhand.desk.desk import Desk
 from deskhand.host.site import Site
 from deskhand.host.skills.finding import in_workspace
 from deskhand.host.skills.trees import digest
-from deskhand.skills.library import Library
 from deskhand.skills.offers import Offer, to_add, to_update
 from deskhand.skills.shelf import Copy, Shelf, Source, read_copy, read_receipt
 from deskhand.skills.skill import Entry, Skill, skill_name
@@ -58,7 +57,7 @@ async def offers(
     desk: Desk, location: str, *, only: Sequence[str] = (), branch: str = "", replacing: bool = False
 ) -> list[Offer]:
     found = await asyncio.to_thread(fetch, location, branch, only, desk.settings.encodings)
-    library, entries = _library(desk), await _entries(desk)
+    library, entries = desk.library, await _entries(desk)
     return await asyncio.to_thread(lambda: [to_add(f, library, entries, replacing=replacing) for f in found])
 
 
@@ -92,7 +91,7 @@ async def install(desk: Desk, accepted: Sequence[Offer]) -> list[str]:
 async def set_enabled(desk: Desk, name: str, workspace: str | None, *, enabled: bool) -> SkillView:
     """For every skill of this name, in every workspace."""
     entry = _named(await _entries(desk, workspace), name)[0]
-    mark = _library(desk).disabled / entry.name
+    mark = desk.library.disabled / entry.name
     async with _shelf(desk).locked():
         if mark.exists() == enabled:
             copy = await _copy_if_readable(entry) if entry.skill else None
@@ -107,7 +106,7 @@ async def set_enabled(desk: Desk, name: str, workspace: str | None, *, enabled: 
 
 async def remove(desk: Desk, name: str, workspace: str | None) -> str:
     """Returns where its folder is kept, if that holds work of the user's own."""
-    entry, library, shelf = await _users(desk, name, workspace), _library(desk), _shelf(desk)
+    entry, library, shelf = await _users(desk, name, workspace), desk.library, _shelf(desk)
     async with shelf.locked():
         if not os.path.lexists(entry.folder):
             raise DeskhandError(f"{entry.name} was removed meanwhile.")
@@ -120,12 +119,8 @@ async def remove(desk: Desk, name: str, workspace: str | None) -> str:
     return kept
 
 
-def _library(desk: Desk) -> Library:
-    return Library(desk.folders, desk.settings.encodings)
-
-
 def _shelf(desk: Desk) -> Shelf:
-    return Shelf(_library(desk).folder)
+    return Shelf(desk.library.folder)
 
 
 async def _entries(desk: Desk, workspace: str | None = None) -> list[Entry]:
@@ -133,11 +128,11 @@ async def _entries(desk: Desk, workspace: str | None = None) -> list[Entry]:
         async with shelf.locked():
             pass
     if workspace is None:
-        return await asyncio.to_thread(_library(desk).entries)
+        return await asyncio.to_thread(desk.library.entries)
     if not os.path.isdir(folder := os.path.realpath(os.path.expanduser(workspace))):
         raise WrongCall(f"The workspace {workspace} is not a folder.")
     site = Site("", folder, desk.folders, desk.settings)
-    return await asyncio.to_thread(lambda: _library(desk).entries(in_workspace(site)))
+    return await asyncio.to_thread(lambda: desk.library.entries(in_workspace(site)))
 
 
 def _named(entries: Sequence[Entry], name: str) -> list[Entry]:
