@@ -32,6 +32,7 @@ def isolated(monkeypatch, tmp_path_factory, closed_port):
     monkeypatch.setenv("BROWSER", "true")
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
     monkeypatch.setenv("OLLAMA_HOST", f"127.0.0.1:{closed_port}")
+    monkeypatch.setenv("DESKHAND_SEARCH_URL", f"http://127.0.0.1:{closed_port}")
     monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{closed_port}")
 
 

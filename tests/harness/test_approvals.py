@@ -170,12 +170,12 @@ async def test_nothing_is_written_when_the_task_may_only_read(desk, model, works
     assert {path.name: path.read_text() for path in workspace.iterdir()} == {"a.txt": "kept"}
 
 
-async def test_chat_offers_no_tools_and_refuses_them(desk, model, workspace):
+async def test_chat_offers_only_the_web_and_refuses_other_tools(desk, model, workspace):
     (workspace / "a.txt").write_text("private")
     model.script(call("read_file", path="a.txt"), say("Hello."))
     task = await desk.run(mode="chat")
 
-    assert "tools" not in model.requests[0]
+    assert [tool["function"]["name"] for tool in model.requests[0]["tools"]] == ["web_search", "web_fetch"]
     assert outcomes(task) == ["denied"]
 
 

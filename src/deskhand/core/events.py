@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from deskhand.core.bounds import Access, Bounds
-from deskhand.core.effects import Effect
+from deskhand.core.effects import Effect, Fetch
 from deskhand.core.experts import Expert
 from deskhand.core.files import Deliverable, FileChange, Kept
 from deskhand.core.memories import Owner, Scope
@@ -211,6 +211,14 @@ class StepStarted:
 
 
 @dataclass(frozen=True)
+class Diverted:
+    """A redirect or a look-up led beyond what the step was allowed, so it passes the gate again."""
+
+    step: int
+    to: Fetch
+
+
+@dataclass(frozen=True)
 class StepHeld:
     step: int
     result: str
@@ -391,6 +399,7 @@ Event = (
     | Asked
     | Settled
     | StepStarted
+    | Diverted
     | StepHeld
     | StepEnded
     | Undone

@@ -100,6 +100,8 @@ def _apply_to_steps(task: Task, record: e.Record) -> None:
             task.step(n).settled, task.step(n).settled_by = settled, record.actor
         case e.StepStarted(step=n) as started:
             task.step(n).started, task.step(n).running = started, True
+        case e.Diverted(step=n, to=to):
+            task.step(n).diverted.append(to)
         case e.StepHeld(step=n) as held:
             task.step(n).held, task.step(n).running = held, False
             _note_files(task, held.files, confirmed=False)

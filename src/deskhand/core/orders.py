@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from deskhand.core.checks import FileCheck
-from deskhand.core.effects import Effect, Source
+from deskhand.core.effects import Effect, Fetch, Source
 from deskhand.core.files import Deliverable, FileChange, Kept, Tally
 from deskhand.core.messages import Image
 from deskhand.core.policy import Policy
@@ -19,6 +19,14 @@ class ReadPage:
     part: str | None = None
     picture: bool = False
     """As it looks, in place of its text."""
+
+
+@dataclass(frozen=True)
+class FetchPage:
+    url: str
+    offset: int | None
+    part: str | None
+    tokens: int
 
 
 @dataclass(frozen=True)
@@ -92,6 +100,7 @@ class ApplyHeld:
 
 Action = (
     ReadPage
+    | FetchPage
     | Search
     | Verify
     | Expect
@@ -144,6 +153,8 @@ class Report:
     reverted: tuple[int, ...] = ()
     """The steps whose changes a `Revert` took back."""
     refused_hosts: tuple[str, ...] = ()
+    diverted: Fetch | None = None
+    """Where a fetch would have to go on to, which the gate has not allowed."""
     protected: tuple[str, ...] = ()
     """Files that were read-only to a command, because undo could not have brought them back."""
     running: bool = False

@@ -1,7 +1,7 @@
 """From effects, rules and grants to allow, ask, confirm or deny, with the reason."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, assert_never
 
 from deskhand.core.bounds import LEVELS, Access, Fence
@@ -88,10 +88,8 @@ class Policy:
                 return self._judge_command(effect)
             case Reach(host):
                 return self._by_rules("host", [host], None, self._default("reaching a host"))
-            case Fetch(host=host, cited=cited, private=private):
-                public = "fetching an address that was given" if cited else "reaching a host"
-                default = self._default("fetching a private address" if private else public)
-                return self._by_rules("host", [host], None, default)
+            case Fetch():
+                return self._judge_fetch(effect)
             case Operate():
                 return self._judge_operation(effect)
             case Send(recipient):
@@ -128,6 +126,15 @@ class Policy:
         if place.zone != "scratch" and self.guards(place.path):
             decisions.append(self._high_risk(f"{place.path} runs or instructs later"))
         return _strictest(decisions)
+
+    def _judge_fetch(self, fetch: Fetch) -> Decision:
+        if not fetch.private:
+            what = "fetching an address that was given" if fetch.cited else "reaching a host"
+            return self._by_rules("host", [fetch.host], None, self._default(what))
+        # To allow every host is to allow the public ones.
+        rules = tuple(rule for rule in self.rules if (rule.decision, rule.pattern) != ("allow", "*"))
+        default = self._default("fetching a private address")
+        return replace(self, rules=rules)._by_rules("host", [fetch.host], None, default)
 
     def _judge_operation(self, call: Operate) -> Decision:
         match call.deed:

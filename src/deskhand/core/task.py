@@ -5,6 +5,7 @@ from typing import Literal
 
 from deskhand.core.bounds import Access, Bounds
 from deskhand.core.conversation import Conversation
+from deskhand.core.effects import Fetch
 from deskhand.core.events import (
     Actor,
     Binding,
@@ -26,7 +27,18 @@ from deskhand.core.requests import Plan, Questions, Waiting
 State = Literal["pending", "running", "waiting_user"] | Ending
 Outcome = Literal["done", "failed", "denied", "undone", "unknown"]
 
-_TELLING_ARGUMENTS = ("command", "pattern", "path", "paths", "id", "check", "name", "packages")
+_TELLING_ARGUMENTS = (
+    "command",
+    "pattern",
+    "path",
+    "paths",
+    "id",
+    "check",
+    "name",
+    "packages",
+    "url",
+    "query",
+)
 
 
 @dataclass
@@ -41,6 +53,7 @@ class Step:
     settled_by: Actor | None = None
     started: StepStarted | None = None
     running: bool = False
+    diverted: list[Fetch] = field(default_factory=list)
     held: StepHeld | None = None
     ended: StepEnded | None = None
 

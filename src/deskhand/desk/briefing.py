@@ -14,7 +14,9 @@ async def briefed(desk: Desk, task_id: str, workspace: str, setup: Setup) -> Set
     abilities = await desk.computer(task_id, workspace).abilities()
     skills = await desk.skills(task_id, workspace, expert)
     listing = "" if mode == "chat" else (await skills.catalog()).listing()
-    tools = tuple(tool.spec() for tool in skills.tools.values() if tool.offered and mode in tool.modes)
+    # Chat has no skills to bring it a tool.
+    offered = (tool for tool in skills.tools.values() if tool.offered or mode == "chat")
+    tools = tuple(tool.spec() for tool in offered if mode in tool.modes)
     setup = replace(setup, memory=await memory_prompt(desk, workspace, setup))
     prompt = as_expert(system_prompt(mode, workspace, abilities, listing), expert)
     return replace(setup, prompt=prompt, tools=tools)

@@ -36,6 +36,7 @@ from deskhand.store.tasklog import TaskLog
 from deskhand.tools.builtin import TOOLS
 from deskhand.tools.memory import Past
 from deskhand.tools.skills import Skills
+from deskhand.tools.web import Web
 
 
 class Desk:
@@ -122,6 +123,7 @@ class Desk:
             skills,
             past,
             self.experts,
+            Web(log, self.folders, settings.search, self.models.keys),
         )
         eyes, policy = Eyes(task, computer, services), partial(self._policies.of, task)
         hide, withheld = self.models.keys.hide, TOOLS.keys() - skills.tools.keys()

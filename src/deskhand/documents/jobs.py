@@ -52,6 +52,22 @@ class Reading(_OnFile):
 
 
 @dataclass(frozen=True)
+class ReadingFetched(_OnFile):
+    wanted: Wanted
+    url: str
+    charset: str
+
+    answer = Page
+
+    def run(self, file: BinaryIO, *, parsers: bool) -> Page:
+        if not parsers:
+            raise ParserNeeded
+        from deskhand.documents.web.fetched import read_fetched
+
+        return read_fetched(self.document(file), self.wanted, self.url, self.charset)
+
+
+@dataclass(frozen=True)
 class Inspecting(_OnFile):
     kind: Literal["inspect"] = "inspect"
 

@@ -1,15 +1,14 @@
 """Enforcing what the gate allowed, on what only shows while a step runs."""
 
-import ipaddress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
 
 from deskhand.core.effects import Command, Place, Reach, Read, Risk, Write
 from deskhand.core.errors import DeskhandError
 from deskhand.core.orders import Order
 from deskhand.core.policy import Decision
 from deskhand.core.rules import Rule
+from deskhand.core.web_addresses import range_of
 from deskhand.host.site import Site, within
 
 
@@ -73,7 +72,7 @@ class Permit:
         asked_for = Reach(host) in self.order.effects or Reach(name) in self.order.effects
         if "deny" in verdicts or not (verdicts[0] == "allow" or asked_for):
             return False
-        match "public" if self.order.policy.access == "full" else _range(address):
+        match "public" if self.order.policy.access == "full" or not address else range_of(address):
             case "public":
                 return True
             case "private":
@@ -85,13 +84,3 @@ class Permit:
     def _host_rules(self) -> list[Rule]:
         named = (Rule("allow", "host", e.host) for e in self.order.effects if isinstance(e, Reach))
         return [*self.order.policy.allowed_hosts(), *named]
-
-
-def _range(address: str | None) -> Literal["public", "private", "this machine"]:
-    if address is None:
-        return "public"
-    ip = ipaddress.ip_address(address)
-    ip = getattr(ip, "ipv4_mapped", None) or ip
-    if ip.is_loopback or ip.is_link_local or ip.is_unspecified:
-        return "this machine"
-    return "public" if ip.is_global else "private"

@@ -52,6 +52,10 @@ class Steps:
             match action := order.action:
                 case orders.ReadPage():
                     return await reading.read_page(permit, action, halt)
+                case orders.FetchPage():
+                    from deskhand.host.web.fetching import fetch
+
+                    return await fetch(permit, action, halt)
                 case orders.Verify():
                     return await self._deliver(permit, action, halt)
                 case orders.Search():

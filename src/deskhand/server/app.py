@@ -27,6 +27,7 @@ from deskhand.server.routes import (
     settings,
     skills,
     tasks,
+    web_search,
     workspaces,
 )
 
@@ -41,6 +42,7 @@ _PARTS = (
     models,
     permissions,
     settings,
+    web_search,
     skills,
     memories,
     experts,

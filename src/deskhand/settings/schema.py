@@ -138,6 +138,15 @@ class MemorySettings(Section):
     """In the prompt, and never more than a twentieth of the model's window."""
 
 
+SearchService = Literal["duckduckgo", "searxng", "brave", "bocha"]
+SEARCH_KEYS: dict[SearchService, str] = {"brave": "BRAVE_API_KEY", "bocha": "BOCHA_API_KEY"}
+
+
+class SearchSettings(Section):
+    service: SearchService = "duckduckgo"
+    searxng_url: str = ""
+
+
 class Settings(Section):
     model: str | None = None
     fallback_model: str | None = None
@@ -152,6 +161,7 @@ class Settings(Section):
     file_manager: tuple[str, ...] = ()
     """A program and its arguments, to which a folder is added."""
     rules: tuple[RuleSettings, ...] = ()
+    search: SearchSettings = Field(default_factory=SearchSettings)
     hold: HoldSettings = Field(default_factory=HoldSettings)
     undo: UndoSettings = Field(default_factory=UndoSettings)
     memory: MemorySettings = Field(default_factory=MemorySettings)

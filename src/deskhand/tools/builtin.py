@@ -11,6 +11,7 @@ from deskhand.tools.memory import Forget, Recall, Remember
 from deskhand.tools.packages import InstallPackages
 from deskhand.tools.skills import LoadSkill
 from deskhand.tools.undo import Undo
+from deskhand.tools.web import WebFetch, WebSearch
 
 _ALL: tuple[type[Tool], ...] = (
     ReadFile,
@@ -24,6 +25,8 @@ _ALL: tuple[type[Tool], ...] = (
     AskUser,
     UpdateTodos,
     LoadSkill,
+    WebSearch,
+    WebFetch,
     ProposePlan,
     Remember,
     Forget,

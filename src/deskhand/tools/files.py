@@ -1,6 +1,8 @@
 """Reading, finding and writing files."""
 
-from pydantic import Field, field_validator
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
 
 from deskhand.core.effects import Effect, Read, Write
 from deskhand.core.orders import ReadPage, ReplaceText, Search, WriteText
@@ -12,22 +14,24 @@ def page_tokens(allowance: int) -> int:
     return allowance * 9 // 10
 
 
+def _spelled(part: object) -> object:
+    """Models send a page as a number, and an empty string for what they mean to leave out."""
+    if isinstance(part, int | float) and not isinstance(part, bool):
+        return str(part).removesuffix(".0")
+    return None if part == "" else part
+
+
+Part = Annotated[str | None, BeforeValidator(_spelled)]
+
+
 class ReadFile(Tool):
     """Read text, CSV, office files, PDF, mail, zip or an image, or list a folder."""
 
     path: str
     offset: int | None = Field(None, ge=0, description="First line or row, from 1")
     limit: int | None = Field(None, ge=1, description="Number of lines")
-    part: str | None = Field(None, description="Sheet, pages or slides (3-5), zip member or attachment")
+    part: Part = Field(None, description="Sheet, pages or slides (3-5), zip member or attachment")
     picture: bool = Field(False, description="See the page, slide or sheet as an image")
-
-    @field_validator("part", mode="before")
-    @classmethod
-    def _spelled(cls, part: object) -> object:
-        """Models send a page as a number, and an empty string for what they mean to leave out."""
-        if isinstance(part, int | float) and not isinstance(part, bool):
-            return str(part).removesuffix(".0")
-        return None if part == "" else part
 
     async def effects(self, eyes: Eyes) -> list[Effect]:
         return [Read(await eyes.computer.resolve(self.path))]

@@ -50,7 +50,7 @@ const aboutMode = words({
   agent: ["Does the job, and changes files.", "直接动手，会修改文件。"],
   ask: ["Reads and answers, and changes nothing.", "只阅读和回答，不做任何修改。"],
   plan: ["Shows you a plan before it starts.", "先给出计划，确认后再动手。"],
-  chat: ["Only talks, and sees no files.", "只聊天，不接触文件。"],
+  chat: ["Talks and uses the web, and sees no files.", "聊天和上网查询，不接触文件。"],
 });
 
 const aboutAccess = words({

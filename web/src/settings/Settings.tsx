@@ -1,5 +1,14 @@
 import { Title } from "@mantine/core";
-import { Boxes, Brain, HardDrive, ShieldCheck, SlidersHorizontal, Sparkles, Stethoscope } from "lucide-react";
+import {
+  Boxes,
+  Brain,
+  Globe,
+  HardDrive,
+  ShieldCheck,
+  SlidersHorizontal,
+  Sparkles,
+  Stethoscope,
+} from "lucide-react";
 import { lazy, Suspense } from "react";
 import { Link } from "wouter";
 import { TopBar } from "../shell/TopBar";
@@ -13,6 +22,7 @@ const t = words({
   rules: ["Rules and grants", "规则与授权"],
   skills: ["Skills", "技能"],
   memory: ["Memory", "记忆"],
+  search: ["Web search", "网页搜索"],
   storage: ["Storage", "存储"],
   computer: ["This computer", "本机环境"],
 });
@@ -23,6 +33,7 @@ const SECTIONS = [
   { name: "rules", Icon: ShieldCheck, Body: lazy(() => import("./permissions/Permissions")) },
   { name: "skills", Icon: Sparkles, Body: lazy(() => import("./skills/Skills")) },
   { name: "memory", Icon: Brain, Body: lazy(() => import("./memory/Memories")) },
+  { name: "search", Icon: Globe, Body: lazy(() => import("./WebSearch")) },
   { name: "storage", Icon: HardDrive, Body: lazy(() => import("./Storage")) },
   { name: "computer", Icon: Stethoscope, Body: lazy(() => import("./Computer")) },
 ] as const;

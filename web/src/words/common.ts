@@ -63,6 +63,8 @@ const tools: Record<string, string | undefined> = words({
   update_todos: ["Update to-dos", "更新待办"],
   load_skill: ["Load skill", "加载技能"],
   propose_plan: ["Propose a plan", "提出计划"],
+  web_search: ["Search the web", "搜索网页"],
+  web_fetch: ["Fetch", "获取网页"],
   install_packages: ["Install", "安装"],
   remember: ["Remember", "记住"],
   forget: ["Forget", "删除记忆"],

@@ -31,10 +31,11 @@ async def open_route(request: Request, may_reach: MayReach) -> Route:
     # Before the look-up, because a name that is looked up is already a message to its owner.
     if not may_reach(host, port, None):
         raise NotGranted(f"The sandbox may not reach {request.authority}. The user has to grant it first.")
-    addresses = await _look_up(host, port)
+    addresses = await look_up(host, port)
     allowed = [address for address in addresses if may_reach(host, port, address)]
     local = any(ipaddress.ip_address(address).is_loopback for address in addresses)
-    upstream = None if local else await asyncio.to_thread(_upstream, request)
+    scheme = "https" if request.tunnel else "http"
+    upstream = None if local else await asyncio.to_thread(users_proxy, scheme, request.authority)
     # The user's proxy picks an address itself, so then every one of them has to be allowed.
     if allowed != addresses and (upstream or not allowed):
         raise NotGranted(f"{request.authority} is at an address that is closed to the sandbox.")
@@ -46,7 +47,7 @@ async def open_route(request: Request, may_reach: MayReach) -> Route:
     return route
 
 
-async def _look_up(host: str, port: int) -> list[str]:
+async def look_up(host: str, port: int) -> list[str]:
     try:
         found = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
     except OSError:
@@ -65,11 +66,11 @@ async def _connect(addresses: list[str], port: int, name: str) -> Route:
     raise Refusal(502, f"Could not connect to {name}: {why}.")
 
 
-def _upstream(request: Request) -> SplitResult | None:
+def users_proxy(scheme: str, authority: str) -> SplitResult | None:
     from urllib.request import getproxies, proxy_bypass
 
-    url = getproxies().get("https" if request.tunnel else "http")
-    if not url or proxy_bypass(request.authority):
+    url = getproxies().get(scheme)
+    if not url or proxy_bypass(authority):
         return None
     return urlsplit(url if "://" in url else f"http://{url}")
 

@@ -1,0 +1,1 @@
+"""Fetching pages and documents, and searching the web."""

@@ -1,0 +1,119 @@
+"""Fetching a page or a document, and reading it from the copy that the task keeps."""
+
+import asyncio
+import hashlib
+import mimetypes
+import re
+from dataclasses import dataclass
+from email.message import Message
+from pathlib import Path
+from urllib.parse import unquote, urljoin
+
+from deskhand.core import tokens
+from deskhand.core.codec import canonical, decode
+from deskhand.core.effects import Fetch
+from deskhand.core.errors import DeskhandError, WrongCall
+from deskhand.core.orders import FetchPage, Report
+from deskhand.core.web_addresses import Address
+from deskhand.documents.document import Wanted
+from deskhand.documents.jobs import ReadingFetched
+from deskhand.host.parsing.parent import parse
+from deskhand.host.permit import Permit
+from deskhand.host.site import Site
+from deskhand.host.web.route import NotAllowed, route_to
+from deskhand.host.web.transfer import Answer, Question, exchange
+
+LARGEST = 20 << 20
+SECONDS = 60.0
+MOST_REDIRECTS = 10
+_LONGEST_NAME = 60
+
+
+@dataclass(frozen=True)
+class _Origin:
+    url: str
+    """After any redirects."""
+    name: str
+    charset: str
+
+
+async def fetch(permit: Permit, action: FetchPage, halt: asyncio.Event) -> Report:
+    copy = Path(permit.site.results, f"web-{hashlib.sha256(action.url.encode()).hexdigest()[:16]}")
+    # With no fetch allowed, it reads on in what was fetched before.
+    if allowed := next((each for each in permit.order.effects if isinstance(each, Fetch)), None):
+        try:
+            address, answer = await _in_time(permit, allowed, halt)
+        except NotAllowed as error:
+            return Report(diverted=error.effect)
+        await asyncio.to_thread(_keep, copy, address, answer)
+    return await _read(permit.site, copy, action, halt)
+
+
+async def _in_time(permit: Permit, allowed: Fetch, halt: asyncio.Event) -> tuple[Address, Answer]:
+    following, halted = asyncio.create_task(_follow(permit, allowed)), asyncio.create_task(halt.wait())
+    try:
+        await asyncio.wait((following, halted), timeout=SECONDS, return_when=asyncio.FIRST_COMPLETED)
+        if following.done():
+            return following.result()
+    finally:
+        halted.cancel()
+        following.cancel()
+        await asyncio.gather(following, return_exceptions=True)
+    if halt.is_set():
+        raise DeskhandError("The fetch was stopped by the user.")
+    raise DeskhandError(f"The fetch took more than {SECONDS:g} s, which is the limit.")
+
+
+async def _follow(permit: Permit, allowed: Fetch) -> tuple[Address, Answer]:
+    address = Address.of(allowed.url)
+    for _ in range(MOST_REDIRECTS + 1):
+        route = await route_to(address, permit, allowed)
+        answer = await exchange(Question(address, LARGEST), route.at, route.proxy)
+        if answer.redirect:
+            address = _redirected(address, answer.redirect)
+        elif answer.status >= 300:
+            raise DeskhandError(f"{address.host} answered with HTTP {answer.status}.")
+        else:
+            return address, answer
+    raise DeskhandError(f"The address redirects more than {MOST_REDIRECTS} times, which is the limit.")
+
+
+def _redirected(address: Address, location: str) -> Address:
+    try:
+        return Address.of(urljoin(str(address), location))
+    except (WrongCall, ValueError):
+        raise DeskhandError(f"{address.host} redirects to something that is no plain web address.") from None
+
+
+def _keep(copy: Path, address: Address, answer: Answer) -> None:
+    (header := Message())["content-type"] = answer.headers.get("content-type", "application/octet-stream")
+    origin = _Origin(
+        str(address), _name(address, header.get_content_type()), header.get_content_charset("")[:40]
+    )
+    for path, data in ((copy, answer.body), (copy.with_suffix(".json"), canonical(origin))):
+        # Two steps may fetch one address side by side, while a third reads it.
+        (draft := path.with_name(f"{path.name}.{id(answer)}")).write_bytes(data)
+        draft.replace(path)
+
+
+def _name(address: Address, media_type: str) -> str:
+    """Its extension tells apart the formats that look alike."""
+    last = unquote(address.target.partition("?")[0].rpartition("/")[2]) or address.host
+    name = re.sub(r"[^\w.-]", "_", last)[-_LONGEST_NAME:]
+    vague = media_type in ("application/octet-stream", "text/plain", "application/zip")
+    extension = "" if vague else mimetypes.guess_extension(media_type) or ""
+    return name if name.lower().endswith(extension) else name + extension
+
+
+async def _read(site: Site, copy: Path, action: FetchPage, halt: asyncio.Event) -> Report:
+    try:
+        origin = decode(_Origin, await asyncio.to_thread(copy.with_suffix(".json").read_text, "utf-8"))
+    except FileNotFoundError:
+        raise DeskhandError(
+            "The copy of that page is gone. Fetch it again, with no offset or part."
+        ) from None
+    source = f"[From {tokens.head(origin.url, 150)}]\n"
+    wanted = Wanted(action.tokens - tokens.estimate(source), action.part, action.offset)
+    job = ReadingFetched(origin.name, site.settings.encodings, wanted, origin.url, origin.charset)
+    page = await parse(site, str(copy), job, halt)
+    return Report(source + page.text, images=page.images)

@@ -1,0 +1,101 @@
+"""One HTTP exchange, within a size. It follows no redirect and keeps no cookie."""
+
+import asyncio
+import ssl
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import httpx2
+
+from deskhand.core.errors import DeskhandError
+from deskhand.core.web_addresses import Address
+from deskhand.host.shell.proxy_route import users_proxy
+
+_CONNECT_SECONDS = 10
+_HEADERS = {"User-Agent": "Mozilla/5.0 (compatible; Deskhand)", "Accept": "*/*", "Accept-Encoding": "gzip"}
+
+
+@dataclass(frozen=True)
+class Question:
+    address: Address
+    largest: int
+    """Of the answer, in bytes, both as it is sent and once it is decompressed."""
+    headers: Mapping[str, str] = field(default_factory=dict)
+    body: bytes | None = None
+
+
+@dataclass(frozen=True)
+class Answer:
+    status: int
+    headers: httpx2.Headers
+    body: bytes
+
+    @property
+    def redirect(self) -> str | None:
+        return self.headers.get("location") if self.status in (301, 302, 303, 307, 308) else None
+
+
+async def proxy_for(address: Address) -> str | None:
+    proxy = await asyncio.to_thread(users_proxy, address.scheme, address.authority)
+    return proxy.geturl() if proxy else None
+
+
+async def exchange(question: Question, at: Sequence[str], proxy: str | None) -> Answer:
+    """Through the proxy if there is one, and otherwise with the first of `at` that takes a connection."""
+    host, why = question.address.host, "its name was not found"
+    for each in [host] if proxy else at:
+        try:
+            return await _exchange(question, each, proxy)
+        except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError) as error:
+            why = str(error) or "no answer"
+        except (httpx2.HTTPError, httpx2.InvalidURL, OSError) as error:
+            why = str(error).rstrip(".") or "it broke off"
+            raise DeskhandError(f"The answer of {host} could not be read: {why}.") from None
+    through = " through this computer's proxy" if proxy else ""
+    raise DeskhandError(f"Could not connect to {host}{through}: {why.rstrip('.')}.")
+
+
+async def _exchange(question: Question, at: str, proxy: str | None) -> Answer:
+    address = question.address
+    request = httpx2.Request(
+        "GET" if question.body is None else "POST",
+        httpx2.URL(str(address)).copy_with(host=at),
+        headers={"Host": address.authority, **_HEADERS, **question.headers},
+        content=question.body,
+        extensions={"timeout": {"connect": _CONNECT_SECONDS}}
+        | ({} if proxy else {"sni_hostname": address.host}),
+    )
+    async with await asyncio.to_thread(_transport, address.scheme == "https", proxy) as transport:
+        response = await transport.handle_async_request(request)
+        try:
+            bodiless = Answer(response.status_code, response.headers, b"")
+            if bodiless.redirect:
+                return bodiless
+            return Answer(response.status_code, response.headers, await _body(response, question))
+        finally:
+            await response.aclose()
+
+
+def _transport(secure: bool, proxy: str | None) -> httpx2.AsyncHTTPTransport:
+    # Loading certificates takes long. An empty context trusts no one.
+    trust = httpx2.create_ssl_context() if secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    try:
+        return httpx2.AsyncHTTPTransport(verify=trust, proxy=proxy)
+    except (ImportError, ValueError, httpx2.InvalidURL):
+        raise DeskhandError(
+            "This computer's proxy setting is not an http:// address, so it cannot be used."
+        ) from None
+
+
+async def _body(response: httpx2.Response, question: Question) -> bytes:
+    host, mebibytes = question.address.host, question.largest >> 20
+    too_large = DeskhandError(f"The answer of {host} is larger than {mebibytes} MiB, which is the limit.")
+    stated = response.headers.get("content-length", "")
+    if stated.isdecimal() and int(stated) > question.largest:
+        raise too_large
+    body = bytearray()
+    async for piece in response.aiter_bytes():
+        body += piece
+        if max(len(body), response.num_bytes_downloaded) > question.largest:
+            raise too_large
+    return bytes(body)
