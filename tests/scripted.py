@@ -30,6 +30,17 @@ def raw(respond):
     return {"raw": respond}
 
 
+def parts(model, scripts):
+    """A script for each of several tasks, by the first line of its request."""
+    left = {first: deque(replies) for first, replies in scripts.items()}
+
+    def answer(request):
+        reply = left[request["messages"][1]["content"].partition("\n")[0]].popleft()
+        return reply(request) if callable(reply) else reply
+
+    model.otherwise = answer
+
+
 class Paused:
     """A reply that is not sent until the test releases it."""
 

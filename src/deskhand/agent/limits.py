@@ -1,6 +1,7 @@
 """What ends a turn that is getting nowhere."""
 
 from deskhand.core.events import ModelTold, TurnEnded
+from deskhand.core.messages import Usage
 from deskhand.core.task import Step, Task, Turn
 from deskhand.core.wording import counted
 from deskhand.settings.schema import LimitSettings
@@ -12,10 +13,18 @@ def check(task: Task, turn: Turn, limits: LimitSettings) -> TurnEnded | ModelTol
     if len(task.steps) - turn.first_step + 1 >= limits.steps:
         reached = f"The turn reached its limit of {counted(limits.steps, 'step')}."
         return TurnEnded("failed", f"{reached} {_ONWARD.format('steps')}", "steps")
-    if turn.usage.input - turn.usage.cached + turn.usage.output >= limits.tokens:
+    if not tokens_left(task, limits):
+        if task.parent:
+            return TurnEnded("failed", f"It used up its share of {counted(task.parent.tokens, 'token')}.")
         reached = f"The turn reached its limit of {counted(limits.tokens, 'token')}."
         return TurnEnded("failed", f"{reached} {_ONWARD.format('tokens')}", "tokens")
     return _going_round(task, turn, limits.repeats)
+
+
+def tokens_left(task: Task, limits: LimitSettings) -> int:
+    usage = task.turn.usage if task.turn else Usage()
+    most = task.parent.tokens if task.parent else limits.tokens
+    return max(most - (usage.input - usage.cached + usage.output), 0)
 
 
 def _going_round(task: Task, turn: Turn, most: int) -> TurnEnded | ModelTold | None:

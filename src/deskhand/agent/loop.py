@@ -1,6 +1,7 @@
 """The loop. What it does next follows from the task's state alone, so any runner can take over anywhere."""
 
 from dataclasses import dataclass
+from typing import Protocol
 
 from deskhand.agent import limits
 from deskhand.agent.thinking import NoRoom, Thinker
@@ -22,6 +23,11 @@ _UNTRUE = "Your reply does not match the files. {}. Do the work, or say what is 
 WITHOUT_LAST_STEP = "To go on without the last step's result, resume it with `--without-last-step`."
 
 
+class Team(Protocol):
+    async def attend(self, gate: Gate) -> None:
+        """See the task's children through, until each has ended or waits for the user."""
+
+
 @dataclass
 class Agent:
     log: TaskLog
@@ -29,6 +35,7 @@ class Agent:
     computer: Computer
     thinker: Thinker
     limits: LimitSettings
+    team: Team
 
     async def run_turn(self) -> None:
         """Until the turn ends or waits for the user."""
@@ -37,7 +44,7 @@ class Agent:
             if turn.stopping:
                 await self.finish_stopping(turn)
             elif task.open:
-                await self.gate.advance(list(task.open.values()))
+                await self._advance()
             elif _answered(task, turn) and (events := checking.unsettled(task, turn)):
                 await self._unless_spoken_to(turn, events)
             elif _answered(task, turn):
@@ -48,10 +55,14 @@ class Agent:
                 await self._think(turn)
 
     async def finish_stopping(self, turn: Turn) -> None:
-        while steps := list(self.log.task.open.values()):
-            await self.gate.advance(steps)
+        while self.log.task.open:
+            await self._advance()
         await self.computer.end_background()
         await self.log.append(TurnEnded("cancelled", turn.stopping), durable=True)
+
+    async def _advance(self) -> None:
+        steps = self.gate.ready()
+        await (self.gate.advance(steps) if steps else self.team.attend(self.gate))
 
     async def _think(self, turn: Turn) -> None:
         try:

@@ -69,9 +69,9 @@ def request(task: Task, waiting: Waiting) -> Iterator[Line]:
         case Approval():
             yield from _approval(task, waiting)
         case Questions(questions=questions, deadline=deadline):
-            yield Line(
-                f"The agent asks. With no answer by {local_time(deadline)}, it decides itself.", bold=True
-            )
+            relay = task.step(waiting.step).relay
+            who = f'The part "{one_line(relay.title)}"' if relay else "The agent"
+            yield Line(f"{who} asks. With no answer by {local_time(deadline)}, it decides itself.", bold=True)
             for each in questions:
                 yield from question(each)
         case Plan(plan=plan, deadline=deadline):
@@ -105,6 +105,8 @@ def keys(waiting: Approval | Plan) -> Iterator[Line]:
 def commands(task: Task, waiting: Waiting) -> Iterator[Line]:
     """How to settle it later."""
     match waiting:
+        case _ if task.parent:
+            yield Line(f"  deskhand show {task.root}      it is answered there")
         case Approval() | Plan():
             named = f"{task.id} --request {task.asked_at}"
             yield Line(f"  deskhand approve {named}")
@@ -117,7 +119,10 @@ def commands(task: Task, waiting: Waiting) -> Iterator[Line]:
             yield Line(f"  deskhand answer {task.id} --decide-for-me")
         case Interrupted(step=step):
             yield Line(f"  deskhand resume {task.id}             go on from here")
-            yield Line(f"  deskhand undo {task.id} --step {step}      first put back what that step changed")
+            if not task.step(step).relay:
+                yield Line(
+                    f"  deskhand undo {task.id} --step {step}      first put back what that step changed"
+                )
 
 
 def ending(task: Task) -> Iterator[Line]:
@@ -149,14 +154,16 @@ def footer(task: Task) -> Line:
 def _approval(task: Task, approval: Approval) -> Iterator[Line]:
     step = task.step(approval.step)
     needs = "is high risk, and needs your confirmation" if approval.high_risk else "needs your approval"
-    yield Line(f"Step {step.n} ({step.call.tool}) {needs}: {approval.reason}.", "yellow", bold=True)
-    if step.why:
-        yield Line(f"  The agent's reason: {one_line(step.why, 300)}")
-    for effect in step.started.effects if step.held and step.started else ():
+    asker = task.asker(step)
+    who = f'The part "{one_line(asker.title)}"' if step.relay else f"Step {step.n}"
+    yield Line(f"{who} ({asker.tool}) {needs}: {approval.reason}.", "yellow", bold=True)
+    if asker.why:
+        yield Line(f"  The agent's reason: {one_line(asker.why, 300)}")
+    for effect in asker.did or ():
         if not isinstance(effect, Risk):
             yield Line(f"  It did: {describe(effect)}".replace("\n", "\n    │ "), dim=True)
     for effect in approval.effects:
-        held = isinstance(effect, Risk) and step.held and f"The change, to {counted(effect.count, 'file')}:"
+        held = isinstance(effect, Risk) and asker.did and f"The change, to {counted(effect.count, 'file')}:"
         yield Line(f"  {held or 'It will ' + describe(effect)}".replace("\n", "\n    │ "))
         if isinstance(effect, Risk):
             yield from _some(effect.objects, most=30, total=effect.count)

@@ -1,5 +1,6 @@
 """`deskhand tasks` and `deskhand search`."""
 
+from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 from typing import Annotated
 
@@ -33,7 +34,14 @@ def tasks(
     if archived and waiting:
         raise WrongCall("Give either --archived or --waiting.")
     among: Among = "waiting" if waiting else "archived" if archived else "current"
-    found = at_desk(lambda desk: desk.catalog.tasks(min(limit, 10**9), among, expert))
+
+    async def work(desk: Desk) -> list[TaskSummary]:
+        children: dict[str | None, list[TaskSummary]] = {}
+        for child in await desk.catalog.children():
+            children.setdefault(child.parent, []).append(child)
+        return list(_with_children(await desk.catalog.tasks(min(limit, 10**9), among, expert), children))
+
+    found = at_desk(work)
     if as_json:
         show_json([_summary_view(summary) for summary in found])
     elif found:
@@ -79,6 +87,14 @@ def search(
         show("Nothing found.")
 
 
+def _with_children(
+    tasks: Iterable[TaskSummary], children: dict[str | None, list[TaskSummary]]
+) -> Iterator[TaskSummary]:
+    for task in tasks:
+        yield task
+        yield from _with_children(children.get(task.id, ()), children)
+
+
 def _time(text: str | None, *, days: int) -> float | None:
     """A date with no time is its midnight, `days` later."""
     if text is None:
@@ -112,4 +128,5 @@ def _summary_line(summary: TaskSummary) -> Line:
     colour = "yellow" if summary.waiting else "red" if summary.state == "failed" else None
     whose = "" if summary.expert == ASSISTANT else f"[{summary.expert}] "
     title = whose + summary.title + " (pinned)" * summary.pinned + " (archived)" * summary.archived
-    return Line(f"{summary.id}  {local_time(summary.updated)}  {state:<18}  {title}", colour)
+    below = "└ " * bool(summary.parent)
+    return Line(f"{summary.id}  {local_time(summary.updated)}  {state:<18}  {below}{title}", colour)

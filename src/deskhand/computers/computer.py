@@ -46,6 +46,9 @@ class Computer(Protocol):
     async def recover(self, step: int) -> Report:
         """The kept result of a step whose caller died, or an unknown outcome with the files it changed."""
 
+    async def adopt(self, step: int, child: str, steps: tuple[int, ...]) -> None:
+        """Count what these steps of a child changed as the work of this one, for undo and for diffs."""
+
     async def keep(self, text: str) -> str:
         """Save a long result where `read_file` can page through it, and return the path."""
 

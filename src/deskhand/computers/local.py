@@ -88,6 +88,9 @@ class LocalComputer:
     async def recover(self, step: int) -> Report:
         return await self._steps.recover(step)
 
+    async def adopt(self, step: int, child: str, steps: tuple[int, ...]) -> None:
+        await asyncio.to_thread(self._steps.history.adopt, step, child, steps)
+
     async def keep(self, text: str) -> str:
         data = text.encode("utf-8", "replace")
         path = Path(self._site.results, f"{hashlib.sha256(data).hexdigest()[:12]}.txt")

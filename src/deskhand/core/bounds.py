@@ -13,6 +13,10 @@ class Bounds:
     paths: tuple[str, ...] = ()
     """Patterns of the only files that may change, from the workspace unless absolute. None means any."""
 
+    @property
+    def narrows(self) -> bool:
+        return self != Bounds()
+
 
 @dataclass(frozen=True)
 class Fence:

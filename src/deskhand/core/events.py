@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from deskhand.core.bounds import Access, Bounds
+from deskhand.core.delegation import Parent, Relay
 from deskhand.core.effects import Effect, Fetch
 from deskhand.core.experts import Expert
 from deskhand.core.files import Deliverable, FileChange, Kept
@@ -15,6 +16,7 @@ from deskhand.core.rules import Grant, Rule
 
 Mode = Literal["agent", "ask", "plan", "chat"]
 Origin = Literal["user", "schedule", "channel", "parent"]
+TodoStatus = Literal["pending", "in_progress", "done"]
 Ending = Literal["completed", "failed", "cancelled"]
 Cause = Literal["steps", "tokens", "repeats", "window", "filtered"]
 """Of a failure that is no fault: a limit was reached, or the provider declined."""
@@ -61,7 +63,11 @@ class Setup:
 @dataclass(frozen=True)
 class Todo:
     text: str
-    status: Literal["pending", "in_progress", "done"]
+    status: TodoStatus
+
+
+def marked(todos: tuple[Todo, ...], text: str, status: TodoStatus) -> tuple[Todo, ...]:
+    return tuple(Todo(text, status) if text and todo.text == text else todo for todo in todos)
 
 
 @dataclass(frozen=True)
@@ -71,6 +77,7 @@ class TaskCreated:
     origin: Origin
     binding: Binding
     setup: Setup
+    parent: Parent | None = None
 
 
 @dataclass(frozen=True)
@@ -190,6 +197,7 @@ class StepAdded:
 @dataclass(frozen=True)
 class Asked:
     request: Waiting
+    relay: Relay | None = None
 
 
 @dataclass(frozen=True)
@@ -239,6 +247,28 @@ class StepEnded:
     rule: str = ""
     """With `effects`, what refused a step that never started."""
     effects: tuple[Effect, ...] = ()
+
+
+@dataclass(frozen=True)
+class Delegated:
+    """The step stays open until the child `task` has ended."""
+
+    step: int
+    task: str
+    title: str
+    brief: str
+    expert: str
+    checks: tuple[str, ...]
+    todo: str
+    """The item of the to-do list that it carries out."""
+
+
+@dataclass(frozen=True)
+class Returned:
+    """With the end of a delegated step: what the child and its own children spent, by model."""
+
+    step: int
+    spent: tuple[tuple[str, Usage], ...]
 
 
 @dataclass(frozen=True)
@@ -402,6 +432,8 @@ Event = (
     | Diverted
     | StepHeld
     | StepEnded
+    | Delegated
+    | Returned
     | Undone
     | BackgroundChanged
     | TodosUpdated

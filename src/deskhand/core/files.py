@@ -1,7 +1,7 @@
 """What happened to files, as the record tells it. Paths in the workspace are relative to it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 Change = Literal["created", "modified", "deleted", "moved"]
@@ -37,6 +37,30 @@ def in_brief(files: Sequence[FileChange]) -> list[FileChange]:
     return [*ordinary, *repositories.values()]
 
 
+def net(changes: Iterable[FileChange]) -> tuple[FileChange, ...]:
+    """What these, one after the other, come to."""
+    there: dict[str, FileChange] = {}
+    gone: dict[str, FileChange] = {}
+    for last in changes:
+        first = there.pop(last.moved_from or last.path, None)
+        if whole := _joined(first, last) if first else last:
+            (gone if whole.change == "deleted" else there)[whole.path] = whole
+    for path in [path for path in gone if path in there and there[path].change == "created"]:
+        there[path] = replace(gone.pop(path), change="modified", size_after=there[path].size_after)
+    return (*gone.values(), *there.values())
+
+
+def _joined(first: FileChange, last: FileChange) -> FileChange | None:
+    source, lost = first.moved_from or first.path, first.lost or last.lost
+    if first.change == "created":
+        return None if last.change == "deleted" else FileChange(last.path, "created", None, last.size_after)
+    if last.change == "deleted":
+        return FileChange(source, "deleted", first.size_before, None, lost=lost)
+    if source == last.path:
+        return FileChange(source, "modified", first.size_before, last.size_after, lost=lost)
+    return FileChange(last.path, "moved", first.size_before, last.size_after, source)
+
+
 @dataclass(frozen=True)
 class Deliverable:
     path: str
@@ -57,6 +81,14 @@ class Kept:
     reason: str
 
 
+@dataclass(frozen=True)
+class Allowance:
+    """How many of others' files a turn may cost before a step is held."""
+
+    deleted: int
+    overwritten: int
+
+
 @dataclass
 class Tally:
     """What counts towards holding a step: the task's own files, and what this turn has cost others'."""
@@ -64,6 +96,18 @@ class Tally:
     own: set[str] = field(default_factory=set)
     deleted: set[str] = field(default_factory=set)
     overwritten: set[str] = field(default_factory=set)
+    allowance: Allowance | None = None
+    """A child's share of its parent's."""
+
+    def most(self, usual: Allowance) -> Allowance:
+        own = self.allowance or usual
+        return Allowance(min(own.deleted, usual.deleted), min(own.overwritten, usual.overwritten))
+
+    def left(self, usual: Allowance) -> Allowance:
+        most = self.most(usual)
+        return Allowance(
+            max(most.deleted - len(self.deleted), 0), max(most.overwritten - len(self.overwritten), 0)
+        )
 
     def count(self, file: FileChange, *, confirmed: bool) -> None:
         if file.change == "created" or file.moved_from in self.own:

@@ -18,6 +18,8 @@ def fold(task_id: str, records: Sequence[e.Record]) -> Task:
     new = first.event
     assert isinstance(new, e.TaskCreated)
     task = Task(task_id, new.title, new.workspace, new.origin, first.at, [(first.at, new.binding)], new.setup)
+    if new.parent:
+        task.parent, task.tally.allowance = new.parent, new.parent.allowance
     for record in records:
         apply(task, record)
     return task
@@ -92,8 +94,8 @@ def _apply_to_steps(task: Task, record: e.Record) -> None:
             step = _add_step(task, call, record.actor, record.seq)
             if check in task.checks:
                 task.checks[check].step = step
-        case e.Asked(request):
-            task.asked_at = record.seq
+        case e.Asked(request, relay):
+            task.asked_at, task.step(request.step).relay = record.seq, relay
             _ask(task, request)
         case e.Settled(step=n) as settled:
             task.waiting = None
@@ -105,6 +107,9 @@ def _apply_to_steps(task: Task, record: e.Record) -> None:
         case e.StepHeld(step=n) as held:
             task.step(n).held, task.step(n).running = held, False
             _note_files(task, held.files, confirmed=False)
+        case e.Delegated(step=n) as child:
+            task.step(n).child = child
+            task.todos = e.marked(task.todos, child.todo, "in_progress")
         case e.StepEnded(step=n) as ended:
             _end_step(task, task.open.pop(n), ended)
         case e.Undone(step=n, before=before, reverted=reverted):
@@ -138,6 +143,9 @@ def _apply_to_rest(task: Task, record: e.Record) -> None:
         case e.Compacted() as compacted:
             task.conversation.compact(compacted)
             _spend(task, compacted.usage)
+        case e.Returned(spent=spent):
+            for model, usage in spent:
+                _spend(task, usage, model)
         case e.BackgroundChanged(step=n, running=running):
             (task.background.add if running else task.background.discard)(n)
         case e.TodosUpdated(items):
@@ -170,6 +178,9 @@ def _ask(task: Task, request: Waiting) -> None:
 def _end_step(task: Task, step: Step, ended: e.StepEnded) -> None:
     step.ended, step.running = ended, False
     _note_files(task, ended.files, confirmed=bool(step.held) or step.by.kind == "user")
+    if step.child:
+        task.todos = e.marked(task.todos, step.child.todo, "done" if ended.outcome == "done" else "pending")
+        task.waiting = None if task.waiting and task.waiting.step == step.n else task.waiting
     if step.by.kind == "model":
         failed = ended.outcome != "done"
         result = Message("tool", ended.result, call_id=step.call.id, failed=failed, images=ended.images)
@@ -188,7 +199,9 @@ def _note_files(task: Task, files: tuple[FileChange, ...], *, confirmed: bool) -
             task.deliverables[file.path] = Deliverable(file.path, file.size_after, False, CHANGED_SINCE)
 
 
-def _spend(task: Task, usage: Usage) -> None:
+def _spend(task: Task, usage: Usage, model: str = "") -> None:
+    model = model or str((task.turn or task.setup).model)
     task.usage += usage
+    task.spent[model] = task.spent.get(model, Usage()) + usage
     if task.turn:
         task.turn.usage += usage

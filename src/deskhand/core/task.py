@@ -5,10 +5,12 @@ from typing import Literal
 
 from deskhand.core.bounds import Access, Bounds
 from deskhand.core.conversation import Conversation
+from deskhand.core.delegation import Parent, Relay
 from deskhand.core.effects import Fetch
 from deskhand.core.events import (
     Actor,
     Binding,
+    Delegated,
     Ending,
     ModelReplied,
     Origin,
@@ -56,6 +58,9 @@ class Step:
     diverted: list[Fetch] = field(default_factory=list)
     held: StepHeld | None = None
     ended: StepEnded | None = None
+    child: Delegated | None = None
+    relay: Relay | None = None
+    """Set once it has put a child's request to the user."""
 
     @property
     def in_effects(self) -> bool:
@@ -69,6 +74,8 @@ class Step:
     @property
     def subject(self) -> str:
         """What it works on, as its arguments tell."""
+        if self.child:
+            return self.child.title
         arguments = self.call.arguments
         subject = next((arguments[name] for name in _TELLING_ARGUMENTS if name in arguments), "")
         if isinstance(self.request, Questions):
@@ -134,6 +141,7 @@ class Task:
     created: float
     bindings: list[tuple[float, Binding]]
     setup: Setup
+    parent: Parent | None = None
     seq: int = 0
     updated: float = 0
     """Renaming, pinning and archiving do not count."""
@@ -156,6 +164,8 @@ class Task:
     halted_at: int = 0
     reply: str = ""
     usage: Usage = field(default_factory=Usage)
+    spent: dict[str, Usage] = field(default_factory=dict)
+    """The same by model. Both take in the children that have ended."""
     todos: tuple[Todo, ...] = ()
     checks: dict[str, Stated] = field(default_factory=dict)
     skills: dict[str, Bounds] = field(default_factory=dict)
@@ -191,7 +201,21 @@ class Task:
 
     @property
     def deadline(self) -> float | None:
-        return self.waiting.deadline if isinstance(self.waiting, Questions | Plan) else None
+        """A child's time runs at the parent, from when the user is asked."""
+        timed = self.waiting if isinstance(self.waiting, Questions | Plan) and not self.parent else None
+        return timed and timed.deadline
+
+    @property
+    def root(self) -> str:
+        return self.parent.root if self.parent else self.id
+
+    @property
+    def depth(self) -> int:
+        return self.parent.depth if self.parent else 0
+
+    @property
+    def stoppable(self) -> bool:
+        return self.due or bool(self.turn and not self.turn.stopping)
 
     @property
     def needs_a_runner(self) -> bool:
@@ -201,6 +225,11 @@ class Task:
 
     def step(self, n: int) -> Step:
         return self.steps[n - 1]
+
+    def asker(self, step: Step) -> Relay:
+        """Whose request the step has: its own, or that of a child."""
+        did = step.started.effects if step.held and step.started else None
+        return step.relay or Relay((), self.title, step.call.tool, step.why or "", did)
 
     def outcome(self, step: Step) -> Outcome | None:
         if step.n in next(reversed(self.undone_after.values()), ()):

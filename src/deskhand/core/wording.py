@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+_LONGEST_TITLE = 60
+
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
@@ -16,6 +18,11 @@ def bracketed(note: str) -> str:
     """Its first line in brackets, and any others indented below."""
     first, *others = note.split("\n")
     return "\n  ".join((f"({first})", *others))
+
+
+def title_of(text: str) -> str:
+    line = " ".join(text.strip().splitlines()[0].split())
+    return line if len(line) <= _LONGEST_TITLE else line[: _LONGEST_TITLE - 1].rstrip() + "…"
 
 
 def clipped(text: str, longest: int) -> str:

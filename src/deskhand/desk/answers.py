@@ -10,7 +10,7 @@ from deskhand.core.requests import Approval, Plan, Questions, Waiting
 from deskhand.core.rules import Grant
 from deskhand.core.task import Step, Task
 from deskhand.desk.desk import Desk
-from deskhand.desk.tasks import accepted, in_mode
+from deskhand.desk.tasks import accepted, in_mode, refuse_child
 from deskhand.store.tasklog import TaskLog
 
 LATE = "My answer to your earlier question:\n"
@@ -46,9 +46,17 @@ async def approve(
     events: list[e.Event] = [e.Settled(request.step, "approved")]
     if isinstance(request, Plan):
         events.append(e.Configured(await in_mode(desk, task, "agent")))
-    await _settle(desk, log, request, events)
-    if grant:
-        await desk.grants.give(grant, desk.user)
+    refuse_child(task)
+    if not grant:
+        await _settle(desk, log, request, events)
+        return None
+    # The grant comes first, since a runner that is still at work goes on at once.
+    await desk.grants.give(grant, desk.user)
+    try:
+        await _settle(desk, log, request, events)
+    except WrongCall:
+        await desk.grants.revoke(grant.id, desk.user)
+        raise
     return grant
 
 
@@ -69,6 +77,7 @@ async def answer(desk: Desk, log: TaskLog, answers: Sequence[str]) -> None:
             desk, log, request, [e.Settled(request.step, "answered" if text else "left_to_agent", text)]
         )
         return
+    refuse_child(task)
     if not (missed := missed_question(task)) or not any(answers):
         raise _not_waiting(task)
     await log.append(e.MessageSent(LATE + _spelled_out(missed, answers)), actor=desk.user, durable=True)
@@ -101,6 +110,7 @@ async def revoke(desk: Desk, grant_id: str) -> None:
 
 async def _settle(desk: Desk, log: TaskLog, request: Waiting, events: list[e.Event]) -> None:
     def choose(task: Task) -> list[e.Event]:
+        refuse_child(task)
         if task.waiting is not request:
             raise WrongCall(f"That request of task {task.id} has been settled meanwhile.")
         return events

@@ -6,7 +6,7 @@ from functools import partial
 from types import TracebackType
 from typing import Self
 
-from deskhand.agent.loop import Agent
+from deskhand.agent.loop import Agent, Team
 from deskhand.agent.thinking import Thinker
 from deskhand.computers.computer import Computer
 from deskhand.computers.local import LocalComputer
@@ -34,6 +34,7 @@ from deskhand.store.leases import Leases
 from deskhand.store.memories import Memories
 from deskhand.store.tasklog import TaskLog
 from deskhand.tools.builtin import TOOLS
+from deskhand.tools.delegation import Staff
 from deskhand.tools.memory import Past
 from deskhand.tools.skills import Skills
 from deskhand.tools.web import Web
@@ -54,7 +55,7 @@ class Desk:
         self.experts = Experts(self.journal)
         self.memories = Memories(self.journal)
         self.models = Models(self.settings, self.folders)
-        self._policies = Policies(self.folders, self.grants)
+        self.policies = Policies(self.folders, self.grants)
         self._computers: dict[str, Computer] = {}
 
     async def __aenter__(self) -> Self:
@@ -114,7 +115,7 @@ class Desk:
             self.library, self.computer(task_id, workspace), await self.tools(expert), expert.skills
         )
 
-    async def agent(self, log: TaskLog) -> Agent:
+    async def agent(self, log: TaskLog, team: Team) -> Agent:
         settings, task = self.settings, log.task
         computer = self.computer(task.id, task.workspace)
         skills = await self.skills(task.id, task.workspace, task.setup.expert)
@@ -124,10 +125,13 @@ class Desk:
             past,
             self.experts,
             Web(log, self.folders, settings.search, self.models.keys),
+            Staff(self.experts.all, settings.limits),
         )
-        eyes, policy = Eyes(task, computer, services), partial(self._policies.of, task)
+        eyes, policy = Eyes(task, computer, services), partial(self.policies.of, task)
         hide, withheld = self.models.keys.hide, TOOLS.keys() - skills.tools.keys()
         gate = Gate(log, Admission(eyes, skills.tools, policy, settings.limits, hide, withheld))
         others = (settings.fallback_model, settings.compaction_model)
         fallback, summariser = (resolve(spec, settings) if spec else None for spec in others)
-        return Agent(log, gate, computer, Thinker(log, self.models, fallback, summariser), settings.limits)
+        return Agent(
+            log, gate, computer, Thinker(log, self.models, fallback, summariser), settings.limits, team
+        )

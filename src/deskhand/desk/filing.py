@@ -2,17 +2,20 @@
 
 import asyncio
 import time
+from contextlib import suppress
 
 from deskhand.core import events as e
-from deskhand.core.errors import DeskhandError, WrongCall
+from deskhand.core.errors import DeskhandError, NotFound, WrongCall
 from deskhand.core.task import Task
 from deskhand.desk import runner
 from deskhand.desk.desk import Desk
+from deskhand.desk.tasks import refuse_child, stop
 from deskhand.store import deletion
 from deskhand.store.bell import EVERY
 from deskhand.store.tasklog import TaskLog
 from deskhand.store.words import storable
 
+_AT_WORK = "This task is at work, so it was not deleted. Stop it first."
 _LONGEST_TITLE = 200
 _SECONDS_TO_LET_GO = 2
 """A runner still has the lease for a moment after its task has come to rest."""
@@ -40,12 +43,29 @@ async def change(
 
 
 async def delete(desk: Desk, log: TaskLog) -> None:
-    """Erase the task with its undo and temporary files, and revoke its grants. The workspace stays as is."""
+    """Erase the task with its children, undo and temporary files, and revoke its grants.
+
+    The workspace stays as it is.
+    """
+    refuse_child(log.task)
+    await runner.tidy(desk, log)
+    if not log.task.rests:
+        raise DeskhandError(_AT_WORK)
+    if any(step.child for step in log.task.open.values()) and await stop(desk, log):
+        await runner.see_stopped(desk, log, _SECONDS_TO_LET_GO)
+    await _delete(desk, log)
+
+
+async def _delete(desk: Desk, log: TaskLog) -> None:
+    """Children go first, so that none is left that nothing leads to."""
+    for child in filter(None, (step.child for step in log.task.steps)):
+        with suppress(NotFound):
+            await _delete(desk, await desk.open(child.task))
     task, give_up = log.task, time.monotonic() + _SECONDS_TO_LET_GO
     await runner.tidy(desk, log)
     while not (task.rests and await _delete_if_free(desk, log)):
         if not task.rests or time.monotonic() > give_up:
-            raise DeskhandError("This task is at work, so it was not deleted. Stop it first.")
+            raise DeskhandError(_AT_WORK)
         await asyncio.sleep(0.05)
     desk.bell.ring(EVERY)
     await desk.computer(task.id, task.workspace).erase()

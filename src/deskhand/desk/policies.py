@@ -36,7 +36,7 @@ class Policies:
     async def of(self, task: Task) -> Policy:
         self._reload()
         grants = tuple(
-            grant for grant in await self._grants.current() if grant.holds(task.id, task.workspace)
+            grant for grant in await self._grants.current() if grant.holds(task.root, task.workspace)
         )
         policy = _narrowed(replace(self._configured, access=task.access, grants=grants), task)
         if policy.access == "full":

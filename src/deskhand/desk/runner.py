@@ -16,6 +16,7 @@ from deskhand.core.wording import listed
 from deskhand.desk import snapshots
 from deskhand.desk.desk import Desk
 from deskhand.desk.memory_prompt import refresh_memory
+from deskhand.desk.team.leading import Lead
 from deskhand.store.journal import LeaseLost
 from deskhand.store.tasklog import POLL, TaskLog
 
@@ -81,7 +82,7 @@ async def _leased(desk: Desk, log: TaskLog) -> AsyncIterator[Agent | None]:
         try:
             await log.refresh()
             await log.decide(lambda task: [e.RunnerLost()] if task.state == "running" else [])
-            yield await desk.agent(log)
+            yield await desk.agent(log, Lead(desk, log, run_until_rest, tidy))
         finally:
             log.epoch = None
 

@@ -15,6 +15,7 @@ from deskhand.core.references import after_skills
 from deskhand.core.requests import Interrupted, Questions
 from deskhand.core.task import Task
 from deskhand.core.tokens import estimate
+from deskhand.core.wording import title_of
 from deskhand.desk import snapshots, workspaces
 from deskhand.desk.briefing import briefed
 from deskhand.desk.desk import Desk
@@ -24,7 +25,6 @@ from deskhand.models.choice import resolve
 from deskhand.store.tasklog import TaskLog
 
 _LONGEST_MESSAGE = 1_000_000
-_LONGEST_TITLE = 60
 
 
 @dataclass(frozen=True)
@@ -62,13 +62,14 @@ async def start(
     )
     terms = await terms_of(desk, task_id, folder, setup, prompt, choices.checks, choices.excerpts)
     request = after_skills(prompt, {each.name for each in terms if isinstance(each, e.SkillLoaded)})
-    created = e.TaskCreated(_title(request), folder, "user", desk.binding, setup)
+    created = e.TaskCreated(title_of(request), folder, "user", desk.binding, setup)
     events = [created, e.MessageSent(prompt), *terms]
     return await TaskLog.create(desk.journal, desk.bell, task_id, events, desk.user)
 
 
 async def send(desk: Desk, log: TaskLog, text: str, choices: Choices, *, interrupt: bool = False) -> None:
     """Start the next turn, or interject in this one. What the task waits for is settled by the message."""
+    refuse_child(log.task)
     text = accepted(desk, text)
     setup = await _chosen(desk, log, choices)
     terms = await terms_of(
@@ -91,6 +92,7 @@ async def send(desk: Desk, log: TaskLog, text: str, choices: Choices, *, interru
 
 async def resume(desk: Desk, log: TaskLog, choices: Choices, *, without_last_step: bool = False) -> None:
     """Go on after an interruption, a failure or a stop. A task in any other state needs only a runner."""
+    refuse_child(log.task)
     setup = await _chosen(desk, log, choices)
 
     def events(task: Task) -> list[e.Event]:
@@ -106,6 +108,8 @@ async def stop(desk: Desk, log: TaskLog) -> bool:
     """False if there was nothing to stop."""
 
     def events(task: Task) -> list[e.Event]:
+        if task.waiting:
+            refuse_child(task)
         return [e.StopRequested()] if task.turn or task.due else []
 
     return await log.decide(events, actor=desk.user, durable=True)
@@ -152,6 +156,12 @@ def _configured(task: Task, setup: e.Setup | None) -> list[e.Event]:
     return [e.Configured(setup)] if setup else []
 
 
+def refuse_child(task: Task) -> None:
+    """Its parent reads its last reply once, and is where the user is asked."""
+    if task.parent:
+        raise WrongCall(f"Task {task.id} is a part of task {task.root}. Do that there.")
+
+
 def accepted(desk: Desk, text: str) -> str:
     """The user's words as they go on record."""
     if not text.strip():
@@ -165,8 +175,3 @@ def accepted(desk: Desk, text: str) -> str:
             "The message is not text in this system's encoding. Set the terminal and LANG to UTF-8."
         )
     return desk.models.keys.hide(text)
-
-
-def _title(prompt: str) -> str:
-    line = " ".join(prompt.strip().splitlines()[0].split())
-    return line if len(line) <= _LONGEST_TITLE else line[: _LONGEST_TITLE - 1].rstrip() + "…"

@@ -90,8 +90,11 @@ def _checks(desk: Desk, setup: e.Setup, checks: Sequence[str]) -> list[e.Event]:
         raise WrongCall(f"Checks are for work that changes files, and {setup.mode} mode changes none.")
     if len(checks) > _MOST_CHECKS:
         raise WrongCall(f"A request has at most {_MOST_CHECKS} checks. Put the others in a script.")
-    stated = tuple(desk.models.keys.hide(text.strip()) for text in checks)
-    for text in stated:
+    return stated(tuple(desk.models.keys.hide(text.strip()) for text in checks), "the user")
+
+
+def stated(checks: tuple[str, ...], by: str) -> list[e.Event]:
+    for text in checks:
         parse_check(text)
-    told = "The job counts as done only when these checks pass:" + "".join(f"\n- {text}" for text in stated)
-    return [e.ChecksStated(stated, "the user"), e.ModelTold(told)]
+    told = "The job counts as done only when these checks pass:" + "".join(f"\n- {text}" for text in checks)
+    return [e.ChecksStated(checks, by), e.ModelTold(told)] if checks else []

@@ -52,6 +52,8 @@ async def undo(desk: Desk, log: TaskLog, before: int = 1, *, despite_unknown: bo
     async with holding(desk, log) as agent:
         if not agent:
             raise WrongCall(f"Task {task.id} is running. Stop it first: `deskhand stop {task.id}`.")
+        if any(step.child for step in task.open.values()):
+            raise WrongCall(f"Task {task.id} has parts under way. Stop it first: `deskhand stop {task.id}`.")
         # Only now, since taking the lease is what finds a step that a dead runner left.
         if (unknown := unknown_from(task, before)) and not despite_unknown:
             raise DeskhandError(

@@ -27,6 +27,7 @@ class Task:
     """Why it failed or was cancelled."""
     warnings: list[str]
     origin: str
+    parent: str | None
     mode: str
     access: str
     model: str
@@ -64,12 +65,13 @@ class Status:
     workspace: str
     pinned: bool
     archived: bool
+    parent: str | None
 
 
 def status(task: tasks.Task, upcoming: Setup | None = None) -> Status:
     setup, waiting = upcoming or task.setup, task.waiting.kind if task.waiting else None
     chosen = (setup.expert.name, setup.mode, setup.access, str(setup.model), setup.model.vision)
-    place = (task.workspace, task.pinned, task.archived)
+    place = (task.workspace, task.pinned, task.archived, task.parent.task if task.parent else None)
     return Status(task.id, task.seq, task.title, task.state, waiting, bool(task.turn), *chosen, *place)
 
 
@@ -83,6 +85,7 @@ def view(task: tasks.Task) -> Task:
         reason=task.ending.reason if task.ending and task.state == task.ending.state else "",
         warnings=list(task.warnings),
         origin=task.origin,
+        parent=task.parent.task if task.parent else None,
         mode=task.setup.mode,
         access=task.setup.access,
         model=str(task.setup.model),
@@ -134,7 +137,7 @@ def _step(task: tasks.Task, step: tasks.Step) -> Fields:
         "rule": (ended and ended.rule) or (started and started.rule),
         "approved_by": plain(started.approved_by) if started else None,
         "verified": (ended and ended.verified) or None,
-    }
+    } | ({"child": step.child.task} if step.child else {})
 
 
 def _waiting(waiting: Waiting) -> Fields:

@@ -148,9 +148,8 @@ class Admission:
         if (request := tool.request(step.n, deadline)) and not isinstance(step.request, type(request)):
             return Asked(request)
         earlier = step.started.approved_by if step.started else None
-        return replace(
-            admitted, approved_by=step.settled_by if isinstance(step.request, Approval) else earlier
-        )
+        approved = isinstance(step.request, Approval) and step.settled and step.settled.answer == "approved"
+        return replace(admitted, approved_by=step.settled_by if approved else earlier)
 
     async def _approval(self, admitted: Admitted, decision: Decision) -> Approval:
         step, name, effects, policy = admitted.step, admitted.tool.name(), admitted.effects, admitted.policy

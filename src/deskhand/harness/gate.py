@@ -57,6 +57,16 @@ class Gate:
                 raise error
         return None
 
+    def ready(self) -> list[Step]:
+        """The open steps to advance. None while the next may change something and children are at work."""
+        steps = [step for step in self._task.open.values() if not step.child]
+        behind = steps and len(steps) < len(self._task.open) and self._admission.may_change(steps[0])
+        return [] if behind else steps
+
+    async def conclude(self, step: Step, report: Report, *events: Event) -> None:
+        """End a step that was left open for a child."""
+        await self._end(step, Result.of(report, events=events), report)
+
     async def recover(self) -> None:
         """End each step that a dead runner left inside its effects. Those that only read run again."""
         for step in list(self._task.open.values()):

@@ -39,7 +39,8 @@ class Originals:
     def _catch_up(self) -> None:
         with self._lock:
             new = self._checkpoints.step_ids(self._site.task) - self._counted
-            for record in sorted(filter(None, map(self._checkpoints.record, new)), key=lambda r: r.at):
+            found = (record for step_id in new for record in self._checkpoints.unfolded(step_id) if record)
+            for record in sorted(found, key=lambda r: r.at):
                 self._count(record)
             self._counted |= new
 

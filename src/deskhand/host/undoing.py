@@ -1,7 +1,7 @@
 """A task's recorded changes, as undo, diffs and held steps need them."""
 
 import itertools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from deskhand.core.errors import DeskhandError
 from deskhand.core.files import FileChange, Kept
@@ -56,10 +56,20 @@ class History:
         """By all attempts, since one may have been cut off."""
         return tuple(file for attempt in self._records(step)[1:] for file in attempt.report.files)
 
+    def adopt(self, step: int, child: str, steps: tuple[int, ...]) -> None:
+        """A part that has been pruned is named all the same, so that undo does not pass over it."""
+        theirs = History(replace(self.site, task=child), self.checkpoints)
+        parts = (step_id for each in steps for step_id in theirs._attempts(each) or [theirs.step_id(each)])
+        self.checkpoints.join(self.step_id(step), tuple(parts))
+
+    def _attempts(self, step: int) -> list[str]:
+        step_ids = (self.step_id(step, attempt) for attempt in itertools.count())
+        return list(itertools.takewhile(self.checkpoints.record, step_ids))
+
     def _records(self, step: int) -> list[StepRecord]:
-        found = (self.checkpoints.record(self.step_id(step, attempt)) for attempt in itertools.count())
-        if records := list(filter(None, itertools.takewhile(bool, found))):
-            return records
+        found = [each for step_id in self._attempts(step) for each in self.checkpoints.unfolded(step_id)]
+        if found and all(found):
+            return list(filter(None, found))
         raise Pruned(
             f"The checkpoint of step {step} is no longer kept (see `undo` in the settings), "
             "so nothing was changed. Later steps can still be undone."

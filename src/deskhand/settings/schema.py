@@ -128,6 +128,9 @@ class LimitSettings(Section):
     steps: PositiveInt = 1000
     tokens: PositiveInt = 20_000_000
     repeats: int = Field(12, ge=2)
+    delegation_depth: int = Field(2, ge=0, le=5)
+    children: PositiveInt = 50
+    children_at_once: PositiveInt = 8
     answer_minutes: PositiveFloat = 10
     confirmation_minutes: PositiveFloat = 24 * 60
     silence_seconds: PositiveFloat = 300

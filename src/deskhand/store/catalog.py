@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeVar
 
 from deskhand.core.codec import canonical, decode
 from deskhand.core.errors import DeskhandError, WrongCall
-from deskhand.core.events import Mode, Record
+from deskhand.core.events import Mode, Origin, Record
 from deskhand.core.fold import apply, fold
 from deskhand.core.task import State, Task
 from deskhand.store import passages, recalling
@@ -38,6 +38,8 @@ class TaskSummary:
     pinned: bool
     archived: bool
     expert: str
+    origin: Origin = "user"
+    parent: str | None = None
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ class Catalog:
         """Pinned tasks first, then the latest. A cursor names a place, so changes do not shift the pages."""
         place = _place(cursor) if cursor else (2, 0, "")
         whose = () if expert is None else (storable(expert),)
-        chosen = f"FROM tasks WHERE {_AMONG[among]}" + " AND expert = ?" * len(whose)
+        chosen = f"FROM tasks WHERE {_AMONG[among]} AND child = 0" + " AND expert = ?" * len(whose)
         query = (
             f"SELECT summary {chosen} AND (pinned, updated, id) < (?, ?, ?) "
             "ORDER BY pinned DESC, updated DESC, id DESC LIMIT ?"
@@ -90,6 +92,13 @@ class Catalog:
             return TaskPage(found[:limit], total, _cursor(found[limit - 1]) if found[limit:] else None)
 
         return await self._read(work)
+
+    async def children(self) -> list[TaskSummary]:
+        """They are on no page. Oldest first."""
+        rows = await self._query(
+            "SELECT summary FROM tasks WHERE archived IN (0, 1) AND child = 1 ORDER BY created"
+        )
+        return [decode(TaskSummary, summary) for (summary,) in rows]
 
     async def ids(self, prefix: str) -> list[str]:
         query = "SELECT list FROM heads WHERE list >= ?1 AND list < ?1 || 'z' AND list != ?2 LIMIT 5"
@@ -190,8 +199,8 @@ def _project(connection: Connection, task: Task, records: list[Record]) -> None:
     attention = 0 if task.needs_a_runner else task.deadline
     row = (task.id, task.created, task.updated, task.state, attention, task.pinned, task.archived)
     connection.execute(
-        "INSERT OR REPLACE INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (*row, canonical(now).decode(), now.expert),
+        "INSERT OR REPLACE INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (*row, canonical(now).decode(), now.expert, bool(task.parent)),
     )
     connection.execute("UPDATE heads SET listed = ? WHERE list = ?", (task.seq, task.id))
 
@@ -210,6 +219,8 @@ def _summarised(task: Task) -> TaskSummary:
         pinned=task.pinned,
         archived=task.archived,
         expert=task.setup.expert.name,
+        origin=task.origin,
+        parent=task.parent.task if task.parent else None,
     )
 
 

@@ -54,7 +54,10 @@ MIGRATIONS = [
     """
     ALTER TABLE tasks ADD COLUMN expert TEXT NOT NULL DEFAULT 'assistant';
     UPDATE tasks SET summary = json_set(summary, '$.expert', expert);
-    CREATE INDEX tasks_by_expert ON tasks (expert, archived, pinned, updated, id);
+    ALTER TABLE tasks ADD COLUMN child INTEGER NOT NULL DEFAULT 0;
+    CREATE INDEX tasks_by_expert ON tasks (expert, archived, child, pinned, updated, id);
+    DROP INDEX tasks_in_order;
+    CREATE INDEX tasks_in_order ON tasks (archived, child, pinned, updated, id);
     """,
 ]
 

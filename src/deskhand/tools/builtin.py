@@ -3,6 +3,7 @@
 from deskhand.harness.tool import Tool
 from deskhand.tools.checks import Check
 from deskhand.tools.commands import CheckCommand, RunCommand
+from deskhand.tools.delegation import Delegate, ListExperts
 from deskhand.tools.deliver import Deliver
 from deskhand.tools.dialogue import AskUser, ProposePlan, UpdateTodos
 from deskhand.tools.experts import EditExpert
@@ -32,6 +33,8 @@ _ALL: tuple[type[Tool], ...] = (
     Forget,
     Recall,
     EditExpert,
+    Delegate,
+    ListExperts,
     Undo,
     Check,
 )

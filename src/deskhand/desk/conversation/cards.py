@@ -122,6 +122,14 @@ class TodosCard(Placed):
 
 
 @dataclass(frozen=True)
+class PartsCard(Placed):
+    """Steps that were delegated together. How they stand is in the task's tree."""
+
+    kind: Literal["parts"]
+    steps: tuple[int, ...]
+
+
+@dataclass(frozen=True)
 class Settlement:
     seq: int
     answer: Answer
@@ -142,6 +150,8 @@ class QuestionsCard(Placed):
     questions: list[AskedQuestion]
     deadline: float
     settled: Settlement | None
+    part: str | None
+    """The title of the child that asks."""
 
 
 @dataclass(frozen=True)
@@ -191,6 +201,8 @@ class ApprovalCard(Placed):
     expires: float | None
     """Set on a high-risk confirmation."""
     settled: Settlement | None
+    part: str | None
+    """The title of the child that asks."""
 
 
 @dataclass(frozen=True)
@@ -262,6 +274,7 @@ Card = (
     | MemoryCard
     | StepsCard
     | TodosCard
+    | PartsCard
     | QuestionsCard
     | PlanCard
     | ApprovalCard

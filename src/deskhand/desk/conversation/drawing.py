@@ -72,12 +72,15 @@ class Drawing:
     def _standing(self, step: Step) -> c.Standing:
         if step.n in self.task.background and step.n > self.layout.ended_in_background:
             return "background"
-        if step.running:
+        if step.running or (step.child and not step.ended and not self._waits_at(step)):
             return "running"
         return self.task.outcome(step) or ("waiting" if step.request and not step.settled else "queued")
 
+    def _waits_at(self, step: Step) -> bool:
+        return bool(self.task.waiting and self.task.waiting.step == step.n)
+
     def _request(self, slot: Slot, asking: Asking) -> c.Card:
-        settled = asking.settled
+        settled, part = asking.settled, asking.relay.title if asking.relay else None
         match asking.request:
             case Approval() as approval:
                 return self._approval(slot, approval, asking)
@@ -87,20 +90,20 @@ class Drawing:
                     c.AskedQuestion(each.question, each.options, answer)
                     for each, answer in zip(questions, answers or [None] * len(questions), strict=True)
                 ]
-                return c.QuestionsCard(*slot.place, "question", asked, deadline, settled)
+                return c.QuestionsCard(*slot.place, "question", asked, deadline, settled, part)
             case Plan(plan=plan, deadline=deadline):
                 return c.PlanCard(*slot.place, "plan", plan, deadline, settled)
             case Interrupted(reason=reason):
                 return c.InterruptionCard(*slot.place, "interrupted", reason)
 
     def _approval(self, slot: Slot, approval: Approval, asking: Asking) -> c.ApprovalCard:
-        step = self.task.step(approval.step)
-        ran = asking.ran if step.held else None
+        step, relay = self.task.step(approval.step), asking.relay
+        ran = relay.did if relay else asking.ran if step.held else None
         return c.ApprovalCard(
             *slot.place,
             "approval",
-            step.call.tool,
-            step.why or "",
+            relay.tool if relay else step.call.tool,
+            relay.why if relay else step.why or "",
             approval.reason,
             [_intent(effect) for effect in approval.effects],
             None if ran is None else [_intent(effect) for effect in ran if not isinstance(effect, Risk)],
@@ -109,6 +112,7 @@ class Drawing:
             approval.standing_scope,
             approval.expires,
             asking.settled,
+            relay.title if relay else None,
         )
 
     def _spending(self, model: str, usage: Usage) -> c.Spending:

@@ -49,6 +49,9 @@ class Layout:
         self._turn: _Turn | None = None
         self._setup: e.Setup | None = None
         self._todos: Slot | None = None
+        self._parts: Slot | None = None
+        self._carried_out: dict[int, str] = {}
+        """The to-do item, if any, of each delegated step that is open."""
         self._deliveries: dict[str, list[Slot]] = {}
         self._ran: dict[int, tuple[Effect, ...]] = {}
         self._steps = self._seq = self._holder = 0
@@ -117,12 +120,17 @@ class Layout:
             case e.StepEnded(step=n, files=files) | e.StepHeld(step=n, files=files):
                 self.step_events[n] = self._seq
                 self._touch_step(n)
+                done = isinstance(record.event, e.StepEnded) and record.event.outcome == "done"
+                self._mark_todo(self._carried_out.pop(n, ""), "done" if done else "pending")
                 for file in files:
                     self._touch_deliveries(file.path, file.moved_from)
-            case e.Asked(request):
+            case e.Delegated(step=n, todo=todo):
+                self._delegate(n)
+                self._mark_todo(self._carried_out.setdefault(n, todo), "in_progress")
+            case e.Asked(request, relay):
                 self._touch_step(request.step)
                 self._deliver()
-                self.asked[request.step] = self._add(Asking(request, self._ran.get(request.step)))
+                self.asked[request.step] = self._add(Asking(request, self._ran.get(request.step), relay))
                 self.clock = None
             case e.Settled(n, answer, text):
                 self._touch_step(n)
@@ -149,6 +157,9 @@ class Layout:
                 self._note_skill(name)
             case e.Remembered() as memory:
                 self._add(c.MemoryCard(*self._place(), "memory", **vars(memory)))
+            case e.Returned(spent=spent):
+                for model, usage in spent:
+                    self._spend(usage, model)
             case e.TodosUpdated(items):
                 self._list_todos(items)
             case e.Delivered(files):
@@ -221,6 +232,16 @@ class Layout:
         elif items:
             self._todos, self.stretch = self._add(c.TodosCard(*self._place(), "todos", items)), stretch
 
+    def _mark_todo(self, text: str, status: e.TodoStatus) -> None:
+        if text and (slot := self._todos) and isinstance(card := slot.content, c.TodosCard):
+            slot.content, slot.changed = replace(card, items=e.marked(card.items, text, status)), self._seq
+
+    def _delegate(self, n: int) -> None:
+        if self._carried_out and (slot := self._parts) and isinstance(card := slot.content, c.PartsCard):
+            self._touch(slot).content = replace(card, steps=tuple(sorted((*card.steps, n))))
+        else:
+            self._parts = self._add(c.PartsCard(*self._place(), "parts", (n,)))
+
     def _switch(self, new: e.Setup) -> None:
         old, self._setup = self._setup or new, new
         mode = new.mode if new.mode != old.mode else None
@@ -230,9 +251,9 @@ class Layout:
         if mode or access or model or expert:
             self._add(c.SwitchCard(*self._place(), "switch", mode, access, model, expert))
 
-    def _spend(self, usage: Usage) -> None:
+    def _spend(self, usage: Usage, model: str = "") -> None:
         if turn := self._turn:
-            turn.spent[turn.model] = turn.spent[turn.model] + usage if turn.model in turn.spent else usage
+            turn.spent[model or turn.model] = turn.spent.get(model or turn.model, Usage()) + usage
 
     def _deliver(self) -> None:
         """Once the turn rests, so that they stand below the reply that speaks of them."""

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from deskhand.core.delegation import Relay
 from deskhand.core.effects import Effect
 from deskhand.core.messages import Usage
 from deskhand.core.requests import Waiting
@@ -21,6 +22,7 @@ class Asking:
     request: Waiting
     ran: tuple[Effect, ...] | None
     """What a held step has done already."""
+    relay: Relay | None
     settled: c.Settlement | None = None
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from deskhand.core.effects import Write
-from deskhand.core.files import FileChange
+from deskhand.core.files import Allowance, FileChange
 from deskhand.core.wording import counted
 from deskhand.host.checkpoints.changes import moves, renames
 from deskhand.host.checkpoints.entries import Delta, alike, is_folder, parents
@@ -52,7 +52,8 @@ def _fenced_off(permit: Permit, deltas: list[Delta]) -> dict[str, str]:
 
 def held(permit: Permit, deltas: list[Delta], files: dict[str, FileChange]) -> dict[str, str]:
     """The changes that need a confirmation, each with the reason."""
-    limits, tally = permit.site.settings.hold, permit.order.tally
+    hold, tally = permit.site.settings.hold, permit.order.tally
+    limits = tally.most(Allowance(hold.deleted, hold.overwritten))
     found = dict.fromkeys(_guarded(permit, deltas), "change files that run or instruct later")
     for path in _touched(deltas):
         if (decision := permit.restriction(Write, path)) and decision.verdict != "deny":

@@ -21,6 +21,8 @@ class StepRecord:
     """False until the held and refused changes have been put back."""
     at: float = field(default_factory=time.time)
     format: int = 1
+    parts: tuple[str, ...] = ()
+    """For a delegated step, the ids of the records that hold what its child did."""
 
     def digests(self) -> set[str | None]:
         deltas = (*self.deltas, *self.held, *self.refused)
@@ -37,4 +39,6 @@ def load(path: Path) -> StepRecord | None:
 
 
 def store(path: Path, record: StepRecord) -> None:
-    save(path, canonical(record), durable=bool(record.deltas or record.held or record.refused))
+    save(
+        path, canonical(record), durable=bool(record.deltas or record.held or record.refused or record.parts)
+    )

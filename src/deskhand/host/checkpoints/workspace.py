@@ -1,4 +1,4 @@
-"""The checkpoints of one workspace. Only those methods that read records and contents need no lock."""
+"""The checkpoints of one workspace. Only those methods that read or join records, or read contents, need no lock."""
 
 import os
 from collections import Counter
@@ -47,6 +47,15 @@ class Checkpoints:
 
     def record(self, step_id: str) -> StepRecord | None:
         return records.load(self._record_path(step_id))
+
+    def unfolded(self, step_id: str) -> list[StepRecord | None]:
+        """Its record, or for a delegated step those of its parts. None stands for one that is gone."""
+        if (record := self.record(step_id)) and record.parts:
+            return [each for part in record.parts for each in self.unfolded(part)]
+        return [record]
+
+    def join(self, step_id: str, parts: tuple[str, ...]) -> None:
+        records.store(self._record_path(step_id), StepRecord(Report(), [], parts=parts))
 
     def step_ids(self, task: str) -> set[str]:
         return {path.stem for path in (self._folder / "steps").glob(f"{task}-*.json")}

@@ -10,6 +10,7 @@ from deskhand.core.bounds import Access
 from deskhand.core.events import Mode
 from deskhand.desk import answers, runner, snapshots, tasks
 from deskhand.desk.service import Service
+from deskhand.desk.team.tree import Branch, branches
 from deskhand.desk.views import Status, Task, status, view
 from deskhand.server.given import Body, Log, TheDesk, TheService
 from deskhand.store.tasklog import TaskLog
@@ -92,6 +93,12 @@ async def show_status(desk: TheDesk, log: Log, expert: str | None = None) -> Sta
 async def sync(desk: TheDesk, log: Log) -> Synced:
     """Take up its expert, the default model, the skills, the connectors and the memory as they are now."""
     return Synced(await snapshots.sync(desk, log))
+
+
+@router.get("/{id}/tree")
+async def show_tree(service: TheService, log: Log) -> list[Branch]:
+    """The parts that it has delegated, each with its own."""
+    return await branches(service.desk, log)
 
 
 @router.post("/{id}/messages")
