@@ -209,24 +209,25 @@ async def test_children_together_delete_no_more_than_their_parent_could(desk, mo
     assert len([*workspace.iterdir()]) == 15
 
 
-def test_siblings_work_on_while_one_asks_and_an_interrupt_ends_them(server, model, outside, workspace):
+def test_siblings_work_on_while_one_asks_and_an_interrupt_ends_them(server, model, outside):
     parts(
         model,
         {
             "Job": [delegate("A", "B"), say("Changed course.")],
             "A": [write(outside / "a.txt"), say("A")],
-            "B": [run("touch began; sleep 300")],
+            "B": [slow := Paused(say("Late."))],
         },
     )
     path = f"/tasks/{server.run('Job')['id']}"
-    eventually((workspace / "began").exists)
-    [card] = [card for card in server.get(f"{path}/cards")["cards"] if card["kind"] == "approval"]
+    assert slow.reached.wait(60)
+    [card] = [card for card in server.get(f"{path}/conversation")["cards"] if card["kind"] == "approval"]
     assert (card["part"], card["tool"]) == ("A", "write_file")
 
     server.post(f"{path}/approve")
     eventually(lambda: [each["state"] for each in server.get(f"{path}/tree")] == ["completed", "running"])
     done = server.rested(server.post(f"{path}/messages", text="Leave it", interrupt=True))
 
+    slow.released.set()
     assert (done["reply"], (outside / "a.txt").exists()) == ("Changed course.", True)
     assert [each["state"] for each in server.get(f"{path}/tree")] == ["completed", "cancelled"]
     assert [each["id"] for each in server.get("/tasks")["tasks"]] == [done["id"]]

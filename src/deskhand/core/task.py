@@ -203,7 +203,7 @@ class Task:
     def deadline(self) -> float | None:
         """A child's time runs at the parent, from when the user is asked."""
         timed = self.waiting if isinstance(self.waiting, Questions | Plan) and not self.parent else None
-        return timed and timed.deadline
+        return timed.deadline if timed else None
 
     @property
     def root(self) -> str:

@@ -61,6 +61,8 @@ class RecordedStep:
     file_total: int
     verified: str
     deliverables: list[Deliverable]
+    child: str | None
+    """The task that it was delegated to, whose own record has the rest."""
 
 
 @dataclass(frozen=True)
@@ -183,6 +185,7 @@ def _step(
         if step.ended
         else "",
         deliverables=[file for each in events if isinstance(each, e.Delivered) for file in each.files],
+        child=step.child.task if step.child else None,
     )
 
 

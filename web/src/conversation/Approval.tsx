@@ -58,6 +58,7 @@ export function Approval({ card, open }: { card: Card; open: boolean }) {
       <Panel
         icon={risky ? ShieldAlert : ShieldQuestion}
         title={risky ? t.highRisk : t.asks}
+        detail={card.part}
         tone={risky ? "bad" : "warn"}
       >
         {body}
@@ -65,7 +66,8 @@ export function Approval({ card, open }: { card: Card; open: boolean }) {
       </Panel>
     );
   }
-  const outcome = !card.settled ? "calledOff" : card.settled.answer === "approved" ? "approved" : "denied";
+  const answer = card.settled?.answer;
+  const outcome = answer === "approved" || answer === "denied" ? answer : "calledOff";
   const subject = (card.did ?? card.intents)[0]?.subject ?? "";
   return (
     <Panel

@@ -13,6 +13,7 @@ import { Plan } from "./Plan";
 import { Questions } from "./Questions";
 import { Steps } from "./Steps";
 import type { AnyCard, CardOf, Present } from "./shapes";
+import { Tree } from "./Tree";
 import { Ending, Interruption } from "./Trouble";
 import { Usage } from "./Usage";
 
@@ -61,6 +62,8 @@ function Face({ card, now, focus, latest, reply }: Props) {
       return <Todos card={card} latest={latest} />;
     case "checks":
       return <Checks card={card} />;
+    case "parts":
+      return <Tree card={card} />;
     case "question":
       return <Questions card={card} open={open} missed={now?.missed === card.n} />;
     case "plan":

@@ -38,11 +38,7 @@ export function Todos({ card: { items }, latest }: { card: CardOf<"todos">; late
   return (
     <Panel icon={ListTodo} title={t.todos} detail={t.doneOf(done, items.length)} fold={fold}>
       <ul className={css.list}>
-        {[...items.entries()].map(([n, item]) => (
-          <Item key={n} status={item.status}>
-            {item.text}
-          </Item>
-        ))}
+        <TodoItems items={items} />
       </ul>
     </Panel>
   );
@@ -60,19 +56,31 @@ export function Checks({ card: { checks } }: { card: CardOf<"checks"> }) {
       fold={useFold(ran)}
     >
       <ul className={css.list}>
-        {[...checks.entries()].map(([n, check]) => (
-          <Item key={n} status={check.passed === null ? "unchecked" : check.passed ? "passed" : "failed"}>
-            <code>{check.text}</code>
-            {check.found && (
-              <Text size="xs" c="var(--bad)">
-                {fromServer(check.found)}
-              </Text>
-            )}
-          </Item>
-        ))}
+        <CheckItems checks={checks} />
       </ul>
     </Panel>
   );
+}
+
+export function TodoItems({ items }: Pick<CardOf<"todos">, "items">) {
+  return [...items.entries()].map(([n, item]) => (
+    <Item key={n} status={item.status}>
+      {item.text}
+    </Item>
+  ));
+}
+
+export function CheckItems({ checks }: Pick<CardOf<"checks">, "checks">) {
+  return [...checks.entries()].map(([n, check]) => (
+    <Item key={n} status={check.passed === null ? "unchecked" : check.passed ? "passed" : "failed"}>
+      <code>{check.text}</code>
+      {check.found && (
+        <Text size="xs" c="var(--bad)">
+          {fromServer(check.found)}
+        </Text>
+      )}
+    </Item>
+  ));
 }
 
 function Item({ status, children }: { status: keyof typeof ICONS; children: ReactNode }) {

@@ -18,6 +18,7 @@ const t = words({
   interjection: ["Added while it worked", "运行中补充"],
   interrupt: ["Interrupted it", "已打断"],
   late_answer: ["Late answer", "补充回答"],
+  brief: ["From the parent task", "来自上级任务"],
   more: ["Show all", "展开全部"],
   less: ["Show less", "收起"],
   reasoning: ["Reasoning", "思考过程"],

@@ -44,7 +44,7 @@ export function Questions({ card, open, missed }: { card: Card; open: boolean; m
       icon={MessageCircleQuestion}
       title={t.title(card.questions.length)}
       tone={asking ? "asks" : undefined}
-      detail={!open && t[outcome]}
+      detail={open ? card.part : t[outcome]}
       aside={open && <TimeLeft until={card.deadline} />}
     >
       {asking ? (

@@ -44,7 +44,7 @@ export function Interruption({ card, rerun }: { card: CardOf<"interrupted"> } & 
   const { id } = useFeed();
   return (
     <Panel icon={Unplug} title={t.interrupted} tone={rerun ? "warn" : undefined}>
-      <Text size="sm">
+      <Text size="sm" style={{ whiteSpace: "pre-line" }}>
         <Sentence text={card.reason} />
       </Text>
       {rerun && (

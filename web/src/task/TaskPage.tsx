@@ -15,6 +15,7 @@ import { TopBar } from "../shell/TopBar";
 import { TaskMenu } from "../tasks/TaskMenu";
 import { explain } from "../words/explain";
 import { words } from "../words/language";
+import { PartOf } from "./PartOf";
 import css from "./TaskPage.module.css";
 import { useTask } from "./useTask";
 
@@ -62,13 +63,13 @@ export function TaskPage({ id, view: named }: { id: string; view?: string }) {
             {task?.title ?? "…"}
           </Title>
           {!phone && views}
-          <TaskMenu id={id} />
+          {!task?.parent && <TaskMenu id={id} />}
         </TopBar>
         {phone && views}
         {view === "conversation" && (
           <>
             <Conversation id={id} focus={Number(search.get("at")) || undefined} onOpenFile={setFile} />
-            <TaskComposer id={id} />
+            {task?.parent ? <PartOf parent={task.parent} /> : <TaskComposer id={id} />}
           </>
         )}
         {view === "changes" && <Changes id={id} onOpenFile={setFile} />}

@@ -65,6 +65,8 @@ const tools: Record<string, string | undefined> = words({
   propose_plan: ["Propose a plan", "提出计划"],
   web_search: ["Search the web", "搜索网页"],
   web_fetch: ["Fetch", "获取网页"],
+  delegate: ["Delegate", "委派"],
+  list_experts: ["List experts", "查看专家"],
   install_packages: ["Install", "安装"],
   remember: ["Remember", "记住"],
   forget: ["Forget", "删除记忆"],

@@ -11,7 +11,7 @@ from deskhand.core.requests import Answer
 from deskhand.core.rules import Rule
 from deskhand.core.task import Outcome
 
-Manner = Literal["request", "interjection", "interrupt", "late_answer"]
+Manner = Literal["request", "interjection", "interrupt", "late_answer", "brief"]
 Standing = Literal["queued", "waiting", "running", "background"] | Outcome
 
 

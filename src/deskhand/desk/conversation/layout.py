@@ -62,7 +62,7 @@ class Layout:
         for record in records[self._seq :]:
             self._seq, self._at, self._holder = record.seq, record.at, 0
             event = record.event
-            if not (self._read_turn(event) or self._read_words(event) or self._read_steps(record)):
+            if not (self._read_turn(event) or self._read_words(record) or self._read_steps(record)):
                 self._read_rest(record)
             if ends_draft(event):
                 self.draft_ended = record.seq
@@ -88,8 +88,10 @@ class Layout:
                 return False
         return True
 
-    def _read_words(self, event: e.Event) -> bool:
-        match event:
+    def _read_words(self, record: e.Record) -> bool:
+        match record.event:
+            case e.MessageSent(text) if record.actor.kind == "model":
+                self._add(c.MessageCard(*self._place(), "message", text, "brief", ()))
             case e.MessageSent(text, interrupt):
                 self._message(text, interrupt=interrupt)
             case e.ModelReplied(message, usage):

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
 from deskhand.core.errors import NotFound
@@ -90,6 +90,8 @@ def page(
         slots = [*_some(reversed(slots), _PAGE)][::-1]
     cards = [*map(Drawing(layout, log.task, service.desk.settings).card, slots)]
     now = _present(layout, log.task, service.obstacles.get(log.task.id))
+    if log.task.parent:  # It is answered at its parent.
+        now = replace(now, open=None, missed=None, rerun=None)
     return CardPage(log.task.seq, len(layout.slots), cards, focus, now)
 
 

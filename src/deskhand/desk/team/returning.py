@@ -21,8 +21,10 @@ def report_of(child: Task) -> Report:
         f"[UNVERIFIED: {f.path} {bracketed(f.note)}]" for f in child.deliverables.values() if not f.verified
     ]
     passed = [check.text for check in child.checks.values() if check.passed]
-    outcome = "done" if child.state == "completed" else "failed"
-    return Report("\n".join(filter(None, lines)), outcome, files=files, verified=listed(passed))
+    text = "\n".join(filter(None, lines))
+    return Report(
+        text, "done" if child.state == "completed" else "failed", files=files, verified=listed(passed)
+    )
 
 
 def _changes(child: Task) -> Iterator[FileChange]:

@@ -1,4 +1,4 @@
-"""The checkpoints of one workspace. Only those methods that read or join records, or read contents, need no lock."""
+"""The checkpoints of one workspace. Only reading records and contents, and `join`, need no lock."""
 
 import os
 from collections import Counter

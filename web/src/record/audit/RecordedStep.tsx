@@ -20,6 +20,8 @@ const t = words({
   rule: ["Rule", "依据"],
   answer: ["Answer", "答复"],
   effects: ["Effects", "影响"],
+  part: ["Part", "子任务"],
+  itsRecord: ["Its own record", "查看它的记录"],
   verified: ["Verified", "核验"],
   unverified: ["Nothing was checked", "未做核验"],
   passed: ["Passed", "通过"],
@@ -54,7 +56,7 @@ type Step = Schemas["RecordedStep"];
 
 export function RecordedStep({ id, step, workspace }: { id: string; step: Step; workspace: string }) {
   const { by, binding, effects, deliverables } = step;
-  const unchecked = step.file_total > 0 && !step.verified && !deliverables.length;
+  const unchecked = step.file_total > 0 && !step.child && !step.verified && !deliverables.length;
   return (
     <StepStop step={step}>
       <dl className={css.facts}>
@@ -78,6 +80,9 @@ export function RecordedStep({ id, step, workspace }: { id: string; step: Step; 
           })}
           {step.effect_total > effects.length && <div>{t.more(step.effect_total - effects.length)}</div>}
           {step.file_total > 0 && <Link href={`/tasks/${id}/changes`}>{t.changed(step.file_total)}</Link>}
+        </Fact>
+        <Fact name={t.part}>
+          {step.child && <Link href={`/tasks/${step.child}/record`}>{t.itsRecord}</Link>}
         </Fact>
         <Fact name={t.verified}>
           {step.verified ? fromServer(step.verified) : unchecked && t.unverified}
