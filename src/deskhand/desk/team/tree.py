@@ -28,7 +28,7 @@ class Branch:
     state: State | Literal["undone"]
     tool: str
     subject: str
-    """With `tool`, its latest step while it runs."""
+    """With `tool`, the step that runs now."""
     reason: str
     todos: tuple[Todo, ...]
     checks: list[CheckRow]
@@ -48,7 +48,7 @@ async def _branch(desk: Desk, parent: TaskLog, step: Step, given: Delegated) -> 
     if not step.ended or log.task.turn or log.task.due:
         await log.refresh()
     task, own = log.task, await branches(desk, log)
-    doing = task.steps[-1] if task.steps and task.state == "running" and not own else None
+    doing = next((each for each in task.open.values() if each.running and not each.child), None)
     return Branch(
         step.n,
         task.id,
