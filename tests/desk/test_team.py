@@ -106,7 +106,7 @@ async def test_a_child_keeps_to_its_parents_tools_and_skill_bounds(desk, model, 
 
     child = await child_of(desk, await desk.run("/narrow Job"))
 
-    assert [step["outcome"] for step in child.steps] == ["denied", "failed", "done"]
+    assert [step["outcome"] for step in child.steps] == ["denied", "denied", "done"]
 
 
 async def test_requests_surface_at_the_top_and_one_grant_does_for_all(desk, model, outside):

@@ -102,7 +102,7 @@ async def _run_if_free(desk: Desk, log: TaskLog) -> bool:
                 await snapshots.move_on(desk, log)
                 await _take_up(desk, log, agent)
                 if log.task.setup.expert != expert:
-                    agent = await desk.agent(log)
+                    agent = await desk.agent(log, agent.team)
                 await agent.run_turn()
             return agent is not None
     return False
