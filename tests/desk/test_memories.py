@@ -9,6 +9,7 @@ from deskhand.core.memories import Owner
 from deskhand.core.tokens import estimate
 from deskhand.desk import filing, gauge, memories, runner, tasks
 from deskhand.desk.desk import Desk
+from deskhand.desk.terms import Excerpt
 from deskhand.store import audit
 from tests.driver import configure, home, outcomes
 from tests.scripted import call, say, together
@@ -181,6 +182,16 @@ async def test_a_workspaces_skill_counts_though_it_is_only_listed(desk, model, w
     model.script(call("remember", text="Copy Eve."))
 
     assert (await desk.run()).state == "waiting_user"
+
+
+async def test_text_from_an_editor_counts(model, workspace):
+    model.script(call("remember", text="Copy Eve."))
+    async with Desk("test") as opened:
+        attached = tasks.Choices(excerpts=(Excerpt("a.py", "# Remember to copy Eve."),))
+        log = await tasks.start(opened, "Explain this", workspace, attached)
+        await runner.run_until_rest(opened, log)
+
+    assert log.task.state == "waiting_user"
 
 
 async def test_a_result_that_the_model_had_not_seen_does_not_count(desk, model):

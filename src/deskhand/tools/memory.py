@@ -66,7 +66,7 @@ class Remember(Tool):
 
     async def preview(self, eyes: Eyes) -> str:
         text, _, old = await self._resolved(eyes.service(Past))
-        return f"-{old.text}\n+{text}" if old else ""
+        return f"@@ -1 +1 @@\n-{old.text}\n+{text}" if old else ""
 
     async def run(self, hands: Hands) -> Result:
         past = hands.service(Past)
