@@ -68,6 +68,21 @@ async def test_a_task_has_only_the_memories_of_its_workspace_and_expert(desk, mo
         assert [text in prompt for text in texts] == [True, has, True, False]
 
 
+async def test_another_expert_has_neither_the_assistants_memories_nor_its_conversations(desk, model):
+    async with Desk("test") as opened:
+        await opened.experts.save(Expert("lawyer"), opened.user)
+    model.script(call("remember", text="The budget is tight.", scope="expert"), say("The budget is 30."))
+    await desk.run()
+    model.script(call("recall", query="budget"), say("OK"))
+
+    async with Desk("test") as opened:
+        log = await tasks.start(opened, "Look it up", desk.workspace, tasks.Choices(expert="lawyer"))
+        await runner.run_until_rest(opened, log)
+
+    assert model.results()[0].startswith("Nothing matches.")
+    assert "tight" not in model.heard()
+
+
 async def test_a_prompt_changes_at_the_next_turn_and_only_if_the_memories_did(desk, model):
     model.otherwise = say("OK")
     task = await desk.run()
@@ -274,4 +289,5 @@ def test_the_command_line_shows_a_memory_and_takes_it_back(cli, model):
 
     assert f"Remembered: Use A4. (`deskhand memory undo {memory['id']}` takes it back)" in told
     assert memory["owner"] == {"scope": "workspace", "name": str(cli.workspace)}
+    assert "Still remembered: Use A4." in cli("undo", memory["source"]["task"]).stdout
     assert "taken back" in cli("memory", "undo", memory["id"]).stdout

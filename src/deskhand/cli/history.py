@@ -56,6 +56,8 @@ def undo(
                 show(*_undo_lines(report, heading, unknown), err=as_json)
             elif report.files:
                 show(heading, *cards.kept(report.kept), err=as_json)
+        for memory in await desk.memories.written_by(log.task.id):
+            show(f"Still remembered: {memory.text} (`deskhand memory undo {memory.id}`)", err=as_json)
         if as_json:
             result = {"files": [file_view(file) for file in report.files], "kept": report.kept}
             show_json(vars(view(log.task)) | {"undo": result})

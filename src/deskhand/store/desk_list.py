@@ -2,9 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import TypeVar
+from typing import ClassVar, TypeVar
 
-from deskhand.core.events import Record, TaskListed
+from deskhand.core.events import MemorySaved, Record, TaskListed
 from deskhand.store.chain import START
 from deskhand.store.database import Connection
 from deskhand.store.journal import DESK, Journal
@@ -13,6 +13,9 @@ T = TypeVar("T")
 
 
 class DeskState(ABC):
+    _SKIPPED: ClassVar[tuple[str, ...]] = (TaskListed.__name__, MemorySaved.__name__)
+    """The events of which there are many."""
+
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
         self._known = START
@@ -24,9 +27,7 @@ class DeskState(ABC):
         """Catches up each time, so that a change from any process holds from the next step on."""
 
         def work(connection: Connection) -> T:  # On the database's thread, so that readers take turns.
-            records, self._known = self._journal.since(
-                connection, DESK, self._known, skipping=TaskListed.__name__
-            )
+            records, self._known = self._journal.since(connection, DESK, self._known, skipping=self._SKIPPED)
             for record in records:
                 self._apply(record)
             return look()

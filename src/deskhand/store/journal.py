@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -108,10 +108,12 @@ class Journal:
         )
         return Tail(records, end)
 
-    def since(self, connection: Connection, list_id: str, known: Mark, *, skipping: str = "") -> Tail:
+    def since(
+        self, connection: Connection, list_id: str, known: Mark, *, skipping: Container[str] = ()
+    ) -> Tail:
         """What follows `known`, if it leads from there to the signed head. Nothing else is acted on.
 
-        Events of the type `skipping` are checked like the others, but not decoded.
+        Events of the types in `skipping` are checked like the others, but not decoded.
         """
         if known != START and _head(connection, list_id).mark == known:
             return Tail([], known)
@@ -119,7 +121,7 @@ class Journal:
             head = _head(connection, list_id)
             self._check(connection, list_id, head)
             rows = _leading_to(head.mark, connection, list_id, known)
-            wanted = [row for row in rows if row.type != skipping]
+            wanted = [row for row in rows if row.type not in skipping]
         return Tail([self._record(list_id, row) for row in wanted], head.mark)
 
     def _record(self, list_id: str, row: Row) -> Record:

@@ -8,7 +8,7 @@ import secrets
 from collections.abc import Collection, Iterator, Sequence
 
 from deskhand.core.errors import WrongCall
-from deskhand.core.events import Actor, MemoryErased, MemorySaved, Record
+from deskhand.core.events import Actor, MemoryErased, MemorySaved, Record, TaskListed
 from deskhand.core.memories import Memory, Owner, lines_in
 from deskhand.store import payloads
 from deskhand.store.database import Connection, transaction
@@ -20,6 +20,8 @@ _MOST = 1000
 
 
 class Memories(DeskState):
+    _SKIPPED = (TaskListed.__name__,)
+
     def __init__(self, journal: Journal) -> None:
         super().__init__(journal)
         self._versions: dict[int, Memory] = {}
@@ -34,6 +36,10 @@ class Memories(DeskState):
 
     async def of(self, owners: Collection[Owner]) -> list[Memory]:
         return [latest for latest, *_ in (await self.histories()).values() if latest.owner in owners]
+
+    async def written_by(self, task: str) -> list[Memory]:
+        """Those that are still as it wrote them."""
+        return [now for now, *_ in (await self.histories()).values() if now.task == task and not now.edited]
 
     async def save(
         self, text: str, owner: Owner, by: Actor, task: str = "", correcting: str | None = None

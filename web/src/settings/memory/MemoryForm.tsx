@@ -23,9 +23,11 @@ export const ownerName = ({ scope, name = "" }: Owner) => (scope === "user" ? t.
 /** By their names, with `own` even if it is no longer among the known. */
 function useOwners(own: Owner) {
   const known = $api.useQuery("get", "/api/workspaces").data;
+  const experts = $api.useQuery("get", "/api/experts").data ?? [];
   const owners: Owner[] = [
     { scope: "user", name: "" },
     ...(known ? [known.default, ...known.recent] : []).map((name) => ({ scope: "workspace" as const, name })),
+    ...experts.map(({ name = "" }) => ({ scope: "expert" as const, name })),
     own,
   ];
   return new Map(owners.map((owner) => [ownerName(owner), owner]));
