@@ -25,7 +25,8 @@ class EditExpert(Tool):
 
     async def effects(self, eyes: Eyes) -> list[Effect]:
         expert, _ = await self._edited(eyes)
-        return [Risk(f"change its own {self.document}", (expert.name,), 1)]
+        what = "change its own persona" if self.document == "persona" else "change its own rules"
+        return [Risk(what, (expert.name,), 1)]
 
     async def preview(self, eyes: Eyes) -> str:
         _, diff = await self._edited(eyes)

@@ -46,7 +46,8 @@ function Speaking({ task }: { task: Schemas["Status"] }) {
   const store = draftOf(task.id);
   const draft = store.use();
   const chosen = task.in_turn ? {} : draft.chosen;
-  const setup = { mode: task.mode, access: task.access, model: task.model, ...chosen };
+  const { access, model } = useTask(task.id, chosen.expert).data ?? task;
+  const setup = { mode: task.mode, expert: task.expert, access, model, ...chosen };
   const newModel = setup.model === task.model ? undefined : setup.model;
   const { reading, current } = useGauge(task, newModel);
   const vision = useModels().data?.models.find(({ id }) => id === newModel)?.vision ?? task.vision;

@@ -13,6 +13,7 @@ type Props = {
   chips: Reference[];
   placeholder: string;
   workspace?: string;
+  expert: string;
   /** Whether `@` and `/` offer anything. */
   suggests: boolean;
   roomy: boolean;
@@ -32,7 +33,7 @@ export function typeInto(input: HTMLTextAreaElement, text: string, start: number
 export const isComposing = (event: KeyboardEvent) => event.nativeEvent.isComposing || event.keyCode === 229;
 
 /** A plain text area, which every input method knows, over a copy of its text that draws the chips. */
-export function Editor({ input, text, chips, workspace, suggests, roomy, ...props }: Props) {
+export function Editor({ input, text, chips, workspace, expert, suggests, roomy, ...props }: Props) {
   const id = useId();
   const [caret, setCaret] = useState<number | null>(null);
   const [dismissed, setDismissed] = useState<number | null>(null);
@@ -40,7 +41,7 @@ export function Editor({ input, text, chips, workspace, suggests, roomy, ...prop
   const typed = suggests && caret !== null ? begunAt(text, caret) : null;
   if (!typed && dismissed !== null) setDismissed(null);
   const begun = typed?.start === dismissed ? null : typed;
-  const offer = useSuggestions(begun, workspace);
+  const offer = useSuggestions(begun, workspace, expert);
   const active = Math.min(position, offer.items.length - 1);
   const item = offer.items[active];
 

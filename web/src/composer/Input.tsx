@@ -64,6 +64,8 @@ export function Input<Answer>(props: Props<Answer>) {
   const onInterrupt = running && interrupts ? () => submit(true) : undefined;
   const onChoose = (choice: Partial<Setup>) => store.set({ chosen: { ...draft.chosen, ...choice } });
   const onMode = (mode: Setup["mode"]) => onChoose({ mode });
+  const onExpert = (expert: string) => onChoose({ expert });
+  const choosing = { mode: setup.mode, expert: setup.expert, locked, onMode, onExpert };
 
   function onFiles(given: File[]) {
     attach(store, given, workspace);
@@ -113,6 +115,7 @@ export function Input<Answer>(props: Props<Answer>) {
           chips={works ? chips : []}
           placeholder={props.placeholder}
           workspace={workspace}
+          expert={setup.expert}
           suggests={works}
           roomy={roomy}
           onChange={(text) => {
@@ -124,15 +127,13 @@ export function Input<Answer>(props: Props<Answer>) {
         />
         <div className={css.tools}>
           <PlusMenu
-            mode={setup.mode}
-            locked={locked}
-            onMode={onMode}
+            {...choosing}
             onFiles={onFiles}
             onBegin={onBegin}
             onClose={() => input.current?.focus()}
             onCheck={changes ? () => setChecking(true) : undefined}
           />
-          <ModeSwitch mode={setup.mode} locked={locked} onMode={onMode} />
+          <ModeSwitch {...choosing} />
           <div className={css.actions}>
             <Actions sending={sending.isPending} {...{ running, written, onSend, onInterrupt, onStop }} />
           </div>

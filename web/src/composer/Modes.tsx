@@ -3,12 +3,16 @@ import {
   AtSign,
   ClipboardList,
   ListChecks,
+  type LucideIcon,
   MessageCircleQuestion,
   Paperclip,
   Plus,
   Sparkles,
+  UserRound,
 } from "lucide-react";
 import { useRef } from "react";
+import { ExpertChoices } from "../experts/ExpertChoices";
+import { ASSISTANT } from "../experts/experts";
 import { modes } from "../words/common";
 import { size } from "../words/figures";
 import { words } from "../words/language";
@@ -31,10 +35,15 @@ const t = words({
   plan: ["Proposes a plan, and waits for your yes", "先提出计划，等你同意后再动手"],
   kind: ["Chat or work", "聊天或工作"],
   leave: [(mode: string) => `Leave ${mode} mode`, (mode: string) => `退出${mode}模式`],
+  dismiss: [(name: string) => `Go on without ${name}`, (name: string) => `不再使用“${name}”`],
 });
 const ICONS = { ask: MessageCircleQuestion, plan: ClipboardList };
 
-type Props = { mode: Setup["mode"]; locked: boolean; onMode: (mode: Setup["mode"]) => void };
+type Props = Pick<Setup, "mode" | "expert"> & {
+  locked: boolean;
+  onMode: (mode: Setup["mode"]) => void;
+  onExpert: (expert: string) => void;
+};
 type MenuProps = Props & {
   onFiles: (files: File[]) => void;
   onBegin: (sign: "@" | "/") => void;
@@ -43,7 +52,8 @@ type MenuProps = Props & {
   onClose: () => void;
 };
 
-export function PlusMenu({ mode, locked, onMode, onFiles, onBegin, onCheck, onClose }: MenuProps) {
+export function PlusMenu(props: MenuProps) {
+  const { mode, expert, locked, onMode, onExpert, onFiles, onBegin, onCheck, onClose } = props;
   const chooser = useRef<HTMLInputElement>(null);
   const chat = mode === "chat";
   return (
@@ -58,13 +68,19 @@ export function PlusMenu({ mode, locked, onMode, onFiles, onBegin, onCheck, onCl
           target.value = "";
         }}
       />
-      <Menu position="top-start" width={340} returnFocus={false} onClose={onClose}>
+      <Menu
+        position="top-start"
+        width={340}
+        returnFocus={false}
+        middlewares={{ size: true }}
+        onClose={onClose}
+      >
         <Menu.Target>
           <ActionIcon size="lg" radius="xl" aria-label={t.more}>
             <Plus size={18} />
           </ActionIcon>
         </Menu.Target>
-        <Menu.Dropdown>
+        <Menu.Dropdown style={{ overflowY: "auto" }}>
           <Choice
             icon={Paperclip}
             title={t.attach}
@@ -87,15 +103,16 @@ export function PlusMenu({ mode, locked, onMode, onFiles, onBegin, onCheck, onCl
               onClick={() => onMode(each === mode ? "agent" : each)}
             />
           ))}
+          <Menu.Divider />
+          <ExpertChoices chosen={expert} locked={locked} onChoose={onExpert} />
         </Menu.Dropdown>
       </Menu>
     </>
   );
 }
 
-export function ModeSwitch({ mode, locked, onMode }: Props) {
+export function ModeSwitch({ mode, expert, locked, onMode, onExpert }: Props) {
   const special = mode === "ask" || mode === "plan" ? mode : null;
-  const Icon = special && ICONS[special];
   return (
     <Tooltip label={lock.reason} disabled={!locked} multiline w={260}>
       <div className={css.modes}>
@@ -108,21 +125,37 @@ export function ModeSwitch({ mode, locked, onMode }: Props) {
           data={(["chat", "agent"] as const).map((value) => ({ value, label: modes[value] }))}
           onChange={(value) => onMode(value === "chat" ? "chat" : "agent")}
         />
-        {Icon && (
-          <span className={css.mode}>
-            <Icon size={14} />
-            {modes[mode]}
-            <CloseButton
-              size="sm"
-              radius="xl"
-              c="inherit"
-              aria-label={t.leave(modes[mode])}
-              disabled={locked}
-              onClick={() => onMode("agent")}
-            />
-          </span>
+        {special && (
+          <Chip
+            icon={ICONS[special]}
+            text={modes[mode]}
+            leave={t.leave(modes[mode])}
+            locked={locked}
+            onLeave={() => onMode("agent")}
+          />
+        )}
+        {expert !== ASSISTANT && (
+          <Chip
+            icon={UserRound}
+            text={expert}
+            leave={t.dismiss(expert)}
+            locked={locked}
+            onLeave={() => onExpert(ASSISTANT)}
+          />
         )}
       </div>
     </Tooltip>
+  );
+}
+
+type ChipProps = { icon: LucideIcon; text: string; leave: string; locked: boolean; onLeave: () => void };
+
+function Chip({ icon: Icon, text, leave, locked, onLeave }: ChipProps) {
+  return (
+    <span className={css.mode}>
+      <Icon size={14} />
+      <span className={css.cut}>{text}</span>
+      <CloseButton size="sm" radius="xl" c="inherit" aria-label={leave} disabled={locked} onClick={onLeave} />
+    </span>
   );
 }

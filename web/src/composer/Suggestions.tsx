@@ -2,6 +2,7 @@ import { Text } from "@mantine/core";
 import { keepPreviousData } from "@tanstack/react-query";
 import { File, Folder, Image, type LucideIcon, Sparkles } from "lucide-react";
 import { $api, type Schemas } from "../api/client";
+import { hasSkill, useExpert } from "../experts/experts";
 import { common } from "../words/common";
 import { explain } from "../words/explain";
 import { baseName } from "../words/figures";
@@ -22,8 +23,14 @@ const t = words({
 export type Suggestion = { spelled: string; icon: LucideIcon; title: string; note: string; inside?: string };
 type Offer = { items: Suggestion[]; stale: boolean; emptiness: string };
 
-export function useSuggestions(begun: Reference | null, workspace: string | undefined): Offer {
+export function useSuggestions(
+  begun: Reference | null,
+  workspace: string | undefined,
+  expert: string,
+): Offer {
+  const holder = useExpert(expert);
   const skills = useSkills(workspace, begun?.kind === "skill");
+  const usable = skills.data?.filter(({ name }) => hasSkill(holder, name)) ?? [];
   const files = $api.useQuery(
     "get",
     "/api/workspaces/files",
@@ -32,7 +39,7 @@ export function useSuggestions(begun: Reference | null, workspace: string | unde
   );
   const [source, items, none] =
     begun?.kind === "skill"
-      ? [skills, matching(skills.data ?? [], begun.name.toLowerCase()), t.noSkill]
+      ? [skills, matching(usable, begun.name.toLowerCase()), t.noSkill]
       : [files, (files.data ?? []).map(ofFile), t.noFile];
   const stale = source.isPending || source.isPlaceholderData;
   const emptiness = source.error ? explain(source.error) : stale ? common.loading : none;

@@ -6,8 +6,8 @@ import css from "./Composer.module.css";
 
 export const lock = words({
   reason: [
-    "Mode, access and model cannot change during a turn. Wait for it to end, or stop it.",
-    "本轮进行中，无法更改模式、权限和模型。请等它结束，或先停止。",
+    "Expert, mode, access and model cannot change during a turn. Wait for it to end, or stop it.",
+    "本轮进行中，无法更改专家、模式、权限和模型。请等它结束，或先停止。",
   ],
 });
 

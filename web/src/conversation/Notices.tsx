@@ -1,4 +1,5 @@
 import { Archive, ArrowLeftRight, Info, Undo2 } from "lucide-react";
+import { expertName } from "../experts/experts";
 import { accessLevels, modes } from "../words/common";
 import { words } from "../words/language";
 import { Unabridged } from "./Messages";
@@ -7,6 +8,10 @@ import type { CardOf } from "./shapes";
 
 const t = words({
   compacted: ["Earlier messages were summarised for the model", "较早的消息已为模型压缩成摘要"],
+  expert: [
+    (name: string) => `Expert: ${name}, as now configured`,
+    (name: string) => `专家：${name}（当前配置）`,
+  ],
   mode: [(name: string) => `Mode: ${name}`, (name: string) => `模式：${name}`],
   access: [(name: string) => `Access: ${name}`, (name: string) => `权限：${name}`],
   model: [(name: string) => `Model: ${name}`, (name: string) => `模型：${name}`],
@@ -32,8 +37,9 @@ export function Compaction({ card }: { card: CardOf<"compaction"> }) {
   );
 }
 
-export function Switch({ card: { mode, access, model } }: { card: CardOf<"switch"> }) {
+export function Switch({ card: { mode, access, model, expert } }: { card: CardOf<"switch"> }) {
   const now = [
+    expert && t.expert(expertName(expert)),
     mode && t.mode(modes[mode]),
     access && t.access(accessLevels[access]),
     model && t.model(model),

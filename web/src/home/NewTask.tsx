@@ -6,6 +6,7 @@ import { draftOf } from "../composer/draft";
 import { Input } from "../composer/Input";
 import { useModels } from "../composer/Pickers";
 import type { Message } from "../composer/useSending";
+import { ASSISTANT, useExpert } from "../experts/experts";
 import { remembered } from "../look/remembered";
 import { words } from "../words/language";
 import { WorkspacePicker } from "./WorkspacePicker";
@@ -24,10 +25,12 @@ export function NewTask({ input }: { input: RefObject<HTMLTextAreaElement | null
   const workspace = lastWorkspace.use() ?? undefined;
   const { data: settings } = $api.useQuery("get", "/api/settings");
   const { data: models } = useModels();
+  const expert = useExpert(chosen.expert ?? ASSISTANT);
   const setup = {
+    expert: ASSISTANT,
     mode: settings?.mode ?? "agent",
-    access: settings?.access ?? "workspace",
-    model: models?.default ?? "",
+    access: expert?.access ?? settings?.access ?? "workspace",
+    model: expert?.model ?? models?.default ?? "",
     ...chosen,
   };
 

@@ -8,7 +8,9 @@ import {
   SlidersHorizontal,
   Sparkles,
   Stethoscope,
+  UsersRound,
 } from "lucide-react";
+
 import { lazy, Suspense } from "react";
 import { Link } from "wouter";
 import { TopBar } from "../shell/TopBar";
@@ -20,6 +22,7 @@ const t = words({
   general: ["General", "通用"],
   models: ["Models and keys", "模型与密钥"],
   rules: ["Rules and grants", "规则与授权"],
+  experts: ["Experts", "专家"],
   skills: ["Skills", "技能"],
   memory: ["Memory", "记忆"],
   search: ["Web search", "网页搜索"],
@@ -31,6 +34,7 @@ const SECTIONS = [
   { name: "general", Icon: SlidersHorizontal, Body: lazy(() => import("./General")) },
   { name: "models", Icon: Boxes, Body: lazy(() => import("./models/Models")) },
   { name: "rules", Icon: ShieldCheck, Body: lazy(() => import("./permissions/Permissions")) },
+  { name: "experts", Icon: UsersRound, Body: lazy(() => import("./experts/Experts")) },
   { name: "skills", Icon: Sparkles, Body: lazy(() => import("./skills/Skills")) },
   { name: "memory", Icon: Brain, Body: lazy(() => import("./memory/Memories")) },
   { name: "search", Icon: Globe, Body: lazy(() => import("./WebSearch")) },

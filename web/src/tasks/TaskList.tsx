@@ -1,7 +1,8 @@
 import { Button, Skeleton, Stack, Text } from "@mantine/core";
 import { useIntersection } from "@mantine/hooks";
-import { useEffect } from "react";
+import { useEffect, useState } from "react";
 import { useRoute } from "wouter";
+import { ExpertFilter } from "../experts/ExpertFilter";
 import { common, states } from "../words/common";
 import { explain } from "../words/explain";
 import { count } from "../words/figures";
@@ -16,11 +17,13 @@ const t = words({
   archived: ["Archived tasks", "已归档任务"],
   more: ["Show more", "显示更多"],
   current: ["Your tasks will appear here.", "你的任务会显示在这里。"],
+  noneOfExpert: ["This expert has no tasks here.", "这位专家在这里没有任务。"],
   noneArchived: ["No task is archived.", "还没有归档的任务。"],
 });
 
 export function TaskList({ among, onOpen }: { among: "current" | "archived"; onOpen?: () => void }) {
-  const { query, tasks } = useLiveTasks(among);
+  const [expert, setExpert] = useState<string>();
+  const { query, tasks } = useLiveTasks(among, expert);
   const waiting = useTasks("waiting");
   const [, open] = useRoute("/tasks/:id/:view?");
   useMinute();
@@ -56,6 +59,7 @@ export function TaskList({ among, onOpen }: { among: "current" | "archived"; onO
           {waiting.query.hasNextPage && <More query={waiting.query} />}
         </section>
       )}
+      <ExpertFilter chosen={expert} onChoose={setExpert} />
       {[...grouped(rest)].map(([name, group]) => (
         <section key={name} aria-label={name}>
           <h2 className={css.heading}>{name}</h2>
@@ -80,9 +84,9 @@ export function TaskList({ among, onOpen }: { among: "current" | "archived"; onO
           </Button>
         </Stack>
       )}
-      {query.isSuccess && tasks.length + above.length === 0 && (
+      {query.isSuccess && tasks.length + (expert ? 0 : above.length) === 0 && (
         <Text size="sm" c="dimmed" p="xs" pt="md">
-          {among === "current" ? t.current : t.noneArchived}
+          {expert ? t.noneOfExpert : among === "current" ? t.current : t.noneArchived}
         </Text>
       )}
     </div>

@@ -1,12 +1,22 @@
 import { ActionIcon, Menu } from "@mantine/core";
 import { notifications } from "@mantine/notifications";
-import { Archive, ArchiveRestore, Download, Ellipsis, Pencil, Pin, PinOff, Trash2 } from "lucide-react";
+import {
+  Archive,
+  ArchiveRestore,
+  Download,
+  Ellipsis,
+  Pencil,
+  Pin,
+  PinOff,
+  RefreshCw,
+  Trash2,
+} from "lucide-react";
 import { download } from "../api/download";
 import { complain } from "../api/queries";
 import { useTask } from "../task/useTask";
 import { words } from "../words/language";
 import { askToDelete, askToRename } from "./dialogs";
-import { change, type Filed } from "./filing";
+import { change, type Filed, sync } from "./filing";
 
 const t = words({
   options: ["Task options", "任务操作"],
@@ -17,11 +27,17 @@ const t = words({
   archive: ["Archive", "归档"],
   unarchive: ["Unarchive", "取消归档"],
   archived: ["Moved to the archived tasks.", "已移到已归档任务。"],
+  sync: ["Sync current configuration", "同步当前配置"],
+  synced: [
+    "It now has the current expert, skills, connectors and memory.",
+    "已同步当前的专家、技能、连接器和记忆。",
+  ],
+  current: ["It has the current configuration already.", "已经是当前配置。"],
   export: ["Export as Markdown", "导出为 Markdown"],
   delete: ["Delete", "删除"],
 });
 
-/** The button and menu to rename, pin, archive, export or delete a task. */
+/** The button and menu to rename, pin, archive, sync, export or delete a task. */
 export function TaskMenu({ id }: { id: string }) {
   const { data: task } = useTask(id);
   return task ? <MenuOf task={task} /> : null;
@@ -33,6 +49,7 @@ export function MenuOf({ task, inList }: { task: Filed; inList?: boolean }) {
     await change(id, { archived: !archived });
     if (!archived) notifications.show({ message: t.archived });
   }
+  const renew = async () => notifications.show({ message: (await sync(id)) ? t.synced : t.current });
   return (
     <Menu position={inList ? "bottom-start" : "bottom-end"} withInitialFocusPlaceholder={false}>
       <Menu.Target>
@@ -55,6 +72,9 @@ export function MenuOf({ task, inList }: { task: Filed; inList?: boolean }) {
           onClick={() => shelve().catch(complain)}
         >
           {archived ? t.unarchive : t.archive}
+        </Menu.Item>
+        <Menu.Item leftSection={<RefreshCw size={16} />} onClick={() => renew().catch(complain)}>
+          {t.sync}
         </Menu.Item>
         <Menu.Item
           leftSection={<Download size={16} />}

@@ -1,5 +1,6 @@
 import { memo } from "react";
 import { Link } from "wouter";
+import { ASSISTANT } from "../experts/experts";
 import { states } from "../words/common";
 import { count } from "../words/figures";
 import { words } from "../words/language";
@@ -38,6 +39,7 @@ export const TaskRow = memo(function TaskRow({ task, when, open, onOpen }: Props
               {" · "}
             </>
           )}
+          {task.expert !== ASSISTANT && `${task.expert} · `}
           {when} · {t.messages(task.messages)}
         </span>
       </Link>

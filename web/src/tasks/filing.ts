@@ -8,6 +8,13 @@ export async function change(id: string, body: Schemas["Filing"]) {
   await refresh("/api/tasks", "/api/tasks/{id}/status");
 }
 
+/** False if it had the current configuration already. */
+export async function sync(id: string) {
+  const { data } = await api.POST("/api/tasks/{id}/sync", { params: { path: { id } } });
+  await refresh("/api/tasks/{id}/status");
+  return data?.changed;
+}
+
 export async function erase(id: string) {
   await api.DELETE("/api/tasks/{id}", { params: { path: { id } } });
   void refresh("/api/tasks");

@@ -7,11 +7,11 @@ export type Task = Schemas["TaskSummary"];
 export type Among = "current" | "archived" | "waiting";
 
 /** The pages that have been loaded. One caller of `useLiveTasks` keeps them fresh for all. */
-export function useTasks(among: Among) {
+export function useTasks(among: Among, expert?: string) {
   const query = useInfiniteQuery({
-    queryKey: ["get", "/api/tasks", "pages", among],
+    queryKey: ["get", "/api/tasks", "pages", among, expert],
     queryFn: async ({ pageParam: cursor, signal }) =>
-      (await api.GET("/api/tasks", { params: { query: { among, cursor } }, signal })).data,
+      (await api.GET("/api/tasks", { params: { query: { among, cursor, expert } }, signal })).data,
     initialPageParam: undefined as string | undefined,
     getNextPageParam: (page) => page?.next,
     staleTime: 1000,
@@ -26,8 +26,8 @@ export function useTasks(among: Among) {
   return { query, tasks, total: pages?.[0]?.total ?? 0 };
 }
 
-export function useLiveTasks(among: Among) {
-  const list = useTasks(among);
+export function useLiveTasks(among: Among, expert?: string) {
+  const list = useTasks(among, expert);
   const { isFetching, refetch } = list.query;
   const [behind, setBehind] = useState(false);
   useChanges(() => setBehind(true));

@@ -17,6 +17,7 @@ import {
   Unplug,
 } from "lucide-react";
 import type { Schemas } from "../../api/client";
+import { expertName } from "../../experts/experts";
 import { accessLevels, modes } from "../../words/common";
 import { fromServer } from "../../words/explain";
 import { words } from "../../words/language";
@@ -80,7 +81,8 @@ export function RecordedEvent({ event: { what, by, at, text, setup, binding } }:
   );
   const lines = [
     text && (SERVERS_WORDS.includes(what) ? fromServer(text) : text),
-    setup && [modes[setup.mode], accessLevels[setup.access], setup.model].join(" · "),
+    setup &&
+      [expertName(setup.expert), modes[setup.mode], accessLevels[setup.access], setup.model].join(" · "),
     binding && `${binding.account} · ${where(binding)}`,
   ].filter(Boolean);
   return (
