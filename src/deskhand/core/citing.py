@@ -5,13 +5,15 @@ child task, so looking for the model's words in a result would not be enough.
 """
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from urllib.parse import unquote_plus
 
 from deskhand.core import events as e
-from deskhand.core.effects import Effect, Operate, Read
+from deskhand.core.effects import Effect, Fetch, Operate, Read
 from deskhand.core.errors import WrongCall
+from deskhand.core.requests import Questions
 from deskhand.core.task import Step, Task
 from deskhand.core.web_addresses import LONGEST, Address
 
@@ -25,42 +27,56 @@ _MOST_ENDS = 8
 def is_cited(address: Address, task: Task, records: Iterable[e.Record]) -> bool:
     """The first to name it decides: what the model wrote stays its own, whatever repeats it."""
     written = in_a_question = False
-    files_are_the_users = task.origin != "parent"
+    untouched = task.origin != "parent"
     for record in records:
         match record.event:
-            case e.MessageSent() if task.origin == "parent":
-                written |= _spells(record.event.text, address)
+            case e.MessageSent(text) if task.origin == "parent":
+                written |= _spells(text, address)
             case e.MessageSent(text) | e.Settled(text=text) if record.actor.kind == "user":
-                # An answer is recorded together with the model's question.
-                if not in_a_question and address in (*_named(text, address), *_bare(text, address)):
+                if not in_a_question and _gives(text, address):
                     return True
+            case e.Asked(Questions(questions=questions)):
+                # An answer is recorded together with the model's question.
+                texts = (text for each in questions for text in (each.question, *each.options))
+                in_a_question |= any(_gives(text, address) for text in texts)
             case e.ModelReplied(message=message):
-                for call in message.calls:
-                    spelled = _spells(str(call.arguments), address)
-                    written |= spelled
-                    in_a_question |= spelled and call.tool == "ask_user"
-                    files_are_the_users &= call.tool != "delegate"
+                written |= any(_spells(str(call.arguments), address) for call in message.calls)
+                untouched &= all(call.tool != "delegate" for call in message.calls)
             case e.StepStarted(changes=True):
-                files_are_the_users = False
+                untouched = False
             case e.StepEnded(step=n, outcome="done", result=result) if not written:
-                if _is_source(task.step(n), address, files_are_the_users) and address in _named(
-                    result, address
-                ):
+                shown = address.host in result.lower() and address in _named(result, address)
+                if shown and _is_source(task.step(n), address, task, untouched):
                     return True
     return False
 
 
-def _is_source(step: Step, address: Address, files_are_the_users: bool) -> bool:
-    match step.call.tool:
-        case "web_fetch":
-            return True
-        case "web_search":
-            # Some results are links to another site's search for the same words.
-            query = str(step.call.arguments.get("query")).strip().casefold()
-            return query not in unquote_plus(address.target.partition("?")[2]).casefold()
-    effects = step.started.effects if step.started else ()
-    echoes = address.host in str(step.call.arguments).casefold()
-    return files_are_the_users and bool(effects) and all(map(_only_reads, effects)) and not echoes
+def fetches_of(address: Address, task: Task) -> Iterator[Step]:
+    for step in task.steps:
+        done = step.call.tool == "web_fetch" and step.ended and step.ended.outcome == "done"
+        if done and Address.of(step.call.arguments["url"]) == address:
+            yield step
+
+
+def _is_source(step: Step, address: Address, task: Task, untouched: bool) -> bool:
+    """`untouched` is whether no file, and nothing behind a connector, can be the model's work yet."""
+    arguments = step.call.arguments
+    if step.call.tool == "web_fetch":
+        # A site can be made to show what it was sent, as a link to another.
+        page = Address.of(arguments["url"])
+        effects = (effect for each in fetches_of(page, task) for effect in _effects(each))
+        return page.host == address.host or all(isinstance(each, Fetch) and each.cited for each in effects)
+    if "://" in (asked := _plain(str(arguments))):
+        return False
+    if step.call.tool == "web_search":
+        # Some results are links to another site's search for the same words.
+        return _plain(arguments["query"]).strip() not in _plain(address.target.partition("?")[2])
+    only_read = bool(_effects(step)) and all(map(_only_reads, _effects(step)))
+    return untouched and only_read and address.host not in asked
+
+
+def _effects(step: Step) -> tuple[Effect, ...]:
+    return step.started.effects if step.started else ()
 
 
 def _only_reads(effect: Effect) -> bool:
@@ -72,24 +88,25 @@ def _only_reads(effect: Effect) -> bool:
     return False
 
 
-def _spells(text: str, address: Address) -> bool:
-    def plain(spelled: str) -> str:
-        return unquote_plus(unquote_plus(spelled)).casefold()
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", unquote_plus(unquote_plus(text))).casefold()
 
+
+def _spells(text: str, address: Address) -> bool:
     if address.target == "/":
         # Naming a page of a site, or searching for the site, does not compose its front page.
-        whole = rf"//{re.escape(address.authority)}(?![\w.:-]|/\w)"
-        return bool(re.search(whole, plain(text)))
-    return plain(address.authority + address.target) in plain(text)
+        return bool(re.search(rf"//{re.escape(address.authority)}(?![\w.:-]|/\w)", _plain(text)))
+    return _plain(address.authority + address.target) in _plain(text)
+
+
+def _gives(text: str, address: Address) -> bool:
+    """People leave out the scheme."""
+    bare = (f"{address.scheme}://{each}" for each in _BARE.findall(text))
+    return address in _named(text, address) or address in _readings(bare, address)
 
 
 def _named(text: str, like: Address) -> Iterator[Address]:
     return _readings(_WHOLE.findall(text), like)
-
-
-def _bare(text: str, like: Address) -> Iterator[Address]:
-    """People leave out the scheme."""
-    return _readings((f"{like.scheme}://{each}" for each in _BARE.findall(text)), like)
 
 
 def _readings(runs: Iterable[str], like: Address) -> Iterator[Address]:

@@ -4,12 +4,11 @@ from dataclasses import dataclass, replace
 
 from pydantic import Field
 
-from deskhand.core.citing import is_cited
+from deskhand.core.citing import fetches_of, is_cited
 from deskhand.core.effects import Effect, Fetch
 from deskhand.core.errors import DeskhandError, Refused
 from deskhand.core.events import Diverted
 from deskhand.core.orders import FetchPage
-from deskhand.core.task import Step
 from deskhand.core.web_addresses import Address
 from deskhand.harness.halting import unless_halted
 from deskhand.harness.tool import Eyes, Hands, Result, Tool
@@ -50,7 +49,7 @@ class WebFetch(Tool):
             raise Refused(OWN_ADDRESS)
         if diverted := self._diversions(eyes):
             return [diverted[-1]]
-        if (self.offset or self.part) and any(_fetched(step, address) for step in eyes.task.steps):
+        if ((self.offset or 1) > 1 or self.part) and any(fetches_of(address, eyes.task)):
             return []
         return [address.effect(cited=is_cited(address, eyes.task, web.log.records))]
 
@@ -107,8 +106,3 @@ class WebSearch(Tool):
             for n, hit in enumerate(hits, 1)
         )
         return Result("\n\n".join(entries) or "The search found nothing. Try other words.")
-
-
-def _fetched(step: Step, address: Address) -> bool:
-    done = step.call.tool == WebFetch.name() and step.ended and step.ended.outcome == "done"
-    return bool(done and Address.of(step.call.arguments["url"]) == address)

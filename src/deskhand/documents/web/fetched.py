@@ -5,10 +5,12 @@ import textwrap
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from urllib.parse import quote, urljoin
+from urllib.parse import urljoin
 
 from lxml import etree
 
+from deskhand.core.errors import WrongCall
+from deskhand.core.web_addresses import Address
 from deskhand.documents.content import identify
 from deskhand.documents.document import Document, Page, Wanted
 from deskhand.documents.formats import HTML, by_content
@@ -62,9 +64,11 @@ def _complete_links(root: Element, url: str) -> None:
     for element in root.iter("a", "img"):
         name = "href" if element.tag == "a" else "src"
         target = element.attrib.pop(name, "").strip()
-        with suppress(ValueError):
-            if target and not target.startswith(("#", "javascript:", "data:")):
-                element.set(name, quote(urljoin(url, target), "%/?#:@!$&'()*+,;=[]"))
+        with suppress(ValueError, WrongCall):
+            if target.startswith("mailto:"):
+                element.set(name, target)
+            elif target and not target.startswith("#"):
+                element.set(name, str(Address.of(urljoin(url, target))))
 
 
 def _main_text(root: Element) -> str:
