@@ -29,6 +29,7 @@ _DEFAULTS: dict[str, tuple[Verdict, Verdict, Verdict]] = {
     "reading outside the workspace": ("ask", "ask", "allow"),
     "reaching a host": ("ask", "ask", "allow"),
     "fetching an address that was given": ("allow", "allow", "allow"),
+    "fetching an address that the model composed": ("ask", "ask", "allow"),
     "fetching a private address": ("ask", "ask", "ask"),
     "reading through a connector": ("allow", "allow", "allow"),
     "a change through a connector": ("deny", "ask", "allow"),
@@ -129,7 +130,7 @@ class Policy:
 
     def _judge_fetch(self, fetch: Fetch) -> Decision:
         if not fetch.private:
-            what = "fetching an address that was given" if fetch.cited else "reaching a host"
+            what = f"fetching an address that {'was given' if fetch.cited else 'the model composed'}"
             return self._by_rules("host", [fetch.host], None, self._default(what))
         # To allow every host is to allow the public ones.
         rules = tuple(rule for rule in self.rules if (rule.decision, rule.pattern) != ("allow", "*"))

@@ -136,7 +136,9 @@ async def _in_time(service: Service, question: Question) -> Answer:
     try:
         async with asyncio.timeout(SECONDS):
             found = await look_up(address.host, address.port)
-            local = any(range_of(ip) == "this machine" for ip in found)
+            # Behind a proxy, what DNS says of a public service may be made up.
+            own = found if service is SERVICES["searxng"] else [address.host]
+            local = any(range_of(ip) != "public" for ip in own)
             return await exchange(question, found, None if local else await proxy_for(address))
     except TimeoutError:
         raise DeskhandError(f"{service.title} did not answer within {SECONDS:g} s.") from None
