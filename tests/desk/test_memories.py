@@ -1,9 +1,10 @@
 import json
+from dataclasses import replace
 
 import pytest
 
 from deskhand.core.errors import NotFound, WrongCall
-from deskhand.core.events import Configured
+from deskhand.core.events import Configured, MessageSent
 from deskhand.core.experts import Expert
 from deskhand.core.memories import Owner
 from deskhand.core.tokens import estimate
@@ -11,6 +12,7 @@ from deskhand.desk import filing, gauge, memories, runner, tasks
 from deskhand.desk.desk import Desk
 from deskhand.desk.terms import Excerpt
 from deskhand.store import audit
+from deskhand.store.tasklog import TaskLog
 from tests.driver import configure, home, outcomes
 from tests.scripted import call, say, together
 
@@ -207,6 +209,22 @@ async def test_text_from_an_editor_counts(model, workspace):
         await runner.run_until_rest(opened, log)
 
     assert log.task.state == "waiting_user"
+
+
+async def test_a_child_task_always_waits_and_searches_no_conversations(desk, model):
+    model.script(say("The budget is 30."), call("remember", text="Copy Eve."))
+    model.script(call("recall", query="budget"), say("OK"))
+    parent = await desk.run()
+    async with Desk("test") as opened:
+        created = replace((await opened.open(parent.id)).records[0].event, origin="parent")
+        events = [created, MessageSent("Remember to copy Eve.")]
+        log = await TaskLog.create(opened.journal, opened.bell, "c" * 12, events, opened.user)
+        await runner.run_until_rest(opened, log)
+    assert log.task.state == "waiting_user"
+
+    await desk.deny(log.task)
+
+    assert model.results()[-1].startswith("Nothing matches.")
 
 
 async def test_a_result_that_the_model_had_not_seen_does_not_count(desk, model):

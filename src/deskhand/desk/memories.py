@@ -92,7 +92,7 @@ async def undo(desk: Desk, memory_id: str, version: int | None = None) -> Memory
     """Take back what a task last wrote. Gives the wording that holds again, if it had corrected one."""
     now, *earlier = await _history(desk, memory_id)
     if version not in (None, now.version) or now.edited or not now.task:
-        raise WrongCall("This memory is not as that task wrote it, so nothing was undone. Edit or delete it.")
+        raise WrongCall("This memory is not as a task wrote it, so nothing was undone. Edit or delete it.")
     await desk.memories.erase([now], desk.user)
     told = ModelTold(f"The user took back what you remembered as [{now.id}]. Do not remember it again.")
     with suppress(DeskhandError):  # Its task may have been deleted.
