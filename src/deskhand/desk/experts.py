@@ -81,13 +81,13 @@ async def notes(desk: Desk, expert: Expert) -> list[str]:
 def exported(expert: Expert) -> str:
     import tomlkit
 
-    file = tomlkit.document().add(tomlkit.comment(_HEADING)).add(_MARK, tomlkit.item(_FORMAT))
     given = {key: value for key, value in asdict(expert).items() if value not in (None, "")}
     documents = {key: given.pop(key) for key in ("persona", "rules") if key in given}
-    file.update({key: list(value) if isinstance(value, tuple) else value for key, value in given.items()})
+    parts = [f"# {_HEADING}\n{tomlkit.dumps({_MARK: _FORMAT} | given)}"]
     for key, text in documents.items():
-        file.add(tomlkit.nl()).add(key, tomlkit.string(f"\n{text}\n", multiline=True))
-    return file.as_string()
+        quoted = tomlkit.string(f"{text}\n", multiline=True).as_string()
+        parts.append(f"{key} = {quoted[:3]}\n{quoted[3:]}\n")
+    return "\n".join(parts)
 
 
 async def offer(desk: Desk, text: str) -> ExpertOffer:

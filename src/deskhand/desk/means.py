@@ -9,7 +9,7 @@ from deskhand.tools.builtin import TOOLS
 
 _ALWAYS = ("load_skill", "propose_plan")
 """The expert's skills limit the one, and the mode the other."""
-_GOES_WITH = {"check_command": "run_command"}
+_GOES_WITH = {"check_command": "run_command", "list_experts": "delegate"}
 
 
 def choosable() -> list[str]:
