@@ -39,6 +39,7 @@ def lived_in(workspace):
     server.stop()
     real = {"id": [task["id"] for task in tasks], "path": ["a.csv", str(workspace)], "n": [1], "step": [1]}
     real |= {"workspace": [str(workspace)], "model": [os.environ["DESKHAND_MODEL"]]}
+    real |= {"expert": ["assistant"]}
     return Server(workspace, "--no-worker"), real | {"task": real["id"]}
 
 
