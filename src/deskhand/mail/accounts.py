@@ -1,0 +1,61 @@
+"""The accounts that a task may use, and what it takes to sign in to one."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from deskhand.core.errors import DeskhandError, NotFound
+from deskhand.core.wording import clipped, listed
+from deskhand.settings.keys import Keys
+from deskhand.settings.mail import MailSettings
+
+Part = Literal["mail", "calendar"]
+
+
+@dataclass(frozen=True)
+class Login:
+    account: str
+    settings: MailSettings
+    user: str
+    password: str = field(repr=False)
+
+    @classmethod
+    def to(cls, part: Part, account: str, settings: MailSettings, password: str) -> "Login":
+        own = settings.calendar_user if part == "calendar" else ""
+        return cls(account, settings, own or settings.user or settings.address, password)
+
+
+def key_name(account: str, part: Part) -> str:
+    return f"DESKHAND_{part}_PASSWORD_{account}".upper().replace("-", "_")
+
+
+def saved_password(keys: Keys, account: str, part: Part) -> str | None:
+    return keys.get(key_name(account, part)) or keys.get(key_name(account, "mail"))
+
+
+@dataclass(frozen=True)
+class Accounts:
+    settings: Mapping[str, MailSettings]
+    keys: Keys
+
+    def names(self, part: Part) -> list[str]:
+        return [name for name, each in self.settings.items() if (each.imap if part == "mail" else each.caldav)]
+
+    def chosen(self, part: Part, name: str | None) -> str:
+        """By its name or its address. The only one needs neither."""
+        names = self.names(part)
+        fitting = [each for each in names if not name or name.lower() in self._spellings(each)]
+        if len(fitting) == 1:
+            return fitting[0]
+        known = listed([f"{each} ({self.settings[each].address})" for each in names]) or "none"
+        if fitting:
+            raise DeskhandError(f"Say which `account` is meant: {known}.")
+        raise NotFound(f"There is no {part} account {clipped(name or '', 80)}. There are: {known}.")
+
+    def login(self, part: Part, name: str) -> Login:
+        if not (password := saved_password(self.keys, name, part)):
+            raise DeskhandError(f"The account {name} has no password saved. Enter it again in the settings.")
+        return Login.to(part, name, self.settings[name], password)
+
+    def _spellings(self, name: str) -> tuple[str, str]:
+        return name, self.settings[name].address.lower()

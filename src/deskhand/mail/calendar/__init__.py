@@ -1,0 +1,1 @@
+"""Calendars: CalDAV, and the events in them."""
