@@ -61,7 +61,8 @@ find_package_manager() {
     fi
 }
 
-# Returns 1 when the package manager failed, and 2 when it is left to the user.
+# Returns 1 when the package manager failed, and 2 when it is left to the user. A second argument is commands
+# to run afterwards with the same rights, which may fail.
 install_packages() {
     if ! find_package_manager; then
         say "No known package manager was found. Install this yourself: $1"
@@ -78,6 +79,7 @@ install_packages() {
     say "Installing $1..."
     attempt="env DEBIAN_FRONTEND=noninteractive $installer $1"
     $elevate sh -c "$attempt || { $refresher && $attempt; }" || return 1
+    [ -z "${2:-}" ] || $elevate sh -c "$2" >/dev/null 2>&1 || :
 }
 
 lacks_sandbox() { ! has bwrap && [ "$(uname -s)" = Linux ]; }

@@ -11,6 +11,7 @@ from deskhand.cli.shared import AsJson, TaskId, at_desk, local_time
 from deskhand.core import events as e
 from deskhand.core.orders import Report
 from deskhand.core.task import Task
+from deskhand.desk import bounces
 from deskhand.desk import undo as undoing
 from deskhand.desk.desk import Desk
 from deskhand.desk.views import file_view, view
@@ -23,6 +24,7 @@ def show_task(task: TaskId, as_json: AsJson = False) -> None:
     """Print a task: what was said, and each step."""
 
     async def work(desk: Desk) -> None:
+        await bounces.report(desk, await desk.find(task))
         found = (await desk.open(task)).task
         if as_json:
             show_json(view(found))

@@ -15,6 +15,7 @@ from deskhand.cli import (
     finding,
     grants,
     history,
+    mail,
     memories,
     models,
     packages,
@@ -41,6 +42,7 @@ app.add_typer(audit.app, name="audit")
 app.add_typer(experts.app, name="expert")
 app.add_typer(grants.app, name="grant")
 app.add_typer(memories.app, name="memory")
+app.add_typer(mail.app, name="mail")
 app.add_typer(models.app, name="model")
 app.add_typer(packages.app, name="packages")
 app.add_typer(skills.app, name="skill")

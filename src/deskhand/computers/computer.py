@@ -52,6 +52,9 @@ class Computer(Protocol):
     async def keep(self, text: str) -> str:
         """Save a long result where `read_file` can page through it, and return the path."""
 
+    async def load(self, place: Place, most: int) -> bytes:
+        """The start of a file, to be sent elsewhere. The caller answers for the step's right to read it."""
+
     async def skills(self) -> tuple[FoundSkill, ...]:
         """The workspace's own."""
 

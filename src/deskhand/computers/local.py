@@ -18,6 +18,7 @@ from deskhand.host import browsing, receiving, writing
 from deskhand.host.checkpoints import pruning
 from deskhand.host.claims import find_claimed
 from deskhand.host.environments.toolkit import toolkit
+from deskhand.host.existing import existing
 from deskhand.host.shell.sandbox import sandbox_problem, shell_name
 from deskhand.host.site import Site
 from deskhand.host.skills.finding import in_workspace
@@ -96,6 +97,13 @@ class LocalComputer:
         path = Path(self._site.results, f"{hashlib.sha256(data).hexdigest()[:12]}.txt")
         await asyncio.to_thread(path.write_bytes, data)
         return str(path)
+
+    async def load(self, place: Place, most: int) -> bytes:
+        def read() -> bytes:
+            with existing(self._site, place.path) as file:
+                return file.read(most)
+
+        return await asyncio.to_thread(read)
 
     async def skills(self) -> tuple[FoundSkill, ...]:
         return await asyncio.to_thread(in_workspace, self._site)

@@ -398,6 +398,16 @@ class MemoryErased:
 
 
 @dataclass(frozen=True)
+class MailSent:
+    """In the desk's list, just before the message is handed to the server. Its step has the outcome."""
+
+    account: str
+    task: str
+    step: int
+    message_id: str
+
+
+@dataclass(frozen=True)
 class PackagesRemoved:
     """In the desk's list. Installing is a step of the task that asked for it."""
 
@@ -452,6 +462,7 @@ Event = (
     | ExpertRemoved
     | MemorySaved
     | MemoryErased
+    | MailSent
     | PackagesRemoved
 )
 EVENT_TYPES: dict[str, type[Event]] = {kind.__name__: kind for kind in get_args(Event)}

@@ -63,6 +63,22 @@ class ReplaceText:
 
 
 @dataclass(frozen=True)
+class ReadMail:
+    message: str
+    """As its server gave it, in base64."""
+    part: str | None
+    offset: int | None
+    tokens: int
+
+
+@dataclass(frozen=True)
+class SaveAttached:
+    message: str
+    name: str
+    path: str
+
+
+@dataclass(frozen=True)
 class Shell:
     command: str
     timeout: float
@@ -106,6 +122,8 @@ Action = (
     | Expect
     | WriteText
     | ReplaceText
+    | ReadMail
+    | SaveAttached
     | Shell
     | AddPackages
     | Attend

@@ -20,6 +20,7 @@ from deskhand.harness.gate import Gate
 from deskhand.harness.tool import Eyes, Tool
 from deskhand.host.identity import local_binding
 from deskhand.host.site import Site
+from deskhand.mail.accounts import Accounts
 from deskhand.models.choice import resolve
 from deskhand.models.client import Models
 from deskhand.settings.file import load_settings
@@ -32,6 +33,7 @@ from deskhand.store.grants import Grants
 from deskhand.store.journal import Journal
 from deskhand.store.leases import Leases
 from deskhand.store.memories import Memories
+from deskhand.store.outbox import Outbox
 from deskhand.store.tasklog import TaskLog
 from deskhand.tools.builtin import TOOLS
 from deskhand.tools.delegation import Staff
@@ -54,6 +56,7 @@ class Desk:
         self.grants = Grants(self.journal)
         self.experts = Experts(self.journal)
         self.memories = Memories(self.journal)
+        self.outbox = Outbox(self.journal)
         self.models = Models(self.settings, self.folders)
         self.policies = Policies(self.folders, self.grants)
         self._computers: dict[str, Computer] = {}
@@ -71,7 +74,7 @@ class Desk:
 
     @property
     def library(self) -> Library:
-        return Library(self.folders, self.settings.encodings)
+        return Library(self.folders, self.settings.encodings, self.accounts(expert.connectors).lacking)
 
     def reload(self) -> None:
         """Take up changed settings and keys. A computer that is in use keeps those that it was made with."""
@@ -105,6 +108,10 @@ class Desk:
         """For what the user does in a workspace outside any task."""
         return LocalComputer(Site("user", workspace, self.folders, self.settings))
 
+    def accounts(self, only: Only = None) -> Accounts:
+        usable = {name: each for name, each in self.settings.mail.items() if among(only, name)}
+        return Accounts(usable, self.models.keys)
+
     async def tools(self, expert: Expert) -> dict[str, type[Tool]]:
         """All that its tasks may call, loaded or not."""
         limiting = [] if expert.skills is None else await asyncio.to_thread(self.library.entries)
@@ -122,6 +129,8 @@ class Desk:
         past = Past(task, log.records, self.memories, self.catalog, self.models.keys)
         services = (
             skills,
+            self.accounts(task.setup.expert.connectors),
+            self.outbox,
             past,
             self.experts,
             Web(log, self.folders, settings.search, self.models.keys),

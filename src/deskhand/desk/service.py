@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager, contextmanager, suppress
 from deskhand.core import events as e
 from deskhand.core.errors import DeskhandError
 from deskhand.core.messages import Progress
-from deskhand.desk import runner
+from deskhand.desk import bounces, runner
 from deskhand.desk.desk import Desk
 from deskhand.store.bell import EVERY
 from deskhand.store.tasklog import TaskLog
@@ -48,11 +48,11 @@ class Service:
     @asynccontextmanager
     async def working(self) -> AsyncIterator[None]:
         """What runs when it ends is cut as by a crash, and recovered in the same way."""
-        watcher = asyncio.create_task(self._watch())
+        watchers = [asyncio.create_task(each) for each in (self._watch(), bounces.watch(self.desk))]
         try:
             yield
         finally:
-            for job in (jobs := [watcher, *self._runs.values()]):
+            for job in (jobs := [*watchers, *self._runs.values()]):
                 job.cancel()
             await asyncio.gather(*jobs, return_exceptions=True)
 

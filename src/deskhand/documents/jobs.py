@@ -94,6 +94,22 @@ class Calculating(_OnFile):
 
 
 @dataclass(frozen=True)
+class Detaching(_OnFile):
+    """Answers with an attachment of a message, in base64."""
+
+    attachment: str
+
+    answer = str
+
+    def run(self, file: BinaryIO, *, parsers: bool) -> str:
+        if not parsers:
+            raise ParserNeeded
+        from deskhand.documents.mail.reader import attachment
+
+        return base64.b64encode(attachment(self.document(file), self.attachment)).decode()
+
+
+@dataclass(frozen=True)
 class Testing(_OnFile):
     check: FileCheck
     kind: Literal["test"] = "test"

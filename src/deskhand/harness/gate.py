@@ -172,9 +172,8 @@ class Gate:
             ending = [held, Asked(self._admission.confirmation_of(step, report.held))]
         else:
             outcome = results.outcome(result, report)
-            ending = [
-                StepEnded(step.n, outcome, text, result.images, report.files, report.kept, report.verified)
-            ]
+            verified = result.verified or report.verified
+            ending = [StepEnded(step.n, outcome, text, result.images, report.files, report.kept, verified)]
         if report.warning and report.warning not in self._task.warnings:
             ending.append(UserTold(report.warning))
         if report.outcome == "unknown":

@@ -4,6 +4,7 @@ from typing import Literal
 
 from deskhand.computers.computer import Computer
 from deskhand.core import tokens
+from deskhand.core.effects import Send
 from deskhand.core.events import Settled, StepEnded, StepHeld
 from deskhand.core.orders import Report
 from deskhand.core.policy import Policy
@@ -28,7 +29,7 @@ async def capped(text: str, allowance: int, computer: Computer) -> str:
 
 
 def outcome(result: Result, report: Report) -> Literal["done", "failed", "denied", "unknown"]:
-    if report.outcome == "unknown":
+    if report.outcome == "unknown" or result.unknown:
         return "unknown"
     return "denied" if report.refused else "failed" if result.failed else "done"
 
@@ -55,6 +56,8 @@ def interruption(step: Step, report: Report, policy: Policy) -> str:
     lines.append(
         f"Changed since it began: {listed(report.files)}." if report.files else "No file has changed."
     )
+    if sent := [x.recipient for x in (step.started.effects if step.started else ()) if isinstance(x, Send)]:
+        lines.append(f"A message may have gone out to {listed(sent)}. It is not sent again.")
     if guarded := [file.path for file in report.files if policy.guards(f"/{file.path}")]:
         lines.append(f"Check these, which run or instruct later: {listed(guarded)}.")
     if deleted := sum(file.lost and file.change == "deleted" for file in report.files):

@@ -29,6 +29,10 @@ class Result:
     """Recorded together with the step's end."""
     ends: bool = True
     """False leaves the step open, for what `events` make it wait for. After an answer it runs again."""
+    verified: str = ""
+    """How a change elsewhere than on the computer was checked."""
+    unknown: bool = False
+    """Such a change was handed over, and no answer came."""
 
     @classmethod
     def of(cls, report: Report, *notes: str, events: tuple[Event, ...] = ()) -> "Result":

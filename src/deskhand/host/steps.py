@@ -14,7 +14,7 @@ from deskhand.core import orders
 from deskhand.core.effects import Write
 from deskhand.core.errors import DeskhandError
 from deskhand.core.orders import Order, Report
-from deskhand.host import confining, reading, writing
+from deskhand.host import confining, messages, reading, writing
 from deskhand.host.checkpoints.entries import Delta
 from deskhand.host.checkpoints.locking import try_claim
 from deskhand.host.checkpoints.scope import Scope
@@ -63,7 +63,14 @@ class Steps:
 
                     return await asyncio.to_thread(lambda: Searcher(permit, action).run())
                 case orders.WriteText() | orders.ReplaceText():
-                    return await self._write(permit, action, halt)
+                    write = partial(writing.write, self.site, action=action)
+                    return await self._write(permit, action.path, write, halt)
+                case orders.ReadMail():
+                    return await messages.read(self.site, action, halt)
+                case orders.SaveAttached(path=path):
+                    data = await messages.detach(self.site, action, halt)
+                    save = partial(messages.save, self.site, name=path, data=data)
+                    return await self._write(permit, path, save, halt)
                 case orders.Shell():
                     return await self._shell(permit, action, halt)
                 case orders.Expect():
@@ -157,17 +164,15 @@ class Steps:
             return Report(text.strip(), "unknown")
 
     async def _write(
-        self, permit: Permit, action: orders.WriteText | orders.ReplaceText, halt: asyncio.Event
+        self, permit: Permit, path: str, write: Callable[[str], Report], halt: asyncio.Event
     ) -> Report:
         async def act() -> Report:
             if place.undoable and not self._checkpoints.covers(place.path):
-                raise DeskhandError(
-                    f"{action.path} was not changed: no copy of it could be kept. Is the disk full?"
-                )
-            return await asyncio.to_thread(writing.write, self.site, place.path, action)
+                raise DeskhandError(f"{path} was not changed: no copy of it could be kept. Is the disk full?")
+            return await asyncio.to_thread(write, place.path)
 
         async with self._locked(halt):
-            place = await asyncio.to_thread(permit.require, Write, action.path)
+            place = await asyncio.to_thread(permit.require, Write, path)
             scope = Scope() if place.zone == "scratch" else writing.scope_for(place.path)
             return await self._checkpointed(self.history.step_id(permit.order.step), scope, act, permit, halt)
 

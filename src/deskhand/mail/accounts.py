@@ -10,6 +10,8 @@ from deskhand.settings.keys import Keys
 from deskhand.settings.mail import MailSettings
 
 Part = Literal["mail", "calendar"]
+"""Each has a built-in skill of its name."""
+PARTS: tuple[Part, ...] = ("mail", "calendar")
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,13 @@ class Accounts:
     keys: Keys
 
     def names(self, part: Part) -> list[str]:
-        return [name for name, each in self.settings.items() if (each.imap if part == "mail" else each.caldav)]
+        return [
+            name for name, each in self.settings.items() if (each.imap if part == "mail" else each.caldav)
+        ]
+
+    @property
+    def lacking(self) -> list[Part]:
+        return [part for part in PARTS if not self.names(part)]
 
     def chosen(self, part: Part, name: str | None) -> str:
         """By its name or its address. The only one needs neither."""

@@ -70,7 +70,9 @@ class Outgoing:
 
 def header_text(text: str) -> str:
     """One line. The library decodes what looks like an encoded word, and a line break may be in that."""
-    return " ".join("".join(each if each.isprintable() else " " for each in text).split()).replace("=?", "= ?")
+    return " ".join("".join(each if each.isprintable() else " " for each in text).split()).replace(
+        "=?", "= ?"
+    )
 
 
 def _kind(name: str) -> list[str]:

@@ -62,6 +62,10 @@ def _fits(heading: Heading, query: Query) -> bool:
 
 def _entry(heading: Heading) -> str:
     when = f"{heading.received:%Y-%m-%d %H:%M}" if heading.received else ""
-    facts = filter(None, (f"id={heading.ref}", when, counted(heading.size, "byte"), "" if heading.seen else "unread"))
+    facts = filter(
+        None, (f"id={heading.ref}", when, counted(heading.size, "byte"), "" if heading.seen else "unread")
+    )
     headers = ((name, " ".join(heading.headers.get(name, "").split())) for name in ("From", "To", "Subject"))
-    return "\n  ".join(["  ".join(facts), *(f"{name}: {clipped(text, 200)}" for name, text in headers if text)])
+    return "\n  ".join(
+        ["  ".join(facts), *(f"{name}: {clipped(text, 200)}" for name, text in headers if text)]
+    )

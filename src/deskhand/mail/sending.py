@@ -28,7 +28,9 @@ def connected(login: Login) -> Iterator[smtplib.SMTP]:
     except smtplib.SMTPAuthenticationError as error:
         raise failures.not_signed_in(login, server, error.smtp_error) from None
     except smtplib.SMTPResponseException as error:
-        raise DeskhandError(f"{server} answered: {_reply(login, error.smtp_code, error.smtp_error)}.") from None
+        raise DeskhandError(
+            f"{server} answered: {_reply(login, error.smtp_code, error.smtp_error)}."
+        ) from None
     except OSError as error:
         if type(error) in (smtplib.SMTPException, smtplib.SMTPNotSupportedError):
             raise DeskhandError(f"{server} takes no password: {failures.said(login, error)}.") from None

@@ -6,6 +6,7 @@ from typing import Literal, Self, get_args
 from pydantic import BaseModel, ByteSize, ConfigDict, Field, PositiveFloat, PositiveInt, model_validator
 
 from deskhand.core.rules import Rule, Subject, Use
+from deskhand.settings.mail import AccountName, MailSettings
 
 RUNS_OR_INSTRUCTS_LATER = (
     "**/.git/**/hooks",
@@ -165,6 +166,7 @@ class Settings(Section):
     """A program and its arguments, to which a folder is added."""
     rules: tuple[RuleSettings, ...] = ()
     search: SearchSettings = Field(default_factory=SearchSettings)
+    mail: dict[AccountName, MailSettings] = {}
     hold: HoldSettings = Field(default_factory=HoldSettings)
     undo: UndoSettings = Field(default_factory=UndoSettings)
     memory: MemorySettings = Field(default_factory=MemorySettings)

@@ -19,18 +19,22 @@ BUILTIN = Path(__file__).with_name("builtin")
 
 
 class Library:
-    def __init__(self, folders: Folders, encodings: Sequence[str] = ()) -> None:
+    def __init__(self, folders: Folders, encodings: Sequence[str] = (), absent: Sequence[str] = ()) -> None:
         self.folder = folders.config / "skills"
         self.disabled = self.folder / ".disabled"
         """Holds an empty file for each name."""
         self.encodings = encodings
+        self._absent = absent
+        """The built-in skills for which something has yet to be set up."""
 
     async def catalog(self, computer: Computer, only: Only = None) -> Catalog:
         entries = await asyncio.to_thread(self.entries, await computer.skills())
         return Catalog([entry for entry in entries if among(only, entry.name)])
 
     def entries(self, in_workspace: Sequence[FoundSkill] = ()) -> list[Entry]:
-        builtin = [load(found, "builtin") for found in _builtin()]
+        builtin = [
+            load(found, "builtin") for found in _builtin() if Path(found.folder).name not in self._absent
+        ]
         user = [load(found, "user") for found in in_folder(str(self.folder), self.encodings)]
         workspace = [load(found, "workspace") for found in in_workspace]
         disabled = set(os.listdir(self.disabled)) if self.disabled.is_dir() else set()

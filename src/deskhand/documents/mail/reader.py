@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from deskhand.core.errors import DeskhandError
-from deskhand.core.wording import counted
+from deskhand.core.wording import counted, listed
 from deskhand.documents.document import Document, Page, Passage, Wanted
 from deskhand.documents.endings import flatten
 from deskhand.documents.formats import OLE, by_content
 from deskhand.documents.lines import extracted_passages
 from deskhand.documents.mail.letter import Body, Letter
 from deskhand.documents.pages import paged
-from deskhand.documents.parts import SOURCE, Member, distinct, no_such_part, one_line
+from deskhand.documents.parts import SOURCE, Member, chosen, distinct, no_such_part, one_line
 
 LARGEST = 128 << 20
 _MOST_REMARKS = 5
@@ -41,6 +41,14 @@ def passages(document: Document) -> Iterator[Passage]:
 
 def members(document: Document) -> list[Member]:
     return _letter(document).attachments
+
+
+def attachment(document: Document, name: str) -> bytes:
+    attached = members(document)
+    if not (found := chosen(attached, name)) or found[1]:
+        there = listed([repr(each.name) for each in attached], 30) or "none"
+        raise DeskhandError(f"The message has no attachment {name[:200]!r}. It has: {there}.")
+    return found[0].load()
 
 
 def _is_outlook(document: Document) -> bool:

@@ -26,13 +26,17 @@ class Change:
         people = [each for series in (self.before, self.after) if series for each in series.people]
         return [each for each in dict.fromkeys(people) if each != self.owner.lower()]
 
+    @property
+    def title(self) -> str:
+        return self._described(self.before or self.after).partition("\n")[0]
+
     def shown(self) -> str:
         before, after = self._described(self.before), self._described(self.after)
         series = self.after or self.before
         assert series
         which = "Only this occurrence" if self.slot else "The whole series" if series.repeats else ""
         lines = [f"Calendar: {self.calendar} ({series.zone})", which]
-        lines += [f"Now: {before}", f"Then: {after or 'deleted'}"] if before else [after]
+        lines += [f"Before: {before}", f"After: {after or 'deleted'}"] if before else [after]
         return "\n".join(filter(None, lines))
 
     def make(self, server: Dav) -> None:

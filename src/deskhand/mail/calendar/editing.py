@@ -59,7 +59,11 @@ def changed(old: Series, slot: date | None, wishes: Wishes, owner: str) -> Serie
     _schedule(event, start, end)
     if not slot:
         _carry_exceptions(series, target.start, start)
-    for name, text in (("SUMMARY", wishes.title), ("LOCATION", wishes.location), ("DESCRIPTION", wishes.notes)):
+    for name, text in (
+        ("SUMMARY", wishes.title),
+        ("LOCATION", wishes.location),
+        ("DESCRIPTION", wishes.notes),
+    ):
         if text is not None:
             _set(event, name, text)
     if wishes.repeat is not None:

@@ -1,0 +1,80 @@
+"""Telling a task's user that its mail came back. No model is called."""
+
+import asyncio
+import logging
+import time
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING
+
+from deskhand.core import events as e
+from deskhand.core.effects import Send
+from deskhand.core.errors import DeskhandError, NotFound
+from deskhand.core.task import Task
+from deskhand.desk.desk import Desk
+from deskhand.mail.accounts import Accounts
+
+if TYPE_CHECKING:
+    from deskhand.mail.bounces import Bounce
+
+SOONEST_SECONDS = 60
+_LATEST_SECONDS = 3600
+_PATIENCE_SECONDS = 10
+
+logger = logging.getLogger(__name__)
+
+
+async def watch(desk: Desk) -> None:
+    """Most come within minutes, so it looks less often as the last message ages."""
+    looked = 0.0
+    while True:
+        await asyncio.sleep(SOONEST_SECONDS)
+        try:
+            age = time.time() - max((await desk.outbox.watched()).values(), default=0)
+            if time.time() - looked >= min(age / 4, _LATEST_SECONDS):
+                looked = time.time()
+                await report(desk)
+        except Exception:  # The next look may go better.
+            logger.exception("Looking for bounces met a fault in Deskhand.")
+
+
+async def report(desk: Desk, task_id: str | None = None) -> None:
+    """For one task, or for all. A server that cannot be reached is left for the next time."""
+    watched = {sent: at for sent, at in (await desk.outbox.watched()).items() if task_id in (None, sent.task)}
+    accounts = desk.accounts()
+    for account in {sent.account for sent in watched} & {*accounts.names("mail")}:
+        own = {sent.message_id: sent for sent in watched if sent.account == account}
+        with suppress(DeskhandError):
+            for bounce in await asyncio.to_thread(_look, accounts, account, min(watched.values()), set(own)):
+                with suppress(NotFound):  # The task was deleted.
+                    await _tell(desk, own[bounce.message_id], bounce)
+
+
+def _look(accounts: Accounts, account: str, since: float, message_ids: set[str]) -> list["Bounce"]:
+    from deskhand.mail import bounces, mailbox
+
+    day_before = datetime.fromtimestamp(since - 86400, UTC).date()
+    with mailbox.opened(accounts.login("mail", account), _PATIENCE_SECONDS) as opened:
+        return list(bounces.bounces(opened, day_before, message_ids))
+
+
+async def _tell(desk: Desk, sent: e.MailSent, bounce: "Bounce") -> None:
+    log = await desk.open(sent.task)
+
+    def events(task: Task) -> list[e.Event]:
+        # Anyone can write a notice, so the model is told none of its words.
+        whom = _recipient(task, sent.step, bounce.recipient)
+        fact = f"The message {sent.message_id} bounced: it did not reach {whom}."
+        if any(isinstance(r.event, e.ModelTold) and r.event.text == fact for r in log.records):
+            return []
+        why = f"The notice says: {bounce.reason}" if bounce.reason else "The notice is in your mailbox."
+        return [e.UserTold(f"{fact} {why}"), e.ModelTold(fact)]
+
+    await log.decide(events, durable=True)
+
+
+def _recipient(task: Task, step: int, named: str) -> str:
+    started = task.step(step).started
+    everyone = [each.recipient for each in (started.effects if started else ()) if isinstance(each, Send)]
+    fitting = [each for each in everyone if each.lower() == named.lower().strip("<>")] or everyone
+    return fitting[0] if len(fitting) == 1 else "one of its recipients"

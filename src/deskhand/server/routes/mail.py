@@ -1,0 +1,54 @@
+"""Mail and calendar accounts. A password goes in and never comes out."""
+
+from fastapi import APIRouter
+from pydantic import SecretStr
+
+from deskhand.desk import mail
+from deskhand.server.given import Body, Line, TheDesk
+
+router = APIRouter()
+
+
+class MailDraft(Body):
+    name: Line
+    address: Line
+    sender: Line = ""
+    user: Line = ""
+    imap: Line = ""
+    smtp: Line = ""
+    caldav: Line = ""
+    calendar_user: Line = ""
+    password: SecretStr | None = None
+    """Left out, the saved one is used, unless a server is new."""
+    calendar_password: SecretStr | None = None
+    """Only where it differs."""
+
+    def draft(self) -> mail.Draft:
+        fields = self.model_dump(exclude={"name", "password", "calendar_password"})
+        passwords = (x.get_secret_value() if x else "" for x in (self.password, self.calendar_password))
+        return mail.Draft(self.name, fields, *passwords)
+
+
+@router.get("/mail")
+async def list_accounts(desk: TheDesk) -> mail.MailAccounts:
+    return mail.list_all(desk)
+
+
+@router.put("/mail")
+async def save_account(desk: TheDesk, body: MailDraft) -> mail.MailAccounts:
+    """Adds it, or replaces the one of that name."""
+    await mail.save(desk, body.draft())
+    return mail.list_all(desk)
+
+
+@router.delete("/mail/{name}")
+async def remove_account(desk: TheDesk, name: Line) -> mail.MailAccounts:
+    """With its saved passwords."""
+    await mail.remove(desk, name)
+    return mail.list_all(desk)
+
+
+@router.post("/mail/test")
+async def test_account(desk: TheDesk, body: MailDraft) -> list[mail.ServerTrial]:
+    """Signs in to each of its servers. Nothing is sent or saved."""
+    return await mail.test(desk, body.draft())

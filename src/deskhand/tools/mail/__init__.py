@@ -1,0 +1,1 @@
+"""The tools of mail and calendar accounts. They are imported only once there is an account."""
