@@ -178,7 +178,7 @@ class Radicale:
             "htpasswd_encryption": "plain",
             "delay": 0,
         }
-        storage = {"filesystem_folder": str(folder / "calendars"), "_filesystem_fsync": False}
+        storage = {"filesystem_folder": str(folder / "calendars")}
         settings = radicale.config.load()
         settings.update({"auth": auth, "storage": storage}, "test", privileged=True)
         self.application = radicale.Application(settings)

@@ -148,7 +148,13 @@ async def test_a_message_that_was_not_accepted_never_shows_so(
 async def test_a_crash_while_sending_is_unknown_and_never_repeated(desk, cli, model, account, smtp):
     model.script(call("send_message", to="ann@example.org", text="Hi"), say("It may have gone."))
     task, arrived = await desk.run(), threading.Event()
-    smtp.on_data = lambda _: (process.kill(), process.wait(), arrived.set()) and None
+
+    def crash(_):
+        process.kill()
+        process.wait()
+        arrived.set()
+
+    smtp.on_data = crash
     process = cli.start("approve", task.id)
     assert arrived.wait(60)
 
@@ -187,6 +193,7 @@ async def test_a_bounce_is_told_once_on_the_task_that_sent_it_with_no_model_call
 
     task = await desk.show(task)
     assert task.warnings[1:] == [
-        f"The message {message_id} bounced: it did not reach bob@example.org. The notice says: 552 Mailbox full"
+        f"The message {message_id} bounced: it did not reach bob@example.org. "
+        "The notice says: 552 Mailbox full"
     ]
     assert (task.state, len(model.requests)) == ("completed", requests)

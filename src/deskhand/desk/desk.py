@@ -12,7 +12,7 @@ from deskhand.computers.computer import Computer
 from deskhand.computers.local import LocalComputer
 from deskhand.core.errors import NotFound, WrongCall
 from deskhand.core.events import Actor
-from deskhand.core.experts import Expert
+from deskhand.core.experts import Expert, Only, among
 from deskhand.desk import means
 from deskhand.desk.policies import Policies
 from deskhand.harness.admission import Admission
@@ -74,7 +74,7 @@ class Desk:
 
     @property
     def library(self) -> Library:
-        return Library(self.folders, self.settings.encodings, self.accounts(expert.connectors).lacking)
+        return Library(self.folders, self.settings.encodings, self.accounts().lacking)
 
     def reload(self) -> None:
         """Take up changed settings and keys. A computer that is in use keeps those that it was made with."""
@@ -118,9 +118,8 @@ class Desk:
         return means.callable_by(expert, limiting)
 
     async def skills(self, task_id: str, workspace: str, expert: Expert) -> Skills:
-        return Skills(
-            self.library, self.computer(task_id, workspace), await self.tools(expert), expert.skills
-        )
+        library = Library(self.folders, self.settings.encodings, self.accounts(expert.connectors).lacking)
+        return Skills(library, self.computer(task_id, workspace), await self.tools(expert), expert.skills)
 
     async def agent(self, log: TaskLog, team: Team) -> Agent:
         settings, task = self.settings, log.task

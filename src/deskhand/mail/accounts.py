@@ -51,11 +51,12 @@ class Accounts:
 
     def chosen(self, part: Part, name: str | None) -> str:
         """By its name or its address. The only one needs neither."""
-        names = self.names(part)
+        if not (names := self.names(part)):
+            raise NotFound(f"This task has no {part} account. The user can add one in the settings.")
         fitting = [each for each in names if not name or name.lower() in self._spellings(each)]
         if len(fitting) == 1:
             return fitting[0]
-        known = listed([f"{each} ({self.settings[each].address})" for each in names]) or "none"
+        known = listed([f"{each} ({self.settings[each].address})" for each in names])
         if fitting:
             raise DeskhandError(f"Say which `account` is meant: {known}.")
         raise NotFound(f"There is no {part} account {clipped(name or '', 80)}. There are: {known}.")

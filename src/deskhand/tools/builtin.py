@@ -8,6 +8,9 @@ from deskhand.tools.deliver import Deliver
 from deskhand.tools.dialogue import AskUser, ProposePlan, UpdateTodos
 from deskhand.tools.experts import EditExpert
 from deskhand.tools.files import EditFile, ReadFile, SearchFiles, WriteFile
+from deskhand.tools.mail.calendar import ChangeEvent, CreateEvent, DeleteEvent, ListEvents
+from deskhand.tools.mail.reading import ReadMessage, SaveAttachment, SearchMail
+from deskhand.tools.mail.writing import DraftMessage, SendMessage
 from deskhand.tools.memory import Forget, Recall, Remember
 from deskhand.tools.packages import InstallPackages
 from deskhand.tools.skills import LoadSkill
@@ -35,6 +38,8 @@ _ALL: tuple[type[Tool], ...] = (
     EditExpert,
     Delegate,
     ListExperts,
+    *(SearchMail, ReadMessage, SaveAttachment, DraftMessage, SendMessage),
+    *(ListEvents, CreateEvent, ChangeEvent, DeleteEvent),
     Undo,
     Check,
 )

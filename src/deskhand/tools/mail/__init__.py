@@ -1,1 +1,1 @@
-"""The tools of mail and calendar accounts. They are imported only once there is an account."""
+"""The tools of mail and calendar accounts. What speaks to a server is imported on first use."""

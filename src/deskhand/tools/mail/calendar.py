@@ -37,8 +37,8 @@ class ListEvents(Tool):
     account: str | None = Field(None, description="Default: all")
 
     def _accounts(self, accounts: Accounts) -> list[str]:
-        several = not (self.account or self.calendar)
-        return accounts.names("calendar") if several else [accounts.chosen("calendar", self.account)]
+        everything = [] if self.account or self.calendar else accounts.names("calendar")
+        return everything or [accounts.chosen("calendar", self.account)]
 
     async def effects(self, eyes: Eyes) -> list[Effect]:
         return [Operate(name, self.name(), "reads") for name in self._accounts(eyes.service(Accounts))]
