@@ -1,6 +1,5 @@
 import re
 
-from deskhand.desk.desk import Desk
 from tests.driver import outcomes
 from tests.scripted import call, say
 
@@ -20,11 +19,6 @@ MARCH = call("list_events", start="2027-03-01", end="2027-03-31")
 
 def headlines(result):
     return re.findall(r"(?m)^\w{3} \d.*", result)
-
-
-async def waiting(task):
-    async with Desk("test") as desk:
-        return (await desk.open(task.id)).task.waiting
 
 
 async def test_events_are_listed_by_the_users_clock_with_repeats_and_whole_days(desk, model, calendar):
@@ -64,7 +58,7 @@ async def test_new_events_are_read_back_and_bad_ones_name_their_fault(desk, mode
     task = await desk.run(access="full")
 
     assert outcomes(task) == ["done"] * 2 + ["failed"] * 7 + ["done"]
-    assert [each.verified for each in task.steps[:2]] == ["read back"] * 2
+    assert [each["verified"] for each in task.steps[:2]] == ["read back"] * 2
     assert not [each for each in model.results() if "could not be checked" in each]
     assert headlines(model.results()[-1]) == [
         "Tue 2027-03-02 to Wed 2027-03-03, all day: 周会",
@@ -85,7 +79,7 @@ async def test_one_occurrence_or_the_series_changes_and_the_rest_is_kept(desk, m
         call("delete_event", id=event, occurrence="2027-03-01T21:00"),
     )
     task = await desk.run(access="full")
-    assert outcomes(task) == ["done", "done", "failed", "failed", None] and (await waiting(task)).high_risk
+    assert outcomes(task) == ["done", "done", "failed", "failed", None] and task.waiting["high_risk"]
 
     model.script(MARCH, say("Done."))
     await desk.approve(task)
@@ -103,8 +97,7 @@ async def test_attendees_count_as_sending(desk, model, calendar):
         call("create_event", title="Review", start="2027-03-01T09:00", attendees=["ann@example.org"])
     )
     task = await desk.run(access="full")
-    asked = await waiting(task)
-    assert asked.high_risk and asked.effects[0].recipient == "ann@example.org"
+    assert task.waiting["high_risk"] and task.waiting["effects"][0]["recipient"] == "ann@example.org"
     assert "Review" not in calendar.text()
 
     model.script(say("Done."))
@@ -124,9 +117,9 @@ async def test_an_event_that_gains_an_attendee_after_the_yes_asks_again_before_i
 
     task = await desk.approve(task)
 
-    assert (await waiting(task)).effects[0].recipient == "bob@example.org"
+    assert task.waiting["effects"][0]["recipient"] == "bob@example.org"
     task = await desk.approve(task)
-    assert task.steps[0].verified == "read back" and "Review" not in calendar.text()
+    assert task.steps[0]["verified"] == "read back" and "Review" not in calendar.text()
 
 
 async def test_a_change_that_the_server_accepts_and_does_not_keep_fails(desk, model, calendar):

@@ -42,11 +42,6 @@ def sent(smtp):
     return message_from_bytes(envelope.content, policy=policy.default)
 
 
-async def waiting(task):
-    async with Desk("test") as desk:
-        return (await desk.open(task.id)).task.waiting
-
-
 async def test_a_message_is_confirmed_whole_then_shows_as_accepted_with_a_copy_in_sent(
     desk, model, account, smtp, workspace
 ):
@@ -54,10 +49,10 @@ async def test_a_message_is_confirmed_whole_then_shows_as_accepted_with_a_copy_i
     people = {"to": "Ann <ann@example.org>, nobody@example.org", "cc": ["bob@example.org"]}
     model.script(call("send_message", **people, subject="季度报告", text="你好\n.\n", files=["报告.pdf"]))
     task = await desk.run(access="full")
-    asked = await waiting(task)
-    assert asked.high_risk and smtp.received == []
-    assert "To: ann@example.org, nobody@example.org\nCc: bob@example.org\nSubject: 季度报告" in asked.preview
-    assert "Attachment: 报告.pdf (7 bytes" in asked.preview and asked.preview.endswith("\n\n你好\n.\n")
+    shown = task.waiting["preview"]
+    assert task.waiting["high_risk"] and smtp.received == []
+    assert "To: ann@example.org, nobody@example.org\nCc: bob@example.org\nSubject: 季度报告" in shown
+    assert "Attachment: 报告.pdf (7 bytes" in shown and shown.endswith("\n\n你好\n.\n")
 
     model.script(say("Done."))
     task = await desk.approve(task)
@@ -161,7 +156,7 @@ async def test_a_crash_while_sending_is_unknown_and_never_repeated(desk, cli, mo
     task = await desk.show(task)
 
     assert outcomes(task) == ["unknown"]
-    assert "may have gone out to ann@example.org" in (await waiting(task)).reason
+    assert "may have gone out to ann@example.org" in task.waiting["reason"]
     assert ((await desk.resume(task)).state, len(smtp.received)) == ("completed", 1)
 
 

@@ -40,6 +40,9 @@ _TELLING_ARGUMENTS = (
     "packages",
     "url",
     "query",
+    "to",
+    "words",
+    "title",
 )
 
 

@@ -86,6 +86,8 @@ function Request({ card }: { card: Card }) {
   const written = card.intents.filter(({ kind }) => kind === "write").map(({ subject }) => subject);
   const intents = card.intents.filter(({ kind, subject }) => kind !== "read" || !written.includes(subject));
   const kinds = [...new Set(intents.map((intent) => intent.kind))].filter((kind) => kind !== "risk");
+  // What leaves the computer is shown to the letter: read as a diff, it would lose lines.
+  const outward = kinds.includes("send") || kinds.includes("operate");
   const scope = intents.find(({ kind }) => kind === "remember")?.objects?.[0] as Scope;
   const label = (kind: (typeof kinds)[number]) => (kind === "remember" ? t.remember(scopes[scope]) : t[kind]);
   return (
@@ -115,7 +117,8 @@ function Request({ card }: { card: Card }) {
             ]}
           />
         ))}
-      {preview && (
+      {preview && outward && <Sunken code>{visible(preview)}</Sunken>}
+      {preview && !outward && (
         <Sunken>
           <TextDiff diff={preview} />
         </Sunken>
@@ -133,8 +136,10 @@ function Request({ card }: { card: Card }) {
 }
 
 /** A character that turns text round or has no width could make a command read as another. */
-const subjectOf = ({ subject }: Intent) =>
-  subject.replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, (each) => `\\u{${each.codePointAt(0)?.toString(16)}}`);
+const visible = (text: string) =>
+  text.replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, (each) => `\\u{${each.codePointAt(0)?.toString(16)}}`);
+
+const subjectOf = ({ subject }: Intent) => visible(subject);
 
 function Named({ name, objects }: { name: string; objects: string[] }) {
   return (

@@ -4,6 +4,7 @@ import {
   Brain,
   Globe,
   HardDrive,
+  Mail,
   ShieldCheck,
   SlidersHorizontal,
   Sparkles,
@@ -26,6 +27,7 @@ const t = words({
   skills: ["Skills", "技能"],
   memory: ["Memory", "记忆"],
   search: ["Web search", "网页搜索"],
+  mail: ["Mail and calendar", "邮件与日历"],
   storage: ["Storage", "存储"],
   computer: ["This computer", "本机环境"],
 });
@@ -38,6 +40,7 @@ const SECTIONS = [
   { name: "skills", Icon: Sparkles, Body: lazy(() => import("./skills/Skills")) },
   { name: "memory", Icon: Brain, Body: lazy(() => import("./memory/Memories")) },
   { name: "search", Icon: Globe, Body: lazy(() => import("./WebSearch")) },
+  { name: "mail", Icon: Mail, Body: lazy(() => import("./mail/Accounts")) },
   { name: "storage", Icon: HardDrive, Body: lazy(() => import("./Storage")) },
   { name: "computer", Icon: Stethoscope, Body: lazy(() => import("./Computer")) },
 ] as const;

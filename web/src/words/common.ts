@@ -72,6 +72,15 @@ const tools: Record<string, string | undefined> = words({
   forget: ["Forget", "删除记忆"],
   recall: ["Search memory", "查找记忆"],
   edit_expert: ["Change its persona or rules", "修改人设或规则"],
+  search_mail: ["Search mail", "搜索邮件"],
+  read_message: ["Read mail", "阅读邮件"],
+  save_attachment: ["Save attachment", "保存附件"],
+  draft_message: ["Draft mail", "起草邮件"],
+  send_message: ["Send mail", "发送邮件"],
+  list_events: ["List events", "查看日程"],
+  create_event: ["Add event", "添加日程"],
+  change_event: ["Change event", "修改日程"],
+  delete_event: ["Delete event", "删除日程"],
   undo: ["Undo", "撤销"],
 });
 

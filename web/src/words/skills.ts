@@ -1,10 +1,12 @@
 import { language } from "./language";
 
 const chinese: Record<string, [title: string, description: string]> = {
+  calendar: ["日历", "查看、添加、修改和删除日历中的日程。"],
   code: ["代码", "修改代码仓库，遵循其中的 AGENTS.md 并运行测试。"],
   data: ["数据分析", "清洗、合并、分析表格数据，并绘制图表。"],
   delegation: ["委派", "把大任务拆给多个子任务或专家并行完成。"],
   documents: ["Word 文档", "撰写、填写或修改 Word 文档，支持修订和批注。"],
+  mail: ["邮件", "搜索、阅读、起草和发送邮件，保存附件。"],
   maps: ["地图", "把表格、GeoJSON 或 Shapefile 中的点和区域绘成图片和网页；支持 GCJ-02 与 WGS 84。"],
   memory: ["记忆", "记住或忘掉你的长期偏好和事实；查找以前的任务。"],
   pdf: ["PDF", "生成、合并、拆分或填写 PDF，并从中提取文字和表格。"],

@@ -105,7 +105,7 @@ def repetitions(rule: Any, start: datetime) -> Iterator[datetime]:
     try:
         if rule["FREQ"][0] not in _FREQUENCIES or int(rule.get("INTERVAL", [1])[0]) < 1:
             raise ValueError("it repeats more often than daily")
-        open_ended = vRecur({key: value for key, value in rule.items() if key != "UNTIL"})
+        open_ended: Any = vRecur({key: value for key, value in rule.items() if key != "UNTIL"})
         moments = islice(rrulestr(open_ended.to_ical().decode(), dtstart=start), _MOST_REPEATS)
         if not (until := rule.get("UNTIL", [None])[0]):
             yield from moments

@@ -193,5 +193,5 @@ def _read_back(server: "Dav", change: "Change", told: str) -> Result:
         return Result(f"The server accepted the change, but it could not be read back. {error} {told}")
     if difference:
         return Result(f"The server accepted the change, but now has this instead: {difference}", failed=True)
-    lines = ("Done, and read back.", change.shown(), change.after and f"id={change.ref}", told)
+    lines = ("Done, and read back.", change.shown(), f"id={change.ref}" if change.after else "", told)
     return Result("\n".join(filter(None, lines)), verified="read back")
