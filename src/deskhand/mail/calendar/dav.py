@@ -60,16 +60,24 @@ class _Answer:
 
 @contextmanager
 def connected(login: Login) -> Iterator["Dav"]:
-    server = Endpoint.of(login.settings.caldav)
-    with httpx2.Client(
-        auth=(login.user, login.password),
-        # Loading certificates is slow, and an empty context trusts no one.
-        verify=ssl.create_default_context() if server.tls else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
-        trust_env=not server.local,
-        timeout=failures.SECONDS,
-        headers={"user-agent": "deskhand"},
-    ) as client:
+    with _client(login, Endpoint.of(login.settings.caldav)) as client:
         yield Dav(client, login)
+
+
+def _client(login: Login, server: Endpoint) -> httpx2.Client:
+    try:
+        return httpx2.Client(
+            auth=(login.user, login.password),
+            # Loading certificates is slow, and an empty context trusts no one.
+            verify=ssl.create_default_context() if server.tls else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
+            trust_env=not server.local,
+            timeout=failures.SECONDS,
+            headers={"user-agent": "deskhand"},
+        )
+    except (ImportError, ValueError, httpx2.InvalidURL):
+        raise DeskhandError(
+            "The proxy in HTTPS_PROXY or ALL_PROXY cannot be used. Give an http:// one."
+        ) from None
 
 
 class Dav:
