@@ -75,9 +75,7 @@ def _client(login: Login, server: Endpoint) -> httpx2.Client:
             headers={"user-agent": "deskhand"},
         )
     except (ImportError, ValueError, httpx2.InvalidURL):
-        raise DeskhandError(
-            "The proxy in HTTPS_PROXY or ALL_PROXY cannot be used. Give an http:// one."
-        ) from None
+        raise DeskhandError("The proxy in HTTPS_PROXY cannot be used. Give an http:// one.") from None
 
 
 class Dav:
