@@ -1,5 +1,6 @@
 """A program that runs jobs on files, and prints their answers."""
 
+import gc
 import json
 import os
 import sys
@@ -16,6 +17,8 @@ _LARGEST_FILE = 1 << 30
 def main() -> NoReturn:
     request = Request.unpacked(sys.argv[1])
     _cap(request.memory)
+    # Importing a parser and building a tree make many objects, and little garbage.
+    gc.set_threshold(20_000)
     # OpenBLAS sets memory aside for a thread on every core, and nothing here needs one.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     if request.temp:
