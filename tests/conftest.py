@@ -1,5 +1,7 @@
+import gc
 import os
 import socket
+import tempfile
 
 import pytest
 
@@ -7,6 +9,18 @@ from deskhand.models import retries
 from tests.driver import CommandLine, Driver
 from tests.scripted import ScriptedModel
 from tests.serving import Server
+
+
+def pytest_collection_finish():
+    """Or every full collection of garbage would walk all the libraries and all the tests."""
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+
+@pytest.fixture(scope="session")
+def homes(tmp_path_factory):
+    """A folder apart, since pytest lists all that it has made whenever it makes another."""
+    return tmp_path_factory.mktemp("homes")
 
 
 @pytest.fixture(scope="session")
@@ -18,7 +32,7 @@ def closed_port():
 
 
 @pytest.fixture(autouse=True)
-def isolated(monkeypatch, tmp_path_factory, closed_port):
+def isolated(monkeypatch, homes, closed_port):
     """No test sees the developer's keys, keyring, data or services."""
     for name in list(os.environ):
         if (
@@ -27,7 +41,7 @@ def isolated(monkeypatch, tmp_path_factory, closed_port):
             or name.lower().endswith("_proxy")
         ):
             monkeypatch.delenv(name)
-    monkeypatch.setenv("DESKHAND_HOME", str(tmp_path_factory.mktemp("home")))
+    monkeypatch.setenv("DESKHAND_HOME", tempfile.mkdtemp(prefix="home", dir=homes))
     monkeypatch.setenv("DESKHAND_PORT", "0")
     monkeypatch.setenv("BROWSER", "true")
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")

@@ -3,7 +3,6 @@
 import json
 import os
 import subprocess
-import sys
 import time
 from pathlib import Path
 
@@ -11,6 +10,7 @@ import deskhand
 from deskhand.desk import answers, runner, tasks, undo
 from deskhand.desk.desk import Desk
 from deskhand.desk.views import view
+from tests import forking
 
 
 def home():
@@ -87,15 +87,8 @@ class CommandLine:
         self.workspace = workspace
         self._started = []
 
-    def start(self, *arguments, program=("-m", "deskhand")):
-        process = subprocess.Popen(
-            [sys.executable, *program, *map(str, arguments)],
-            cwd=self.workspace,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            encoding="utf-8",
-        )
+    def start(self, *arguments, program=None):
+        process = forking.start(arguments, self.workspace, program=program)
         self._started.append(process)
         return process
 

@@ -1,14 +1,12 @@
 """`deskhand serve` in a process of its own, and a client of it."""
 
 import json
-import os
-import subprocess
-import sys
 import tempfile
 from contextlib import contextmanager
 
 import httpx2
 
+from tests import forking
 from tests.driver import eventually
 
 TOKEN = "the-owners-token"
@@ -22,15 +20,8 @@ class Server:
     def start(self):
         """Again on the same port, after `stop`."""
         self._errors = tempfile.TemporaryFile("w+")  # noqa: SIM115
-        self.process = subprocess.Popen(
-            [sys.executable, "-m", "deskhand", "serve", "--port", str(self.port), *self._arguments],
-            env={**os.environ, "DESKHAND_TOKEN": TOKEN},
-            cwd=self.workspace,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=self._errors,
-            text=True,
-        )
+        arguments, variables = ["serve", "--port", self.port, *self._arguments], {"DESKHAND_TOKEN": TOKEN}
+        self.process = forking.start(arguments, self.workspace, variables=variables, stderr=self._errors)
         ready, _, self.url = self.process.stdout.readline().strip().partition(" ")
         assert ready == "ready", self.stop()
         self.port = int(self.url.rpartition(":")[2])

@@ -12,6 +12,13 @@ expect.set_options(timeout=30_000)
 
 # Nothing but this computer's own address can be reached, whatever a page or the browser itself asks for.
 FLAGS = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server", "--disable-gpu"]
+# Each window would spend two seconds on pages for its address bar. The others are Playwright's own choice,
+# which this flag replaces.
+FLAGS += [
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI,"
+    "AimEnabled,AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,LensOverlay,MediaRouter,"
+    "NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch"
+]
 
 
 def program():

@@ -5,7 +5,6 @@ Deskhand itself makes to the workspace.
 """
 
 import inspect
-import multiprocessing
 import os
 import signal
 import sys
@@ -21,6 +20,7 @@ from deskhand.host.checkpoints.manifest import Manifest
 from deskhand.host.shell import process
 from deskhand.store.journal import Journal
 from deskhand.store.tasklog import TaskLog
+from tests.forking import FORKS
 
 _CHANGES = {"os.rename", "os.remove", "os.mkdir", "os.rmdir", "os.utime"}
 
@@ -35,12 +35,9 @@ class Trace:
 
 def crash(workspace, arguments, at=None):
     """Run `deskhand ARGUMENTS` until the point named `at`, or to its end."""
-    # Forking from a server that has done the imports spares each of the many runs most of its time.
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["deskhand.cli.main", "psutil", "pytest"])
     path = workspace.parent / "trace"
     path.write_text("")
-    child = context.Process(target=_launch, args=(str(workspace), arguments, at, path, dict(os.environ)))
+    child = FORKS.Process(target=_launch, args=(str(workspace), arguments, at, path, dict(os.environ)))
     child.start()
     child.join(120)
     child.kill()

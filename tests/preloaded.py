@@ -1,0 +1,14 @@
+"""What the process that others are forked from does once."""
+
+import gc
+
+import httpcore2  # noqa: F401
+import httpx2  # noqa: F401
+import keyring  # noqa: F401
+import psutil  # noqa: F401
+import pytest  # noqa: F401  Each fork imports the parent's main module.
+
+import deskhand.cli.main
+import deskhand.server.listening  # noqa: F401
+
+gc.freeze()
