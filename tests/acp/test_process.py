@@ -13,7 +13,7 @@ from tests.scripted import call, say
 
 NOISY = """
 import os
-from deskhand.cli.main import main
+from deskhand.__main__ import main
 from deskhand.desk import tasks
 
 def noisy(new_id=tasks.new_id):

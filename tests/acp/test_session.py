@@ -151,6 +151,27 @@ async def test_an_approval_given_elsewhere_withdraws_the_request(editor, model, 
     await editor.withdrawn.wait()
 
 
+async def test_a_delegated_part_asks_here_while_another_still_works(editor, model, outside):
+    slow, write = Paused(say("Slow is done.")), call("write_file", path=str(outside / "a"), content="1")
+
+    def reply(request):
+        if any(each["role"] == "tool" for each in request["messages"]):
+            return say("Done.")
+        return slow(request) if "Take your time" in str(request["messages"]) else write
+
+    model.script(together(call("delegate", brief="Take your time"), call("delegate", brief="Write outside")))
+    model.otherwise = reply
+    editor.answers.append("once")
+    prompting = asyncio.create_task(editor.prompt())
+
+    await editor.until(lambda: editor.call(2).get("status") == "completed")
+
+    assert 'The part "Write outside" (write_file) needs' in shown(editor.requests[0][0])
+    assert (outside / "a").exists() and editor.call(1)["status"] == "in_progress"
+    slow.released.set()
+    assert await prompting == "end_turn"
+
+
 async def test_a_turn_begun_elsewhere_shows_in_the_editor(editor, model, desk):
     model.script(say("One."), say("Two."))
     await editor.prompt()

@@ -15,7 +15,7 @@ from deskhand.acp.editor import Editor, content, fenced
 from deskhand.core.effects import Command, Risk, describe
 from deskhand.core.errors import WrongCall
 from deskhand.core.requests import Approval, Plan, Questions, Waiting
-from deskhand.core.task import Step
+from deskhand.core.task import Task
 from deskhand.core.wording import listed
 from deskhand.desk import answers, runner, tasks
 from deskhand.desk.desk import Desk
@@ -38,7 +38,7 @@ _MOST_OBJECTS = 30
 async def settle(desk: Desk, log: TaskLog, editor: Editor, waiting: Waiting) -> bool:
     """Until it is answered here or elsewhere, or its time is up. False if the editor gave no answer."""
     asked = log.task.asked_at
-    asking = asyncio.create_task(_ask(editor, log.task.step(waiting.step), waiting))
+    asking = asyncio.create_task(_ask(editor, log.task, waiting))
     elsewhere = asyncio.create_task(log.until(lambda task: task.waiting is not waiting))
     try:
         while not (asking.done() or elsewhere.done()):
@@ -62,22 +62,23 @@ async def settle(desk: Desk, log: TaskLog, editor: Editor, waiting: Waiting) -> 
     return log.task.waiting is not waiting
 
 
-async def _ask(editor: Editor, step: Step, waiting: Waiting) -> Deed | None:
+async def _ask(editor: Editor, task: Task, waiting: Waiting) -> Deed | None:
     with suppress(RequestError, ValidationError, ConnectionError):
         match waiting:
             case Approval() | Plan():
-                return await _permission(editor, step, waiting)
+                return await _permission(editor, task, waiting)
             case Questions() if editor.has_forms:
                 return await _form(editor, waiting)
     return None
 
 
-async def _permission(editor: Editor, step: Step, request: Approval | Plan) -> Deed | None:
+async def _permission(editor: Editor, task: Task, request: Approval | Plan) -> Deed | None:
+    step = task.step(request.step)
     call = s.ToolCallUpdate(
         tool_call_id=steps.call_id(step.n), title=steps.title(step), kind=steps.kind(step)
     )
     if isinstance(request, Approval):
-        call.content = [content(fenced("\n".join(_grounds(step, request))))]
+        call.content = [content(fenced("\n".join(_grounds(task, request))))]
         call.content += [content(fenced(request.preview, "diff"))] if request.preview else []
     options = _options(request)
     answer = await editor.client.request_permission(
@@ -100,13 +101,15 @@ def _options(request: Approval | Plan) -> list[s.PermissionOption]:
     ]
 
 
-def _grounds(step: Step, approval: Approval) -> Iterator[str]:
+def _grounds(task: Task, approval: Approval) -> Iterator[str]:
+    asker = task.asker(step := task.step(approval.step))
+    who = f'The part "{asker.title}" ({asker.tool})' if step.relay else "This"
     needs = "is high risk, and needs your confirmation" if approval.high_risk else "needs your approval"
-    yield f"This {needs}: {approval.reason}."
-    if step.why:
-        yield f"The agent's reason: {' '.join(step.why.split())}"
+    yield f"{who} {needs}: {approval.reason}."
+    if asker.why:
+        yield f"The agent's reason: {' '.join(asker.why.split())}"
     for effect in approval.effects:
-        lead = "Held back" if step.held else "It will"
+        lead = "Held back" if asker.did else "It will"
         yield f"{lead}: {describe(effect)}".replace("\n", "\n  │ ")
         if isinstance(effect, Risk):
             yield f"  {listed(effect.objects, _MOST_OBJECTS)}".replace("\n", "\\n")

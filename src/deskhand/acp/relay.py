@@ -33,6 +33,7 @@ class Relay:
         self._shown = self._steps = 0
         self._text = self._reasoning = ""
         self._delivered: dict[str, Deliverable] = {}
+        self._todos: tuple[e.Todo, ...] = ()
         self._moved = asyncio.Event()
         self._queue: asyncio.Queue[e.Record | Progress] = asyncio.Queue()
         for record in log.records:
@@ -96,6 +97,8 @@ class Relay:
                 await self._editor.say(text)
             case e.ModelTold(topic=topic) if topic in _SENT_BACK:
                 await self._editor.say(_SENT_BACK[topic])
+            case e.Remembered(id=memory, text=text):
+                await self._editor.say(f"Remembered: {text} (`deskhand memory undo {memory}` takes it back)")
             case e.Compacted():
                 await self._editor.say("The earlier conversation was summarised. The record keeps all of it.")
             case e.Asked(request) if words := _spoken(request):
@@ -127,10 +130,17 @@ class Relay:
             case e.Configured(setup):
                 await self._editor.show(s.CurrentModeUpdate(current_mode_id=setup.mode))
             case e.TodosUpdated(items):
-                entries = [
-                    s.PlanEntry(content=i.text, priority="medium", status=_STATUS[i.status]) for i in items
-                ]
-                await self._editor.show(s.AgentPlanUpdate(entries=entries))
+                await self._plan(items)
+            case e.Delegated() | e.StepEnded() if self._log.task.step(event.step).child:
+                await self._plan(self._log.task.todos)  # A delegated part marks its to-do itself.
+
+    async def _plan(self, todos: tuple[e.Todo, ...]) -> None:
+        if todos != self._todos:
+            self._todos = todos
+            entries = [
+                s.PlanEntry(content=t.text, priority="medium", status=_STATUS[t.status]) for t in todos
+            ]
+            await self._editor.show(s.AgentPlanUpdate(entries=entries))
 
     async def _rest_of(self, message: Message) -> None:
         """All of it in a replay, and where another process runs the task."""

@@ -45,7 +45,12 @@ class Session:
         self._speaking, self._attending = asyncio.Lock(), asyncio.Lock()
         self._prompts: set[asyncio.Task[StopReason]] = set()
         self._jobs: set[asyncio.Task[Any]] = set()
+        self._run: asyncio.Task[None] | None = None
         self._cancels = 0
+
+    @property
+    def _running(self) -> asyncio.Task[None] | None:
+        return self._run if self._run and not self._run.done() else None
 
     @property
     def mode(self) -> Mode:
@@ -112,7 +117,7 @@ class Session:
             log = self._log = await tasks.start(desk, message.text, self.workspace, choices, self.id)
         else:
             await log.refresh()
-            if not self._attending.locked():
+            if not self._running:
                 await desk.release(log.task.id)  # Its computer has the settings that it was made with.
             if message.text.strip() == f"/{CONTINUE}":
                 await tasks.resume(desk, log, choices)
@@ -124,13 +129,22 @@ class Session:
 
     async def _attend(self, log: TaskLog, relay: Relay) -> None:
         while True:
-            await runner.run_until_rest(self._desk, log)
+            await self._run_until_asked_or_at_rest(log)
             await relay.caught_up()
             if waiting := log.task.waiting:
                 if not await asking.settle(self._desk, log, self._editor, waiting):
                     return await self._say_what_is_left(log.task)
-            elif log.task.rests:
+            elif log.task.rests and not self._running:
                 return None
+
+    async def _run_until_asked_or_at_rest(self, log: TaskLog) -> None:
+        """While one delegated part asks, the run goes on for the others."""
+        run = self._run = self._running or self._spawn(runner.run_until_rest(self._desk, log))
+        asked = self._spawn(log.until(lambda task: task.waiting))
+        await asyncio.wait((run, asked), return_when=asyncio.FIRST_COMPLETED)
+        asked.cancel()
+        if run.done():
+            run.result()
 
     async def _say_what_is_left(self, task: Task) -> None:
         if isinstance(task.waiting, Approval | Plan):

@@ -1,5 +1,6 @@
 """Serving the editor that started this process, until it closes our input."""
 
+import asyncio
 import os
 import stat
 import sys
@@ -15,6 +16,9 @@ from deskhand.core.errors import WrongCall
 from deskhand.desk import runner
 from deskhand.desk.desk import Desk
 
+_LAST_ANSWERS_SECONDS = 0.05
+"""A request that comes together with the end of the input, as from `echo`, is still answered."""
+
 
 async def serve() -> None:
     reader, writer = await _own_streams()
@@ -28,6 +32,7 @@ async def converse(desk: Desk, reader: StreamReader, writer: StreamWriter) -> No
     async with AgentSideConnection(cast(Agent, methods), writer, reader, listening=False) as connection:
         try:
             await connection.listen()
+            await asyncio.sleep(_LAST_ANSWERS_SECONDS)
         finally:
             await methods.leave()
 
