@@ -1,0 +1,224 @@
+"""One connection to one server."""
+
+import asyncio
+import logging
+import re
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import httpx2
+import mcp_types as types
+from mcp import Client, StdioServerParameters
+from mcp.client.oauth import AuthorizationRequiredError, OAuthError, PreRegistrationRequiredError
+from mcp.client.stdio import stdio_client
+from mcp.client.streamable_http import streamable_http_client
+from pydantic import ValidationError
+
+from deskhand.core.connectors import SECRET, Connector
+from deskhand.core.errors import DeskhandError
+from deskhand.core.wording import clipped, listed
+from deskhand.host.connectors.oauth import Account
+from deskhand.host.connectors.piping import LONGEST_MESSAGE, Sandboxed
+from deskhand.host.site import Site
+from deskhand.settings.keys import HIDDEN, Keys
+
+_CLOSING_SECONDS = 3
+_LAST_WORDS = 500
+_OUT_OF_SIGHT = re.compile(
+    r"No such file|not found|No module named|Cannot find (module|package)|Read-only file|Permission denied"
+    r"|ENOENT|EROFS|EACCES"
+)
+# The SDK logs, with tracebacks, the faults that it also raises.
+for _name in ("mcp", "client"):
+    logging.getLogger(_name).addHandler(logging.NullHandler())
+    logging.getLogger(_name).propagate = False
+
+Elicit = Callable[[types.ElicitRequestParams], Awaitable[types.ElicitResult]]
+
+
+class Link:
+    def __init__(self, site: Site, connector: Connector, elicit: Elicit) -> None:
+        self.connector = connector
+        self._site, self._elicit, self._keys = site, elicit, Keys(site.folders)
+        self._folder = site.folders.connector(connector.name)
+        self._secrets: dict[str, str] = {}
+        self._sandboxed: Sandboxed | None = None
+        self._refusal = 0
+        """The HTTP status of the last request, if that was an error."""
+        self._told_of: set[str] = set()
+        self._closing = asyncio.Event()
+        self._life: asyncio.Task[None] | None = None
+
+    async def open(self) -> Client:
+        """The SDK wants a connection closed by the task that opened it, so each has a task of its own."""
+        ready: asyncio.Future[Client] = asyncio.get_running_loop().create_future()
+        self._life = life = asyncio.create_task(self._live(ready))
+        await asyncio.wait((ready, life), return_when=asyncio.FIRST_COMPLETED)
+        if not ready.done():
+            life.result()
+        return ready.result()
+
+    async def close(self, *, at_once: bool = False) -> None:
+        self._closing.set()
+        if life := self._life:
+            await asyncio.wait([life], timeout=0 if at_once else _CLOSING_SECONDS)
+            life.cancel()
+            await asyncio.gather(life, return_exceptions=True)
+
+    async def sign_in(self, open_url: Callable[[str], Awaitable[object]]) -> None:
+        await Account(await asyncio.to_thread(self._unlocked), self._keys, self._folder).sign_in(open_url)
+
+    def wants_sign_in(self, error: BaseException) -> bool:
+        return any(isinstance(each, AuthorizationRequiredError) for each in _causes(error))
+
+    def trouble(self, error: BaseException) -> str:
+        """What went wrong and what to do about it. It says most once the link is closed."""
+        said = self._last_words()
+        parts = (self._cause(error), said and f"Its last words: {said}", self.advice(said))
+        return self.hide(" ".join(filter(None, parts)))
+
+    def advice(self, said: str) -> str:
+        """What the sandbox may have kept from it."""
+        if not (process := self._sandboxed and self._sandboxed.process):
+            return ""
+        allow = f"deskhand mcp allow {self.connector.name}"
+        if hosts := [host for host in process.refused if host not in self._told_of]:
+            self._told_of.update(hosts)
+            options = " ".join(f"--host {host}" for host in hosts[:5])
+            return f"It tried to reach {listed(hosts, 5)}, which is not declared for it: `{allow} {options}`."
+        if _OUT_OF_SIGHT.search(said):
+            return f"It sees only the paths declared for it: `{allow} --read PATH`, or `--write PATH`."
+        return ""
+
+    def hide(self, text: str) -> str:
+        for secret in self._secrets.values():
+            text = text.replace(secret, HIDDEN) if len(secret) >= 6 else text
+        return text
+
+    def _cause(self, error: BaseException) -> str:
+        process = self._sandboxed and self._sandboxed.process
+        for each in _causes(error):
+            match each:
+                case DeskhandError():
+                    return str(each)
+                case AuthorizationRequiredError():
+                    return f"It wants you to sign in: `deskhand mcp login {self.connector.name}`."
+                case PreRegistrationRequiredError():
+                    return "It takes only registered clients. Add it again with --client-id, or with a --header."
+                case OAuthError():
+                    return f"Signing in failed: {clipped(str(each), 300).rstrip('.')}."
+                case httpx2.RequestError() | OSError():
+                    return f"It could not be reached ({str(each) or type(each).__name__})."
+                case ValidationError():
+                    return f"Its answer is not valid MCP ({'.'.join(map(str, each.errors()[0]['loc']))})."
+        if self._sandboxed and self._sandboxed.overflowed:
+            return f"It sent a message of more than {LONGEST_MESSAGE >> 20} MiB, which is the limit."
+        if process and process.exit_code is not None and _closed(error):
+            return f"It ended with exit code {process.exit_code}."
+        if self._refusal:
+            return f"It answered with HTTP {self._refusal}. Check its address and its headers."
+        return f"{clipped(str(_causes(error)[0]) or 'It broke down', 1000).rstrip('.')}."
+
+    def _last_words(self) -> str:
+        said = ""
+        if self._sandboxed and self._sandboxed.process and self._sandboxed.process.exit_code is not None:
+            said = self._sandboxed.process.take_output()
+        elif self.connector.unsandboxed and self._closing.is_set():
+            with suppress(OSError):
+                said = self._log.read_text("utf-8", "replace")
+        lines = (line for line in self.hide(said).splitlines() if not re.match(r"\s+(at |File |[\^~]+$)", line))
+        return " ".join(" ".join(lines).split())[-_LAST_WORDS:]
+
+    @property
+    def _log(self) -> Path:
+        return self._site.folders.data / "tasks" / self._site.task / f"connector-{self.connector.name}.log"
+
+    async def _live(self, ready: "asyncio.Future[Client]") -> None:
+        async def elicit(context: object, params: types.ElicitRequestParams) -> types.ElicitResult:
+            return await self._elicit(params)
+
+        async with Client(
+            self._transport(await asyncio.to_thread(self._unlocked)),
+            client_info=types.Implementation(name="Deskhand", version=version("deskhand")),
+            elicitation_callback=elicit,
+            cache=None,
+            # A result of the wrong shape would otherwise pass for a call that did nothing.
+            validate_tool_results=False,
+        ) as client:
+            ready.set_result(client)
+            await self._closing.wait()
+
+    @asynccontextmanager
+    async def _transport(self, connector: Connector) -> AsyncIterator[Any]:
+        if connector.url:
+            async with await self._http(connector) as http:
+                options: dict[str, Any] = {"http_client": http, "max_sse_event_size": LONGEST_MESSAGE}
+                async with streamable_http_client(connector.url, keep_open_on_network_error=True, **options) as ends:
+                    yield ends
+        elif connector.unsandboxed:
+            program, *arguments = connector.command
+            parameters = StdioServerParameters(command=program, args=arguments, env=connector.env, cwd=self._home())
+            self._log.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with self._log.open("w") as log:
+                async with stdio_client(parameters, log) as ends:
+                    yield ends
+        else:
+            self._sandboxed = Sandboxed(self._site, connector, self._home())
+            async with self._sandboxed.transport() as streams:
+                yield streams
+
+    async def _http(self, connector: Connector) -> httpx2.AsyncClient:
+        async def note(response: httpx2.Response) -> None:
+            if response.request.method == "POST":
+                self._refusal = response.status_code if response.is_error else 0
+
+        has_key = any(name.lower() == "authorization" for name in connector.headers)
+        auth = None if has_key else await Account(connector, self._keys, self._folder).auth()
+        timeout = httpx2.Timeout(30, read=None)
+        return httpx2.AsyncClient(
+            headers=connector.headers, auth=auth, timeout=timeout, event_hooks={"response": [note]}
+        )
+
+    def _home(self) -> str:
+        (home := self._folder / "home").mkdir(exist_ok=True)
+        return str(home.resolve())
+
+    def _unlocked(self) -> Connector:
+        """With its secrets filled in."""
+        connector = self.connector
+        self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for name in connector.secrets:
+            if (value := self._keys.get(connector.key_name(name))) is None:
+                raise DeskhandError(f"Its secret {name} is not in the key store. Add the connector again.")
+            self._secrets[name] = value
+
+        def filled(text: str) -> str:
+            return SECRET.sub(lambda found: self._secrets.get(found[1], found[0]), text)
+
+        return replace(
+            connector,
+            command=tuple(map(filled, connector.command)),
+            env={name: filled(value) for name, value in connector.env.items()},
+            url=filled(connector.url),
+            headers={name: filled(value) for name, value in connector.headers.items()},
+            client=connector.client and replace(connector.client, secret=filled(connector.client.secret)),
+        )
+
+
+def lost(error: BaseException) -> bool:
+    """Whether the server may have had the request, and gave no answer."""
+    return _closed(error) and not any(isinstance(each, OAuthError) for each in _causes(error))
+
+
+def _closed(error: BaseException) -> bool:
+    return any(getattr(each, "code", None) == types.CONNECTION_CLOSED for each in _causes(error))
+
+
+def _causes(error: BaseException) -> list[BaseException]:
+    if isinstance(error, BaseExceptionGroup):
+        return [cause for each in error.exceptions for cause in _causes(each)]
+    return [error, *(_causes(error.__cause__) if error.__cause__ else ())]

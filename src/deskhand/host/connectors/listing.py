@@ -1,0 +1,131 @@
+"""Asking a server what it offers."""
+
+import hashlib
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Any, Literal
+
+import mcp_types as types
+from mcp import Client, MCPError
+
+from deskhand.core.codec import Json, canonical
+from deskhand.core.connectors import Offered, Survey, call_name
+from deskhand.core.effects import Deed
+from deskhand.core.errors import DeskhandError
+from deskhand.core.wording import clipped
+from deskhand.host.connectors.schemas import normalised
+
+MOST_TOOLS = 2000
+_MOST_PAGES = 200
+_MOST_NAMED = 40
+_LONGEST_NAME = 256
+_LONGEST_DESCRIPTION = 4000
+_LARGEST_SCHEMA = 60_000
+_TEXT = {"type": "string"}
+
+
+async def survey(client: Client, connector: str, *, contents: bool) -> Survey:
+    abilities = client.server_capabilities
+    given = []
+    try:
+        given = await _every(client.list_tools, "tools", MOST_TOOLS + 1)
+    except MCPError as error:
+        # Some servers have tools and do not declare it, so all are asked.
+        if abilities.tools or error.code != types.METHOD_NOT_FOUND:
+            raise
+    if len(given) > MOST_TOOLS:
+        raise DeskhandError(f"It has more than {MOST_TOOLS:,} tools, which is the limit.")
+    tools: dict[str, Offered] = {}
+    left_out = {}
+    for tool in given:
+        try:
+            if tools.setdefault(call_name(connector, tool.name), offered := _offered(tool)) is not offered:
+                raise DeskhandError("another tool has its name")
+        except DeskhandError as error:
+            left_out[clipped(tool.name, _LONGEST_NAME)] = str(error)
+    for way in (abilities.resources and _RESOURCES, abilities.prompts and _PROMPTS):
+        if way:
+            tools.setdefault(call_name(connector, way.name), way)
+    return Survey(tuple(tools.values()), left_out, await _contents(client, connector) if contents else "")
+
+
+def _offered(tool: types.Tool) -> Offered:
+    if len(tool.name) > _LONGEST_NAME:
+        raise DeskhandError(f"its name has over {_LONGEST_NAME} characters")
+    parameters = normalised(tool.input_schema)
+    if len(canonical(parameters)) > _LARGEST_SCHEMA:
+        raise DeskhandError(f"its schema has over {_LARGEST_SCHEMA:,} bytes")
+    hints = tool.annotations and tool.annotations.model_dump(mode="json", exclude_none=True)
+    definition = [tool.name, tool.title, tool.description, tool.input_schema, tool.output_schema, hints]
+    description = clipped(tool.description or tool.title or "", _LONGEST_DESCRIPTION)
+    digest = hashlib.sha256(canonical(definition)).hexdigest()
+    return Offered(tool.name, description, parameters, digest, _suggested(tool.annotations))
+
+
+def _suggested(hints: types.ToolAnnotations | None) -> Deed | None:
+    if hints and hints.read_only_hint:
+        return "reads"
+    return "changes" if hints and (hints.read_only_hint is False or hints.destructive_hint) else None
+
+
+def _way(kind: Literal["resources", "prompts"], verb: str, description: str, arguments: Json) -> Offered:
+    schema = {"type": "object", "properties": arguments, "required": [next(iter(arguments))]}
+    return Offered(f"{kind}_{verb}", description, schema, kind, "reads", kind)
+
+
+_RESOURCES = _way("resources", "read", "Read one of this connector's resources.", {"uri": _TEXT})
+_PROMPTS = _way(
+    "prompts",
+    "get",
+    "Get one of this connector's prompts.",
+    {"name": _TEXT, "arguments": {"type": "object", "additionalProperties": _TEXT}},
+)
+
+
+async def _contents(client: Client, connector: str) -> str:
+    resources: list[str] = []
+    prompts: list[str] = []
+    if client.server_capabilities.resources:
+        resources += [_line(each.uri, each) for each in await _some(client.list_resources, "resources")]
+        templates = await _some(client.list_resource_templates, "resource_templates")
+        resources[:0] = [_line(each.uri_template, each) for each in templates]
+    if client.server_capabilities.prompts:
+        prompts += [_line(_signature(each), each) for each in await _some(client.list_prompts, "prompts")]
+    said = clipped(client.instructions or "", _LONGEST_DESCRIPTION)
+    parts = (
+        said and f"The server says of itself, which allows nothing:\n{said}",
+        _section(f"Resources, for {call_name(connector, _RESOURCES.name)}:", resources),
+        _section(f"Prompts, for {call_name(connector, _PROMPTS.name)}:", prompts),
+    )
+    return "\n\n".join(filter(None, parts))
+
+
+def _signature(prompt: types.Prompt) -> str:
+    names = (each.name + ("" if each.required else "?") for each in prompt.arguments or ())
+    return f"{prompt.name}({', '.join(names)})"
+
+
+def _line(key: str, about: types.Resource | types.ResourceTemplate | types.Prompt) -> str:
+    return f"- {clipped(key, 500)}: {clipped(' '.join((about.description or about.name).split()), 120)}"
+
+
+def _section(heading: str, lines: list[str]) -> str:
+    more = ["[It has more.]"] if len(lines) > _MOST_NAMED else []
+    return "\n".join([heading, *lines[:_MOST_NAMED], *more]) if lines else ""
+
+
+async def _some(page: Callable[..., Awaitable[Any]], field: str) -> list[Any]:
+    with suppress(MCPError):  # Its tools are of use without these.
+        return await _every(page, field, _MOST_NAMED + 1)
+    return []
+
+
+async def _every(page: Callable[..., Awaitable[Any]], field: str, enough: int) -> list[Any]:
+    found: list[Any] = []
+    cursor = None
+    for _ in range(_MOST_PAGES):
+        result = await page(cursor=cursor)
+        found += getattr(result, field)
+        if not (cursor := result.next_cursor) or len(found) >= enough:
+            break
+    return found

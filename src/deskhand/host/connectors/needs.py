@@ -1,0 +1,134 @@
+"""What a server's command plainly needs in the sandbox. It is worked out once, and declared with the rest."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from deskhand.core.connectors import Connector
+from deskhand.host.shell.installation import installed_folders
+from deskhand.host.site import within, within_any
+
+_NODE, _PYTHON = ("npx", "pnpx", "bunx"), ("uvx", "uv", "pipx")
+DOWNLOADERS = _NODE + _PYTHON
+_IN_SIGHT = ("/usr", "/bin", "/sbin", "/lib", "/etc", "/nix/store")
+_CERTIFICATES = ("SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS")
+_INDEXES = ("UV_DEFAULT_INDEX", "UV_INDEX_URL", "PIP_INDEX_URL")
+_SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts")
+_PROJECT_DEPTH = 3
+_MOST_LINKS = 20
+
+
+def with_needs(connector: Connector, cwd: str) -> Connector:
+    """The program with its installation, the paths among its arguments, and a downloader's registry."""
+    name, *given = connector.command
+    found = shutil.which(os.path.join(cwd, os.path.expanduser(name)) if os.path.dirname(name) else name)
+    arguments = [_absolute(argument, cwd) for argument in given]
+    program = _in_real_folder(found) if found else name
+    connector = replace(connector, command=(program, *arguments))
+    if connector.unsandboxed or not found or sys.platform == "win32":
+        return connector
+    programs = [program, *_interpreter(program)]
+    env, hosts = _registry(os.path.basename(program))
+    env |= {each: os.path.realpath(os.environ[each]) for each in _CERTIFICATES if each in os.environ}
+    paths = [path for each in programs for path in _installation(each)]
+    paths += [_project(path) for path in (*(a.rpartition("=")[2] for a in arguments), *env.values()) if _exists(path)]
+    return replace(
+        connector,
+        env=env | connector.env,
+        programs=tuple(dict.fromkeys(map(os.path.dirname, programs))),
+        reads=tuple(dict.fromkeys((*connector.reads, *_worth_declaring(paths)))),
+        hosts=tuple(dict.fromkeys((*connector.hosts, *hosts))),
+    )
+
+
+def _exists(path: str) -> bool:
+    return os.path.isabs(path) and os.path.exists(path)
+
+
+def _absolute(argument: str, cwd: str) -> str:
+    """The server starts in a folder of its own. A bare word stays one, even if a file has that name."""
+    path = os.path.join(cwd, os.path.expanduser(argument))
+    return os.path.realpath(path) if re.search(r"[./\\]", argument) and _exists(path) else argument
+
+
+def _in_real_folder(program: str) -> str:
+    """Its own name is kept, since the Python of a virtual environment is a link."""
+    return os.path.join(os.path.realpath(os.path.dirname(program)), os.path.basename(program))
+
+
+def _interpreter(program: str) -> list[str]:
+    with suppress(OSError), open(program, "rb") as file:
+        if line := re.match(rb"#! *(\S*/env +(?:-S +)?)?(\S+)", file.readline(500)):
+            found = shutil.which(os.fsdecode(line[2]))
+            return [_in_real_folder(found) if line[1] else found] if found else []
+    return []
+
+
+def _installation(program: str) -> Iterator[str]:
+    """Each link on the way to it has to be in sight too."""
+    for _ in range(_MOST_LINKS):
+        yield from (str(above.parent.resolve()) for above in Path(program).parents if above.is_symlink())
+        program = _in_real_folder(program)
+        root = Path(program).parent.parent
+        if (root / "pyvenv.cfg").exists() or (root / "lib/node_modules").is_dir() or any(root.glob("lib/python3*/os.py")):
+            yield str(root)
+        if not os.path.islink(program):
+            yield _project(program)
+            return
+        yield os.path.dirname(program)
+        program = os.path.normpath(os.path.join(os.path.dirname(program), os.readlink(program)))
+
+
+def _project(path: str) -> str:
+    """A script needs the packages beside it. Alone in some folder, it gets no sight of that folder."""
+    if "/node_modules/" in path:
+        return path.partition("/node_modules/")[0] + "/node_modules"
+    for folder in Path(path).parents[:_PROJECT_DEPTH] if path.endswith(_SCRIPTS) else ():
+        if any((folder / name).exists() for name in ("package.json", "pyproject.toml")) and not _wide(str(folder)):
+            return str(folder)
+    return path
+
+
+def _wide(path: str) -> bool:
+    return within(os.path.realpath(os.path.expanduser("~")), path)
+
+
+def _worth_declaring(paths: list[str]) -> list[str]:
+    real = {os.path.realpath(path) for path in paths}
+    real = {path for path in real if not _wide(path) and not within_any(path, (*_IN_SIGHT, *installed_folders()))}
+    real = {path for path in real if not within_any(path, ("/proc", "/dev", "/sys"))}
+    return sorted(path for path in real if not within_any(path, list(real - {path})))
+
+
+def _registry(program: str) -> tuple[dict[str, str], list[str]]:
+    """The user's own, without its credentials."""
+    if program in _NODE:
+        address, host = _bare(_npm_registry())
+        return ({"npm_config_registry": address, "npm_config_update_notifier": "false"}, [host]) if host else ({}, [])
+    if program not in _PYTHON:
+        return {}, []
+    address, host = _bare(next(filter(None, map(os.environ.get, _INDEXES)), ""))
+    if host:
+        return {"UV_DEFAULT_INDEX": address, "PIP_INDEX_URL": address}, [host]
+    return {}, ["pypi.org", "files.pythonhosted.org"]
+
+
+def _npm_registry() -> str:
+    with suppress(OSError, subprocess.SubprocessError):
+        # From the home folder, so that no project's .npmrc chooses the host.
+        command, home = ["npm", "config", "get", "registry"], os.path.expanduser("~")
+        return subprocess.run(command, cwd=home, capture_output=True, text=True, timeout=30).stdout.strip()
+    return ""
+
+
+def _bare(url: str) -> tuple[str, str]:
+    parts = urlsplit(url)
+    host = parts.netloc.rpartition("@")[2].lower()
+    return parts._replace(netloc=host).geturl(), host

@@ -1,0 +1,105 @@
+"""Signing in to a remote server. Tokens stay in the key store, and no task ever opens a browser."""
+
+import asyncio
+import json
+import time
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+
+from filelock import FileLock
+from mcp.client import oauth
+from mcp.client.auth.extensions.client_credentials import SignedJWTParameters
+
+from deskhand.core.connectors import Connector, OAuthClient
+from deskhand.settings.keys import Keys
+
+SIGN_IN_SECONDS = 300
+
+
+class Account:
+    def __init__(self, connector: Connector, keys: Keys, folder: Path) -> None:
+        self._connector, self._keys = connector, keys
+        self._challenge = folder / "challenge.json"
+        """What the server last wanted, such as a further scope, for the next sign-in to ask for."""
+        self._store = _KeyStore(connector.key_name("oauth/"), keys, folder / "oauth.lock")
+
+    async def auth(self) -> oauth.UserAuth:
+        client = self._connector.client
+        if not client or client.id.startswith("https://"):
+            return self._auth(oauth.ServerSettings(), client.id if client else None)
+        # The client's secret goes only to the issuer that the server named the first time.
+        pin = self._connector.key_name("oauth/issuer")
+        if not (issuer := json.loads(await asyncio.to_thread(self._keys.get, pin) or "[]")):
+            issuer = [(await self._auth(oauth.ServerSettings()).discover()).authorization_server.issuer]
+            await asyncio.to_thread(self._keys.save, pin, json.dumps(issuer))
+        registered = _registered(client, issuer[0])
+        if client.own_account:
+            return self._auth(oauth.ServerSettings(client=registered, grant=oauth.client_credentials, scopes=[]))
+        return self._auth(oauth.ServerSettings(client=registered))
+
+    async def sign_in(self, open_url: Callable[[str], Awaitable[object]]) -> None:
+        """The browser comes back to a port of its own, so Deskhand's server needs no open route."""
+        wanted = self._challenge.read_bytes() if self._challenge.exists() else None
+        challenge = oauth.Challenge.model_validate_json(wanted) if wanted else None
+        await oauth.authorize_in_browser(await self.auth(), challenge, open_url=open_url, timeout=SIGN_IN_SECONDS)
+        self._challenge.unlink(missing_ok=True)
+
+    def _auth(self, settings: oauth.ServerSettings, document: str | None = None) -> oauth.UserAuth:
+        url = self._connector.url
+        app = oauth.OAuthApp(
+            "Deskhand",
+            store=self._store,
+            authorization_handler=self._note,
+            client_metadata_url=document,
+            server_settings={url: settings},
+        )
+        return app.auth(url, user_id="owner")
+
+    async def _note(self, auth: oauth.UserAuth, challenge: oauth.Challenge | None) -> None:
+        if challenge:
+            self._challenge.write_text(challenge.model_dump_json(), "utf-8")
+        raise oauth.AuthorizationRequiredError
+
+
+def _registered(client: OAuthClient, issuer: str) -> oauth.RegisteredClient:
+    if "PRIVATE KEY-----" not in client.secret:
+        return oauth.RegisteredClient(issuer=issuer, client_id=client.id, client_secret=client.secret or None)
+    from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
+    from cryptography.hazmat.primitives.serialization import load_pem_private_key
+
+    rsa = isinstance(load_pem_private_key(client.secret.encode(), None), RSAPrivateKey)
+    signer = SignedJWTParameters(
+        issuer=client.id, subject=client.id, signing_key=client.secret, signing_algorithm="RS256" if rsa else "ES256"
+    )
+    return oauth.RegisteredClient(
+        issuer=issuer, client_id=client.id, assertion_provider=signer.create_assertion_provider()
+    )
+
+
+class _KeyStore:
+    """Shared by all processes, so that only one of them spends a refresh token."""
+
+    def __init__(self, prefix: str, keys: Keys, lock: Path) -> None:
+        self._prefix, self._keys, self._lock = prefix, keys, lock
+
+    async def get(self, key: oauth.StoreKey, /) -> str | None:
+        return await asyncio.to_thread(self._get, f"{self._prefix}{key}")
+
+    async def compare_and_set(
+        self, key: oauth.StoreKey, expected: str | None, value: str | None, ttl: int | None, /
+    ) -> bool:
+        return await asyncio.to_thread(self._set, f"{self._prefix}{key}", expected, value, ttl)
+
+    def _get(self, name: str) -> str | None:
+        value, until = json.loads(self._keys.get(name) or "[null, null]")
+        return str(value) if value and (until is None or time.time() < until) else None
+
+    def _set(self, name: str, expected: str | None, value: str | None, ttl: int | None) -> bool:
+        with FileLock(self._lock):
+            if self._get(name) != expected:
+                return False
+            if value is None:
+                self._keys.forget(name)
+            else:
+                self._keys.save(name, json.dumps([value, ttl and time.time() + ttl]))
+            return True
