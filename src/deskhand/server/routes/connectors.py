@@ -1,0 +1,158 @@
+"""Adding, trying, classing and removing connectors."""
+
+import asyncio
+import os
+import shlex
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import APIRouter
+from pydantic import Field
+
+from deskhand.core.connectors import Connector, OAuthClient
+from deskhand.core.effects import Deed
+from deskhand.core.errors import DeskhandError, WrongCall
+from deskhand.desk import connectors
+from deskhand.desk.connectors import ConnectorView
+from deskhand.server.given import Body, Line, TheDesk
+
+router = APIRouter(prefix="/connectors")
+
+Lines = Annotated[list[Line], Field(max_length=100)]
+_signing_in: dict[str, asyncio.Task[object]] = {}
+
+
+class ConnectorBounds(Body):
+    reads: Lines = Field(default_factory=list)
+    writes: Lines = Field(default_factory=list)
+    hosts: Lines = Field(default_factory=list)
+
+
+class NewConnector(ConnectorBounds):
+    name: Line
+    server: Line
+    """A URL, or a command line as a shell would split it. No shell runs it."""
+    description: Line = ""
+    env: dict[Line, Line] = Field(default_factory=dict)
+    secrets: dict[Line, str] = Field(default_factory=dict)
+    """They go to the key store. `${NAME}` stands for one, and any other is a variable of a local server."""
+    headers: dict[Line, Line] = Field(default_factory=dict)
+    client_id: Line = ""
+    client_secret: str = ""
+    unsandboxed: bool = False
+
+    def wanted(self) -> Connector:
+        remote = (server := self.server.strip()).startswith(("http://", "https://"))
+        try:
+            command = () if remote else shlex.split(server.replace("\\", "\\\\") if os.name == "nt" else server)
+        except ValueError:
+            raise WrongCall("The command has a quote that is not closed.") from None
+        return Connector(
+            self.name,
+            self.description,
+            command=tuple(command),
+            env=self.env,
+            reads=tuple(self.reads),
+            writes=tuple(self.writes),
+            hosts=tuple(self.hosts),
+            unsandboxed=self.unsandboxed,
+            url=server if remote else "",
+            headers=self.headers,
+            client=OAuthClient(self.client_id, self.client_secret) if self.client_id else None,
+        )
+
+
+class ConnectorsToImport(Body):
+    text: str
+    """JSON with `mcpServers`."""
+
+
+class ToolClass(Body):
+    tool: str
+    digest: Line
+    """Of the definition that the user saw."""
+    deed: Deed | None
+
+
+class ConnectorChange(Body):
+    enabled: bool | None = None
+    bounds: ConnectorBounds | None = None
+    classes: list[ToolClass] = Field(default_factory=list, max_length=2002)
+
+
+@dataclass(frozen=True)
+class SignInAddress:
+    url: str
+
+
+@router.get("")
+async def list_connectors(desk: TheDesk) -> list[ConnectorView]:
+    """Each as it was when last tried."""
+    return await connectors.list_all(desk)
+
+
+@router.post("")
+async def add_connector(desk: TheDesk, body: NewConnector) -> ConnectorView:
+    """Nothing is started. Relative paths begin at the home folder."""
+    if body.name in await desk.connectors.all():
+        raise WrongCall(f"There is a connector {body.name} already.")
+    await connectors.add(desk, body.wanted(), body.secrets, _home())
+    return await connectors.show(desk, body.name)
+
+
+@router.post("/imports")
+async def import_connectors(desk: TheDesk, body: ConnectorsToImport) -> connectors.Imported:
+    return await connectors.import_json(desk, body.text, _home())
+
+
+@router.patch("/{name}")
+async def change_connector(desk: TheDesk, name: Line, body: ConnectorChange) -> ConnectorView:
+    if body.classes:
+        await connectors.set_classes(desk, name, [(each.tool, each.digest, each.deed) for each in body.classes])
+    if bounds := body.bounds:
+        await connectors.set_bounds(desk, name, bounds.reads, bounds.writes, bounds.hosts, _home())
+    if body.enabled is not None:
+        await connectors.set_enabled(desk, name, enabled=body.enabled)
+    return await connectors.show(desk, name)
+
+
+@router.post("/{name}/check")
+async def check_connector(desk: TheDesk, name: Line) -> ConnectorView:
+    return await connectors.check(desk, name)
+
+
+@router.post("/{name}/sign-in")
+async def sign_in_to_connector(desk: TheDesk, name: Line) -> SignInAddress:
+    """To open in a browser on this computer, within five minutes. The connector's health then tells."""
+    address: asyncio.Future[str] = asyncio.get_running_loop().create_future()
+
+    async def opened(url: str) -> None:
+        address.set_result(url)
+
+    if earlier := _signing_in.get(name):
+        earlier.cancel()
+    _signing_in[name] = job = asyncio.create_task(connectors.sign_in(desk, name, opened))
+    job.add_done_callback(lambda _: _forget(name, job))
+    await asyncio.wait((address, job), return_when=asyncio.FIRST_COMPLETED)
+    if not address.done():
+        raise WrongCall("Another sign-in has begun.") if job.cancelled() else job.exception() or AssertionError
+    return SignInAddress(address.result())
+
+
+@router.delete("/{name}", status_code=204)
+async def remove_connector(desk: TheDesk, name: Line) -> None:
+    if signing_in := _signing_in.get(name):
+        signing_in.cancel()
+    await connectors.remove(desk, name)
+
+
+def _forget(name: str, job: asyncio.Task[object]) -> None:
+    if _signing_in.get(name) is job:
+        del _signing_in[name]
+    with suppress(asyncio.CancelledError, DeskhandError):  # The connector's health says what failed.
+        job.result()
+
+
+def _home() -> str:
+    return os.path.expanduser("~")
