@@ -1,8 +1,9 @@
 """Getting the model's next reply on record: compacting first, and falling back where that helps."""
 
 from dataclasses import replace
+from functools import partial
 
-from deskhand.agent import context, user_words
+from deskhand.agent import context, refusals, user_words
 from deskhand.agent.compaction import compact, said_in
 from deskhand.agent.summaries import Summariser
 from deskhand.core import tokens
@@ -51,6 +52,9 @@ class Thinker:
         except ModelError as error:
             if error.kind == "overflow":
                 return await self._after_overflow(model, request.tokens, error.window)
+            ask = partial(self._models.reply, model, on=lambda _: None)
+            if events := await refusals.leave_out(error, request.tools, ask):
+                return events
             if error.kind == "filtered" or not self._fallback or str(self._fallback) == str(model):
                 raise
             return [ModelChanged(self._fallback), UserTold(f"Going on with {self._fallback}. {error}")]

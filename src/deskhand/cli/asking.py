@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from typing import get_args
 
 from prompt_toolkit import PromptSession
 
@@ -10,6 +11,7 @@ from deskhand.cli.keyboard import half_typed
 from deskhand.cli.output import Line
 from deskhand.cli.screen import Screen
 from deskhand.cli.shared import end_time
+from deskhand.core.effects import Deed
 from deskhand.core.errors import WrongCall
 from deskhand.core.requests import Approval, Interrupted, Plan, Questions
 from deskhand.desk import answers, runner, tasks
@@ -98,6 +100,8 @@ class Asker:
         answers.expect(log.task, shown)
         if said.lower() in _YES:
             await answers.approve(desk, log)
+        elif deed := next((each for each in get_args(Deed) if each == said.lower()), None):
+            await answers.approve(desk, log, deed=deed)
         elif said.lower() == "t":
             await answers.approve(desk, log, for_task=True)
         elif until:

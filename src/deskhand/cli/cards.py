@@ -5,7 +5,7 @@ from typing import assert_never
 
 from deskhand.cli.output import Line, one_line, size
 from deskhand.cli.shared import local_time
-from deskhand.core.effects import Risk, describe
+from deskhand.core.effects import Operate, Risk, describe
 from deskhand.core.events import Remembered, Todo
 from deskhand.core.files import FileChange, Kept, in_brief
 from deskhand.core.requests import Approval, Interrupted, Plan, Question, Questions, Waiting
@@ -27,6 +27,8 @@ def step_title(step: Step) -> Iterator[Line]:
 
 def step_result(task: Task, step: Step) -> Iterator[Line]:
     yield from files(step.files, most=5)
+    if step.lasting and step.ended:
+        yield Line("     unverified, and cannot be undone", dim=True)
     if step.settled and step.settled.answer == "timed_out":
         yield Line("     no answer came in time", "yellow")
     elif step.ended and (outcome := task.outcome(step)) != "done":
@@ -96,7 +98,9 @@ def rules(scope: Iterable[Rule]) -> str:
 def keys(waiting: Approval | Plan) -> Iterator[Line]:
     """How to settle it in place."""
     yield Line("  y  yes" if isinstance(waiting, Plan) else "  y  yes, this once")
-    if isinstance(waiting, Approval) and not waiting.high_risk:
+    if isinstance(waiting, Approval) and waiting.unclassed:
+        yield Line(f"  reads, changes, sends or pays: yes, and class the tool so{_hint(waiting.unclassed)}")
+    elif isinstance(waiting, Approval) and not waiting.high_risk:
         yield Line(f"  t  yes, and for this task: {rules(waiting.task_scope)}")
         yield Line(f"  u  yes, and until a date: {rules(waiting.standing_scope)}")
     yield Line("  n  no. Or say what to do instead; Ctrl-C leaves it waiting")
@@ -110,7 +114,9 @@ def commands(task: Task, waiting: Waiting) -> Iterator[Line]:
         case Approval() | Plan():
             named = f"{task.id} --request {task.asked_at}"
             yield Line(f"  deskhand approve {named}")
-            if isinstance(waiting, Approval) and not waiting.high_risk:
+            if isinstance(waiting, Approval) and (call := waiting.unclassed):
+                yield Line(f"  deskhand approve {named} --class reads|changes|sends|pays{_hint(call)}")
+            elif isinstance(waiting, Approval) and not waiting.high_risk:
                 yield Line(f"  deskhand approve {named} --for-task     ({rules(waiting.task_scope)})")
                 yield Line(f"  deskhand approve {named} --until 30d    ({rules(waiting.standing_scope)})")
             yield Line(f"  deskhand deny {named}")
@@ -179,6 +185,10 @@ def _approval(task: Task, approval: Approval) -> Iterator[Line]:
             f"  It can be confirmed once only. After {local_time(approval.expires)} it is asked anew.",
             dim=True,
         )
+
+
+def _hint(call: Operate) -> str:
+    return f" (its server suggests {call.suggested})" if call.suggested else ""
 
 
 def _some(items: Sequence[str], most: int, total: int | None = None, dim: bool = False) -> Iterator[Line]:

@@ -13,6 +13,7 @@ from deskhand.cli.output import at_terminal, show, show_json
 from deskhand.cli.shared import AsJson, TaskId, at_desk, end_time
 from deskhand.core.bounds import Access
 from deskhand.core.checks import FORMS
+from deskhand.core.effects import Deed
 from deskhand.core.errors import WrongCall
 from deskhand.core.events import Mode
 from deskhand.desk import answers, runner, tasks
@@ -89,6 +90,7 @@ def approve(
     until: Annotated[
         str | None, typer.Option(help="Also allow the like until then: 30d, 2027-03-31.")
     ] = None,
+    deed: Annotated[Deed | None, typer.Option("--class", help="Also class a connector's tool.")] = None,
     request: Request = None,
     as_json: AsJson = False,
 ) -> None:
@@ -96,7 +98,7 @@ def approve(
     if for_task and until:
         raise WrongCall("Give --for-task or --until, not both.")
     end = end_time(until) if until else None
-    _go_on(task, lambda desk, log: answers.approve(desk, log, for_task=for_task, until=end), as_json, request)
+    _go_on(task, lambda desk, log: answers.approve(desk, log, for_task=for_task, until=end, deed=deed), as_json, request)
 
 
 @app.command()

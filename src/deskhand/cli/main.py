@@ -9,6 +9,7 @@ import typer
 from deskhand.cli import (
     audit,
     checkup,
+    connectors,
     conversation,
     experts,
     filing,
@@ -43,6 +44,7 @@ app.add_typer(experts.app, name="expert")
 app.add_typer(grants.app, name="grant")
 app.add_typer(memories.app, name="memory")
 app.add_typer(mail.app, name="mail")
+app.add_typer(connectors.app, name="mcp")
 app.add_typer(models.app, name="model")
 app.add_typer(packages.app, name="packages")
 app.add_typer(skills.app, name="skill")

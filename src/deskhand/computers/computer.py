@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Protocol
 
 from deskhand.core.browsing import FolderListing, NamedFile
+from deskhand.core.connectors import Connector, Survey
 from deskhand.core.differences import Difference, Texts
 from deskhand.core.effects import Place
 from deskhand.core.files import Deliverable, FileChange
@@ -60,6 +61,9 @@ class Computer(Protocol):
 
     async def lay_skill(self, source: Bundle | str) -> SkillFolder:
         """Copy a bundle to where tools can read it and not change it. A folder in the workspace stays put."""
+
+    async def survey(self, connector: Connector, *, contents: bool) -> Survey:
+        """Starts or reaches its server, which then stays until it is idle or the background is ended."""
 
     async def list_folders(self, path: str) -> FolderListing: ...
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from deskhand.core.browsing import FolderListing, NamedFile
+from deskhand.core.connectors import Connector, Survey
 from deskhand.core.differences import Difference, Texts
 from deskhand.core.effects import Place
 from deskhand.core.files import Deliverable, FileChange
@@ -111,6 +112,10 @@ class LocalComputer:
     async def lay_skill(self, source: Bundle | str) -> SkillFolder:
         return await asyncio.to_thread(lay, self._site, source)
 
+    async def survey(self, connector: Connector, *, contents: bool) -> Survey:
+        server = await (await self._steps.connections()).server(connector)
+        return await server.survey(contents=contents)
+
     async def list_folders(self, path: str) -> FolderListing:
         return await asyncio.to_thread(browsing.list_folders, self._site, path)
 
@@ -157,10 +162,13 @@ class LocalComputer:
         return Showing(self._site)
 
     async def in_background(self) -> set[int]:
-        return set(self._steps.commands.background)
+        connected = self._steps.connected
+        return {*self._steps.commands.background, *(connected.waiting() if connected else ())}
 
     async def end_background(self) -> None:
         await self._steps.commands.end_all()
+        if self._steps.connected:
+            await self._steps.connected.close()
 
     async def erase(self) -> None:
         await self.end_background()

@@ -73,6 +73,10 @@ class Operate:
     tool: str
     deed: Deed | None
     """None until the user has classed the tool."""
+    digest: str = ""
+    """Of the tool's definition, for which alone a class or an approval holds."""
+    suggested: Deed | None = None
+    """By the server's own hints, which decide nothing."""
     kind: Literal["operate"] = "operate"
 
     @property

@@ -5,7 +5,8 @@ from typing import Literal, get_args
 
 from deskhand.core.bounds import Access, Bounds
 from deskhand.core.delegation import Parent, Relay
-from deskhand.core.effects import Effect, Fetch
+from deskhand.core.connectors import Connector
+from deskhand.core.effects import Deed, Effect, Fetch
 from deskhand.core.experts import Expert
 from deskhand.core.files import Deliverable, FileChange, Kept
 from deskhand.core.memories import Owner, Scope
@@ -93,6 +94,13 @@ class Configured:
 @dataclass(frozen=True)
 class ToolsLoaded:
     tools: tuple[ToolSpec, ...]
+
+
+@dataclass(frozen=True)
+class ToolLeftOut:
+    """The model's provider refuses its definition."""
+
+    name: str
 
 
 @dataclass(frozen=True)
@@ -355,6 +363,26 @@ class RuleChanged:
 
 
 @dataclass(frozen=True)
+class ConnectorSaved:
+    """In the desk's list, as are the next two."""
+
+    connector: Connector
+
+
+@dataclass(frozen=True)
+class ConnectorRemoved:
+    name: str
+
+
+@dataclass(frozen=True)
+class ToolClassed:
+    connector: str
+    tool: str
+    digest: str
+    deed: Deed | None
+
+
+@dataclass(frozen=True)
 class SkillChanged:
     """In the desk's list."""
 
@@ -421,6 +449,7 @@ Event = (
     | Rebound
     | Configured
     | ToolsLoaded
+    | ToolLeftOut
     | MessageSent
     | ChecksStated
     | SkillLoaded
@@ -457,6 +486,9 @@ Event = (
     | Granted
     | Revoked
     | RuleChanged
+    | ConnectorSaved
+    | ConnectorRemoved
+    | ToolClassed
     | SkillChanged
     | ExpertSaved
     | ExpertRemoved

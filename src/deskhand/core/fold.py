@@ -124,8 +124,11 @@ def _apply_to_rest(task: Task, record: e.Record) -> None:
         case e.Configured(setup):
             task.setup = setup
         case e.ToolsLoaded(tools):
-            loaded = {spec.name: spec for spec in task.setup.tools + tools}
+            loaded = {spec.name: spec for spec in task.setup.tools + tools if spec.name not in task.left_out}
             task.setup = replace(task.setup, tools=tuple(loaded.values()))
+        case e.ToolLeftOut(name):
+            task.left_out.add(name)
+            task.setup = replace(task.setup, tools=tuple(t for t in task.setup.tools if t.name != name))
         case e.MessageSent(text) | e.ModelTold(text):
             task.conversation.unread.append(Unread(record.seq, text, isinstance(record.event, e.MessageSent)))
         case e.ChecksStated(checks, by):

@@ -4,10 +4,13 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from deskhand.core.checks import FileCheck
+from deskhand.core.codec import Json
+from deskhand.core.connectors import Connector
 from deskhand.core.effects import Effect, Fetch, Source
 from deskhand.core.files import Deliverable, FileChange, Kept, Tally
 from deskhand.core.messages import Image
 from deskhand.core.policy import Policy
+from deskhand.core.requests import Question
 
 
 @dataclass(frozen=True)
@@ -94,6 +97,17 @@ class AddPackages:
 
 
 @dataclass(frozen=True)
+class Consult:
+    """Call a tool of a connector. Its secrets are the computer's own to look up."""
+
+    connector: Connector
+    tool: str
+    arguments: Json
+    answer: str | None = None
+    """To the questions of the step's last report. An empty one declines."""
+
+
+@dataclass(frozen=True)
 class Attend:
     """Wait for, read or stop the background command that a step started."""
 
@@ -126,6 +140,7 @@ Action = (
     | SaveAttached
     | Shell
     | AddPackages
+    | Consult
     | Attend
     | Revert
     | ApplyHeld
@@ -177,6 +192,8 @@ class Report:
     """Files that were read-only to a command, because undo could not have brought them back."""
     running: bool = False
     """The command goes on in the background."""
+    questions: tuple[Question, ...] = ()
+    """A connector wants these answered before it goes on."""
 
 
 @dataclass(frozen=True)

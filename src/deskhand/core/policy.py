@@ -146,7 +146,9 @@ class Policy:
             case "changes":
                 what = "a change through a connector"
             case None:
-                what = "a connector's tool that is not classed yet"
+                # A grant was given for some definition of the tool, and this may be another.
+                default = self._default("a connector's tool that is not classed yet")
+                return replace(self, grants=())._by_rules("connector", [call.name], None, default)
         return self._by_rules("connector", [call.name], None, self._default(what))
 
     def _at_high_risk(self, subject: Subject, name: str, reason: str) -> Decision:

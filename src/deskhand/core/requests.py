@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from deskhand.core.effects import Effect
+from deskhand.core.effects import Effect, Operate
 from deskhand.core.rules import Rule
 
 
@@ -23,6 +23,10 @@ class Approval:
     @property
     def high_risk(self) -> bool:
         return self.expires is not None
+
+    @property
+    def unclassed(self) -> Operate | None:
+        return next((each for each in self.effects if isinstance(each, Operate) and not each.deed), None)
 
 
 @dataclass(frozen=True)
@@ -56,3 +60,15 @@ class Interrupted:
 
 Waiting = Approval | Questions | Plan | Interrupted
 Answer = Literal["approved", "denied", "answered", "left_to_agent", "timed_out"]
+LEFT_OPEN = "(you decide)"
+
+
+def one_by_one(questions: tuple[Question, ...], text: str) -> list[str]:
+    """The answers that `text` spells out. There are none in free text."""
+    rest, found = f"\n{text}", []
+    for question in reversed(questions):
+        rest, named, given = rest.rpartition(f"\n{question.question} → ")
+        if not named:
+            return []
+        found.append("" if given == LEFT_OPEN else given)
+    return [] if rest else found[::-1]

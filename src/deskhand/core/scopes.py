@@ -53,6 +53,8 @@ def _rules(effect: Effect, standing: bool) -> list[Rule]:
             return [Rule("allow", "path", _neighbours(place), "write")]
         case Reach(host) | Fetch(host=host):
             return [Rule("allow", "host", literal(host))]
+        case Operate(deed=None):
+            return []
         case Operate(name=name):
             return [Rule("allow", "connector", literal(name))]
         case Install(name=name):

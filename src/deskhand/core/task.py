@@ -7,6 +7,7 @@ from deskhand.core.bounds import Access, Bounds
 from deskhand.core.conversation import Conversation
 from deskhand.core.delegation import Parent, Relay
 from deskhand.core.effects import Fetch
+from deskhand.core.effects import Operate
 from deskhand.core.events import (
     Actor,
     Binding,
@@ -98,6 +99,12 @@ class Step:
         return (self.held.files if self.held else ()) + (self.ended.files if self.ended else ())
 
     @property
+    def lasting(self) -> str:
+        """What it may have changed through a connector, which nothing verifies or undoes."""
+        effects = self.started.effects if self.started else ()
+        return next((each.name for each in effects if isinstance(each, Operate) and each.deed != "reads"), "")
+
+    @property
     def undoes_from(self) -> int | None:
         """For an undo, the first step that it takes back."""
         return self.call.arguments.get("before") if self.by.kind == "user" else None
@@ -176,6 +183,8 @@ class Task:
     deliverables: dict[str, Deliverable] = field(default_factory=dict)
     withdrawn: dict[str, Deliverable] = field(default_factory=dict)
     """Deliverables that were deleted, and count again if they come back."""
+    left_out: set[str] = field(default_factory=set)
+    """Tools that the model's provider refuses."""
     warnings: list[str] = field(default_factory=list)
     background: set[int] = field(default_factory=set)
     tally: Tally = field(default_factory=Tally)

@@ -5,8 +5,9 @@ import time
 from collections.abc import Sequence
 
 from deskhand.core import events as e
+from deskhand.core.effects import Deed
 from deskhand.core.errors import NotFound, WrongCall
-from deskhand.core.requests import Approval, Plan, Questions, Waiting
+from deskhand.core.requests import LEFT_OPEN, Approval, Plan, Questions, Waiting
 from deskhand.core.rules import Grant
 from deskhand.core.task import Step, Task
 from deskhand.desk.desk import Desk
@@ -14,7 +15,6 @@ from deskhand.desk.tasks import accepted, in_mode, refuse_child
 from deskhand.store.tasklog import TaskLog
 
 LATE = "My answer to your earlier question:\n"
-_LEFT = "(you decide)"
 _HOW = {
     "approval": "an approval: use `approve` or `deny`",
     "plan": "a yes to its plan: use `approve` or `deny`",
@@ -37,12 +37,15 @@ def expect_question(log: TaskLog, request: int | None) -> None:
 
 
 async def approve(
-    desk: Desk, log: TaskLog, *, for_task: bool = False, until: float | None = None
+    desk: Desk, log: TaskLog, *, for_task: bool = False, until: float | None = None, deed: Deed | None = None
 ) -> Grant | None:
+    """`deed` also classes the connector's tool that it asks for."""
     task, request = log.task, log.task.waiting
     if not isinstance(request, Approval | Plan):
         raise _not_waiting(task)
     grant = _grant(task, request, until) if for_task or until is not None else None
+    if deed:
+        await desk.connectors.record(_classed(request, deed), by=desk.user)
     events: list[e.Event] = [e.Settled(request.step, "approved")]
     if isinstance(request, Plan):
         events.append(e.Configured(await in_mode(desk, task, "agent")))
@@ -91,17 +94,6 @@ def missed_question(task: Task) -> Questions | None:
     return None
 
 
-def one_by_one(request: Questions, text: str) -> list[str]:
-    """The answers that `text` spells out. There are none in free text."""
-    rest, found = f"\n{text}", []
-    for question in reversed(request.questions):
-        rest, named, given = rest.rpartition(f"\n{question.question} → ")
-        if not named:
-            return []
-        found.append("" if given == _LEFT else given)
-    return [] if rest else found[::-1]
-
-
 async def revoke(desk: Desk, grant_id: str) -> None:
     if all(grant.id != grant_id for grant in await desk.grants.current()):
         raise NotFound(f"There is no grant {grant_id}. `deskhand grant list` shows them.")
@@ -118,11 +110,19 @@ async def _settle(desk: Desk, log: TaskLog, request: Waiting, events: list[e.Eve
     await log.decide(choose, actor=desk.user, durable=True)
 
 
+def _classed(request: Approval | Plan, deed: Deed) -> e.ToolClassed:
+    if not (call := isinstance(request, Approval) and request.unclassed):
+        raise WrongCall("Only a connector's tool that has no class yet can be classed with its approval.")
+    return e.ToolClassed(call.connector, call.tool, call.digest, deed)
+
+
 def _grant(task: Task, request: Approval | Plan, until: float | None) -> Grant:
     if isinstance(request, Plan) or request.high_risk:
         raise WrongCall(
             "A plan or a high-risk confirmation can only be approved once. Approve it without a grant."
         )
+    if request.unclassed:
+        raise WrongCall("A connector's tool asks until it has a class. Approve it once, or with --class.")
     if until is None:
         return Grant(secrets.token_hex(4), request.task_scope, task=task.id, answers=request.asked_by)
     if until <= time.time():
@@ -141,7 +141,7 @@ def _spelled_out(request: Questions, answers: Sequence[str]) -> str:
     for question, text in zip(request.questions, answers, strict=True):
         numbered = {str(n): option for n, option in enumerate(question.options, 1)}
         chosen = text if text in question.options else numbered.get(text.strip(), text)
-        lines.append(f"{question.question} → {chosen.strip() or _LEFT}")
+        lines.append(f"{question.question} → {chosen.strip() or LEFT_OPEN}")
     return "\n".join(lines)
 
 

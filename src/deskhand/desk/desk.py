@@ -28,6 +28,7 @@ from deskhand.settings.folders import Folders
 from deskhand.skills.library import Library
 from deskhand.store.bell import Bell
 from deskhand.store.catalog import Catalog
+from deskhand.store.connectors import Connectors
 from deskhand.store.experts import Experts
 from deskhand.store.grants import Grants
 from deskhand.store.journal import Journal
@@ -38,6 +39,7 @@ from deskhand.store.tasklog import TaskLog
 from deskhand.tools.builtin import TOOLS
 from deskhand.tools.delegation import Staff
 from deskhand.tools.memory import Past
+from deskhand.tools.connectors import Connected
 from deskhand.tools.skills import Skills
 from deskhand.tools.web import Web
 
@@ -57,6 +59,7 @@ class Desk:
         self.experts = Experts(self.journal)
         self.memories = Memories(self.journal)
         self.outbox = Outbox(self.journal)
+        self.connectors = Connectors(self.journal, self.folders)
         self.models = Models(self.settings, self.folders)
         self.policies = Policies(self.folders, self.grants)
         self._computers: dict[str, Computer] = {}
@@ -85,6 +88,7 @@ class Desk:
         """Let go of an idle task's computer, unless a background command keeps it."""
         if (computer := self._computers.get(task_id)) and not await computer.in_background():
             self._computers.pop(task_id, None)
+            await computer.end_background()
 
     async def open(self, task: str) -> TaskLog:
         return await TaskLog.load(self.journal, self.bell, await self.find(task))
@@ -137,7 +141,7 @@ class Desk:
         )
         eyes, policy = Eyes(task, computer, services), partial(self.policies.of, task)
         hide, withheld = self.models.keys.hide, TOOLS.keys() - skills.tools.keys()
-        gate = Gate(log, Admission(eyes, skills.tools, policy, settings.limits, hide, withheld))
+        gate = Gate(log, Admission(eyes, tools, policy, settings.limits, hide, withheld))
         others = (settings.fallback_model, settings.compaction_model)
         fallback, summariser = (resolve(spec, settings) if spec else None for spec in others)
         return Agent(

@@ -10,6 +10,7 @@ from typing import Literal
 
 from deskhand.core.errors import DeskhandError
 from deskhand.core.wording import counted
+from deskhand.desk import connectors
 from deskhand.desk.desk import Desk
 from deskhand.documents import libreoffice, ocr
 from deskhand.documents.fonts import chinese_font
@@ -63,8 +64,22 @@ async def examine() -> list[Finding]:
                 findings.append(
                     Finding(part, "limited" if isinstance(error, NoModel) else "broken", str(error))
                 )
+        findings += await _connectors(desk)
         findings.append(Finding("keys", "ok", f"Kept in {await asyncio.to_thread(Keys(desk.folders).where)}"))
     return findings
+
+
+async def _connectors(desk: Desk) -> list[Finding]:
+    try:
+        tried = await asyncio.gather(*(connectors.check(desk, name) for name in await desk.connectors.usable(None)))
+    except (DeskhandError, OSError) as error:
+        return [Finding("connector", "broken", str(error))]
+    return [
+        Finding("connector", "limited", f"{each.name}: {each.problem}")
+        if each.problem
+        else Finding("connector", "ok", f"{each.name}, {counted(len(each.tools), 'tool')}")
+        for each in tried
+    ]
 
 
 async def _sandbox() -> tuple[Status, str]:

@@ -14,6 +14,7 @@ from deskhand.core.requests import Plan
 from deskhand.core.task import Task
 from deskhand.core.wording import listed
 from deskhand.desk import snapshots
+from deskhand.desk import connectors
 from deskhand.desk.desk import Desk
 from deskhand.desk.memory_prompt import refresh_memory
 from deskhand.desk.team.leading import Lead
@@ -122,6 +123,7 @@ async def _take_up(desk: Desk, log: TaskLog, agent: Agent) -> None:
     if missing := await asyncio.to_thread(desk.models.missing_key, (task.turn or task.setup).model):
         raise DeskhandError(f"{missing} Task {task.id} stays pending: `deskhand resume {task.id}` goes on.")
     await refresh_memory(desk, log)
+    notices = [] if task.turn or task.ending else await connectors.notices(desk, task.setup)
     ended = sorted(task.background - await agent.computer.in_background())
 
     def events(task: Task) -> list[e.Event]:
@@ -133,6 +135,7 @@ async def _take_up(desk: Desk, log: TaskLog, agent: Agent) -> None:
         else:
             now = datetime.now().astimezone()
             found += [e.TurnStarted(task.setup.model), e.ModelTold(f"It is {now:%A %Y-%m-%d %H:%M %z}.")]
+            found += notices
         if ended:
             found += [e.BackgroundChanged(step, running=False) for step in ended]
             found.append(e.ModelTold(f"These background commands were ended meanwhile: {listed(ended)}."))

@@ -180,7 +180,10 @@ def approves(step: Step, needed: Approval) -> bool:
     given = step.request
     if not (isinstance(given, Approval) and step.settled and step.settled.answer == "approved"):
         return False
-    if given.effects != needed.effects or given.preview != needed.preview:
+    effects = needed.effects
+    if given.unclassed:  # The yes may have come with a class.
+        effects = tuple(replace(each, deed=None) if isinstance(each, Operate) else each for each in effects)
+    if given.effects != effects or given.preview != needed.preview:
         return False
     return time.time() < given.expires if given.expires else not needed.high_risk
 

@@ -11,6 +11,7 @@ from deskhand.core.errors import DeskhandError
 
 T = TypeVar("T", bound=BaseModel)
 
+WHY = {"type": "string", "description": "A short reason, for the user"}
 _KEPT = ("type", "description", "enum", "required")
 
 
@@ -20,7 +21,7 @@ def schema_of(arguments: type[BaseModel], *, why: bool) -> Json:
     schema = _slim(full, full.get("$defs", {}))
     schema.pop("description", None)
     if why:
-        schema["properties"]["why"] = {"type": "string", "description": "A short reason, for the user"}
+        schema["properties"]["why"] = WHY
     return schema
 
 

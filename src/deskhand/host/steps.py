@@ -8,7 +8,8 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import assert_never
+from importlib import import_module
+from typing import TYPE_CHECKING, assert_never
 
 from deskhand.core import orders
 from deskhand.core.effects import Write
@@ -27,6 +28,9 @@ from deskhand.host.permit import Permit
 from deskhand.host.site import Site
 from deskhand.host.undoing import History
 
+if TYPE_CHECKING:
+    from deskhand.host.connectors.calling import Connections
+
 _PATIENCE_SECONDS = 120
 
 
@@ -34,6 +38,13 @@ class Steps:
     def __init__(self, site: Site) -> None:
         self.site = site
         self.commands = Commands(site)
+        self.connected: Connections | None = None
+
+    async def connections(self) -> "Connections":
+        # The SDK takes a second to import, in which other tasks would stand still.
+        calling = await asyncio.to_thread(import_module, "deskhand.host.connectors.calling")
+        self.connected = self.connected or calling.Connections(self.site)
+        return self.connected
 
     @cached_property
     def _checkpoints(self) -> Checkpoints:
@@ -81,6 +92,8 @@ class Steps:
                     from deskhand.host.environments.installing import install
 
                     return await install(permit, action, halt)
+                case orders.Consult():
+                    return await (await self.connections()).consult(order, action, halt)
                 case orders.Attend():
                     return await self.commands.attend(action, halt)
                 case orders.Revert(steps):

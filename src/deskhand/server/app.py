@@ -13,6 +13,7 @@ from deskhand.server.guard import Guard
 from deskhand.server.pages import Pages
 from deskhand.server.routes import (
     catalog,
+    connectors,
     context,
     conversation,
     examples,

@@ -29,6 +29,9 @@ class Folders:
         """Holds the server's URL while it runs."""
         return self.data / "run" / "server"
 
+    def connector(self, name: str) -> Path:
+        return self.data / "connectors" / name
+
     def create(self) -> None:
         for folder in (self.config, self.data):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)

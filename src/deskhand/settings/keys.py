@@ -42,6 +42,9 @@ class Keys:
         saved = self._read()
         return None if name not in saved else "file" if saved[name] else "keyring"
 
+    def names(self) -> list[str]:
+        return list(self._read())
+
     def hide(self, text: str) -> str:
         """Without the keys that this process knows, so that they reach neither the record nor a model."""
         with suppress(DeskhandError):  # Whoever needs a key says what is wrong with the file.

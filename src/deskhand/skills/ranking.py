@@ -1,11 +1,12 @@
-"""Which skills suit a few words, in any language."""
+"""Which skills or tools suit a few words, in any language."""
 
 import math
 import re
 import unicodedata
 from collections.abc import Sequence
+from typing import Protocol, TypeVar
 
-from deskhand.skills.skill import Skill, skill_name
+from deskhand.skills.skill import skill_name
 
 # Chinese and Japanese put no spaces between words, so pairs of characters stand in for them.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
@@ -15,7 +16,18 @@ _EMPTY = frozenset(("a", "an", "and", "for", "in", "of", "or", "the", "to", "use
 _NAME_WEIGHT = 3
 
 
-def ranked(skills: Sequence[Skill], words: str) -> list[Skill]:
+class Described(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def description(self) -> str: ...
+
+
+T = TypeVar("T", bound=Described)
+
+
+def ranked(skills: Sequence[T], words: str) -> list[T]:
     wanted = _terms(words[:500], singles=False)
     texts = [(_terms(skill.name) & wanted, _terms(skill.description) & wanted) for skill in skills]
     counts = {term: sum(term in name or term in about for name, about in texts) for term in wanted}
@@ -40,7 +52,7 @@ def _terms(text: str, *, singles: bool = True) -> set[str]:
     return terms
 
 
-def _spelled_like(skills: Sequence[Skill], name: str) -> list[Skill]:
+def _spelled_like(skills: Sequence[T], name: str) -> list[T]:
     from difflib import get_close_matches
 
     by_name = {skill.name: skill for skill in skills}

@@ -1,5 +1,6 @@
 """The connectors and the classes of their tools, in the desk's list, and what each was last seen to offer."""
 
+import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -10,6 +11,7 @@ from deskhand.core.connectors import Connector, Offered, Survey
 from deskhand.core.effects import Deed
 from deskhand.core.errors import NotFound
 from deskhand.core.events import Actor, ConnectorRemoved, ConnectorSaved, Record, ToolClassed
+from deskhand.core.experts import Only, among
 from deskhand.settings.folders import Folders
 from deskhand.store.desk_list import DeskState
 from deskhand.store.journal import DESK, Journal
@@ -38,10 +40,14 @@ class Connectors(DeskState):
     def __init__(self, journal: Journal, folders: Folders) -> None:
         super().__init__(journal)
         self._folders = folders
+        self._noting = threading.Lock()
         self._saved: dict[str, Known] = {}
 
     async def all(self) -> dict[str, Known]:
         return await self._read(lambda: dict(self._saved))
+
+    async def usable(self, only: Only) -> dict[str, Known]:
+        return {name: each for name, each in (await self.all()).items() if each.connector.enabled and among(only, name)}
 
     async def named(self, name: str) -> Known:
         if not (known := (await self.all()).get(name)):
@@ -61,7 +67,8 @@ class Connectors(DeskState):
         if survey.problem:
             survey = replace(self.seen(name).survey, problem=survey.problem, wants_sign_in=survey.wants_sign_in)
         (folder := self._folders.connector(name)).mkdir(mode=0o700, parents=True, exist_ok=True)
-        save(folder / "seen.json", canonical(Seen(replace(survey, contents=""), time.time())), durable=False)
+        with self._noting:
+            save(folder / "seen.json", canonical(Seen(replace(survey, contents=""), time.time())), durable=False)
 
     def _apply(self, record: Record) -> None:
         match record.event:

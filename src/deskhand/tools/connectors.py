@@ -16,7 +16,7 @@ from deskhand.core.connectors import Offered, Survey, call_name, connector_in
 from deskhand.core.effects import Effect, Operate
 from deskhand.core.errors import DeskhandError
 from deskhand.core.events import Asked, Event, ToolsLoaded, UserTold
-from deskhand.core.experts import Only, among
+from deskhand.core.experts import Only
 from deskhand.core.messages import ToolSpec
 from deskhand.core.orders import Consult
 from deskhand.core.requests import Questions
@@ -46,8 +46,7 @@ class Connected(Mapping[str, type[Tool]]):
     _made: dict[tuple[str, bool], type[Tool]] = field(default_factory=dict)
 
     async def refresh(self) -> Self:
-        everyone = (await self.store.all()).items()
-        self.known = {name: each for name, each in everyone if each.connector.enabled and among(self.only, name)}
+        self.known = await self.store.usable(self.only)
         return self
 
     async def survey(self, name: str, *, contents: bool = False) -> tuple[Known, Survey]:
@@ -85,11 +84,12 @@ class Connected(Mapping[str, type[Tool]]):
     def __len__(self) -> int:
         return len(self.builtin)
 
-    def listing(self) -> str:
-        """In the user's words only: nothing that a server says enters the system prompt."""
-        connectors = (known.connector for known in self.known.values())
-        names = [each.name + (f" ({each.description})" if each.description else "") for each in connectors]
-        return f"Connectors: {', '.join(names)}." if names else ""
+
+def listing(known: Mapping[str, Known]) -> str:
+    """In the user's words only: nothing that a server says enters the system prompt."""
+    connectors = (each.connector for each in known.values())
+    names = [each.name + (f" ({each.description})" if each.description else "") for each in connectors]
+    return f"Connectors: {', '.join(names)}." if names else ""
 
 
 class LoadConnector(Tool):

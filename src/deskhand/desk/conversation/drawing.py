@@ -21,7 +21,7 @@ from deskhand.core.files import Deliverable, in_brief
 from deskhand.core.messages import Usage
 from deskhand.core.requests import Approval, Interrupted, Plan, Questions
 from deskhand.core.task import Step, Task
-from deskhand.desk.answers import one_by_one
+from deskhand.core.requests import one_by_one
 from deskhand.desk.conversation import cards as c
 from deskhand.desk.conversation.layout import Layout
 from deskhand.desk.conversation.slots import Asking, Checked, Delivery, Slot, Spent, Stretch
@@ -84,8 +84,8 @@ class Drawing:
         match asking.request:
             case Approval() as approval:
                 return self._approval(slot, approval, asking)
-            case Questions(questions=questions, deadline=deadline) as request:
-                answers: Sequence[str | None] = one_by_one(request, settled.text if settled else "")
+            case Questions(questions=questions, deadline=deadline):
+                answers: Sequence[str | None] = one_by_one(questions, settled.text if settled else "")
                 asked = [
                     c.AskedQuestion(each.question, each.options, answer)
                     for each, answer in zip(questions, answers or [None] * len(questions), strict=True)

@@ -40,7 +40,7 @@ class Connections:
     def __init__(self, site: Site) -> None:
         self._site = site
         self._servers: dict[str, Server] = {}
-        self.suspended: dict[int, _Suspended] = {}
+        self._suspended: dict[int, _Suspended] = {}
         """By step, the calls whose server waits for the user."""
 
     async def server(self, connector: Connector) -> Server:
@@ -52,8 +52,11 @@ class Connections:
             await old.close()
         return server
 
+    def waiting(self) -> list[int]:
+        return [step for step, each in self._suspended.items() if not each.call.report.done()]
+
     async def close(self) -> None:
-        servers, self._servers, self.suspended = self._servers, {}, {}
+        servers, self._servers, self._suspended = self._servers, {}, {}
         await asyncio.gather(*(server.close() for server in servers.values()))
 
     async def consult(self, order: Order, action: Consult, halt: asyncio.Event) -> Report:
@@ -77,14 +80,14 @@ class Connections:
             call, owed = server.call(tool, action.arguments), list(dialogue.answered)
         match await _next(call, owed, halt):
             case _Suspended() as suspended:
-                self.suspended[order.step] = suspended
+                self._suspended[order.step] = suspended
                 return self._ask(order.step, dialogue, suspended.form, _heading(allowed))
             case report:
                 return _concluded(report, allowed, server)
 
     def _resumed(self, step: int, dialogue: Dialogue) -> Call | None:
         """The call that waits for this answer, unless it has failed meanwhile."""
-        if not (waiting := self.suspended.pop(step, None)):
+        if not (waiting := self._suspended.pop(step, None)):
             return None
         report = waiting.call.report
         if report.done():

@@ -38,7 +38,7 @@ def with_needs(connector: Connector, cwd: str) -> Connector:
     env, hosts = _registry(os.path.basename(program))
     env |= {each: os.path.realpath(os.environ[each]) for each in _CERTIFICATES if each in os.environ}
     paths = [path for each in programs for path in _installation(each)]
-    paths += [_project(path) for path in (*(a.rpartition("=")[2] for a in arguments), *env.values()) if _exists(path)]
+    paths += [_project(path) for path in (*(a.rpartition("=")[2] for a in arguments), *(env | connector.env).values()) if _exists(path)]
     return replace(
         connector,
         env=env | connector.env,

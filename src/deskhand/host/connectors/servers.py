@@ -47,12 +47,15 @@ class Server:
         self._calls: list[Call] = []
         self._turn = asyncio.Lock()
         self._hung: tuple[float, Survey] = (0, Survey())
+        self._last = Survey()
         self._idle: asyncio.Task[None] | None = None
 
     async def survey(self, *, contents: bool) -> Survey:
         async with self._turn:
             if time.monotonic() < self._hung[0]:
                 return self._hung[1]
+            if any(call.asking for call in self._calls):  # A simple server hears nothing but the answer then.
+                return self._last
             was_open = self._client is not None
             if (found := await self._survey(contents)).problem and was_open:
                 self.restarted = True
@@ -112,7 +115,8 @@ class Server:
                 self._hung = (time.monotonic() + RETRY_SECONDS, failed)
             return failed
         self.tools = {tool.name: tool for tool in found.tools}
-        return replace(found, contents=self._link.hide(found.contents))
+        self._last = replace(found, contents=self._link.hide(found.contents))
+        return self._last
 
     async def _request(self, tool: Offered, arguments: Json) -> Report:
         link, name = self._link, self.connector.name

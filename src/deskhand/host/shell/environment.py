@@ -73,7 +73,7 @@ def sandboxed_environment(scratch: str, proxy_port: int | None, additions: Addit
 
 
 def unsandboxed_environment(*, own_python: bool = False, additions: Additions = NOTHING) -> dict[str, str]:
-    env = {name: value for name, value in os.environ.items() if not _looks_secret(name, value)}
+    env = {name: value for name, value in os.environ.items() if not looks_secret(name, value)}
     if first := (*additions.programs, *([python_folder()] if own_python else [])):
         env["PATH"] = os.pathsep.join((*first, env.get("PATH", os.defpath)))
         env |= _for_charts(env.get("PYTHONPATH"))
@@ -94,5 +94,5 @@ def _user_fonts() -> dict[str, str]:
     return {"FONT_FOLDERS": ":".join(folders), "XDG_DATA_DIRS": ":".join(data)}
 
 
-def _looks_secret(name: str, value: str) -> bool:
+def looks_secret(name: str, value: str) -> bool:
     return bool(re.search(_SECRET_NAME, name) or re.search(_SECRET_VALUE, value))

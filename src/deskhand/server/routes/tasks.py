@@ -7,6 +7,7 @@ from fastapi import APIRouter
 from pydantic import AwareDatetime, Field
 
 from deskhand.core.bounds import Access
+from deskhand.core.effects import Deed
 from deskhand.core.events import Mode
 from deskhand.desk import answers, runner, snapshots, tasks
 from deskhand.desk.service import Service
@@ -55,6 +56,8 @@ class Settling(Body):
 class Approving(Settling):
     for_task: bool = False
     until: AwareDatetime | None = None
+    deed: Deed | None = None
+    """Also classes the connector's tool that it asks for."""
 
 
 class Denying(Settling):
@@ -126,7 +129,7 @@ async def resume(service: TheService, log: Log, body: Resumption) -> Task:
 async def approve(service: TheService, log: Log, body: Approving) -> Task:
     answers.expect(log.task, body.request)
     until = body.until.timestamp() if body.until else None
-    await answers.approve(service.desk, log, for_task=body.for_task, until=until)
+    await answers.approve(service.desk, log, for_task=body.for_task, until=until, deed=body.deed)
     return await _going_on(service, log)
 
 
