@@ -23,7 +23,9 @@ async def leave_out(error: ModelError, tools: tuple[ToolSpec, ...], ask: Ask) ->
         spec = await _by_halves(suspects, ask)
     if not spec:
         return []
-    told = f"The tool {spec.name} is left out of this task, since the model's provider refuses its definition."
+    told = (
+        f"The tool {spec.name} is left out of this task, since the model's provider refuses its definition."
+    )
     return [ToolLeftOut(spec.name), UserTold(told), ModelTold(told)]
 
 

@@ -26,7 +26,13 @@ Writes = Annotated[
 ]
 Hosts = Annotated[list[str] | None, typer.Option("--host", metavar="HOST", help="It may reach this.")]
 
-_HEALTH = {"ok": "works", "untried": "not tried yet", "sign_in": "wants a sign-in", "down": "down", "off": "off"}
+_HEALTH = {
+    "ok": "works",
+    "untried": "not tried yet",
+    "sign_in": "wants a sign-in",
+    "down": "down",
+    "off": "off",
+}
 _LARGEST_FILE = 5_000_000
 
 
@@ -42,7 +48,9 @@ def add(
         list[str] | None,
         typer.Option(metavar="NAME", help="Kept in the key store. Taken from the environment, or asked for."),
     ] = None,
-    header: Annotated[list[str] | None, typer.Option(metavar="'NAME: VALUE'", help="Sent to the URL.")] = None,
+    header: Annotated[
+        list[str] | None, typer.Option(metavar="'NAME: VALUE'", help="Sent to the URL.")
+    ] = None,
     client_id: Annotated[
         str, typer.Option(metavar="ID", help="A registered OAuth client. Its secret is CLIENT_SECRET.")
     ] = "",
@@ -80,7 +88,9 @@ def add(
 
 
 @app.command("import")
-def import_(file: Annotated[Path, typer.Argument(help="JSON with `mcpServers`, or - for standard input.")]) -> None:
+def import_(
+    file: Annotated[Path, typer.Argument(help="JSON with `mcpServers`, or - for standard input.")],
+) -> None:
     """Add the servers of another MCP client. None is started, and each local one gets the sandbox."""
     with sys.stdin.buffer if str(file) == "-" else file.open("rb") as source:
         if len(data := source.read(_LARGEST_FILE + 1)) > _LARGEST_FILE:
@@ -127,7 +137,9 @@ def allow(name: Name, read: Reads = None, write: Writes = None, host: Hosts = No
 
     async def work(desk: Desk) -> ConnectorView:
         old = await connectors.show(desk, name)
-        reads, writes = ([*filter(os.path.exists, a), *(b or ())] for a, b in ((old.reads, read), (old.writes, write)))
+        reads, writes = (
+            [*filter(os.path.exists, a), *(b or ())] for a, b in ((old.reads, read), (old.writes, write))
+        )
         await connectors.set_bounds(desk, name, reads, writes, [*old.hosts, *(host or ())], os.getcwd())
         return await connectors.check(desk, name)
 
@@ -151,10 +163,18 @@ def class_(
         offered = (await connectors.show(desk, name)).tools
         by_name = {key: tool for tool in offered for key in (tool.called, tool.name)}
         if absent := [each for each in tools or () if each not in by_name]:
-            raise NotFound(f"The connector {name} has no tool {absent[0]}. `deskhand mcp show {name}` lists them.")
-        chosen = [by_name[each] for each in tools or ()] or [t for t in offered if not t.deed or deed == "none"]
+            raise NotFound(
+                f"The connector {name} has no tool {absent[0]}. `deskhand mcp show {name}` lists them."
+            )
+        chosen = [by_name[each] for each in tools or ()] or [
+            t for t in offered if not t.deed or deed == "none"
+        ]
         classes = [
-            (tool.name, tool.digest, tool.suggested if deed == "suggested" else None if deed == "none" else deed)
+            (
+                tool.name,
+                tool.digest,
+                tool.suggested if deed == "suggested" else None if deed == "none" else deed,
+            )
             for tool in chosen
         ]
         await connectors.set_classes(desk, name, classes)
@@ -217,13 +237,20 @@ def _print(found: ConnectorView, as_json: bool, *, tools: bool = False) -> None:
         return show_json(found)
     show(*_summary(found), *(_tools(found) if tools else ()))
     if any(not tool.deed for tool in found.tools):
-        show(Line(f"A tool asks each time until you class it: `deskhand mcp class {found.name} --help`.", dim=True))
+        show(
+            Line(
+                f"A tool asks each time until you class it: `deskhand mcp class {found.name} --help`.",
+                dim=True,
+            )
+        )
     return None
 
 
 def _state(found: ConnectorView) -> Iterator[Line]:
     unclassed = sum(not tool.deed for tool in found.tools)
-    tools = f", {counted(len(found.tools), 'tool')}" * bool(found.tools) + f", {unclassed} not classed" * bool(unclassed)
+    tools = f", {counted(len(found.tools), 'tool')}" * bool(
+        found.tools
+    ) + f", {unclassed} not classed" * bool(unclassed)
     yield Line(f"{found.name}: {_HEALTH[found.health]}{tools}", bold=True)
     yield Line(f"  {found.url or found.command}", dim=True)
     yield from [Line(f"  {found.problem}", "yellow")] if found.problem else []
@@ -231,7 +258,12 @@ def _state(found: ConnectorView) -> Iterator[Line]:
 
 def _summary(found: ConnectorView) -> Iterator[Line]:
     yield from _state(found)
-    bounds = {"may read": found.reads, "may change": found.writes, "may reach": found.hosts, "secrets": found.secrets}
+    bounds = {
+        "may read": found.reads,
+        "may change": found.writes,
+        "may reach": found.hosts,
+        "secrets": found.secrets,
+    }
     yield from (Line(f"  {label}: {', '.join(names)}") for label, names in bounds.items() if names)
     yield from [Line("  Unsandboxed, it can do all that you can.", "red")] if found.unsandboxed else []
     yield from (Line(f"  Left out: {name}, since {why}.", "yellow") for name, why in found.left_out.items())
@@ -239,7 +271,9 @@ def _summary(found: ConnectorView) -> Iterator[Line]:
 
 def _tools(found: ConnectorView) -> Iterator[Line]:
     for tool in found.tools:
-        notes = ["definition changed"] * tool.changed + [f"suggested: {tool.suggested}"] * bool(tool.suggested)
+        notes = ["definition changed"] * tool.changed + [f"suggested: {tool.suggested}"] * bool(
+            tool.suggested
+        )
         remark = f" ({'; '.join(notes)})" if notes and not tool.deed else ""
         yield Line(f"  {tool.deed or 'asks':<8} {one_line(tool.name)}{remark}")
         yield from [Line(f"           {one_line(tool.description)}", dim=True)] if tool.description else []

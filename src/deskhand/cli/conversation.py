@@ -98,7 +98,12 @@ def approve(
     if for_task and until:
         raise WrongCall("Give --for-task or --until, not both.")
     end = end_time(until) if until else None
-    _go_on(task, lambda desk, log: answers.approve(desk, log, for_task=for_task, until=end, deed=deed), as_json, request)
+    _go_on(
+        task,
+        lambda desk, log: answers.approve(desk, log, for_task=for_task, until=end, deed=deed),
+        as_json,
+        request,
+    )
 
 
 @app.command()

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from deskhand.core.bounds import Access, Bounds
-from deskhand.core.delegation import Parent, Relay
 from deskhand.core.connectors import Connector
+from deskhand.core.delegation import Parent, Relay
 from deskhand.core.effects import Deed, Effect, Fetch
 from deskhand.core.experts import Expert
 from deskhand.core.files import Deliverable, FileChange, Kept

@@ -6,8 +6,7 @@ from typing import Literal
 from deskhand.core.bounds import Access, Bounds
 from deskhand.core.conversation import Conversation
 from deskhand.core.delegation import Parent, Relay
-from deskhand.core.effects import Fetch
-from deskhand.core.effects import Operate
+from deskhand.core.effects import Fetch, Operate
 from deskhand.core.events import (
     Actor,
     Binding,

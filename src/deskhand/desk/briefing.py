@@ -6,6 +6,7 @@ from deskhand.agent.prompting import as_expert, system_prompt
 from deskhand.core.events import Setup
 from deskhand.desk.desk import Desk
 from deskhand.desk.memory_prompt import memory_prompt
+from deskhand.tools import connectors
 
 
 async def briefed(desk: Desk, task_id: str, workspace: str, setup: Setup) -> Setup:
@@ -17,6 +18,8 @@ async def briefed(desk: Desk, task_id: str, workspace: str, setup: Setup) -> Set
     # Chat has no skills to bring it a tool.
     offered = (tool for tool in skills.tools.values() if tool.offered or mode == "chat")
     tools = tuple(tool.spec() for tool in offered if mode in tool.modes)
-    setup = replace(setup, memory=await memory_prompt(desk, workspace, setup))
+    connected = "" if mode == "chat" else connectors.listing(await desk.connectors.usable(expert.connectors))
+    tools += (connectors.LoadConnector.spec(),) if connected else ()
+    setup = replace(setup, connectors=connected, memory=await memory_prompt(desk, workspace, setup))
     prompt = as_expert(system_prompt(mode, workspace, abilities, listing), expert)
     return replace(setup, prompt=prompt, tools=tools)

@@ -144,7 +144,9 @@ async def sign_in(desk: Desk, name: str, open_url: Callable[[str], Awaitable[obj
 
     connector = (await desk.connectors.named(name)).connector
     if not connector.url or (connector.client and connector.client.own_account):
-        raise WrongCall(f"Nobody signs in to {name}. That is for a server with a URL, and an account of yours.")
+        raise WrongCall(
+            f"Nobody signs in to {name}. That is for a server with a URL, and an account of yours."
+        )
     try:
         await Server(Site("user", "", desk.folders, desk.settings), connector).sign_in(open_url)
     except DeskhandError as error:

@@ -61,7 +61,9 @@ class _Secrets:
 
     def _named(self, name: str) -> str:
         if (value := self.given.get(name) or self.found.get(name) or os.environ.get(name)) is None:
-            raise WrongCall(f"${{{name}}} has no value. Give the secret {name}, or set it in the environment.")
+            raise WrongCall(
+                f"${{{name}}} has no value. Give the secret {name}, or set it in the environment."
+            )
         if name not in self.given and os.path.isabs(value) and os.path.exists(value):
             return value
         self.found[name] = value
@@ -86,7 +88,9 @@ def declared(
         client=client and replace(client, secret=secrets.out_of("CLIENT_SECRET", client.secret, always=True)),
     )
     if unused := set(given) - set(secrets.found):
-        raise WrongCall(f"Nothing uses the secret {min(unused)}. Write ${{{min(unused)}}} in a header or the URL.")
+        raise WrongCall(
+            f"Nothing uses the secret {min(unused)}. Write ${{{min(unused)}}} in a header or the URL."
+        )
     if connector.command:
         connector = with_needs(connector, cwd)
         _refuse_private(connector.reads, folders)
@@ -97,12 +101,18 @@ def with_bounds(connector: Connector, cwd: str, folders: Folders) -> Connector:
     """With its paths and hosts checked, and in their one spelling."""
     paths, hosts = (*connector.reads, *connector.writes), [host.lower() for host in connector.hosts]
     if (paths or hosts) and (connector.url or connector.unsandboxed):
-        raise WrongCall("Paths and hosts are for a local server in the sandbox. Nothing holds any other to them.")
+        raise WrongCall(
+            "Paths and hosts are for a local server in the sandbox. Nothing holds any other to them."
+        )
     if len(paths) + len(hosts) > _MOST_PATHS:
-        raise WrongCall(f"A connector has at most {_MOST_PATHS} paths and hosts. Name the folders above them.")
+        raise WrongCall(
+            f"A connector has at most {_MOST_PATHS} paths and hosts. Name the folders above them."
+        )
     if wrong := [host for host in hosts if not _HOST.fullmatch(host)]:
         raise WrongCall(f"{wrong[0]} is not a host. Write api.example.com, *.example.com or localhost:5432.")
-    reads, writes = (tuple(dict.fromkeys(_real(p, cwd) for p in each)) for each in (connector.reads, connector.writes))
+    reads, writes = (
+        tuple(dict.fromkeys(_real(p, cwd) for p in each)) for each in (connector.reads, connector.writes)
+    )
     _refuse_private((*reads, *writes), folders)
     return replace(connector, reads=reads, writes=writes, hosts=tuple(dict.fromkeys(hosts)))
 
@@ -124,8 +134,12 @@ def from_entry(name: str, entry: Any) -> Connector:
     if not isinstance(entry, dict):
         raise WrongCall("It is not an object.")
     if "sse" in (entry.get("type"), entry.get("transport")):
-        raise WrongCall("It uses the old SSE transport. Give its streamable HTTP address, which often ends in /mcp.")
-    arguments, env, headers = (entry.get(k) or kind() for k, kind in (("args", list), ("env", dict), ("headers", dict)))
+        raise WrongCall(
+            "It uses the old SSE transport. Give its streamable HTTP address, which often ends in /mcp."
+        )
+    arguments, env, headers = (
+        entry.get(k) or kind() for k, kind in (("args", list), ("env", dict), ("headers", dict))
+    )
     if not (isinstance(arguments, list) and isinstance(env, dict) and isinstance(headers, dict)):
         raise WrongCall("Its `args` must be a list, and its `env` and `headers` objects.")
     return Connector(
@@ -141,7 +155,9 @@ def from_entry(name: str, entry: Any) -> Connector:
 def _text(value: Any) -> str:
     text = value if isinstance(value, str) else json.dumps(value)
     text = re.sub(r"\$\{(?:env|input):([\w-]+)\}", lambda each: f"${{{each[1].replace('-', '_')}}}", text)
-    return re.sub(r"\$\{(\w+):-([^}]*)\}", lambda each: f"${{{each[1]}}}" if os.getenv(each[1]) else each[2], text)
+    return re.sub(
+        r"\$\{(\w+):-([^}]*)\}", lambda each: f"${{{each[1]}}}" if os.getenv(each[1]) else each[2], text
+    )
 
 
 def _check(wanted: Connector, given: Mapping[str, str]) -> None:
@@ -176,9 +192,13 @@ def _check_remote(wanted: Connector, client: OAuthClient | None) -> None:
         raise WrongCall("Variables and the sandbox are for a server with a command.")
     for name, value in wanted.headers.items():
         if not re.fullmatch(r"[A-Za-z0-9_-]+", name) or not re.fullmatch(r"[ -~]*", value):
-            raise WrongCall(f"The header {name!r} has to be one line of ASCII, as in `Authorization: Bearer …`.")
+            raise WrongCall(
+                f"The header {name!r} has to be one line of ASCII, as in `Authorization: Bearer …`."
+            )
     if client and (not client.id or (client.own_account and not client.secret)):
-        raise WrongCall("An OAuth client needs an id, and for client credentials also the secret CLIENT_SECRET.")
+        raise WrongCall(
+            "An OAuth client needs an id, and for client credentials also the secret CLIENT_SECRET."
+        )
 
 
 def _is_secret(name: str, text: str) -> bool:

@@ -37,9 +37,9 @@ from deskhand.store.memories import Memories
 from deskhand.store.outbox import Outbox
 from deskhand.store.tasklog import TaskLog
 from deskhand.tools.builtin import TOOLS
+from deskhand.tools.connectors import Connected
 from deskhand.tools.delegation import Staff
 from deskhand.tools.memory import Past
-from deskhand.tools.connectors import Connected
 from deskhand.tools.skills import Skills
 from deskhand.tools.web import Web
 
@@ -130,10 +130,13 @@ class Desk:
         computer = self.computer(task.id, task.workspace)
         skills = await self.skills(task.id, task.workspace, task.setup.expert)
         past = Past(task, log.records, self.memories, self.catalog, self.models.keys)
+        only, patience = task.setup.expert.connectors, settings.limits.answer_minutes * 60
+        tools = await Connected(skills.tools, self.connectors, computer, only, patience).refresh()
         services = (
             skills,
             self.accounts(task.setup.expert.connectors),
             self.outbox,
+            tools,
             past,
             self.experts,
             Web(log, self.folders, settings.search, self.models.keys),

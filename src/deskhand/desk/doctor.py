@@ -71,7 +71,9 @@ async def examine() -> list[Finding]:
 
 async def _connectors(desk: Desk) -> list[Finding]:
     try:
-        tried = await asyncio.gather(*(connectors.check(desk, name) for name in await desk.connectors.usable(None)))
+        tried = await asyncio.gather(
+            *(connectors.check(desk, name) for name in await desk.connectors.usable(None))
+        )
     except (DeskhandError, OSError) as error:
         return [Finding("connector", "broken", str(error))]
     return [

@@ -42,9 +42,8 @@ class ExpertOffer:
 
 async def available(desk: Desk) -> Means:
     entries = await asyncio.to_thread(desk.library.entries)
-    return Means(
-        means.choosable(), sorted(entry.name for entry in entries if entry.usable), [*desk.settings.mail]
-    )
+    skills = sorted(entry.name for entry in entries if entry.usable)
+    return Means(means.choosable(), skills, sorted({*desk.settings.mail, *await desk.connectors.all()}))
 
 
 async def save(desk: Desk, expert: Expert, *, replacing: bool) -> Expert:

@@ -13,8 +13,7 @@ from deskhand.core.messages import Progress
 from deskhand.core.requests import Plan
 from deskhand.core.task import Task
 from deskhand.core.wording import listed
-from deskhand.desk import snapshots
-from deskhand.desk import connectors
+from deskhand.desk import connectors, snapshots
 from deskhand.desk.desk import Desk
 from deskhand.desk.memory_prompt import refresh_memory
 from deskhand.desk.team.leading import Lead

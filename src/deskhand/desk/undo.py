@@ -1,9 +1,10 @@
 """Putting a task's files back as they were before a step."""
 
 import secrets
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
-from deskhand.core.errors import DeskhandError, WrongCall
+from deskhand.core.errors import DeskhandError, NotFound, WrongCall
 from deskhand.core.events import StepAdded
 from deskhand.core.files import Kept
 from deskhand.core.messages import Call
@@ -44,7 +45,8 @@ def unknown_from(task: Task, before: int) -> list[int]:
 
 async def preview(desk: Desk, task: Task, before: int) -> Report:
     steps = tuple(step.n for step in steps_from(task, before))
-    return await desk.computer(task.id, task.workspace).preview(Revert(steps)) if steps else Report()
+    report = await desk.computer(task.id, task.workspace).preview(Revert(steps)) if steps else Report()
+    return replace(report, kept=(*await _lasting(desk, task, before), *report.kept))
 
 
 async def undo(desk: Desk, log: TaskLog, before: int = 1, *, despite_unknown: bool = True) -> Report:
@@ -69,7 +71,7 @@ async def undo(desk: Desk, log: TaskLog, before: int = 1, *, despite_unknown: bo
             await agent.gate.advance([step])
         if ended.outcome != "done":
             raise DeskhandError(ended.result)
-        return Report(files=ended.files, kept=ended.kept)
+        return Report(files=ended.files, kept=(*await _lasting(desk, task, before), *ended.kept))
 
 
 async def foresee(desk: Desk, task: Task, before: int) -> Restoration:
@@ -82,6 +84,20 @@ async def restore(desk: Desk, log: TaskLog, before: int, *, despite_unknown: boo
     report = await undo(desk, log, before, despite_unknown=despite_unknown)
     own = (step.n for step in reversed(task.steps[known:]) if step.undoes_from == before)
     return _restoration(report, unknown, next(own, None))
+
+
+async def _lasting(desk: Desk, task: Task, before: int, as_step: int | None = None) -> list[Kept]:
+    """What was done through connectors, also by delegated parts."""
+    found: list[Kept] = []
+    for step in task.steps[before - 1 :]:
+        n = as_step or step.n
+        if step.lasting:
+            doubt = "" if step.ended and step.ended.verified else ", and is unverified"
+            found.append(Kept(step.lasting, f"what step {n} did there cannot be undone{doubt}"))
+        elif step.child:
+            with suppress(NotFound):
+                found += await _lasting(desk, (await desk.open(step.child.task)).task, 1, n)
+    return found
 
 
 def _restoration(report: Report, unknown: list[int], step: int | None) -> Restoration:

@@ -137,6 +137,7 @@ def _step(task: tasks.Task, step: tasks.Step) -> Fields:
         "rule": (ended and ended.rule) or (started and started.rule),
         "approved_by": plain(started.approved_by) if started else None,
         "verified": (ended and ended.verified) or None,
+        "undoable": not step.lasting,
     } | ({"child": step.child.task} if step.child else {})
 
 

@@ -64,7 +64,9 @@ class Failure(Exception):
         return f"{model} {self.what}: {said}." if said else f"{model} {self.what}."
 
     def final(self, model: ModelRef, key: str | None) -> ModelError:
-        return ModelError(self.kind, f"{self.describe(model, key)} {self._advice(model)}", self.window, self.said)
+        return ModelError(
+            self.kind, f"{self.describe(model, key)} {self._advice(model)}", self.window, self.said
+        )
 
     def _advice(self, model: ModelRef) -> str:
         match self.kind:

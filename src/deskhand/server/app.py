@@ -46,6 +46,7 @@ _PARTS = (
     settings,
     web_search,
     skills,
+    connectors,
     memories,
     experts,
     mail,

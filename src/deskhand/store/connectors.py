@@ -47,7 +47,11 @@ class Connectors(DeskState):
         return await self._read(lambda: dict(self._saved))
 
     async def usable(self, only: Only) -> dict[str, Known]:
-        return {name: each for name, each in (await self.all()).items() if each.connector.enabled and among(only, name)}
+        return {
+            name: each
+            for name, each in (await self.all()).items()
+            if each.connector.enabled and among(only, name)
+        }
 
     async def named(self, name: str) -> Known:
         if not (known := (await self.all()).get(name)):
@@ -65,10 +69,16 @@ class Connectors(DeskState):
     def note(self, name: str, survey: Survey) -> None:
         """The tools of a server that is down stay listed."""
         if survey.problem:
-            survey = replace(self.seen(name).survey, problem=survey.problem, wants_sign_in=survey.wants_sign_in)
+            survey = replace(
+                self.seen(name).survey, problem=survey.problem, wants_sign_in=survey.wants_sign_in
+            )
         (folder := self._folders.connector(name)).mkdir(mode=0o700, parents=True, exist_ok=True)
         with self._noting:
-            save(folder / "seen.json", canonical(Seen(replace(survey, contents=""), time.time())), durable=False)
+            save(
+                folder / "seen.json",
+                canonical(Seen(replace(survey, contents=""), time.time())),
+                durable=False,
+            )
 
     def _apply(self, record: Record) -> None:
         match record.event:

@@ -52,7 +52,9 @@ class Connected(Mapping[str, type[Tool]]):
     async def survey(self, name: str, *, contents: bool = False) -> tuple[Known, Survey]:
         """Asked anew at each call, since a server need not say that a definition has changed."""
         if not (known := (await self.refresh()).known.get(name)):
-            raise DeskhandError(f"This task has no connector `{name}`. It has: {listed(list(self.known), 50) or 'none'}.")
+            raise DeskhandError(
+                f"This task has no connector `{name}`. It has: {listed(list(self.known), 50) or 'none'}."
+            )
         found = await self.computer.survey(known.connector, contents=contents)
         if found != self._surveys.get(name):
             await asyncio.to_thread(self.store.note, name, found)
@@ -110,14 +112,19 @@ class LoadConnector(Tool):
         unusable = listed([f"{tool} ({why})" for tool, why in found.left_out.items()])
         parts = (
             f"Loaded: {listed([spec.name for spec in chosen], _MOST_AT_ONCE) or 'none'}.",
-            others and f"To load any of {counted(len(others), 'other tool')}, give its name or a few words as "
+            others
+            and f"To load any of {counted(len(others), 'other tool')}, give its name or a few words as "
             f"`search`: {listed([each.split('__', 2)[2] for each in others], _MOST_NAMED)}.",
             unusable and f"Left out: {unusable}.",
             found.contents,
         )
         events: list[Event] = [ToolsLoaded(tuple(chosen))] if chosen else []
-        events += [UserTold(f"These tools of the connector {name} are left out: {unusable}.")] if unusable else []
-        return Result("\n\n".join(part for part in parts if isinstance(part, str) and part), events=tuple(events))
+        events += (
+            [UserTold(f"These tools of the connector {name} are left out: {unusable}.")] if unusable else []
+        )
+        return Result(
+            "\n\n".join(part for part in parts if isinstance(part, str) and part), events=tuple(events)
+        )
 
     def _chosen(self, specs: Sequence[ToolSpec], room: int) -> list[ToolSpec]:
         if len(specs) <= _MOST_AT_ONCE and tokens.estimate(canonical(specs).decode()) <= room:
@@ -187,7 +194,9 @@ class _ConnectorTool(Tool):
             return tool
         name = cls._connector()
         names = [call_name(name, tool.name) for tool in cls.connected.store.seen(name).survey.tools]
-        raise DeskhandError(f"There is no tool `{cls.called}`.{nearest(cls.called, names)} Use `load_connector`.")
+        raise DeskhandError(
+            f"There is no tool `{cls.called}`.{nearest(cls.called, names)} Use `load_connector`."
+        )
 
 
 def _tool_class(of: Connected, name: str, may_change: bool) -> type[Tool]:

@@ -19,9 +19,8 @@ from deskhand.core.effects import (
 )
 from deskhand.core.files import Deliverable, in_brief
 from deskhand.core.messages import Usage
-from deskhand.core.requests import Approval, Interrupted, Plan, Questions
+from deskhand.core.requests import Approval, Interrupted, Plan, Questions, one_by_one
 from deskhand.core.task import Step, Task
-from deskhand.core.requests import one_by_one
 from deskhand.desk.conversation import cards as c
 from deskhand.desk.conversation.layout import Layout
 from deskhand.desk.conversation.slots import Asking, Checked, Delivery, Slot, Spent, Stretch

@@ -64,7 +64,9 @@ class Connections:
         tool, allowed = server.tools.get(action.tool), _allowed(order, action)
         dialogue = self._dialogue(order.step) or Dialogue(allowed.digest)
         if not tool or not tool.digest == allowed.digest == dialogue.digest:
-            raise DeskhandError(f"{allowed.name} changed after it was checked, so it did not run. Call it again.")
+            raise DeskhandError(
+                f"{allowed.name} changed after it was checked, so it did not run. Call it again."
+            )
         server.stay_open()
         if dialogue.form:
             if action.answer is None:
@@ -113,7 +115,10 @@ class Connections:
 
 def _allowed(order: Order, action: Consult) -> Operate:
     for effect in order.effects:
-        if isinstance(effect, Operate) and (effect.connector, effect.tool) == (action.connector.name, action.tool):
+        if isinstance(effect, Operate) and (effect.connector, effect.tool) == (
+            action.connector.name,
+            action.tool,
+        ):
             return effect
     raise DeskhandError("This is not the call that was checked, so it did not run.")
 
@@ -128,7 +133,9 @@ def _not_again(allowed: Operate, dialogue: Dialogue) -> str:
     if dialogue.answered[-1][1] is None:
         return "The user did not give what the connector asked for, so the call was given up."
     if allowed.deed in ("sends", "pays"):
-        return f"The connector stopped waiting for the user, and a confirmed call is made only once. {_IN_DOUBT}"
+        return (
+            f"The connector stopped waiting for the user, and a confirmed call is made only once. {_IN_DOUBT}"
+        )
     return ""
 
 

@@ -96,7 +96,9 @@ class Form:
     def of(cls, message: str, schema: Json) -> "Form":
         given = schema["properties"] if isinstance(schema.get("properties"), dict) else {}
         required = schema["required"] if isinstance(schema.get("required"), list) else []
-        fields = (Field(name, each, name in required) for name, each in given.items() if isinstance(each, dict))
+        fields = (
+            Field(name, each, name in required) for name, each in given.items() if isinstance(each, dict)
+        )
         return cls(clipped(message, 4000), tuple(fields))
 
     def questions(self, heading: str) -> tuple[Question, ...]:

@@ -108,7 +108,9 @@ class Link:
                 case AuthorizationRequiredError():
                     return f"It wants you to sign in: `deskhand mcp login {self.connector.name}`."
                 case PreRegistrationRequiredError():
-                    return "It takes only registered clients. Add it again with --client-id, or with a --header."
+                    return (
+                        "It takes only registered clients. Add it again with --client-id, or with a --header."
+                    )
                 case OAuthError():
                     return f"Signing in failed: {clipped(str(each), 300).rstrip('.')}."
                 case httpx2.RequestError() | OSError():
@@ -130,7 +132,9 @@ class Link:
         elif self.connector.unsandboxed and self._closing.is_set():
             with suppress(OSError):
                 said = self._log.read_text("utf-8", "replace")
-        lines = (line for line in self.hide(said).splitlines() if not re.match(r"\s+(at |File |[\^~]+$)", line))
+        lines = (
+            line for line in self.hide(said).splitlines() if not re.match(r"\s+(at |File |[\^~]+$)", line)
+        )
         return " ".join(" ".join(lines).split())[-_LAST_WORDS:]
 
     @property
@@ -157,11 +161,15 @@ class Link:
         if connector.url:
             async with await self._http(connector) as http:
                 options: dict[str, Any] = {"http_client": http, "max_sse_event_size": LONGEST_MESSAGE}
-                async with streamable_http_client(connector.url, keep_open_on_network_error=True, **options) as ends:
+                async with streamable_http_client(
+                    connector.url, keep_open_on_network_error=True, **options
+                ) as ends:
                     yield ends
         elif connector.unsandboxed:
             program, *arguments = connector.command
-            parameters = StdioServerParameters(command=program, args=arguments, env=connector.env, cwd=self._home())
+            parameters = StdioServerParameters(
+                command=program, args=arguments, env=connector.env, cwd=self._home()
+            )
             self._log.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             with self._log.open("w") as log:
                 async with stdio_client(parameters, log) as ends:

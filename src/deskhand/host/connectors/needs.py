@@ -38,7 +38,11 @@ def with_needs(connector: Connector, cwd: str) -> Connector:
     env, hosts = _registry(os.path.basename(program))
     env |= {each: os.path.realpath(os.environ[each]) for each in _CERTIFICATES if each in os.environ}
     paths = [path for each in programs for path in _installation(each)]
-    paths += [_project(path) for path in (*(a.rpartition("=")[2] for a in arguments), *(env | connector.env).values()) if _exists(path)]
+    paths += [
+        _project(path)
+        for path in (*(a.rpartition("=")[2] for a in arguments), *(env | connector.env).values())
+        if _exists(path)
+    ]
     return replace(
         connector,
         env=env | connector.env,
@@ -77,7 +81,11 @@ def _installation(program: str) -> Iterator[str]:
         yield from (str(above.parent.resolve()) for above in Path(program).parents if above.is_symlink())
         program = _in_real_folder(program)
         root = Path(program).parent.parent
-        if (root / "pyvenv.cfg").exists() or (root / "lib/node_modules").is_dir() or any(root.glob("lib/python3*/os.py")):
+        if (
+            (root / "pyvenv.cfg").exists()
+            or (root / "lib/node_modules").is_dir()
+            or any(root.glob("lib/python3*/os.py"))
+        ):
             yield str(root)
         if not os.path.islink(program):
             yield _project(program)
@@ -91,7 +99,9 @@ def _project(path: str) -> str:
     if "/node_modules/" in path:
         return path.partition("/node_modules/")[0] + "/node_modules"
     for folder in Path(path).parents[:_PROJECT_DEPTH] if path.endswith(_SCRIPTS) else ():
-        if any((folder / name).exists() for name in ("package.json", "pyproject.toml")) and not _wide(str(folder)):
+        if any((folder / name).exists() for name in ("package.json", "pyproject.toml")) and not _wide(
+            str(folder)
+        ):
             return str(folder)
     return path
 
@@ -102,7 +112,9 @@ def _wide(path: str) -> bool:
 
 def _worth_declaring(paths: list[str]) -> list[str]:
     real = {os.path.realpath(path) for path in paths}
-    real = {path for path in real if not _wide(path) and not within_any(path, (*_IN_SIGHT, *installed_folders()))}
+    real = {
+        path for path in real if not _wide(path) and not within_any(path, (*_IN_SIGHT, *installed_folders()))
+    }
     real = {path for path in real if not within_any(path, ("/proc", "/dev", "/sys"))}
     return sorted(path for path in real if not within_any(path, list(real - {path})))
 
@@ -111,7 +123,11 @@ def _registry(program: str) -> tuple[dict[str, str], list[str]]:
     """The user's own, without its credentials."""
     if program in _NODE:
         address, host = _bare(_npm_registry())
-        return ({"npm_config_registry": address, "npm_config_update_notifier": "false"}, [host]) if host else ({}, [])
+        return (
+            ({"npm_config_registry": address, "npm_config_update_notifier": "false"}, [host])
+            if host
+            else ({}, [])
+        )
     if program not in _PYTHON:
         return {}, []
     address, host = _bare(next(filter(None, map(os.environ.get, _INDEXES)), ""))

@@ -34,14 +34,18 @@ class Account:
             await asyncio.to_thread(self._keys.save, pin, json.dumps(issuer))
         registered = _registered(client, issuer[0])
         if client.own_account:
-            return self._auth(oauth.ServerSettings(client=registered, grant=oauth.client_credentials, scopes=[]))
+            return self._auth(
+                oauth.ServerSettings(client=registered, grant=oauth.client_credentials, scopes=[])
+            )
         return self._auth(oauth.ServerSettings(client=registered))
 
     async def sign_in(self, open_url: Callable[[str], Awaitable[object]]) -> None:
         """The browser comes back to a port of its own, so Deskhand's server needs no open route."""
         wanted = self._challenge.read_bytes() if self._challenge.exists() else None
         challenge = oauth.Challenge.model_validate_json(wanted) if wanted else None
-        await oauth.authorize_in_browser(await self.auth(), challenge, open_url=open_url, timeout=SIGN_IN_SECONDS)
+        await oauth.authorize_in_browser(
+            await self.auth(), challenge, open_url=open_url, timeout=SIGN_IN_SECONDS
+        )
         self._challenge.unlink(missing_ok=True)
 
     def _auth(self, settings: oauth.ServerSettings, document: str | None = None) -> oauth.UserAuth:
@@ -69,7 +73,10 @@ def _registered(client: OAuthClient, issuer: str) -> oauth.RegisteredClient:
 
     rsa = isinstance(load_pem_private_key(client.secret.encode(), None), RSAPrivateKey)
     signer = SignedJWTParameters(
-        issuer=client.id, subject=client.id, signing_key=client.secret, signing_algorithm="RS256" if rsa else "ES256"
+        issuer=client.id,
+        subject=client.id,
+        signing_key=client.secret,
+        signing_algorithm="RS256" if rsa else "ES256",
     )
     return oauth.RegisteredClient(
         issuer=issuer, client_id=client.id, assertion_provider=signer.create_assertion_provider()

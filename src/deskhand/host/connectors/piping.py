@@ -17,7 +17,7 @@ from mcp_types import jsonrpc_message_adapter
 from deskhand.core.connectors import Connector
 from deskhand.core.errors import DeskhandError
 from deskhand.core.rules import Rule
-from deskhand.host.permit import address_range
+from deskhand.core.web_addresses import range_of
 from deskhand.host.shell.confinement import Confinement
 from deskhand.host.shell.environment import Additions
 from deskhand.host.shell.own_address import short_of_the_server
@@ -103,7 +103,9 @@ async def _say(messages: MemoryObjectReceiveStream[SessionMessage], writer: asyn
             writer.write(each.message.model_dump_json(by_alias=True, exclude_unset=True).encode() + b"\n")
 
 
-async def _pipes(folder: str, held: ExitStack) -> tuple[asyncio.StreamReader, asyncio.WriteTransport, ExitStack]:
+async def _pipes(
+    folder: str, held: ExitStack
+) -> tuple[asyncio.StreamReader, asyncio.WriteTransport, ExitStack]:
     """Both ends of each are opened here, so that neither side waits for the other. The last closes `out`."""
     assert sys.platform != "win32"
     loop, reader = asyncio.get_running_loop(), asyncio.StreamReader(LONGEST_MESSAGE)
@@ -128,7 +130,7 @@ def _may_reach(hosts: tuple[str, ...], rules: tuple[Rule, ...], host: str, port:
     if any(rule.matches(each) for rule in denying for each in (name, f"{at or host}:{port}")):
         return False
     naming = [pattern for pattern in hosts if Rule("allow", "host", pattern).matches(name)]
-    match address_range(at):
+    match range_of(at) if at else "public":
         case "public":
             return bool(naming)
         case "private":

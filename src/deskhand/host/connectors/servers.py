@@ -137,7 +137,9 @@ class Server:
 
     async def _elicit(self, params: types.ElicitRequestParams) -> types.ElicitResult:
         if isinstance(params, types.ElicitRequestURLParams):
-            form = Form(f"{params.message[:2000]}\nOpen this address yourself, if you trust it: {params.url[:2000]}")
+            form = Form(
+                f"{params.message[:2000]}\nOpen this address yourself, if you trust it: {params.url[:2000]}"
+            )
         else:
             form = Form.of(params.message, params.requested_schema)
         # A request from the server does not say which call it is for. Only calls that read run together.

@@ -45,7 +45,9 @@ class NewConnector(ConnectorBounds):
     def wanted(self) -> Connector:
         remote = (server := self.server.strip()).startswith(("http://", "https://"))
         try:
-            command = () if remote else shlex.split(server.replace("\\", "\\\\") if os.name == "nt" else server)
+            command = (
+                () if remote else shlex.split(server.replace("\\", "\\\\") if os.name == "nt" else server)
+            )
         except ValueError:
             raise WrongCall("The command has a quote that is not closed.") from None
         return Connector(
@@ -109,7 +111,9 @@ async def import_connectors(desk: TheDesk, body: ConnectorsToImport) -> connecto
 @router.patch("/{name}")
 async def change_connector(desk: TheDesk, name: Line, body: ConnectorChange) -> ConnectorView:
     if body.classes:
-        await connectors.set_classes(desk, name, [(each.tool, each.digest, each.deed) for each in body.classes])
+        await connectors.set_classes(
+            desk, name, [(each.tool, each.digest, each.deed) for each in body.classes]
+        )
     if bounds := body.bounds:
         await connectors.set_bounds(desk, name, bounds.reads, bounds.writes, bounds.hosts, _home())
     if body.enabled is not None:
@@ -136,7 +140,9 @@ async def sign_in_to_connector(desk: TheDesk, name: Line) -> SignInAddress:
     job.add_done_callback(lambda _: _forget(name, job))
     await asyncio.wait((address, job), return_when=asyncio.FIRST_COMPLETED)
     if not address.done():
-        raise WrongCall("Another sign-in has begun.") if job.cancelled() else job.exception() or AssertionError
+        raise (
+            WrongCall("Another sign-in has begun.") if job.cancelled() else job.exception() or AssertionError
+        )
     return SignInAddress(address.result())
 
 
