@@ -98,16 +98,14 @@ async def test_schemas_are_normalised_and_one_beyond_the_limits_is_named(desk, m
         "tags": {"type": "array"},
         "id": {"type": "string", "anyOf": [{"minLength": 3}, {"const": "me"}], "description": "Whose"},
     }
-    doubling = {
-        f"d{n}": {"properties": dict.fromkeys("ab", {"$ref": f"#/$defs/d{n + 1}"})} for n in range(30)
-    }  # noqa: RUF024
+    doubling = {f"d{n}": {"properties": {k: {"$ref": f"#/$defs/d{n + 1}"} for k in "ab"}} for n in range(30)}
     await crm.offer(
         tool(
             "odd",
             {"type": "object", "$defs": {"Node": node}, "properties": properties, "required": ["id", "gone"]},
         ),
         tool("vast", {"type": "object", "$defs": doubling, "properties": {"a": {"$ref": "#/$defs/d0"}}}),
-        {"name": "bare", "inputSchema": {}},
+        {"name": "bare", "inputSchema": {"properties": {"a": True}, "required": True}, "outputSchema": {}},
         {"name": "broken", "inputSchema": "none"},
     ).add()
     model.script(call("load_connector", name="crm"), say("Done."))

@@ -154,8 +154,9 @@ def class_(
     ],
     tools: Annotated[list[str] | None, typer.Argument(metavar="[TOOL]...")] = None,
 ) -> None:
-    """Say what tools do: reads, changes, sends or pays. `suggested` takes the server's hints, `none` asks again.
+    """Say what tools do: reads, changes, sends or pays.
 
+    `suggested` takes the server's hints, and `none` makes a tool ask again.
     With no tool named, it is for all that have no class yet.
     """
 

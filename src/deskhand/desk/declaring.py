@@ -1,4 +1,4 @@
-"""From what the user typed or imported to a connector that can go on record: checked, and with no secret in it."""
+"""From what the user typed or imported to a connector that is checked, and has no secret in it."""
 
 import json
 import os

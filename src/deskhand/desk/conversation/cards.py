@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from deskhand.core.bounds import Access
+from deskhand.core.effects import Operate
 from deskhand.core.events import Mode, Todo
 from deskhand.core.files import Deliverable, FileChange
 from deskhand.core.memories import Scope
@@ -200,6 +201,8 @@ class ApprovalCard(Placed):
     standing_scope: tuple[Rule, ...]
     expires: float | None
     """Set on a high-risk confirmation."""
+    unclassed: Operate | None
+    """The connector's tool that a yes can also class."""
     settled: Settlement | None
     part: str | None
     """The title of the child that asks."""

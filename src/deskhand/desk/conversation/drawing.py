@@ -110,6 +110,7 @@ class Drawing:
             approval.task_scope,
             approval.standing_scope,
             approval.expires,
+            approval.unclassed,
             asking.settled,
             relay.title if relay else None,
         )

@@ -125,7 +125,8 @@ def _allowed(order: Order, action: Consult) -> Operate:
 
 def _heading(allowed: Operate) -> str:
     again = " If it has stopped waiting, your answer runs the tool again."
-    return f"The connector {allowed.connector} asks, and gets your answer.{again * (allowed.deed in ('changes', None))}"
+    asks = f"The connector {allowed.connector} asks, and gets your answer."
+    return asks + again if allowed.deed in ("changes", None) else asks
 
 
 def _not_again(allowed: Operate, dialogue: Dialogue) -> str:

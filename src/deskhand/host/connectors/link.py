@@ -21,6 +21,7 @@ from pydantic import ValidationError
 from deskhand.core.connectors import SECRET, Connector
 from deskhand.core.errors import DeskhandError
 from deskhand.core.wording import clipped, listed
+from deskhand.host.connectors.listing import Mender
 from deskhand.host.connectors.oauth import Account
 from deskhand.host.connectors.piping import LONGEST_MESSAGE, Sandboxed
 from deskhand.host.site import Site
@@ -45,6 +46,7 @@ class Link:
         self.connector = connector
         self._site, self._elicit, self._keys = site, elicit, Keys(site.folders)
         self._folder = site.folders.connector(connector.name)
+        self.mender = Mender()
         self._secrets: dict[str, str] = {}
         self._sandboxed: Sandboxed | None = None
         self._refusal = 0
@@ -149,6 +151,7 @@ class Link:
             self._transport(await asyncio.to_thread(self._unlocked)),
             client_info=types.Implementation(name="Deskhand", version=version("deskhand")),
             elicitation_callback=elicit,
+            middleware=[self.mender],
             cache=None,
             # A result of the wrong shape would otherwise pass for a call that did nothing.
             validate_tool_results=False,

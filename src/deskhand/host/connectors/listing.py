@@ -7,13 +7,14 @@ from typing import Any, Literal
 
 import mcp_types as types
 from mcp import Client, MCPError
+from pydantic import ValidationError
 
 from deskhand.core.codec import Json, canonical
 from deskhand.core.connectors import Offered, Survey, call_name
 from deskhand.core.effects import Deed
 from deskhand.core.errors import DeskhandError
 from deskhand.core.wording import clipped
-from deskhand.host.connectors.schemas import normalised
+from deskhand.host.connectors.schemas import names_in, normalised
 
 MOST_TOOLS = 2000
 _MOST_PAGES = 200
@@ -49,6 +50,41 @@ async def survey(client: Client, connector: str, *, contents: bool) -> Survey:
     return Survey(tuple(tools.values()), left_out, await _contents(client, connector) if contents else "")
 
 
+class Mender:
+    """Middleware. The SDK would refuse a whole list of tools for one that breaks the protocol."""
+
+    def __init__(self) -> None:
+        self.left_out: dict[str, str] = {}
+
+    async def __call__(self, message: Any, call_next: Callable[[Any], Awaitable[Json]]) -> Json:
+        result = await call_next(message)
+        if message.method != "tools/list" or not isinstance(result.get("tools"), list):
+            return result
+        return result | {"tools": [mended for tool in result["tools"] if (mended := self._mended(tool))]}
+
+    def _mended(self, tool: Any) -> Json | None:
+        if not isinstance(tool, dict):
+            return None
+        # Results are not checked against the output schema, so it need not be sound.
+        mended = {key: value for key, value in tool.items() if key != "outputSchema"}
+        if isinstance(schema := tool.get("inputSchema") or {}, dict):
+            schema = {key: value for key, value in schema.items() if value is not None} | {"type": "object"}
+            if isinstance(given := schema.pop("properties", None), dict):
+                schema["properties"] = {
+                    name: each if isinstance(each, dict) else {} for name, each in given.items()
+                }
+            mended["inputSchema"] = schema | {"required": names_in(schema.get("required"))}
+        try:
+            types.Tool.model_validate(mended, by_name=False)
+        except ValidationError:
+            if len(self.left_out) < MOST_TOOLS:
+                self.left_out[clipped(str(tool.get("name")), _LONGEST_NAME)] = (
+                    "its definition is not valid MCP"
+                )
+            return None
+        return mended
+
+
 def _offered(tool: types.Tool) -> Offered:
     if len(tool.name) > _LONGEST_NAME:
         raise DeskhandError(f"its name has over {_LONGEST_NAME} characters")
@@ -56,7 +92,7 @@ def _offered(tool: types.Tool) -> Offered:
     if len(canonical(parameters)) > _LARGEST_SCHEMA:
         raise DeskhandError(f"its schema has over {_LARGEST_SCHEMA:,} bytes")
     hints = tool.annotations and tool.annotations.model_dump(mode="json", exclude_none=True)
-    definition = [tool.name, tool.title, tool.description, tool.input_schema, tool.output_schema, hints]
+    definition = [tool.name, tool.title, tool.description, tool.input_schema, hints]
     description = clipped(tool.description or tool.title or "", _LONGEST_DESCRIPTION)
     digest = hashlib.sha256(canonical(definition)).hexdigest()
     return Offered(tool.name, description, parameters, digest, _suggested(tool.annotations))

@@ -29,7 +29,8 @@ class Account:
             return self._auth(oauth.ServerSettings(), client.id if client else None)
         # The client's secret goes only to the issuer that the server named the first time.
         pin = self._connector.key_name("oauth/issuer")
-        if not (issuer := json.loads(await asyncio.to_thread(self._keys.get, pin) or "[]")):
+        pinned = await asyncio.to_thread(self._keys.get, pin)
+        if not (issuer := json.loads(pinned or "[]")):
             issuer = [(await self._auth(oauth.ServerSettings()).discover()).authorization_server.issuer]
             await asyncio.to_thread(self._keys.save, pin, json.dumps(issuer))
         registered = _registered(client, issuer[0])

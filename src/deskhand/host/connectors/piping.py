@@ -117,14 +117,14 @@ async def _pipes(
     output, _ = await loop.connect_read_pipe(lambda: asyncio.StreamReaderProtocol(reader), ends["out", "rb"])
     held.callback(output.close)
     writer, _ = await loop.connect_write_pipe(asyncio.Protocol, ends["in", "wb"])
-    held.callback(lambda: writer.is_closing() or writer.abort())
+    held.callback(lambda: None if writer.is_closing() else writer.abort())
     end_output = ExitStack()
     end_output.enter_context(ends["out", "wb"])
     return reader, writer, end_output
 
 
 def _may_reach(hosts: tuple[str, ...], rules: tuple[Rule, ...], host: str, port: int, at: str | None) -> bool:
-    """As for a command: a private address needs more than `*`, this machine its port, and a deny rule wins."""
+    """As for a command: a private address needs more than `*`, and this machine its port."""
     name = f"{host}:{port}"
     denying = [rule for rule in rules if (rule.subject, rule.decision) == ("host", "deny")]
     if any(rule.matches(each) for rule in denying for each in (name, f"{at or host}:{port}")):

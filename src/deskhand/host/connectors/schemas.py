@@ -63,7 +63,7 @@ class _Simplifier:
             plain["items"] = self.plain(items, within, depth) or _ANY_ITEM
         if kind == "object" and isinstance(given := schema.get("properties"), dict):
             plain["properties"] = {name: self.plain(each, within, depth) for name, each in given.items()}
-            if required := [name for name in _names(schema.get("required")) if name in given]:
+            if required := [name for name in names_in(schema.get("required")) if name in given]:
                 plain["required"] = required
         if kind == "object" and (values := self.plain(schema.get("additionalProperties"), within, depth)):
             plain["additionalProperties"] = values
@@ -85,7 +85,7 @@ def _alternatives(schema: Json) -> list[Json]:
     if branches := _objects(schema.get("anyOf") or schema.get("oneOf")):
         return [_merged(shared, branch) for branch in branches if branch.get("type") != "null"]
     kinds = schema.get("type")
-    return [shared | {"type": kind} for kind in _names(kinds) if kind != "null"]
+    return [shared | {"type": kind} for kind in names_in(kinds) if kind != "null"]
 
 
 def _union(alternatives: list[Json], schema: Json) -> Json:
@@ -99,7 +99,7 @@ def _merged(under: Json, over: Json) -> Json:
     merged = under | over
     if all(isinstance(each.get("properties"), dict) for each in (under, over)):
         merged["properties"] = under["properties"] | over["properties"]
-    if required := [*_names(under.get("required")), *_names(over.get("required"))]:
+    if required := [*names_in(under.get("required")), *names_in(over.get("required"))]:
         merged["required"] = list(dict.fromkeys(required))
     return merged
 
@@ -107,12 +107,12 @@ def _merged(under: Json, over: Json) -> Json:
 def _implied_type(schema: Json) -> str | None:
     if "properties" in schema or "items" in schema:
         return "object" if "properties" in schema else "array"
-    return "string" if schema.get("enum") and _names(schema["enum"]) == schema["enum"] else None
+    return "string" if schema.get("enum") and names_in(schema["enum"]) == schema["enum"] else None
 
 
 def _objects(value: Any) -> list[Json]:
     return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
 
 
-def _names(value: Any) -> list[str]:
+def names_in(value: Any) -> list[str]:
     return [each for each in value if isinstance(each, str)] if isinstance(value, list) else []

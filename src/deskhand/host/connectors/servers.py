@@ -115,7 +115,8 @@ class Server:
                 self._hung = (time.monotonic() + RETRY_SECONDS, failed)
             return failed
         self.tools = {tool.name: tool for tool in found.tools}
-        self._last = replace(found, contents=self._link.hide(found.contents))
+        left_out = self._link.mender.left_out | found.left_out
+        self._last = replace(found, left_out=left_out, contents=self._link.hide(found.contents))
         return self._last
 
     async def _request(self, tool: Offered, arguments: Json) -> Report:
