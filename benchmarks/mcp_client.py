@@ -78,6 +78,7 @@ async def client(url):
                     found = await connectors.sign_in(desk, "suite", browse)
                 except DeskhandError as error:
                     return print(error)
+    return None
 
 
 async def browse(url):
