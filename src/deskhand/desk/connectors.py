@@ -72,6 +72,8 @@ async def add(desk: Desk, wanted: Connector, secrets: Mapping[str, str], cwd: st
     known, name = await desk.connectors.all(), connector.name
     if twin := next((each for each in known if each != name and each.lower() == name.lower()), None):
         raise WrongCall(f"There is a connector {twin} already. Choose a name that differs by more than case.")
+    if name in desk.settings.mail:  # Rules and experts name both in one way.
+        raise WrongCall(f"A mail account is called {name}. Choose another name.")
     old = known[name].connector if name in known else None
     if old and not (old.same_server(connector) and old.client == connector.client):
         await asyncio.to_thread(_erase, desk, old)

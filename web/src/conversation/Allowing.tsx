@@ -1,9 +1,11 @@
 import { Button, Group, SegmentedControl, Text, TextInput } from "@mantine/core";
 import { useState } from "react";
 import { api } from "../api/client";
+import type { Deed } from "../words/deeds";
 import { moment } from "../words/figures";
 import { words } from "../words/language";
 import { useAct } from "./acting";
+import { Classing } from "./Classing";
 import { Buttons, Sunken } from "./parts";
 import { Refusing } from "./Refusing";
 import type { CardOf } from "./shapes";
@@ -57,6 +59,7 @@ function dayIn(days: number) {
 export function Allowing({ card }: { card: CardOf<"approval"> }) {
   const [span, setSpan] = useState<(typeof SPANS)[number]>("once");
   const [day, setDay] = useState(() => dayIn(USUAL_DAYS));
+  const [deed, setDeed] = useState<Deed | null>(null);
   const [refusing, setRefusing] = useState(false);
   const { act, busy } = useAct();
   const end = new Date(`${day}T23:59:59`);
@@ -67,6 +70,7 @@ export function Allowing({ card }: { card: CardOf<"approval"> }) {
       request: card.seq,
       for_task: span === "task",
       until: span === "until" ? end.toISOString() : null,
+      deed,
     };
     act((params) => api.POST("/api/tasks/{id}/approve", { params, body }));
   }
@@ -78,7 +82,9 @@ export function Allowing({ card }: { card: CardOf<"approval"> }) {
   }
   return (
     <>
-      {card.expires === null ? (
+      {card.unclassed ? (
+        <Classing suggested={card.unclassed.suggested} deed={deed} onChange={setDeed} />
+      ) : card.expires === null ? (
         <Group gap="xs">
           <SegmentedControl
             aria-label={t.span}

@@ -87,7 +87,7 @@ function Request({ card }: { card: Card }) {
   const intents = card.intents.filter(({ kind, subject }) => kind !== "read" || !written.includes(subject));
   const kinds = [...new Set(intents.map((intent) => intent.kind))].filter((kind) => kind !== "risk");
   // What leaves the computer is shown to the letter: read as a diff, it would lose lines.
-  const outward = kinds.includes("send") || kinds.includes("operate");
+  const outward = kinds.some((kind) => ["send", "operate", "consult"].includes(kind));
   const scope = intents.find(({ kind }) => kind === "remember")?.objects?.[0] as Scope;
   const label = (kind: (typeof kinds)[number]) => (kind === "remember" ? t.remember(scopes[scope]) : t[kind]);
   return (

@@ -2,6 +2,7 @@ import { ActionIcon, Button, Group, Text, Textarea, UnstyledButton } from "@mant
 import { Check, ChevronLeft, ChevronRight, MessageCircleQuestion } from "lucide-react";
 import { useState } from "react";
 import { api } from "../api/client";
+import { fromServer } from "../words/explain";
 import { words } from "../words/language";
 import { useAct } from "./acting";
 import { Markdown } from "./Markdown";
@@ -30,6 +31,9 @@ const t = words({
 });
 
 type Card = CardOf<"question">;
+
+/** Only the line that Deskhand puts before a connector's question is its own to translate. */
+const inOwnLanguage = (question: string) => question.replace(/^.*The connector \S+ asks, .*/, fromServer);
 
 export function Questions({ card, open, missed }: { card: Card; open: boolean; missed: boolean }) {
   const [late, setLate] = useState(false);
@@ -92,7 +96,7 @@ function Form({ card, late, answers, setAnswers }: FormProps) {
     <>
       <Group justify="space-between" align="flex-start" wrap="nowrap">
         <div className={css.question} aria-live="polite">
-          <Markdown text={question} />
+          <Markdown text={inOwnLanguage(question)} />
         </div>
         {answers.length > 1 && <Pager n={n} all={answers.length} onTurn={setN} />}
       </Group>
@@ -168,7 +172,7 @@ function Past({ card: { questions } }: { card: Card }) {
       {[...questions.entries()].map(([n, { question, answer }]) => (
         <div key={n}>
           <div className={css.asked}>
-            <Markdown text={question} />
+            <Markdown text={inOwnLanguage(question)} />
           </div>
           {answer !== null && <div className={css.answer}>{answer || t.left_to_agent}</div>}
         </div>

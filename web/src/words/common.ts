@@ -62,6 +62,7 @@ const tools: Record<string, string | undefined> = words({
   ask_user: ["Ask you", "提问"],
   update_todos: ["Update to-dos", "更新待办"],
   load_skill: ["Load skill", "加载技能"],
+  load_connector: ["Load connector", "加载连接器"],
   propose_plan: ["Propose a plan", "提出计划"],
   web_search: ["Search the web", "搜索网页"],
   web_fetch: ["Fetch", "获取网页"],
@@ -84,4 +85,5 @@ const tools: Record<string, string | undefined> = words({
   undo: ["Undo", "撤销"],
 });
 
-export const toolName = (tool: string) => (Object.hasOwn(tools, tool) && tools[tool]) || tool;
+export const toolName = (tool: string) =>
+  (Object.hasOwn(tools, tool) && tools[tool]) || tool.replace(/^mcp__(.+?)__/, "$1 · ");

@@ -4,7 +4,9 @@ import asyncio
 import json
 import time
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from filelock import FileLock
 from mcp.client import oauth
@@ -24,9 +26,10 @@ class Account:
         self._store = _KeyStore(connector.key_name("oauth/"), keys, folder / "oauth.lock")
 
     async def auth(self) -> oauth.UserAuth:
-        client = self._connector.client
-        if not client or client.id.startswith("https://"):
-            return self._auth(oauth.ServerSettings(), client.id if client else None)
+        if not (client := self._connector.client):
+            return self._auth(oauth.ServerSettings())
+        if client.id.startswith("https://") and not client.secret:
+            return self._auth(oauth.ServerSettings(allow_fixed_redirect_uri=True), document=client.id)
         # The client's secret goes only to the issuer that the server named the first time.
         pin = self._connector.key_name("oauth/issuer")
         pinned = await asyncio.to_thread(self._keys.get, pin)
@@ -55,6 +58,7 @@ class Account:
             "Deskhand",
             store=self._store,
             authorization_handler=self._note,
+            steps=_Steps(),
             client_metadata_url=document,
             server_settings={url: settings},
         )
@@ -64,6 +68,21 @@ class Account:
         if challenge:
             self._challenge.write_text(challenge.model_dump_json(), "utf-8")
         raise oauth.AuthorizationRequiredError
+
+
+class _Steps(oauth.OAuthSteps):
+    async def discover(self, ctx: oauth.StepContext) -> oauth.Discovery:
+        """A server of the 2025-03-26 protocol describes its own sign-in, and may name any issuer for it."""
+        try:
+            return await super().discover(ctx)
+        except oauth.OAuthError as error:
+            if error.reason != "issuer_mismatch":
+                raise
+            lenient = replace(ctx.settings, skip_issuer_metadata_validation=True)
+            found = await super().discover(replace(ctx, settings=lenient))
+            if urlsplit(found.authorization_server.issuer)[:2] != urlsplit(ctx.server_url)[:2]:
+                raise
+            return found
 
 
 def _registered(client: OAuthClient, issuer: str) -> oauth.RegisteredClient:

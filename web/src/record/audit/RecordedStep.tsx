@@ -56,7 +56,9 @@ type Step = Schemas["RecordedStep"];
 
 export function RecordedStep({ id, step, workspace }: { id: string; step: Step; workspace: string }) {
   const { by, binding, effects, deliverables } = step;
-  const unchecked = step.file_total > 0 && !step.child && !step.verified && !deliverables.length;
+  const operated = effects.some((effect) => "connector" in effect && effect.deed !== "reads");
+  const changed = step.file_total > 0 || (operated && step.outcome !== "denied");
+  const unchecked = changed && !step.child && !step.verified && !deliverables.length;
   return (
     <StepStop step={step}>
       <dl className={css.facts}>

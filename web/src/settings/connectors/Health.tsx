@@ -1,0 +1,60 @@
+import { Button } from "@mantine/core";
+import { $api } from "../../api/client";
+import { Notice } from "../../look/Notice";
+import { fromServer } from "../../words/explain";
+import { words } from "../../words/language";
+import { Tag } from "../parts";
+import { type Connector, named, reloading } from "./queries";
+
+const healths = words({
+  ok: ["Works", "正常"],
+  untried: ["Not tried yet", "尚未测试"],
+  sign_in: ["Wants a sign-in", "需要登录"],
+  down: ["Down", "不可用"],
+  off: ["Off", "已停用"],
+});
+const t = words({
+  signIn: ["Sign in", "登录"],
+  page: ["Open the sign-in page", "打开登录页面"],
+  how: [
+    "Sign in, in a browser on the computer that runs Deskhand.",
+    "请在运行 Deskhand 的电脑上用浏览器登录。",
+  ],
+});
+const TONES = { ok: "good", untried: undefined, sign_in: "warn", down: "bad", off: undefined } as const;
+
+export function HealthTag({ health }: { health: Connector["health"] }) {
+  return <Tag tone={TONES[health]}>{healths[health]}</Tag>;
+}
+
+export function Trouble({ connector: { name, health, problem } }: { connector: Connector }) {
+  const signIn = $api.useMutation("post", "/api/connectors/{name}/sign-in", reloading);
+  if (health !== "sign_in") return <Notice tone="warn">{fromServer(problem)}</Notice>;
+  // A browser may block a window that opens after a wait, so the address is also a link.
+  const begin = () =>
+    signIn.mutate(named(name), { onSuccess: ({ url }) => window.open(url, "_blank", "noopener") });
+  const actions = (
+    <>
+      {signIn.data && (
+        <Button
+          size="xs"
+          variant="default"
+          component="a"
+          href={signIn.data.url}
+          target="_blank"
+          rel="noreferrer"
+        >
+          {t.page}
+        </Button>
+      )}
+      <Button size="xs" loading={signIn.isPending} onClick={begin}>
+        {t.signIn}
+      </Button>
+    </>
+  );
+  return (
+    <Notice tone="warn" actions={actions}>
+      {problem.includes("mcp login") ? t.how : fromServer(problem)}
+    </Notice>
+  );
+}
