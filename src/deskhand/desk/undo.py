@@ -92,8 +92,9 @@ async def _lasting(desk: Desk, task: Task, before: int, as_step: int | None = No
     for step in task.steps[before - 1 :]:
         n = as_step or step.n
         if step.lasting:
-            doubt = "" if step.ended and step.ended.verified else ", and is unverified"
-            found.append(Kept(step.lasting, f"what step {n} did there cannot be undone{doubt}"))
+            verified = step.ended and step.ended.verified
+            state = "cannot be undone" if verified else "cannot be undone, and is unverified"
+            found.append(Kept(step.lasting, f"what step {n} did there {state}"))
         elif step.child:
             with suppress(NotFound):
                 found += await _lasting(desk, (await desk.open(step.child.task)).task, 1, n)
