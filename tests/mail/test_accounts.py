@@ -82,6 +82,17 @@ async def test_a_password_follows_neither_a_changed_address_nor_a_redirect(accou
     assert "where the password was not sent" in (await problems(caldav=radicale.url))[0]
 
 
+async def test_a_calendar_keeps_a_password_of_its_own_when_the_account_is_edited(account, radicale):
+    fields = account.fields | {"caldav": radicale.url, "calendar_user": "me@example.com"}
+    async with Desk("test") as desk:
+        await mail.save(desk, mail.Draft("work", fields, "an older one", PASSWORD))
+        await mail.save(desk, mail.Draft("work", fields | {"sender": "Me"}, "a newer one"))
+
+        trials = await mail.test(desk, mail.saved(desk, "work"))
+
+    assert [each.server for each in trials if not each.problem] == ["caldav"]
+
+
 def test_every_preset_is_a_valid_account_found_by_its_domains():
     for preset in PRESETS:
         servers = {"imap": preset.imap, "smtp": preset.smtp, "caldav": preset.caldav}

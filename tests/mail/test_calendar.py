@@ -92,6 +92,22 @@ async def test_one_occurrence_or_the_series_changes_and_the_rest_is_kept(desk, m
     assert "TRIGGER:-PT5M" in calendar.text()
 
 
+async def test_a_series_that_moves_keeps_its_exceptions_and_its_last_occurrence(desk, model, calendar):
+    calendar.put("weekly", WEEKLY)
+    moves = [{"start": "2027-03-08T23:00"}, {"start": "2027-03-09T23:00"}]
+    moves += [{"repeat": "FREQ=WEEKLY;BYDAY=FR"}]
+    model.script(*(call("change_event", id="home/Work/weekly.ics", **x) for x in moves), MARCH, say("Done."))
+
+    await desk.run(access="full")
+
+    assert "Give a `repeat` that fits it" in model.results()[2]
+    assert [line[:20] for line in headlines(model.results()[-1])] == [
+        "Tue 2027-03-09 23:00",
+        "Tue 2027-03-16 22:00",
+        "Tue 2027-03-30 22:00",
+    ]
+
+
 async def test_attendees_count_as_sending(desk, model, calendar):
     model.script(
         call("create_event", title="Review", start="2027-03-01T09:00", attendees=["ann@example.org"])

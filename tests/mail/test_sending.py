@@ -3,7 +3,9 @@ import threading
 from email import message_from_bytes, policy
 
 import pytest
+from typer.testing import CliRunner
 
+from deskhand.cli.main import app
 from deskhand.desk import bounces
 from deskhand.desk.desk import Desk
 from deskhand.desk.service import Service
@@ -192,3 +194,16 @@ async def test_a_bounce_is_told_once_on_the_task_that_sent_it_with_no_model_call
         "The notice says: 552 Mailbox full"
     ]
     assert (task.state, len(model.requests)) == ("completed", requests)
+
+
+async def test_showing_a_task_finds_a_bounce_that_is_only_prose(desk, model, account, smtp):
+    model.script(call("send_message", to="ann@example.org", text="Hi"), say("Accepted."))
+    task = await desk.approve(await desk.run())
+    quoting = f"\n\nMessage-ID: {sent(smtp)['Message-ID']}"
+
+    async def shown_after(headers):
+        account.receive((headers + quoting).encode())
+        return (await asyncio.to_thread(CliRunner().invoke, app, ["show", task.id])).output
+
+    assert "bounced" not in await shown_after("From: postmaster@example.org\nSubject: Message delayed")
+    assert "did not reach ann@example.org" in await shown_after("From: PostMaster@example.org\nSubject: 退信")

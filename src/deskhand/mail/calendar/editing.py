@@ -57,8 +57,8 @@ def changed(old: Series, slot: date | None, wishes: Wishes, owner: str) -> Serie
     event = _exception(series, target) if slot else target.event
     start, end = _moved(target, wishes, series.zone)
     _schedule(event, start, end)
-    if not slot:
-        _carry_exceptions(series, target.start, start)
+    if not slot and start != target.start:
+        _carry_along(series, target.start, start)
     for name, text in (
         ("SUMMARY", wishes.title),
         ("LOCATION", wishes.location),
@@ -68,6 +68,8 @@ def changed(old: Series, slot: date | None, wishes: Wishes, owner: str) -> Serie
             _set(event, name, text)
     if wishes.repeat is not None:
         _repeat(series, wishes.repeat, instant(start, series.zone))
+    if not slot and (wishes.start or wishes.repeat):
+        _require_fitting_rule(series, instant(start, series.zone))
     if wishes.attendees is not None:
         for each in [event] if slot else series.events:
             _invite(each, wishes.attendees, owner)
@@ -128,21 +130,41 @@ def _schedule(event: Component, start: date, end: date) -> None:
     _set(event, "DTEND", end if end != start else None)
 
 
-def _carry_exceptions(series: Series, old: date, new: date) -> None:
-    """They name their occurrences by time, and would otherwise name none."""
-    if old == new:
-        return
-    zone = instant(old, series.zone).tzinfo
+def _carry_along(series: Series, old: date, new: date) -> None:
+    """The exceptions and the rule's end name occurrences by their time, and would otherwise miss them."""
+    was, now = instant(old, series.zone), instant(new, series.zone)
+    rules = values(series.first, "RRULE")
+    same_days = any(_falls_on(rule, *sorted((was, now))) for rule in rules)
+    anchor = (now if same_days else was).date()
 
     def carried(slot: date) -> date:
-        day = instant(slot, series.zone).astimezone(zone).date()
-        return new + (day - instant(old, series.zone).date())
+        return new + (instant(slot, series.zone).astimezone(was.tzinfo).date() - anchor)
 
-    left_out = dates(series.first, "EXDATE")
-    _set(series.first, "EXDATE", [carried(each) for each in left_out])
+    _set(series.first, "EXDATE", [carried(each) for each in dates(series.first, "EXDATE")])
     for event in series.events:
         if "RECURRENCE-ID" in event and event is not series.first:
             _set(event, "RECURRENCE-ID", carried(event["RECURRENCE-ID"].dt))
+    for rule in rules:
+        if "UNTIL" in rule and (last := _last_of(rule, was)):
+            _end_with(rule, carried(last))
+
+
+def _falls_on(rule: vRecur, start: datetime, day: datetime) -> bool:
+    days = (each.date() for each in repetitions(rule, start))
+    return next((each for each in days if each >= day.date()), None) == day.date()
+
+
+def _require_fitting_rule(series: Series, start: datetime) -> None:
+    for rule in values(series.first, "RRULE"):
+        if next(repetitions(rule, start), None) != start:
+            raise WrongCall(
+                f"`start` is not one of the times of {rule.to_ical().decode()}. Give a `repeat` that fits it."
+            )
+
+
+def _end_with(rule: vRecur, last: date) -> None:
+    """The standard wants a time in UTC."""
+    rule["UNTIL"] = [last.astimezone(UTC) if isinstance(last, datetime) else last]
 
 
 def _repeat(series: Series, text: str, start: datetime) -> None:
@@ -159,16 +181,13 @@ def _repeat(series: Series, text: str, start: datetime) -> None:
         rule = vRecur()
     if "FREQ" not in rule or not text.isprintable():
         raise WrongCall(f"{clipped(text, 80)!r} is not a rule, such as FREQ=WEEKLY;BYDAY=MO;COUNT=10.")
-    if not (last := _last_of(rule, start)) and "UNTIL" in rule:
-        raise WrongCall("By that rule the event would never take place.")
-    if last and "UNTIL" in rule:  # The standard wants it in UTC for a time, and as a date for a day.
-        rule["UNTIL"] = [last.astimezone(UTC) if isinstance(series.whole().start, datetime) else last.date()]
+    if "UNTIL" in rule and (last := _last_of(rule, start)):
+        _end_with(rule, last if isinstance(series.whole().start, datetime) else last.date())
     _set(series.first, "RRULE", rule)
 
 
 def _last_of(rule: vRecur, start: datetime) -> datetime | None:
-    moments = repetitions(rule, start)
-    return max(moments, default=None) if "UNTIL" in rule else next(moments, None)
+    return max(repetitions(rule, start), default=None)
 
 
 def _invite(event: Component, addresses: list[str], owner: str) -> None:
