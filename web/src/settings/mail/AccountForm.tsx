@@ -151,7 +151,8 @@ export function AccountForm({ list, editing, onDone }: Props) {
           </Anchor>
         )}
         {more && (
-          <SimpleGrid cols={{ base: 1, xs: 2 }}>
+          // It stays open when what is typed happens to spell a provider's server.
+          <SimpleGrid cols={{ base: 1, xs: 2 }} onInput={() => setOpened(true)}>
             {(["imap", "smtp"] as const).map((server) => (
               <TextInput
                 key={server}
