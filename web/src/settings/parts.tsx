@@ -1,5 +1,6 @@
-import { Button, Group, Modal, Skeleton, Stack, Text, Title } from "@mantine/core";
+import { Anchor, Button, Group, Modal, Skeleton, Stack, Text, Title } from "@mantine/core";
 import { modals } from "@mantine/modals";
+import { ChevronDown, ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
 import { Notice, type Tone } from "../look/Notice";
 import { useIsPhone } from "../look/screen";
@@ -78,6 +79,28 @@ export function Tag({ tone, children }: { tone?: Tone; children: ReactNode }) {
     <span className={css.tag} data-tone={tone}>
       {children}
     </span>
+  );
+}
+
+type MoreProps = { name: string; open: boolean; onChange: (open: boolean) => void };
+
+/** Shows or hides the fields of a form that few people need. */
+export function More({ name, open, onChange }: MoreProps) {
+  return (
+    <Anchor
+      component="button"
+      type="button"
+      size="sm"
+      c="dimmed"
+      w="fit-content"
+      aria-expanded={open}
+      onClick={() => onChange(!open)}
+    >
+      <Group component="span" gap={4}>
+        {open ? <ChevronDown size={16} /> : <ChevronRight size={16} />}
+        {name}
+      </Group>
+    </Anchor>
   );
 }
 

@@ -1,5 +1,4 @@
 import {
-  Anchor,
   Button,
   Group,
   type InputWrapperProps,
@@ -11,12 +10,11 @@ import {
 } from "@mantine/core";
 import { useSetState } from "@mantine/hooks";
 import { useMutation } from "@tanstack/react-query";
-import { ChevronDown, ChevronRight } from "lucide-react";
 import { type ChangeEvent, useState } from "react";
 import { api, type Schemas } from "../../api/client";
 import { refresh } from "../../api/queries";
 import { words } from "../../words/language";
-import { Failed, IN_PLACE } from "../parts";
+import { Failed, IN_PLACE, More } from "../parts";
 import { servers, Trials } from "./Trials";
 
 const t = words({
@@ -134,22 +132,7 @@ export function AccountForm({ list, editing, onDone }: Props) {
           />
           <TextInput label={t.sender} {...field("sender")} />
         </SimpleGrid>
-        {preset && (
-          <Anchor
-            component="button"
-            type="button"
-            size="sm"
-            c="dimmed"
-            w="fit-content"
-            aria-expanded={more}
-            onClick={() => setOpened(!more)}
-          >
-            <Group component="span" gap={4}>
-              {more ? <ChevronDown size={16} /> : <ChevronRight size={16} />}
-              {t.more}
-            </Group>
-          </Anchor>
-        )}
+        {preset && <More name={t.more} open={more} onChange={setOpened} />}
         {more && (
           // It stays open when what is typed happens to spell a provider's server.
           <SimpleGrid cols={{ base: 1, xs: 2 }} onInput={() => setOpened(true)}>

@@ -10,7 +10,6 @@ import {
   TextInput,
 } from "@mantine/core";
 import { useSetState } from "@mantine/hooks";
-import { ChevronDown, ChevronRight } from "lucide-react";
 import { useState } from "react";
 import { $api, type Schemas } from "../../api/client";
 import { Notice } from "../../look/Notice";
@@ -18,7 +17,7 @@ import { common } from "../../words/common";
 import { fromServer } from "../../words/explain";
 import { size } from "../../words/figures";
 import { words } from "../../words/language";
-import { Failed } from "../parts";
+import { Failed, More } from "../parts";
 import { draftOf, type FieldsProps, fieldsOf } from "./fields";
 import { LocalChoice, NoEngine } from "./LocalChoice";
 import { Traits } from "./Traits";
@@ -122,22 +121,7 @@ export function ModelForm({ list, provider, editing, action, onDone }: Props) {
           />
         )}
         {!provider.base_url && !local && key}
-        {!editing && (
-          <Anchor
-            component="button"
-            type="button"
-            size="sm"
-            c="dimmed"
-            w="fit-content"
-            aria-expanded={more}
-            onClick={() => setMore(!more)}
-          >
-            <Group component="span" gap={4}>
-              {more ? <ChevronDown size={16} /> : <ChevronRight size={16} />}
-              {t.more}
-            </Group>
-          </Anchor>
-        )}
+        {!editing && <More name={t.more} open={more} onChange={setMore} />}
         {more && provider.base_url && address}
         {more && <Traits fields={fields} set={set} editing={editing} local={local} />}
         {!editing && !saving.isPending && mine?.some(({ id }) => id === draft.id) && (
