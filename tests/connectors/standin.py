@@ -84,7 +84,7 @@ if __name__ == "__main__":
     if plan().get("start") == "fails":
         sys.exit("The database is locked")
     if plan().get("start") == "hangs":
-        time.sleep(600)
+        act("sleep", {})
     while line := sys.stdin.readline():
         if "id" in (message := json.loads(line)):
             result = answer(message["method"], message.get("params") or {})

@@ -8,7 +8,7 @@ import pytest
 
 from deskhand.host.connectors import servers
 from tests.connectors.making import StandIn, offered, tool
-from tests.driver import outcomes
+from tests.driver import eventually, outcomes
 from tests.scripted import call, error, say, together
 
 NAMES = ["a.b", "a_b", "查询", "搜索", "3d", "x" * 80, "x" * 79 + "y"]
@@ -74,18 +74,20 @@ async def test_a_server_that_dies_in_a_call_is_not_called_twice_and_starts_again
     assert (outside / "log").read_text().split() == ["die", "update"]
 
 
-async def test_a_stop_ends_a_call_that_hangs(desk, model, crm, outside):
-    await crm.offer("sleep", log=str(outside / "log")).add(writes=(str(outside),))
-    model.script(call("mcp__crm__sleep"))
+@pytest.mark.parametrize("start", ["works", "hangs"])
+async def test_a_stop_ends_a_call_or_a_start_that_hangs(desk, model, crm, outside, monkeypatch, start):
+    await crm.offer("sleep").add("reads", writes=(str(outside),))
+    crm.offer("sleep", log=str(outside / "log"), start=start)
+    monkeypatch.setattr(servers, "START_SECONDS", 600)
+    model.script(call("ask_user", questions=[{"question": "Now?"}]), call("mcp__crm__sleep"))
     task = await desk.run()
-    running = asyncio.create_task(desk.approve(task))
-    while not (outside / "log").exists():  # noqa: ASYNC110
-        await asyncio.sleep(0.01)
+    running = asyncio.create_task(desk.answer(task, "Yes"))
+    await asyncio.to_thread(eventually, (outside / "log").exists)
 
     await desk.stop(task)
 
     task = await running
-    assert (task.state, outcomes(task)) == ("cancelled", ["failed"])
+    assert (task.state, outcomes(task)) == ("cancelled", ["done", "failed"])
 
 
 async def test_schemas_are_normalised_and_one_beyond_the_limits_is_named(desk, model, crm):

@@ -94,11 +94,10 @@ def _options(request: Approval | Plan) -> list[s.PermissionOption]:
     if isinstance(request, Plan) or request.high_risk:
         yes = "Approve the plan" if isinstance(request, Plan) else "Confirm, this once"
         return [s.PermissionOption(option_id="once", name=yes, kind="allow_once"), no]
-    return [
-        s.PermissionOption(option_id="once", name="Allow once", kind="allow_once"),
-        s.PermissionOption(option_id="task", name="Allow for this task", kind="allow_always"),
-        no,
-    ]
+    once = s.PermissionOption(option_id="once", name="Allow once", kind="allow_once")
+    if request.unclassed:
+        return [once, no]
+    return [once, s.PermissionOption(option_id="task", name="Allow for this task", kind="allow_always"), no]
 
 
 def _grounds(task: Task, approval: Approval) -> Iterator[str]:
@@ -115,7 +114,9 @@ def _grounds(task: Task, approval: Approval) -> Iterator[str]:
             yield f"  {listed(effect.objects, _MOST_OBJECTS)}".replace("\n", "\\n")
         elif isinstance(effect, Command) and effect.sandbox != "on":
             yield _UNSANDBOXED
-    if not approval.high_risk:
+    if approval.unclassed:
+        yield "It asks each time until you class it, in the app or with `deskhand mcp class`."
+    elif not approval.high_risk:
         yield f"For this task means: {'; '.join(map(str, approval.task_scope))}"
 
 

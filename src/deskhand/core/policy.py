@@ -33,7 +33,7 @@ _DEFAULTS: dict[str, tuple[Verdict, Verdict, Verdict]] = {
     "fetching a private address": ("ask", "ask", "ask"),
     "reading through a connector": ("allow", "allow", "allow"),
     "a change through a connector": ("deny", "ask", "allow"),
-    "a connector's tool that is not classed yet": ("ask", "ask", "ask"),
+    "using a connector's tool that is not classed yet": ("ask", "ask", "ask"),
     "remembering": ("deny", "allow", "allow"),
     "writing in the workspace": ("deny", "allow", "allow"),
     "writing outside the workspace": ("deny", "ask", "allow"),
@@ -147,7 +147,7 @@ class Policy:
                 what = "a change through a connector"
             case None:
                 # A grant was given for some definition of the tool, and this may be another.
-                default = self._default("a connector's tool that is not classed yet")
+                default = self._default("using a connector's tool that is not classed yet")
                 return replace(self, grants=())._by_rules("connector", [call.name], None, default)
         return self._by_rules("connector", [call.name], None, self._default(what))
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from deskhand.core.bounds import Access, Bounds
+from deskhand.core.connectors import connector_in
 from deskhand.core.conversation import Conversation
 from deskhand.core.delegation import Parent, Relay
 from deskhand.core.effects import Fetch, Operate
@@ -81,7 +82,7 @@ class Step:
             return self.child.title
         arguments = self.call.arguments
         subject = next((arguments[name] for name in _TELLING_ARGUMENTS if name in arguments), "")
-        if isinstance(self.request, Questions):
+        if isinstance(self.request, Questions) and not connector_in(self.call.tool):
             subject = [each.question for each in self.request.questions]
         return ", ".join(map(str, subject)) if isinstance(subject, list) else str(subject)
 

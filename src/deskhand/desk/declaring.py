@@ -19,6 +19,7 @@ from deskhand.settings.folders import Folders
 _NAME = re.compile(r"[A-Za-z0-9](?:[A-Za-z0-9-]|_(?!_|$)){0,31}")
 _HOST = re.compile(r"(?:[a-z0-9*][a-z0-9*._-]*|\[[0-9a-f:]+\])(?::\d{1,5})?")
 _OPAQUE = re.compile(r"Bearer \S|^(?=.*\d)[A-Za-z0-9_+=-]{28,}$")
+_SHORT = 12
 _LARGEST = 64_000
 _MOST_PATHS = 100
 _MOST_IMPORTED = 100
@@ -64,7 +65,8 @@ class _Secrets:
             raise WrongCall(
                 f"${{{name}}} has no value. Give the secret {name}, or set it in the environment."
             )
-        if name not in self.given and os.path.isabs(value) and os.path.exists(value):
+        ordinary = os.path.exists(value) or (len(value) < _SHORT and not looks_secret(name, value))
+        if ordinary and name not in self.given:  # Such as ${HOME}, which would be hidden in every result.
             return value
         self.found[name] = value
         return f"${{{name}}}"

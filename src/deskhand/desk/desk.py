@@ -130,8 +130,8 @@ class Desk:
         computer = self.computer(task.id, task.workspace)
         skills = await self.skills(task.id, task.workspace, task.setup.expert)
         past = Past(task, log.records, self.memories, self.catalog, self.models.keys)
-        only, patience = task.setup.expert.connectors, settings.limits.answer_minutes * 60
-        tools = await Connected(skills.tools, self.connectors, computer, only, patience).refresh()
+        patience = settings.limits.answer_minutes * 60
+        tools = await Connected(skills.tools, self.connectors, computer, log, patience).refresh()
         services = (
             skills,
             self.accounts(task.setup.expert.connectors),

@@ -7,7 +7,7 @@ from typing import Literal
 
 from deskhand.core import events as e
 from deskhand.core.bounds import Access
-from deskhand.core.effects import Command, Effect, Risk
+from deskhand.core.effects import Command, Effect, Operate, Risk
 from deskhand.core.files import Deliverable, in_brief
 from deskhand.core.requests import Answer, Approval
 from deskhand.core.task import Outcome, Step
@@ -160,6 +160,9 @@ def _step(
     events = [record.event for record in records]
     grounds = list(_grounds(events))
     effects = list(dict.fromkeys(effect for _, some in grounds for effect in some))
+    # A tool that was classed with its approval was used once.
+    asked_as = [replace(each, deed=None) for each in effects if isinstance(each, Operate) and each.deed]
+    effects = [effect for effect in effects if effect not in asked_as]
     checked = isinstance(added.event, e.StepAdded) and added.event.check
     return RecordedStep(
         "step",

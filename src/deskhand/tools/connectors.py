@@ -16,15 +16,16 @@ from deskhand.core.connectors import Offered, Survey, call_name, connector_in
 from deskhand.core.effects import Effect, Operate
 from deskhand.core.errors import DeskhandError
 from deskhand.core.events import Asked, Event, ToolsLoaded, UserTold
-from deskhand.core.experts import Only
 from deskhand.core.messages import ToolSpec
 from deskhand.core.orders import Consult
 from deskhand.core.requests import Questions
 from deskhand.core.wording import clipped, counted, listed
 from deskhand.harness.arguments import WHY, nearest
+from deskhand.harness.halting import unless_halted
 from deskhand.harness.tool import Eyes, Hands, Result, Tool
 from deskhand.skills.ranking import ranked
 from deskhand.store.connectors import Connectors, Known
+from deskhand.store.tasklog import TaskLog
 
 _MOST_AT_ONCE = 20
 _MOST_MATCHES = 8
@@ -39,14 +40,14 @@ class Connected(Mapping[str, type[Tool]]):
     builtin: Mapping[str, type[Tool]]
     store: Connectors
     computer: Computer
-    only: Only
+    log: TaskLog
     answer_seconds: float
     known: dict[str, Known] = field(default_factory=dict)
     _surveys: dict[str, Survey] = field(default_factory=dict)
     _made: dict[tuple[str, bool], type[Tool]] = field(default_factory=dict)
 
     async def refresh(self) -> Self:
-        self.known = await self.store.usable(self.only)
+        self.known = await self.store.usable(self.log.task.setup.expert.connectors)
         return self
 
     async def survey(self, name: str, *, contents: bool = False) -> tuple[Known, Survey]:
@@ -55,7 +56,9 @@ class Connected(Mapping[str, type[Tool]]):
             raise DeskhandError(
                 f"This task has no connector `{name}`. It has: {listed(list(self.known), 50) or 'none'}."
             )
-        found = await self.computer.survey(known.connector, contents=contents)
+        asking = self.computer.survey(known.connector, contents=contents)
+        if not (found := await unless_halted(self.log, self.log.task.halted_at, asking)):
+            raise DeskhandError(f"The user cut short the wait for the connector {name}.")
         if found != self._surveys.get(name):
             await asyncio.to_thread(self.store.note, name, found)
         self._surveys[name] = found

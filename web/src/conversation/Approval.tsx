@@ -68,7 +68,7 @@ export function Approval({ card, open }: { card: Card; open: boolean }) {
   }
   const answer = card.settled?.answer;
   const outcome = answer === "approved" || answer === "denied" ? answer : "calledOff";
-  const subject = (card.did ?? card.intents)[0]?.subject ?? "";
+  const subject = card.tool.startsWith("mcp__") ? "" : ((card.did ?? card.intents)[0]?.subject ?? "");
   return (
     <Panel
       icon={outcome === "approved" ? ShieldCheck : ShieldX}

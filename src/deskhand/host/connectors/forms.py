@@ -47,7 +47,8 @@ class Field:
         kind, about = self.schema.get("type"), self.schema.get("description")
         notes = ["several, with commas between"] if kind == "array" else []
         if "default" in self.schema:
-            notes.append(f"default: {self.schema['default']}")
+            default = self.schema["default"]
+            notes.append(f"default: {_YES_OR_NO[not default] if kind == 'boolean' else default}")
         elif not self.required:
             notes.append("optional")
         text = self.label + (f": {about}" if about else "") + (f" ({'; '.join(notes)})" if notes else "")
