@@ -89,7 +89,15 @@ def add(
 
 @app.command("import")
 def import_(
-    file: Annotated[Path, typer.Argument(help="JSON with `mcpServers`, or - for standard input.")],
+    file: Annotated[
+        Path,
+        typer.Argument(
+            exists=True,
+            dir_okay=False,
+            allow_dash=True,
+            help="JSON with `mcpServers`, or - for standard input.",
+        ),
+    ],
 ) -> None:
     """Add the servers of another MCP client. None is started, and each local one gets the sandbox."""
     with sys.stdin.buffer if str(file) == "-" else file.open("rb") as source:

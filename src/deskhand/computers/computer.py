@@ -63,7 +63,10 @@ class Computer(Protocol):
         """Copy a bundle to where tools can read it and not change it. A folder in the workspace stays put."""
 
     async def survey(self, connector: Connector, *, contents: bool) -> Survey:
-        """Starts or reaches its server, which then stays until it is idle or the background is ended."""
+        """Starts or reaches its server, which then stays until it is idle or the background is ended.
+
+        Its resources and prompts are listed anew only with `contents`.
+        """
 
     async def list_folders(self, path: str) -> FolderListing: ...
 

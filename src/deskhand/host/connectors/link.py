@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 import re
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
@@ -80,7 +81,7 @@ class Link:
     def trouble(self, error: BaseException) -> str:
         """What went wrong and what to do about it. It says most once the link is closed."""
         said = self._last_words()
-        parts = (self._cause(error), said and f"Its last words: {said}", self.advice(said))
+        parts = (self._cause(error), said and f"Its last words: {said.rstrip('.')}.", self.advice(said))
         return self.hide(" ".join(filter(None, parts)))
 
     def advice(self, said: str) -> str:
@@ -168,6 +169,10 @@ class Link:
                     connector.url, keep_open_on_network_error=True, **options
                 ) as ends:
                     yield ends
+        elif not os.path.isabs(connector.command[0]) or not os.path.exists(connector.command[0]):
+            raise DeskhandError(
+                f"There is no program {connector.command[0]}. Install it, and add the connector again."
+            )
         elif connector.unsandboxed:
             program, *arguments = connector.command
             parameters = StdioServerParameters(

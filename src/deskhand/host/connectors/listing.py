@@ -25,14 +25,13 @@ _LARGEST_SCHEMA = 60_000
 _TEXT = {"type": "string"}
 
 
-async def survey(client: Client, connector: str, *, contents: bool) -> Survey:
-    abilities = client.server_capabilities
+async def survey(client: Client, connector: str, besides: Survey) -> Survey:
     given = []
     try:
         given = await _every(client.list_tools, "tools", MOST_TOOLS + 1)
     except MCPError as error:
         # Some servers have tools and do not declare it, so all are asked.
-        if abilities.tools or error.code != types.METHOD_NOT_FOUND:
+        if client.server_capabilities.tools or error.code != types.METHOD_NOT_FOUND:
             raise
     if len(given) > MOST_TOOLS:
         raise DeskhandError(f"It has more than {MOST_TOOLS:,} tools, which is the limit.")
@@ -44,10 +43,9 @@ async def survey(client: Client, connector: str, *, contents: bool) -> Survey:
                 raise DeskhandError("another tool has its name")
         except DeskhandError as error:
             left_out[clipped(tool.name, _LONGEST_NAME)] = str(error)
-    for way in (abilities.resources and _RESOURCES, abilities.prompts and _PROMPTS):
-        if way:
-            tools.setdefault(call_name(connector, way.name), way)
-    return Survey(tuple(tools.values()), left_out, await _contents(client, connector) if contents else "")
+    for way in besides.tools:
+        tools.setdefault(call_name(connector, way.name), way)
+    return Survey(tuple(tools.values()), left_out, besides.contents)
 
 
 class Mender:
@@ -118,7 +116,8 @@ _PROMPTS = _way(
 )
 
 
-async def _contents(client: Client, connector: str) -> str:
+async def besides_tools(client: Client, connector: str) -> Survey:
+    """Its instructions, resources and prompts, with a tool for each kind that it has."""
     resources: list[str] = []
     prompts: list[str] = []
     if client.server_capabilities.resources:
@@ -133,7 +132,8 @@ async def _contents(client: Client, connector: str) -> str:
         _section(f"Resources, for {call_name(connector, _RESOURCES.name)}:", resources),
         _section(f"Prompts, for {call_name(connector, _PROMPTS.name)}:", prompts),
     )
-    return "\n\n".join(filter(None, parts))
+    ways = tuple(way for way, some in ((_RESOURCES, resources), (_PROMPTS, prompts)) if some)
+    return Survey(ways, contents="\n\n".join(filter(None, parts)))
 
 
 def _signature(prompt: types.Prompt) -> str:
@@ -151,7 +151,7 @@ def _section(heading: str, lines: list[str]) -> str:
 
 
 async def _some(page: Callable[..., Awaitable[Any]], field: str) -> list[Any]:
-    with suppress(MCPError):  # Its tools are of use without these.
+    with suppress(MCPError, ValidationError):  # Its tools are of use without these.
         return await _every(page, field, _MOST_NAMED + 1)
     return []
 

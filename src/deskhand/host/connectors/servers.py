@@ -47,7 +47,7 @@ class Server:
         self._calls: list[Call] = []
         self._turn = asyncio.Lock()
         self._hung: tuple[float, Survey] = (0, Survey())
-        self._last = Survey()
+        self._last = self._besides = Survey()
         self._idle: asyncio.Task[None] | None = None
 
     async def survey(self, *, contents: bool) -> Survey:
@@ -106,7 +106,10 @@ class Server:
                     await self._disconnect()
                     self._link = Link(self._site, self.connector, self._elicit)
                     self._client = await self._link.open()
-                found = await listing.survey(self._client, self.connector.name, contents=contents)
+                    contents = True
+                if contents:
+                    self._besides = await listing.besides_tools(self._client, self.connector.name)
+                found = await listing.survey(self._client, self.connector.name, self._besides)
         except Exception as error:
             await self._disconnect()
             cause = DeskhandError(f"It did not answer in {seconds:g} s.") if limit.expired() else error
