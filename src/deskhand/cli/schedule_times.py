@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from deskhand.cli.output import show
 from deskhand.core.errors import WrongCall
 from deskhand.core.timing.timetable import Days
 
@@ -24,6 +25,7 @@ def next_times(
     calendar: Annotated[str, typer.Option(metavar="CODE", help="Whose working days: CN, DE, US-NY.")] = "",
 ) -> None:
     """Print when a schedule would be due."""
+    from deskhand.core.timing.describing import caveats
     from deskhand.core.timing.due import times_after, timetable
     from deskhand.core.timing.zones import zone_named
     from deskhand.host.zone import local_zone
@@ -36,8 +38,8 @@ def next_times(
     now = time.time() if after is None else _moment(after, zone)
     made = timetable("at" if cron is None else "cron", cron or at or "", zone, now, days, calendar)
     moments = list(islice(times_after(made, now), count))
-    for moment in moments:
-        typer.echo(datetime.fromtimestamp(moment, zone_named(zone)).isoformat())
+    show(*(datetime.fromtimestamp(moment, zone_named(zone)).isoformat() for moment in moments))
+    show(*caveats(made, moments, "en"), err=True)
 
 
 def _moment(text: str, zone: str) -> float:

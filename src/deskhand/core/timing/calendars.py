@@ -12,6 +12,9 @@ from deskhand.core.wording import clipped, listed
 if TYPE_CHECKING:
     from holidays import HolidayBase
 
+# A country with no make-up day in these years has given them up.
+_RECENT = range(2024, 2051)
+
 
 def calendar_named(name: str) -> str:
     """Its code, as it is stored."""
@@ -29,6 +32,16 @@ def first_day_from(day: date, days: Days, calendar: str) -> date:
             if candidate >= day:
                 return candidate
         day = (day.replace(day=1) + timedelta(days=31)).replace(day=1)
+
+
+@cache
+def known_until(calendar: str) -> int:
+    """The library's last year. Make-up days follow no rule: they are announced a year at a time."""
+    holidays = _holidays(calendar)
+    if not holidays.has_substituted_holidays:
+        return holidays.end_year
+    announced = _holidays(calendar, tuple(_RECENT)).weekend_workdays
+    return max((day.year for day in announced if day.year in _RECENT), default=holidays.end_year)
 
 
 @cache

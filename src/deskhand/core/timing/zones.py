@@ -1,6 +1,6 @@
 """Time zones by name, and what a reading of the clock means on the days when clocks change."""
 
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, tzinfo
 from difflib import get_close_matches
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
@@ -23,7 +23,7 @@ def _nearest(name: str) -> str:
     return by_city[close[0]] if close else "Asia/Shanghai or America/New_York"
 
 
-def moment_of(reading: datetime, zone: ZoneInfo) -> float:
+def moment_of(reading: datetime, zone: tzinfo) -> float:
     """As in cron: a time that comes twice is the first, and one that is skipped is the end of the gap."""
     while True:
         moment = reading.replace(tzinfo=zone, fold=0).timestamp()
@@ -32,5 +32,5 @@ def moment_of(reading: datetime, zone: ZoneInfo) -> float:
         reading = reading.replace(second=0) + timedelta(minutes=1)
 
 
-def reading_at(moment: float, zone: ZoneInfo) -> datetime:
+def reading_at(moment: float, zone: tzinfo) -> datetime:
     return datetime.fromtimestamp(moment, zone).replace(tzinfo=None, fold=0)
