@@ -1,6 +1,5 @@
 """Cron expressions. Only `cronsim` parses them."""
 
-from collections.abc import Iterator
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
@@ -31,9 +30,7 @@ def parsed(text: str, start: datetime = datetime(2000, 1, 1, tzinfo=UTC)) -> Cro
         raise WrongCall(f"{text!r} is not a cron expression: {str(error).lower()}. {_FORM}") from None
 
 
-def matches_after(text: str, zone: ZoneInfo, moment: float) -> Iterator[datetime]:
-    for match in parsed(text, datetime.fromtimestamp(moment, zone)):
-        # Started in an hour that comes twice, cronsim can answer with a time in the first of the two.
-        if match.timestamp() > moment:
-            moment = match.timestamp()
-            yield match
+def match_after(text: str, zone: ZoneInfo, moment: float) -> datetime | None:
+    matches = parsed(text, datetime.fromtimestamp(moment, zone))
+    # Started in an hour that comes twice, cronsim can answer with a time in the first of the two.
+    return next((match for match in matches if match.timestamp() > moment), None)

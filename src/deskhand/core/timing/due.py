@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterator
 from datetime import datetime, time
+from functools import lru_cache
 
 from deskhand.core.errors import WrongCall
 from deskhand.core.timing import calendars, cron
@@ -42,19 +43,23 @@ def times_after(timetable: Timetable, moment: float) -> Iterator[float]:
     """Strictly after it, in order."""
     if timetable.at is not None:
         return iter([timetable.at] if timetable.at > moment else [])
-    if timetable.days != "all":
-        return _on_working_days(timetable, moment)
-    return map(datetime.timestamp, cron.matches_after(timetable.text, zone_named(timetable.zone), moment))
+    return _repeating(timetable, moment)
 
 
-def _on_working_days(timetable: Timetable, moment: float) -> Iterator[float]:
-    zone, last = zone_named(timetable.zone), moment
-    while moment < last + _SEARCHED:
-        for match in cron.matches_after(timetable.text, zone, moment):
-            day = calendars.first_day_from(match.date(), timetable.days, timetable.calendar)
-            if day != match.date():
-                moment = max(match.timestamp(), moment_of(datetime.combine(day, time()), zone) - 1)
-                break
-            yield (last := match.timestamp())
-        else:
-            return
+def _repeating(timetable: Timetable, moment: float) -> Iterator[float]:
+    while (following := _next(timetable, int(moment))) is not None:
+        yield (moment := following)
+
+
+# Jobs that are due together mostly have the same timetable.
+@lru_cache(1024)
+def _next(timetable: Timetable, moment: float) -> float | None:
+    zone, end = zone_named(timetable.zone), moment + _SEARCHED
+    while moment < end and (match := cron.match_after(timetable.text, zone, moment)):
+        day = match.date()
+        if timetable.days != "all":
+            day = calendars.first_day_from(day, timetable.days, timetable.calendar)
+        if day == match.date():
+            return match.timestamp()
+        moment = max(match.timestamp(), moment_of(datetime.combine(day, time()), zone) - 1)
+    return None
