@@ -19,6 +19,7 @@ from deskhand.cli import (
     mail,
     memories,
     models,
+    opening,
     packages,
     serving,
     skills,
@@ -38,6 +39,7 @@ app.add_typer(conversation.app)
 app.add_typer(history.app)
 app.add_typer(finding.app)
 app.add_typer(serving.app)
+app.add_typer(opening.app)
 app.add_typer(checkup.app)
 app.add_typer(audit.app, name="audit")
 app.add_typer(experts.app, name="expert")
@@ -75,7 +77,8 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        app(prog_name="deskhand")
+        # On Windows, Typer would expand *, ~ and %NAME% in arguments: in cron and in file names too.
+        app(prog_name="deskhand", windows_expand_args=False)
     except (DeskhandError, OSError) as error:
         complain(str(error))
         sys.exit(2 if isinstance(error, WrongCall) else 1)

@@ -56,6 +56,29 @@ def open_app() -> None:
         _browse(running.url, _code_from(running.url))
 
 
+def show_app(more: str) -> None:
+    """Opens it with that added to its link, and returns. A server that this starts runs on."""
+    from deskhand.server.presence import running_at
+
+    url = running_at(folders := Folders.find()) or _started(folders)
+    _browse(url, _code_from(url) + more)
+
+
+def _started(folders: Folders) -> str:
+    from deskhand.host.launching import start_detached
+    from deskhand.server.presence import running_at
+
+    server = start_detached(["serve"], errors := folders.server_address.with_name("server.log"))
+    assert server.stdout
+    ready = server.stdout.readline()
+    # Another command may have started one meanwhile.
+    if not (url := running_at(folders)):
+        raise DeskhandError(f"Deskhand did not start. {errors.read_text('utf-8', 'replace').strip()}")
+    if ready:
+        show(f"Deskhand is at {url}. It runs on in the background, as process {server.pid}.")
+    return url
+
+
 def _browse(url: str, code: str) -> None:
     import webbrowser
 

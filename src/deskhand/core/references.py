@@ -6,6 +6,8 @@ web/src/composer/references.ts reads and writes the same forms.
 import re
 from collections.abc import Container
 
+MOST_FILES = 50
+
 _ENDS = r"\s\"，。；：！？、"
 _REFERENCE = re.compile(
     rf'(?<!\S)(?:@"(?P<quoted>(?:\\"|[^"\n]){{1,4096}}+)"|@(?P<bare>[^{_ENDS}]*[^{_ENDS}.,;:!?)])'

@@ -17,7 +17,6 @@ from deskhand.tools.skills import Skills
 
 _MOST_CHECKS = 50
 _MOST_SKILLS = 8
-_MOST_FILES = 50
 
 
 @dataclass(frozen=True)
@@ -65,7 +64,7 @@ async def _skills(desk: Desk, skills: Skills, setup: e.Setup, text: str) -> list
 
 async def _files(computer: Computer, text: str) -> list[e.Event]:
     """The model reads them itself, so that naming a file gets round no rule."""
-    paths = tuple(references.files_in(text)[:_MOST_FILES])
+    paths = tuple(references.files_in(text)[: references.MOST_FILES])
     if not paths or not (found := await computer.named_files(paths)):
         return []
     lines = "".join(f"\n- {each.path}{' (a folder)' if each.folder else ''}" for each in found)

@@ -11,7 +11,7 @@ from types import FrameType
 from typing import Any
 
 import uvicorn
-from filelock import FileLock, Timeout
+from filelock import Timeout
 from starlette.types import ASGIApp
 
 from deskhand.core.errors import DeskhandError, WrongCall
@@ -19,6 +19,7 @@ from deskhand.desk.desk import Desk
 from deskhand.desk.service import Service
 from deskhand.server.app import whole
 from deskhand.server.credentials import Credentials, owner_token
+from deskhand.server.presence import locks
 from deskhand.settings.folders import Folders
 
 _USUAL_PORT = 7431
@@ -53,10 +54,8 @@ def usual_port() -> int:
 
 @contextmanager
 def _only_server(folders: Folders, port: int | None) -> Iterator[socket.socket]:
-    (address := folders.server_address).parent.mkdir(exist_ok=True)
-    running = FileLock(address.with_name("server.lock"), timeout=0)
+    address, (running, turn) = folders.server_address, locks(folders)
     # Servers take turns to start and end, so that the address is always that of the one that runs.
-    turn = FileLock(address.with_name("starting.lock"))
     with turn:
         try:
             running.acquire()

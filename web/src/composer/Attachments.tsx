@@ -1,7 +1,7 @@
 import { CloseButton, Progress, Text } from "@mantine/core";
 import { CircleAlert, FileText, FolderOpen, ListChecks } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
-import { size } from "../words/figures";
+import { baseName, size } from "../words/figures";
 import { words } from "../words/language";
 import { contentOf, detach } from "./attaching";
 import css from "./Composer.module.css";
@@ -12,6 +12,8 @@ const t = words({
   remove: [(name: string) => `Remove ${name}`, (name: string) => `移除 ${name}`],
   copying: [(name: string) => `Copying ${name}`, (name: string) => `正在复制 ${name}`],
   failed: ["Not copied", "未能复制"],
+  inPlace: ["Used where it is", "直接使用原文件"],
+  renamed: ["A copy, under a readable name", "副本，已改为可读的名称"],
   check: ["Has to pass", "必须通过的检查"],
 });
 
@@ -23,7 +25,7 @@ export function Attachments({ store, checks }: { store: DraftStore; checks: stri
       {attachments.map((each) => (
         <Tile
           key={each.key}
-          name={each.copy?.path ?? each.name}
+          name={each.kind === "local" ? baseName(each.path) : (each.copy?.path ?? each.name)}
           icon={<Likeness attachment={each} />}
           onRemove={() => detach(store, each)}
         >
@@ -72,6 +74,7 @@ function Detail({ attachment }: { attachment: Attachment }) {
       />
     );
   if (problem) return <Note>{t.failed}</Note>;
+  if (attachment.kind === "local") return <Note>{attachment.copied ? t.renamed : t.inPlace}</Note>;
   return <Note>{attachment.kind === "file" ? size(attachment.size) : attachment.files.join(", ")}</Note>;
 }
 
@@ -95,5 +98,6 @@ function Likeness({ attachment }: { attachment: Attachment }) {
   }, [file]);
   if (attachment.problem) return <CircleAlert size={18} color="var(--bad)" />;
   if (address) return <img src={address} alt="" onError={() => setAddress(undefined)} />;
-  return attachment.kind === "sample" ? <FolderOpen size={18} /> : <FileText size={18} />;
+  const folder = attachment.kind === "sample" || (attachment.kind === "local" && attachment.folder);
+  return folder ? <FolderOpen size={18} /> : <FileText size={18} />;
 }

@@ -92,6 +92,7 @@ async function transfer(
   signal: AbortSignal,
   onProgress: (share: number) => void,
 ): Promise<string> {
+  if (attachment.kind === "local") return attachment.path;
   if (attachment.kind === "sample") {
     const { example, language } = attachment;
     const request = { params: { path: { example } }, body: { language, workspace }, signal };

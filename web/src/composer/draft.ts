@@ -14,10 +14,19 @@ export type Attachment = {
   problem?: string;
 } & (
   | { kind: "file"; size: number }
+  | { kind: "local"; path: string; folder: boolean; copied: boolean }
   | { kind: "sample"; example: string; language: Language; files: string[] }
 );
 
-export type Draft = { text: string; attachments: Attachment[]; checks: string[]; chosen: Partial<Setup> };
+export type Draft = {
+  text: string;
+  attachments: Attachment[];
+  checks: string[];
+  chosen: Partial<Setup>;
+  /** Of files that came from a file manager: their folder, and those that could not be attached. */
+  workspace?: string;
+  leftOut?: string[];
+};
 
 export const EMPTY: Draft = { text: "", attachments: [], checks: [], chosen: {} };
 

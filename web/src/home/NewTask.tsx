@@ -7,12 +7,20 @@ import { Input } from "../composer/Input";
 import { useModels } from "../composer/Pickers";
 import type { Message } from "../composer/useSending";
 import { ASSISTANT, useExpert } from "../experts/experts";
+import { Notice } from "../look/Notice";
 import { remembered } from "../look/remembered";
 import { words } from "../words/language";
+import { takeSelection } from "./selection";
 import { WorkspacePicker } from "./WorkspacePicker";
 
 const t = words({
   work: ["Describe the job. @ for files, / for skills", "描述要做的事，@ 引用文件，/ 使用技能"],
+  leftOut: [
+    (count: number, names: string) =>
+      `${count} not attached: ${names}. A message takes at most 50 files, which have to be there and readable.`,
+    (count: number, names: string) =>
+      `有 ${count} 项未能添加：${names}。一条消息最多附带 50 个文件，且文件须存在并可读取。`,
+  ],
   chat: ["Ask anything", "想聊点什么？"],
 });
 const lastWorkspace = remembered<string | null>("workspace", null);
@@ -21,8 +29,9 @@ export const newDraft = draftOf("home");
 
 export function NewTask({ input }: { input: RefObject<HTMLTextAreaElement | null> }) {
   const [, navigate] = useLocation();
-  const { chosen } = newDraft.use();
-  const workspace = lastWorkspace.use() ?? undefined;
+  const { chosen, leftOut = [], ...draft } = newDraft.use();
+  const last = lastWorkspace.use();
+  const workspace = draft.workspace ?? last ?? undefined;
   const { data: settings } = $api.useQuery("get", "/api/settings");
   const { data: models } = useModels();
   const expert = useExpert(chosen.expert ?? ASSISTANT);
@@ -39,6 +48,16 @@ export function NewTask({ input }: { input: RefObject<HTMLTextAreaElement | null
     return api.POST("/api/tasks", { body: { prompt: text, workspace, checks, mode, ...chosen } });
   }
 
+  function choose(folder: string | null) {
+    newDraft.set({ workspace: undefined });
+    lastWorkspace.set(folder);
+  }
+  function onSent({ data }: Awaited<ReturnType<typeof send>>) {
+    newDraft.set({ workspace: undefined, leftOut: undefined });
+    navigate(`/tasks/${data?.id}`);
+  }
+
+  useEffect(() => void takeSelection(newDraft), []);
   useEffect(() => {
     const end = newDraft.get().text.length;
     input.current?.focus();
@@ -50,12 +69,18 @@ export function NewTask({ input }: { input: RefObject<HTMLTextAreaElement | null
   return (
     <Input
       roomy
-      {...{ input, workspace, setup, send }}
+      {...{ input, workspace, setup, send, onSent }}
       store={newDraft}
       vision={models?.models.find(({ id }) => id === setup.model)?.vision ?? true}
       placeholder={setup.mode === "chat" ? t.chat : t.work}
-      place={<WorkspacePicker workspace={workspace} onChoose={lastWorkspace.set} />}
-      onSent={({ data }) => navigate(`/tasks/${data?.id}`)}
+      place={<WorkspacePicker workspace={workspace} onChoose={choose} />}
+      notices={
+        leftOut.length > 0 && (
+          <Notice slim tone="warn">
+            {t.leftOut(leftOut.length, leftOut.slice(0, 3).join(", ") + (leftOut.length > 3 ? "…" : ""))}
+          </Notice>
+        )
+      }
     />
   );
 }

@@ -1,0 +1,35 @@
+"""Starting Deskhand itself, with no terminal."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+
+def own_command() -> list[str]:
+    python = Path(sys.executable)
+    windowless = python.with_name("pythonw.exe")
+    # Without -P, a Python file in the folder that it starts in could be run in place of a module.
+    return [str(windowless if windowless.exists() else python), "-P", "-m", "deskhand"]
+
+
+def own_variables() -> dict[str, str]:
+    """What it needs to find the same data from any folder."""
+    home = os.environ.get("DESKHAND_HOME")
+    return {"DESKHAND_HOME": str(Path(home).expanduser().resolve())} if home else {}
+
+
+def start_detached(arguments: list[str], errors: Path) -> subprocess.Popen[bytes]:
+    """It outlives this process. Its output is a pipe."""
+    with errors.open("wb") as file:
+        return subprocess.Popen(
+            [*own_command(), *arguments],
+            # Not the current folder, which could then not be ejected.
+            cwd=Path.home(),
+            env={**os.environ, **own_variables()},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=file,
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        )

@@ -1,0 +1,1 @@
+"""Deskhand's entries in the menus of file managers."""

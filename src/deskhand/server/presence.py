@@ -1,0 +1,22 @@
+"""Whether a server runs on a data folder. Asking loads none of the server."""
+
+from filelock import FileLock, Timeout
+
+from deskhand.settings.folders import Folders
+
+
+def locks(folders: Folders) -> tuple[FileLock, FileLock]:
+    """One is held while a server runs. Under the other, servers take turns to start and end."""
+    (address := folders.server_address).parent.mkdir(exist_ok=True)
+    return FileLock(address.with_name("server.lock"), timeout=0), FileLock(address.with_name("starting.lock"))
+
+
+def running_at(folders: Folders) -> str | None:
+    """A killed server leaves its address behind, and another program may have that port by now."""
+    running, turn = locks(folders)
+    with turn:
+        try:
+            with running:
+                return None
+        except Timeout:
+            return folders.server_address.read_text("ascii")

@@ -1,0 +1,14 @@
+"""What `deskhand open` left for the app."""
+
+from fastapi import APIRouter
+
+from deskhand.desk import selections
+from deskhand.server.given import TheDesk
+
+router = APIRouter(prefix="/selections")
+
+
+@router.post("/{name}/take")
+async def take(desk: TheDesk, name: str) -> selections.Selection:
+    """The files of an unsent message, once. No task is made."""
+    return await selections.take(desk, name)
