@@ -169,6 +169,8 @@ class LocalComputer:
         await self._steps.commands.end_all()
         if self._steps.connected:
             await self._steps.connected.close()
+        while self._steps.screens:
+            await self._steps.screens.popitem()[1].close()
 
     async def erase(self) -> None:
         await self.end_background()

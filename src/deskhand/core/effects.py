@@ -8,6 +8,8 @@ from deskhand.core.memories import Scope
 Zone = Literal["workspace", "scratch", "outside"]
 Source = Literal["pip", "npm", "conda"]
 Deed = Literal["reads", "changes", "sends", "pays"]
+Surface = Literal["site", "program"]
+Weight = Literal["sends", "pays", "deletes", "approves", "changes settings"]
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,29 @@ class Operate:
 
 
 @dataclass(frozen=True)
+class View:
+    """Open or look at a site or a program."""
+
+    on: Surface
+    name: str
+    """A site's is its host, as in `Reach`."""
+    kind: Literal["view"] = "view"
+
+
+@dataclass(frozen=True)
+class Handle:
+    """Work a control of a site or a program."""
+
+    on: Surface
+    name: str
+    action: str
+    control: str
+    """Its name as a person reads it, however it is reached."""
+    weight: Weight | None = None
+    kind: Literal["handle"] = "handle"
+
+
+@dataclass(frozen=True)
 class Send:
     recipient: str
     kind: Literal["send"] = "send"
@@ -124,7 +149,7 @@ class Risk:
     kind: Literal["risk"] = "risk"
 
 
-Effect = Read | Write | Command | Reach | Fetch | Operate | Send | Remember | Install | Risk
+Effect = Read | Write | Command | Reach | Fetch | Operate | View | Handle | Send | Remember | Install | Risk
 
 
 def describe(effect: Effect) -> str:
@@ -141,6 +166,10 @@ def describe(effect: Effect) -> str:
             return f"fetch {url}"
         case Operate(name=name, deed=deed):
             return f"use {name}" + ("" if deed == "reads" else ", which cannot be undone")
+        case View(on, name):
+            return f"look at the {on} {name}"
+        case Handle(on, name, action, control):
+            return f"{action} “{control}” in the {on} {name}"
         case Send(recipient):
             return f"send to {recipient}"
         case Remember(text=text, scope=scope):

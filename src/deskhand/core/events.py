@@ -14,6 +14,7 @@ from deskhand.core.messages import Call, Image, Message, ModelRef, ToolSpec, Usa
 from deskhand.core.orders import Held
 from deskhand.core.requests import Answer, Waiting
 from deskhand.core.rules import Grant, Rule
+from deskhand.core.scenes import Scene
 
 Mode = Literal["agent", "ask", "plan", "chat"]
 Origin = Literal["user", "schedule", "channel", "parent"]
@@ -255,6 +256,7 @@ class StepEnded:
     rule: str = ""
     """With `effects`, what refused a step that never started."""
     effects: tuple[Effect, ...] = ()
+    scene: Scene | None = None
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from deskhand.core.files import Deliverable, FileChange, Kept, Tally
 from deskhand.core.messages import Image
 from deskhand.core.policy import Policy
 from deskhand.core.requests import Question
+from deskhand.core.scenes import Scene
 
 
 @dataclass(frozen=True)
@@ -194,6 +195,7 @@ class Report:
     """The command goes on in the background."""
     questions: tuple[Question, ...] = ()
     """A connector wants these answered before it goes on."""
+    scene: Scene | None = None
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from deskhand.core.effects import (
     Command,
     Effect,
     Fetch,
+    Handle,
     Install,
     Operate,
     Place,
@@ -17,6 +18,8 @@ from deskhand.core.effects import (
     Remember,
     Risk,
     Send,
+    Surface,
+    View,
     Write,
 )
 from deskhand.core.rules import Grant, Rule, Subject, Use, matches_path
@@ -34,6 +37,8 @@ _DEFAULTS: dict[str, tuple[Verdict, Verdict, Verdict]] = {
     "reading through a connector": ("allow", "allow", "allow"),
     "a change through a connector": ("deny", "ask", "allow"),
     "using a connector's tool that is not classed yet": ("ask", "ask", "ask"),
+    "looking at a site or program": ("ask", "ask", "allow"),
+    "operating a site or program": ("deny", "ask", "allow"),
     "remembering": ("deny", "allow", "allow"),
     "writing in the workspace": ("deny", "allow", "allow"),
     "writing outside the workspace": ("deny", "ask", "allow"),
@@ -93,6 +98,10 @@ class Policy:
                 return self._judge_fetch(effect)
             case Operate():
                 return self._judge_operation(effect)
+            case View(on, name):
+                return self._judge_surface(on, name, "read", "looking at a site or program")
+            case Handle():
+                return self._judge_handling(effect)
             case Send(recipient):
                 return self._at_high_risk("recipient", recipient, "a message to someone cannot be taken back")
             case Remember(after_outside=True) if self.access != "read_only":
@@ -105,6 +114,10 @@ class Policy:
                 return self._high_risk(f"it would {what}")
             case _:
                 assert_never(effect)
+
+    def withholding(self, on: Surface, name: str) -> Rule | None:
+        """The rule by which no model may be sent what this site or program shows."""
+        return self._first(self.rules, ("deny",), on, [name], "model")
 
     def allowed_hosts(self) -> list[Rule]:
         rules = (*self.rules, *(rule for grant in self.grants for rule in grant.rules))
@@ -150,6 +163,22 @@ class Policy:
                 default = self._default("using a connector's tool that is not classed yet")
                 return replace(self, grants=())._by_rules("connector", [call.name], None, default)
         return self._by_rules("connector", [call.name], None, self._default(what))
+
+    def _judge_surface(self, on: Surface, name: str, use: Use, what: str) -> Decision:
+        closed = self._first(self.rules, ("deny",), "host", [name], None) if on == "site" else None
+        return _ruled(closed) if closed else self._by_rules(on, [name], use, self._default(what))
+
+    def _judge_handling(self, handle: Handle) -> Decision:
+        """A rule on the control says whether it needs a person, where its name would otherwise."""
+        decisions = [self._judge_surface(handle.on, handle.name, "operate", "operating a site or program")]
+        names = [f"{handle.name}/{handle.control}"]
+        if rule := self._first(self.rules, ("deny",), "control", names, None):
+            decisions.append(_ruled(rule))
+        elif rule := self._first(self.rules, ("ask",), "control", names, None):
+            decisions.append(self._high_risk(f"the rule `{rule}` wants a person for it"))
+        elif handle.weight and not self._first(self.rules, ("allow",), "control", names, None):
+            decisions.append(self._high_risk(f"by its name, “{handle.control}” {handle.weight}"))
+        return _strictest(decisions)
 
     def _at_high_risk(self, subject: Subject, name: str, reason: str) -> Decision:
         """A rule can forbid it, and nothing can spare the confirmation."""

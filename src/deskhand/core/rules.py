@@ -7,8 +7,10 @@ from fnmatch import fnmatchcase
 from functools import cache
 from typing import Literal
 
-Subject = Literal["path", "host", "command", "tool", "package", "connector", "recipient"]
-Use = Literal["read", "write", "sandboxed", "unsandboxed"]
+Subject = Literal[
+    "path", "host", "command", "tool", "package", "connector", "recipient", "site", "program", "control"
+]
+Use = Literal["read", "write", "sandboxed", "unsandboxed", "operate", "model"]
 
 _HIDDEN = re.compile(r"[/\\]\.[^/\\]*$")
 
@@ -33,17 +35,20 @@ class Rule:
                 return matches_path((self.pattern,), name, ignore_case=self.decision != "allow")
             case "command":
                 return fnmatchcase(name, self.pattern) or self.pattern == f"{name} *"
-            case "host":
+            case "host" | "site":
                 pattern = self.pattern.lower()
                 return fnmatchcase(name, pattern) or fnmatchcase(name.rpartition(":")[0], pattern)
             case "package":
                 # With or without its source, and in any version.
                 bare = re.split(r"(?<=\w)[\[<>=!~@ ]", name)[0]
-                spellings = (name, bare, bare.partition(":")[2])
-                return any(fnmatchcase(_plain(each), _plain(self.pattern)) for each in spellings)
+                names = (name, bare, bare.partition(":")[2])
+                return any(fnmatchcase(_plain(each), _plain(self.pattern)) for each in names)
             case "connector":
                 return any(fnmatchcase(each, self.pattern) for each in (name, name.partition("/")[0]))
-            case "recipient":
+            case "control":
+                spellings = (name, name.partition("/")[2])
+                return any(fnmatchcase(each.casefold(), self.pattern.casefold()) for each in spellings)
+            case "recipient" | "program":
                 return fnmatchcase(name.lower(), self.pattern.lower())
             case "tool":
                 return fnmatchcase(name, self.pattern)
@@ -57,8 +62,8 @@ class Rule:
         if self.only is None:
             return not (use == "unsandboxed" and self.decision == "allow")
         if self.decision == "allow":
-            return use == self.only or (self.only, use) == ("unsandboxed", "sandboxed")
-        return use == self.only or (self.only, use) == ("read", "write")
+            return use == self.only or (self.only, use) in (("unsandboxed", "sandboxed"), ("operate", "read"))
+        return use == self.only or (self.only == "read" and use in ("write", "operate", "model"))
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from deskhand.core.effects import (
     Command,
     Effect,
     Fetch,
+    Handle,
     Install,
     Operate,
     Place,
@@ -17,6 +18,7 @@ from deskhand.core.effects import (
     Remember,
     Risk,
     Send,
+    View,
     Write,
 )
 from deskhand.core.policy import Policy
@@ -57,6 +59,8 @@ def _rules(effect: Effect, standing: bool) -> list[Rule]:
             return []
         case Operate(name=name):
             return [Rule("allow", "connector", literal(name))]
+        case View(on, name) | Handle(on, name):
+            return [Rule("allow", on, literal(name))]
         case Install(name=name):
             return [Rule("allow", "package", literal(name))]
         case Command():

@@ -173,7 +173,18 @@ class Gate:
         else:
             outcome = results.outcome(result, report)
             verified = result.verified or report.verified
-            ending = [StepEnded(step.n, outcome, text, result.images, report.files, report.kept, verified)]
+            ending = [
+                StepEnded(
+                    step.n,
+                    outcome,
+                    text,
+                    result.images,
+                    report.files,
+                    report.kept,
+                    verified,
+                    scene=report.scene,
+                )
+            ]
         if report.warning and report.warning not in self._task.warnings:
             ending.append(UserTold(report.warning))
         if report.outcome == "unknown":

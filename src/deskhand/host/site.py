@@ -74,6 +74,10 @@ class Site:
         return self._own_folder("previews")
 
     @cached_property
+    def scenes(self) -> str:
+        return self._own_folder("scenes")
+
+    @cached_property
     def private(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys((str(self.folders.config), str(self.folders.data))))
 

@@ -15,6 +15,7 @@ from deskhand.core import orders
 from deskhand.core.effects import Write
 from deskhand.core.errors import DeskhandError
 from deskhand.core.orders import Order, Report
+from deskhand.core.scenes import Hand
 from deskhand.host import confining, messages, reading, writing
 from deskhand.host.checkpoints.entries import Delta
 from deskhand.host.checkpoints.locking import try_claim
@@ -25,6 +26,7 @@ from deskhand.host.delivering import Examiner
 from deskhand.host.opening import cause
 from deskhand.host.originals import Originals
 from deskhand.host.permit import Permit
+from deskhand.host.screens import Screen
 from deskhand.host.site import Site
 from deskhand.host.undoing import History
 
@@ -39,6 +41,8 @@ class Steps:
         self.site = site
         self.commands = Commands(site)
         self.connected: Connections | None = None
+        self.screens: dict[Hand, Screen] = {}
+        """Those that are open, the one that was used last at the end."""
 
     async def connections(self) -> "Connections":
         # The SDK takes a second to import, in which other tasks would stand still.

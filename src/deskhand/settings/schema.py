@@ -73,6 +73,14 @@ class ModelSettings(Section):
     price: Price | None = None
 
 
+_USES: dict[Subject, tuple[Use, ...]] = {
+    "path": ("read", "write"),
+    "command": ("sandboxed", "unsandboxed"),
+    "site": ("read", "operate", "model"),
+    "program": ("read", "operate", "model"),
+}
+
+
 class RuleSettings(Section):
     decision: Literal["allow", "ask", "deny"]
     path: str | None = None
@@ -82,6 +90,9 @@ class RuleSettings(Section):
     package: str | None = None
     connector: str | None = None
     recipient: str | None = None
+    site: str | None = None
+    program: str | None = None
+    control: str | None = None
     only: Use | None = None
     reason: str = ""
 
@@ -91,9 +102,13 @@ class RuleSettings(Section):
             raise ValueError(f"a rule names exactly one of {', '.join(get_args(Subject))}")
         if self.recipient and self.decision != "deny":
             raise ValueError("a rule on a recipient can only deny, since every message is confirmed")
-        uses = ("read", "write") if self.path else ("sandboxed", "unsandboxed") if self.command else ()
-        if self.only and self.only not in uses:
-            raise ValueError("`only` is read or write for a path, and sandboxed or unsandboxed for a command")
+        if self.only and self.only not in _USES.get(self._subjects()[0], ()):
+            raise ValueError(
+                "`only` is read or write for a path, sandboxed or unsandboxed for a command, "
+                "and read, operate or model for a site or a program"
+            )
+        if self.only == "model" and self.decision != "deny":
+            raise ValueError('a rule with `only = "model"` can only deny')
         return self
 
     def _subjects(self) -> list[Subject]:

@@ -27,6 +27,8 @@ const t = words({
   fetch: ["Fetch", "获取网页"],
   consult: ["Read through", "通过以下连接器读取"],
   operate: ["Use (this cannot be undone)", "使用（无法撤销）"],
+  view: ["Look at", "查看"],
+  handle: ["Operate", "操作"],
   send: ["Send to", "发送给"],
   remember: [(whose: string) => `Remember, for ${whose}`, (whose: string) => `记住，用于${whose}`],
   install: ["Install, for this workspace only", "安装（仅用于此工作区）"],

@@ -174,6 +174,8 @@ class Intent:
         "fetch",
         "consult",
         "operate",
+        "view",
+        "handle",
         "send",
         "remember",
         "install",

@@ -8,6 +8,7 @@ from deskhand.core.effects import (
     Command,
     Effect,
     Fetch,
+    Handle,
     Install,
     Operate,
     Reach,
@@ -15,6 +16,7 @@ from deskhand.core.effects import (
     Remember,
     Risk,
     Send,
+    View,
     Write,
 )
 from deskhand.core.files import Deliverable, in_brief
@@ -138,6 +140,10 @@ def _intent(effect: Effect) -> c.Intent:
             return c.Intent("remember", text, (scope,))
         case Operate(name=name, deed=deed):
             return c.Intent("consult" if deed == "reads" else "operate", name)
+        case View(name=name):
+            return c.Intent("view", name)
+        case Handle(_, name, action, control):
+            return c.Intent("handle", f"{name}: {action} “{control}”")
         case Install(name=name):
             return c.Intent("install", name)
         case Risk(what, objects, count):

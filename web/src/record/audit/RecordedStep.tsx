@@ -39,6 +39,8 @@ const t = words({
   fetch: ["Fetch", "获取网页"],
   consult: ["Read through", "通过连接器读取"],
   operate: ["Use (this cannot be undone)", "使用（无法撤销）"],
+  view: ["Look at", "查看"],
+  handle: ["Operate", "操作"],
   send: ["Send to", "发送给"],
   remember: ["Remember", "记住"],
   install: ["Install", "安装"],
@@ -121,6 +123,8 @@ function told(effect: Step["effects"][number], workspace: string): [verb: string
   if ("connector" in effect) {
     return [effect.deed === "reads" ? t.consult : t.operate, `${effect.connector}/${effect.tool}`];
   }
+  if ("control" in effect) return [t.handle, `${effect.name}: ${effect.action} “${effect.control}”`];
+  if ("on" in effect) return [t.view, effect.name];
   if ("recipient" in effect) return [t.send, effect.recipient];
   if ("after_outside" in effect) return [t.remember, effect.text];
   if ("host" in effect) return [t.reach, effect.host];

@@ -16,6 +16,7 @@ const t = words({
   pattern: ["Name or pattern", "名称或匹配模式"],
   only: ["When", "适用于"],
   always: ["Reading and writing", "读取和写入"],
+  anyUse: ["Everything", "所有情况"],
   anywhere: ["In or outside the sandbox", "沙箱内外"],
   reason: ["Reason (optional)", "原因（可选）"],
   reasonAbout: ["Shown to you and to the model.", "你和模型都会看到。"],
@@ -32,6 +33,12 @@ const hints = words({
     "文件夹包含其中的全部内容。*.pem 匹配任意层级。",
   ],
   host: ["With no https:// and no path.", "不含 https:// 和路径。"],
+  site: ["With no https:// and no path.", "不含 https:// 和路径。"],
+  program: ["As its window list names it.", "以窗口列表中的名称为准。"],
+  control: [
+    "Its name, or site/name or program/name. Ask wants a person each time; Allow spares a confirmation.",
+    "控件名称，也可写成 网站/名称 或 程序/名称。“询问”表示每次都要人确认；“允许”则免去确认。",
+  ],
   command: ["* stands for any arguments, or none.", "* 代表任意参数，也可以没有参数。"],
   package: ["Alone, or after pip:, npm: or conda:.", "可以单独写，也可以加上 pip:、npm: 或 conda:。"],
   connector: ["Its name, or name/tool for one of its tools.", "连接器名称；只针对某个工具时写 名称/工具。"],
@@ -42,6 +49,9 @@ const hints = words({
 const EXAMPLES = {
   path: "~/Documents/HR",
   host: "*.example.com",
+  site: "bank.example.com",
+  program: "keepassxc",
+  control: "erp.example.com/Post*",
   command: "git push *",
   package: "pip:*",
   connector: "github/delete_*",
@@ -51,6 +61,10 @@ const EXAMPLES = {
 
 function usesFor({ subject, decision }: Rule): Record<string, string> | undefined {
   if (subject === "path") return { "": t.always, read: uses.read, write: uses.write };
+  if (subject === "site" || subject === "program") {
+    const model = decision === "deny" && { model: uses.model };
+    return { "": t.anyUse, read: uses.read, operate: uses.operate, ...model };
+  }
   if (subject !== "command") return undefined;
   // An allowance reaches outside the sandbox only where it says so.
   if (decision === "allow") return { "": uses.sandboxed, unsandboxed: t.anywhere };

@@ -1,0 +1,76 @@
+"""What a step saw and touched on a screen, and what passes between a screen and the person who watches it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Hand = Literal["browser", "private_desktop", "desktop"]
+Content = Literal["snapshot", "screenshot"]
+
+
+@dataclass(frozen=True)
+class Scene:
+    hand: Hand
+    name: str
+    """Of the site or the program, as rules match it."""
+    title: str
+    at: float
+    """By the device's clock."""
+    address: str = ""
+    action: str = ""
+    control: tuple[str, ...] = ()
+    """Its path from the window or the page inwards, each part a role and a name."""
+    snapshot: str = ""
+    """This and `screenshot` are hashes. What they stand for stays on the computer."""
+    screenshot: str = ""
+    to_model: tuple[Content, ...] = ()
+    retries: int = 0
+    session: str = ""
+    """The login session, or the private desktop."""
+    credential: str = ""
+    """The name of the stored one that was filled in."""
+
+
+@dataclass(frozen=True)
+class Frame:
+    number: int
+    jpeg: str
+    """In base64."""
+    width: int
+    height: int
+    """The size in which gestures count their points."""
+    title: str = ""
+
+
+@dataclass(frozen=True)
+class Pointer:
+    does: Literal["move", "down", "up"]
+    x: float
+    y: float
+    button: Literal["left", "middle", "right"] = "left"
+    clicks: int = 1
+    kind: Literal["pointer"] = "pointer"
+
+
+@dataclass(frozen=True)
+class Wheel:
+    x: float
+    y: float
+    right: float
+    down: float
+    kind: Literal["wheel"] = "wheel"
+
+
+@dataclass(frozen=True)
+class Keys:
+    chord: str
+    """Keys as the web names them, joined by `+`: `Enter`, `Control+a`."""
+    kind: Literal["keys"] = "keys"
+
+
+@dataclass(frozen=True)
+class Typing:
+    text: str
+    kind: Literal["typing"] = "typing"
+
+
+Gesture = Pointer | Wheel | Keys | Typing
