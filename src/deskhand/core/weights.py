@@ -51,7 +51,8 @@ _PATTERNS = {
 _NO_DEED = re.compile(
     r"[已待未](支付|付款|删除|刪除|发送|發送|提交|发布|审批|審批|审核|審核|确认|確認|通过|回复)"
     r"|(支付|付款|购买|转账|充值|退款|删除|发送|提交|审批|审核)(记录|記錄|历史|明细|详情|方式|时间|日期|状态|列表|中心|人)"
-    r"|(remove|clear|清除|清空) ?(all )?(filters?|search|formatting|筛选|搜索|格式)|(submit|提交) ?(search|查询|搜索)"
+    r"|(remove|clear|清除|清空) ?(all )?(filters?|search|formatting|筛选|搜索|格式)"
+    r"|(submit|提交) ?(search|查询|搜索)"
 )
 _BETWEEN_CHINESE = re.compile(r"(?<=[^\x00-\x7f]) (?=[^\x00-\x7f])")
 
