@@ -10,7 +10,7 @@ from deskhand.acp.editor import CHANNEL, Editor, fenced
 from deskhand.core import events as e
 from deskhand.core.files import Deliverable
 from deskhand.core.messages import Message, Progress
-from deskhand.core.requests import Interrupted, Plan, Questions, Waiting
+from deskhand.core.requests import Interrupted, Plan, Questions, Takeover, Waiting
 from deskhand.desk.desk import Desk
 from deskhand.desk.service import ends_draft
 from deskhand.store.tasklog import TaskLog
@@ -166,6 +166,8 @@ def _spoken(request: Waiting) -> str:
             return plan
         case Interrupted(reason=reason):
             return reason
+        case Takeover(reason=reason):
+            return f"{reason}\n\nThe work is with you, in Deskhand's app. Any message hands it back.".strip()
     return ""
 
 

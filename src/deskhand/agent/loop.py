@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from deskhand.agent import limits
+from deskhand.agent import limits, yielding
 from deskhand.agent.thinking import NoRoom, Thinker
 from deskhand.computers.computer import Computer
 from deskhand.core.events import SYSTEM, Actor, Delivered, Event, ModelReplied, ModelTold, TurnEnded, UserTold
@@ -45,6 +45,9 @@ class Agent:
                 await self.finish_stopping(turn)
             elif task.open:
                 await self._advance()
+            elif task.yielding:
+                step, actor = yielding.next_step(task, task.yielding)
+                await self.log.append(step, actor=actor)
             elif _answered(task, turn) and (events := checking.unsettled(task, turn)):
                 await self._unless_spoken_to(turn, events)
             elif _answered(task, turn):

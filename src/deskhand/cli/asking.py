@@ -13,8 +13,8 @@ from deskhand.cli.screen import Screen
 from deskhand.cli.shared import end_time
 from deskhand.core.effects import Deed
 from deskhand.core.errors import WrongCall
-from deskhand.core.requests import Approval, Interrupted, Plan, Questions
-from deskhand.desk import answers, runner, tasks
+from deskhand.core.requests import Approval, Interrupted, Plan, Questions, Takeover
+from deskhand.desk import answers, runner, takeover, tasks
 from deskhand.desk.desk import Desk
 from deskhand.store.tasklog import TaskLog
 
@@ -65,6 +65,8 @@ class Asker:
                         return await self._questions(waiting)
                     case Interrupted():
                         return await self._interrupted(waiting)
+                    case Takeover():
+                        return await self._takeover(waiting)
                     case _:
                         return await self._yes_or_no(waiting)
             except WrongCall as problem:
@@ -89,6 +91,13 @@ class Asker:
         if (await self._line("Go on from here? [y/N] ")).lower() not in _YES:
             raise Left
         await tasks.resume(self._desk, self._log, tasks.Choices())
+
+    async def _takeover(self, waiting: Takeover) -> None:
+        self._screen.say(*cards.request(self._log.task, waiting))
+        if self._log.task.last_scene:
+            raise Left  # The app cannot show a screen that this process holds.
+        note = await self._line("Press Enter to hand back, or first say what you did: ")
+        await takeover.hand_back(self._desk, self._log, note=note)
 
     async def _yes_or_no(self, waiting: Approval | Plan) -> None:
         desk, log, shown = self._desk, self._log, self._log.task.asked_at

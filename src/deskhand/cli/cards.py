@@ -8,7 +8,7 @@ from deskhand.cli.shared import local_time
 from deskhand.core.effects import Operate, Risk, describe
 from deskhand.core.events import Remembered, Todo
 from deskhand.core.files import FileChange, Kept, in_brief
-from deskhand.core.requests import Approval, Interrupted, Plan, Question, Questions, Waiting
+from deskhand.core.requests import Approval, Interrupted, Plan, Question, Questions, Takeover, Waiting
 from deskhand.core.rules import Rule
 from deskhand.core.task import Step, Task
 from deskhand.core.wording import bracketed, counted
@@ -81,6 +81,9 @@ def request(task: Task, waiting: Waiting) -> Iterator[Line]:
             yield Line(plan)
         case Interrupted(reason=reason):
             yield Line(reason, "yellow")
+        case Takeover(reason=reason):
+            yield Line("The agent asks you to take over." if reason else "You have taken over.", bold=True)
+            yield from [Line(f"  {reason}")] if reason else ()
         case _:
             assert_never(waiting)
 
@@ -123,6 +126,10 @@ def commands(task: Task, waiting: Waiting) -> Iterator[Line]:
         case Questions(questions=questions):
             yield Line(f"  deskhand answer {task.id}{' TEXT' * len(questions)}")
             yield Line(f"  deskhand answer {task.id} --decide-for-me")
+        case Takeover():
+            if task.last_scene:
+                yield Line("  deskhand                   opens the app, which has its screen")
+            yield Line(f"  deskhand handback {task.id} [--from checkpoint|start] [NOTE]")
         case Interrupted(step=step):
             yield Line(f"  deskhand resume {task.id}             go on from here")
             if not task.step(step).relay:

@@ -16,7 +16,8 @@ from deskhand.core.checks import FORMS
 from deskhand.core.effects import Deed
 from deskhand.core.errors import WrongCall
 from deskhand.core.events import Mode
-from deskhand.desk import answers, runner, tasks
+from deskhand.core.requests import Point
+from deskhand.desk import answers, runner, takeover, tasks
 from deskhand.desk.desk import Desk
 from deskhand.desk.views import view
 from deskhand.models.errors import NoModel
@@ -172,6 +173,30 @@ def stop(task: TaskId, as_json: AsJson = False) -> None:
             show("It will stop as soon as its runner answers." if stopping else cards.footer(log.task))
 
     at_desk(work)
+
+
+@app.command("takeover")
+def take_over(task: TaskId, as_json: AsJson = False) -> None:
+    """Pause a task, wherever it runs, to do a part yourself."""
+    _go_on(task, takeover.take_over, as_json)
+
+
+@app.command()
+def handback(
+    task: TaskId,
+    note: Annotated[list[str] | None, typer.Argument(help="What you did, or what to do next.")] = None,
+    point: Annotated[
+        Point, typer.Option("--from", help="The checkpoint is before its last change. Both undo its files.")
+    ] = "current",
+    as_json: AsJson = False,
+) -> None:
+    """Give a task that you took over back to the agent, and go on."""
+
+    async def act(desk: Desk, log: TaskLog) -> None:
+        kept = await takeover.hand_back(desk, log, point, " ".join(note or ()))
+        show(*(f"Not undone: {each.path} ({each.reason})" for each in kept), err=True)
+
+    _go_on(task, act, as_json)
 
 
 @app.command()

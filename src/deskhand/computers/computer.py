@@ -1,5 +1,6 @@
 """A place where one task's work happens. Calls are few, coarse and serialisable, so it can be remote."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol
 
 from deskhand.core.browsing import FolderListing, NamedFile
@@ -8,6 +9,8 @@ from deskhand.core.differences import Difference, Texts
 from deskhand.core.effects import Place
 from deskhand.core.files import Deliverable, FileChange
 from deskhand.core.orders import Abilities, Order, ReplaceText, Report, Revert, WriteText
+from deskhand.core.policy import Policy
+from deskhand.core.scenes import Frame, Gesture, Scene
 from deskhand.core.skill_files import Bundle, FoundSkill, SkillFolder
 
 if TYPE_CHECKING:
@@ -104,9 +107,23 @@ class Computer(Protocol):
     async def reveal(self, sought: "Sought") -> None:
         """Show it in the file manager."""
 
+    async def has_screen(self) -> bool: ...
+
+    async def bring_up(self, scene: Scene, policy: Policy) -> None:
+        """Open that scene's screen again if it has been closed, as far as that can be done."""
+
+    async def frame(self, after: int) -> Frame | None:
+        """Of the screen that was used last. This and the next are as in `host.screens.Screen`."""
+
+    async def follow(self, gestures: Sequence[Gesture]) -> tuple[Scene, ...]: ...
+
     async def in_background(self) -> set[int]: ...
 
-    async def end_background(self) -> None: ...
+    async def end_background(self) -> None:
+        """Its screens stay as they are."""
+
+    async def close(self) -> None:
+        """End all that it runs for the task."""
 
     async def erase(self) -> None:
         """End the task's commands, and remove its folder and its undo. The workspace stays as it is."""

@@ -3,7 +3,7 @@
 import asyncio
 import hashlib
 import platform
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -12,8 +12,11 @@ from deskhand.core.browsing import FolderListing, NamedFile
 from deskhand.core.connectors import Connector, Survey
 from deskhand.core.differences import Difference, Texts
 from deskhand.core.effects import Place
+from deskhand.core.errors import WrongCall
 from deskhand.core.files import Deliverable, FileChange
 from deskhand.core.orders import Abilities, Order, ReplaceText, Report, Revert, WriteText
+from deskhand.core.policy import Policy
+from deskhand.core.scenes import Frame, Gesture, Scene
 from deskhand.core.skill_files import Bundle, FoundSkill, SkillFolder
 from deskhand.host import browsing, receiving, writing
 from deskhand.host.checkpoints import pruning
@@ -161,6 +164,21 @@ class LocalComputer:
 
         return Showing(self._site)
 
+    async def has_screen(self) -> bool:
+        return bool(self._steps.screens)
+
+    async def bring_up(self, scene: Scene, policy: Policy) -> None:
+        await self._steps.bring_up(scene, policy)
+
+    async def frame(self, after: int) -> Frame | None:
+        screen = next(reversed(self._steps.screens.values()), None)
+        return await screen.frame(after) if screen else None
+
+    async def follow(self, gestures: Sequence[Gesture]) -> tuple[Scene, ...]:
+        if not (screen := next(reversed(self._steps.screens.values()), None)):
+            raise WrongCall("The task has no screen open.")
+        return await screen.follow(gestures)
+
     async def in_background(self) -> set[int]:
         connected = self._steps.connected
         return {*self._steps.commands.background, *(connected.waiting() if connected else ())}
@@ -169,11 +187,14 @@ class LocalComputer:
         await self._steps.commands.end_all()
         if self._steps.connected:
             await self._steps.connected.close()
+
+    async def close(self) -> None:
+        await self.end_background()
         while self._steps.screens:
             await self._steps.screens.popitem()[1].close()
 
     async def erase(self) -> None:
-        await self.end_background()
+        await self.close()
         await asyncio.to_thread(pruning.erase_task, self._site)
 
 

@@ -12,7 +12,7 @@ from deskhand.core.files import Deliverable, FileChange, Kept
 from deskhand.core.memories import Owner, Scope
 from deskhand.core.messages import Call, Image, Message, ModelRef, ToolSpec, Usage
 from deskhand.core.orders import Held
-from deskhand.core.requests import Answer, Waiting
+from deskhand.core.requests import Answer, Point, Waiting
 from deskhand.core.rules import Grant, Rule
 from deskhand.core.scenes import Scene
 
@@ -128,6 +128,29 @@ class SkillLoaded:
 @dataclass(frozen=True)
 class StopRequested:
     reason: str = "Stopped by the user."
+
+
+@dataclass(frozen=True)
+class TakenOver:
+    """Like an interrupt, it calls off the open steps."""
+
+
+@dataclass(frozen=True)
+class HandedBack:
+    step: int
+    point: Point
+    before: int | None
+    """The first step that was taken back, if any."""
+    lasting: tuple[str, ...]
+    """What that could not undo."""
+
+
+@dataclass(frozen=True)
+class ChangedByHand:
+    """While a person had the work. Like any change between steps, it is never undone."""
+
+    step: int
+    files: tuple[FileChange, ...]
 
 
 @dataclass(frozen=True)
@@ -456,6 +479,9 @@ Event = (
     | ChecksStated
     | SkillLoaded
     | StopRequested
+    | TakenOver
+    | HandedBack
+    | ChangedByHand
     | Resumed
     | TurnStarted
     | ModelChanged

@@ -8,7 +8,7 @@ from deskhand.core.conversation import Unread
 from deskhand.core.files import Deliverable, FileChange
 from deskhand.core.messages import Call, Message, Usage
 from deskhand.core.requests import Interrupted, Waiting
-from deskhand.core.task import Stated, Step, Task, Turn
+from deskhand.core.task import TAKE_OVER, Stated, Step, Task, Turn
 
 CHANGED_SINCE = "changed since it was checked"
 
@@ -53,15 +53,18 @@ def _apply_to_turn(task: Task, record: e.Record) -> None:
         case e.MessageSent(interrupt=interrupt):
             begins = turn is None or bool(turn.stopping)
             if begins and not task.due:
-                task.checks, task.skills = {}, {}
+                task.checks, task.skills, task.request_from = {}, {}, len(task.steps) + 1
             task.due = begins
             task.halted_at = record.seq if interrupt else task.halted_at
             if turn:
                 turn.repeats_from = len(task.steps)
         case e.Resumed():
             task.due, task.waiting = turn is None, None
+        case e.TakenOver():
+            task.halted_at, task.waiting, task.yielding = record.seq, None, record.actor
+            task.due = turn is None
         case e.StopRequested(reason):
-            task.halted_at, task.waiting, task.due = record.seq, None, False
+            task.halted_at, task.waiting, task.due, task.yielding = record.seq, None, False, None
             if turn:
                 turn.stopping = reason
             else:
@@ -84,6 +87,7 @@ def _apply_to_turn(task: Task, record: e.Record) -> None:
             turn.told.append(topic)
         case e.TurnEnded() as ending:
             task.turn, task.ending, task.waiting = None, ending, None
+            task.due |= bool(task.yielding)
 
 
 def _apply_to_steps(task: Task, record: e.Record) -> None:
@@ -94,6 +98,8 @@ def _apply_to_steps(task: Task, record: e.Record) -> None:
             step = _add_step(task, call, record.actor, record.seq)
             if check in task.checks:
                 task.checks[check].step = step
+            if call.tool == TAKE_OVER:
+                task.yielding = None
         case e.Asked(request, relay):
             task.asked_at, task.step(request.step).relay = record.seq, relay
             _ask(task, request)
@@ -112,6 +118,10 @@ def _apply_to_steps(task: Task, record: e.Record) -> None:
             task.todos = e.marked(task.todos, child.todo, "in_progress")
         case e.StepEnded(step=n) as ended:
             _end_step(task, task.open.pop(n), ended)
+        case e.HandedBack(step=n) as back:
+            task.step(n).handed_back = back
+        case e.ChangedByHand(step=n, files=files):
+            task.step(n).changed_by_hand = files
         case e.Undone(step=n, before=before, reverted=reverted):
             earlier = [steps for undo, steps in task.undone_after.items() if undo < before]
             task.undone_after[n] = frozenset(reverted).union(*earlier[-1:])
@@ -179,7 +189,12 @@ def _ask(task: Task, request: Waiting) -> None:
 
 
 def _end_step(task: Task, step: Step, ended: e.StepEnded) -> None:
-    step.ended, step.running = ended, False
+    step.cut = (
+        bool(task.yielding) and step.in_effects and step.by.kind != "user" and ended.outcome == "failed"
+    )
+    step.ended, step.running, task.last_scene = ended, False, ended.scene or task.last_scene
+    if step.call.tool == TAKE_OVER and task.turn:
+        task.turn.repeats_from = len(task.steps)
     _note_files(task, ended.files, confirmed=bool(step.held) or step.by.kind == "user")
     if step.child:
         task.todos = e.marked(task.todos, step.child.todo, "done" if ended.outcome == "done" else "pending")

@@ -125,6 +125,21 @@ class Revert:
 
 
 @dataclass(frozen=True)
+class Lend:
+    """Note how the files stand, before a person takes over."""
+
+
+@dataclass(frozen=True)
+class TakeBack:
+    """Find what has changed since `Lend`, and look afresh."""
+
+    seen: Scene | None
+    """The last, which tells where to look."""
+    return_to: Scene | None
+    tokens: int
+
+
+@dataclass(frozen=True)
 class ApplyHeld:
     """Apply the recorded change that this step was held for."""
 
@@ -144,6 +159,8 @@ Action = (
     | Consult
     | Attend
     | Revert
+    | Lend
+    | TakeBack
     | ApplyHeld
 )
 
@@ -196,6 +213,8 @@ class Report:
     questions: tuple[Question, ...] = ()
     """A connector wants these answered before it goes on."""
     scene: Scene | None = None
+    by_hand: tuple[FileChange, ...] = ()
+    """What changed while a person had the work."""
 
 
 @dataclass(frozen=True)

@@ -58,7 +58,17 @@ class Interrupted:
     kind: Literal["interrupted"] = "interrupted"
 
 
-Waiting = Approval | Questions | Plan | Interrupted
+@dataclass(frozen=True)
+class Takeover:
+    step: int
+    reason: str
+    """The model's words, if it was the one to ask."""
+    kind: Literal["takeover"] = "takeover"
+
+
+Waiting = Approval | Questions | Plan | Interrupted | Takeover
+Point = Literal["current", "checkpoint", "start"]
+"""Where the work goes on after a takeover. The checkpoint is before the last step that changed something."""
 Answer = Literal["approved", "denied", "answered", "left_to_agent", "timed_out"]
 LEFT_OPEN = "(you decide)"
 

@@ -1,18 +1,20 @@
 """The state of a task. Only `core.fold` changes it, one event at a time."""
 
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Literal
 
 from deskhand.core.bounds import Access, Bounds
 from deskhand.core.connectors import connector_in
 from deskhand.core.conversation import Conversation
 from deskhand.core.delegation import Parent, Relay
-from deskhand.core.effects import Fetch, Operate
+from deskhand.core.effects import Command, Effect, Fetch, Handle, Operate, Reach, Send
 from deskhand.core.events import (
     Actor,
     Binding,
     Delegated,
     Ending,
+    HandedBack,
     ModelReplied,
     Origin,
     Settled,
@@ -26,9 +28,13 @@ from deskhand.core.events import (
 from deskhand.core.files import Deliverable, FileChange, Tally
 from deskhand.core.messages import Call, ModelRef, Usage
 from deskhand.core.requests import Plan, Questions, Waiting
+from deskhand.core.scenes import Scene
 
 State = Literal["pending", "running", "waiting_user"] | Ending
 Outcome = Literal["done", "failed", "denied", "undone", "unknown"]
+
+TAKE_OVER, BY_HAND = "take_over", "by_hand"
+"""The step in which a person has the work, and each that they do on its screen."""
 
 _TELLING_ARGUMENTS = (
     "command",
@@ -44,6 +50,7 @@ _TELLING_ARGUMENTS = (
     "to",
     "words",
     "title",
+    "reason",
 )
 
 
@@ -65,6 +72,14 @@ class Step:
     child: Delegated | None = None
     relay: Relay | None = None
     """Set once it has put a child's request to the user."""
+    cut: bool = False
+    """A takeover ended it halfway through a change."""
+    handed_back: HandedBack | None = None
+    changed_by_hand: tuple[FileChange, ...] = ()
+
+    @property
+    def scene(self) -> Scene | None:
+        return self.ended.scene if self.ended else None
 
     @property
     def in_effects(self) -> bool:
@@ -172,6 +187,11 @@ class Task:
     """The event that asked for what it waits for, by which an answer can name it."""
     ending: TurnEnded | None = None
     halted_at: int = 0
+    yielding: Actor | None = None
+    """Who has taken over, until the step in flight is settled."""
+    request_from: int = 1
+    """The first step of the user's latest request."""
+    last_scene: Scene | None = None
     reply: str = ""
     usage: Usage = field(default_factory=Usage)
     spent: dict[str, Usage] = field(default_factory=dict)
@@ -243,7 +263,20 @@ class Task:
         did = step.started.effects if step.held and step.started else None
         return step.relay or Relay((), self.title, step.call.tool, step.why or "", did)
 
+    def cut_before(self, takeover: Step) -> list[Step]:
+        earlier = reversed(self.steps[: takeover.n - 1])
+        return [step for step in takewhile(lambda step: step.call.tool != TAKE_OVER, earlier) if step.cut]
+
     def outcome(self, step: Step) -> Outcome | None:
+        if step.cut and step.started and any(map(_goes_beyond_undo, step.started.effects)):
+            return "unknown"
+        if step.cut and not step.files:
+            return "undone"
         if step.n in next(reversed(self.undone_after.values()), ()):
             return "undone"
         return step.ended.outcome if step.ended else None
+
+
+def _goes_beyond_undo(effect: Effect) -> bool:
+    unsandboxed = isinstance(effect, Command) and effect.sandbox != "on"
+    return unsandboxed or isinstance(effect, Reach | Operate | Handle | Send)

@@ -20,6 +20,7 @@ _HOW = {
     "plan": "a yes to its plan: use `approve` or `deny`",
     "question": "an answer: use `answer`",
     "interrupted": "a decision after an interruption: use `resume` or `stop`",
+    "takeover": "you to hand it back: use `handback`",
 }
 
 

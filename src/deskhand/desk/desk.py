@@ -71,7 +71,7 @@ class Desk:
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
         for computer in self._computers.values():
-            await computer.end_background()
+            await computer.close()
         await self.models.close()
         await self.journal.database.close()
 
@@ -85,10 +85,11 @@ class Desk:
         self.models.reconfigure(self.settings)
 
     async def release(self, task_id: str) -> None:
-        """Let go of an idle task's computer, unless a background command keeps it."""
-        if (computer := self._computers.get(task_id)) and not await computer.in_background():
+        """Let go of an idle task's computer, unless a background command or a screen keeps it."""
+        computer = self._computers.get(task_id)
+        if computer and not (await computer.in_background() or await computer.has_screen()):
             self._computers.pop(task_id, None)
-            await computer.end_background()
+            await computer.close()
 
     async def open(self, task: str) -> TaskLog:
         return await TaskLog.load(self.journal, self.bell, await self.find(task))

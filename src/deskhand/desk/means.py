@@ -7,8 +7,8 @@ from deskhand.harness.tool import Tool
 from deskhand.skills.skill import Entry
 from deskhand.tools.builtin import TOOLS
 
-_ALWAYS = ("load_skill", "propose_plan")
-"""The expert's skills limit the one, and the mode the other."""
+_ALWAYS = ("load_skill", "propose_plan", "take_over")
+"""The expert's skills limit the first and the mode the second. The user can bring about the third."""
 _GOES_WITH = {"check_command": "run_command", "list_experts": "delegate"}
 
 
@@ -28,4 +28,5 @@ def callable_by(expert: Expert, skills: Sequence[Entry]) -> dict[str, type[Tool]
     """A tool can be called without its skill having been loaded, so it is withheld with that skill."""
     withheld = {name for name in choosable() if not among(expert.tools, name)}
     withheld |= {name for name, skill in brought_by(skills).items() if not among(expert.skills, skill)}
+    withheld -= {*_ALWAYS}
     return {name: tool for name, tool in TOOLS.items() if _GOES_WITH.get(name, name) not in withheld}

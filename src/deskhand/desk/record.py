@@ -22,11 +22,12 @@ _LONGEST = 4000
 
 Happening = Literal[
     "created", "configured", "rebound", "message", "interrupt", "reply", "checks", "skill", "stop", "resumed",
-    "model", "lost", "compacted", "warning", "completed", "failed", "cancelled",
+    "model", "lost", "compacted", "warning", "completed", "failed", "cancelled", "taken_over",
 ]  # fmt: skip
 _PLAIN: dict[type, Happening] = {
     e.StopRequested: "stop",
     e.Resumed: "resumed",
+    e.TakenOver: "taken_over",
     e.RunnerLost: "lost",
     e.Compacted: "compacted",
 }

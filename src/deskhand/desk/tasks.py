@@ -12,7 +12,7 @@ from deskhand.core.bounds import Access
 from deskhand.core.errors import WrongCall
 from deskhand.core.experts import ASSISTANT
 from deskhand.core.references import after_skills
-from deskhand.core.requests import Interrupted, Questions
+from deskhand.core.requests import Interrupted, Questions, Takeover
 from deskhand.core.task import Task
 from deskhand.core.tokens import estimate
 from deskhand.core.wording import title_of
@@ -79,7 +79,7 @@ async def send(desk: Desk, log: TaskLog, text: str, choices: Choices, *, interru
     def events(task: Task) -> list[e.Event]:
         found = _configured(task, setup)
         match task.waiting:
-            case Questions(step=step):
+            case Questions(step=step) | Takeover(step=step):
                 return [*found, e.Settled(step, "answered", text), *terms]
             case Interrupted():
                 found.append(e.Resumed())
@@ -91,11 +91,13 @@ async def send(desk: Desk, log: TaskLog, text: str, choices: Choices, *, interru
 
 
 async def resume(desk: Desk, log: TaskLog, choices: Choices, *, without_last_step: bool = False) -> None:
-    """Go on after an interruption, a failure or a stop. A task in any other state needs only a runner."""
+    """Go on after an interruption, a takeover, a failure or a stop. Any other task needs only a runner."""
     refuse_child(log.task)
     setup = await _chosen(desk, log, choices)
 
     def events(task: Task) -> list[e.Event]:
+        if isinstance(task.waiting, Takeover):
+            return [e.Settled(task.waiting.step, "answered")]
         if isinstance(task.waiting, Interrupted) or task.state in ("failed", "cancelled"):
             notice = e.ModelTold("The user asks you to go on from where the work stopped.")
             return [*_configured(task, setup), e.Resumed(without_last_step), notice]

@@ -10,7 +10,7 @@ from deskhand.core.bounds import Access
 from deskhand.core.codec import canonical
 from deskhand.core.events import Mode, Setup
 from deskhand.core.files import FileChange
-from deskhand.core.requests import Waiting
+from deskhand.core.requests import Takeover, Waiting
 
 Fields = dict[str, Any]
 
@@ -66,13 +66,19 @@ class Status:
     pinned: bool
     archived: bool
     parent: str | None
+    screen: bool
+    """It has worked in a browser or on a desktop, or a part of it may have."""
 
 
 def status(task: tasks.Task, upcoming: Setup | None = None) -> Status:
     setup, waiting = upcoming or task.setup, task.waiting.kind if task.waiting else None
     chosen = (setup.expert.name, setup.mode, setup.access, str(setup.model), setup.model.vision)
     place = (task.workspace, task.pinned, task.archived, task.parent.task if task.parent else None)
-    return Status(task.id, task.seq, task.title, task.state, waiting, bool(task.turn), *chosen, *place)
+    asks = isinstance(task.waiting, Takeover) and task.step(task.waiting.step).relay
+    screen = bool(task.last_scene or asks)
+    return Status(
+        task.id, task.seq, task.title, task.state, waiting, bool(task.turn), *chosen, *place, screen
+    )
 
 
 def view(task: tasks.Task) -> Task:
@@ -131,6 +137,7 @@ def _step(task: tasks.Task, step: tasks.Step) -> Fields:
     return {
         "n": step.n,
         "tool": step.call.tool,
+        "by": step.by.kind,
         "outcome": task.outcome(step),
         "why": step.why,
         "files": [file_view(file) for file in step.files],

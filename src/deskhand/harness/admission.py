@@ -10,9 +10,9 @@ from deskhand.core.errors import DeskhandError, Refused
 from deskhand.core.events import Actor, Asked, StepEnded
 from deskhand.core.orders import Held
 from deskhand.core.policy import Decision, Policy
-from deskhand.core.requests import Approval, Plan, Questions
+from deskhand.core.requests import Approval, Plan, Questions, Takeover
 from deskhand.core.scopes import asking_rules, scope
-from deskhand.core.task import Step, Task
+from deskhand.core.task import TAKE_OVER, Step, Task
 from deskhand.harness.arguments import nearest
 from deskhand.harness.tool import Eyes, Tool
 from deskhand.settings.schema import LimitSettings
@@ -95,7 +95,8 @@ class Admission:
             )
             return StepEnded(step.n, "denied", f"The user said no.{said} {onward}", rule="the user said no")
         if step.seen < self.task.halted_at:
-            why = turn.stopping if turn and turn.stopping else "The user interrupted with a new message."
+            why = "The user took over." if self.task.yielding else "The user interrupted with a new message."
+            why = turn.stopping if turn and turn.stopping else why
             return StepEnded(step.n, "denied", f"Not run. {why}")
         return None
 
@@ -112,7 +113,7 @@ class Admission:
 
     async def _consider(self, step: Step) -> Verdict:
         tool, mode = self.tool(step), self.task.setup.mode
-        if step.by.kind == "user":
+        if step.by.kind == "user" or (step.by.kind == "system" and tool.name() == TAKE_OVER):
             return Admitted(step, tool, (), await self.policy(), "the user asked for it")
         # A step that has asked was let in before, and the answer may be what changed the mode.
         if step.by.kind == "model" and not step.request and mode not in tool.modes:
@@ -127,7 +128,7 @@ class Admission:
     def _overtaken(self, step: Step) -> str | None:
         """Calls made together may build on each other, as a `rm` does on the `cp` before it."""
         for other in (each for each in self.task.batch if each.n < step.n):
-            if isinstance(other.request, Questions | Plan):
+            if isinstance(other.request, Questions | Plan | Takeover):
                 return "it was written before the user answered. Call it again if it still applies"
             if other.ended and other.ended.outcome != "done" and self.may_change(other):
                 return f"the {other.call.tool} before it did not succeed. Call it again if it still applies"

@@ -159,7 +159,8 @@ class Gate:
         except Exception as error:  # Every call gets a result, even from a faulty tool.
             result = Result(f"The tool broke down: {error!r}", failed=True)
             report = await self._computer.recover(step.n) if tool.changes else report
-        if not tool.offered and all(spec.name != tool.name() for spec in self._task.setup.tools):
+        called = step.by.kind == "model"
+        if called and not tool.offered and all(spec.name != tool.name() for spec in self._task.setup.tools):
             await self._log.append(ToolsLoaded((tool.spec(),)))
         await (self._end(step, result, report) if result.ends else self._log.append(*result.events))
 

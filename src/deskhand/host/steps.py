@@ -15,8 +15,9 @@ from deskhand.core import orders
 from deskhand.core.effects import Write
 from deskhand.core.errors import DeskhandError
 from deskhand.core.orders import Order, Report
-from deskhand.core.scenes import Hand
-from deskhand.host import confining, messages, reading, writing
+from deskhand.core.policy import Policy
+from deskhand.core.scenes import Hand, Scene
+from deskhand.host import confining, lending, messages, reading, writing
 from deskhand.host.checkpoints.entries import Delta
 from deskhand.host.checkpoints.locking import try_claim
 from deskhand.host.checkpoints.scope import Scope
@@ -102,12 +103,21 @@ class Steps:
                     return await self.commands.attend(action, halt)
                 case orders.Revert(steps):
                     return await self._revert(order.step, steps, halt)
+                case orders.Lend():
+                    return await asyncio.to_thread(lending.lend, permit)
+                case orders.TakeBack(seen=seen):
+                    screen = await self.bring_up(seen, order.policy) if seen else None
+                    return await lending.take_back(permit, action, screen)
                 case orders.ApplyHeld():
                     return await self._apply_held(order.step, halt)
                 case _:
                     assert_never(action)
         except (DeskhandError, OSError) as error:
             return _failure(error)
+
+    async def bring_up(self, scene: Scene, policy: Policy) -> Screen | None:
+        """The screen of this scene."""
+        return self.screens.get(scene.hand)
 
     def busy(self) -> bool:
         with try_claim(self._checkpoints.root, self.site.workspace) as claimed:

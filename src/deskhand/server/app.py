@@ -29,6 +29,7 @@ from deskhand.server.routes import (
     sessions,
     settings,
     skills,
+    takeover,
     tasks,
     web_search,
     workspaces,
@@ -55,6 +56,7 @@ _PARTS = (
     previews,
     catalog,
     record,
+    takeover,
 )
 
 

@@ -33,7 +33,7 @@ class TaskSummary:
     workspace: str
     created: float
     updated: float
-    waiting: Literal["approval", "question", "plan", "interrupted"] | None
+    waiting: Literal["approval", "question", "plan", "interrupted", "takeover"] | None
     messages: int
     pinned: bool
     archived: bool

@@ -14,6 +14,7 @@ from deskhand.tools.mail.writing import DraftMessage, SendMessage
 from deskhand.tools.memory import Forget, Recall, Remember
 from deskhand.tools.packages import InstallPackages
 from deskhand.tools.skills import LoadSkill
+from deskhand.tools.takeover import TakeOver
 from deskhand.tools.undo import Undo
 from deskhand.tools.web import WebFetch, WebSearch
 
@@ -40,6 +41,7 @@ _ALL: tuple[type[Tool], ...] = (
     ListExperts,
     *(SearchMail, ReadMessage, SaveAttachment, DraftMessage, SendMessage),
     *(ListEvents, CreateEvent, ChangeEvent, DeleteEvent),
+    TakeOver,
     Undo,
     Check,
 )

@@ -28,6 +28,7 @@ const t = words({
 const waiting: Record<string, string | undefined> = words({
   approval: ["Or write here to deny it and say why", "也可在此输入，拒绝请求并说明原因"],
   question: ["Or answer in your own words", "也可以直接在这里回答"],
+  takeover: ["Or write here to hand back with a note", "也可在此留言并交还"],
   plan: ["Or say what to change in the plan", "也可以说说计划要怎么改"],
 });
 

@@ -13,6 +13,7 @@ import { Plan } from "./Plan";
 import { Questions } from "./Questions";
 import { Steps } from "./Steps";
 import type { AnyCard, CardOf, Present } from "./shapes";
+import { Takeover } from "./Takeover";
 import { Tree } from "./Tree";
 import { Ending, Interruption } from "./Trouble";
 import { Usage } from "./Usage";
@@ -72,6 +73,8 @@ function Face({ card, now, focus, latest, reply }: Props) {
       return <Approval card={card} open={open} />;
     case "interrupted":
       return <Interruption card={card} rerun={now?.rerun} />;
+    case "takeover":
+      return <Takeover card={card} open={open} />;
     case "ending":
       return <Ending card={card} rerun={now?.rerun} />;
     case "delivery":

@@ -11,6 +11,9 @@ import { Preview } from "../preview/Preview";
 import { Audit } from "../record/Audit";
 import { Changes } from "../record/Changes";
 import { UnlessAltered } from "../record/Verdict";
+import { ScreenButtons } from "../screen/Buttons";
+import { Screen } from "../screen/Screen";
+import { useWatching } from "../screen/useWatching";
 import { TopBar } from "../shell/TopBar";
 import { TaskMenu } from "../tasks/TaskMenu";
 import { explain } from "../words/explain";
@@ -25,6 +28,7 @@ const t = words({
   changes: ["Changes", "改动"],
   record: ["Record", "记录"],
   preview: ["Preview", "预览"],
+  screen: ["Screen", "屏幕"],
   home: ["Start a new task", "新建任务"],
 });
 const VIEWS = ["conversation", "changes", "record"] as const;
@@ -37,6 +41,7 @@ export function TaskPage({ id, view: named }: { id: string; view?: string }) {
   const [search] = useSearchParams();
   const [file, setFile] = useState<string | null>(null);
   const close = useCallback(() => setFile(null), []);
+  const [watching, watch] = useWatching(task);
   const phone = useIsPhone();
   const roomy = useMediaQuery("(min-width: 70em)", true, { getInitialValueInEffect: false });
   useDocumentTitle(task?.title ?? "Deskhand");
@@ -54,7 +59,13 @@ export function TaskPage({ id, view: named }: { id: string; view?: string }) {
       onChange={(value) => navigate(`/tasks/${id}${value === "conversation" ? "" : `/${value}`}`)}
     />
   );
-  const preview = file && <Preview key={file} id={id} path={file} onClose={close} />;
+  const screen = task && watching(roomy) && <Screen task={task} onClose={() => watch(false)} />;
+  const preview = file ? <Preview key={file} id={id} path={file} onClose={close} /> : screen;
+  const label = file ? t.preview : t.screen;
+  const showScreen = () => {
+    close();
+    watch(true);
+  };
   return (
     <div className={css.page}>
       <div className={css.column}>
@@ -63,6 +74,7 @@ export function TaskPage({ id, view: named }: { id: string; view?: string }) {
             {task?.title ?? "…"}
           </Title>
           {!phone && views}
+          {task && <ScreenButtons task={task} onWatch={preview && !file ? undefined : showScreen} />}
           {!task?.parent && <TaskMenu id={id} />}
         </TopBar>
         {phone && views}
@@ -76,14 +88,20 @@ export function TaskPage({ id, view: named }: { id: string; view?: string }) {
         {view === "record" && <Audit id={id} />}
       </div>
       {preview && roomy && (
-        <aside className={css.panel} aria-label={t.preview}>
+        <aside className={css.panel} data-wide={!file || undefined} aria-label={label}>
           {preview}
         </aside>
       )}
       {preview && !roomy && (
-        <Drawer.Root opened onClose={close} position="right" size={phone ? "100%" : "80%"}>
+        <Drawer.Root
+          opened
+          onClose={file ? close : () => watch(false)}
+          closeOnEscape={Boolean(file)}
+          position="right"
+          size={phone ? "100%" : "80%"}
+        >
           <Drawer.Overlay />
-          <Drawer.Content aria-label={t.preview}>{preview}</Drawer.Content>
+          <Drawer.Content aria-label={label}>{preview}</Drawer.Content>
         </Drawer.Root>
       )}
     </div>

@@ -12,6 +12,7 @@ const t = words({
   approval: ["Needs approval", "等待批准"],
   question: ["Has a question", "等待回答"],
   plan: ["Plan to review", "计划待确认"],
+  takeover: ["With you", "由你接管"],
   interrupted: ["Interrupted", "已中断"],
   messages: [(n: number) => (n === 1 ? "1 message" : `${count(n)} messages`), (n) => `${count(n)} 条消息`],
 });

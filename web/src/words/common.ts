@@ -82,6 +82,8 @@ const tools: Record<string, string | undefined> = words({
   create_event: ["Add event", "添加日程"],
   change_event: ["Change event", "修改日程"],
   delete_event: ["Delete event", "删除日程"],
+  take_over: ["Takeover", "接管"],
+  by_hand: ["You", "你的操作"],
   undo: ["Undo", "撤销"],
 });
 

@@ -8,7 +8,7 @@ from deskhand.core.effects import Operate
 from deskhand.core.events import Mode, Todo
 from deskhand.core.files import Deliverable, FileChange
 from deskhand.core.memories import Scope
-from deskhand.core.requests import Answer
+from deskhand.core.requests import Answer, Point
 from deskhand.core.rules import Rule
 from deskhand.core.task import Outcome
 
@@ -217,6 +217,20 @@ class InterruptionCard(Placed):
 
 
 @dataclass(frozen=True)
+class TakeoverCard(Placed):
+    kind: Literal["takeover"]
+    reason: str
+    """Empty if the user took over unasked."""
+    cut: Outcome | None
+    """How the step in flight was settled, if it did not get to its end."""
+    point: Point | None
+    changed: tuple[FileChange, ...]
+    """The first of the files that the person changed."""
+    settled: Settlement | None
+    part: str | None
+
+
+@dataclass(frozen=True)
 class DeliveryCard(Placed):
     kind: Literal["delivery"]
     files: list[Deliverable]
@@ -284,6 +298,7 @@ Card = (
     | PlanCard
     | ApprovalCard
     | InterruptionCard
+    | TakeoverCard
     | DeliveryCard
     | ChecksCard
     | EndingCard

@@ -21,7 +21,7 @@ from deskhand.core.effects import (
 )
 from deskhand.core.files import Deliverable, in_brief
 from deskhand.core.messages import Usage
-from deskhand.core.requests import Approval, Interrupted, Plan, Questions, one_by_one
+from deskhand.core.requests import Approval, Interrupted, Plan, Questions, Takeover, one_by_one
 from deskhand.core.task import Step, Task
 from deskhand.desk.conversation import cards as c
 from deskhand.desk.conversation.layout import Layout
@@ -29,6 +29,7 @@ from deskhand.desk.conversation.slots import Asking, Checked, Delivery, Slot, Sp
 from deskhand.settings.schema import Settings
 
 _LONGEST_LINE = 200
+_MOST_FILES = 50
 _GONE = "it is no longer there"
 
 
@@ -96,6 +97,12 @@ class Drawing:
                 return c.PlanCard(*slot.place, "plan", plan, deadline, settled)
             case Interrupted(reason=reason):
                 return c.InterruptionCard(*slot.place, "interrupted", reason)
+            case Takeover(step=n, reason=reason):
+                step = self.task.step(n)
+                cut = next(map(self.task.outcome, self.task.cut_before(step)), None)
+                point = step.handed_back.point if step.handed_back else None
+                changed = step.changed_by_hand[:_MOST_FILES]
+                return c.TakeoverCard(*slot.place, "takeover", reason, cut, point, changed, settled, part)
 
     def _approval(self, slot: Slot, approval: Approval, asking: Asking) -> c.ApprovalCard:
         step, relay = self.task.step(approval.step), asking.relay

@@ -6,6 +6,7 @@ from deskhand.agent.loop import WITHOUT_LAST_STEP
 from deskhand.core import events as e
 from deskhand.core.effects import Effect
 from deskhand.core.messages import Message, Usage
+from deskhand.core.task import BY_HAND, TAKE_OVER
 from deskhand.desk.answers import LATE
 from deskhand.desk.conversation import cards as c
 from deskhand.desk.conversation.slots import Asking, Checked, Content, Delivery, Slot, Spent, Stretch
@@ -108,7 +109,9 @@ class Layout:
 
     def _read_steps(self, record: e.Record) -> bool:
         match record.event:
-            case e.StepAdded() if record.actor.kind == "user":
+            case e.StepAdded(call) if call.tool == TAKE_OVER or (
+                record.actor.kind == "user" and call.tool != BY_HAND
+            ):
                 self._steps += 1
             case e.StepAdded(check=check):
                 self._add_step()
@@ -138,6 +141,8 @@ class Layout:
                 self._touch_step(n)
                 if isinstance(asking := self._touch(self.asked[n]).content, Asking):
                     asking.settled = c.Settlement(self._seq, answer, text)
+            case e.ChangedByHand(step=n):
+                self._touch(self.asked[n])
             case e.Undone(before=before):
                 # Undoing an undo brings back steps from before the one that it names.
                 for slot in self.step_slots.values():

@@ -110,7 +110,7 @@ class Lead:
 
     async def _conclude(self, gate: Gate, step: Step, child: Task) -> None:
         task = self.log.task
-        await self.desk.computer(child.id, child.workspace).end_background()
+        await self.desk.computer(child.id, child.workspace).close()
         await self.desk.release(child.id)
         if changing := tuple(each.n for each in child.steps if each.files):
             await self.desk.computer(task.id, task.workspace).adopt(step.n, child.id, changing)

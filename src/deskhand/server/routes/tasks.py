@@ -76,7 +76,7 @@ class Synced:
 
 @router.post("")
 async def start(service: TheService, body: NewTask) -> Task:
-    return await _going_on(
+    return await going_on(
         service, await tasks.start(service.desk, body.prompt, body.workspace, body.chosen())
     )
 
@@ -108,21 +108,21 @@ async def show_tree(service: TheService, log: Log) -> list[Branch]:
 async def send(service: TheService, log: Log, body: NewMessage) -> Task:
     """Begins the next turn, or joins the one that runs. It settles what the task waits for."""
     await tasks.send(service.desk, log, body.text, body.chosen(), interrupt=body.interrupt)
-    return await _going_on(service, log)
+    return await going_on(service, log)
 
 
 @router.post("/{id}/stop")
 async def stop(service: TheService, log: Log) -> Task:
     await tasks.stop(service.desk, log)
     await runner.tidy(service.desk, log)
-    return await _going_on(service, log)
+    return await going_on(service, log)
 
 
 @router.post("/{id}/resume")
 async def resume(service: TheService, log: Log, body: Resumption) -> Task:
     choices = tasks.Choices(model=body.model)
     await tasks.resume(service.desk, log, choices, without_last_step=body.without_last_step)
-    return await _going_on(service, log)
+    return await going_on(service, log)
 
 
 @router.post("/{id}/approve")
@@ -130,23 +130,23 @@ async def approve(service: TheService, log: Log, body: Approving) -> Task:
     answers.expect(log.task, body.request)
     until = body.until.timestamp() if body.until else None
     await answers.approve(service.desk, log, for_task=body.for_task, until=until, deed=body.deed)
-    return await _going_on(service, log)
+    return await going_on(service, log)
 
 
 @router.post("/{id}/deny")
 async def deny(service: TheService, log: Log, body: Denying) -> Task:
     answers.expect(log.task, body.request)
     await answers.deny(service.desk, log, body.reason)
-    return await _going_on(service, log)
+    return await going_on(service, log)
 
 
 @router.post("/{id}/answer")
 async def answer(service: TheService, log: Log, body: Answering) -> Task:
     answers.expect_question(log, body.request)
     await answers.answer(service.desk, log, body.answers)
-    return await _going_on(service, log)
+    return await going_on(service, log)
 
 
-async def _going_on(service: Service, log: TaskLog) -> Task:
+async def going_on(service: Service, log: TaskLog) -> Task:
     await service.attend(log)
     return view(log.task)

@@ -1,0 +1,70 @@
+import { type FormEvent, type MouseEvent, useRef } from "react";
+import type { Schemas } from "../api/client";
+import { words } from "../words/language";
+import { chord, type Gesture } from "./gestures";
+import css from "./Screen.module.css";
+
+const t = words({
+  picture: ["What the task's screen shows", "任务屏幕上的内容"],
+  keyboard: ["Type on the task's screen. Shift+Escape leaves it", "在任务屏幕上输入，按 Shift+Escape 退出"],
+});
+const BUTTONS = ["left", "middle", "right"] as const;
+
+type Props = { frame: Schemas["Frame"]; live: boolean; onGesture?: (gesture: Gesture) => void };
+
+/** With `onGesture`, the person's mouse and keyboard work in it. */
+export function Picture({ frame, live, onGesture: send }: Props) {
+  const keyboard = useRef<HTMLTextAreaElement>(null);
+  const point = ({ currentTarget, clientX, clientY }: MouseEvent) => {
+    const { left, top, width, height } = currentTarget.getBoundingClientRect();
+    return { x: ((clientX - left) / width) * frame.width, y: ((clientY - top) / height) * frame.height };
+  };
+  const pointer = (does: "move" | "down" | "up") => (event: MouseEvent) => {
+    if (!send) return;
+    event.preventDefault();
+    if (does === "down") keyboard.current?.focus({ preventScroll: true });
+    const [button, clicks] = [BUTTONS[event.button] ?? "left", Math.max(event.detail, 1)];
+    send({ kind: "pointer", does, ...point(event), button, clicks });
+  };
+  const typed = ({ currentTarget, nativeEvent }: FormEvent<HTMLTextAreaElement>) => {
+    if ((nativeEvent as InputEvent).isComposing || !currentTarget.value) return;
+    send?.({ kind: "typing", text: currentTarget.value });
+    currentTarget.value = "";
+  };
+  return (
+    <div className={css.picture} data-lent={send ? true : undefined} data-stale={!live || undefined}>
+      <img
+        alt={t.picture}
+        src={`data:image/jpeg;base64,${frame.jpeg}`}
+        draggable={false}
+        onMouseDown={pointer("down")}
+        onMouseUp={pointer("up")}
+        onMouseMove={pointer("move")}
+        onContextMenu={(event) => send && event.preventDefault()}
+        onWheel={(event) =>
+          send?.({ kind: "wheel", ...point(event), right: event.deltaX, down: event.deltaY })
+        }
+      />
+      {send && (
+        <textarea
+          ref={keyboard}
+          aria-label={t.keyboard}
+          autoCapitalize="off"
+          autoComplete="off"
+          spellCheck={false}
+          onInput={typed}
+          onCompositionEnd={typed}
+          onKeyDown={(event) => {
+            // The app's own shortcuts are not meant.
+            event.stopPropagation();
+            const keys = chord(event);
+            if (!keys) return;
+            event.preventDefault();
+            if (keys === "Shift+Escape") event.currentTarget.blur();
+            else send({ kind: "keys", chord: keys });
+          }}
+        />
+      )}
+    </div>
+  );
+}

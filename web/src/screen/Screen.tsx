@@ -1,0 +1,80 @@
+import { Center, Group, Loader, Text, Title } from "@mantine/core";
+import { Monitor, X } from "lucide-react";
+import { useMemo, useState } from "react";
+import type { Schemas } from "../api/client";
+import { Notice } from "../look/Notice";
+import { Action } from "../preview/FileActions";
+import panel from "../preview/Preview.module.css";
+import { common } from "../words/common";
+import { explain } from "../words/explain";
+import { words } from "../words/language";
+import { Stopping, TakingOver } from "./Buttons";
+import { sender } from "./gestures";
+import { HandBack } from "./HandBack";
+import { Picture } from "./Picture";
+import css from "./Screen.module.css";
+import { useFrames } from "./useFrames";
+
+const t = words({
+  screen: ["Screen", "屏幕"],
+  close: ["Close the screen", "关闭屏幕"],
+  live: ["Live", "实时画面"],
+  yours: ["You have the mouse and keyboard", "鼠标和键盘现在由你控制"],
+  closed: [
+    "There is no live picture: the screen is closed, is your own desktop, or is held by a terminal. The record has a picture of each step.",
+    "没有实时画面：屏幕已关闭、是你自己的桌面，或由终端占用。每一步的画面可在记录中查看。",
+  ],
+  typed: [
+    "The controls that you work go on record. What you type does not.",
+    "你操作过的控件会记入记录，输入的内容不会。",
+  ],
+});
+
+export function Screen({ task, onClose }: { task: Schemas["Status"]; onClose: () => void }) {
+  const { frame, open, error } = useFrames(task.id);
+  const [lost, setLost] = useState<unknown>();
+  const send = useMemo(() => sender(task.id, setLost), [task.id]);
+  const lent = task.waiting === "takeover" && !task.parent;
+  const live = Boolean(open && frame && !error);
+  const trouble = error ?? (lent ? lost : undefined);
+  return (
+    <div className={panel.panel}>
+      <div className={panel.head}>
+        <Monitor size={20} />
+        <div className={panel.title}>
+          <Title order={2} size="sm">
+            {frame?.title || t.screen}
+          </Title>
+          <Text size="xs" c="dimmed" truncate role="status">
+            {live && (lent ? t.yours : t.live)}
+          </Text>
+        </div>
+        <Action label={t.close} onClick={onClose}>
+          <X size={18} />
+        </Action>
+      </div>
+      <div className={css.stage}>
+        {trouble !== undefined && <Notice tone="bad" title={explain(trouble)} />}
+        {open === false && <Notice>{t.closed}</Notice>}
+        {frame && <Picture frame={frame} live={live} onGesture={lent && live ? send : undefined} />}
+        {open === undefined && !error && (
+          <Center p="xl">
+            <Loader size="sm" color="gray" role="img" aria-label={common.loading} />
+          </Center>
+        )}
+        {lent && live && (
+          <Text size="xs" c="dimmed">
+            {t.typed}
+          </Text>
+        )}
+        {lent && <HandBack id={task.id} />}
+        {!lent && !task.parent && (
+          <Group gap="xs" justify="center">
+            <TakingOver id={task.id} />
+            {task.in_turn && <Stopping id={task.id} />}
+          </Group>
+        )}
+      </div>
+    </div>
+  );
+}
