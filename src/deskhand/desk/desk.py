@@ -34,6 +34,7 @@ from deskhand.store.grants import Grants
 from deskhand.store.journal import Journal
 from deskhand.store.leases import Leases
 from deskhand.store.memories import Memories
+from deskhand.store.notices import Notices
 from deskhand.store.outbox import Outbox
 from deskhand.store.tasklog import TaskLog
 from deskhand.tools.builtin import TOOLS
@@ -59,6 +60,7 @@ class Desk:
         self.experts = Experts(self.journal)
         self.memories = Memories(self.journal)
         self.outbox = Outbox(self.journal)
+        self.notices = Notices(self.journal.database, self.bell)
         self.connectors = Connectors(self.journal, self.folders)
         self.models = Models(self.settings, self.folders)
         self.policies = Policies(self.folders, self.grants)

@@ -1,0 +1,22 @@
+"""What the user is told when they are not there."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+NoticeKind = Literal["done", "needs_you", "reminder", "failed"]
+
+
+@dataclass(frozen=True)
+class Notice:
+    key: str
+    """Names what happened, so that posting it again changes nothing."""
+    kind: NoticeKind
+    title: str
+    """Of the task or the job. Whoever shows it adds the kind, in the user's language."""
+    text: str = ""
+    task: str | None = None
+    job: str | None = None
+    files: tuple[str, ...] = ()
+    """The names of the deliverables."""
+    quoted: bool = False
+    """The text is the model's or the user's own, so it is not translated. Implied by done and reminder."""
