@@ -58,7 +58,7 @@ def open_app() -> None:
 
 def show_app(more: str) -> None:
     """Opens it with that added to its link, and returns. A server that this starts runs on."""
-    from deskhand.server.presence import running_at
+    from deskhand.host.presence import running_at
 
     url = running_at(folders := Folders.find()) or _started(folders)
     _browse(url, _code_from(url) + more)
@@ -66,7 +66,7 @@ def show_app(more: str) -> None:
 
 def _started(folders: Folders) -> str:
     from deskhand.host.launching import start_detached
-    from deskhand.server.presence import running_at
+    from deskhand.host.presence import running_at
 
     server = start_detached(["serve"], errors := folders.server_address.with_name("server.log"))
     assert server.stdout

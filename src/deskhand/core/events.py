@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from deskhand.core.bounds import Access, Bounds
+from deskhand.core.conditions import Pause
 from deskhand.core.connectors import Connector
 from deskhand.core.delegation import Parent, Relay
 from deskhand.core.effects import Deed, Effect, Fetch
@@ -154,6 +155,18 @@ class TurnTakenUp:
 @dataclass(frozen=True)
 class RunnerLost:
     """The process that ran the turn ended without a word."""
+
+
+@dataclass(frozen=True)
+class Paused:
+    """No step or model call begins until `Unpaused`. Another `Paused` before that changes the reason."""
+
+    reason: Pause
+
+
+@dataclass(frozen=True)
+class Unpaused:
+    pass
 
 
 @dataclass(frozen=True)
@@ -459,6 +472,8 @@ Event = (
     | ModelChanged
     | TurnTakenUp
     | RunnerLost
+    | Paused
+    | Unpaused
     | TurnEnded
     | ModelReplied
     | ModelTold

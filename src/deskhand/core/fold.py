@@ -78,6 +78,10 @@ def _apply_to_turn(task: Task, record: e.Record) -> None:
             turn.attended = True
         case e.RunnerLost() if turn:
             turn.attended = False
+        case e.Paused(condition) if turn:
+            turn.paused = condition
+        case e.Unpaused() if turn:
+            turn.paused = None
         case e.ModelReplied() as reply if turn:
             turn.last_reply = reply
         case e.ModelTold(topic=topic) if turn and topic:

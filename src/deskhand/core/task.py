@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from deskhand.core.bounds import Access, Bounds
+from deskhand.core.conditions import Pause
 from deskhand.core.connectors import connector_in
 from deskhand.core.conversation import Conversation
 from deskhand.core.delegation import Parent, Relay
@@ -134,6 +135,7 @@ class Turn:
     attended: bool = True
     stopping: str = ""
     """Why, once a stop has been asked for."""
+    paused: Pause | None = None
     usage: Usage = field(default_factory=Usage)
     last_reply: ModelReplied | None = None
     told: list[str] = field(default_factory=list)
@@ -202,6 +204,10 @@ class Task:
     @property
     def rests(self) -> bool:
         return self.state not in ("pending", "running")
+
+    @property
+    def paused(self) -> Pause | None:
+        return self.turn.paused if self.turn and not (self.waiting or self.turn.stopping) else None
 
     @property
     def binding(self) -> Binding:

@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+_SERVICE = "DESKHAND_SERVICE"
+
 
 def own_command() -> list[str]:
     python = Path(sys.executable)
@@ -17,6 +19,15 @@ def own_variables() -> dict[str, str]:
     """What it needs to find the same data from any folder."""
     home = os.environ.get("DESKHAND_HOME")
     return {"DESKHAND_HOME": str(Path(home).expanduser().resolve())} if home else {}
+
+
+def become_service() -> None:
+    os.environ[_SERVICE] = str(os.getpid())
+
+
+def is_service() -> bool:
+    """Whether the system started this very process at login."""
+    return os.environ.get(_SERVICE) == str(os.getpid())
 
 
 def start_detached(arguments: list[str], errors: Path) -> subprocess.Popen[bytes]:

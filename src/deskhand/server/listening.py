@@ -17,9 +17,9 @@ from starlette.types import ASGIApp
 from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.desk.desk import Desk
 from deskhand.desk.service import Service
+from deskhand.host.presence import locks
 from deskhand.server.app import whole
 from deskhand.server.credentials import Credentials, owner_token
-from deskhand.server.presence import locks
 from deskhand.settings.folders import Folders
 
 _USUAL_PORT = 7431

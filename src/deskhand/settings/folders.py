@@ -29,6 +29,10 @@ class Folders:
         """Holds the server's URL while it runs."""
         return self.data / "run" / "server"
 
+    @property
+    def service_log(self) -> Path:
+        return self.data / "service.log"
+
     def connector(self, name: str) -> Path:
         return self.data / "connectors" / name
 

@@ -1,0 +1,117 @@
+"""Deskhand with no window and no terminal: starting at login, and saying when nothing would run a job."""
+
+import sys
+from dataclasses import dataclass
+
+from deskhand.host.launching import is_service, own_variables
+from deskhand.host.presence import running_at
+from deskhand.host.startup.starter import Starter
+from deskhand.models.choice import MAIN_KEY, overriding, variable
+from deskhand.models.presets import providers
+from deskhand.settings.file import load_settings
+from deskhand.settings.folders import Folders
+from deskhand.settings.keys import Keys
+from deskhand.settings.schema import SEARCH_KEYS
+
+_PROXIES = [spelt for name in ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY") for spelt in (name, name.lower())]
+_CARRIED = (
+    *("PATH", "LANG", "LANGUAGE", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "SSL_CERT_FILE", "SSL_CERT_DIR"),
+    *("DESKHAND_PORT", "OLLAMA_HOST", "NO_PROXY", "no_proxy"),
+)
+
+
+@dataclass(frozen=True)
+class Startup:
+    system: str
+    file: str
+    at_login: bool
+    url: str | None
+    """Of the server that runs now, whoever started it."""
+    problem: str | None
+    """Why jobs would not run, now or after the next login."""
+    warnings: list[str]
+    """What this process has from its environment that the service would lack."""
+
+
+def why_jobs_would_not_run(folders: Folders) -> str | None:
+    """None if a server runs, and one will after the next login. This may wait for the system."""
+    return _problem(starter := _starter(folders), _at_login(starter), running_at(folders))
+
+
+def status(folders: Folders) -> Startup:
+    folders.create()
+    at_login, url = _at_login(starter := _starter(folders)), running_at(folders)
+    problem = _problem(starter, at_login, url)
+    return Startup(starter.system, str(starter.file), at_login, url, problem, _left_behind(folders))
+
+
+def install(folders: Folders) -> None:
+    """No secret is written into the service's file, which other programs can read."""
+    folders.create()
+    carried = {name: variable(name) for name in _CARRIED if variable(name)}
+    proxies = {name: variable(name) for name in _PROXIES if variable(name) and "@" not in variable(name)}
+    _starter(folders).install(carried | proxies | own_variables())
+
+
+def uninstall(folders: Folders) -> bool:
+    """Asked in the app, the service does not end itself: the window would lose its server."""
+    return _starter(folders).uninstall(stop=not is_service())
+
+
+def _starter(folders: Folders) -> Starter:
+    from deskhand.host.startup import launchd, systemd, task_scheduler
+
+    kinds: dict[str, type[Starter]] = {"darwin": launchd.Launchd, "win32": task_scheduler.TaskScheduler}
+    return (kinds.get(sys.platform) or systemd.Systemd)(folders)
+
+
+def _at_login(starter: Starter) -> bool:
+    return starter.file.exists() and starter.enabled()
+
+
+def _problem(starter: Starter, at_login: bool, url: str | None) -> str | None:
+    if not at_login and not url:
+        return "No job will run, because Deskhand is not running. Start it with `deskhand service install`."
+    if not at_login:
+        return (
+            "Jobs run only until Deskhand ends or you log out. "
+            "To start it at every login, switch that on in the settings or run `deskhand service install`."
+        )
+    if not starter.starts_this():
+        return "Another installation of Deskhand starts at login. Run `deskhand service install` again."
+    if not url:
+        return (
+            "No job will run, because Deskhand's service is not running. "
+            f"Start it with `deskhand service install`, and if it ends again see {starter.log}."
+        )
+    return None
+
+
+def _left_behind(folders: Folders) -> list[str]:
+    if is_service():
+        return []
+    warnings = []
+    if keys := _unsaved_keys(folders):
+        warnings.append(
+            f"The service does not get the keys in this shell's environment: {', '.join(keys)}. "
+            "Save those that jobs need, in the app's settings or with `deskhand model key`."
+        )
+    if chosen := overriding():
+        warnings.append(
+            f"The service does not get the model that this shell's environment sets: {', '.join(chosen)}. "
+            "Unset that, and save the model with `deskhand model set`."
+        )
+    with_password = [name for name in _PROXIES if "@" in variable(name)]
+    if secret := [*with_password, *filter(variable, ["DESKHAND_TOKEN"])]:
+        warnings.append(
+            f"These hold a secret, so the service does not get them: {', '.join(secret)}. "
+            "If it needs them, set them for your whole login session."
+        )
+    return warnings
+
+
+def _unsaved_keys(folders: Folders) -> list[str]:
+    names = {name for provider in providers().values() for name in provider.key_names}
+    names |= {model.key_name for model in load_settings(folders).models.values() if model.key_name}
+    names |= set(SEARCH_KEYS.values())
+    return sorted(filter(variable, names - {MAIN_KEY, *Keys(folders).names()}))

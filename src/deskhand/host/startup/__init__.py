@@ -1,0 +1,1 @@
+"""Starting Deskhand at login, by the means that each system has."""
