@@ -10,6 +10,9 @@ from tests.driver import CommandLine, Driver
 from tests.scripted import ScriptedModel
 from tests.serving import Server
 
+# Here and not in a fixture, so that it also holds for what shared fixtures start.
+os.environ["DBUS_SESSION_BUS_ADDRESS"] = "disabled:"
+
 
 def pytest_collection_finish():
     """Or every full collection of garbage would walk all the libraries and all the tests."""

@@ -139,7 +139,7 @@ class Session:
 
     async def _run_until_asked_or_at_rest(self, log: TaskLog) -> None:
         """While one delegated part asks, the run goes on for the others."""
-        run = self._run = self._running or self._spawn(runner.run_until_rest(self._desk, log))
+        run = self._run = self._running or self._spawn(runner.run_watched(self._desk, log))
         asked = self._spawn(log.until(lambda task: task.waiting))
         await asyncio.wait((run, asked), return_when=asyncio.FIRST_COMPLETED)
         asked.cancel()

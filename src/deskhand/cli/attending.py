@@ -19,13 +19,13 @@ async def attend(desk: Desk, log: TaskLog, as_json: bool) -> int:
     task, live = log.task, at_terminal()
     screen = Screen(task, live=live, as_json=as_json)
     log.on_record = screen.on_record
-    if live:
-        screen.say(
-            Line(f"Task {task.id}. Type to interject, start with ! to interrupt, Ctrl-C to stop.", dim=True)
-        )
-        await _converse(desk, log, screen, as_json)
-    else:
-        await _run(desk, log, screen, live=False)
+    async with desk.notices.watching(task.id):
+        if live:
+            hint = f"Task {task.id}. Type to interject, start with ! to interrupt, Ctrl-C to stop."
+            screen.say(Line(hint, dim=True))
+            await _converse(desk, log, screen, as_json)
+        else:
+            await _run(desk, log, screen, live=False)
     if as_json:
         show_json(view(task))
     elif not live:

@@ -1,8 +1,6 @@
 """Starting the server, opening the app, and serving an editor."""
 
 import asyncio
-import os
-import sys
 import threading
 from typing import Annotated
 
@@ -80,12 +78,9 @@ def _started(folders: Folders) -> str:
 
 
 def _browse(url: str, code: str) -> None:
-    import webbrowser
+    from deskhand.host.links import open_link
 
-    link = f"{url}/#code={code}"
-    # With no screen, Python would start a browser in the terminal, which cannot show the app.
-    possible = sys.platform != "linux" or any(map(os.environ.get, ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY")))
-    if not (possible and webbrowser.open(link)):
+    if not open_link(link := f"{url}/#code={code}"):
         show(f"Open this link, which signs in once: {link}")
 
 

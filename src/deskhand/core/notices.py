@@ -20,3 +20,11 @@ class Notice:
     """The names of the deliverables."""
     quoted: bool = False
     """The text is the model's or the user's own, so it is not translated. Implied by done and reminder."""
+
+
+@dataclass(frozen=True)
+class Posted:
+    id: int
+    at: float
+    read: bool
+    notice: Notice

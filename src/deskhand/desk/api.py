@@ -39,5 +39,5 @@ async def run(
         else:
             await runner.tidy(desk, log := await desk.open(task))
             await tasks.send(desk, log, prompt, choices)
-        await runner.run_until_rest(desk, log)
+        await runner.run_watched(desk, log)
         return view(log.task)

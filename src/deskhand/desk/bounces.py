@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from deskhand.core import events as e
 from deskhand.core.effects import Send
 from deskhand.core.errors import DeskhandError, NotFound
+from deskhand.core.notices import Notice
 from deskhand.core.task import Task
 from deskhand.desk.desk import Desk
 from deskhand.mail.accounts import Accounts
@@ -60,17 +61,20 @@ def _look(accounts: Accounts, account: str, since: float, message_ids: set[str])
 
 async def _tell(desk: Desk, sent: e.MailSent, bounce: "Bounce") -> None:
     log = await desk.open(sent.task)
+    # Anyone can write a notice, so the model is told none of its words.
+    whom = _recipient(log.task, sent.step, bounce.recipient)
+    fact = f"The message {sent.message_id} bounced: it did not reach {whom}."
 
     def events(task: Task) -> list[e.Event]:
-        # Anyone can write a notice, so the model is told none of its words.
-        whom = _recipient(task, sent.step, bounce.recipient)
-        fact = f"The message {sent.message_id} bounced: it did not reach {whom}."
         if any(isinstance(r.event, e.ModelTold) and r.event.text == fact for r in log.records):
             return []
         why = f"The notice says: {bounce.reason}" if bounce.reason else "The notice is in your mailbox."
         return [e.UserTold(f"{fact} {why}"), e.ModelTold(fact)]
 
     await log.decide(events, durable=True)
+    # Each look finds the bounce again, which makes up for a crash just here.
+    key, text = f"bounce:{sent.message_id}:{whom}", f"Your mail did not reach {whom}."
+    await desk.notices.post(Notice(key, "failed", log.task.title, text, log.task.root))
 
 
 def _recipient(task: Task, step: int, named: str) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from deskhand.core.bounds import Access
 from deskhand.core.events import Mode
+from deskhand.core.notices import NoticeKind
 from deskhand.desk.desk import Desk
 from deskhand.host.checkpoints import pruning
 from deskhand.settings.editing import editing
@@ -21,6 +22,8 @@ class SettingsView:
     undo_quota: int
     """In bytes."""
     undo_days: float
+    notices_off: tuple[NoticeKind, ...]
+    """The kinds that go to the inbox only."""
     file: str
 
 
@@ -33,7 +36,9 @@ class UndoStorage:
 
 def view(desk: Desk) -> SettingsView:
     now, file = desk.settings, str(desk.folders.settings_file)
-    return SettingsView(now.mode, now.access, now.ask_for_commands, now.undo.quota, now.undo.days, file)
+    return SettingsView(
+        now.mode, now.access, now.ask_for_commands, now.undo.quota, now.undo.days, now.notices.off, file
+    )
 
 
 async def change(desk: Desk, values: Mapping[str, object]) -> None:
@@ -42,7 +47,7 @@ async def change(desk: Desk, values: Mapping[str, object]) -> None:
     def write() -> None:
         with editing(desk.folders) as edit:
             for name, value in values.items():
-                edit.set(name.split("_", 1) if name.startswith("undo_") else (name,), value)
+                edit.set(name.split("_", 1) if name.startswith(("undo_", "notices_")) else (name,), value)
 
     await asyncio.to_thread(write)
     desk.reload()

@@ -60,7 +60,7 @@ class Desk:
         self.experts = Experts(self.journal)
         self.memories = Memories(self.journal)
         self.outbox = Outbox(self.journal)
-        self.notices = Notices(self.journal.database, self.bell)
+        self.notices = Notices(self.journal.database, self.bell, self.folders.data / "run" / "watching")
         self.connectors = Connectors(self.journal, self.folders)
         self.models = Models(self.settings, self.folders)
         self.policies = Policies(self.folders, self.grants)

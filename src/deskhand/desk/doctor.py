@@ -16,6 +16,7 @@ from deskhand.documents import libreoffice, ocr
 from deskhand.documents.fonts import chinese_font
 from deskhand.host.checkpoints import pruning
 from deskhand.host.environments.toolkit import LIBRARIES, absent_libraries
+from deskhand.host.notifying import notifier
 from deskhand.host.shell.sandbox import sandbox_name, sandbox_problem
 from deskhand.models import reachability
 from deskhand.models.choice import default_model, resolve
@@ -42,7 +43,7 @@ async def examine_computer() -> list[Finding]:
     findings = [Finding("system", "ok", about), Finding("sandbox", *await _sandbox())]
     for part, check in (("libraries", _libraries), ("font", _font), ("office", _office), ("ocr", _ocr)):
         findings.append(Finding(part, *await asyncio.to_thread(check)))
-    return findings
+    return [*findings, Finding("notices", *await _notices())]
 
 
 async def examine() -> list[Finding]:
@@ -88,6 +89,13 @@ async def _sandbox() -> tuple[Status, str]:
     if problem := await asyncio.to_thread(sandbox_problem):
         return "limited", f"{problem} Until then, commands ask first and run unsandboxed."
     return "ok", f"{sandbox_name()} works"
+
+
+async def _notices() -> tuple[Status, str]:
+    try:
+        return "ok", f"Notifications are shown by {await notifier().name()}"
+    except DeskhandError as error:
+        return "limited", f"{error} Until then, notices are in the app's inbox only."
 
 
 def _libraries() -> tuple[Status, str]:

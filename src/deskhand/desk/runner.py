@@ -34,6 +34,12 @@ async def run_until_rest(
             await log.refresh()
 
 
+async def run_watched(desk: Desk, log: TaskLog) -> None:
+    """For a caller who shows the outcome itself, so that no notice is needed."""
+    async with desk.notices.watching(log.task.id):
+        await run_until_rest(desk, log)
+
+
 @asynccontextmanager
 async def holding(desk: Desk, log: TaskLog) -> AsyncIterator[Agent | None]:
     """Take the lease if it is free, and first do all that is overdue and needs no model."""

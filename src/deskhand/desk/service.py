@@ -11,6 +11,7 @@ from deskhand.core.errors import DeskhandError
 from deskhand.core.messages import Progress
 from deskhand.desk import bounces, runner
 from deskhand.desk.desk import Desk
+from deskhand.desk.notices import noticing
 from deskhand.store.bell import EVERY
 from deskhand.store.tasklog import TaskLog
 
@@ -116,6 +117,8 @@ class Service:
                 logger.exception("Task %s met a fault in Deskhand.", task_id)
             self.obstacles[task_id] = str(error) or type(error).__name__
             log.stream(Progress("status", self.obstacles[task_id]))
+            with _carrying_on():
+                await noticing.held_up(self.desk, log.task, self.obstacles[task_id])
         finally:
             del self._runs[task_id], self.drafts[task_id]
         if self.desk.settings is not settings:  # Its computer would go on pruning undo by the old limits.

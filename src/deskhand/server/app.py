@@ -22,6 +22,7 @@ from deskhand.server.routes import (
     mail,
     memories,
     models,
+    notices,
     permissions,
     previews,
     record,
@@ -55,6 +56,7 @@ _PARTS = (
     previews,
     catalog,
     record,
+    notices,
 )
 
 

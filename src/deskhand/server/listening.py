@@ -16,6 +16,7 @@ from starlette.types import ASGIApp
 
 from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.desk.desk import Desk
+from deskhand.desk.notices import courier, desktop
 from deskhand.desk.service import Service
 from deskhand.host.presence import locks
 from deskhand.server.app import whole
@@ -37,11 +38,12 @@ async def serve(port: int | None, on_ready: Callable[[str, Credentials], None], 
         service, credentials = Service(desk, works=works), Credentials(owner_token(desk.folders))
         with _only_server(desk.folders, port) as listener:
             server = _Server(whole(service, credentials), lambda: on_ready(_url(listener), credentials))
+            ways = desktop.ways(desk, _url(listener), credentials.new_code)
             # Opening a long task makes objects by the thousand, and each collection would walk the modules.
             gc.freeze()
             gc.set_threshold(20_000)
             with server.capture_signals():
-                async with service.working():
+                async with service.working(), courier.working(desk, ways):
                     await server.serve([listener])
 
 

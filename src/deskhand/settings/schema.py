@@ -5,6 +5,7 @@ from typing import Literal, Self, get_args
 
 from pydantic import BaseModel, ByteSize, ConfigDict, Field, PositiveFloat, PositiveInt, model_validator
 
+from deskhand.core.notices import NoticeKind
 from deskhand.core.rules import Rule, Subject, Use
 from deskhand.settings.mail import AccountName, MailSettings
 
@@ -151,6 +152,11 @@ class SearchSettings(Section):
     searxng_url: str = ""
 
 
+class NoticeSettings(Section):
+    off: tuple[NoticeKind, ...] = ()
+    """These go to the inbox only."""
+
+
 class Settings(Section):
     model: str | None = None
     fallback_model: str | None = None
@@ -170,6 +176,7 @@ class Settings(Section):
     hold: HoldSettings = Field(default_factory=HoldSettings)
     undo: UndoSettings = Field(default_factory=UndoSettings)
     memory: MemorySettings = Field(default_factory=MemorySettings)
+    notices: NoticeSettings = Field(default_factory=NoticeSettings)
     limits: LimitSettings = Field(default_factory=LimitSettings)
 
     def object_rules(self) -> tuple[Rule, ...]:

@@ -65,13 +65,14 @@ MIGRATIONS = [
     UPDATE heads SET noticed = seq;
     CREATE INDEX heads_unnoticed ON heads (list) WHERE noticed < seq;
     CREATE TABLE notices (
-        n INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT NOT NULL UNIQUE, task TEXT, at REAL NOT NULL,
-        read INTEGER NOT NULL DEFAULT 0, addressed INTEGER NOT NULL DEFAULT 0, notice TEXT NOT NULL
+        n INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT NOT NULL UNIQUE, task TEXT, kind TEXT NOT NULL,
+        at REAL NOT NULL, read INTEGER NOT NULL DEFAULT 0, addressed INTEGER NOT NULL DEFAULT 0,
+        notice TEXT NOT NULL
     );
     CREATE INDEX notices_by_task ON notices (task);
     CREATE INDEX notices_unread ON notices (addressed) WHERE NOT read;
     CREATE TABLE deliveries (
-        n INTEGER NOT NULL, way TEXT NOT NULL, due REAL NOT NULL, tries INTEGER NOT NULL DEFAULT 0,
+        n INTEGER NOT NULL, way TEXT NOT NULL, due REAL, tries INTEGER NOT NULL DEFAULT 0,
         problem TEXT NOT NULL DEFAULT '', PRIMARY KEY (n, way)
     );
     """,

@@ -1,34 +1,45 @@
-"""The inbox of notices, and how far each has got on each way to the user."""
+"""The inbox of notices."""
 
 import time
-from collections.abc import Collection
-from dataclasses import replace
+from collections.abc import AsyncIterator, Callable, Collection
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
 
-from deskhand.core.codec import canonical
-from deskhand.core.notices import Notice
+from deskhand.core.codec import canonical, decode
+from deskhand.core.errors import DeskhandError
+from deskhand.core.notices import Notice, Posted
 from deskhand.core.wording import clipped
 from deskhand.store.bell import EVERY, Bell
-from deskhand.store.database import Connection, Database, transaction
+from deskhand.store.database import Connection, Database, snapshot, transaction
+from deskhand.store.watchers import Watchers
 from deskhand.store.words import storable
 
 _LONGEST_TITLE, _LONGEST_TEXT = 200, 2000
+_KEPT_SECONDS = 90 * 86400
 _UNCLAIMED_SECONDS = 60
 _NO_SERVER = "Deskhand is not running, so nothing sends it. `deskhand service install` starts it at login."
 
 
+@dataclass(frozen=True)
+class Inbox:
+    notices: list[Posted]
+    """The latest first."""
+    unread: int
+    """On all pages."""
+    next: int | None
+    """The `before` of the next page."""
+    problem: str
+    """Why the latest unread one that could not be sent was not."""
+
+
 class Notices:
-    def __init__(self, database: Database, bell: Bell) -> None:
-        self._database, self._bell = database, bell
+    def __init__(self, database: Database, bell: Bell, watchers: Path) -> None:
+        self._database, self._bell, self._watchers = database, bell, Watchers(watchers)
 
     async def post(self, notice: Notice) -> None:
         """It is on disk when this returns. A key that is known changes nothing."""
-
-        def work(connection: Connection) -> bool:
-            with transaction(connection, durable=True):
-                return self.write(connection, notice)
-
-        if await self._database.run(work):
-            self._bell.ring(EVERY)
+        await self.change(lambda connection: self.write(connection, notice), durable=True)
 
     def write(self, connection: Connection, notice: Notice) -> bool:
         """Post inside the caller's transaction. The caller rings the bell."""
@@ -36,9 +47,14 @@ class Notices:
         kept = replace(
             notice, title=storable(title), text=storable(text), files=tuple(map(storable, notice.files))
         )
-        row = (notice.key, notice.task, time.time(), canonical(kept).decode())
-        query = "INSERT OR IGNORE INTO notices (key, task, at, notice) VALUES (?, ?, ?, ?)"
+        seen = bool(notice.task and self._watchers.any(notice.task))
+        row = (storable(notice.key), notice.task, notice.kind, time.time(), seen, canonical(kept).decode())
+        query = "INSERT OR IGNORE INTO notices (key, task, kind, at, read, notice) VALUES (?, ?, ?, ?, ?, ?)"
         return bool(connection.execute(query, row).rowcount)
+
+    def watched(self, task_id: str) -> bool:
+        """Inside a transaction."""
+        return self._watchers.any(task_id)
 
     async def undelivered(self, keys: Collection[str]) -> dict[str, str]:
         """Those that are unread and could not be sent, each with why. Sending is still tried."""
@@ -49,3 +65,62 @@ class Notices:
         )
         values = (_NO_SERVER, canonical([*keys]).decode(), time.time() - _UNCLAIMED_SECONDS)
         return await self._database.run(lambda connection: dict(connection.execute(query, values)))
+
+    async def inbox(self, limit: int, before: int | None = None) -> Inbox:
+        page = "SELECT n, at, read, notice FROM notices WHERE n < coalesce(?, 9e18) ORDER BY n DESC LIMIT ?"
+        stuck = "SELECT problem FROM deliveries JOIN notices USING (n) WHERE problem != '' AND NOT read"
+
+        def work(connection: Connection) -> Inbox:
+            with snapshot(connection):
+                found = [posted(*row) for row in connection.execute(page, (before, limit + 1))]
+                [unread] = connection.execute("SELECT count(*) FROM notices WHERE NOT read").fetchone()
+                [problem] = connection.execute(f"{stuck} ORDER BY n DESC").fetchone() or [""]
+            return Inbox(found[:limit], unread, found[limit - 1].id if found[limit:] else None, problem)
+
+        return await self._database.run(work)
+
+    async def mark_read(self, first: int, last: int) -> None:
+        query = "UPDATE notices SET read = 1 WHERE NOT read AND n BETWEEN ? AND ?"
+        await self.change(lambda connection: connection.execute(query, (first, last)).rowcount)
+
+    async def prune(self) -> None:
+        query, old = "DELETE FROM notices WHERE read AND at < ?", time.time() - _KEPT_SECONDS
+        await self.change(lambda connection: connection.execute(query, (old,)).rowcount)
+
+    @asynccontextmanager
+    async def watching(self, task_id: str) -> AsyncIterator[None]:
+        """Someone has the task in front of them, so what has happened in it and happens now is no news."""
+        place = self._watchers.place(task_id)
+
+        def seen(connection: Connection) -> int:
+            connection.execute("UPDATE heads SET noticed = seq WHERE list = ?", (task_id,))
+            query = "UPDATE notices SET read = 1 WHERE task = ? AND NOT read"
+            return connection.execute(query, (task_id,)).rowcount
+
+        def arrive(connection: Connection) -> int:
+            self._watchers.join(place)
+            return seen(connection)
+
+        try:
+            await self.change(arrive)
+            yield
+        finally:
+            try:
+                with suppress(DeskhandError):  # At worst they are told what they have seen.
+                    await self.change(seen)
+            finally:
+                self._watchers.leave(place)
+
+    async def change(self, make: Callable[[Connection], int], *, durable: bool = False) -> None:
+        """In a transaction. `make` says whether the inbox has changed."""
+
+        def work(connection: Connection) -> int:
+            with transaction(connection, durable=durable):
+                return make(connection)
+
+        if await self._database.run(work):
+            self._bell.ring(EVERY)
+
+
+def posted(n: int, at: float, read: int, notice: str) -> Posted:
+    return Posted(n, at, bool(read), decode(Notice, notice))

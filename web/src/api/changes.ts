@@ -47,6 +47,23 @@ export function useChanges(act: () => void) {
   useNews("changed", act);
 }
 
+export function useRefetchOnChanges({
+  isFetching,
+  refetch,
+}: {
+  isFetching: boolean;
+  refetch: () => unknown;
+}) {
+  const [behind, setBehind] = useState(false);
+  useChanges(() => setBehind(true));
+  // To fetch at each change would cancel the fetch before it, so a long list would never arrive.
+  useEffect(() => {
+    if (!behind || isFetching) return;
+    setBehind(false);
+    void refetch();
+  }, [behind, isFetching, refetch]);
+}
+
 export function useConnected() {
   const [connected, setConnected] = useState(true);
   useNews("changed", () => setConnected(true));

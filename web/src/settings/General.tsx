@@ -6,6 +6,7 @@ import {
   useMantineColorScheme,
 } from "@mantine/core";
 import type { Schemas } from "../api/client";
+import { KINDS, kindNames } from "../inbox/kinds";
 import { mayInterject, mayInterrupt, showsTips } from "../look/preferences";
 import { accessLevels, modes } from "../words/common";
 import { words } from "../words/language";
@@ -24,6 +25,11 @@ const t = words({
   access: ["Starting access", "初始权限"],
   ask: ["Ask before every command", "每条命令都先询问"],
   askAbout: ["Even one that runs in the sandbox and can be undone.", "即使它在沙箱中运行、可以撤销。"],
+  notify: ["Notifications", "系统通知"],
+  notifyAbout: [
+    "They come with the window closed too. What is off still goes to the inbox.",
+    "窗口关闭时也会提醒。关掉的类型仍会进入收件箱。",
+  ],
   running: ["While a task runs", "任务运行时"],
   interject: ["Enter interjects", "按 Enter 插话"],
   interjectAbout: [
@@ -61,6 +67,7 @@ const aboutAccess = words({
 
 export default function General() {
   const settings = useSettings();
+  const off = settings.data?.notices_off;
   const { colorScheme, setColorScheme } = useMantineColorScheme();
   return (
     <>
@@ -105,6 +112,20 @@ export default function General() {
           </Panel>
         )}
       </Loaded>
+      {off && (
+        <Panel title={t.notify} about={t.notifyAbout}>
+          {KINDS.map((kind) => (
+            <Toggle
+              key={kind}
+              name={kindNames[kind]}
+              on={!off.includes(kind)}
+              set={(on) =>
+                settings.change({ notices_off: on ? off.filter((each) => each !== kind) : [...off, kind] })
+              }
+            />
+          ))}
+        </Panel>
+      )}
       <Panel title={t.running}>
         <Toggle name={t.interject} about={t.interjectAbout} on={mayInterject.use()} set={mayInterject.set} />
         <Toggle name={t.interrupt} about={t.interruptAbout} on={mayInterrupt.use()} set={mayInterrupt.set} />
@@ -119,7 +140,7 @@ export default function General() {
   );
 }
 
-function Toggle(props: { name: string; about: string; on: boolean; set: (on: boolean) => void }) {
+function Toggle(props: { name: string; about?: string; on: boolean; set: (on: boolean) => void }) {
   return (
     <Row name={props.name} about={props.about}>
       <Switch

@@ -1,5 +1,7 @@
 import { Route, Switch } from "wouter";
 import { Home } from "../home/Home";
+import { Inbox } from "../inbox/Inbox";
+import { KeepInbox } from "../inbox/useInbox";
 import { Search } from "../search/Search";
 import { Settings } from "../settings/Settings";
 import { TaskPage } from "../task/TaskPage";
@@ -19,6 +21,7 @@ export function Shell() {
           <Route path="/tasks/:id/:view?">
             {({ id, view }) => <TaskPage key={id} id={id} view={view} />}
           </Route>
+          <Route path="/inbox/:id?">{({ id }) => <Inbox opened={Number(id)} />}</Route>
           <Route path="/settings/:section?">{({ section }) => <Settings section={section} />}</Route>
           <Route>
             <Home />
@@ -27,6 +30,7 @@ export function Shell() {
       </Frame>
       <Search />
       <Everywhere />
+      <KeepInbox />
     </FirstRun>
   );
 }

@@ -1,6 +1,7 @@
 import { ActionIcon, Group, Indicator } from "@mantine/core";
 import { PanelLeft } from "lucide-react";
 import type { ReactNode } from "react";
+import { useInbox } from "../inbox/useInbox";
 import { useTasks } from "../tasks/useTasks";
 import { words } from "../words/language";
 import { useSide } from "./side";
@@ -14,12 +15,13 @@ const t = words({
 export function TopBar({ children }: { children?: ReactNode }) {
   const side = useSide();
   const { total } = useTasks("waiting");
+  const { unread } = useInbox();
   return (
     <Group h={52} px="md" gap="xs" wrap="nowrap" flex="none">
       {!side.shown && (
         <Indicator
-          disabled={!total}
-          color="var(--warn)"
+          disabled={!total && !unread}
+          color={total ? "var(--warn)" : undefined}
           size={12}
           offset={8}
           zIndex={1}

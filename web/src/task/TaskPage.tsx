@@ -6,6 +6,7 @@ import { useChanges } from "../api/changes";
 import { Failure } from "../api/client";
 import { TaskComposer } from "../composer/Composer";
 import { Conversation } from "../conversation/Conversation";
+import { useWatching } from "../inbox/useWatching";
 import { useIsPhone } from "../look/screen";
 import { Preview } from "../preview/Preview";
 import { Audit } from "../record/Audit";
@@ -32,6 +33,7 @@ const VIEWS = ["conversation", "changes", "record"] as const;
 export function TaskPage({ id, view: named }: { id: string; view?: string }) {
   const { data: task, error, refetch } = useTask(id);
   useChanges(() => void refetch());
+  useWatching(task?.id);
   const view = VIEWS.find((each) => each === named) ?? "conversation";
   const [, navigate] = useLocation();
   const [search] = useSearchParams();

@@ -2,6 +2,7 @@ import { ActionIcon, Group, Text, Tooltip } from "@mantine/core";
 import { Archive, ArrowLeft, PanelLeft, Plus, Search, Settings } from "lucide-react";
 import { useState } from "react";
 import { Link, useLocation } from "wouter";
+import { InboxLink } from "../inbox/InboxLink";
 import { useIsPhone } from "../look/screen";
 import { openSearch } from "../search/opening";
 import { useSide } from "../shell/side";
@@ -64,6 +65,7 @@ export function Sidebar() {
             {shortcut("F").shown}
           </span>
         </button>
+        <InboxLink className={css.action} onClick={leave} />
       </div>
       <TaskList key={among} among={among} onOpen={leave} />
       <div className={css.foot}>

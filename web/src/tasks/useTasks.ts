@@ -1,6 +1,6 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
-import { useEffect, useMemo, useState } from "react";
-import { useChanges } from "../api/changes";
+import { useMemo } from "react";
+import { useRefetchOnChanges } from "../api/changes";
 import { api, type Schemas } from "../api/client";
 
 export type Task = Schemas["TaskSummary"];
@@ -28,14 +28,6 @@ export function useTasks(among: Among, expert?: string) {
 
 export function useLiveTasks(among: Among, expert?: string) {
   const list = useTasks(among, expert);
-  const { isFetching, refetch } = list.query;
-  const [behind, setBehind] = useState(false);
-  useChanges(() => setBehind(true));
-  // To fetch at each change would cancel the fetch before it, so a long list would never arrive.
-  useEffect(() => {
-    if (!behind || isFetching) return;
-    setBehind(false);
-    void refetch();
-  }, [behind, isFetching, refetch]);
+  useRefetchOnChanges(list.query);
   return list;
 }

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from deskhand.core.bounds import Access
 from deskhand.core.events import Mode
+from deskhand.core.notices import NoticeKind
 from deskhand.desk import configuring
 from deskhand.server.given import Body, Line, TheDesk
 
@@ -22,6 +23,7 @@ class SettingsChange(Body):
     ask_for_commands: bool | None = None
     undo_quota: Annotated[int, Field(ge=10**6, le=10**15)] | None = None
     undo_days: Annotated[int, Field(ge=1, le=36500)] | None = None
+    notices_off: Annotated[list[NoticeKind], Field(max_length=4)] | None = None
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Telling the user what happened while they were not there."""

@@ -1,0 +1,73 @@
+"""Which notices follow from the journal. Runs of jobs are told of by their job."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import takewhile
+
+from deskhand.core import events as e
+from deskhand.core.errors import DeskhandError
+from deskhand.core.notices import Notice
+from deskhand.core.requests import Approval, Interrupted, Plan, Questions, Waiting
+from deskhand.core.task import Task
+from deskhand.desk.desk import Desk
+from deskhand.store import unnoticed
+from deskhand.store.tasklog import TaskLog
+
+
+async def catch_up(desk: Desk) -> None:
+    for task_id, seq, rested_at in await desk.journal.database.run(unnoticed.behind):
+        news = None
+        with suppress(DeskhandError):  # Opening that task says what is wrong with it.
+            news = _news(await desk.open(task_id), rested_at) if rested_at else None
+        step = partial(unnoticed.advance, notices=desk.notices, task_id=task_id, seq=seq, news=news)
+        await desk.notices.change(step)
+
+
+async def held_up(desk: Desk, task: Task, obstacle: str) -> None:
+    """It cannot run until the user mends something. Trying again in vain is no news."""
+    if task.origin != "schedule":
+        key = f"{task.id}:held:{task.messages}:{task.asked_at}"
+        await desk.notices.post(Notice(key, "needs_you", task.title, obstacle, task.root))
+
+
+def _news(log: TaskLog, rested_at: int) -> Notice | None:
+    """Only if the task still stands as that event left it. A stop is the user's own doing."""
+    task, key = log.task, f"{log.task.id}:{rested_at}"
+    if task.origin == "schedule" and not _taken_over(log.records):
+        return None
+    match log.records[rested_at - 1].event:
+        case e.Asked(request) if task.waiting:
+            quoted = isinstance(request, Questions)
+            return Notice(key, "needs_you", task.title, _wanted(request), task.id, quoted=quoted)
+        case e.TurnEnded(reason=reason) if task.state == "failed":
+            return Notice(key, "failed", task.title, reason, task.id)
+        case e.TurnEnded() if task.state == "completed":
+            return Notice(key, "done", task.title, task.reply, task.id, files=_delivered(log))
+    return None
+
+
+def _taken_over(records: Sequence[e.Record]) -> bool:
+    """The user has written to a run after it ended, which makes it a conversation like any other."""
+    kinds = [type(record.event) for record in records]
+    return e.TurnEnded in kinds and e.MessageSent in kinds[kinds.index(e.TurnEnded) :]
+
+
+def _delivered(log: TaskLog) -> tuple[str, ...]:
+    """In its last turn, and still there."""
+    turn = takewhile(lambda event: not isinstance(event, e.TurnStarted), (r.event for r in log.records[::-1]))
+    paths = {file.path for event in turn if isinstance(event, e.Delivered) for file in event.files}
+    return tuple(re.split(r"[\\/]", path)[-1] for path in log.task.deliverables if path in paths)
+
+
+def _wanted(waiting: Waiting) -> str:
+    match waiting:
+        case Questions(questions=questions):
+            return "\n".join(each.question for each in questions)
+        case Plan():
+            return "A plan waits for your approval."
+        case Approval():
+            return "A step waits for your approval."
+        case Interrupted():
+            return "A step was cut off. Check what it did, then let the task go on."
