@@ -113,6 +113,7 @@ def isolate(home: Path, model: PacedModel) -> None:
         del os.environ[name]
     os.environ.update(
         DESKHAND_HOME=str(home),
+        DBUS_SESSION_BUS_ADDRESS="disabled:",
         DESKHAND_TOKEN=secrets.token_hex(),
         DESKHAND_MODEL="openai-compatible:bench",
         DESKHAND_BASE_URL=model.url,

@@ -7,6 +7,7 @@ import pytest
 
 from deskhand.models import retries
 from tests.driver import CommandLine, Driver
+from tests.notified import Desktop
 from tests.scripted import ScriptedModel
 from tests.serving import Server
 
@@ -94,6 +95,14 @@ def user_home(monkeypatch, tmp_path):
     (folder := tmp_path / "user").mkdir()
     monkeypatch.setenv("HOME", str(folder))
     return folder
+
+
+@pytest.fixture
+def desktop(tmp_path, monkeypatch, user_home):
+    """Nothing shows notifications until `log_in`."""
+    (folder := tmp_path / "desktop").mkdir()
+    yield (started := Desktop(folder, monkeypatch))
+    started.close()
 
 
 @pytest.fixture

@@ -187,6 +187,8 @@ async def test_a_bounce_is_told_once_on_the_task_that_sent_it_with_no_model_call
         async with (log := await opened.open(task.id)).following(lambda _: None):
             await asyncio.wait_for(log.until(lambda task: len(task.warnings) > 1), 60)
         await bounces.report(opened)
+        [told] = (await opened.notices.inbox(5)).notices
+    assert (told.notice.text, told.notice.task) == ("Your mail did not reach bob@example.org.", task.id)
 
     task = await desk.show(task)
     assert task.warnings[1:] == [
