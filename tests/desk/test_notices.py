@@ -179,6 +179,7 @@ def test_a_task_that_cannot_run_needs_the_user(model, serve, monkeypatch):
 
 async def test_notifications_outlast_a_logout_stay_text_and_do_not_flood(opened, desktop, monkeypatch):
     monkeypatch.setattr("deskhand.desk.notices.desktop._BURST_SECONDS", 3600)
+
     async def examined():
         return next(each for each in await doctor.examine_computer() if each.part == "notices")
 
