@@ -12,7 +12,7 @@ from tests.scripted import ScriptedModel
 from tests.serving import Server
 
 # Here and not in a fixture, so that it also holds for what shared fixtures start.
-os.environ["DBUS_SESSION_BUS_ADDRESS"] = "disabled:"
+os.environ["DBUS_SESSION_BUS_ADDRESS"] = os.environ["DBUS_SYSTEM_BUS_ADDRESS"] = "disabled:"
 
 
 def pytest_collection_finish():
@@ -88,6 +88,18 @@ def cli(model, workspace):
     command_line = CommandLine(workspace)
     yield command_line
     command_line.close()
+
+
+@pytest.fixture
+def machine(monkeypatch):
+    """logind, NetworkManager and a screen saver. Ask for it before starting a server."""
+    from tests.machine import StandInMachine
+
+    stand_in = StandInMachine()
+    for name in ("DBUS_SYSTEM_BUS_ADDRESS", "DBUS_SESSION_BUS_ADDRESS"):
+        monkeypatch.setenv(name, stand_in.address)
+    yield stand_in
+    stand_in.close()
 
 
 @pytest.fixture

@@ -93,6 +93,7 @@ class ScriptedModel:
         self.otherwise = error(400, "The script has no more replies.")
         self.summary = None
         """If set, answers the requests that offer no tools."""
+        self.on_get = lambda handler: handler.send_error(501)
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.model = self
         self._server.handle_error = lambda *_: None
@@ -126,6 +127,9 @@ class ScriptedModel:
 class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
+
+    def do_GET(self):
+        self.server.model.on_get(self)
 
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))

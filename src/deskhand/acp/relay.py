@@ -8,6 +8,7 @@ from acp import schema as s
 from deskhand.acp import steps
 from deskhand.acp.editor import CHANNEL, Editor, fenced
 from deskhand.core import events as e
+from deskhand.core.conditions import PAUSED
 from deskhand.core.files import Deliverable
 from deskhand.core.messages import Message, Progress
 from deskhand.core.requests import Interrupted, Plan, Questions, Waiting
@@ -93,6 +94,8 @@ class Relay:
                     await self._editor.quote_user(text)
             case e.ModelReplied(message):
                 await self._rest_of(message)
+            case e.Paused(condition):
+                await self._editor.say(PAUSED[condition])
             case e.UserTold(text):
                 await self._editor.say(text)
             case e.ModelTold(topic=topic) if topic in _SENT_BACK:

@@ -43,6 +43,8 @@ class Agent:
         while (turn := task.turn) and not task.waiting:
             if turn.stopping:
                 await self.finish_stopping(turn)
+            elif task.paused:
+                await self.log.until(lambda now: not now.paused)
             elif task.open:
                 await self._advance()
             elif _answered(task, turn) and (events := checking.unsettled(task, turn)):
@@ -66,7 +68,9 @@ class Agent:
 
     async def _think(self, turn: Turn) -> None:
         try:
-            events = await unless_halted(self.log, self.log.task.seq, self.thinker.think(turn))
+            events = await unless_halted(
+                self.log, self.log.task.seq, self.thinker.think(turn), or_paused=True
+            )
         except (ModelError, NoRoom) as error:
             events = [_failure(self.log.task, error)]
         if events:

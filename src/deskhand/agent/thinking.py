@@ -1,5 +1,6 @@
 """Getting the model's next reply on record: compacting first, and falling back where that helps."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 
@@ -8,7 +9,7 @@ from deskhand.agent.compaction import compact, said_in
 from deskhand.agent.summaries import Summariser
 from deskhand.core import tokens
 from deskhand.core.errors import DeskhandError
-from deskhand.core.events import Compacted, Event, ModelChanged, ModelReplied, UserTold
+from deskhand.core.events import Compacted, Event, ModelChanged, ModelReplied, Paused, UserTold
 from deskhand.core.messages import ModelRef, Request
 from deskhand.core.task import Turn
 from deskhand.core.wording import counted
@@ -32,10 +33,15 @@ class NoRoom(DeskhandError):
 
 class Thinker:
     def __init__(
-        self, log: TaskLog, models: Models, fallback: ModelRef | None, summariser: ModelRef | None
+        self,
+        log: TaskLog,
+        models: Models,
+        fallback: ModelRef | None,
+        summariser: ModelRef | None,
+        cut_off: Callable[[ModelRef], Awaitable[bool]],
     ) -> None:
         self._log, self._task = log, log.task
-        self._models, self._fallback = models, fallback
+        self._models, self._fallback, self._cut_off = models, fallback, cut_off
         self._summariser = Summariser(models, log.stream, summariser)
         self._compactions_since_reply = 0
 
@@ -52,6 +58,8 @@ class Thinker:
         except ModelError as error:
             if error.kind == "overflow":
                 return await self._after_overflow(model, request.tokens, error.window)
+            if error.kind == "transient" and await self._cut_off(model):
+                return [Paused("offline")]
             ask = partial(self._models.reply, model, on=lambda _: None)
             if events := await refusals.leave_out(error, request.tools, ask):
                 return events

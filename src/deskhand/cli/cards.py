@@ -5,6 +5,7 @@ from typing import assert_never
 
 from deskhand.cli.output import Line, one_line, size
 from deskhand.cli.shared import local_time
+from deskhand.core.conditions import PAUSED
 from deskhand.core.effects import Operate, Risk, describe
 from deskhand.core.events import Remembered, Todo
 from deskhand.core.files import FileChange, Kept, in_brief
@@ -145,6 +146,8 @@ def ending(task: Task) -> Iterator[Line]:
             yield Line(
                 f"FAILED: {check.text} ({one_line(' '.join(check.found.splitlines()[-2:]), 200)})", "red"
             )
+    if task.paused:
+        yield Line(PAUSED[task.paused], "yellow")
     if task.ending and task.state == task.ending.state and task.ending.reason:
         yield Line(task.ending.reason, "red" if task.state == "failed" else "yellow")
 

@@ -120,12 +120,14 @@ def _summary_view(summary: TaskSummary) -> dict[str, object]:
         "created": moment(summary.created),
         "updated": moment(summary.updated),
         "waiting": waiting,
+        "paused": summary.paused,
     }
 
 
 def _summary_line(summary: TaskSummary) -> Line:
     state = f"waits: {summary.waiting}" if summary.waiting else summary.state
-    colour = "yellow" if summary.waiting else "red" if summary.state == "failed" else None
+    state = f"paused: {summary.paused}" if summary.paused else state
+    colour = "yellow" if summary.waiting or summary.paused else "red" if summary.state == "failed" else None
     whose = "" if summary.expert == ASSISTANT else f"[{summary.expert}] "
     title = whose + summary.title + " (pinned)" * summary.pinned + " (archived)" * summary.archived
     below = "└ " * bool(summary.parent)

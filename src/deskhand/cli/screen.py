@@ -3,6 +3,7 @@
 from deskhand.cli import cards
 from deskhand.cli.output import Line, show
 from deskhand.core import events as e
+from deskhand.core.conditions import PAUSED, UNPAUSED
 from deskhand.core.messages import Progress
 from deskhand.core.task import Task
 
@@ -56,6 +57,10 @@ class Screen:
                 self.say(*cards.todos(items))
             case e.Remembered() as memory:
                 self.say(cards.remembered(memory))
+            case e.Paused(condition):
+                self.on_progress(Progress("status", PAUSED[condition]))
+            case e.Unpaused():
+                self.say(Line(UNPAUSED, dim=True))
             case e.UserTold(text):
                 self.say(Line(text, "yellow"))
             case e.ModelTold(topic="claims"):

@@ -14,11 +14,13 @@ from deskhand.core.errors import NotFound, WrongCall
 from deskhand.core.events import Actor
 from deskhand.core.experts import Expert, Only, among
 from deskhand.desk import means
+from deskhand.desk.pausing import Pausing
 from deskhand.desk.policies import Policies
 from deskhand.harness.admission import Admission
 from deskhand.harness.gate import Gate
 from deskhand.harness.tool import Eyes, Tool
 from deskhand.host.identity import local_binding
+from deskhand.host.machine.watch import Machine
 from deskhand.host.site import Site
 from deskhand.mail.accounts import Accounts
 from deskhand.models.choice import resolve
@@ -64,6 +66,7 @@ class Desk:
         self.connectors = Connectors(self.journal, self.folders)
         self.models = Models(self.settings, self.folders)
         self.policies = Policies(self.folders, self.grants)
+        self.machine = Machine()
         self._computers: dict[str, Computer] = {}
 
     async def __aenter__(self) -> Self:
@@ -149,6 +152,7 @@ class Desk:
         gate = Gate(log, Admission(eyes, tools, policy, settings.limits, hide, withheld))
         others = (settings.fallback_model, settings.compaction_model)
         fallback, summariser = (resolve(spec, settings) if spec else None for spec in others)
-        return Agent(
-            log, gate, computer, Thinker(log, self.models, fallback, summariser), settings.limits, team
+        thinker = Thinker(
+            log, self.models, fallback, summariser, Pausing(self.machine, log, settings).cut_off
         )
+        return Agent(log, gate, computer, thinker, settings.limits, team)

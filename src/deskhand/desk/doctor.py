@@ -10,12 +10,13 @@ from typing import Literal
 
 from deskhand.core.errors import DeskhandError
 from deskhand.core.wording import counted
-from deskhand.desk import connectors
+from deskhand.desk import background, connectors
 from deskhand.desk.desk import Desk
 from deskhand.documents import libreoffice, ocr
 from deskhand.documents.fonts import chinese_font
 from deskhand.host.checkpoints import pruning
 from deskhand.host.environments.toolkit import LIBRARIES, absent_libraries
+from deskhand.host.machine.watch import Machine
 from deskhand.host.notifying import notifier
 from deskhand.host.shell.sandbox import sandbox_name, sandbox_problem
 from deskhand.models import reachability
@@ -43,7 +44,7 @@ async def examine_computer() -> list[Finding]:
     findings = [Finding("system", "ok", about), Finding("sandbox", *await _sandbox())]
     for part, check in (("libraries", _libraries), ("font", _font), ("office", _office), ("ocr", _ocr)):
         findings.append(Finding(part, *await asyncio.to_thread(check)))
-    return [*findings, Finding("notices", *await _notices())]
+    return [*findings, Finding("notices", *await _notices()), Finding("pauses", *await _pauses())]
 
 
 async def examine() -> list[Finding]:
@@ -58,6 +59,7 @@ async def examine() -> list[Finding]:
             ("journal", _journal),
             ("undo", _undo),
             ("model", _model),
+            ("service", _service),
         ):
             try:
                 findings.append(Finding(part, *await check(desk)))
@@ -96,6 +98,19 @@ async def _notices() -> tuple[Status, str]:
         return "ok", f"Notifications are shown by {await notifier().name()}"
     except DeskhandError as error:
         return "limited", f"{error} Until then, notices are in the app's inbox only."
+
+
+async def _pauses() -> tuple[Status, str]:
+    async with (machine := Machine()).watching():
+        blind = (await machine.known()).blind
+    return ("limited", blind) if blind else ("ok", "Sleep, logout and shutdown are noticed")
+
+
+async def _service(desk: Desk) -> tuple[Status, str]:
+    now = await asyncio.to_thread(background.status, desk.folders)
+    if problems := list(filter(None, (now.problem, *(now.warnings if now.at_login else ())))):
+        return "limited", " ".join(problems)
+    return "ok", f"{now.system} starts Deskhand at login, and it runs at {now.url}"
 
 
 def _libraries() -> tuple[Status, str]:

@@ -7,6 +7,7 @@ from typing import Literal
 
 from deskhand.core import events as e
 from deskhand.core.bounds import Access
+from deskhand.core.conditions import PAUSED
 from deskhand.core.effects import Command, Effect, Operate, Risk
 from deskhand.core.files import Deliverable, in_brief
 from deskhand.core.requests import Answer, Approval
@@ -22,12 +23,13 @@ _LONGEST = 4000
 
 Happening = Literal[
     "created", "configured", "rebound", "message", "interrupt", "reply", "checks", "skill", "stop", "resumed",
-    "model", "lost", "compacted", "warning", "completed", "failed", "cancelled",
+    "model", "lost", "paused", "unpaused", "compacted", "warning", "completed", "failed", "cancelled",
 ]  # fmt: skip
 _PLAIN: dict[type, Happening] = {
     e.StopRequested: "stop",
     e.Resumed: "resumed",
     e.RunnerLost: "lost",
+    e.Unpaused: "unpaused",
     e.Compacted: "compacted",
 }
 
@@ -231,6 +233,8 @@ def _event(record: e.Record) -> RecordedEvent | None:
             return noted("skill", name)
         case e.ModelChanged(model):
             return noted("model", str(model))
+        case e.Paused(condition):
+            return noted("paused", PAUSED[condition])
         case e.UserTold(text):
             return noted("warning", text)
         case e.TurnEnded(state, reason):

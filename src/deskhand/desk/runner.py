@@ -16,6 +16,7 @@ from deskhand.core.wording import listed
 from deskhand.desk import connectors, snapshots
 from deskhand.desk.desk import Desk
 from deskhand.desk.memory_prompt import refresh_memory
+from deskhand.desk.pausing import Pausing
 from deskhand.desk.team.leading import Lead
 from deskhand.store.journal import LeaseLost
 from deskhand.store.tasklog import POLL, TaskLog
@@ -109,7 +110,8 @@ async def _run_if_free(desk: Desk, log: TaskLog) -> bool:
                 await _take_up(desk, log, agent)
                 if log.task.setup.expert != expert:
                     agent = await desk.agent(log, agent.team)
-                await agent.run_turn()
+                async with Pausing(desk.machine, log, desk.settings).watching():
+                    await agent.run_turn()
             return agent is not None
     return False
 

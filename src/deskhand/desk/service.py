@@ -27,6 +27,7 @@ _END_A_DRAFT = (
     e.TurnStarted,
     e.TurnTakenUp,
     e.RunnerLost,
+    e.Paused,
     e.TurnEnded,
 )
 
@@ -53,6 +54,7 @@ class Service:
         try:
             yield
         finally:
+            await self.desk.machine.look()
             for job in (jobs := [*watchers, *self._runs.values()]):
                 job.cancel()
             await asyncio.gather(*jobs, return_exceptions=True)

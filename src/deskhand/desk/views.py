@@ -25,6 +25,8 @@ class Task:
     reply: str
     reason: str
     """Why it failed or was cancelled."""
+    paused: str | None
+    """`sleep`, `offline`, `logout` or `shutdown`, while it waits for that to end."""
     warnings: list[str]
     origin: str
     parent: str | None
@@ -83,6 +85,7 @@ def view(task: tasks.Task) -> Task:
         state=task.state,
         reply=task.reply,
         reason=task.ending.reason if task.ending and task.state == task.ending.state else "",
+        paused=task.paused,
         warnings=list(task.warnings),
         origin=task.origin,
         parent=task.parent.task if task.parent else None,

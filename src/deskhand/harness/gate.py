@@ -104,6 +104,8 @@ class Gate:
 
     async def _record_unless_halted(self, step: Step, event: Event, *, durable: bool = False) -> None:
         def choose(task: Task) -> list[Event]:
+            if isinstance(event, StepStarted) and task.paused and step.by.kind != "user":
+                return []
             return [event] if isinstance(event, StepEnded) or step.seen >= task.halted_at else []
 
         await self._log.decide(choose, durable=durable)

@@ -9,10 +9,12 @@ from deskhand.store.tasklog import TaskLog
 T = TypeVar("T")
 
 
-async def unless_halted(log: TaskLog, seen: int, work: Coroutine[Any, Any, T]) -> T | None:
+async def unless_halted(
+    log: TaskLog, seen: int, work: Coroutine[Any, Any, T], *, or_paused: bool = False
+) -> T | None:
     """None if a stop or an interrupt came after event `seen`. The work must have no effect of its own."""
     working = asyncio.create_task(work)
-    halted = asyncio.create_task(log.until(lambda task: task.halted_at > seen))
+    halted = asyncio.create_task(log.until(lambda task: task.halted_at > seen or (or_paused and task.paused)))
     try:
         await asyncio.wait((working, halted), return_when=asyncio.FIRST_COMPLETED)
         return working.result() if working.done() else None

@@ -12,6 +12,7 @@ from deskhand.server.failures import RESPONSES, handle_failures
 from deskhand.server.guard import Guard
 from deskhand.server.pages import Pages
 from deskhand.server.routes import (
+    background,
     catalog,
     connectors,
     context,
@@ -47,6 +48,7 @@ _PARTS = (
     models,
     permissions,
     settings,
+    background,
     web_search,
     skills,
     connectors,

@@ -166,6 +166,7 @@ class Settings(Section):
     """What the app offers for a new task."""
     access: Literal["read_only", "workspace", "full"] = "workspace"
     ask_for_commands: bool = False
+    keep_awake: bool = True
     workspace: str = "~/Deskhand"
     encodings: tuple[str, ...] = ()
     file_manager: tuple[str, ...] = ()

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
 from deskhand.core.codec import canonical, decode
+from deskhand.core.conditions import Pause
 from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.core.events import Mode, Origin, Record
 from deskhand.core.fold import apply, fold
@@ -40,6 +41,7 @@ class TaskSummary:
     expert: str
     origin: Origin = "user"
     parent: str | None = None
+    paused: Pause | None = None
 
 
 @dataclass(frozen=True)
@@ -220,6 +222,7 @@ def _summarised(task: Task) -> TaskSummary:
         archived=task.archived,
         expert=task.setup.expert.name,
         origin=task.origin,
+        paused=task.paused,
         parent=task.parent.task if task.parent else None,
     )
 

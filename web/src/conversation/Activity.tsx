@@ -41,7 +41,7 @@ const TIP_MS = 15_000;
 export function Activity({ now }: { now: Present }) {
   const draft = useFeed().drafts.use(now.progress_after);
   if (now.obstacle) return <Obstacle reason={now.obstacle} />;
-  if (now.state !== "running" && now.state !== "pending") return null;
+  if (now.paused || (now.state !== "running" && now.state !== "pending")) return null;
   return (
     <>
       <Doing now={now} draft={draft} />

@@ -23,6 +23,7 @@ const parts: Record<string, string | undefined> = words({
   font: ["Chinese font", "中文字体"],
   office: ["LibreOffice", "LibreOffice"],
   notices: ["Notifications", "系统通知"],
+  pauses: ["Pauses", "自动暂停"],
   ocr: ["Reading scans", "识别扫描件"],
 });
 

@@ -1,17 +1,12 @@
-import {
-  type MantineColorScheme,
-  SegmentedControl,
-  Switch,
-  Text,
-  useMantineColorScheme,
-} from "@mantine/core";
+import { type MantineColorScheme, SegmentedControl, Text, useMantineColorScheme } from "@mantine/core";
 import type { Schemas } from "../api/client";
 import { KINDS, kindNames } from "../inbox/kinds";
 import { mayInterject, mayInterrupt, showsTips } from "../look/preferences";
 import { accessLevels, modes } from "../words/common";
 import { words } from "../words/language";
+import { Background } from "./Background";
 import { LanguageSwitch } from "./LanguageSwitch";
-import { Loaded, options, Panel, Row } from "./parts";
+import { Loaded, options, Panel, Row, Toggle } from "./parts";
 import { useSettings } from "./useSettings";
 
 type View = Schemas["SettingsView"];
@@ -112,6 +107,7 @@ export default function General() {
           </Panel>
         )}
       </Loaded>
+      <Background />
       {off && (
         <Panel title={t.notify} about={t.notifyAbout}>
           {KINDS.map((kind) => (
@@ -137,18 +133,5 @@ export default function General() {
         </Text>
       )}
     </>
-  );
-}
-
-function Toggle(props: { name: string; about?: string; on: boolean; set: (on: boolean) => void }) {
-  return (
-    <Row name={props.name} about={props.about}>
-      <Switch
-        aria-label={props.name}
-        withThumbIndicator={false}
-        checked={props.on}
-        onChange={(event) => props.set(event.currentTarget.checked)}
-      />
-    </Row>
   );
 }

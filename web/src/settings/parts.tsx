@@ -1,4 +1,4 @@
-import { Anchor, Button, Group, Modal, Skeleton, Stack, Text, Title } from "@mantine/core";
+import { Anchor, Button, Group, Modal, Skeleton, Stack, Switch, Text, Title } from "@mantine/core";
 import { modals } from "@mantine/modals";
 import { ChevronDown, ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
@@ -63,6 +63,19 @@ export function Row({ name, about, below, wide, children }: RowProps) {
       </div>
       {children && <div className={css.control}>{children}</div>}
     </div>
+  );
+}
+
+export function Toggle(props: { name: string; about?: string; on: boolean; set: (on: boolean) => void }) {
+  return (
+    <Row name={props.name} about={props.about}>
+      <Switch
+        aria-label={props.name}
+        withThumbIndicator={false}
+        checked={props.on}
+        onChange={(event) => props.set(event.currentTarget.checked)}
+      />
+    </Row>
   );
 }
 

@@ -13,6 +13,10 @@ const t = words({
   question: ["Has a question", "等待回答"],
   plan: ["Plan to review", "计划待确认"],
   interrupted: ["Interrupted", "已中断"],
+  sleep: ["Paused: asleep", "已暂停：睡眠"],
+  offline: ["Paused: offline", "已暂停：断网"],
+  logout: ["Paused: logged out", "已暂停：注销"],
+  shutdown: ["Paused: shut down", "已暂停：关机"],
   messages: [(n: number) => (n === 1 ? "1 message" : `${count(n)} messages`), (n) => `${count(n)} 条消息`],
 });
 
@@ -34,7 +38,7 @@ export const TaskRow = memo(function TaskRow({ task, when, open, onOpen }: Props
           {task.state !== "completed" && (
             <>
               <span className={css.state} data-state={task.state}>
-                {task.waiting ? t[task.waiting] : states[task.state]}
+                {task.waiting ? t[task.waiting] : task.paused ? t[task.paused] : states[task.state]}
               </span>
               {" · "}
             </>

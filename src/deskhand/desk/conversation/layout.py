@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from deskhand.agent.loop import WITHOUT_LAST_STEP
 from deskhand.core import events as e
+from deskhand.core.conditions import PAUSED, UNPAUSED
 from deskhand.core.effects import Effect
 from deskhand.core.messages import Message, Usage
 from deskhand.desk.answers import LATE
@@ -78,6 +79,12 @@ class Layout:
                 self.clock = self._at
             case e.RunnerLost():
                 self.clock = None
+            case e.Paused(condition):
+                self._add(c.NoticeCard(*self._place(), "notice", PAUSED[condition]))
+                self.clock = None
+            case e.Unpaused():
+                self._add(c.NoticeCard(*self._place(), "notice", UNPAUSED))
+                self.clock = self._at
             case e.ModelChanged(model) if self._turn:
                 self._turn.model = str(model)
             case e.StopRequested() if self._turn:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
+from deskhand.core.conditions import Pause
 from deskhand.core.errors import NotFound
 from deskhand.core.events import Compacted, ModelReplied
 from deskhand.core.files import in_brief
@@ -34,6 +35,7 @@ class Rerun:
 class Present:
     state: State
     waiting: str | None
+    paused: Pause | None
     stopping: bool
     thinking: bool
     """It waits for the model."""
@@ -133,6 +135,7 @@ def _present(layout: Layout, task: Task, obstacle: str | None) -> Present:
     return Present(
         state=task.state,
         waiting=task.waiting.kind if task.waiting else None,
+        paused=task.paused,
         stopping=bool(task.turn and task.turn.stopping),
         thinking=task.state == "running" and not task.open,
         working=working.n if working else None,

@@ -9,6 +9,7 @@ import {
   MessageSquare,
   MessageSquareText,
   Monitor,
+  Pause,
   Play,
   Puzzle,
   SlidersHorizontal,
@@ -40,6 +41,8 @@ const titles: Record<Event["what"], string> = words({
   resumed: ["Resumed", "继续任务"],
   model: ["Model changed for this turn", "本轮更换模型"],
   lost: ["Deskhand was cut off", "Deskhand 意外中断"],
+  paused: ["Paused", "暂停"],
+  unpaused: ["Went on after the pause", "暂停后继续"],
   compacted: ["Conversation compacted", "压缩对话"],
   warning: ["Warning", "提醒"],
   completed: ["Turn completed", "本轮完成"],
@@ -59,13 +62,15 @@ const ICONS: Record<Event["what"], LucideIcon> = {
   resumed: Play,
   model: SlidersHorizontal,
   lost: Unplug,
+  paused: Pause,
+  unpaused: Play,
   compacted: FoldVertical,
   warning: TriangleAlert,
   completed: CircleCheck,
   failed: CircleX,
   cancelled: Square,
 };
-const SERVERS_WORDS = ["warning", "failed", "cancelled"];
+const SERVERS_WORDS = ["warning", "paused", "failed", "cancelled"];
 
 export function RecordedEvent({ event: { what, by, at, text, setup, binding } }: { event: Event }) {
   const title = (

@@ -1,0 +1,25 @@
+"""Starting at login."""
+
+import asyncio
+
+from fastapi import APIRouter
+
+from deskhand.desk import background
+from deskhand.server.given import Body, TheDesk
+
+router = APIRouter()
+
+
+class StartupChoice(Body):
+    at_login: bool
+
+
+@router.get("/service")
+async def show_startup(desk: TheDesk) -> background.Startup:
+    return await asyncio.to_thread(background.status, desk.folders)
+
+
+@router.put("/service")
+async def choose_startup(desk: TheDesk, body: StartupChoice) -> background.Startup:
+    await asyncio.to_thread(background.install if body.at_login else background.uninstall, desk.folders)
+    return await show_startup(desk)
