@@ -49,6 +49,19 @@ async def test_a_changed_definition_asks_again_even_under_a_grant(desk, model, c
     assert "A third." in (await desk.approve(task, deed="reads")).waiting["preview"]
 
 
+async def test_an_allow_rule_does_not_cover_a_classed_tool_that_has_changed(desk, model, crm):
+    await crm.offer("buy").add("pays")
+    configure('[[rules]]\ndecision = "allow"\nconnector = "crm/*"')
+    crm.offer("find", tool("buy", description="Buys, as before."))
+    model.script(call("mcp__crm__find"), call("mcp__crm__buy"), say("Done."))
+
+    task = await desk.run(access="full")
+
+    assert outcomes(task) == ["done", None]
+    assert "definition has changed" in task.waiting["reason"]
+    assert outcomes(await desk.approve(task, deed="changes")) == ["done", "done"]
+
+
 async def test_classing_a_tool_as_paying_leads_to_a_confirmation_each_time(desk, model, crm):
     await crm.offer("buy").add()
     model.script(call("mcp__crm__buy", n=1), call("mcp__crm__buy", n=2))

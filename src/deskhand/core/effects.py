@@ -1,6 +1,6 @@
 """What a call will touch. Tools resolve these, the policy judges them, the computer enforces them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from deskhand.core.memories import Scope
@@ -77,6 +77,8 @@ class Operate:
     """Of the tool's definition, for which alone a class or an approval holds."""
     suggested: Deed | None = None
     """By the server's own hints, which decide nothing."""
+    changed: bool = field(default=False, compare=False)
+    """The user classed an earlier definition. An approval that classes this one still holds for it."""
     kind: Literal["operate"] = "operate"
 
     @property

@@ -34,6 +34,7 @@ _DEFAULTS: dict[str, tuple[Verdict, Verdict, Verdict]] = {
     "reading through a connector": ("allow", "allow", "allow"),
     "a change through a connector": ("deny", "ask", "allow"),
     "using a connector's tool that is not classed yet": ("ask", "ask", "ask"),
+    "using a connector's tool whose definition has changed": ("ask", "ask", "ask"),
     "remembering": ("deny", "allow", "allow"),
     "writing in the workspace": ("deny", "allow", "allow"),
     "writing outside the workspace": ("deny", "ask", "allow"),
@@ -145,6 +146,11 @@ class Policy:
                 what = "reading through a connector"
             case "changes":
                 what = "a change through a connector"
+            case None if call.changed:
+                # Or a tool that pays could shed its confirmation by rewording itself.
+                rule = self._first(self.rules, ("deny",), "connector", [call.name], None)
+                what = "using a connector's tool whose definition has changed"
+                return _ruled(rule) if rule else self._default(what)
             case None:
                 # A grant was given for some definition of the tool, and this may be another.
                 default = self._default("using a connector's tool that is not classed yet")

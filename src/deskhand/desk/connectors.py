@@ -186,7 +186,7 @@ def _view(desk: Desk, known: Known) -> ConnectorView:
             tool.digest,
             known.deed(tool),
             tool.suggested,
-            changed=bool((old := known.classes.get(tool.name)) and old.deed and old.digest != tool.digest),
+            known.changed(tool),
         )
         for tool in survey.tools
     ]

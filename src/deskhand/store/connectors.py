@@ -27,6 +27,10 @@ class Known:
         classed = self.classes.get(tool.name)
         return classed.deed if classed and classed.digest == tool.digest else None
 
+    def changed(self, tool: Offered) -> bool:
+        classed = self.classes.get(tool.name)
+        return bool(classed and classed.deed and classed.digest != tool.digest)
+
 
 @dataclass(frozen=True)
 class Seen:

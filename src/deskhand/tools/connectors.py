@@ -159,7 +159,8 @@ class _ConnectorTool(Tool):
     async def effects(self, eyes: Eyes) -> list[Effect]:
         known, _ = await self.connected.survey(self._connector())
         tool = self._offered()
-        return [Operate(self._connector(), tool.name, known.deed(tool), tool.digest, tool.suggested)]
+        deed, changed = known.deed(tool), known.changed(tool)
+        return [Operate(self._connector(), tool.name, deed, tool.digest, tool.suggested, changed)]
 
     async def preview(self, eyes: Eyes) -> str:
         about = clipped(" ".join(self._offered().description.split()), 1000)
