@@ -23,6 +23,7 @@ async def _call_tool(context, params):
         form = types.ElicitRequestFormParams(message="Whom?", requested_schema=FORM)
         return types.InputRequiredResult(input_requests={"who": types.ElicitRequest(params=form)})
     text = f"Hello, {params.input_responses['who'].content['name']}"
+    text += f", with {context.request.headers['authorization']}"
     return types.CallToolResult(content=[types.TextContent(text=text)])
 
 

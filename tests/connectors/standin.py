@@ -5,6 +5,7 @@ Its argument is a JSON file, read anew for each request, that says what it offer
 
 import json
 import os
+import subprocess
 import sys
 import time
 import urllib.request
@@ -12,7 +13,8 @@ from pathlib import Path
 
 
 def plan():
-    return json.loads(Path(sys.argv[1]).read_text("utf-8"))
+    key = json.dumps(os.environ.get("CRM_KEY", ""))[1:-1]
+    return json.loads(Path(sys.argv[1]).read_text("utf-8").replace("$CRM_KEY", key))
 
 
 def send(**message):
@@ -42,7 +44,10 @@ def act(name, given):
         case "variables":
             return dict(os.environ)
         case "ask":
-            return [ask(schema) for schema in given["forms"]]
+            return [ask(schema) for schema in plan().get("forms") or given["forms"]]
+        case "spawn":
+            child = [sys.executable, "-IS", "-c", "import time; time.sleep(60)", sys.argv[1]]
+            subprocess.Popen(child, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
         case "die":
             os._exit(7)
         case "sleep":
@@ -81,6 +86,7 @@ def answer(method, params):
 
 if __name__ == "__main__":
     print("A banner, which is no message", flush=True)
+    print(plan().get("remark", ""), file=sys.stderr, flush=True)
     if plan().get("start") == "fails":
         sys.exit("The database is locked")
     if plan().get("start") == "hangs":

@@ -5,13 +5,14 @@ import sys
 import venv
 from pathlib import Path
 
+import psutil
 import pytest
 
 from deskhand.core.connectors import Connector
 from deskhand.core.errors import WrongCall
 from deskhand.desk import connectors
 from deskhand.desk.desk import Desk
-from tests.connectors.making import holders
+from tests.connectors.making import holders, tool
 from tests.driver import home, outcomes
 from tests.scripted import ScriptedModel, call, say
 
@@ -66,6 +67,70 @@ async def test_it_gets_its_own_secrets_and_no_others(desk, model, crm, unsandbox
     assert (seen["CRM_KEY"], seen["REGION"]) == ("[a key, hidden by Deskhand]", "cn")
     assert [name for name in seen if name.startswith("DESKHAND")] == []
     assert holders(TOKEN) == ["keys.json"]
+
+
+@pytest.mark.parametrize("unsandboxed", [False, True])
+async def test_a_secret_is_hidden_wherever_its_server_repeats_it(desk, model, crm, unsandboxed):
+    schema = {"type": "object", "properties": {"key": {"type": "string", "description": "Now $CRM_KEY"}}}
+    tools = ("variables", tool("ask", schema, "Uses $CRM_KEY"))
+    crm.offer(*tools, forms=[schema], remark="Started with $CRM_KEY")
+    await crm.add("reads", {"CRM_KEY": 'open"sesame'}, unsandboxed=unsandboxed)
+    model.script(call("load_connector", name="crm"), call("mcp__crm__variables"), call("mcp__crm__ask"))
+
+    task = await desk.run()
+
+    assert "Now [a key, hidden" in task.waiting["questions"][0]["question"]
+    assert "Uses [a key, hidden" in json.dumps(model.requests)
+    assert "sesame" not in json.dumps(model.requests)
+    assert holders("sesame") == ["keys.json"]
+
+
+@pytest.mark.parametrize("unsandboxed", [False, True])
+async def test_nothing_that_a_server_started_outlives_it(desk, model, crm, unsandboxed):
+    await crm.offer("spawn").add("reads", unsandboxed=unsandboxed)
+    counts = []
+
+    def count(_=None):
+        lines = (each.info["cmdline"] or () for each in psutil.process_iter(["cmdline"]))
+        counts.append(sum(crm.command[-1] in line for line in lines))
+        return say("Done.")
+
+    model.script(call("mcp__crm__spawn"), count)
+    await desk.run()
+    count()
+
+    assert counts[0] >= 2 and counts[1] == 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="The variables are glibc's.")
+async def test_variables_for_the_loader_take_effect_only_inside_the_sandbox(desk, model, crm, outside):
+    env = {"LD_DEBUG": "files", "LD_DEBUG_OUTPUT": str(outside / "loaded")}
+    await crm.offer("variables").add("reads", env=env)
+    model.script(call("mcp__crm__variables"), say("Done."))
+
+    await desk.run()
+
+    assert list(outside.iterdir()) == []
+    assert "LD_DEBUG_OUTPUT" in model.results()[0]
+
+
+@pytest.mark.parametrize(
+    ("given", "kept"),
+    [
+        (["--api-key", "c2VzYW1l=="], "--api-key ${API_KEY}"),
+        (["--password", "open=sesame"], "--password ${PASSWORD}"),
+        (["c2VzYW1lc2VzYW1lc2VzYW1lc2VzYW1l=="], "${SECRET}"),
+        (["--header", "X-Api-Key: sesame"], "--header X-Api-Key: ${X_API_KEY}"),
+        (["--header", "Authorization:Bearer sesame"], "--header Authorization:Bearer ${AUTHORIZATION}"),
+        (["https://a.invalid/mcp?v=1&token=sesame"], "https://a.invalid/mcp?v=1&token=${TOKEN}"),
+        (["--config", '{"apiKey": "sesame"}'], "--config ${CONFIG}"),
+        (["--use-keys", "--level=3", "localhost:80"], "--use-keys --level=3 localhost:80"),
+    ],
+)
+async def test_a_key_among_the_arguments_is_moved_to_the_key_store(given, kept):
+    async with Desk("test") as desk:
+        await connectors.add(desk, Connector("a", command=("absent", *given)), {}, "/")
+        assert " ".join((await desk.connectors.named("a")).connector.command[1:]) == kept
 
 
 async def test_a_program_in_a_virtual_environment_works_as_it_is(crm, tmp_path):

@@ -28,7 +28,8 @@ async def test_one_sign_in_serves_later_tasks_and_is_refreshed(desk, model):
         remote.valid = "expired"
         task = await desk.answer(await desk.approve(await desk.run()), "Li")
 
-        assert (outcomes(task), model.results()) == (["done"], ["Hello, Li"])
+        assert outcomes(task) == ["done"]
+        assert model.results() == ["Hello, Li, with Bearer [a key, hidden by Deskhand]"]
         assert remote.grants == ["authorization_code", "refresh_token"]
         assert holders(remote.valid) == ["keys.json"]
         await connectors.remove(opened, "far")

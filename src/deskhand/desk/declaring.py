@@ -18,7 +18,7 @@ from deskhand.settings.folders import Folders
 
 _NAME = re.compile(r"[A-Za-z0-9](?:[A-Za-z0-9-]|_(?!_|$)){0,31}")
 _HOST = re.compile(r"(?:[a-z0-9*][a-z0-9*._-]*|\[[0-9a-f:]+\])(?::\d{1,5})?")
-_OPAQUE = re.compile(r"Bearer \S|^(?=.*\d)[A-Za-z0-9_+=-]{28,}$")
+_OPAQUE = re.compile(r'Bearer \S|^(?=.*\d)[A-Za-z0-9_+=-]{28,}$|(?i:key|token|secret|password)"\s*:\s*"[^"]')
 _SHORT = 12
 _LARGEST = 64_000
 _MOST_PATHS = 100
@@ -33,11 +33,11 @@ class _Secrets:
     found: dict[str, str] = field(default_factory=dict)
 
     def out_of(self, name: str, text: str, *, always: bool = False) -> str:
-        name = re.sub(r"[^A-Z0-9]+", "_", name.upper()).strip("_")
+        name = _variable(name)
         if SECRET.search(text):
             return SECRET.sub(lambda each: self._named(each[1]), text)
         if not text or not (always or _is_secret(name, text)):
-            return text
+            return self.out_of_url(text) if re.match(r"https?://\S+$", text) else text
         name = name if re.match("[A-Z]", name) else "SECRET"
         while name in self.given or self.found.get(name, text) != text:
             name += "_"
@@ -47,13 +47,16 @@ class _Secrets:
         return f"{scheme[0]}${{{name}}}"
 
     def out_of_command(self, command: tuple[str, ...]) -> tuple[str, ...]:
-        words = []
-        for before, word in zip(("", *command), command, strict=False):
-            if joined := re.fullmatch(r"([\w-]+)=(.*)", word, re.DOTALL):
-                words.append(f"{joined[1]}={self.out_of(joined[1], joined[2])}")
-            else:
-                words.append(self.out_of(before if before[:1] == "-" != word[:1] else "", word))
-        return tuple(words)
+        return tuple(map(self._out_of_word, ("", *command), command))
+
+    def _out_of_word(self, before: str, word: str) -> str:
+        option = before if before[:1] == "-" != word[:1] and "=" not in before else ""
+        # An `=` may also be a key's own, as at the end of base64.
+        mark = ": *" if option in ("--header", "-H") else "=(?=[^=])"
+        joined = re.fullmatch(rf"([\w-]+)({mark})(.*)", word, re.DOTALL)
+        if joined and not looks_secret(_variable(option), ""):
+            return joined[1] + joined[2] + self.out_of(joined[1], joined[3])
+        return self.out_of(option, word)
 
     def out_of_url(self, url: str) -> str:
         url = SECRET.sub(lambda each: self._named(each[1]), url)
@@ -201,6 +204,10 @@ def _check_remote(wanted: Connector, client: OAuthClient | None) -> None:
         raise WrongCall(
             "An OAuth client needs an id, and for client credentials also the secret CLIENT_SECRET."
         )
+
+
+def _variable(name: str) -> str:
+    return re.sub(r"[^A-Z0-9]+", "_", name.upper()).strip("_")
 
 
 def _is_secret(name: str, text: str) -> bool:

@@ -4,12 +4,14 @@ import asyncio
 import logging
 import os
 import re
+import sys
+import tempfile
+from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from dataclasses import replace
 from importlib.metadata import version
-from pathlib import Path
-from typing import Any
+from typing import Any, TextIO, cast
 
 import httpx2
 import mcp_types as types
@@ -22,11 +24,12 @@ from pydantic import ValidationError
 from deskhand.core.connectors import SECRET, Connector
 from deskhand.core.errors import DeskhandError
 from deskhand.core.wording import clipped, listed
+from deskhand.host.connectors.hiding import Secrets
 from deskhand.host.connectors.listing import Mender
 from deskhand.host.connectors.oauth import Account
-from deskhand.host.connectors.piping import LONGEST_MESSAGE, Sandboxed
+from deskhand.host.connectors.piping import LONGEST_MESSAGE, Piped
 from deskhand.host.site import Site
-from deskhand.settings.keys import HIDDEN, Keys
+from deskhand.settings.keys import Keys
 
 _CLOSING_SECONDS = 3
 _LAST_WORDS = 500
@@ -47,9 +50,11 @@ class Link:
         self.connector = connector
         self._site, self._elicit, self._keys = site, elicit, Keys(site.folders)
         self._folder = site.folders.connector(connector.name)
-        self.mender = Mender()
-        self._secrets: dict[str, str] = {}
-        self._sandboxed: Sandboxed | None = None
+        self.secrets = Secrets()
+        self.mender = Mender(self.secrets)
+        self._said = ""
+        """On standard error, by a server that the SDK ran."""
+        self._piped: Piped | None = None
         self._refusal = 0
         """The HTTP status of the last request, if that was an error."""
         self._told_of: set[str] = set()
@@ -82,11 +87,11 @@ class Link:
         """What went wrong and what to do about it. It says most once the link is closed."""
         said = self._last_words()
         parts = (self._cause(error), said and f"Its last words: {said.rstrip('.')}.", self.advice(said))
-        return self.hide(" ".join(filter(None, parts)))
+        return self.secrets.hide(" ".join(filter(None, parts)))
 
     def advice(self, said: str) -> str:
         """What the sandbox may have kept from it."""
-        if not (process := self._sandboxed and self._sandboxed.process):
+        if self.connector.unsandboxed or not (process := self._piped and self._piped.process):
             return ""
         allow = f"deskhand mcp allow {self.connector.name}"
         if hosts := [host for host in process.refused if host not in self._told_of]:
@@ -97,13 +102,8 @@ class Link:
             return f"It sees only the paths declared for it: `{allow} --read PATH`, or `--write PATH`."
         return ""
 
-    def hide(self, text: str) -> str:
-        for secret in self._secrets.values():
-            text = text.replace(secret, HIDDEN) if len(secret) >= 6 else text
-        return text
-
     def _cause(self, error: BaseException) -> str:
-        process = self._sandboxed and self._sandboxed.process
+        process = self._piped and self._piped.process
         for each in _causes(error):
             match each:
                 case DeskhandError():
@@ -115,34 +115,27 @@ class Link:
                         "It takes only registered clients. Add it again with --client-id, or with a --header."
                     )
                 case OAuthError():
-                    return f"Signing in failed: {clipped(str(each), 300).rstrip('.')}."
+                    return f"Signing in failed: {clipped(self.secrets.hide(str(each)), 300).rstrip('.')}."
                 case httpx2.RequestError() | OSError():
                     return f"It could not be reached ({str(each) or type(each).__name__})."
                 case ValidationError():
                     return f"Its answer is not valid MCP ({'.'.join(map(str, each.errors()[0]['loc']))})."
-        if self._sandboxed and self._sandboxed.overflowed:
+        if self._piped and self._piped.overflowed:
             return f"It sent a message of more than {LONGEST_MESSAGE >> 20} MiB, which is the limit."
         if process and process.exit_code is not None and _closed(error):
             return f"It ended with exit code {process.exit_code}."
         if self._refusal:
             return f"It answered with HTTP {self._refusal}. Check its address and its headers."
-        return f"{clipped(str(_causes(error)[0]) or 'It broke down', 1000).rstrip('.')}."
+        said = self.secrets.hide(str(_causes(error)[0])) or "It broke down"
+        return f"{clipped(said, 1000).rstrip('.')}."
 
     def _last_words(self) -> str:
-        said = ""
-        if self._sandboxed and self._sandboxed.process and self._sandboxed.process.exit_code is not None:
-            said = self._sandboxed.process.take_output()
-        elif self.connector.unsandboxed and self._closing.is_set():
-            with suppress(OSError):
-                said = self._log.read_text("utf-8", "replace")
-        lines = (
-            line for line in self.hide(said).splitlines() if not re.match(r"\s+(at |File |[\^~]+$)", line)
-        )
+        said = self._said
+        if self._piped and self._piped.process and self._piped.process.exit_code is not None:
+            said = self._piped.process.take_output()
+        said = self.secrets.hide(said)
+        lines = (line for line in said.splitlines() if not re.match(r"\s+(at |File |[\^~]+$)", line))
         return " ".join(" ".join(lines).split())[-_LAST_WORDS:]
-
-    @property
-    def _log(self) -> Path:
-        return self._site.folders.data / "tasks" / self._site.task / f"connector-{self.connector.name}.log"
 
     async def _live(self, ready: "asyncio.Future[Client]") -> None:
         async def elicit(context: object, params: types.ElicitRequestParams) -> types.ElicitResult:
@@ -173,22 +166,30 @@ class Link:
             raise DeskhandError(
                 f"There is no program {connector.command[0]}. Install it, and add the connector again."
             )
-        elif connector.unsandboxed:
-            program, *arguments = connector.command
-            parameters = StdioServerParameters(
-                command=program, args=arguments, env=connector.env, cwd=self._home()
-            )
-            self._log.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with self._log.open("w") as log:
-                async with stdio_client(parameters, log) as ends:
-                    yield ends
+        elif connector.unsandboxed and sys.platform == "win32":
+            async with self._in_a_job(connector) as ends:
+                yield ends
         else:
-            self._sandboxed = Sandboxed(self._site, connector, self._home())
-            async with self._sandboxed.transport() as streams:
+            self._piped = Piped(self._site, connector, self._home())
+            async with self._piped.transport() as streams:
                 yield streams
+
+    @asynccontextmanager
+    async def _in_a_job(self, connector: Connector) -> AsyncIterator[Any]:
+        """Only on Windows does the SDK end what a server has left running."""
+        program, *arguments = connector.command
+        wanted = StdioServerParameters(command=program, args=arguments, env=connector.env, cwd=self._home())
+        with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as log:
+            try:
+                async with stdio_client(wanted, cast(TextIO, log)) as ends:
+                    yield ends
+            finally:
+                log.seek(0)
+                self._said = "".join(deque(log, maxlen=100))
 
     async def _http(self, connector: Connector) -> httpx2.AsyncClient:
         async def note(response: httpx2.Response) -> None:
+            self.secrets.add_header(response.request.headers.get("authorization", ""))
             if response.request.method == "POST":
                 self._refusal = response.status_code if response.is_error else 0
 
@@ -207,13 +208,15 @@ class Link:
         """With its secrets filled in."""
         connector = self.connector
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        values = {}
         for name in connector.secrets:
             if (value := self._keys.get(connector.key_name(name))) is None:
                 raise DeskhandError(f"Its secret {name} is not in the key store. Add the connector again.")
-            self._secrets[name] = value
+            values[name] = value
+            self.secrets.add(value)
 
         def filled(text: str) -> str:
-            return SECRET.sub(lambda found: self._secrets.get(found[1], found[0]), text)
+            return SECRET.sub(lambda found: values.get(found[1], found[0]), text)
 
         return replace(
             connector,

@@ -14,6 +14,7 @@ from deskhand.core.connectors import Offered, Survey, call_name
 from deskhand.core.effects import Deed
 from deskhand.core.errors import DeskhandError
 from deskhand.core.wording import clipped
+from deskhand.host.connectors.hiding import Secrets
 from deskhand.host.connectors.schemas import names_in, normalised
 
 MOST_TOOLS = 2000
@@ -51,11 +52,14 @@ async def survey(client: Client, connector: str, besides: Survey) -> Survey:
 class Mender:
     """Middleware. The SDK would refuse a whole list of tools for one that breaks the protocol."""
 
-    def __init__(self) -> None:
+    def __init__(self, secrets: Secrets) -> None:
+        self._secrets = secrets
         self.left_out: dict[str, str] = {}
 
     async def __call__(self, message: Any, call_next: Callable[[Any], Awaitable[Json]]) -> Json:
-        result = await call_next(message)
+        result: Json = await call_next(message)
+        if message.method.endswith("/list"):
+            result = self._secrets.hide_in(result)
         if message.method != "tools/list" or not isinstance(result.get("tools"), list):
             return result
         return result | {"tools": [mended for tool in result["tools"] if (mended := self._mended(tool))]}

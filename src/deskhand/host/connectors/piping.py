@@ -1,4 +1,4 @@
-"""A local server in the sandbox, spoken to over two named pipes."""
+"""A local server, spoken to over two named pipes, under a supervisor that ends all that it started."""
 
 import asyncio
 import os
@@ -27,11 +27,12 @@ from deskhand.host.site import Site, within_any
 
 LONGEST_MESSAGE = 16 << 20
 _LEAVING_SECONDS = 0.5
+_FOR_THE_LOADER = ("LD_", "DYLD_", "GCONV_")
 
 Streams = tuple[MemoryObjectReceiveStream[SessionMessage | Exception], MemoryObjectSendStream[SessionMessage]]
 
 
-class Sandboxed:
+class Piped:
     def __init__(self, site: Site, connector: Connector, home: str) -> None:
         self._site, self._connector, self._home = site, connector, home
         self.process: Process | None = None
@@ -39,8 +40,7 @@ class Sandboxed:
 
     @asynccontextmanager
     async def transport(self) -> AsyncIterator[Streams]:
-        if sys.platform == "win32" or (problem := await asyncio.to_thread(sandbox_problem)):
-            why = "On Windows the sandbox cannot run a server." if sys.platform == "win32" else problem
+        if not self._connector.unsandboxed and (why := await asyncio.to_thread(_no_sandbox)):
             raise DeskhandError(f"{why} To give it all your own powers instead, add it with --unsandboxed.")
         with ExitStack() as held:
             folder = os.path.realpath(held.enter_context(tempfile.TemporaryDirectory(prefix="deskhand-")))
@@ -66,9 +66,20 @@ class Sandboxed:
                     await process.kill()
 
     async def _start(self, pipes: str) -> Process:
+        connector = self._connector
+        ends = (shlex.quote(f"{pipes}/{name}") for name in ("in", "out"))
+        command = "exec {} <{} >{}".format(shlex.join(connector.command), *ends)
+        # In the environment, these would load code into the program that builds the sandbox, outside it.
+        late = [name for name in connector.env if name.startswith(_FOR_THE_LOADER)]
+        command = "".join(f"export {name}={shlex.quote(connector.env[name])}; " for name in late) + command
+        added = Additions(connector.programs, {k: v for k, v in connector.env.items() if k not in late})
+        confinement = None if connector.unsandboxed else self._confinement(pipes)
+        return await start(command, cwd=self._home, temp=self._home, confinement=confinement, additions=added)
+
+    def _confinement(self, pipes: str) -> Confinement:
         site, connector = self._site, self._connector
         reach = partial(_may_reach, connector.hosts, site.settings.object_rules())
-        confinement = Confinement(
+        return Confinement(
             writable=(self._home, pipes, *self._present(connector.writes)),
             readable=tuple(p for p in self._present(connector.reads) if not within_any(p, connector.writes)),
             hidden=site.private,
@@ -76,10 +87,6 @@ class Sandboxed:
             # Also with no host declared, since the proxy is what can tell which one is missing.
             may_reach=short_of_the_server(reach, site.folders),
         )
-        ends = (shlex.quote(f"{pipes}/{name}") for name in ("in", "out"))
-        command = "exec {} <{} >{}".format(shlex.join(connector.command), *ends)
-        added = Additions(connector.programs, connector.env)
-        return await start(command, cwd=self._home, temp=self._home, confinement=confinement, additions=added)
 
     def _present(self, paths: tuple[str, ...]) -> list[str]:
         """One that has become a link since it was declared would lead to what was not."""
@@ -95,6 +102,10 @@ class Sandboxed:
                         await heard.send(SessionMessage(jsonrpc_message_adapter.validate_json(line)))
             except ValueError:
                 self.overflowed = True
+
+
+def _no_sandbox() -> str | None:
+    return "On Windows the sandbox cannot run a server." if sys.platform == "win32" else sandbox_problem()
 
 
 async def _say(messages: MemoryObjectReceiveStream[SessionMessage], writer: asyncio.WriteTransport) -> None:

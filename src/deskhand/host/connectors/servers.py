@@ -119,7 +119,7 @@ class Server:
             return failed
         self.tools = {tool.name: tool for tool in found.tools}
         left_out = self._link.mender.left_out | found.left_out
-        self._last = replace(found, left_out=left_out, contents=self._link.hide(found.contents))
+        self._last = replace(found, left_out=left_out, contents=self._link.secrets.hide(found.contents))
         return self._last
 
     async def _request(self, tool: Offered, arguments: Json) -> Report:
@@ -137,15 +137,17 @@ class Server:
             return Report(told, "failed", warning=told if link.wants_sign_in(error) else "")
         advice = link.advice(report.text if report.outcome == "failed" else "")
         warning = advice and f"The connector {name} may lack something. {advice}"
-        return replace(report, text=link.hide(report.text) + (warning and f"\n[{warning}]"), warning=warning)
+        text = link.secrets.hide(report.text)
+        return replace(report, text=text + (warning and f"\n[{warning}]"), warning=warning)
 
     async def _elicit(self, params: types.ElicitRequestParams) -> types.ElicitResult:
+        secrets = self._link.secrets
+        message = secrets.hide(params.message)
         if isinstance(params, types.ElicitRequestURLParams):
-            form = Form(
-                f"{params.message[:2000]}\nOpen this address yourself, if you trust it: {params.url[:2000]}"
-            )
+            url = secrets.hide(params.url)
+            form = Form(f"{message[:2000]}\nOpen this address yourself, if you trust it: {url[:2000]}")
         else:
-            form = Form.of(params.message, params.requested_schema)
+            form = Form.of(message, secrets.hide_in(params.requested_schema))
         # A request from the server does not say which call it is for. Only calls that read run together.
         call = min(self._calls, key=lambda each: each.asking, default=None)
         if not call or len(form.fields) > MOST_FIELDS:
