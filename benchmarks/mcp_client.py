@@ -21,6 +21,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 SUITE = "@modelcontextprotocol/conformance@0.1.16"
 EVERYTHING = "@modelcontextprotocol/server-everything"
 MOST_SIGN_INS = 2
+UNSUPPORTED = ("auth/cross-app-access-complete-flow",)
 
 
 def conformance(chosen):
@@ -29,9 +30,12 @@ def conformance(chosen):
         subprocess.run(["npm", "install", "--silent", "--prefix", folder, SUITE, "node@22"], check=True)
         suite = [f"{folder}/node_modules/.bin/{name}" for name in ("node", "conformance")]
         listed = subprocess.run([*suite, "list", "--client"], capture_output=True, text=True).stdout
+        scenarios = re.findall(r"- (\S+) \[(.*)\]", listed)
+        if not scenarios or set(chosen) - set(dict(scenarios)):
+            sys.exit(f"The suite lists these scenarios:\n{listed or 'none'}")
         client = shlex.join([sys.executable, str(Path(__file__).resolve()), "client"])
         failed = []
-        for name, versions in re.findall(r"- (\S+) \[(.*)\]", listed):
+        for name, versions in scenarios:
             if chosen and name not in chosen:
                 continue
             command = [*suite, "client", "--command", client, "--scenario", name, "--timeout", "120000"]
@@ -40,7 +44,7 @@ def conformance(chosen):
             print("FAIL" if ran.returncode else "pass", name, f"[{versions}]", tally and tally[0], flush=True)
             if ran.returncode and chosen:
                 print(ran.stdout + ran.stderr)
-            failed += [name] if ran.returncode and versions != "extension" else []
+            failed += [name] if ran.returncode and name not in UNSUPPORTED else []
     return not failed
 
 
