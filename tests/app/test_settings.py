@@ -80,7 +80,8 @@ async def test_rules_grants_and_storage_on_a_phone(server, model, browser, outsi
     await expect(rules).to_contain_text("No rules")
     await expect(page.get_by_text("No grants are in force.")).to_be_visible()
 
-    await press(page, "Storage", "link")
+    await press(page, "Section: Rules and grants")
+    await press(page, "Storage", "menuitem")
     await page.get_by_label("Quota (GB)").fill("2.5")
     await page.keyboard.press("Enter")
     await expect(page.get_by_text("1 B of 2.5 GB used")).to_be_visible()
@@ -91,7 +92,8 @@ async def test_rules_grants_and_storage_on_a_phone(server, model, browser, outsi
     await expect(page.get_by_text("Nothing is stored yet.")).to_be_visible()
     assert saved().undo.quota == 2_500_000_000
 
-    await press(page, "This computer", "link")
+    await press(page, "Section: Storage")
+    await press(page, "This computer", "menuitem")
     await expect(page.get_by_text("Chinese font", exact=True)).to_be_visible()
     await assert_accessible(page)
 

@@ -1,7 +1,9 @@
-import { Title } from "@mantine/core";
+import { Button, Menu, Title } from "@mantine/core";
 import {
   Boxes,
   Brain,
+  Check,
+  ChevronDown,
   Globe,
   HardDrive,
   Mail,
@@ -21,6 +23,7 @@ import css from "./Settings.module.css";
 
 const t = words({
   title: ["Settings", "设置"],
+  section: ["Section", "设置项"],
   general: ["General", "通用"],
   models: ["Models and keys", "模型与密钥"],
   rules: ["Rules and grants", "规则与授权"],
@@ -72,6 +75,7 @@ export function Settings({ section }: { section?: string }) {
               </Link>
             ))}
           </nav>
+          <SectionMenu shown={shown} />
           <div className={css.content}>
             <Suspense>
               <shown.Body />
@@ -80,5 +84,41 @@ export function Settings({ section }: { section?: string }) {
         </div>
       </div>
     </>
+  );
+}
+
+/** Stands in for the list where that has no room beside the content. */
+function SectionMenu({ shown }: { shown: (typeof SECTIONS)[number] }) {
+  return (
+    <Menu width="target" position="bottom-start">
+      <Menu.Target>
+        <Button
+          variant="default"
+          size="md"
+          fz="sm"
+          classNames={{ root: css.menu, label: css.menuLabel }}
+          leftSection={<shown.Icon size={17} />}
+          rightSection={<ChevronDown size={16} />}
+          aria-label={`${t.section}: ${t[shown.name]}`}
+        >
+          {t[shown.name]}
+        </Button>
+      </Menu.Target>
+      <Menu.Dropdown mah="calc(100dvh - 7rem)" style={{ overflowY: "auto" }}>
+        {SECTIONS.map(({ name, Icon }) => (
+          <Menu.Item
+            key={name}
+            component={Link}
+            href={`/settings/${name}`}
+            py={10}
+            leftSection={<Icon size={17} />}
+            rightSection={name === shown.name && <Check size={16} />}
+            aria-current={name === shown.name ? "page" : undefined}
+          >
+            {t[name]}
+          </Menu.Item>
+        ))}
+      </Menu.Dropdown>
+    </Menu>
   );
 }

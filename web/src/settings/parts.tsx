@@ -16,7 +16,7 @@ type PanelProps = { title: string; about?: ReactNode; action?: ReactNode; childr
 export function Panel({ title, about, action, children }: PanelProps) {
   return (
     <Stack component="section" aria-label={title} gap="xs">
-      <Group wrap="nowrap" justify="space-between" align="flex-end">
+      <Group className={css.heading} justify="space-between" align="flex-end">
         <div className={css.about}>
           <Title order={2} size="md">
             {title}

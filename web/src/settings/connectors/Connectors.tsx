@@ -1,5 +1,5 @@
-import { Anchor, Button, Group, Switch, Text } from "@mantine/core";
-import { Plus } from "lucide-react";
+import { ActionIcon, Anchor, Button, Group, Switch, Text } from "@mantine/core";
+import { ChevronRight, Plus, Upload } from "lucide-react";
 import { useState } from "react";
 import { $api } from "../../api/client";
 import { words } from "../../words/language";
@@ -21,6 +21,7 @@ const t = words({
   importTitle: ["Import connectors", "导入连接器"],
   none: ["You have added none yet.", "还没有添加连接器。"],
   use: [(name: string) => `Use ${name}`, (name: string) => `启用 ${name}`],
+  details: [(name: string) => `Tools and settings of ${name}`, (name: string) => `${name} 的工具和设置`],
   unclassed: [(n: number) => `${n} not classed`, (n: number) => `${n} 个未分类`],
   unsandboxed: ["Unsandboxed", "无沙箱"],
 });
@@ -43,7 +44,12 @@ export default function Connectors() {
   }
   const actions = (
     <Group gap="xs" justify="flex-end">
-      <Button size="xs" variant="default" onClick={() => setDialog("import")}>
+      <Button
+        size="xs"
+        variant="default"
+        leftSection={<Upload size={16} />}
+        onClick={() => setDialog("import")}
+      >
         {t.import}
       </Button>
       <Button size="xs" leftSection={<Plus size={16} />} onClick={() => setDialog("add")}>
@@ -109,6 +115,9 @@ function ConnectorRow({ connector, open }: { connector: Connector; open: () => v
         checked={change.isPending ? Boolean(change.variables.body.enabled) : health !== "off"}
         onChange={({ target }) => change.mutate({ ...named(name), body: { enabled: target.checked } })}
       />
+      <ActionIcon aria-label={t.details(name)} onClick={open}>
+        <ChevronRight size={18} />
+      </ActionIcon>
     </Row>
   );
 }
