@@ -73,7 +73,10 @@ class Policy:
         on_tool = self._by_rules("tool", [tool], None, Decision("allow", "it touches nothing"))
         if on_tool.verdict == "allow" and on_tool.rule in self.rules:
             # Trusting a tool answers what the access level would ask, never what a rule asks.
-            decisions = [on_tool if d.verdict == "ask" and d.rule is None else d for d in decisions]
+            decisions = [
+                on_tool if d.verdict == "ask" and d.rule is None and not _is_private(effect) else d
+                for effect, d in zip(effects, decisions, strict=True)
+            ]
         return _strictest([*decisions, on_tool])
 
     def judge(self, effect: Effect) -> Decision:
@@ -230,6 +233,11 @@ class Policy:
     def _high_risk(self, reason: str) -> Decision:
         default = self._default("a high-risk action")
         return default if default.verdict == "deny" else Decision("confirm", reason)
+
+
+def _is_private(effect: Effect) -> bool:
+    """Any page can redirect to such an address, so only a rule or a grant on the host opens it."""
+    return isinstance(effect, Fetch) and effect.private
 
 
 def _names(place: Place) -> list[str]:

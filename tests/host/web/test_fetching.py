@@ -116,6 +116,16 @@ async def test_a_redirect_to_a_private_address_is_an_ordinary_approval(desk, mod
     assert sites.seen[1].headers["Host"] == f"{host}:{sites.port}"
 
 
+async def test_trusting_the_tool_opens_no_private_address(desk, model, sites):
+    configure('[[rules]]\ndecision = "allow"\ntool = "web_fetch"')
+    sites.redirect(NEWS, inside := f"{sites.url}/wiki")
+    model.script(fetch(NEWS), say("Read."))
+    task = await desk.run()
+
+    assert sites.targets() == [NEWS]
+    assert asked(task) == (inside, f"127.0.0.1:{sites.port}", True)
+
+
 async def test_a_grant_for_a_name_does_not_follow_it_to_this_computer(desk, model, sites):
     model.script(fetch(url := f"http://wiki.inside.test:{sites.port}/"))
     task = await desk.approve(await desk.run(), for_task=True)
