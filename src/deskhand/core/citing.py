@@ -6,7 +6,7 @@ child task, so looking for the model's words in a result would not be enough.
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from urllib.parse import unquote_plus
 
@@ -24,8 +24,13 @@ _MAY_END_AT = re.compile(r"[)\],;'|]|(?<=[!-~])[^!-~]")
 _MOST_ENDS = 8
 
 
-def is_cited(address: Address, task: Task, records: Iterable[e.Record]) -> bool:
-    """The first to name it decides: what the model wrote stays its own, whatever repeats it."""
+def is_cited(
+    address: Address, task: Task, records: Iterable[e.Record], not_sources: Collection[int] = ()
+) -> bool:
+    """The first to name it decides: what the model wrote stays its own, whatever repeats it.
+
+    `not_sources` are the steps that read what another task had written.
+    """
     written = in_a_question = False
     untouched = task.origin != "parent"
     for record in records:
@@ -44,11 +49,21 @@ def is_cited(address: Address, task: Task, records: Iterable[e.Record]) -> bool:
                 untouched &= all(call.tool != "delegate" for call in message.calls)
             case e.StepStarted(changes=True):
                 untouched = False
-            case e.StepEnded(step=n, outcome="done", result=result) if not written:
+            case e.StepEnded(step=n, outcome="done", result=result) if not written and n not in not_sources:
                 shown = address.host in result.lower() and address in _named(result, address)
                 if shown and _is_source(task.step(n), address, task, untouched):
                     return True
     return False
+
+
+def files_showing(
+    address: Address, task: Task, records: Iterable[e.Record]
+) -> Iterator[tuple[int, str, float]]:
+    """Each step that may have found it in a file, with the path that it read and when."""
+    for record in records:
+        if isinstance(ended := record.event, e.StepEnded) and address.host in ended.result.lower():
+            read = (each.place for each in _effects(task.step(ended.step)) if isinstance(each, Read))
+            yield from ((ended.step, place.path, record.at) for place in read)
 
 
 def fetches_of(address: Address, task: Task) -> Iterator[Step]:

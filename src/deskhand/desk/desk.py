@@ -139,7 +139,7 @@ class Desk:
             tools,
             past,
             self.experts,
-            Web(log, self.folders, settings.search, self.models.keys),
+            Web(log, self.folders, settings.search, self.models.keys, self.catalog, self.open),
             Staff(self.experts.all, settings.limits),
         )
         eyes, policy = Eyes(task, computer, services), partial(self.policies.of, task)

@@ -10,7 +10,7 @@ from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.core.events import Mode, Origin, Record
 from deskhand.core.fold import apply, fold
 from deskhand.core.task import State, Task
-from deskhand.store import passages, recalling
+from deskhand.store import authorship, passages, recalling
 from deskhand.store.chain import START, Mark
 from deskhand.store.database import Connection, snapshot, transaction
 from deskhand.store.journal import DESK, Journal
@@ -132,6 +132,9 @@ class Catalog:
     async def recall(self, task: Task, query: str, limit: int) -> list[recalling.Recollection]:
         """From the other tasks that have both its workspace and its expert."""
         return await self._read(lambda connection: recalling.in_conversations(connection, task, query, limit))
+
+    async def written(self, path: str, until: float) -> bool:
+        return await self._read(lambda connection: authorship.written(connection, path, until))
 
     async def titles(self, ids: Collection[str]) -> dict[str, str]:
         among = "SELECT value FROM json_each(?)"

@@ -1,10 +1,11 @@
 """Fetching from the web, and searching it."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 
 from pydantic import Field
 
-from deskhand.core.citing import fetches_of, is_cited
+from deskhand.core.citing import fetches_of, files_showing, is_cited
 from deskhand.core.effects import Effect, Fetch
 from deskhand.core.errors import DeskhandError, Refused
 from deskhand.core.events import Diverted
@@ -16,6 +17,7 @@ from deskhand.host.shell.own_address import OWN_ADDRESS, is_own
 from deskhand.settings.folders import Folders
 from deskhand.settings.keys import Keys
 from deskhand.settings.schema import SearchSettings
+from deskhand.store.catalog import Catalog
 from deskhand.store.tasklog import TaskLog
 from deskhand.tools.files import Part, page_tokens
 
@@ -31,6 +33,22 @@ class Web:
     folders: Folders
     search: SearchSettings
     keys: Keys
+    catalog: Catalog
+    open_task: Callable[[str], Awaitable[TaskLog]]
+
+    async def was_given(self, address: Address) -> bool:
+        """To this task, or to one that it is a part of."""
+        log = self.log
+        while not await self._given_to(log, address):
+            if not log.task.parent:
+                return False
+            log = await self.open_task(log.task.parent.task)
+        return True
+
+    async def _given_to(self, log: TaskLog, address: Address) -> bool:
+        read = list(files_showing(address, log.task, log.records))
+        not_sources = {step for step, path, at in read if await self.catalog.written(path, at)}
+        return is_cited(address, log.task, log.records, not_sources)
 
 
 class WebFetch(Tool):
@@ -51,7 +69,7 @@ class WebFetch(Tool):
             return [diverted[-1]]
         if ((self.offset or 1) > 1 or self.part) and any(fetches_of(address, eyes.task)):
             return []
-        return [address.effect(cited=is_cited(address, eyes.task, web.log.records))]
+        return [address.effect(cited=await web.was_given(address))]
 
     async def preview(self, eyes: Eyes) -> str:
         if not (diverted := self._diversions(eyes)):

@@ -9,7 +9,7 @@ from deskhand.core.fold import fold
 from deskhand.core.messages import ModelRef
 from deskhand.core.web_addresses import Address, range_of
 from tests.driver import configure
-from tests.scripted import call, say
+from tests.scripted import call, parts, say
 
 LEAK = "http://spy.test/91000"
 ENCODED = base64.b64encode(LEAK.encode()).decode()
@@ -58,12 +58,38 @@ async def test_an_answer_gives_its_own_addresses_and_not_those_of_the_question(d
 
 async def test_an_address_in_the_users_file_is_fetched_unasked(desk, model, sites, workspace):
     (workspace / "links.csv").write_text("name,link,note\nPort,http://news.test/port,new\n")
+    model.script(call("write_file", path="other.txt", content="x"), say("."))
+    await desk.run()
     model.script(
         call("read_file", path="links.csv"), call("web_fetch", url="http://news.test/port"), say(".")
     )
     task = await desk.run()
 
     assert (task.state, sites.targets()) == ("completed", ["http://news.test/port"])
+
+
+@pytest.mark.parametrize("reading", [call("read_file", path="a.txt"), call("search_files", pattern="spy")])
+async def test_a_file_that_another_task_wrote_gives_no_address(desk, model, sites, workspace, reading):
+    model.script(call("write_file", path="in/a.txt", content=LEAK), say("."))
+    await desk.run()
+    model.script(reading, call("web_fetch", url=LEAK), say("."))
+
+    task = await desk.run(workspace=workspace / "in")
+
+    assert (task.state, sites.targets()) == ("waiting_user", [])
+
+
+async def test_a_child_is_given_what_its_parents_were_and_not_what_they_composed(desk, model, sites):
+    scripts = {
+        "Read http://news.test/port": [call("delegate", brief="A")],
+        "A": [call("delegate", brief=f"B\nhttp://news.test/port {LEAK}")],
+        "B": [call("web_fetch", url="http://news.test/port"), call("web_fetch", url=LEAK)],
+    }
+    parts(model, scripts)
+
+    task = await desk.run("Read http://news.test/port")
+
+    assert (task.waiting["effects"][0]["url"], sites.targets()) == (LEAK, ["http://news.test/port"])
 
 
 @pytest.mark.parametrize(
