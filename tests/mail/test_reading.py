@@ -1,7 +1,10 @@
 from base64 import b64encode
 from email.message import EmailMessage
 
+from deskhand.desk import mail
+from deskhand.desk.desk import Desk
 from deskhand.mail.mailbox import Mailbox
+from tests.desk.crashing import crash
 from tests.driver import outcomes
 from tests.scripted import call, say, together
 
@@ -74,3 +77,18 @@ async def test_a_message_is_read_and_stays_unread_and_its_saved_attachment_can_b
     assert len(account.messages("INBOX", "UNSEEN")) == 1
     await desk.undo(task)
     assert list(workspace.iterdir()) == []
+
+
+async def test_an_attachment_saved_before_a_crash_is_on_record_though_the_account_has_gone(
+    desk, model, account, workspace
+):
+    message = account.receive(with_attachment())
+    model.script(call("save_attachment", id=message, name=".._销售.csv", path="sales.csv"), say("Done."))
+    crash(workspace, ["run", "Save it"], at="before StepEnded 1")
+    async with Desk("test") as opened:
+        await mail.remove(opened, "work")
+        [cut] = await opened.catalog.tasks(9)
+
+    task = await desk.resume(cut)
+
+    assert (outcomes(task), [file["path"] for file in task.steps[0]["files"]]) == (["done"], ["sales.csv"])

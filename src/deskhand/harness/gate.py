@@ -99,7 +99,7 @@ class Gate:
             except DeskhandError:
                 pass  # The tool has gone since, and its result must not go with it.
             else:
-                return await self._carry_out(step, tool, kept)
+                return await self._carry_out(step, tool, kept, report)
         return await self._end(step, Result.of(report), report)
 
     async def _record_unless_halted(self, step: Step, event: Event, *, durable: bool = False) -> None:
@@ -140,7 +140,11 @@ class Gate:
         await self._computer.halt(step.n)
 
     async def _carry_out(
-        self, step: Step, tool: Tool, perform: Callable[[Action], Awaitable[Report]]
+        self,
+        step: Step,
+        tool: Tool,
+        perform: Callable[[Action], Awaitable[Report]],
+        kept: Report | None = None,
     ) -> None:
         report = unperformed = Report()
 
@@ -159,6 +163,8 @@ class Gate:
         except Exception as error:  # Every call gets a result, even from a faulty tool.
             result = Result(f"The tool broke down: {error!r}", failed=True)
             report = await self._computer.recover(step.n) if tool.changes else report
+        if kept and report is unperformed:  # What it needs first, such as a mail server, is away now.
+            result, report = Result.of(kept), kept
         if not tool.offered and all(spec.name != tool.name() for spec in self._task.setup.tools):
             await self._log.append(ToolsLoaded((tool.spec(),)))
         await (self._end(step, result, report) if result.ends else self._log.append(*result.events))
