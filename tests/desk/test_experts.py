@@ -223,6 +223,8 @@ async def test_a_faulty_file_is_refused_with_its_fault(office):
         start + 'access = "root"': "`access` in that file is wrong",
         start + 'model = "nobody:x"': "nobody",
         start + 'rules = "Be kind.\\U000E0041"': r"invisible character U\+E0041",
+        start + 'rules = "Be kind.\\U000E0141"': r"invisible character U\+E0141",
+        start + 'persona = "Be\\u2062 kind."': r"invisible character U\+2062",
         start + f'persona = "{"a" * 10_001}"': "at most 10,000",
     }
     for text, fault in faults.items():

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from deskhand.core.bounds import Access
 from deskhand.core.errors import WrongCall
+from deskhand.core.wording import is_invisible
 
 ASSISTANT = "assistant"
 Only = tuple[str, ...] | None
@@ -16,10 +17,6 @@ _LONGEST_NAME = 40
 _LONGEST_LINE = 200
 _LONGEST_DOCUMENT = 10_000
 _MOST_NAMES = 200
-# Controls, marks that reorder text, and tags, which a model reads and a screen does not draw.
-_HIDDEN = re.compile(
-    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2066-\u2069\ud800-\udfff\U000e0000-\U000e007f]"
-)
 
 
 @dataclass(frozen=True)
@@ -71,8 +68,8 @@ def _text(field: str, text: str, longest: int) -> str:
     text = text.replace("\r\n", "\n").strip()
     if len(text) > longest:
         raise WrongCall(f"`{field}` has {len(text):,} characters, and can have at most {longest:,}.")
-    if hidden := _HIDDEN.search(text):
-        raise WrongCall(f"`{field}` holds the invisible character U+{ord(hidden[0]):04X}. Take it out.")
+    if hidden := next(filter(is_invisible, text), None):
+        raise WrongCall(f"`{field}` holds the invisible character U+{ord(hidden):04X}. Take it out.")
     return text
 
 

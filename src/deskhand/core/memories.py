@@ -1,17 +1,16 @@
 """What is kept across tasks, and what may be."""
 
 import re
-import unicodedata
 from dataclasses import dataclass
 from typing import Literal
 
 from deskhand.core.errors import WrongCall
+from deskhand.core.wording import is_invisible
 
 Scope = Literal["user", "workspace", "expert"]
 LONGEST = 500
 
 _LINE = re.compile(r"^- \[([0-9a-f]{8})\] .*$", re.MULTILINE)
-_JOINERS = "\u200c\u200d"
 _SECRET = re.compile(
     r"-----BEGIN [A-Z ]*PRIVATE KEY"
     r"|(?<![A-Za-z0-9])(?:[sr]k[-_]|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|hf_|AIza)(?=[\w-]*\d)[\w-]{20,}"
@@ -83,8 +82,7 @@ def worded(text: str, *, holds_a_key: bool) -> str:
 
 
 def _visible(character: str) -> bool:
-    hidden = unicodedata.category(character) in ("Cc", "Cf", "Cs", "Co") or character >= "\U000e0000"
-    return not hidden or character.isspace() or character in _JOINERS
+    return character.isspace() or not is_invisible(character)
 
 
 def _holds_a_secret(line: str) -> bool:

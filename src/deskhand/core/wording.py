@@ -1,8 +1,10 @@
 """Counts and lists as they are written in messages."""
 
+import unicodedata
 from collections.abc import Sequence
 
 _LONGEST_TITLE = 60
+_JOINERS = "\u200c\u200d"
 
 
 def counted(number: int, noun: str) -> str:
@@ -23,6 +25,12 @@ def bracketed(note: str) -> str:
 def title_of(text: str) -> str:
     line = " ".join(text.strip().splitlines()[0].split())
     return line if len(line) <= _LONGEST_TITLE else line[: _LONGEST_TITLE - 1].rstrip() + "…"
+
+
+def is_invisible(character: str) -> bool:
+    """A model reads it and a screen does not draw it. Some scripts and emoji need the joiners."""
+    undrawn = unicodedata.category(character) in ("Cc", "Cf", "Cs", "Co", "Zl", "Zp")
+    return (undrawn or character >= "\U000e0000") and character not in f"\t\n{_JOINERS}"
 
 
 def clipped(text: str, longest: int) -> str:
