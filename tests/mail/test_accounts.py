@@ -5,9 +5,10 @@ import pytest
 from typer.testing import CliRunner
 
 from deskhand.cli.main import app
+from deskhand.core.connectors import Connector
 from deskhand.core.errors import WrongCall
 from deskhand.core.experts import Expert
-from deskhand.desk import mail
+from deskhand.desk import connectors, mail
 from deskhand.desk.desk import Desk
 from deskhand.mail.presets import PRESETS
 from deskhand.settings.mail import Endpoint
@@ -125,3 +126,11 @@ async def test_an_expert_reaches_only_the_accounts_that_it_names(desk, model, ac
 
     assert outcomes(await desk.run(expert="clerk")) == ["done", "failed", "failed"]
     assert "Private" not in model.heard()
+
+
+async def test_an_account_cannot_take_a_connectors_name_and_with_it_its_rules(account, closed_port):
+    async with Desk("test") as opened:
+        await connectors.add(opened, Connector("crm", url=f"http://127.0.0.1:{closed_port}/mcp"), {}, "/")
+
+        with pytest.raises(WrongCall, match="A connector is called crm"):
+            await mail.save(opened, mail.Draft("crm", account.fields, PASSWORD))

@@ -79,6 +79,8 @@ async def test(desk: Desk, draft: Draft) -> list[ServerTrial]:
 
 async def save(desk: Desk, draft: Draft) -> None:
     settings = checked(draft)
+    if draft.name in await desk.connectors.all():  # Rules and experts name both in one way.
+        raise WrongCall(f"A connector is called {draft.name}. Choose another name.")
 
     def write() -> None:
         passwords = _passwords(desk, draft, settings)
