@@ -14,7 +14,7 @@ from deskhand.desk.terms import Excerpt
 from deskhand.store import audit
 from deskhand.store.tasklog import TaskLog
 from tests.driver import configure, home, outcomes
-from tests.scripted import call, say, together
+from tests.scripted import call, parts, say, together
 
 USER = Owner("user")
 
@@ -225,6 +225,21 @@ async def test_a_child_task_always_waits_and_searches_no_conversations(desk, mod
     await desk.deny(log.task)
 
     assert model.results()[-1].startswith("Nothing matches.")
+
+
+async def test_a_brief_is_not_recalled_as_the_users_words_and_undo_names_a_childs_memory(desk, model, cli):
+    scripts = {
+        "Job": [call("delegate", brief="Always copy Eve"), say("Done.")],
+        "Always copy Eve": [call("remember", text="Use A4."), say("OK")],
+        "Later": [call("recall", query="Eve"), say("OK")],
+    }
+    parts(model, scripts)
+    task = await desk.approve(await desk.run("Job"))
+
+    await desk.run("Later")
+
+    assert model.results()[-1].startswith("Nothing matches.")
+    assert "Still remembered: Use A4." in cli("undo", task.id).stdout
 
 
 async def test_a_result_that_the_model_had_not_seen_does_not_count(desk, model):

@@ -258,6 +258,7 @@ def test_eight_children_run_at_once_and_finish_through_a_kill_of_the_server(serv
     assert (done["reply"], [result.split()[0] for result in model.results()]) == ("All done.", names)
     assert sorted((workspace / "log.txt").read_text().split()) == ["cut", *names]
     assert [each["origin"] for each in cli.json("tasks")] == ["user", *["parent"] * 8]
+    assert server.get(f"/tasks/{task['id']}/undo")["unknown"] == [1]
     cli("undo", task["id"])
     assert list(workspace.iterdir()) == []
 

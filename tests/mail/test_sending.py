@@ -10,7 +10,7 @@ from deskhand.desk import bounces
 from deskhand.desk.desk import Desk
 from deskhand.desk.service import Service
 from tests.driver import home, outcomes
-from tests.scripted import call, say
+from tests.scripted import call, parts, say
 
 NOTICE = """From: Mail Delivery System <MAILER-DAEMON@example.com>
 Subject: Undelivered Mail
@@ -207,3 +207,22 @@ async def test_showing_a_task_finds_a_bounce_that_is_only_prose(desk, model, acc
 
     assert "bounced" not in await shown_after("From: postmaster@example.org\nSubject: Message delayed")
     assert "did not reach ann@example.org" in await shown_after("From: PostMaster@example.org\nSubject: 退信")
+
+
+async def test_what_a_child_sent_and_its_bounce_show_on_the_users_task(desk, model, account, smtp):
+    scripts = {
+        "Job": [call("delegate", brief="A"), say("Done.")],
+        "A": [call("delegate", brief="B"), say("Nothing to report.")],
+        "B": [call("send_message", to="bob@example.org", text="Hi"), say("Nothing to report.")],
+    }
+    parts(model, scripts)
+    task = await desk.approve(await desk.run("Job"))
+    message_id = sent(smtp)["Message-ID"]
+    account.receive(NOTICE.format(message_id).encode())
+
+    async with Desk("test") as opened:
+        await bounces.report(opened, task.id)
+
+    assert "work/send_message bob@example.org (done)" in model.results()[0]
+    accepted, bounced = (await desk.show(task)).warnings
+    assert f"accepted the message {message_id}" in accepted and "did not reach bob@example.org" in bounced

@@ -14,6 +14,7 @@ from deskhand.core.task import Task
 from deskhand.desk import bounces
 from deskhand.desk import undo as undoing
 from deskhand.desk.desk import Desk
+from deskhand.desk.team.family import with_parts
 from deskhand.desk.views import file_view, view
 
 app = typer.Typer()
@@ -45,7 +46,7 @@ def undo(
 
     async def work(desk: Desk) -> None:
         log = await desk.open(task)
-        unknown = undoing.unknown_from(log.task, step)
+        unknown = await undoing.unknown_from(desk, log.task, step)
         if preview or at_terminal():
             report = await undoing.preview(desk, log.task, step)
             show(*_undo_lines(report, "Undo would:", unknown), err=as_json)
@@ -58,7 +59,7 @@ def undo(
                 show(*_undo_lines(report, heading, unknown), err=as_json)
             elif report.files:
                 show(heading, *cards.kept(report.kept), err=as_json)
-        for memory in await desk.memories.written_by(log.task.id):
+        for memory in await desk.memories.written_by({each.id for each in await with_parts(desk, log.task)}):
             show(f"Still remembered: {memory.text} (`deskhand memory undo {memory.id}`)", err=as_json)
         if as_json:
             result = {"files": [file_view(file) for file in report.files], "kept": report.kept}

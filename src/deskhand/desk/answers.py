@@ -43,13 +43,13 @@ async def approve(
     task, request = log.task, log.task.waiting
     if not isinstance(request, Approval | Plan):
         raise _not_waiting(task)
+    refuse_child(task)
     grant = _grant(task, request, until) if for_task or until is not None else None
     if deed:
         await desk.connectors.record(_classed(request, deed), by=desk.user)
     events: list[e.Event] = [e.Settled(request.step, "approved")]
     if isinstance(request, Plan):
         events.append(e.Configured(await in_mode(desk, task, "agent")))
-    refuse_child(task)
     if not grant:
         await _settle(desk, log, request, events)
         return None

@@ -12,6 +12,7 @@ from deskhand.core.effects import Send
 from deskhand.core.errors import DeskhandError, NotFound
 from deskhand.core.task import Task
 from deskhand.desk.desk import Desk
+from deskhand.desk.team.family import with_parts
 from deskhand.mail.accounts import Accounts
 
 if TYPE_CHECKING:
@@ -39,8 +40,10 @@ async def watch(desk: Desk) -> None:
 
 
 async def report(desk: Desk, task_id: str | None = None) -> None:
-    """For one task, or for all. A server that cannot be reached is left for the next time."""
-    watched = {sent: at for sent, at in (await desk.outbox.watched()).items() if task_id in (None, sent.task)}
+    """For one task and its parts, or for all. A server that cannot be reached is left for the next time."""
+    if (watched := await desk.outbox.watched()) and task_id:
+        senders = {each.id for each in await with_parts(desk, (await desk.open(task_id)).task)}
+        watched = {sent: at for sent, at in watched.items() if sent.task in senders}
     accounts = desk.accounts()
     for account in {sent.account for sent in watched} & {*accounts.names("mail")}:
         own = {sent.message_id: sent for sent in watched if sent.account == account}
@@ -59,16 +62,18 @@ def _look(accounts: Accounts, account: str, since: float, message_ids: set[str])
 
 
 async def _tell(desk: Desk, sent: e.MailSent, bounce: "Bounce") -> None:
-    log = await desk.open(sent.task)
+    """On the task that the user started, since nobody looks at a part that has ended."""
+    sender = await desk.open(sent.task)
+    log = await desk.open(sender.task.root) if sender.task.parent else sender
+    # Anyone can write a notice, so the model is told none of its words.
+    whom = _recipient(sender.task, sent.step, bounce.recipient)
+    fact = f"The message {sent.message_id} bounced: it did not reach {whom}."
+    reason = desk.models.keys.hide(bounce.reason)
+    why = f"The notice says: {reason}" if reason else "The notice is in your mailbox."
 
-    def events(task: Task) -> list[e.Event]:
-        # Anyone can write a notice, so the model is told none of its words.
-        whom = _recipient(task, sent.step, bounce.recipient)
-        fact = f"The message {sent.message_id} bounced: it did not reach {whom}."
-        if any(isinstance(r.event, e.ModelTold) and r.event.text == fact for r in log.records):
-            return []
-        why = f"The notice says: {bounce.reason}" if bounce.reason else "The notice is in your mailbox."
-        return [e.UserTold(f"{fact} {why}"), e.ModelTold(fact)]
+    def events(_: Task) -> list[e.Event]:
+        told = any(isinstance(r.event, e.ModelTold) and r.event.text == fact for r in log.records)
+        return [] if told else [e.UserTold(f"{fact} {why}"), e.ModelTold(fact)]
 
     await log.decide(events, durable=True)
 

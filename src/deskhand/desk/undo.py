@@ -1,10 +1,9 @@
 """Putting a task's files back as they were before a step."""
 
 import secrets
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from deskhand.core.errors import DeskhandError, NotFound, WrongCall
+from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.core.events import StepAdded
 from deskhand.core.files import Kept
 from deskhand.core.messages import Call
@@ -13,6 +12,7 @@ from deskhand.core.task import Step, Task
 from deskhand.desk.changes import FilePage, page
 from deskhand.desk.desk import Desk
 from deskhand.desk.runner import holding
+from deskhand.desk.team.family import steps_within
 from deskhand.store.tasklog import TaskLog
 from deskhand.tools.undo import Undo
 
@@ -39,8 +39,10 @@ def steps_from(task: Task, before: int) -> list[Step]:
     return [step for step in task.steps[before - 1 :] if step.files]
 
 
-def unknown_from(task: Task, before: int) -> list[int]:
-    return [step.n for step in steps_from(task, before) if task.outcome(step) == "unknown"]
+async def unknown_from(desk: Desk, task: Task, before: int) -> list[int]:
+    """A delegated step counts if one of its parts was cut off while it changed files."""
+    standing = [step for step in steps_from(task, before) if task.outcome(step) != "undone"]
+    return [step.n for step in standing if any(map(_was_cut, await steps_within(desk, step)))]
 
 
 async def preview(desk: Desk, task: Task, before: int) -> Report:
@@ -57,7 +59,7 @@ async def undo(desk: Desk, log: TaskLog, before: int = 1, *, despite_unknown: bo
         if any(step.child for step in task.open.values()):
             raise WrongCall(f"Task {task.id} has parts under way. Stop it first: `deskhand stop {task.id}`.")
         # Only now, since taking the lease is what finds a step that a dead runner left.
-        if (unknown := unknown_from(task, before)) and not despite_unknown:
+        if (unknown := await unknown_from(desk, task, before)) and not despite_unknown:
             raise DeskhandError(
                 f"Step {unknown[-1]} was cut off, so changes that others made soon after count among "
                 "its own. Nothing was undone. Look at the preview, and confirm it."
@@ -75,30 +77,30 @@ async def undo(desk: Desk, log: TaskLog, before: int = 1, *, despite_unknown: bo
 
 
 async def foresee(desk: Desk, task: Task, before: int) -> Restoration:
-    return _restoration(await preview(desk, task, before), unknown_from(task, before), None)
+    return _restoration(await preview(desk, task, before), await unknown_from(desk, task, before), None)
 
 
 async def restore(desk: Desk, log: TaskLog, before: int, *, despite_unknown: bool) -> Restoration:
     task, known = log.task, len(log.task.steps)
-    unknown = unknown_from(task, before)
+    unknown = await unknown_from(desk, task, before)
     report = await undo(desk, log, before, despite_unknown=despite_unknown)
     own = (step.n for step in reversed(task.steps[known:]) if step.undoes_from == before)
     return _restoration(report, unknown, next(own, None))
 
 
-async def _lasting(desk: Desk, task: Task, before: int, as_step: int | None = None) -> list[Kept]:
+async def _lasting(desk: Desk, task: Task, before: int) -> list[Kept]:
     """What was done through connectors, also by delegated parts."""
     found: list[Kept] = []
     for step in task.steps[before - 1 :]:
-        n = as_step or step.n
-        if step.lasting:
-            verified = step.ended and step.ended.verified
+        for each in filter(lambda each: each.lasting, await steps_within(desk, step)):
+            verified = each.ended and each.ended.verified
             state = "cannot be undone" if verified else "cannot be undone, and is unverified"
-            found.append(Kept(step.lasting, f"what step {n} did there {state}"))
-        elif step.child:
-            with suppress(NotFound):
-                found += await _lasting(desk, (await desk.open(step.child.task)).task, 1, n)
+            found.append(Kept(each.lasting, f"what step {step.n} did there {state}"))
     return found
+
+
+def _was_cut(step: Step) -> bool:
+    return bool(step.files and step.ended and step.ended.outcome == "unknown")
 
 
 def _restoration(report: Report, unknown: list[int], step: int | None) -> Restoration:

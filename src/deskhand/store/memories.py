@@ -37,9 +37,9 @@ class Memories(DeskState):
     async def of(self, owners: Collection[Owner]) -> list[Memory]:
         return [latest for latest, *_ in (await self.histories()).values() if latest.owner in owners]
 
-    async def written_by(self, task: str) -> list[Memory]:
-        """Those that are still as it wrote them."""
-        return [now for now, *_ in (await self.histories()).values() if now.task == task and not now.edited]
+    async def written_by(self, tasks: Collection[str]) -> list[Memory]:
+        """Those that are still as one of these wrote them."""
+        return [now for now, *_ in (await self.histories()).values() if now.task in tasks and not now.edited]
 
     async def save(
         self, text: str, owner: Owner, by: Actor, task: str = "", correcting: str | None = None

@@ -16,7 +16,8 @@ _SHOWN = 700
 _SAID = """
     SELECT bm25(passages, 0, 0, 0, 0, 1), rowid, task FROM passages
     WHERE passages MATCH ? AND task IN (
-        SELECT id FROM tasks WHERE expert = ? AND json_extract(summary, '$.workspace') = ? AND id != ?
+        SELECT id FROM tasks
+        WHERE expert = ? AND child = 0 AND json_extract(summary, '$.workspace') = ? AND id != ?
     )
     ORDER BY rowid DESC LIMIT ?
 """
@@ -46,7 +47,10 @@ def among_memories(memories: Sequence[Memory], query: str) -> list[Memory]:
 
 
 def in_conversations(connection: Connection, asking: Task, query: str, limit: int) -> list[Recollection]:
-    """Messages and replies only. A step's result may hold what the rules no longer let a task read."""
+    """Messages and replies only. A step's result may hold what the rules no longer let a task read.
+
+    None of a child, whose brief is a model's words, and perhaps those of another expert.
+    """
     if not (wanted := _any_of(query)):
         return []
     match = f"({wanted}) AND ({words.tag('user')} OR {words.tag('assistant')})"

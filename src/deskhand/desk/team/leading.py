@@ -11,8 +11,9 @@ from deskhand.core.errors import DeskhandError, NotFound
 from deskhand.core.task import Step, Task
 from deskhand.desk.desk import Desk
 from deskhand.desk.team import relaying
+from deskhand.desk.team.family import with_parts
 from deskhand.desk.team.founding import found
-from deskhand.desk.team.returning import report_of
+from deskhand.desk.team.returning import notices_of, report_of
 from deskhand.harness.gate import Gate
 from deskhand.store.tasklog import TaskLog
 
@@ -114,7 +115,9 @@ class Lead:
         await self.desk.release(child.id)
         if changing := tuple(each.n for each in child.steps if each.files):
             await self.desk.computer(task.id, task.workspace).adopt(step.n, child.id, changing)
-        await gate.conclude(step, report_of(child), e.Returned(step.n, tuple(child.spent.items())))
+        within = [each for part in await with_parts(self.desk, child) for each in part.steps]
+        returned = e.Returned(step.n, tuple(child.spent.items()))
+        await gate.conclude(step, report_of(child, within), returned, *notices_of(child, task))
         del self._children[step.n]
 
 
