@@ -1,6 +1,6 @@
 import re
 
-from tests.driver import outcomes
+from tests.driver import configure, home, outcomes
 from tests.scripted import call, say
 
 NEW_YORK = "TZID=America/New_York"
@@ -153,3 +153,11 @@ async def test_a_change_that_the_server_accepts_and_does_not_keep_fails(desk, mo
 
     assert outcomes(await desk.run(access="full")) == ["failed"]
     assert "now has this instead: nothing" in model.results()[0]
+
+
+async def test_a_faulty_call_tells_nothing_of_an_account_that_a_rule_forbids(desk, model, calendar):
+    configure((home() / "settings.toml").read_text() + '\n[[rules]]\ndecision = "deny"\nconnector = "home"')
+    model.script(call("create_event", title="A", start="2027-03-01", calendar="none"), say("Done."))
+
+    assert outcomes(await desk.run()) == ["denied"]
+    assert "There are:" not in model.heard()

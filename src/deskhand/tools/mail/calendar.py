@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from pydantic import Field
 
 from deskhand.core.effects import Effect, Operate, Risk, Send
-from deskhand.core.errors import DeskhandError, WrongCall
+from deskhand.core.errors import DeskhandError, NotFound, WrongCall
 from deskhand.core.wording import listed
 from deskhand.harness.tool import Eyes, Hands, Result, Tool
 from deskhand.mail.accounts import Accounts
@@ -75,7 +75,12 @@ class _Changing(Tool):
         raise NotImplementedError
 
     async def effects(self, eyes: Eyes) -> list[Effect]:
-        return self._effects(await asyncio.to_thread(self._foreseen, eyes.service(Accounts)))
+        account = self._account(accounts := eyes.service(Accounts))
+        try:
+            return self._effects(await asyncio.to_thread(self._foreseen, accounts))
+        except (NotFound, WrongCall):
+            # The fault tells what the account holds, so it is met again in a step that may only read.
+            return [Operate(account, self.name(), "reads")]
 
     async def preview(self, eyes: Eyes) -> str:
         return (await asyncio.to_thread(self._foreseen, eyes.service(Accounts))).shown()
