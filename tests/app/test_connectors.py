@@ -10,7 +10,7 @@ from tests.scripted import call, say
 async def test_a_connector_is_added_and_its_tools_classed_in_settings_and_on_the_card(
     server, model, browser, tmp_path
 ):
-    crm = StandIn(tmp_path).offer(tool("find", readOnlyHint=True), "update")
+    crm = StandIn(tmp_path).offer(tool("find", readOnlyHint=True), "update", "ask")
     page = await browser.open(server, "/settings/connectors")
     dialog = page.get_by_role("dialog", name="crm")
     await page.get_by_role("button", name="Add a connector").click()
@@ -21,12 +21,18 @@ async def test_a_connector_is_added_and_its_tools_classed_in_settings_and_on_the
     await expect(dialog.get_by_label("Class of find")).to_have_value("reads")
     await assert_accessible(page)
 
-    model.script(call("mcp__crm__find"), call("mcp__crm__update", id=7), say("Updated."))
+    form = call("mcp__crm__ask", forms=[{"type": "object", "properties": {"name": {"type": "string"}}}])
+    model.script(call("mcp__crm__find"), call("mcp__crm__update", id=7), form, say("Updated."))
     await page.goto(f"/tasks/{server.run()['id']}")
     card = page.get_by_role("group", name="Needs your approval")
     await expect(card).to_contain_text('"id": 7')
     await card.get_by_text("Changes", exact=True).click()
     await card.get_by_role("button", name="Allow", exact=True).click()
 
+    await expect(card).to_contain_text("crm/ask")
+    await card.get_by_role("button", name="Allow", exact=True).click()
+    await page.get_by_role("button", name="Decline").click()
+    await expect(page.get_by_role("group", name="Question")).to_contain_text("Declined")
+
     await expect(page.get_by_text("Updated.")).to_be_visible()
-    assert [each["deed"] for each in server.get("/connectors")[0]["tools"]] == ["reads", "changes"]
+    assert [each["deed"] for each in server.get("/connectors")[0]["tools"]] == ["reads", "changes", None]

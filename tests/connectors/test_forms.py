@@ -59,6 +59,20 @@ async def test_answers_reach_a_server_that_was_started_anew(desk, model, crm):
     ]
 
 
+async def test_a_form_that_has_changed_meanwhile_is_asked_once_more(desk, model, crm, cli):
+    await crm.offer("ask", forms=[ORDER]).add("reads")
+    model.script(call("mcp__crm__ask"), say("Done."))
+    task = await desk.run()
+    shown = cli("show", task.id).stdout
+    crm.offer("ask", forms=[NAME])
+
+    task = await desk.answer(await desk.answer(task, "3"), "Li")
+
+    assert "A connector asks. With no answer by" in shown and "decides itself" not in shown
+    assert outcomes(task) == ["done"]
+    assert json.loads(model.results()[0])[0]["content"] == {"name": "Li"}
+
+
 @pytest.mark.parametrize(
     ("deed", "given", "said"), [("pays", ["Li"], "only once"), ("changes", [], "given up")]
 )

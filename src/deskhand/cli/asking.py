@@ -74,12 +74,12 @@ class Asker:
     async def _questions(self, waiting: Questions) -> None:
         heading, *_ = cards.request(self._log.task, waiting)
         self._screen.say(heading)
-        given = []
+        given, empty = [], "skip" if cards.is_form(self._log.task, waiting) else "decide for me"
         for question in waiting.questions:
             self._screen.say(*cards.question(question))
             given.append(
                 await self._line(
-                    f"{'A number or your' if question.options else 'Your'} answer (Enter: decide for me): "
+                    f"{'A number or your' if question.options else 'Your'} answer (Enter: {empty}): "
                 )
             )
         await answers.answer(self._desk, self._log, given)

@@ -5,6 +5,7 @@ from typing import assert_never
 
 from deskhand.cli.output import Line, one_line, size
 from deskhand.cli.shared import local_time
+from deskhand.core.connectors import connector_in
 from deskhand.core.effects import Operate, Risk, describe
 from deskhand.core.events import Remembered, Todo
 from deskhand.core.files import FileChange, Kept, in_brief
@@ -73,7 +74,10 @@ def request(task: Task, waiting: Waiting) -> Iterator[Line]:
         case Questions(questions=questions, deadline=deadline):
             relay = task.step(waiting.step).relay
             who = f'The part "{one_line(relay.title)}"' if relay else "The agent"
-            yield Line(f"{who} asks. With no answer by {local_time(deadline)}, it decides itself.", bold=True)
+            who, then = (
+                ("A connector", "it is declined") if is_form(task, waiting) else (who, "it decides itself")
+            )
+            yield Line(f"{who} asks. With no answer by {local_time(deadline)}, {then}.", bold=True)
             for each in questions:
                 yield from question(each)
         case Plan(plan=plan, deadline=deadline):
@@ -85,8 +89,13 @@ def request(task: Task, waiting: Waiting) -> Iterator[Line]:
             assert_never(waiting)
 
 
+def is_form(task: Task, waiting: Waiting) -> bool:
+    """A connector's questions, which the agent cannot answer for the user."""
+    return bool(connector_in(task.asker(task.step(waiting.step)).tool))
+
+
 def question(asked: Question) -> Iterator[Line]:
-    yield Line(f"  {asked.question}")
+    yield Line(f"  {asked.question}".replace("\n", "\n  "))
     for number, option in enumerate(asked.options, 1):
         yield Line(f"    {number}. {option}")
 
@@ -122,7 +131,9 @@ def commands(task: Task, waiting: Waiting) -> Iterator[Line]:
             yield Line(f"  deskhand deny {named}")
         case Questions(questions=questions):
             yield Line(f"  deskhand answer {task.id}{' TEXT' * len(questions)}")
-            yield Line(f"  deskhand answer {task.id} --decide-for-me")
+            yield Line(
+                f"  deskhand answer {task.id} --{'decline' if is_form(task, waiting) else 'decide-for-me'}"
+            )
         case Interrupted(step=step):
             yield Line(f"  deskhand resume {task.id}             go on from here")
             if not task.step(step).relay:

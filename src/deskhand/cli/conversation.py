@@ -123,7 +123,10 @@ def answer(
     text: Annotated[
         list[str] | None, typer.Argument(help="For each question, words or an option's number.")
     ] = None,
-    decide_for_me: Annotated[bool, typer.Option("--decide-for-me", help="Leave it to the agent.")] = False,
+    decide_for_me: Annotated[
+        bool,
+        typer.Option("--decide-for-me", "--decline", help="Leave it to the agent. A form is declined."),
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Answer a task's questions, and go on."""

@@ -22,6 +22,9 @@ const t = words({
   submit: ["Submit", "提交"],
   skip: ["Skip", "跳过"],
   decide: ["Decide for me", "帮我决定"],
+  decline: ["Decline", "拒绝填写"],
+  declined: ["Declined", "已拒绝填写"],
+  skipped: ["Skipped", "已跳过"],
   answered: ["Answered", "已回答"],
   left_to_agent: ["Left to Deskhand", "由 Deskhand 决定"],
   timed_out: ["No answer in time", "超时未回答"],
@@ -32,8 +35,12 @@ const t = words({
 
 type Card = CardOf<"question">;
 
-/** Only the line that Deskhand puts before a connector's question is its own to translate. */
-const inOwnLanguage = (question: string) => question.replace(/^.*The connector \S+ asks, .*/, fromServer);
+/** Only the line that Deskhand puts before a connector's form is its own to translate. */
+function parted(card: Card, n: number): [note: string, question: string] {
+  const question = card.questions[n]?.question ?? "";
+  const [note = "", ...rest] = question.split("\n");
+  return card.connector && n === 0 ? [fromServer(note), rest.join("\n")] : ["", question];
+}
 
 export function Questions({ card, open, missed }: { card: Card; open: boolean; missed: boolean }) {
   const [late, setLate] = useState(false);
@@ -43,12 +50,13 @@ export function Questions({ card, open, missed }: { card: Card; open: boolean; m
   const asking = open || (missed && (late || begun));
   const given = card.settled?.answer;
   const outcome = given && given !== "approved" && given !== "denied" ? given : "calledOff";
+  const declined = card.connector && outcome === "left_to_agent";
   return (
     <Panel
       icon={MessageCircleQuestion}
       title={t.title(card.questions.length)}
       tone={asking ? "asks" : undefined}
-      detail={open ? card.part : t[outcome]}
+      detail={open ? card.part : t[declined ? "declined" : outcome]}
       aside={open && <TimeLeft until={card.deadline} />}
     >
       {asking ? (
@@ -79,7 +87,8 @@ type FormProps = { card: Card; late: boolean; answers: Answer[]; setAnswers: (an
 function Form({ card, late, answers, setAnswers }: FormProps) {
   const [n, setN] = useState(0);
   const { act, busy } = useAct();
-  const { question, options } = card.questions[n] as Card["questions"][number];
+  const { options } = card.questions[n] as Card["questions"][number];
+  const [note, question] = parted(card, n);
   const [answer, last] = [answers[n] ?? NONE, n === answers.length - 1];
   const give = (given: Answer) => setAnswers(answers.with(n, given));
   const send = (all: Answer[]) => {
@@ -94,9 +103,14 @@ function Form({ card, late, answers, setAnswers }: FormProps) {
   const nothingToSend = late && last && !answers.with(n, NONE).some(textOf);
   return (
     <>
+      {note && (
+        <Text size="sm" c="dimmed">
+          {note}
+        </Text>
+      )}
       <Group justify="space-between" align="flex-start" wrap="nowrap">
         <div className={css.question} aria-live="polite">
-          <Markdown text={inOwnLanguage(question)} />
+          <Markdown text={question} />
         </div>
         {answers.length > 1 && <Pager n={n} all={answers.length} onTurn={setN} />}
       </Group>
@@ -140,9 +154,9 @@ function Form({ card, late, answers, setAnswers }: FormProps) {
             ml="auto"
             px="xs"
             disabled={busy}
-            onClick={() => send(answers.map((each, m) => (m < n ? each : NONE)))}
+            onClick={() => send(answers.map((each, m) => (m < n && !card.connector ? each : NONE)))}
           >
-            {t.decide}
+            {card.connector ? t.decline : t.decide}
           </Button>
         )}
       </Buttons>
@@ -166,15 +180,16 @@ function Pager({ n, all, onTurn }: { n: number; all: number; onTurn: (n: number)
   );
 }
 
-function Past({ card: { questions } }: { card: Card }) {
+function Past({ card }: { card: Card }) {
+  const empty = card.connector ? t.skipped : t.left_to_agent;
   return (
     <>
-      {[...questions.entries()].map(([n, { question, answer }]) => (
+      {[...card.questions.entries()].map(([n, { answer }]) => (
         <div key={n}>
           <div className={css.asked}>
-            <Markdown text={inOwnLanguage(question)} />
+            <Markdown text={parted(card, n)[1]} />
           </div>
-          {answer !== null && <div className={css.answer}>{answer || t.left_to_agent}</div>}
+          {answer !== null && <div className={css.answer}>{answer || empty}</div>}
         </div>
       ))}
     </>

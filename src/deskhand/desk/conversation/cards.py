@@ -153,6 +153,8 @@ class QuestionsCard(Placed):
     settled: Settlement | None
     part: str | None
     """The title of the child that asks."""
+    connector: str | None
+    """Set if they are its form, which no answer declines."""
 
 
 @dataclass(frozen=True)

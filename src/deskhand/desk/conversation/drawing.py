@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import assert_never
 
+from deskhand.core.connectors import connector_in
 from deskhand.core.effects import (
     Command,
     Effect,
@@ -83,13 +84,16 @@ class Drawing:
         match asking.request:
             case Approval() as approval:
                 return self._approval(slot, approval, asking)
-            case Questions(questions=questions, deadline=deadline):
+            case Questions(step=n, questions=questions, deadline=deadline):
                 answers: Sequence[str | None] = one_by_one(questions, settled.text if settled else "")
                 asked = [
                     c.AskedQuestion(each.question, each.options, answer)
                     for each, answer in zip(questions, answers or [None] * len(questions), strict=True)
                 ]
-                return c.QuestionsCard(*slot.place, "question", asked, deadline, settled, part)
+                tool = asking.relay.tool if asking.relay else self.task.step(n).call.tool
+                return c.QuestionsCard(
+                    *slot.place, "question", asked, deadline, settled, part, connector_in(tool)
+                )
             case Plan(plan=plan, deadline=deadline):
                 return c.PlanCard(*slot.place, "plan", plan, deadline, settled)
             case Interrupted(reason=reason):

@@ -83,6 +83,8 @@ class Connections:
         match await _next(call, owed, halt):
             case _Suspended() as suspended:
                 self._suspended[order.step] = suspended
+                # Answers to forms that it no longer asks would stand before every later one.
+                del dialogue.answered[len(dialogue.answered) - len(owed) :]
                 return self._ask(order.step, dialogue, suspended.form, _heading(allowed))
             case report:
                 return _concluded(report, allowed, server)
