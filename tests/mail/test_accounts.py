@@ -8,7 +8,7 @@ from deskhand.cli.main import app
 from deskhand.core.connectors import Connector
 from deskhand.core.errors import WrongCall
 from deskhand.core.experts import Expert
-from deskhand.desk import connectors, mail
+from deskhand.desk import connectors, doctor, mail
 from deskhand.desk.desk import Desk
 from deskhand.mail.presets import PRESETS
 from deskhand.settings.mail import Endpoint
@@ -134,3 +134,17 @@ async def test_an_account_cannot_take_a_connectors_name_and_with_it_its_rules(ac
 
         with pytest.raises(WrongCall, match="A connector is called crm"):
             await mail.save(opened, mail.Draft("crm", account.fields, PASSWORD))
+
+
+async def test_doctor_tries_each_account_and_names_a_missing_search_key(model, account, smtp, closed_port):
+    async def found():
+        return {each.part: (each.status, each.detail) for each in await doctor.examine()}
+
+    assert (await found())["mail"] == ("ok", "work, signed in to imap, smtp")
+    settings = home() / "settings.toml"
+    moved = settings.read_text().replace(f":{smtp.port}", f":{closed_port}")
+    settings.write_text(f"{moved}\n[search]\nservice = 'brave'\n")
+
+    broken = await found()
+    assert broken["mail"][0] == "limited" and "127.0.0.1" in broken["mail"][1]
+    assert broken["search"][0] == "limited" and "BRAVE_API_KEY" in broken["search"][1]

@@ -10,7 +10,7 @@ from typing import Literal
 
 from deskhand.core.errors import DeskhandError
 from deskhand.core.wording import counted
-from deskhand.desk import connectors
+from deskhand.desk import connectors, mail
 from deskhand.desk.desk import Desk
 from deskhand.documents import libreoffice, ocr
 from deskhand.documents.fonts import chinese_font
@@ -21,6 +21,7 @@ from deskhand.models import reachability
 from deskhand.models.choice import default_model, resolve
 from deskhand.models.errors import NoModel
 from deskhand.settings.keys import Keys
+from deskhand.settings.schema import SEARCH_KEYS
 from deskhand.store import audit
 
 Status = Literal["ok", "limited", "broken"]
@@ -57,6 +58,7 @@ async def examine() -> list[Finding]:
             ("journal", _journal),
             ("undo", _undo),
             ("model", _model),
+            ("search", _search),
         ):
             try:
                 findings.append(Finding(part, *await check(desk)))
@@ -65,6 +67,7 @@ async def examine() -> list[Finding]:
                     Finding(part, "limited" if isinstance(error, NoModel) else "broken", str(error))
                 )
         findings += await _connectors(desk)
+        findings += await asyncio.gather(*(_account(desk, name) for name in desk.settings.mail))
         findings.append(Finding("keys", "ok", f"Kept in {await asyncio.to_thread(Keys(desk.folders).where)}"))
     return findings
 
@@ -82,6 +85,24 @@ async def _connectors(desk: Desk) -> list[Finding]:
         else Finding("connector", "ok", f"{each.name}, {counted(len(each.tools), 'tool')}")
         for each in tried
     ]
+
+
+async def _account(desk: Desk, name: str) -> Finding:
+    try:
+        trials = await mail.test(desk, mail.saved(desk, name))
+    except (DeskhandError, OSError) as error:
+        return Finding("mail", "limited", f"{name}: {error}")
+    if problems := dict.fromkeys(each.problem for each in trials if each.problem):
+        return Finding("mail", "limited", f"{name}: {' '.join(problems)}")
+    return Finding("mail", "ok", f"{name}, signed in to {', '.join(each.server for each in trials)}")
+
+
+async def _search(desk: Desk) -> tuple[Status, str]:
+    """Nothing is searched, since a query may cost money."""
+    service = desk.settings.search.service
+    if (key := SEARCH_KEYS.get(service)) and not await asyncio.to_thread(desk.models.keys.place, key):
+        return "limited", f"{service} has no key. Set {key}, or save it under Settings, Web search."
+    return "ok", f"{service} is chosen. Test it under Settings, Web search."
 
 
 async def _sandbox() -> tuple[Status, str]:
