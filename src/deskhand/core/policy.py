@@ -100,7 +100,9 @@ class Policy:
             case Send(recipient):
                 return self._at_high_risk("recipient", recipient, "a message to someone cannot be taken back")
             case Remember(after_outside=True) if self.access != "read_only":
-                return Decision("confirm", "the task has read outside content, and a memory instructs later")
+                return Decision(
+                    "confirm", "the task has read outside content, and a memory guides later tasks"
+                )
             case Remember():
                 return self._default("remembering")
             case Install(name=name):

@@ -8,6 +8,7 @@ import { count } from "../words/figures";
 import { words } from "../words/language";
 import { type Scope, scopes } from "../words/memory";
 import { Allowing } from "./Allowing";
+import { labelled } from "./labels";
 import { Panel, Sunken, useFold } from "./parts";
 import type { CardOf } from "./shapes";
 
@@ -36,8 +37,8 @@ const t = words({
     (n: number) => `待确认的改动，共 ${count(n)} 个文件`,
   ],
   risk: [
-    (what: string, n: number) => `It would ${what} (${count(n)})`,
-    (what: string, n: number) => `它将${what}（${count(n)} 个）`,
+    (what: string, n: number) => `It would ${what}${n > 1 ? ` (${count(n)})` : ""}`,
+    (what: string, n: number) => `它将${what}${n > 1 ? `（${count(n)} 个）` : ""}`,
   ],
   more: [(n: number) => `and ${count(n)} more`, (n: number) => `还有 ${count(n)} 个`],
   warning: [
@@ -117,7 +118,7 @@ function Request({ card }: { card: Card }) {
             ]}
           />
         ))}
-      {preview && outward && <Sunken code>{visible(preview)}</Sunken>}
+      {preview && outward && <Sunken code>{labelled(card.tool, visible(preview))}</Sunken>}
       {preview && !outward && (
         <Sunken>
           <TextDiff diff={preview} />
