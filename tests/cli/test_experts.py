@@ -23,13 +23,13 @@ def command(model, workspace, monkeypatch):
 def test_an_import_shows_what_it_grants_and_replaces_nothing_unasked(command, workspace):
     command("expert", "set", "Clerk", "--rules", "Be exact.", "--access", "full", "--tools", "read_file")
     (workspace / "clerk.toml").write_text(command("expert", "export", "Clerk"))
-    command("expert", "set", "Clerk", "--access", "read_only", "--tools", "any")
+    command("expert", "set", "Clerk", "--access", "read_only", "--tools", "all")
 
     shown = command("expert", "import", "clerk.toml", "--yes", refused="Add --replace")
     command("expert", "import", "clerk.toml", "--replace", refused="add --yes")
 
     assert "full (now: read_only)" in shown
-    assert "read_file (now: any)" in shown
+    assert "read_file (now: all)" in shown
     assert "Be exact." in shown
     assert json.loads(command("expert", "show", "Clerk", "--json"))["access"] == "read_only"
     command("expert", "import", "clerk.toml", "--replace", "--yes")
@@ -43,6 +43,9 @@ def test_tasks_are_run_by_an_expert_listed_by_it_and_synced(command, cli, model)
     command("expert", "set", "Clerk", "--persona", "You are a poet.")
 
     assert command("task", "sync", task["id"]) == "Synced: Add it up\n"
+    assert "· expert Clerk" in command("show", task["id"])
+    command("expert", "set", "会计", "--description", "记账")
+    assert {"assistant  The default.", "会计       记账"} <= {*command("expert", "list").splitlines()}
     command("expert", "remove", "Clerk")
     assert "[Clerk] Add it up" in command("tasks", "--expert", "Clerk")
     assert json.loads(command("tasks", "--expert", "assistant", "--json")) == []

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from deskhand.cli.output import Line, at_terminal, show, show_json
+from deskhand.cli.output import Line, at_terminal, columns, padded, show, show_json
 from deskhand.cli.shared import AsJson, at_desk, confirm
 from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.core.experts import ASSISTANT, Expert, Only, difference
@@ -18,7 +18,7 @@ from deskhand.desk.desk import Desk
 app = typer.Typer(help="List, make, change, remove, export or import experts.", no_args_is_help=True)
 
 Name = Annotated[str, typer.Argument(metavar="NAME")]
-Names = Annotated[str | None, typer.Option(metavar="NAMES", help="With commas between; or any, or none.")]
+Names = Annotated[str | None, typer.Option(metavar="NAMES", help="With commas between; or all, or none.")]
 
 
 @app.command("list")
@@ -28,10 +28,10 @@ def list_(as_json: AsJson = False) -> None:
     if as_json:
         show_json(found)
         return
-    width = max(len(expert.name) for expert in found)
+    width = max(columns(expert.name) for expert in found)
     for expert in found:
         about = expert.description or ("The default." if expert.name == ASSISTANT else "")
-        show(f"{expert.name:<{width}}  {about}".rstrip())
+        show(f"{padded(expert.name, width)}  {about}".rstrip())
 
 
 @app.command("show")
@@ -112,7 +112,7 @@ def _read(file: Path) -> str:
 
 
 def _only(text: str) -> Only:
-    return None if text == "any" else () if text == "none" else tuple(text.split(","))
+    return None if text in ("all", "any") else () if text == "none" else tuple(text.split(","))
 
 
 def _saved(expert: Expert, old: Expert | None) -> str:
@@ -146,5 +146,5 @@ def _facts(expert: Expert) -> dict[str, str]:
     lists = {"Tools": expert.tools, "Skills": expert.skills, "Connectors": expert.connectors}
     defaults = {"Model": expert.model or "default", "Access": expert.access or "default"}
     return defaults | {
-        key: "any" if only is None else ", ".join(only) or "none" for key, only in lists.items()
+        key: "all" if only is None else ", ".join(only) or "none" for key, only in lists.items()
     }

@@ -47,7 +47,7 @@ def tasks(
     elif found:
         show(*map(_summary_line, found))
     elif expert is not None:
-        show(f"No {among} task has the expert {expert}.")
+        show(f"No {among} task has the expert {expert}. Delegated parts are listed with their parent.")
     else:
         show(
             'No tasks yet. Start one with `deskhand run "…"`.'

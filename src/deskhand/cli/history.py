@@ -9,6 +9,7 @@ from deskhand.cli import cards
 from deskhand.cli.output import Line, at_terminal, show, show_json
 from deskhand.cli.shared import AsJson, TaskId, at_desk, local_time
 from deskhand.core import events as e
+from deskhand.core.experts import ASSISTANT
 from deskhand.core.orders import Report
 from deskhand.core.task import Task
 from deskhand.desk import bounces
@@ -71,8 +72,10 @@ def undo(
 def _story(task: Task, records: list[e.Record]) -> Iterator[Line]:
     binding, steps = task.binding, iter(task.steps)
     yield Line(task.title, bold=True)
+    setup = task.setup
+    expert = "" if setup.expert.name == ASSISTANT else f" · expert {setup.expert.name}"
     yield Line(
-        f"{task.workspace} · {task.setup.mode} mode · {task.access} access · {task.setup.model}", dim=True
+        f"{task.workspace} · {setup.mode} mode · {task.access} access · {setup.model}{expert}", dim=True
     )
     yield Line(f"{binding.account} on {binding.device}, since {local_time(task.created)}", dim=True)
     for record in records[: task.seq]:
@@ -91,6 +94,8 @@ def _story(task: Task, records: list[e.Record]) -> Iterator[Line]:
                 yield Line(text, "yellow")
         for _, step in zip(range(count), steps, strict=False):
             yield from cards.step_title(step)
+            if step.child:
+                yield Line(f"     its steps: `deskhand show {step.child.task}`", dim=True)
             yield from cards.step_result(task, step)
     yield from cards.todos(task.todos)
     yield from cards.ending(task)

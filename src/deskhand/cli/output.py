@@ -4,6 +4,7 @@ import json
 import os
 import re
 import sys
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -29,6 +30,14 @@ def safe(text: str) -> str:
 def one_line(text: str, most: int = 100) -> str:
     line = " ".join(text[: most * 8].split())
     return line if len(line) <= most else line[: most - 1] + "…"
+
+
+def columns(text: str) -> int:
+    return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
+
+
+def padded(text: str, width: int) -> str:
+    return text + " " * (width - columns(text))
 
 
 def show(*lines: Line | str, err: bool = False, newline: bool = True) -> None:

@@ -45,7 +45,9 @@ class Screen:
                 self.say(Line("Working…", dim=True))
             case e.MessageSent(interrupt=False) if self._live and self._task.turn:
                 self.say(Line("The agent gets your message after this step.", dim=True))
-            case e.StepStarted(step=n):
+            case e.StepStarted(step=n) if self._task.step(n).call.tool != "delegate":
+                self._title(n)
+            case e.Delegated(step=n):
                 self._title(n)
             case e.StepEnded(step=n):
                 result = list(cards.step_result(self._task, self._task.step(n)))

@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from deskhand.cli.output import Line, one_line, size
+from deskhand.cli.output import Line, columns, one_line, padded, size
 from deskhand.core.wording import counted, listed
 from deskhand.desk.skills import SkillDetails
 from deskhand.skills.offers import Offer
@@ -18,9 +18,9 @@ _COLOURS = {"+": "green", "-": "red"}
 
 
 def rows(skills: Sequence[SkillView]) -> Iterator[Line]:
-    width = min(max((_width(skill.name) for skill in skills), default=0), 28)
+    width = min(max((columns(skill.name) for skill in skills), default=0), 28)
     for skill in skills:
-        start = f"{skill.name}{' ' * (width - _width(skill.name))}  {_ORIGINS[skill.origin]:<9}"
+        start = f"{padded(skill.name, width)}  {_ORIGINS[skill.origin]:<9}"
         about = why_unused(skill) or one_line(skill.description, 90)
         unused = skill.state != "enabled"
         yield Line(plain(f"{start}  {about}"), "red" if skill.problem else None, dim=unused)
@@ -118,7 +118,3 @@ def _quoted(text: str) -> Iterator[Line]:
 def _field(label: str, *values: str, colour: str | None = None) -> Iterator[Line]:
     for n, value in enumerate(filter(None, values)):
         yield Line(f"  {'' if n else label:<10}  {plain(value)}", colour)
-
-
-def _width(text: str) -> int:
-    return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
