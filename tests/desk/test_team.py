@@ -253,6 +253,8 @@ def test_eight_children_run_at_once_and_finish_through_a_kill_of_the_server(serv
 
     eventually(lambda: server.get(f"/tasks/{task['id']}")["waiting"])
     assert "part0:\nDeskhand was cut off during step 2" in server.rested(task)["waiting"]["reason"]
+    cards = server.get(f"/tasks/{task['id']}/conversation")["cards"]
+    assert next(card["rows"][0]["status"] for card in cards if card["kind"] == "steps") == "waiting"
     done = server.rested(server.post(f"/tasks/{task['id']}/resume"))
     last.released.set()
     assert (done["reply"], [result.split()[0] for result in model.results()]) == ("All done.", names)

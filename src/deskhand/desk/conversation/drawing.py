@@ -72,12 +72,16 @@ class Drawing:
     def _standing(self, step: Step) -> c.Standing:
         if step.n in self.task.background and step.n > self.layout.ended_in_background:
             return "background"
-        if step.running or (step.child and not step.ended and not self._waits_at(step)):
+        if self._waits_for_part(step):
+            return "waiting"
+        if step.running or (step.child and not step.ended):
             return "running"
         return self.task.outcome(step) or ("waiting" if step.request and not step.settled else "queued")
 
-    def _waits_at(self, step: Step) -> bool:
-        return bool(self.task.waiting and self.task.waiting.step == step.n)
+    def _waits_for_part(self, step: Step) -> bool:
+        """After a crash one request stands for several children."""
+        relay = self.task.waiting and self.task.step(self.task.waiting.step).relay
+        return bool(relay and step.child and step.child.task in dict(relay.requests))
 
     def _request(self, slot: Slot, asking: Asking) -> c.Card:
         settled, part = asking.settled, asking.relay.title if asking.relay else None
