@@ -65,7 +65,7 @@ function Face({ card, now, focus, latest, reply }: Props) {
     case "parts":
       return <Tree card={card} />;
     case "question":
-      return <Questions card={card} open={open} missed={now?.missed === card.n} />;
+      return <Questions card={card} open={open} missed={now?.missed === card.n && !card.connector} />;
     case "plan":
       return <Plan card={card} open={open} />;
     case "approval":

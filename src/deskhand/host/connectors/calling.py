@@ -127,7 +127,7 @@ def _allowed(order: Order, action: Consult) -> Operate:
 
 def _heading(allowed: Operate) -> str:
     again = " If it has stopped waiting, your answer runs the tool again."
-    asks = f"The connector {allowed.connector} asks, and gets your answer. No answer declines."
+    asks = f"The connector {allowed.connector} asks, and gets your answer. If you give none, that declines."
     return asks + again if allowed.deed in ("changes", None) else asks
 
 
