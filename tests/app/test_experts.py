@@ -13,6 +13,7 @@ async def test_an_expert_is_made_chosen_corrected_filtered_by_and_passed_on(serv
     await page.get_by_role("button", name="New expert").click()
     await dialog.get_by_label("Name").fill("会计 Kim")
     await dialog.get_by_label("Persona").fill("You are a careful clerk.")
+    await page.keyboard.press("Escape")
     await dialog.get_by_label("Access").select_option("full")
     await dialog.get_by_role("group", name="Tools").get_by_text("Only these").click()
     await dialog.get_by_role("checkbox", name="Run", exact=True).uncheck()

@@ -68,19 +68,13 @@ export function PlusMenu(props: MenuProps) {
           target.value = "";
         }}
       />
-      <Menu
-        position="top-start"
-        width={340}
-        returnFocus={false}
-        middlewares={{ size: true }}
-        onClose={onClose}
-      >
+      <Menu position="top-start" width={340} returnFocus={false} onClose={onClose}>
         <Menu.Target>
           <ActionIcon size="lg" radius="xl" aria-label={t.more}>
             <Plus size={18} />
           </ActionIcon>
         </Menu.Target>
-        <Menu.Dropdown style={{ overflowY: "auto" }}>
+        <Menu.Dropdown>
           <Choice
             icon={Paperclip}
             title={t.attach}

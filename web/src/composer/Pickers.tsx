@@ -76,7 +76,7 @@ export function ModelPicker({ setup: { model }, locked, onChoose }: Props) {
           {model.slice(model.indexOf(":") + 1) || (data ? t.none : "…")}
         </PickerButton>
       </Menu.Target>
-      <Menu.Dropdown mah="60dvh" style={{ overflowY: "auto" }}>
+      <Menu.Dropdown>
         {locked && <Locked />}
         {error ? <Menu.Label>{explain(error)}</Menu.Label> : null}
         {data?.models.map(({ id, name, provider, window, vision }) => (

@@ -21,7 +21,7 @@ export function ExpertFilter({ chosen, onChoose }: Props) {
           {chosen ? expertName(chosen) : t.all}
         </PickerButton>
       </Menu.Target>
-      <Menu.Dropdown mah="60dvh" style={{ overflowY: "auto" }}>
+      <Menu.Dropdown>
         <Choice title={t.all} chosen={!chosen} onClick={() => onChoose()} />
         {experts.map(({ name }) => (
           <Choice

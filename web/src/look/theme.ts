@@ -32,7 +32,14 @@ export const theme = createTheme({
   components: {
     ActionIcon: { defaultProps: { variant: "subtle", color: "gray" } },
     Tooltip: { defaultProps: { openDelay: 400, events: { hover: true, focus: true, touch: false } } },
-    Menu: { defaultProps: { shadow: "md" } },
+    // One that fits nowhere opens to the side with more room, and scrolls.
+    Menu: {
+      defaultProps: {
+        shadow: "md",
+        middlewares: { flip: { fallbackStrategy: "bestFit" }, shift: true, size: { padding: 8 } },
+      },
+      styles: { dropdown: { overflowY: "auto" } },
+    },
     Popover: { defaultProps: { shadow: "md" } },
     Modal: {
       defaultProps: { radius: "lg", padding: "lg" },

@@ -104,7 +104,7 @@ function SectionMenu({ shown }: { shown: (typeof SECTIONS)[number] }) {
           {t[shown.name]}
         </Button>
       </Menu.Target>
-      <Menu.Dropdown mah="calc(100dvh - 7rem)" style={{ overflowY: "auto" }}>
+      <Menu.Dropdown>
         {SECTIONS.map(({ name, Icon }) => (
           <Menu.Item
             key={name}

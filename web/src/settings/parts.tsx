@@ -1,7 +1,7 @@
 import { Anchor, Button, Group, Modal, Skeleton, Stack, Text, Title } from "@mantine/core";
 import { modals } from "@mantine/modals";
 import { ChevronDown, ChevronRight } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { Notice, type Tone } from "../look/Notice";
 import { useIsPhone } from "../look/screen";
 import { common } from "../words/common";
@@ -126,8 +126,13 @@ export function Loaded<T>({ query, children }: { query: Query<T>; children: (dat
 type DialogProps = { title: ReactNode; opened: boolean; onClose: () => void; children: ReactNode };
 
 export function Dialog(props: DialogProps) {
+  // Escape also ends an input method's choice of characters, and must not cost a long text.
+  const [written, setWritten] = useState(false);
+  if (written && !props.opened) setWritten(false);
   return (
     <Modal
+      closeOnEscape={!written}
+      onInput={({ target }) => target instanceof HTMLTextAreaElement && setWritten(true)}
       className={css.dialog}
       size={600}
       fullScreen={useIsPhone()}
