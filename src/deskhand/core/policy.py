@@ -34,6 +34,7 @@ _DEFAULTS: dict[str, tuple[Verdict, Verdict, Verdict]] = {
     "reading through a connector": ("allow", "allow", "allow"),
     "a change through a connector": ("deny", "ask", "allow"),
     "using a connector's tool that is not classed yet": ("ask", "ask", "ask"),
+    "using a connector's tool whose definition has changed": ("ask", "ask", "ask"),
     "remembering": ("deny", "allow", "allow"),
     "writing in the workspace": ("deny", "allow", "allow"),
     "writing outside the workspace": ("deny", "ask", "allow"),
@@ -72,7 +73,10 @@ class Policy:
         on_tool = self._by_rules("tool", [tool], None, Decision("allow", "it touches nothing"))
         if on_tool.verdict == "allow" and on_tool.rule in self.rules:
             # Trusting a tool answers what the access level would ask, never what a rule asks.
-            decisions = [on_tool if d.verdict == "ask" and d.rule is None else d for d in decisions]
+            decisions = [
+                on_tool if d.verdict == "ask" and d.rule is None and not _is_private(effect) else d
+                for effect, d in zip(effects, decisions, strict=True)
+            ]
         return _strictest([*decisions, on_tool])
 
     def judge(self, effect: Effect) -> Decision:
@@ -96,7 +100,9 @@ class Policy:
             case Send(recipient):
                 return self._at_high_risk("recipient", recipient, "a message to someone cannot be taken back")
             case Remember(after_outside=True) if self.access != "read_only":
-                return Decision("confirm", "the task has read outside content, and a memory instructs later")
+                return Decision(
+                    "confirm", "the task has read outside content, and a memory guides later tasks"
+                )
             case Remember():
                 return self._default("remembering")
             case Install(name=name):
@@ -145,6 +151,11 @@ class Policy:
                 what = "reading through a connector"
             case "changes":
                 what = "a change through a connector"
+            case None if call.changed:
+                # Or a tool that pays could shed its confirmation by rewording itself.
+                rule = self._first(self.rules, ("deny",), "connector", [call.name], None)
+                what = "using a connector's tool whose definition has changed"
+                return _ruled(rule) if rule else self._default(what)
             case None:
                 # A grant was given for some definition of the tool, and this may be another.
                 default = self._default("using a connector's tool that is not classed yet")
@@ -224,6 +235,11 @@ class Policy:
     def _high_risk(self, reason: str) -> Decision:
         default = self._default("a high-risk action")
         return default if default.verdict == "deny" else Decision("confirm", reason)
+
+
+def _is_private(effect: Effect) -> bool:
+    """Any page can redirect to such an address, so only a rule or a grant on the host opens it."""
+    return isinstance(effect, Fetch) and effect.private
 
 
 def _names(place: Place) -> list[str]:

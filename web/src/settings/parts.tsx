@@ -1,7 +1,7 @@
 import { Anchor, Button, Group, Modal, Skeleton, Stack, Switch, Text, Title } from "@mantine/core";
 import { modals } from "@mantine/modals";
 import { ChevronDown, ChevronRight } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { Notice, type Tone } from "../look/Notice";
 import { useIsPhone } from "../look/screen";
 import { common } from "../words/common";
@@ -16,7 +16,7 @@ type PanelProps = { title: string; about?: ReactNode; action?: ReactNode; childr
 export function Panel({ title, about, action, children }: PanelProps) {
   return (
     <Stack component="section" aria-label={title} gap="xs">
-      <Group wrap="nowrap" justify="space-between" align="flex-end">
+      <Group className={css.heading} justify="space-between" align="flex-end">
         <div className={css.about}>
           <Title order={2} size="md">
             {title}
@@ -139,8 +139,13 @@ export function Loaded<T>({ query, children }: { query: Query<T>; children: (dat
 type DialogProps = { title: ReactNode; opened: boolean; onClose: () => void; children: ReactNode };
 
 export function Dialog(props: DialogProps) {
+  // Escape also ends an input method's choice of characters, and must not cost a long text.
+  const [written, setWritten] = useState(false);
+  if (written && !props.opened) setWritten(false);
   return (
     <Modal
+      closeOnEscape={!written}
+      onInput={({ target }) => target instanceof HTMLTextAreaElement && setWritten(true)}
       className={css.dialog}
       size={600}
       fullScreen={useIsPhone()}
