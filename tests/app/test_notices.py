@@ -42,7 +42,7 @@ async def test_a_click_on_a_notification_opens_the_task_and_the_inbox_keeps_coun
         await page.get_by_role("switch", name="已完成").dispatch_event("click")
     model.script(say("Quietly."))
     server.run("Turned off")
-    await page.get_by_role("link", name="收件箱，2 条未读").click()
+    await page.get_by_role("link", name="收件箱 2 条未读").click()
     entries = page.get_by_role("list", name="收件箱").get_by_role("link")
     await expect(entries).to_contain_text(["Quietly.", "周报.md", "有一个步骤等你确认。"])
     await assert_accessible(page)

@@ -17,7 +17,7 @@ class Notice:
     task: str | None = None
     job: str | None = None
     files: tuple[str, ...] = ()
-    """The names of the deliverables."""
+    """The deliverables. Only their names are kept."""
     quoted: bool = False
     """The text is the model's or the user's own, so it is not translated. Implied by done and reminder."""
 

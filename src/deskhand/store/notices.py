@@ -4,7 +4,7 @@ import time
 from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from deskhand.core.codec import canonical, decode
 from deskhand.core.errors import DeskhandError
@@ -44,9 +44,8 @@ class Notices:
     def write(self, connection: Connection, notice: Notice) -> bool:
         """Post inside the caller's transaction. The caller rings the bell."""
         title, text = clipped(notice.title, _LONGEST_TITLE), clipped(notice.text, _LONGEST_TEXT)
-        kept = replace(
-            notice, title=storable(title), text=storable(text), files=tuple(map(storable, notice.files))
-        )
+        names = tuple(storable(PureWindowsPath(path).name) for path in notice.files)  # It takes both slashes.
+        kept = replace(notice, title=storable(title), text=storable(text), files=names)
         seen = bool(notice.task and self._watchers.any(notice.task))
         row = (storable(notice.key), notice.task, notice.kind, time.time(), seen, canonical(kept).decode())
         query = "INSERT OR IGNORE INTO notices (key, task, kind, at, read, notice) VALUES (?, ?, ?, ?, ?, ?)"

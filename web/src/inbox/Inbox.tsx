@@ -85,12 +85,13 @@ export function Inbox({ opened }: { opened: number }) {
 }
 
 function Entry({ notice, opened }: { notice: Schemas["NoticeView"]; opened: boolean }) {
-  const { id, kind, title, text, quoted, files, task, read } = notice;
+  const { id, kind, title, text, quoted, files, task, job, read } = notice;
   const Icon = ICONS[kind];
   return (
     <li>
       <Link
-        href={task ? `/tasks/${task}` : `/inbox/${id}`}
+        href={task ? `/tasks/${task}` : job ? `/schedules/${job}` : `/inbox/${id}`}
+        onClick={() => markRead(id, id)}
         className={`${css.entry} mantine-focus-auto`}
         data-kind={kind}
         data-read={read}

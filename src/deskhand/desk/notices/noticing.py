@@ -1,6 +1,5 @@
 """Which notices follow from the journal. Runs of jobs are told of by their job."""
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
@@ -58,7 +57,7 @@ def _delivered(log: TaskLog) -> tuple[str, ...]:
     """In its last turn, and still there."""
     turn = takewhile(lambda event: not isinstance(event, e.TurnStarted), (r.event for r in log.records[::-1]))
     paths = {file.path for event in turn if isinstance(event, e.Delivered) for file in event.files}
-    return tuple(re.split(r"[\\/]", path)[-1] for path in log.task.deliverables if path in paths)
+    return tuple(path for path in log.task.deliverables if path in paths)
 
 
 def _wanted(waiting: Waiting) -> str:
