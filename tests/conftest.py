@@ -7,8 +7,12 @@ import pytest
 
 from deskhand.models import retries
 from tests.driver import CommandLine, Driver
+from tests.notified import Desktop
 from tests.scripted import ScriptedModel
 from tests.serving import Server
+
+# Here and not in a fixture, so that it also holds for what shared fixtures start.
+os.environ["DBUS_SESSION_BUS_ADDRESS"] = os.environ["DBUS_SYSTEM_BUS_ADDRESS"] = "disabled:"
 
 
 def pytest_collection_finish():
@@ -87,10 +91,30 @@ def cli(model, workspace):
 
 
 @pytest.fixture
+def machine(monkeypatch):
+    """logind, NetworkManager and a screen saver. Ask for it before starting a server."""
+    from tests.machine import StandInMachine
+
+    stand_in = StandInMachine()
+    for name in ("DBUS_SYSTEM_BUS_ADDRESS", "DBUS_SESSION_BUS_ADDRESS"):
+        monkeypatch.setenv(name, stand_in.address)
+    yield stand_in
+    stand_in.close()
+
+
+@pytest.fixture
 def user_home(monkeypatch, tmp_path):
     (folder := tmp_path / "user").mkdir()
     monkeypatch.setenv("HOME", str(folder))
     return folder
+
+
+@pytest.fixture
+def desktop(tmp_path, monkeypatch, user_home):
+    """Nothing shows notifications until `log_in`."""
+    (folder := tmp_path / "desktop").mkdir()
+    yield (started := Desktop(folder, monkeypatch))
+    started.close()
 
 
 @pytest.fixture

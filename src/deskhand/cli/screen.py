@@ -3,6 +3,7 @@
 from deskhand.cli import cards
 from deskhand.cli.output import Line, show
 from deskhand.core import events as e
+from deskhand.core.conditions import PAUSED, UNPAUSED
 from deskhand.core.messages import Progress
 from deskhand.core.task import Task
 
@@ -45,7 +46,9 @@ class Screen:
                 self.say(Line("Working…", dim=True))
             case e.MessageSent(interrupt=False) if self._live and self._task.turn:
                 self.say(Line("The agent gets your message after this step.", dim=True))
-            case e.StepStarted(step=n):
+            case e.StepStarted(step=n) if self._task.step(n).call.tool != "delegate":
+                self._title(n)
+            case e.Delegated(step=n):
                 self._title(n)
             case e.StepEnded(step=n):
                 result = list(cards.step_result(self._task, self._task.step(n)))
@@ -56,6 +59,10 @@ class Screen:
                 self.say(*cards.todos(items))
             case e.Remembered() as memory:
                 self.say(cards.remembered(memory))
+            case e.Paused(condition):
+                self.on_progress(Progress("status", PAUSED[condition]))
+            case e.Unpaused():
+                self.say(Line(UNPAUSED, dim=True))
             case e.UserTold(text):
                 self.say(Line(text, "yellow"))
             case e.ModelTold(topic="claims"):

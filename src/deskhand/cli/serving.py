@@ -1,8 +1,6 @@
 """Starting the server, opening the app, and serving an editor."""
 
 import asyncio
-import os
-import sys
 import threading
 from typing import Annotated
 
@@ -58,7 +56,7 @@ def open_app() -> None:
 
 def show_app(more: str) -> None:
     """Opens it with that added to its link, and returns. A server that this starts runs on."""
-    from deskhand.server.presence import running_at
+    from deskhand.host.presence import running_at
 
     url = running_at(folders := Folders.find()) or _started(folders)
     _browse(url, _code_from(url) + more)
@@ -66,7 +64,7 @@ def show_app(more: str) -> None:
 
 def _started(folders: Folders) -> str:
     from deskhand.host.launching import start_detached
-    from deskhand.server.presence import running_at
+    from deskhand.host.presence import running_at
 
     server = start_detached(["serve"], errors := folders.server_address.with_name("server.log"))
     assert server.stdout
@@ -80,12 +78,9 @@ def _started(folders: Folders) -> str:
 
 
 def _browse(url: str, code: str) -> None:
-    import webbrowser
+    from deskhand.host.links import open_link
 
-    link = f"{url}/#code={code}"
-    # With no screen, Python would start a browser in the terminal, which cannot show the app.
-    possible = sys.platform != "linux" or any(map(os.environ.get, ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY")))
-    if not (possible and webbrowser.open(link)):
+    if not open_link(link := f"{url}/#code={code}"):
         show(f"Open this link, which signs in once: {link}")
 
 

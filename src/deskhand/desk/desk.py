@@ -14,11 +14,13 @@ from deskhand.core.errors import NotFound, WrongCall
 from deskhand.core.events import Actor
 from deskhand.core.experts import Expert, Only, among
 from deskhand.desk import means
+from deskhand.desk.pausing import Pausing
 from deskhand.desk.policies import Policies
 from deskhand.harness.admission import Admission
 from deskhand.harness.gate import Gate
 from deskhand.harness.tool import Eyes, Tool
 from deskhand.host.identity import local_binding
+from deskhand.host.machine.watch import Machine
 from deskhand.host.site import Site
 from deskhand.mail.accounts import Accounts
 from deskhand.models.choice import resolve
@@ -34,6 +36,7 @@ from deskhand.store.grants import Grants
 from deskhand.store.journal import Journal
 from deskhand.store.leases import Leases
 from deskhand.store.memories import Memories
+from deskhand.store.notices import Notices
 from deskhand.store.outbox import Outbox
 from deskhand.store.tasklog import TaskLog
 from deskhand.tools.builtin import TOOLS
@@ -59,9 +62,11 @@ class Desk:
         self.experts = Experts(self.journal)
         self.memories = Memories(self.journal)
         self.outbox = Outbox(self.journal)
+        self.notices = Notices(self.journal.database, self.bell, self.folders.data / "run" / "watching")
         self.connectors = Connectors(self.journal, self.folders)
         self.models = Models(self.settings, self.folders)
         self.policies = Policies(self.folders, self.grants)
+        self.machine = Machine()
         self._computers: dict[str, Computer] = {}
 
     async def __aenter__(self) -> Self:
@@ -140,7 +145,7 @@ class Desk:
             tools,
             past,
             self.experts,
-            Web(log, self.folders, settings.search, self.models.keys),
+            Web(log, self.folders, settings.search, self.models.keys, self.catalog, self.open),
             Staff(self.experts.all, settings.limits),
         )
         eyes, policy = Eyes(task, computer, services), partial(self.policies.of, task)
@@ -148,6 +153,7 @@ class Desk:
         gate = Gate(log, Admission(eyes, tools, policy, settings.limits, hide, withheld))
         others = (settings.fallback_model, settings.compaction_model)
         fallback, summariser = (resolve(spec, settings) if spec else None for spec in others)
-        return Agent(
-            log, gate, computer, Thinker(log, self.models, fallback, summariser), settings.limits, team
+        thinker = Thinker(
+            log, self.models, fallback, summariser, Pausing(self.machine, log, settings).cut_off
         )
+        return Agent(log, gate, computer, thinker, settings.limits, team)

@@ -10,17 +10,20 @@ from typing import Literal
 
 from deskhand.core.errors import DeskhandError
 from deskhand.core.wording import counted
-from deskhand.desk import connectors
+from deskhand.desk import background, connectors, mail
 from deskhand.desk.desk import Desk
 from deskhand.documents import libreoffice, ocr
 from deskhand.documents.fonts import chinese_font
 from deskhand.host.checkpoints import pruning
 from deskhand.host.environments.toolkit import LIBRARIES, absent_libraries
+from deskhand.host.machine.watch import Machine
+from deskhand.host.notifying import notifier
 from deskhand.host.shell.sandbox import sandbox_name, sandbox_problem
 from deskhand.models import reachability
 from deskhand.models.choice import default_model, resolve
 from deskhand.models.errors import NoModel
 from deskhand.settings.keys import Keys
+from deskhand.settings.schema import SEARCH_KEYS
 from deskhand.store import audit
 
 Status = Literal["ok", "limited", "broken"]
@@ -42,7 +45,7 @@ async def examine_computer() -> list[Finding]:
     findings = [Finding("system", "ok", about), Finding("sandbox", *await _sandbox())]
     for part, check in (("libraries", _libraries), ("font", _font), ("office", _office), ("ocr", _ocr)):
         findings.append(Finding(part, *await asyncio.to_thread(check)))
-    return findings
+    return [*findings, Finding("notices", *await _notices()), Finding("pauses", *await _pauses())]
 
 
 async def examine() -> list[Finding]:
@@ -57,6 +60,8 @@ async def examine() -> list[Finding]:
             ("journal", _journal),
             ("undo", _undo),
             ("model", _model),
+            ("service", _service),
+            ("search", _search),
         ):
             try:
                 findings.append(Finding(part, *await check(desk)))
@@ -65,6 +70,7 @@ async def examine() -> list[Finding]:
                     Finding(part, "limited" if isinstance(error, NoModel) else "broken", str(error))
                 )
         findings += await _connectors(desk)
+        findings += await asyncio.gather(*(_account(desk, name) for name in desk.settings.mail))
         findings.append(Finding("keys", "ok", f"Kept in {await asyncio.to_thread(Keys(desk.folders).where)}"))
     return findings
 
@@ -84,10 +90,48 @@ async def _connectors(desk: Desk) -> list[Finding]:
     ]
 
 
+async def _account(desk: Desk, name: str) -> Finding:
+    try:
+        trials = await mail.test(desk, mail.saved(desk, name))
+    except (DeskhandError, OSError) as error:
+        return Finding("mail", "limited", f"{name}: {error}")
+    if problems := dict.fromkeys(each.problem for each in trials if each.problem):
+        return Finding("mail", "limited", f"{name}: {' '.join(problems)}")
+    return Finding("mail", "ok", f"{name}, signed in to {', '.join(each.server for each in trials)}")
+
+
+async def _search(desk: Desk) -> tuple[Status, str]:
+    """Nothing is searched, since a query may cost money."""
+    service = desk.settings.search.service
+    if (key := SEARCH_KEYS.get(service)) and not await asyncio.to_thread(desk.models.keys.place, key):
+        return "limited", f"{service} has no key. Set {key}, or save it under Settings, Web search."
+    return "ok", f"{service} is chosen. Test it under Settings, Web search."
+
+
 async def _sandbox() -> tuple[Status, str]:
     if problem := await asyncio.to_thread(sandbox_problem):
         return "limited", f"{problem} Until then, commands ask first and run unsandboxed."
     return "ok", f"{sandbox_name()} works"
+
+
+async def _notices() -> tuple[Status, str]:
+    try:
+        return "ok", f"Notifications are shown by {await notifier().name()}"
+    except DeskhandError as error:
+        return "limited", f"{error} Until then, notices are in the app's inbox only."
+
+
+async def _pauses() -> tuple[Status, str]:
+    async with (machine := Machine()).watching():
+        blind = (await machine.known()).blind
+    return ("limited", blind) if blind else ("ok", "Sleep, logout and shutdown are noticed")
+
+
+async def _service(desk: Desk) -> tuple[Status, str]:
+    now = await asyncio.to_thread(background.status, desk.folders)
+    if problems := list(filter(None, (now.problem, *(now.warnings if now.at_login else ())))):
+        return "limited", " ".join(problems)
+    return "ok", f"{now.system} starts Deskhand at login, and it runs at {now.url}"
 
 
 def _libraries() -> tuple[Status, str]:

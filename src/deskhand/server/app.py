@@ -12,6 +12,7 @@ from deskhand.server.failures import RESPONSES, handle_failures
 from deskhand.server.guard import Guard
 from deskhand.server.pages import Pages
 from deskhand.server.routes import (
+    background,
     catalog,
     connectors,
     context,
@@ -22,6 +23,7 @@ from deskhand.server.routes import (
     mail,
     memories,
     models,
+    notices,
     permissions,
     previews,
     record,
@@ -47,6 +49,7 @@ _PARTS = (
     models,
     permissions,
     settings,
+    background,
     web_search,
     skills,
     connectors,
@@ -57,6 +60,7 @@ _PARTS = (
     catalog,
     record,
     takeover,
+    notices,
 )
 
 

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
 from deskhand.core.codec import canonical, decode
+from deskhand.core.conditions import Pause
 from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.core.events import Mode, Origin, Record
 from deskhand.core.fold import apply, fold
 from deskhand.core.task import State, Task
-from deskhand.store import passages, recalling
+from deskhand.store import authorship, passages, recalling
 from deskhand.store.chain import START, Mark
 from deskhand.store.database import Connection, snapshot, transaction
 from deskhand.store.journal import DESK, Journal
@@ -40,6 +41,7 @@ class TaskSummary:
     expert: str
     origin: Origin = "user"
     parent: str | None = None
+    paused: Pause | None = None
 
 
 @dataclass(frozen=True)
@@ -133,6 +135,9 @@ class Catalog:
         """From the other tasks that have both its workspace and its expert."""
         return await self._read(lambda connection: recalling.in_conversations(connection, task, query, limit))
 
+    async def written(self, path: str, until: float) -> bool:
+        return await self._read(lambda connection: authorship.written(connection, path, until))
+
     async def titles(self, ids: Collection[str]) -> dict[str, str]:
         among = "SELECT value FROM json_each(?)"
         query = f"SELECT id, json_extract(summary, '$.title') FROM tasks WHERE id IN ({among})"
@@ -220,6 +225,7 @@ def _summarised(task: Task) -> TaskSummary:
         archived=task.archived,
         expert=task.setup.expert.name,
         origin=task.origin,
+        paused=task.paused,
         parent=task.parent.task if task.parent else None,
     )
 

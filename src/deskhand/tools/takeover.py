@@ -30,6 +30,8 @@ class TakeOver(Tool):
     async def run(self, hands: Hands) -> Result:
         task, step = hands.task, hands.task.step(hands.step)
         if not (isinstance(step.request, Takeover) and step.settled):
+            if step.by.kind == "model" and not self.reason.strip():
+                return Result("Give a `reason`, so that the user knows what to do.", failed=True)
             await hands.perform(Lend())
             return Result("", events=(Asked(Takeover(step.n, self.reason)),), ends=False)
         seen = task.last_scene

@@ -1,16 +1,12 @@
-import {
-  type MantineColorScheme,
-  SegmentedControl,
-  Switch,
-  Text,
-  useMantineColorScheme,
-} from "@mantine/core";
+import { type MantineColorScheme, SegmentedControl, Text, useMantineColorScheme } from "@mantine/core";
 import type { Schemas } from "../api/client";
+import { KINDS, kindNames } from "../inbox/kinds";
 import { mayInterject, mayInterrupt, showsTips } from "../look/preferences";
 import { accessLevels, modes } from "../words/common";
 import { words } from "../words/language";
+import { Background } from "./Background";
 import { LanguageSwitch } from "./LanguageSwitch";
-import { Loaded, options, Panel, Row } from "./parts";
+import { Loaded, options, Panel, Row, Toggle } from "./parts";
 import { useSettings } from "./useSettings";
 
 type View = Schemas["SettingsView"];
@@ -24,6 +20,11 @@ const t = words({
   access: ["Starting access", "初始权限"],
   ask: ["Ask before every command", "每条命令都先询问"],
   askAbout: ["Even one that runs in the sandbox and can be undone.", "即使它在沙箱中运行、可以撤销。"],
+  notify: ["Notifications", "系统通知"],
+  notifyAbout: [
+    "They come with the window closed too. What is off still goes to the inbox.",
+    "窗口关闭时也会提醒。关掉的类型仍会进入收件箱。",
+  ],
   running: ["While a task runs", "任务运行时"],
   interject: ["Enter interjects", "按 Enter 插话"],
   interjectAbout: [
@@ -61,6 +62,7 @@ const aboutAccess = words({
 
 export default function General() {
   const settings = useSettings();
+  const off = settings.data?.notices_off;
   const { colorScheme, setColorScheme } = useMantineColorScheme();
   return (
     <>
@@ -105,6 +107,21 @@ export default function General() {
           </Panel>
         )}
       </Loaded>
+      <Background />
+      {off && (
+        <Panel title={t.notify} about={t.notifyAbout}>
+          {KINDS.map((kind) => (
+            <Toggle
+              key={kind}
+              name={kindNames[kind]}
+              on={!off.includes(kind)}
+              set={(on) =>
+                settings.change({ notices_off: on ? off.filter((each) => each !== kind) : [...off, kind] })
+              }
+            />
+          ))}
+        </Panel>
+      )}
       <Panel title={t.running}>
         <Toggle name={t.interject} about={t.interjectAbout} on={mayInterject.use()} set={mayInterject.set} />
         <Toggle name={t.interrupt} about={t.interruptAbout} on={mayInterrupt.use()} set={mayInterrupt.set} />
@@ -116,18 +133,5 @@ export default function General() {
         </Text>
       )}
     </>
-  );
-}
-
-function Toggle(props: { name: string; about: string; on: boolean; set: (on: boolean) => void }) {
-  return (
-    <Row name={props.name} about={props.about}>
-      <Switch
-        aria-label={props.name}
-        withThumbIndicator={false}
-        checked={props.on}
-        onChange={(event) => props.set(event.currentTarget.checked)}
-      />
-    </Row>
   );
 }

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import assert_never
 
+from deskhand.core.connectors import connector_in
 from deskhand.core.effects import (
     Command,
     Effect,
@@ -74,25 +75,32 @@ class Drawing:
     def _standing(self, step: Step) -> c.Standing:
         if step.n in self.task.background and step.n > self.layout.ended_in_background:
             return "background"
-        if step.running or (step.child and not step.ended and not self._waits_at(step)):
+        if self._waits_for_part(step):
+            return "waiting"
+        if step.running or (step.child and not step.ended):
             return "running"
         return self.task.outcome(step) or ("waiting" if step.request and not step.settled else "queued")
 
-    def _waits_at(self, step: Step) -> bool:
-        return bool(self.task.waiting and self.task.waiting.step == step.n)
+    def _waits_for_part(self, step: Step) -> bool:
+        """After a crash one request stands for several children."""
+        relay = self.task.waiting and self.task.step(self.task.waiting.step).relay
+        return bool(relay and step.child and step.child.task in dict(relay.requests))
 
     def _request(self, slot: Slot, asking: Asking) -> c.Card:
         settled, part = asking.settled, asking.relay.title if asking.relay else None
         match asking.request:
             case Approval() as approval:
                 return self._approval(slot, approval, asking)
-            case Questions(questions=questions, deadline=deadline):
+            case Questions(step=n, questions=questions, deadline=deadline):
                 answers: Sequence[str | None] = one_by_one(questions, settled.text if settled else "")
                 asked = [
                     c.AskedQuestion(each.question, each.options, answer)
                     for each, answer in zip(questions, answers or [None] * len(questions), strict=True)
                 ]
-                return c.QuestionsCard(*slot.place, "question", asked, deadline, settled, part)
+                tool = asking.relay.tool if asking.relay else self.task.step(n).call.tool
+                return c.QuestionsCard(
+                    *slot.place, "question", asked, deadline, settled, part, connector_in(tool)
+                )
             case Plan(plan=plan, deadline=deadline):
                 return c.PlanCard(*slot.place, "plan", plan, deadline, settled)
             case Interrupted(reason=reason):
