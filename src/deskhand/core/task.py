@@ -227,7 +227,10 @@ class Task:
 
     @property
     def paused(self) -> Pause | None:
-        return self.turn.paused if self.turn and not (self.waiting or self.turn.stopping) else None
+        if not (turn := self.turn) or not turn.paused or self.waiting or turn.stopping:
+            return None
+        lending = self.yielding or any(step.call.tool == TAKE_OVER for step in self.open.values())
+        return None if lending else turn.paused
 
     @property
     def binding(self) -> Binding:
