@@ -9,6 +9,7 @@ from deskhand.core.differences import Difference, Texts
 from deskhand.core.effects import Place
 from deskhand.core.files import Deliverable, FileChange
 from deskhand.core.orders import Abilities, Order, ReplaceText, Report, Revert, WriteText
+from deskhand.core.pages import Aim, Move
 from deskhand.core.policy import Policy
 from deskhand.core.scenes import Frame, Gesture, Scene
 from deskhand.core.skill_files import Bundle, FoundSkill, SkillFolder
@@ -70,6 +71,9 @@ class Computer(Protocol):
 
         Its resources and prompts are listed anew only with `contents`.
         """
+
+    async def aim(self, move: Move) -> Aim:
+        """What this move would touch in the browser's page, changing nothing."""
 
     async def list_folders(self, path: str) -> FolderListing: ...
 

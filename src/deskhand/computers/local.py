@@ -15,6 +15,7 @@ from deskhand.core.effects import Place
 from deskhand.core.errors import WrongCall
 from deskhand.core.files import Deliverable, FileChange
 from deskhand.core.orders import Abilities, Order, ReplaceText, Report, Revert, WriteText
+from deskhand.core.pages import Aim, Move
 from deskhand.core.policy import Policy
 from deskhand.core.scenes import Frame, Gesture, Scene
 from deskhand.core.skill_files import Bundle, FoundSkill, SkillFolder
@@ -118,6 +119,9 @@ class LocalComputer:
     async def survey(self, connector: Connector, *, contents: bool) -> Survey:
         server = await (await self._steps.connections()).server(connector)
         return await server.survey(contents=contents)
+
+    async def aim(self, move: Move) -> Aim:
+        return await (await self._steps.browsing()).aim(move)
 
     async def list_folders(self, path: str) -> FolderListing:
         return await asyncio.to_thread(browsing.list_folders, self._site, path)

@@ -107,6 +107,8 @@ class Handle:
     control: str
     """Its name as a person reads it, however it is reached."""
     weight: Weight | None = None
+    holds: str = ""
+    """A digest of what its form holds, for which alone a confirmation is given."""
     kind: Literal["handle"] = "handle"
 
 

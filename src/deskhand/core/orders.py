@@ -9,6 +9,7 @@ from deskhand.core.connectors import Connector
 from deskhand.core.effects import Effect, Fetch, Source
 from deskhand.core.files import Deliverable, FileChange, Kept, Tally
 from deskhand.core.messages import Image
+from deskhand.core.pages import Extract, Move
 from deskhand.core.policy import Policy
 from deskhand.core.requests import Question
 from deskhand.core.scenes import Scene
@@ -109,6 +110,29 @@ class Consult:
 
 
 @dataclass(frozen=True)
+class OpenPage:
+    url: str
+    new_tab: bool
+    tokens: int
+
+
+@dataclass(frozen=True)
+class WorkPage:
+    move: Move
+    expect: str
+    tokens: int
+
+
+@dataclass(frozen=True)
+class ReadTab:
+    what: Extract
+    ref: str
+    find: str
+    offset: int | None
+    tokens: int
+
+
+@dataclass(frozen=True)
 class Attend:
     """Wait for, read or stop the background command that a step started."""
 
@@ -157,6 +181,9 @@ Action = (
     | Shell
     | AddPackages
     | Consult
+    | OpenPage
+    | WorkPage
+    | ReadTab
     | Attend
     | Revert
     | Lend

@@ -115,9 +115,12 @@ class Step:
 
     @property
     def lasting(self) -> str:
-        """What it may have changed through a connector, which nothing verifies or undoes."""
+        """The connector, site or program in which it may have changed something, which undo cannot reach."""
         effects = self.started.effects if self.started else ()
-        return next((each.name for each in effects if isinstance(each, Operate) and each.deed != "reads"), "")
+        changing = (
+            e for e in effects if isinstance(e, Handle) or (isinstance(e, Operate) and e.deed != "reads")
+        )
+        return next((each.name for each in changing), "")
 
     @property
     def undoes_from(self) -> int | None:

@@ -44,7 +44,17 @@ class Address:
             raise WrongCall("That is not a web address. Write it like https://example.com/page.") from None
 
     def __str__(self) -> str:
-        return f"{self.scheme}://{self.authority}{self.target}"
+        return self.origin + self.target
+
+    @property
+    def origin(self) -> str:
+        return f"{self.scheme}://{self.authority}"
+
+    @property
+    def site(self) -> str:
+        """As rules match it. On this computer and its network, each port is another site."""
+        whole_host = self.port == _PORTS[self.scheme] and range_of(self.host) == "public"
+        return self.host if whole_host and ":" not in self.host else f"{self.host}:{self.port}"
 
     @property
     def authority(self) -> str:
@@ -53,9 +63,7 @@ class Address:
 
     def effect(self, *, cited: bool) -> Fetch:
         """As far as its text tells. Looking a name up would already be a message to its owner."""
-        private = range_of(self.host) != "public"
-        whole_host = self.port == _PORTS[self.scheme] and not private and ":" not in self.host
-        return Fetch(str(self), self.host if whole_host else f"{self.host}:{self.port}", cited, private)
+        return Fetch(str(self), self.site, cited, range_of(self.host) != "public")
 
 
 def range_of(host: str) -> Range:

@@ -32,6 +32,7 @@ from deskhand.host.site import Site
 from deskhand.host.undoing import History
 
 if TYPE_CHECKING:
+    from deskhand.host.browser.stepping import Browsing
     from deskhand.host.connectors.calling import Connections
 
 _PATIENCE_SECONDS = 120
@@ -44,6 +45,13 @@ class Steps:
         self.connected: Connections | None = None
         self.screens: dict[Hand, Screen] = {}
         """Those that are open, the one that was used last at the end."""
+        self._browsing: Browsing | None = None
+
+    async def browsing(self) -> "Browsing":
+        if not self._browsing:
+            stepping = await asyncio.to_thread(import_module, "deskhand.host.browser.stepping")
+            self._browsing = self._browsing or stepping.Browsing(self.site, self.screens)
+        return self._browsing
 
     async def connections(self) -> "Connections":
         # The SDK takes a second to import, in which other tasks would stand still.
@@ -99,6 +107,9 @@ class Steps:
                     return await install(permit, action, halt)
                 case orders.Consult():
                     return await (await self.connections()).consult(order, action, halt)
+                case orders.OpenPage() | orders.WorkPage() | orders.ReadTab():
+                    saving = partial(self._write_all, permit, halt)
+                    return await (await self.browsing()).perform(permit, action, halt, saving)
                 case orders.Attend():
                     return await self.commands.attend(action, halt)
                 case orders.Revert(steps):
@@ -117,6 +128,8 @@ class Steps:
 
     async def bring_up(self, scene: Scene, policy: Policy) -> Screen | None:
         """The screen of this scene."""
+        if scene.hand == "browser":
+            return await (await self.browsing()).bring_up(scene, policy)
         return self.screens.get(scene.hand)
 
     def busy(self) -> bool:
@@ -207,9 +220,12 @@ class Steps:
         act = partial(Examiner(self.site, self.originals, halt).deliver, permit, action)
         if not (workbooks := permit.places(Write)):
             return await act()
-        scope = Scope(
-            paths=tuple(sorted({p for each in workbooks for p in writing.scope_for(each.path).paths}))
-        )
+        return await self._write_all(permit, halt, [each.path for each in workbooks], act)
+
+    async def _write_all(
+        self, permit: Permit, halt: asyncio.Event, paths: list[str], act: Callable[[], Awaitable[Report]]
+    ) -> Report:
+        scope = Scope(paths=tuple(sorted({p for path in paths for p in writing.scope_for(path).paths})))
         async with self._locked(halt):
             return await self._checkpointed(self.history.step_id(permit.order.step), scope, act, permit, halt)
 

@@ -29,6 +29,10 @@ class Folders:
         """Holds the server's URL while it runs."""
         return self.data / "run" / "server"
 
+    @property
+    def browser(self) -> Path:
+        return self.data / "browser"
+
     def connector(self, name: str) -> Path:
         return self.data / "connectors" / name
 

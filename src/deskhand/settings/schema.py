@@ -6,6 +6,7 @@ from typing import Literal, Self, get_args
 from pydantic import BaseModel, ByteSize, ConfigDict, Field, PositiveFloat, PositiveInt, model_validator
 
 from deskhand.core.rules import Rule, Subject, Use
+from deskhand.settings.credentials import CredentialName, CredentialSettings
 from deskhand.settings.mail import AccountName, MailSettings
 
 RUNS_OR_INSTRUCTS_LATER = (
@@ -166,6 +167,12 @@ class SearchSettings(Section):
     searxng_url: str = ""
 
 
+class BrowserSettings(Section):
+    program: str = ""
+    """Where Chromium, Chrome or Edge is, if it is not found."""
+    sandbox: bool = True
+
+
 class Settings(Section):
     model: str | None = None
     fallback_model: str | None = None
@@ -182,6 +189,8 @@ class Settings(Section):
     rules: tuple[RuleSettings, ...] = ()
     search: SearchSettings = Field(default_factory=SearchSettings)
     mail: dict[AccountName, MailSettings] = {}
+    browser: BrowserSettings = Field(default_factory=BrowserSettings)
+    credentials: dict[CredentialName, CredentialSettings] = {}
     hold: HoldSettings = Field(default_factory=HoldSettings)
     undo: UndoSettings = Field(default_factory=UndoSettings)
     memory: MemorySettings = Field(default_factory=MemorySettings)

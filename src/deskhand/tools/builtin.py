@@ -1,6 +1,7 @@
 """Every built-in tool, in the order in which the model is offered them."""
 
 from deskhand.harness.tool import Tool
+from deskhand.tools.browser import BrowserAct, BrowserOpen, BrowserRead
 from deskhand.tools.checks import Check
 from deskhand.tools.commands import CheckCommand, RunCommand
 from deskhand.tools.delegation import Delegate, ListExperts
@@ -32,6 +33,7 @@ _ALL: tuple[type[Tool], ...] = (
     LoadSkill,
     WebSearch,
     WebFetch,
+    *(BrowserOpen, BrowserAct, BrowserRead),
     ProposePlan,
     Remember,
     Forget,

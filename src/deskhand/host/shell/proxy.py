@@ -2,6 +2,7 @@
 
 import asyncio
 import socket
+import sys
 from contextlib import suppress
 
 from deskhand.host.shell.confinement import MayReach
@@ -15,10 +16,10 @@ _BROKEN = (OSError, EOFError, asyncio.LimitOverrunError)
 
 
 class Proxy:
-    def __init__(self, door: socket.socket, may_reach: MayReach) -> None:
+    def __init__(self, door: socket.socket, may_reach: MayReach, most: int | None = None) -> None:
         """`door` is a listening socket, or a unix socket over which one will arrive."""
         self.refused: list[str] = []
-        self._may_reach = may_reach
+        self._may_reach, self._most = may_reach, most or MAX_CONNECTIONS
         self._exchanges: set[asyncio.Task[None]] = set()
         self._serving = asyncio.create_task(self._serve(door))
 
@@ -33,8 +34,11 @@ class Proxy:
         with door if door.family == socket.AF_INET else await _receive_listener(door) as listener:
             while True:
                 # Further connections wait in the kernel's queue, where they cost this process nothing.
-                if len(self._exchanges) >= MAX_CONNECTIONS:
+                if len(self._exchanges) >= self._most:
                     await asyncio.wait(self._exchanges, return_when=asyncio.FIRST_COMPLETED)
+                if sys.platform == "win32":  # Its event loop cannot watch a socket.
+                    self._begin((await asyncio.get_running_loop().sock_accept(listener))[0])
+                    continue
                 await _readable(listener)
                 with suppress(BlockingIOError, ConnectionError):
                     self._begin(listener.accept()[0])

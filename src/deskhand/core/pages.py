@@ -1,0 +1,44 @@
+"""What the browser can be asked to do on a page, and what that would touch."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from deskhand.core.effects import Handle, View
+
+Verb = Literal[
+    "click",
+    "double_click",
+    "fill",
+    "type",
+    "select",
+    "check",
+    "uncheck",
+    "press",
+    "upload",
+    "download",
+    "accept",
+    "dismiss",
+    "hover",
+    "scroll",
+    "wait",
+    "back",
+    "switch_tab",
+    "close_tab",
+]
+Extract = Literal["snapshot", "text", "tables", "screenshot"]
+
+
+@dataclass(frozen=True)
+class Move:
+    action: Verb
+    ref: str = ""
+    """From a snapshot, or a point as `x,y`."""
+    text: str = ""
+    credential: str = ""
+
+
+@dataclass(frozen=True)
+class Aim:
+    effects: tuple[View | Handle, ...]
+    preview: str = ""
+    """What the control's form holds, for whoever is asked."""

@@ -1,0 +1,1 @@
+"""A Chromium of Deskhand's own for each task, worked through Playwright."""

@@ -1,0 +1,245 @@
+"""One task's open browser: what it shows, and what a move would touch."""
+
+import asyncio
+import time
+from base64 import b64encode
+from collections.abc import Iterator, Sequence
+from contextlib import AsyncExitStack, suppress
+from dataclasses import replace
+from itertools import count
+from typing import Self
+
+from playwright.async_api import BrowserContext, Error
+
+from deskhand.core.codec import Json
+from deskhand.core.effects import Handle, View
+from deskhand.core.errors import DeskhandError, Refused
+from deskhand.core.messages import Image
+from deskhand.core.orders import Report
+from deskhand.core.pages import Aim, Move
+from deskhand.core.policy import Policy
+from deskhand.core.scenes import Frame, Gesture, Scene
+from deskhand.core.wording import clipped
+from deskhand.host import scenes
+from deskhand.host.browser import aiming, bookmarks, chromium, telling
+from deskhand.host.browser.aiming import Target
+from deskhand.host.browser.credentials import Credentials
+from deskhand.host.browser.hiding import Secrets, frame_of
+from deskhand.host.browser.logins import Logins
+from deskhand.host.browser.moves import PATIENCE_MS
+from deskhand.host.browser.outline import Drawing, Outline
+from deskhand.host.browser.syncing import Syncing
+from deskhand.host.browser.tabs import LOAD_SECONDS, Tab, Tabs
+from deskhand.host.browser.traffic import Traffic, address_of
+from deskhand.host.browser.watching import Watching
+from deskhand.host.identity import local_binding
+from deskhand.host.site import Site
+
+NO_PAGE = "No page is open. Open one with browser_open."
+_LOOKS = ("hover", "scroll", "wait", "back")
+_SAVE_AFTER_SECONDS = 1
+
+
+class Browser:
+    def __init__(self, site: Site, context: BrowserContext, traffic: Traffic, ending: AsyncExitStack) -> None:
+        self.site, self.traffic = site, traffic
+        self.syncing = Syncing(context, Logins(site.folders))
+        self.tabs = Tabs(context, traffic, lambda: self.syncing.opening)
+        self.secrets = Secrets()
+        self.credentials = Credentials(site.folders, self.secrets)
+        self.numbers: Iterator[int] = count(1)
+        self.aimed: tuple[Move, Aim] | None = None
+        self._watching = Watching(self.tabs, self.secrets, self.scene)
+        self._session = local_binding().session
+        self._ending = ending
+        self._saving: asyncio.Task[None] | None = None
+        self._save_now = asyncio.Event()
+        traffic.shown = self.tabs.urls
+        context.set_default_timeout(PATIENCE_MS)
+        context.set_default_navigation_timeout(LOAD_SECONDS * 1000)
+
+    @classmethod
+    async def start(cls, site: Site, policy: Policy) -> Self:
+        async with AsyncExitStack() as ending:
+            traffic = Traffic(site.folders, policy)
+            ending.push_async_callback(traffic.close)
+            running = chromium.running(site.folders, site.settings.browser, traffic.listen())
+            context = await ending.enter_async_context(running)
+            assert context.browser
+            await traffic.watch(await context.browser.new_browser_cdp_session())
+            return cls(site, context, traffic, ending.pop_all())
+
+    async def see(self) -> Outline:
+        """Take a new snapshot of the active tab. Behind a dialog, the last one stands."""
+        for last in (False, False, True):
+            tab = self.tabs.active
+            try:
+                if not tab.dialog:
+                    tab.outline = await self.tabs.unless_dialog(tab, self._draw(tab)) or tab.outline
+                break
+            except Error:  # It went to another page, or closed, meanwhile.
+                if last or self.tabs.gone:
+                    raise
+                await asyncio.sleep(0.1)
+        return self.tabs.active.outline
+
+    async def _draw(self, tab: Tab) -> Outline:
+        page, url = tab.page, tab.page.url
+        await self.credentials.meet([frame.url for frame in page.frames])
+        snapshot = page.aria_snapshot_json(mode="ai", timeout=LOAD_SECONDS * 1000)
+        tree, title = await asyncio.gather(snapshot, page.title())
+        await self.secrets.blank_fields(page, tree)
+        if self.withheld_frames(tab):
+            await self._cut_frames(tab, tree)
+        if address_of(url) != address_of(page.url):
+            raise Error("The page keeps going to other addresses.")
+        return Drawing(tab.outline, self.numbers, self.secrets.hide).draw(url, title, tree)
+
+    def withheld_frames(self, tab: Tab) -> bool:
+        return any(self.traffic.policy.withholding("site", aiming.site_of(f)) for f in tab.page.frames[1:])
+
+    async def _cut_frames(self, tab: Tab, nodes: list[Json]) -> None:
+        for node in (each for each in nodes if isinstance(each, dict) and "children" in each):
+            if node["role"] == "iframe":
+                frame = await frame_of(tab.page, node["ref"])
+                if not frame or self.traffic.policy.withholding("site", aiming.site_of(frame)):
+                    node["children"] = ["(A rule keeps this frame from models.)"]
+            await self._cut_frames(tab, node["children"])
+
+    async def target(self, move: Move) -> Target:
+        tab = self.tabs.active
+        if move.action in ("switch_tab", "close_tab"):
+            tab = self.tabs.numbered(move.text) if move.text or move.action == "switch_tab" else tab
+            return Target(Aim((View("site", tab.site or "about:blank"),)))
+        if move.action in ("accept", "dismiss"):
+            return self._hidden(tab, aiming.dialog_target(tab, move))
+        if tab.dialog and move.action != "wait":
+            raise DeskhandError("A dialog is open. First answer it with `accept` or `dismiss`.")
+        if move.action in _LOOKS or (move.action == "download" and not move.ref):
+            return Target(Aim((View("site", tab.site or "about:blank"),)))
+        if not tab.site:
+            raise DeskhandError(NO_PAGE)
+        if not (target := await self.tabs.unless_dialog(tab, self._find(tab, move))):
+            raise DeskhandError("A dialog is open. First answer it with `accept` or `dismiss`.")
+        return self._hidden(tab, target)
+
+    async def _find(self, tab: Tab, move: Move) -> Target:
+        spot = await aiming.locate(tab, move.ref)
+        self._refuse_withheld(tab.site, aiming.site_of(spot.frame))
+        if move.credential:
+            self.credentials.check(move.credential, spot.frame.url)
+        return await aiming.target_of(tab, move, spot)
+
+    def _refuse_withheld(self, *sites: str) -> None:
+        for site in sites:
+            if rule := self.traffic.policy.withholding("site", site):
+                raise Refused(telling.withheld(site, rule))
+
+    def _hidden(self, tab: Tab, target: Target) -> Target:
+        """Without any password, since all of this is recorded."""
+        if target.handle:
+            self._refuse_withheld(tab.site)
+        self.secrets.learn(target.found.get("secrets", ()))
+        hide, aim = self.secrets.hide, target.aim
+        effects = (replace(e, control=hide(e.control)) if isinstance(e, Handle) else e for e in aim.effects)
+        return replace(target, aim=Aim(tuple(effects), hide(aim.preview)), path=tuple(map(hide, target.path)))
+
+    async def screenshot(self) -> bytes:
+        tab = self.tabs.active
+        covers = await self.secrets.covers(tab.page)
+        return await tab.page.screenshot(
+            type="jpeg", quality=70, mask=covers, mask_color="#777", timeout=20_000
+        )
+
+    def scene(self, action: str = "", control: tuple[str, ...] = (), title: str | None = None) -> Scene:
+        tab = self.tabs.active
+        title = tab.outline.title if title is None else title
+        address = clipped(self.secrets.hide(tab.page.url), 2000)
+        return Scene("browser", tab.site, title, time.time(), address, action, control, session=self._session)
+
+    async def report(self, head: Sequence[str], body: str, scene: Scene, picture: bytes = b"") -> Report:
+        """`body` and `picture` are of the page, and go to the model only if they may."""
+        tab = self.tabs.active
+        stored = await self.credentials.meet([frame.url for frame in tab.page.frames])
+        scene = replace(scene, snapshot=scenes.keep(self.site, str(tab.outline).encode("utf-8", "replace")))
+        scene = replace(scene, screenshot=scenes.keep(self.site, picture)) if picture else scene
+        notes = telling.notes(self.tabs, self.traffic)
+        if why := telling.unseen(tab, self.traffic):
+            return Report(self.secrets.hide("\n".join([*notes, why])), scene=scene)
+        heading = telling.heading(self.tabs, self.traffic, stored)
+        text = "\n".join(filter(None, [*head, *notes])) + f"\n\n{heading}\n{body}"
+        images = (Image("image/jpeg", b64encode(picture).decode()),) if picture else ()
+        sent = replace(scene, to_model=("screenshot",) if picture else ("snapshot",))
+        return Report(self.secrets.hide(text.strip()), images=images, scene=sent)
+
+    def save_logins_soon(self) -> None:
+        """Apart from the step, which need not wait for it."""
+
+        async def save() -> None:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._save_now.wait(), _SAVE_AFTER_SECONDS)
+            with suppress(Error, DeskhandError, OSError):  # The next step meets the same fault, and tells it.
+                await self.syncing.sync()
+
+        if not self._saving or self._saving.done():
+            self._saving = asyncio.create_task(save())
+
+    async def go(self, url: str) -> None:
+        tab = self.tabs.active
+        if tab.stuck or tab not in self.tabs.all:
+            await self.tabs.new()
+            await tab.page.close()
+        elif dialog := tab.dialog:
+            tab.dialog = None
+            await dialog.dismiss()
+        tab = self.tabs.active
+        await self.tabs.unless_dialog(tab, tab.page.goto(url, wait_until="domcontentloaded"))
+
+    async def frame(self, after: int) -> Frame | None:
+        return await self._watching.frame(after)
+
+    async def follow(self, gestures: Sequence[Gesture]) -> tuple[Scene, ...]:
+        self.traffic.person, self.aimed = True, None
+        self.tabs.active.trail.clear()
+        self.save_logins_soon()
+        return await self._watching.follow(gestures)
+
+    async def look(self, policy: Policy, tokens: int) -> Report:
+        self.traffic.policy, self.traffic.person = policy, False
+        self.save_logins_soon()
+        try:
+            outline = await self.see()
+        except (Error, DeskhandError):
+            return Report("The browser does not answer. Open the page again with browser_open.", "failed")
+        return await self.report((), telling.first_look(outline, tokens), self.scene("look"))
+
+    async def return_to(self, scene: Scene) -> bool:
+        if not (address := address_of(scene.address)) or self.tabs.gone:
+            return False
+        self.traffic.allowed.add(address.site)
+        self.traffic.entered.add(address.site)
+        with suppress(Error, DeskhandError):
+            await self.go(scene.address)
+            return True
+        return False
+
+    async def close(self) -> None:
+        try:
+            if not self.tabs.gone:
+                self._leave_bookmark()
+                self._save_now.set()
+                await asyncio.gather(*filter(None, [self._saving]))
+                with suppress(Exception):  # Whatever has broken, the browser has to end.
+                    await asyncio.wait_for(self.syncing.sync(), 10)
+        finally:
+            self.tabs.gone = True
+            if self._saving:
+                self._saving.cancel()
+            await self._ending.aclose()
+
+    def _leave_bookmark(self) -> None:
+        tab = self.tabs.active
+        if tab.site and not telling.unseen(tab, self.traffic):
+            url = tab.loaded if tab.trail else tab.page.url
+            kept = (tuple(tab.trail), tab.outline.landmarks(), next(self.numbers), self.aimed)
+            bookmarks.leave(self.site, bookmarks.Bookmark(self.secrets.hide(url), tab.site, *kept))

@@ -1,0 +1,98 @@
+"""The cookies and local storage that last between tasks.
+
+A Chromium profile serves one process at a time, so each browser has its own and they share this file.
+A browser writes only what it has changed, which keeps what others saved or cleared meanwhile.
+"""
+
+import json
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from filelock import FileLock
+
+from deskhand.core.errors import DeskhandError
+from deskhand.host.opening import replace_file
+from deskhand.settings.folders import Folders
+
+Items = dict[str, Any]
+"""Cookies and stored values, each under a key that `cookie_key` or `stored_key` made."""
+
+
+def cookie_key(cookie: Any) -> str:
+    return json.dumps(["cookie", cookie["domain"], cookie["path"], cookie["name"]])
+
+
+def stored_key(origin: str, name: str) -> str:
+    return json.dumps(["stored", origin, name])
+
+
+def host_of(key: str) -> str:
+    kind, where, *_ = json.loads(key)
+    return str(where.lstrip(".") if kind == "cookie" else urlsplit(where).hostname)
+
+
+class Logins:
+    def __init__(self, folders: Folders) -> None:
+        self._file = folders.browser / "logins.json"
+
+    def version(self) -> tuple[int, int]:
+        try:
+            return (status := self._file.stat()).st_mtime_ns, status.st_ino
+        except FileNotFoundError:
+            return 0, 0
+
+    def sites(self) -> list[str]:
+        return sorted(set(map(host_of, _read(self._file))))
+
+    def merge(self, before: Items, now: Items) -> tuple[Items, tuple[int, int]]:
+        """Save how a browser's items have changed. Returns all that there are, and their version."""
+        with self._locked():
+            saved = _read(self._file)
+            merged = {key: item for key, item in saved.items() if key in now or item != before.get(key)}
+            # What was cleared stays so, even if the site has refreshed it since.
+            changed = (
+                key for key in now if now[key] != before.get(key) and (key in saved or key not in before)
+            )
+            merged |= {key: now[key] for key in changed}
+            if merged != saved:
+                self._write(merged)
+            return merged, self.version()
+
+    def clear(self, host: str | None = None) -> None:
+        """With the cookies of the domains above and below it, by which a site is signed in too."""
+        with self._locked():
+            saved = _read(self._file) if host else {}
+            self._write({key: item for key, item in saved.items() if not related(host_of(key), host or "")})
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with FileLock(self._file.with_suffix(".lock")):
+            yield
+
+    def _write(self, items: Items) -> None:
+        if not self._file.exists():
+            self._file.touch(0o600)
+        replace_file(str(self._file), lambda file: file.write(json.dumps(items).encode()))
+
+
+def related(one: str, other: str) -> bool:
+    return f".{one}".endswith(f".{other}") or f".{other}".endswith(f".{one}")
+
+
+def _read(file: Path) -> Items:
+    try:
+        items: Items = json.loads(file.read_bytes() or b"{}")
+        return {key: item for key, item in items.items() if host_of(key) and not _expired(item)}
+    except FileNotFoundError:
+        return {}
+    except (ValueError, AttributeError, TypeError, KeyError):
+        raise DeskhandError(f"{file} is damaged. `deskhand browser clear` starts it anew.") from None
+
+
+def _expired(item: Any) -> bool:
+    return isinstance(item, dict) and 0 < item["expires"] < time.time()

@@ -1,0 +1,14 @@
+import pytest
+
+from tests.host.web.conftest import dns  # noqa: F401
+from tests.shop import Shop
+
+
+@pytest.fixture
+def shop(monkeypatch, user_home):
+    """It also plays every public site, so nothing leaves this computer."""
+    served = Shop()
+    monkeypatch.setenv("http_proxy", served.url)
+    monkeypatch.setenv("https_proxy", served.url)
+    yield served
+    served.close()
