@@ -33,6 +33,10 @@ class Folders:
     def service_log(self) -> Path:
         return self.data / "service.log"
 
+    @property
+    def browser(self) -> Path:
+        return self.data / "browser"
+
     def connector(self, name: str) -> Path:
         return self.data / "connectors" / name
 

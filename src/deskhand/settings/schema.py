@@ -7,6 +7,7 @@ from pydantic import BaseModel, ByteSize, ConfigDict, Field, PositiveFloat, Posi
 
 from deskhand.core.notices import NoticeKind
 from deskhand.core.rules import Rule, Subject, Use
+from deskhand.settings.credentials import CredentialName, CredentialSettings
 from deskhand.settings.mail import AccountName, MailSettings
 
 RUNS_OR_INSTRUCTS_LATER = (
@@ -172,6 +173,12 @@ class NoticeSettings(Section):
     """These go to the inbox only."""
 
 
+class BrowserSettings(Section):
+    program: str = ""
+    """Where Chromium, Chrome or Edge is, if it is not found."""
+    sandbox: bool = True
+
+
 class Settings(Section):
     model: str | None = None
     fallback_model: str | None = None
@@ -189,6 +196,8 @@ class Settings(Section):
     rules: tuple[RuleSettings, ...] = ()
     search: SearchSettings = Field(default_factory=SearchSettings)
     mail: dict[AccountName, MailSettings] = {}
+    browser: BrowserSettings = Field(default_factory=BrowserSettings)
+    credentials: dict[CredentialName, CredentialSettings] = {}
     hold: HoldSettings = Field(default_factory=HoldSettings)
     undo: UndoSettings = Field(default_factory=UndoSettings)
     memory: MemorySettings = Field(default_factory=MemorySettings)
