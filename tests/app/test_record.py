@@ -134,7 +134,7 @@ async def test_the_record_tells_the_grounds_exports_and_shows_tampering(server, 
     )
     await expect(page.get_by_text("Turn completed")).to_be_visible()
     async with page.expect_download() as started:
-        await button(page, "Export").click()
+        await button(page, "Export signed log").click()
     events = cli.json("audit", "verify", await (await started.value).path())["events"]
     await expect(page.get_by_text(f"All {events} events")).to_be_visible()
     await in_both_themes(page)

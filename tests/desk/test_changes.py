@@ -5,8 +5,9 @@ import shutil
 import pytest
 
 from deskhand.core.errors import DeskhandError
-from deskhand.desk import changes, record, undo
+from deskhand.desk import changes, undo
 from deskhand.desk.desk import Desk
+from deskhand.desk.record import timeline
 from deskhand.host import comparing
 from tests.desk.crashing import processes_in
 from tests.driver import configure, eventually, home
@@ -79,7 +80,7 @@ async def test_a_held_change_shows_once_it_is_applied(desk, model, workspace):
 
 async def test_pages_hold_each_step_and_file_once(desk, model, monkeypatch):
     monkeypatch.setattr(changes, "_ENTRIES", 2)
-    monkeypatch.setattr(record, "_ENTRIES", 2)
+    monkeypatch.setattr(timeline, "_ENTRIES", 2)
     looks = together(
         call("read_file", path="."), call("search_files", pattern="a"), call("read_file", path="1")
     )
@@ -100,9 +101,9 @@ async def test_pages_hold_each_step_and_file_once(desk, model, monkeypatch):
     )
     assert [file.index for file in files] == list(range(230))
 
-    pages = [record.page(log)]
+    pages = [timeline.page(log)]
     while pages[-1].next:
-        pages.append(record.page(log, pages[-1].next))
+        pages.append(timeline.page(log, pages[-1].next))
     told = [[each.n if each.kind == "step" else each.what for each in page.entries] for page in pages]
     assert told == [["created", "message"], [1, 2, 3, 4], [5, "reply"], ["completed"]]
 

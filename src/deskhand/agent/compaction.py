@@ -31,7 +31,7 @@ async def compact(task: Task, model: ModelRef, summariser: Summariser) -> Compac
     cut = _cut(history, first, room // 4, room - for_notes - _words_size(conversation, for_words))
     earlier = [f"[notes] {conversation.summary}"] * first
     record = [*earlier, *(passage(entry.message) for entry in history[first:cut])]
-    summary = await summariser.write(record, for_notes, model)
+    summary = await summariser.write(record, history[:cut], for_notes, model)
     said = user_words.choose(said_in(history[:cut]), conversation.current(), summary.quotes, for_words)
     notes = summary.notes or "(none)"
     unseen = cut == len(history) and history[-1].message.role == "tool"

@@ -1,12 +1,13 @@
 """Having a model write notes on a stretch of the conversation."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 
 from deskhand.agent.prompting import prompt
 from deskhand.core import tokens
 from deskhand.core.codec import canonical
+from deskhand.core.conversation import Entry
 from deskhand.core.messages import Message, ModelRef, Progress, Reply, Request, Usage
 from deskhand.models.client import Models
 from deskhand.models.errors import ModelError
@@ -35,16 +36,19 @@ class Summary:
 class Summariser:
     models: Models
     on: Callable[[Progress], None]
+    sending: Callable[[ModelRef, Sequence[Entry]], Awaitable[None]]
     cheaper: ModelRef | None = None
 
-    async def write(self, record: Sequence[str], size: int, own: ModelRef) -> Summary:
+    async def write(self, record: Sequence[str], of: Sequence[Entry], size: int, own: ModelRef) -> Summary:
         """Notes of at most `size` tokens, by the cheaper model or, failing that, by the task's own."""
         self.on(Progress("status", "Shortening the conversation to fit the model's window."))
         if self.cheaper and str(self.cheaper) != str(own):
+            await self.sending(self.cheaper, of)
             try:
                 return await self._write(record, size, self.cheaper)
             except ModelError as error:
                 self.on(Progress("status", f"{error} {own} writes the summary instead."))
+        await self.sending(own, of)
         return await self._write(record, size, own)
 
     async def _write(self, record: Sequence[str], size: int, writer: ModelRef) -> Summary:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from deskhand.agent import context, refusals, user_words
+from deskhand.agent import context, refusals, showing, user_words
 from deskhand.agent.compaction import compact, said_in
 from deskhand.agent.summaries import Summariser
 from deskhand.core import tokens
@@ -36,11 +36,12 @@ class Thinker:
     ) -> None:
         self._log, self._task = log, log.task
         self._models, self._fallback = models, fallback
-        self._summariser = Summariser(models, log.stream, summariser)
+        sending = partial(showing.note, log, as_text=True)
+        self._summariser = Summariser(models, log.stream, sending, summariser)
         self._compactions_since_reply = 0
 
     async def think(self, turn: Turn) -> list[Event]:
-        """What to record next. It appends nothing itself, so it can be cancelled at any point."""
+        """What to record next. It appends only which scenes it sends, and can be cancelled at any point."""
         model, seen, request = turn.model, self._task.seq, context.build(self._task)
         size = request.tokens + self._task.conversation.correction
         try:
@@ -63,6 +64,7 @@ class Thinker:
         return await compact(self._task, model, self._summariser)
 
     async def _ask(self, model: ModelRef, request: Request, seen: int) -> list[Event]:
+        await showing.note(self._log, model, self._task.conversation.entries())
         reply = await self._models.reply(model, request, self._log.stream)
         self._compactions_since_reply = 0
         warnings = [*reply.warnings]

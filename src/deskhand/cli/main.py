@@ -21,6 +21,7 @@ from deskhand.cli import (
     models,
     opening,
     packages,
+    record,
     serving,
     skills,
 )
@@ -37,6 +38,7 @@ app = typer.Typer(
 )
 app.add_typer(conversation.app)
 app.add_typer(history.app)
+app.add_typer(record.app)
 app.add_typer(finding.app)
 app.add_typer(serving.app)
 app.add_typer(opening.app)

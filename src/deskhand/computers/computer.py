@@ -11,7 +11,7 @@ from deskhand.core.files import Deliverable, FileChange
 from deskhand.core.orders import Abilities, Order, ReplaceText, Report, Revert, WriteText
 from deskhand.core.pages import Aim, Move
 from deskhand.core.policy import Policy
-from deskhand.core.scenes import Frame, Gesture, Scene
+from deskhand.core.scenes import Frame, Gesture, Loss, Scene
 from deskhand.core.skill_files import Bundle, FoundSkill, SkillFolder
 
 if TYPE_CHECKING:
@@ -121,6 +121,9 @@ class Computer(Protocol):
 
     async def follow(self, gestures: Sequence[Gesture]) -> tuple[Scene, ...]: ...
 
+    async def scene(self, digest: str) -> bytes | Loss:
+        """A snapshot or a screenshot of one of the task's steps."""
+
     async def in_background(self) -> set[int]: ...
 
     async def end_background(self) -> None:
@@ -130,4 +133,4 @@ class Computer(Protocol):
         """End all that it runs for the task."""
 
     async def erase(self) -> None:
-        """End the task's commands, and remove its folder and its undo. The workspace stays as it is."""
+        """End the task's commands, and remove its folder, scenes and undo. The workspace stays as it is."""

@@ -17,9 +17,9 @@ from deskhand.core.files import Deliverable, FileChange
 from deskhand.core.orders import Abilities, Order, ReplaceText, Report, Revert, WriteText
 from deskhand.core.pages import Aim, Move
 from deskhand.core.policy import Policy
-from deskhand.core.scenes import Frame, Gesture, Scene
+from deskhand.core.scenes import Frame, Gesture, Loss, Scene
 from deskhand.core.skill_files import Bundle, FoundSkill, SkillFolder
-from deskhand.host import browsing, receiving, writing
+from deskhand.host import browsing, receiving, scenes, writing
 from deskhand.host.checkpoints import pruning
 from deskhand.host.claims import find_claimed
 from deskhand.host.environments.toolkit import toolkit
@@ -183,6 +183,9 @@ class LocalComputer:
             raise WrongCall("The task has no screen open.")
         return await screen.follow(gestures)
 
+    async def scene(self, digest: str) -> bytes | Loss:
+        return await asyncio.to_thread(scenes.kept, self._site, digest)
+
     async def in_background(self) -> set[int]:
         connected = self._steps.connected
         return {*self._steps.commands.background, *(connected.waiting() if connected else ())}
@@ -200,6 +203,7 @@ class LocalComputer:
     async def erase(self) -> None:
         await self.close()
         await asyncio.to_thread(pruning.erase_task, self._site)
+        await asyncio.to_thread(scenes.erase, self._site)
 
 
 async def _to_its_end(work: Coroutine[Any, Any, T], halt: asyncio.Event) -> T:

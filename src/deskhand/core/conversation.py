@@ -19,10 +19,14 @@ class Entry:
     tokens: int
     said: tuple[str, ...] = ()
     """The user's own words in it, which compaction keeps."""
+    shows: tuple[int, ...] = ()
+    """The steps whose scenes it holds."""
+    sums_up: tuple[int, ...] = ()
+    """Those whose scenes went into these notes."""
 
     @classmethod
-    def of(cls, message: Message, said: tuple[str, ...] = ()) -> "Entry":
-        return cls(message, estimate_message(message), said)
+    def of(cls, message: Message, said: tuple[str, ...] = (), shows: tuple[int, ...] = ()) -> "Entry":
+        return cls(message, estimate_message(message), said, shows)
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,7 @@ class Unread:
     seq: int
     text: str
     from_user: bool
+    shows: tuple[int, ...] = ()
 
 
 @dataclass
@@ -62,15 +67,17 @@ class Conversation:
         if not reply.usage.estimated and reply.usage.input * 2 >= reply.estimate:
             self.correction = reply.usage.input - reply.estimate
 
-    def add_result(self, result: Message, said: tuple[str, ...]) -> None:
+    def add_result(self, result: Message, said: tuple[str, ...], shows: tuple[int, ...] = ()) -> None:
         assert result.call_id in self._results
-        self._results[result.call_id] = Entry.of(result, said)
+        self._results[result.call_id] = Entry.of(result, said, shows)
         if all(self._results.values()):
             self.history += filter(None, self._results.values())
             self._results = {}
 
     def compact(self, compacted: Compacted) -> None:
-        self.history[: compacted.cut] = [Entry.of(Message("user", compacted.text), compacted.said)]
+        scenes = tuple(n for entry in self.history[: compacted.cut] for n in entry.sums_up + entry.shows)
+        notes = Entry.of(Message("user", compacted.text), compacted.said)
+        self.history[: compacted.cut] = [replace(notes, sums_up=scenes)]
         self.summary = compacted.summary
         self.correction = 0
 
@@ -85,4 +92,5 @@ def _joined(items: list[Unread]) -> list[Entry]:
     if not items:
         return []
     text = "\n\n".join(item.text if item.from_user else f"<notice>{item.text}</notice>" for item in items)
-    return [Entry.of(Message("user", text), tuple(item.text for item in items if item.from_user))]
+    said = tuple(item.text for item in items if item.from_user)
+    return [Entry.of(Message("user", text), said, tuple(n for item in items for n in item.shows))]

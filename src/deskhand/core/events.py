@@ -14,7 +14,7 @@ from deskhand.core.messages import Call, Image, Message, ModelRef, ToolSpec, Usa
 from deskhand.core.orders import Held
 from deskhand.core.requests import Answer, Point, Waiting
 from deskhand.core.rules import Grant, Rule
-from deskhand.core.scenes import Scene
+from deskhand.core.scenes import Scene, Sent
 
 Mode = Literal["agent", "ask", "plan", "chat"]
 Origin = Literal["user", "schedule", "channel", "parent"]
@@ -200,6 +200,17 @@ class ModelReplied:
 class ModelTold:
     text: str
     topic: str = ""
+    shows: tuple[int, ...] = ()
+    """The steps whose scenes it holds."""
+
+
+@dataclass(frozen=True)
+class ScenesSent:
+    """Just before a request leaves: what it holds of steps' scenes that this model has not had before."""
+
+    model: str
+    host: str
+    contents: tuple[tuple[int, Sent], ...]
 
 
 @dataclass(frozen=True)
@@ -265,6 +276,7 @@ class StepHeld:
     failed: bool
     files: tuple[FileChange, ...]
     held: Held
+    scene: Scene | None = None
 
 
 @dataclass(frozen=True)
@@ -490,6 +502,7 @@ Event = (
     | TurnEnded
     | ModelReplied
     | ModelTold
+    | ScenesSent
     | UserTold
     | Compacted
     | StepAdded

@@ -139,8 +139,13 @@ def _apply_to_rest(task: Task, record: e.Record) -> None:
         case e.ToolLeftOut(name):
             task.left_out.add(name)
             task.setup = replace(task.setup, tools=tuple(t for t in task.setup.tools if t.name != name))
-        case e.MessageSent(text) | e.ModelTold(text):
-            task.conversation.unread.append(Unread(record.seq, text, isinstance(record.event, e.MessageSent)))
+        case e.MessageSent(text):
+            task.conversation.unread.append(Unread(record.seq, text, True))
+        case e.ModelTold(text=text, shows=shows):
+            task.conversation.unread.append(Unread(record.seq, text, False, shows))
+        case e.ScenesSent(model, host, contents):
+            for n, content in contents:
+                task.sent.setdefault((model, host), {}).setdefault(n, []).append(content)
         case e.ChecksStated(checks, by):
             task.checks |= {text: Stated(text, by) for text in checks if text not in task.checks}
         case e.SkillLoaded(name=name, bounds=bounds):
@@ -202,9 +207,9 @@ def _end_step(task: Task, step: Step, ended: e.StepEnded) -> None:
     if step.by.kind == "model":
         failed = ended.outcome != "done"
         result = Message("tool", ended.result, call_id=step.call.id, failed=failed, images=ended.images)
-        task.conversation.add_result(
-            result, (step.settled.text,) if step.settled and step.settled.text else ()
-        )
+        said = (step.settled.text,) if step.settled and step.settled.text else ()
+        shown = step.scene and (step.scene.to_model or ended.images)
+        task.conversation.add_result(result, said, (step.n,) if shown else ())
 
 
 def _note_files(task: Task, files: tuple[FileChange, ...], *, confirmed: bool) -> None:

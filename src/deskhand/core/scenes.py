@@ -5,6 +5,9 @@ from typing import Literal
 
 Hand = Literal["browser", "private_desktop", "desktop"]
 Content = Literal["snapshot", "screenshot"]
+Sent = Literal[Content, "notes"]
+"""What a model was sent of a scene. Notes are a summary, by another model, of a stretch that held it."""
+Loss = Literal["missing", "altered"]
 
 
 @dataclass(frozen=True)

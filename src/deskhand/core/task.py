@@ -28,7 +28,7 @@ from deskhand.core.events import (
 from deskhand.core.files import Deliverable, FileChange, Tally
 from deskhand.core.messages import Call, ModelRef, Usage
 from deskhand.core.requests import Plan, Questions, Waiting
-from deskhand.core.scenes import Scene
+from deskhand.core.scenes import Scene, Sent
 
 State = Literal["pending", "running", "waiting_user"] | Ending
 Outcome = Literal["done", "failed", "denied", "undone", "unknown"]
@@ -79,7 +79,7 @@ class Step:
 
     @property
     def scene(self) -> Scene | None:
-        return self.ended.scene if self.ended else None
+        return (self.ended.scene if self.ended else None) or (self.held.scene if self.held else None)
 
     @property
     def in_effects(self) -> bool:
@@ -195,6 +195,8 @@ class Task:
     request_from: int = 1
     """The first step of the user's latest request."""
     last_scene: Scene | None = None
+    sent: dict[tuple[str, str], dict[int, list[Sent]]] = field(default_factory=dict)
+    """For each model and its host, what it was sent of each step's scene."""
     reply: str = ""
     usage: Usage = field(default_factory=Usage)
     spent: dict[str, Usage] = field(default_factory=dict)

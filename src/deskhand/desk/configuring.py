@@ -1,4 +1,4 @@
-"""The plain settings that the app shows and changes, and the storage that undo uses."""
+"""The plain settings that the app shows and changes, and the storage that undo and scenes use."""
 
 import asyncio
 import shutil
@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from deskhand.core.bounds import Access
 from deskhand.core.events import Mode
 from deskhand.desk.desk import Desk
+from deskhand.host import scenes
 from deskhand.host.checkpoints import pruning
 from deskhand.settings.editing import editing
 
@@ -21,6 +22,8 @@ class SettingsView:
     undo_quota: int
     """In bytes."""
     undo_days: float
+    scenes_quota: int
+    scenes_days: float
     file: str
 
 
@@ -29,11 +32,14 @@ class UndoStorage:
     used: int
     free_on_disk: int
     workspaces: tuple[pruning.UndoShare, ...]
+    scenes: int
+    """What snapshots and screenshots take, apart from `used`."""
 
 
 def view(desk: Desk) -> SettingsView:
     now, file = desk.settings, str(desk.folders.settings_file)
-    return SettingsView(now.mode, now.access, now.ask_for_commands, now.undo.quota, now.undo.days, file)
+    limits = (now.undo.quota, now.undo.days, now.scenes.quota, now.scenes.days)
+    return SettingsView(now.mode, now.access, now.ask_for_commands, *limits, file)
 
 
 async def change(desk: Desk, values: Mapping[str, object]) -> None:
@@ -42,15 +48,18 @@ async def change(desk: Desk, values: Mapping[str, object]) -> None:
     def write() -> None:
         with editing(desk.folders) as edit:
             for name, value in values.items():
-                edit.set(name.split("_", 1) if name.startswith("undo_") else (name,), value)
+                edit.set(name.split("_", 1) if name.startswith(("undo_", "scenes_")) else (name,), value)
 
     await asyncio.to_thread(write)
     desk.reload()
+    if any(name.startswith("scenes_") for name in values):
+        await asyncio.to_thread(scenes.prune, desk.folders, desk.settings.scenes)
 
 
 async def storage(desk: Desk) -> UndoStorage:
     shares = await asyncio.to_thread(pruning.shares, root := desk.folders.data / "checkpoints")
-    return UndoStorage(pruning.used(root), shutil.disk_usage(desk.folders.data).free, tuple(shares))
+    seen = await asyncio.to_thread(scenes.used, desk.folders)
+    return UndoStorage(pruning.used(root), shutil.disk_usage(desk.folders.data).free, tuple(shares), seen)
 
 
 async def free_storage(desk: Desk, share: str) -> None:

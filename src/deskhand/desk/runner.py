@@ -17,6 +17,7 @@ from deskhand.desk import connectors, snapshots
 from deskhand.desk.desk import Desk
 from deskhand.desk.memory_prompt import refresh_memory
 from deskhand.desk.team.leading import Lead
+from deskhand.host import scenes
 from deskhand.store.journal import LeaseLost
 from deskhand.store.tasklog import POLL, TaskLog
 
@@ -67,6 +68,7 @@ async def see_stopped(desk: Desk, log: TaskLog, seconds: float) -> None:
 
 
 async def tidy_all(desk: Desk) -> None:
+    await asyncio.to_thread(scenes.prune_if_due, desk.folders, desk.settings.scenes)
     for task_id in await desk.catalog.needing_attention(time.time()):
         with suppress(DeskhandError, OSError):  # Opening that task says what is wrong with it.
             await tidy(desk, await desk.open(task_id))

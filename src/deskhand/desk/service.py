@@ -11,6 +11,7 @@ from deskhand.core.errors import DeskhandError
 from deskhand.core.messages import Progress
 from deskhand.desk import bounces, runner
 from deskhand.desk.desk import Desk
+from deskhand.host import scenes
 from deskhand.store.bell import EVERY
 from deskhand.store.tasklog import TaskLog
 
@@ -137,6 +138,7 @@ class Service:
     async def _look_round(self) -> float:
         """Returns the seconds until the next look."""
         await self.follow_settings()
+        await asyncio.to_thread(scenes.prune_if_due, self.desk.folders, self.desk.settings.scenes)
         catalog = self.desk.catalog
         for task_id in await catalog.needing_attention(time.time()):
             with _carrying_on():

@@ -169,7 +169,7 @@ class Gate:
         text = "\n".join(filter(None, [text, *results.notes(report)]))
         ending: list[Event]
         if report.held:
-            held = StepHeld(step.n, text, result.failed, report.files, report.held)
+            held = StepHeld(step.n, text, result.failed, report.files, report.held, report.scene)
             ending = [held, Asked(self._admission.confirmation_of(step, report.held))]
         else:
             outcome = results.outcome(result, report)

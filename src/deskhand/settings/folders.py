@@ -21,6 +21,10 @@ class Folders:
         return cls(user.user_config_path.resolve(), user.user_data_path.resolve())
 
     @property
+    def scenes(self) -> Path:
+        return self.data / "scenes"
+
+    @property
     def settings_file(self) -> Path:
         return self.config / "settings.toml"
 

@@ -141,6 +141,11 @@ class UndoSettings(Section):
     rebuildable: tuple[str, ...] = ("node_modules", ".venv", "__pycache__")
 
 
+class SceneSettings(Section):
+    quota: ByteSize = Field(ByteSize(2 * 10**9), ge=10**6)
+    days: PositiveFloat = 90
+
+
 class LimitSettings(Section):
     steps: PositiveInt = 1000
     tokens: PositiveInt = 20_000_000
@@ -193,6 +198,7 @@ class Settings(Section):
     credentials: dict[CredentialName, CredentialSettings] = {}
     hold: HoldSettings = Field(default_factory=HoldSettings)
     undo: UndoSettings = Field(default_factory=UndoSettings)
+    scenes: SceneSettings = Field(default_factory=SceneSettings)
     memory: MemorySettings = Field(default_factory=MemorySettings)
     limits: LimitSettings = Field(default_factory=LimitSettings)
 

@@ -23,6 +23,7 @@ class Head(NamedTuple):
     list: str
     seq: int
     hash: str
+    signature: str
 
 
 @dataclass
@@ -78,7 +79,7 @@ async def cut_since(journal: Journal, heads: Iterable[Head]) -> list[str]:
     def work(connection: Connection) -> list[str]:
         deleted = tombstones(connection)
         kept = (head for head in heads if head.seq > deleted.get(head.list, 0))
-        gone = (head for head in kept if not connection.execute(query, head).fetchone())
+        gone = (head for head in kept if not connection.execute(query, head[:3]).fetchone())
         return [f"{head.list}: it no longer holds event {head.seq} as it was exported." for head in gone]
 
     return await journal.database.run(work)
@@ -124,7 +125,7 @@ def _verify(lines: Iterator[Json], name: str, findings: Findings) -> None:
                 _verify_head(line, seq, head, findings)
                 if next(lines, None) is not None:
                     raise DeskhandError("something follows its signed head")
-                findings.heads.append(Head(line["list"], seq, head))
+                findings.heads.append(Head(line["list"], seq, head, line["signature"]))
                 return
             seq += 1
             head = _verify_event(line, seq, head, findings)

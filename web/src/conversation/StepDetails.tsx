@@ -2,6 +2,7 @@ import { Stack, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { api } from "../api/client";
+import { Capture } from "../record/Capture";
 import { changes } from "../words/common";
 import { fromServer } from "../words/explain";
 import { words } from "../words/language";
@@ -43,6 +44,9 @@ export function StepDetails({ step }: { step: StepRow }) {
   if (step.files > files.length) files.push(t.more(step.files - files.length));
   return (
     <Stack gap={6} className={css.details}>
+      {data.scene?.screenshot && (
+        <Capture id={path.id} digest={data.scene.screenshot} title={data.scene.title} />
+      )}
       <Part name={t.given}>{given.join("\n")}</Part>
       <Part name={t.result}>{data.result?.trim()}</Part>
       <Part name={t.files}>{files.join("\n")}</Part>

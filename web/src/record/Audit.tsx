@@ -4,6 +4,7 @@ import { useTask } from "../task/useTask";
 import { words } from "../words/language";
 import { RecordedEvent } from "./audit/RecordedEvent";
 import { RecordedStep } from "./audit/RecordedStep";
+import { Summary } from "./audit/Summary";
 import { Awaited, Column, More } from "./Column";
 import { Rail } from "./Rail";
 import { useLivePages } from "./useLivePages";
@@ -32,6 +33,7 @@ export function Audit({ id }: { id: string }) {
         query.isSuccess && <Awaited query={verdict} />
       )}
       {!query.isSuccess && <Awaited query={query} />}
+      {query.isSuccess && <Summary id={id} />}
       <Rail>
         {query.data?.pages.flatMap(({ entries, workspace }) =>
           entries.map((entry) =>

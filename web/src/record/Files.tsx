@@ -44,11 +44,14 @@ export function Files({ first, ...props }: Props & { first: Schemas["FilePage"] 
   );
 }
 
+export const sizes = (file: Schemas["ChangedFile"]) =>
+  [file.size_before, file.change === "moved" ? null : file.size_after]
+    .filter((n) => n !== null)
+    .map(size)
+    .join(" → ");
+
 function File({ file, ...props }: Props & { file: Schemas["ChangedFile"] }) {
   const [open, setOpen] = useState(false);
-  const sizes = [file.size_before, file.change === "moved" ? null : file.size_after].filter(
-    (n) => n !== null,
-  );
   return (
     <li>
       <UnstyledButton className={css.row} aria-expanded={open} onClick={() => setOpen(!open)}>
@@ -60,7 +63,7 @@ function File({ file, ...props }: Props & { file: Schemas["ChangedFile"] }) {
           </span>{" "}
           <span className={css.facts}>
             <span data-change={file.change}>{changes[file.change]}</span>
-            {sizes.length > 0 && ` · ${sizes.map(size).join(" → ")}`}
+            {sizes(file) && ` · ${sizes(file)}`}
           </span>
         </span>
         <ChevronRight size={16} />

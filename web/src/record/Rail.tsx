@@ -9,6 +9,7 @@ import css from "./Rail.module.css";
 const t = words({
   step: [(n: number) => `Step ${n}`, (n: number) => `第 ${n} 步`],
   undone: [(n: number) => `to before step ${n}`, (n: number) => `到第 ${n} 步之前`],
+  persons: ["By a person", "人工操作"],
   open: ["Not finished", "未结束"],
 });
 
@@ -35,6 +36,11 @@ export function StepStop({ step, children }: { step: Step; children: ReactNode }
           <span className={css.subject} title={step.subject}>
             {step.subject}
           </span>
+          {"persons" in step && step.persons && (
+            <span className={css.outcome} data-persons>
+              {t.persons}
+            </span>
+          )}
           {outcome !== "done" && (
             <span className={css.outcome} data-outcome={outcome}>
               {outcome ? outcomes[outcome] : t.open}

@@ -7,7 +7,7 @@ import { download } from "../api/download";
 import { Notice } from "../look/Notice";
 import { fromServer } from "../words/explain";
 import { count } from "../words/figures";
-import { words } from "../words/language";
+import { language, words } from "../words/language";
 
 const t = words({
   whole: ["The record is whole", "记录完整"],
@@ -27,6 +27,7 @@ const t = words({
   ],
   again: ["Check again", "重新校验"],
   export: ["Export", "导出"],
+  log: ["Export signed log", "导出签名日志"],
 });
 
 export function useVerdict(id: string) {
@@ -38,6 +39,10 @@ type Props = { id: string; verdict: Schemas["ChainVerdict"]; checking: boolean; 
 export function Verdict({ id, verdict, checking, onCheck }: Props) {
   const exporting = useMutation({
     mutationFn: () => download(`/api/tasks/${id}/record/export`, `deskhand-record-${id}.jsonl`),
+  });
+  const saving = useMutation({
+    mutationFn: () =>
+      download(`/api/tasks/${id}/record/html?language=${language.get()}`, `deskhand-record-${id}.html`),
   });
   const again = (
     <Button size="xs" variant="default" loading={checking} onClick={onCheck}>
@@ -56,11 +61,14 @@ export function Verdict({ id, verdict, checking, onCheck }: Props) {
   const actions = (
     <>
       {again}
+      <Button size="xs" variant="default" loading={exporting.isPending} onClick={() => exporting.mutate()}>
+        {t.log}
+      </Button>
       <Button
         size="xs"
         leftSection={<Download size={14} />}
-        loading={exporting.isPending}
-        onClick={() => exporting.mutate()}
+        loading={saving.isPending}
+        onClick={() => saving.mutate()}
       >
         {t.export}
       </Button>

@@ -35,54 +35,77 @@ const t = words({
   ],
 });
 
+const ofScenes = words({
+  title: ["Snapshots and screenshots", "快照和截图"],
+  about: ["What each step saw on a screen, for the work record.", "每一步在屏幕上看到的内容，用于工作记录。"],
+  quota: ["Most to keep (GB)", "最多保留（GB）"],
+  quotaAbout: [
+    "Past it, the oldest are erased. The steps stay on record.",
+    "超出后会清除最早的内容，步骤记录仍保留。",
+  ],
+  days: ["Days to keep", "最长保留（天）"],
+  daysAbout: ["Older ones are erased.", "更早的内容会被清除。"],
+});
+
 export default function Storage() {
   const settings = useSettings();
   const storage = $api.useQuery("get", "/api/storage");
   return (
     <Loaded query={settings}>
-      {({ undo_quota, undo_days }) => (
+      {({ undo_quota, undo_days, scenes_quota, scenes_days }) => (
         <Loaded query={storage}>
-          {({ used, free_on_disk, workspaces }) => (
+          {({ used, free_on_disk, workspaces, scenes }) => (
             <>
-              <Panel title={t.title} about={t.about}>
-                <Row
-                  name={t.used(size(used), size(undo_quota))}
-                  about={t.disk(size(free_on_disk))}
-                  below={
-                    <Progress
-                      aria-label={t.title}
-                      value={Math.min(Math.ceil((used / undo_quota) * 100), 100)}
-                    />
-                  }
-                />
-                <Row name={t.quota} about={t.quotaAbout}>
-                  <Limit
-                    name={t.quota}
-                    value={undo_quota / GB}
-                    decimals={1}
-                    save={(gb) => settings.change({ undo_quota: Math.round(gb * GB) })}
-                  />
-                </Row>
-                <Row name={t.days} about={t.daysAbout}>
-                  <Limit
-                    name={t.days}
-                    value={undo_days}
-                    decimals={0}
-                    save={(days) => settings.change({ undo_days: days })}
-                  />
-                </Row>
-              </Panel>
+              <Store
+                words={t}
+                used={used}
+                about={t.disk(size(free_on_disk))}
+                quota={undo_quota}
+                days={undo_days}
+                save={(undo_quota, undo_days) => settings.change({ undo_quota, undo_days })}
+              />
               <Panel title={t.workspaces}>
                 {workspaces.map((share) => (
                   <Share key={share.id} share={share} />
                 ))}
                 {workspaces.length === 0 && <Empty>{t.none}</Empty>}
               </Panel>
+              <Store
+                words={ofScenes}
+                used={scenes}
+                quota={scenes_quota}
+                days={scenes_days}
+                save={(scenes_quota, scenes_days) => settings.change({ scenes_quota, scenes_days })}
+              />
             </>
           )}
         </Loaded>
       )}
     </Loaded>
+  );
+}
+
+type StoreProps = {
+  words: typeof ofScenes;
+  used: number;
+  about?: string;
+  quota: number;
+  days: number;
+  save: (quota?: number, days?: number) => void;
+};
+
+function Store({ words, used, about, quota, days, save }: StoreProps) {
+  const filled = <Progress aria-label={words.title} value={Math.min(Math.ceil((used / quota) * 100), 100)} />;
+  return (
+    <Panel title={words.title} about={words.about}>
+      <Row name={t.used(size(used), size(quota))} about={about} below={filled} />
+      <Row name={words.quota} about={words.quotaAbout}>
+        <Limit name={words.quota} value={quota / GB} decimals={1} save={(gb) => save(Math.round(gb * GB))} />
+      </Row>
+      <Row name={words.days} about={words.daysAbout}>
+        <Limit name={words.days} value={days} decimals={0} save={(days) => save(undefined, days)} />
+      </Row>
+    </Panel>
   );
 }
 

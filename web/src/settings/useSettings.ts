@@ -6,7 +6,7 @@ export function useSettings() {
   const query = $api.useQuery("get", "/api/settings");
   const saving = $api.useMutation("patch", "/api/settings", {
     scope: { id: "settings" },
-    onSettled: () => refresh("/api/settings"),
+    onSettled: () => Promise.all([refresh("/api/settings"), refresh("/api/storage")]),
   });
   const pending = saving.isPending ? (saving.variables.body as Partial<Schemas["SettingsView"]>) : {};
   return {

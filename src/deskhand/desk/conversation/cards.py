@@ -10,6 +10,7 @@ from deskhand.core.files import Deliverable, FileChange
 from deskhand.core.memories import Scope
 from deskhand.core.requests import Answer, Point
 from deskhand.core.rules import Rule
+from deskhand.core.scenes import Scene
 from deskhand.core.task import Outcome
 
 Manner = Literal["request", "interjection", "interrupt", "late_answer", "brief"]
@@ -321,3 +322,4 @@ class StepInFull:
     verified: str
     files: list[FileChange]
     """The first of them, if many."""
+    scene: Scene | None

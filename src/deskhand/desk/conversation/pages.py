@@ -105,7 +105,7 @@ def step_in_full(task: Task, n: int) -> c.StepInFull:
     }
     last, verified = step.ended or step.held, step.ended.verified if step.ended else ""
     files = in_brief(step.files)[:_MOST_FILES]
-    return c.StepInFull(arguments, last.result if last else None, verified, files)
+    return c.StepInFull(arguments, last.result if last else None, verified, files, step.scene)
 
 
 def unabridged(log: TaskLog, seq: int) -> c.Unabridged:

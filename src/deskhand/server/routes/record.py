@@ -5,12 +5,13 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Query, Response
 
 from deskhand.core.differences import Difference
-from deskhand.desk import changes, record, undo
+from deskhand.desk import changes, undo
+from deskhand.desk.record import captures, chain, export, summary, timeline
 from deskhand.server.given import Body, Log, TheDesk
 
 router = APIRouter(prefix="/tasks/{id}")
 
-_JSON_LINES = "application/jsonl"
+_JSON_LINES, _FILE = "application/jsonl", "application/octet-stream"
 
 
 class Undoing(Body):
@@ -21,7 +22,7 @@ class Undoing(Body):
 
 
 @router.get("/changes")
-async def timeline(log: Log, before: Annotated[int | None, Query(ge=1)] = None) -> changes.Timeline:
+async def list_changes(log: Log, before: Annotated[int | None, Query(ge=1)] = None) -> changes.Timeline:
     """The steps before this one, newest first, each with its first files."""
     return changes.timeline(log, before)
 
@@ -50,18 +51,36 @@ async def undo_steps(desk: TheDesk, log: Log, body: Undoing) -> undo.Restoration
 
 
 @router.get("/record")
-async def show_record(log: Log, after: Annotated[int, Query(ge=0)] = 0) -> record.RecordPage:
+async def show_record(log: Log, after: Annotated[int, Query(ge=0)] = 0) -> timeline.RecordPage:
     """The steps and notable events past event number `after`, oldest first."""
-    return record.page(log, after)
+    return timeline.page(log, after)
+
+
+@router.get("/record/summary")
+async def sum_up_record(log: Log) -> summary.RecordSummary:
+    return summary.summary(log)
+
+
+@router.get("/record/scenes/{digest}")
+async def show_capture(desk: TheDesk, log: Log, digest: str) -> captures.Capture:
+    """A snapshot or a screenshot, by a hash that a step of this task names."""
+    return await captures.capture(desk, log.task, digest)
+
+
+@router.get("/record/html", response_class=Response, responses={200: {"content": {_FILE: {}}}})
+async def export_work_record(desk: TheDesk, log: Log, language: export.Language = "en") -> Response:
+    """The work record with its parts, as one HTML file to be saved."""
+    saved = {"content-disposition": f'attachment; filename="{export.file_name(log.task)}"'}
+    return Response(await export.html(desk, await export.gather(desk, log), language), 200, saved, _FILE)
 
 
 @router.get("/record/verdict")
-async def verify_record(desk: TheDesk, id: str) -> record.ChainVerdict:
+async def verify_record(desk: TheDesk, id: str) -> chain.ChainVerdict:
     """Whether the stored chain is whole. This also answers for a task that no longer opens."""
-    return await record.verdict(desk, id)
+    return await chain.verdict(desk, id)
 
 
 @router.get("/record/export", response_class=Response, responses={200: {"content": {_JSON_LINES: {}}}})
 async def export_record(desk: TheDesk, id: str) -> Response:
     """An event a line, then the signed head, as `deskhand audit verify FILE` takes it."""
-    return Response(await record.export(desk, id), media_type=_JSON_LINES)
+    return Response(await chain.export(desk, id), media_type=_JSON_LINES)

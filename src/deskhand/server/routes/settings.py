@@ -22,6 +22,8 @@ class SettingsChange(Body):
     ask_for_commands: bool | None = None
     undo_quota: Annotated[int, Field(ge=10**6, le=10**15)] | None = None
     undo_days: Annotated[int, Field(ge=1, le=36500)] | None = None
+    scenes_quota: Annotated[int, Field(ge=10**6, le=10**15)] | None = None
+    scenes_days: Annotated[int, Field(ge=1, le=36500)] | None = None
 
 
 @dataclass(frozen=True)

@@ -19,15 +19,23 @@ import {
 } from "lucide-react";
 import type { Schemas } from "../../api/client";
 import { expertName } from "../../experts/experts";
+import { points } from "../../screen/HandBack";
 import { accessLevels, modes } from "../../words/common";
 import { fromServer } from "../../words/explain";
 import { words } from "../../words/language";
 import { Stop } from "../Rail";
 import { where, who } from "./actors";
+import { Changed } from "./Changed";
+import { Fact, Facts } from "./Facts";
 
 type Event = Schemas["RecordedEvent"];
 
-const t = words({ more: ["Show more", "展开"], less: ["Show less", "收起"] });
+const t = words({
+  more: ["Show more", "展开"],
+  less: ["Show less", "收起"],
+  files: ["Files", "文件"],
+  lasting: ["Not undone:", "未能撤销："],
+});
 const titles: Record<Event["what"], string> = words({
   created: ["Task created", "创建任务"],
   configured: ["Mode, access or model changed", "更改模式、权限或模型"],
@@ -39,6 +47,8 @@ const titles: Record<Event["what"], string> = words({
   skill: ["Skill loaded", "加载技能"],
   stop: ["Stop requested", "请求停止"],
   taken_over: ["Taken over", "接管"],
+  handed_back: ["Handed back", "交还"],
+  changed_by_hand: ["Files changed by a person", "人工改动的文件"],
   resumed: ["Resumed", "继续任务"],
   model: ["Model changed for this turn", "本轮更换模型"],
   lost: ["Deskhand was cut off", "Deskhand 意外中断"],
@@ -59,6 +69,8 @@ const ICONS: Record<Event["what"], LucideIcon> = {
   skill: Puzzle,
   stop: Square,
   taken_over: Hand,
+  handed_back: Play,
+  changed_by_hand: Hand,
   resumed: Play,
   model: SlidersHorizontal,
   lost: Unplug,
@@ -70,7 +82,11 @@ const ICONS: Record<Event["what"], LucideIcon> = {
 };
 const SERVERS_WORDS = ["warning", "failed", "cancelled"];
 
-export function RecordedEvent({ event: { what, by, at, text, setup, binding } }: { event: Event }) {
+export function RecordedEvent({
+  event: { what, by, at, text, setup, binding, back, changed },
+}: {
+  event: Event;
+}) {
   const title = (
     <Text size="sm" miw={0}>
       {titles[what]}
@@ -87,6 +103,8 @@ export function RecordedEvent({ event: { what, by, at, text, setup, binding } }:
     setup &&
       [expertName(setup.expert), modes[setup.mode], accessLevels[setup.access], setup.model].join(" · "),
     binding && `${binding.account} · ${where(binding)}`,
+    back && points[back.point],
+    ...(back?.lasting ?? []).map((each) => `${t.lasting} ${fromServer(each)}`),
   ].filter(Boolean);
   return (
     <Stop icon={ICONS[what]} title={title} at={at}>
@@ -102,6 +120,13 @@ export function RecordedEvent({ event: { what, by, at, text, setup, binding } }:
             {lines.join("\n")}
           </Text>
         </Spoiler>
+      )}
+      {changed && (
+        <Facts persons>
+          <Fact name={t.files}>
+            <Changed page={changed} />
+          </Fact>
+        </Facts>
       )}
     </Stop>
   );

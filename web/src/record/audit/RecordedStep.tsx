@@ -1,5 +1,4 @@
 // biome-ignore-all lint/suspicious/noArrayIndexKey: a record is never reordered
-import { Children, type ReactNode } from "react";
 import { Link } from "wouter";
 import type { Schemas } from "../../api/client";
 import { fromServer } from "../../words/explain";
@@ -7,7 +6,9 @@ import { count } from "../../words/figures";
 import { words } from "../../words/language";
 import { clock, StepStop } from "../Rail";
 import { where, who } from "./actors";
-import css from "./RecordedStep.module.css";
+import { Changed } from "./Changed";
+import { Fact, Facts, visibly } from "./Facts";
+import { Seen, Touched } from "./Seen";
 
 const t = words({
   who: ["Who", "执行者"],
@@ -16,6 +17,12 @@ const t = words({
     (name: string, account: string) => `${name}，代表 ${account}`,
   ],
   where: ["Where", "位置"],
+  time: ["Device time", "设备时间"],
+  files: ["Files", "文件"],
+  trouble: ["Trouble", "问题"],
+  retries: ["Retries", "重试"],
+  times: [(n: number) => `${n} ${n === 1 ? "retry" : "retries"}`, (n: number) => `重试 ${n} 次`],
+  again: [(n: number) => `tries step ${n} again`, (n: number) => `重试第 ${n} 步`],
   why: ["Why", "理由"],
   rule: ["Rule", "依据"],
   answer: ["Answer", "答复"],
@@ -26,10 +33,7 @@ const t = words({
   unverified: ["Nothing was checked", "未做核验"],
   passed: ["Passed", "通过"],
   failed: ["Failed", "未通过"],
-  changed: [
-    (n: number) => `Changed ${count(n)} ${n === 1 ? "file" : "files"}`,
-    (n: number) => `改动了 ${count(n)} 个文件`,
-  ],
+  compare: ["See what changed", "查看具体改动"],
   more: [(n: number) => `and ${count(n)} more`, (n: number) => `还有 ${count(n)} 项`],
   read: ["Read", "读取"],
   write: ["Write", "写入"],
@@ -46,6 +50,12 @@ const t = words({
   install: ["Install", "安装"],
   risk: ["High risk:", "高风险："],
 });
+const stops = words({
+  succeeded: [(_: number) => "Succeeded on retry", (_: number) => "重试后成功"],
+  retried: [(n: number) => `Tried again in step ${n}`, (n: number) => `在第 ${n} 步重试`],
+  given_up: [(_: number) => "Step given up", (_: number) => "已放弃此步"],
+  task_ended: [(_: number) => "Task ended", (_: number) => "任务终止"],
+});
 const answers = words({
   approved: [(by: string) => `Approved by ${by}`, (by: string) => `由 ${by} 批准`],
   denied: [(by: string) => `Denied by ${by}`, (by: string) => `由 ${by} 拒绝`],
@@ -57,15 +67,21 @@ const answers = words({
 type Step = Schemas["RecordedStep"];
 
 export function RecordedStep({ id, step, workspace }: { id: string; step: Step; workspace: string }) {
-  const { by, binding, effects, deliverables } = step;
+  const { by, binding, effects, deliverables, scene } = step;
   const operated = effects.some((effect) => "connector" in effect && effect.deed !== "reads");
-  const changed = step.file_total > 0 || (operated && step.outcome !== "denied");
+  const changed = step.changed.total > 0 || (operated && step.outcome !== "denied");
   const unchecked = changed && !step.child && !step.verified && !deliverables.length;
   return (
     <StepStop step={step}>
-      <dl className={css.facts}>
+      <Facts persons={step.persons}>
+        {scene && <Touched scene={scene} />}
         <Fact name={t.who}>{by.kind === "user" ? who(by) : t.onBehalf(who(by), binding.account)}</Fact>
-        <Fact name={t.where}>{`${where(binding)} · ${workspace}`}</Fact>
+        <Fact name={t.where}>
+          {scene
+            ? where({ ...binding, session: scene.session || binding.session })
+            : `${where(binding)} · ${workspace}`}
+        </Fact>
+        <Fact name={t.time}>{step.device_time}</Fact>
         <Fact name={t.why}>{step.why || null}</Fact>
         <Fact name={t.rule}>{step.rules.map(fromServer).join("\n") || null}</Fact>
         <Fact name={t.answer}>
@@ -83,8 +99,15 @@ export function RecordedStep({ id, step, workspace }: { id: string; step: Step; 
             );
           })}
           {step.effect_total > effects.length && <div>{t.more(step.effect_total - effects.length)}</div>}
-          {step.file_total > 0 && <Link href={`/tasks/${id}/changes`}>{t.changed(step.file_total)}</Link>}
         </Fact>
+        {step.changed.total > 0 && (
+          <Fact name={t.files}>
+            <Changed page={step.changed} />
+            <Link href={`/tasks/${id}/changes`}>{t.compare}</Link>
+          </Fact>
+        )}
+        <Fact name={t.trouble}>{!step.rules.includes(step.trouble) && fromServer(step.trouble)}</Fact>
+        <Fact name={t.retries}>{step.tries && tried(step.tries)}</Fact>
         <Fact name={t.part}>
           {step.child && <Link href={`/tasks/${step.child}/record`}>{t.itsRecord}</Link>}
         </Fact>
@@ -97,19 +120,9 @@ export function RecordedStep({ id, step, workspace }: { id: string; step: Step; 
             </div>
           ))}
         </Fact>
-      </dl>
+        <Seen id={id} step={step} />
+      </Facts>
     </StepStop>
-  );
-}
-
-function Fact({ name, children }: { name: string; children: ReactNode }) {
-  return (
-    Children.toArray(children).length > 0 && (
-      <>
-        <dt>{name}</dt>
-        <dd>{children}</dd>
-      </>
-    )
   );
 }
 
@@ -134,6 +147,7 @@ function told(effect: Step["effects"][number], workspace: string): [verb: string
   return [`${t.risk} ${fromServer(effect.what)}`, [...effect.objects, ...rest].join(", ")];
 }
 
-/** A character that turns text round or has no width could make a command read as another. */
-const visibly = (text: string) =>
-  text.replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, (each) => `\\u{${each.codePointAt(0)?.toString(16)}}`);
+function tried({ retries, earlier, later, stop }: Schemas["Tries"]) {
+  const told = [retries && t.times(retries), earlier && t.again(earlier), stop && stops[stop](later ?? 0)];
+  return told.filter(Boolean).join(" · ");
+}

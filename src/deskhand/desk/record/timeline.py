@@ -3,26 +3,30 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Literal
 
 from deskhand.core import events as e
 from deskhand.core.bounds import Access
 from deskhand.core.effects import Command, Effect, Operate, Risk
-from deskhand.core.files import Deliverable, in_brief
+from deskhand.core.files import Deliverable
 from deskhand.core.requests import Answer, Approval
-from deskhand.core.task import Outcome, Step
+from deskhand.core.scenes import Scene, Sent
+from deskhand.core.task import BY_HAND, TAKE_OVER, Outcome, Step, Task
 from deskhand.core.wording import clipped
-from deskhand.desk.desk import Desk
-from deskhand.store import audit
+from deskhand.desk import changes
+from deskhand.desk.record.tries import Tries, tries
 from deskhand.store.tasklog import TaskLog
 
 _ENTRIES = 60
 _LISTED = 20
+_FILES = 50
 _LONGEST = 4000
 
 Happening = Literal[
     "created", "configured", "rebound", "message", "interrupt", "reply", "checks", "skill", "stop", "resumed",
     "model", "lost", "compacted", "warning", "completed", "failed", "cancelled", "taken_over",
+    "handed_back", "changed_by_hand",
 ]  # fmt: skip
 _PLAIN: dict[type, Happening] = {
     e.StopRequested: "stop",
@@ -39,6 +43,13 @@ class RecordedAnswer:
     by: e.Actor
     answer: Answer
     text: str
+
+
+@dataclass(frozen=True)
+class SentTo:
+    model: str
+    host: str
+    contents: list[Sent]
 
 
 @dataclass(frozen=True)
@@ -59,11 +70,20 @@ class RecordedStep:
     why: str | None
     effects: list[Effect]
     effect_total: int
-    file_total: int
+    changed: changes.FilePage
     verified: str
     deliverables: list[Deliverable]
     child: str | None
     """The task that it was delegated to, whose own record has the rest."""
+    persons: bool
+    """A person had the work, or did this on its screen."""
+    device_time: str
+    """With the device's offset from UTC."""
+    scene: Scene | None
+    sent: list[SentTo]
+    has_result: bool
+    trouble: str
+    tries: Tries | None
 
 
 @dataclass(frozen=True)
@@ -84,6 +104,8 @@ class RecordedEvent:
     text: str = ""
     setup: RecordedSetup | None = None
     binding: e.Binding | None = None
+    back: e.HandedBack | None = None
+    changed: changes.FilePage | None = None
 
 
 @dataclass(frozen=True)
@@ -95,46 +117,34 @@ class RecordPage:
     """The `after` of the next page."""
 
 
-@dataclass(frozen=True)
-class ChainVerdict:
-    whole: bool
-    fault: str
-    events: int
-    """How many are as they were written, from the first on."""
-    erased: int
-    key: str
-
-
 def page(log: TaskLog, after: int = 0) -> RecordPage:
-    task, about = log.task, _by_step(log.records)
-    entries: list[RecordedStep | RecordedEvent] = []
+    task = log.task
+    found: list[RecordedStep | RecordedEvent] = []
+    for seq, some in entries(log, after):
+        if len(found) >= _ENTRIES:
+            return RecordPage(task.seq, task.workspace, found, seq - 1)
+        found += some
+    return RecordPage(task.seq, task.workspace, found, None)
+
+
+def entries(log: TaskLog, after: int = 0) -> Iterator[tuple[int, list[RecordedStep | RecordedEvent]]]:
+    """Each event that adds to the timeline, by its number."""
+    task, about, tried = log.task, _by_step(log.records), tries(log.task, log.records)
     steps, binding, setup = iter(task.steps), task.binding, None
     for record in log.records:
-        event = _event(record)
+        event = _event(task, record)
         added = [next(steps) for _ in range(_steps_added(record.event))]
         if event and event.setup and event.setup == setup:
             event = None
         if event:
             binding, setup = event.binding or binding, event.setup or setup
-        if record.seq <= after or not (event or added):
-            continue
-        if len(entries) >= _ENTRIES:
-            return RecordPage(task.seq, task.workspace, entries, record.seq - 1)
-        entries += [event] if event else []
-        entries += [_step(log, step, record, about[step.n], binding) for step in added]
-    return RecordPage(task.seq, task.workspace, entries, None)
+        if record.seq > after and (event or added):
+            told = (_step(task, step, record, about[step.n], binding, tried.get(step.n)) for step in added)
+            yield record.seq, [*filter(None, [event]), *told]
 
 
-async def verdict(desk: Desk, task: str) -> ChainVerdict:
-    """From the store, by id: a task whose record was altered does not open."""
-    task_id = await desk.find(task)
-    found = await audit.verify_list(desk.journal, task_id)
-    fault = "".join(found.faults).removeprefix(f"{task_id}: ")
-    return ChainVerdict(not fault, fault[:1].upper() + fault[1:], found.events, found.erased, found.key)
-
-
-async def export(desk: Desk, task: str) -> bytes:
-    return b"".join(line + b"\n" for line in await audit.export(desk.journal, await desk.find(task)))
+def device_time(at: float) -> str:
+    return datetime.fromtimestamp(at).astimezone().isoformat(" ", "seconds")
 
 
 def _steps_added(event: e.Event) -> int:
@@ -156,7 +166,7 @@ def _by_step(records: list[e.Record]) -> defaultdict[int, list[e.Record]]:
 
 
 def _step(
-    log: TaskLog, step: Step, added: e.Record, records: list[e.Record], binding: e.Binding
+    task: Task, step: Step, added: e.Record, records: list[e.Record], binding: e.Binding, tried: Tries | None
 ) -> RecordedStep:
     events = [record.event for record in records]
     grounds = list(_grounds(events))
@@ -165,14 +175,15 @@ def _step(
     asked_as = [replace(each, deed=None) for each in effects if isinstance(each, Operate) and each.deed]
     effects = [effect for effect in effects if effect not in asked_as]
     checked = isinstance(added.event, e.StepAdded) and added.event.check
+    at = next((each.at for each in records if isinstance(each.event, e.StepStarted)), added.at)
     return RecordedStep(
         "step",
         step.n,
-        next((each.at for each in records if isinstance(each.event, e.StepStarted)), added.at),
+        at,
         step.call.tool,
         clipped(step.subject, _LONGEST),
         step.undoes_from,
-        log.task.outcome(step),
+        task.outcome(step),
         step.by,
         step.started.binding if step.started else binding,
         rules=list(dict.fromkeys(rule for rule, _ in grounds if rule)),
@@ -184,12 +195,19 @@ def _step(
         why=step.why and clipped(step.why, _LONGEST),
         effects=[_brief(effect) for effect in effects[:_LISTED]],
         effect_total=len(effects),
-        file_total=len(in_brief(step.files)),
+        changed=changes.page(step.files, most=_FILES),
         verified=clipped(step.ended.result if checked else step.ended.verified, _LONGEST)
         if step.ended
         else "",
         deliverables=[file for each in events if isinstance(each, e.Delivered) for file in each.files],
         child=step.child.task if step.child else None,
+        persons=step.call.tool in (TAKE_OVER, BY_HAND),
+        device_time=device_time(step.scene.at if step.scene else at),
+        scene=step.scene,
+        sent=[SentTo(*model, [*had[step.n]]) for model, had in task.sent.items() if step.n in had],
+        has_result=bool(step.ended and step.ended.result.strip()),
+        trouble=clipped(step.trouble, _LONGEST),
+        tries=tried if tried and (tried.retries or tried.stop) else None,
     )
 
 
@@ -211,7 +229,7 @@ def _brief(effect: Effect) -> Effect:
     )
 
 
-def _event(record: e.Record) -> RecordedEvent | None:
+def _event(task: Task, record: e.Record) -> RecordedEvent | None:
     def noted(what: Happening, text: str = "") -> RecordedEvent:
         return RecordedEvent("event", record.seq, record.at, record.actor, what, clipped(text, _LONGEST))
 
@@ -234,6 +252,11 @@ def _event(record: e.Record) -> RecordedEvent | None:
             return noted("model", str(model))
         case e.UserTold(text):
             return noted("warning", text)
+        case e.HandedBack() as back:
+            return replace(noted("handed_back"), back=replace(back, lasting=back.lasting[:_FILES]))
+        case e.ChangedByHand(n, files):
+            by = task.step(n).settled_by or record.actor
+            return replace(noted("changed_by_hand"), by=by, changed=changes.page(files, most=_FILES))
         case e.TurnEnded(state, reason):
             return noted(state, reason)
     return noted(what) if (what := _PLAIN.get(type(record.event))) else None

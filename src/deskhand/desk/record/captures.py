@@ -1,0 +1,36 @@
+"""The snapshots and screenshots that a record names, fetched from the computer that keeps them."""
+
+import base64
+from dataclasses import dataclass
+from typing import Literal
+
+from deskhand.core.errors import NotFound
+from deskhand.core.messages import Image
+from deskhand.core.scenes import Loss
+from deskhand.core.task import Task
+from deskhand.core.wording import clipped
+from deskhand.desk.desk import Desk
+
+_LONGEST = 100_000
+_PICTURES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg", b"RIFF": "image/webp"}
+
+
+@dataclass(frozen=True)
+class Capture:
+    state: Literal["kept"] | Loss
+    text: str = ""
+    picture: Image | None = None
+
+
+async def capture(desk: Desk, task: Task, digest: str) -> Capture:
+    scenes = [scene for step in task.steps if (scene := step.scene)]
+    pictured = any(scene.screenshot == digest for scene in scenes)
+    if not digest or not (pictured or any(scene.snapshot == digest for scene in scenes)):
+        raise NotFound(f"No step of task {task.id} has that snapshot or screenshot.")
+    content = await desk.computer(task.id, task.workspace).scene(digest)
+    if isinstance(content, str):
+        return Capture(content)
+    if not pictured:
+        return Capture("kept", clipped(content.decode(errors="replace"), _LONGEST))
+    kind = next((kind for start, kind in _PICTURES.items() if content.startswith(start)), "image/png")
+    return Capture("kept", picture=Image(kind, base64.b64encode(content).decode()))

@@ -1,0 +1,33 @@
+"""Whether a task's record is as it was signed."""
+
+from dataclasses import dataclass
+
+from deskhand.desk.desk import Desk
+from deskhand.store import audit
+
+
+@dataclass(frozen=True)
+class ChainVerdict:
+    whole: bool
+    fault: str
+    events: int
+    """How many are as they were written, from the first on."""
+    erased: int
+    key: str
+    head: str
+    """The hash of the last event. This and its `signature` are empty unless the chain is whole."""
+    signature: str
+
+
+async def verdict(desk: Desk, task: str) -> ChainVerdict:
+    """From the store, by id: a task whose record was altered does not open."""
+    task_id = await desk.find(task)
+    found = await audit.verify_list(desk.journal, task_id)
+    fault = "".join(found.faults).removeprefix(f"{task_id}: ")
+    head, signature = next(((each.hash, each.signature) for each in found.heads), ("", ""))
+    fault = fault[:1].upper() + fault[1:]
+    return ChainVerdict(not fault, fault, found.events, found.erased, found.key, head, signature)
+
+
+async def export(desk: Desk, task: str) -> bytes:
+    return b"".join(line + b"\n" for line in await audit.export(desk.journal, await desk.find(task)))

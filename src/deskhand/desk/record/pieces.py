@@ -1,0 +1,109 @@
+"""The exported page, drawn piece by piece so that each can be counted against its size."""
+
+import re
+import tomllib
+from collections.abc import Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from deskhand.core.effects import describe
+from deskhand.desk.record.timeline import RecordedStep, device_time
+
+if TYPE_CHECKING:
+    from deskhand.desk.record.export import Language, WorkRecord
+
+_HERE = Path(__file__).with_name("page")
+_FRAME_BYTES = 20_000
+"""For the style, the heading and the notes on what was left out."""
+_SEEN = "<!--seen-->"
+"""Where a step's pictures go. No text of the task's can hold it, since that is escaped."""
+# Controls, lone surrogates, and the marks that reorder or hide the text around them.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+class Pieces:
+    def __init__(self, language: "Language", most: int, records: Sequence["WorkRecord"]) -> None:
+        self._environment, self._records, self._most = _environment(language), records, most
+        self._environment.globals["within"] = {record.id for record in records}
+        self._macros: Any = self._environment.get_template("pieces.html").module
+        self._room = most - _FRAME_BYTES
+        self._heads: dict[str, Markup] = {}
+        self._lines: dict[str, list[Markup]] = {}
+        self._steps: dict[tuple[str, int], int] = {}
+        """Where each step is among its task's lines."""
+        self._unseen = 0
+
+    def lay_out(self) -> None:
+        for record in self._records:
+            if self._fits(head := self._macros.head(record)):
+                self._heads[record.id], self._lines[record.id] = head, []
+        for record in (each for each in self._records if each.id in self._heads):
+            for entry in record.entries:
+                draw = self._macros.step if entry.kind == "step" else self._macros.event
+                if not self._fits(line := draw(entry, record)):
+                    break
+                if entry.kind == "step":
+                    self._steps[record.id, entry.n] = len(self._lines[record.id])
+                self._lines[record.id].append(line)
+
+    def wants(self, task: str, step: RecordedStep) -> bool:
+        return (task, step.n) in self._steps and bool(step.scene or step.has_result)
+
+    def add_seen(self, task: str, step: RecordedStep, **seen: object) -> None:
+        """Where a picture does not fit, the text still may."""
+        if not self._fits(piece := self._macros.seen(**seen)):
+            self._unseen += 1
+            if not self._fits(piece := self._macros.seen(**seen, crowded=True)):
+                return
+        lines, at = self._lines[task], self._steps[task, step.n]
+        lines[at] = lines[at].replace(Markup(_SEEN), piece)
+
+    def page(self, now: str) -> bytes:
+        left_out = sum(len(each.entries) - len(self._lines.get(each.id, ())) for each in self._records)
+        page = self._environment.get_template("page.html").render(
+            title=self._records[0].title,
+            now=now,
+            most=self._most,
+            pieces=[Markup("").join([head, *self._lines[task]]) for task, head in self._heads.items()],
+            left_out=left_out,
+            unseen=self._unseen,
+        )
+        return page.replace(_SEEN, "").encode()
+
+    def _fits(self, piece: str) -> bool:
+        if fits := (size := len(piece.encode())) <= self._room:
+            self._room -= size
+        return fits
+
+
+def _environment(language: "Language") -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(_HERE),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_visibly,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    groups = tomllib.loads((_HERE / "words.toml").read_text("utf-8"))
+    for group, pairs in groups.items():
+        environment.globals[group] = {name: pair[language == "zh"] for name, pair in pairs.items()}
+    environment.globals["language"] = language
+    environment.filters |= {"spans": _spans, "described": describe, "time": device_time}
+    return environment
+
+
+def _visibly(value: object) -> object:
+    """Markup is a piece, whose texts have been through here."""
+    if not isinstance(value, str) or isinstance(value, Markup):
+        return value
+    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], value.replace("\r\n", "\n"))
+
+
+def _spans(numbers: Sequence[int]) -> str:
+    runs = ([n for _, n in run] for _, run in groupby(enumerate(numbers), lambda each: each[1] - each[0]))
+    return ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)

@@ -1,0 +1,60 @@
+import { $api, type Schemas } from "../../api/client";
+import { Sunken } from "../../conversation/parts";
+import { words } from "../../words/language";
+import { Capture, contents, Folded } from "../Capture";
+import { Awaited } from "../Column";
+import { Fact, visibly } from "./Facts";
+
+const t = words({
+  page: ["Page", "页面"],
+  window: ["Window", "窗口"],
+  control: ["Control", "控件"],
+  credential: ["Credential", "凭据"],
+  result: ["Result", "结果"],
+  sent: ["Sent to", "发送给"],
+  nobody: ["No model", "未发给任何模型"],
+});
+
+export function Touched({ scene }: { scene: Schemas["Scene"] }) {
+  const path = scene.control?.join(" › ");
+  return (
+    <>
+      <Fact name={scene.hand === "browser" ? t.page : t.window}>
+        {visibly(scene.title)} <small>{visibly(scene.address || scene.name)}</small>
+      </Fact>
+      <Fact name={t.control}>{path && visibly([scene.action, path].filter(Boolean).join(" · "))}</Fact>
+      <Fact name={t.credential}>{scene.credential}</Fact>
+    </>
+  );
+}
+
+export function Seen({ id, step }: { id: string; step: Schemas["RecordedStep"] }) {
+  const { scene, sent } = step;
+  return (
+    <>
+      <Fact name={t.sent}>
+        {sent.map((each) => (
+          <div key={each.model + each.host}>
+            {each.model} <small>{each.contents.map((content) => contents[content]).join(" · ")}</small>
+          </div>
+        ))}
+        {scene && !sent.length && t.nobody}
+      </Fact>
+      <Fact name={contents.screenshot}>
+        {scene?.screenshot && <Capture id={id} digest={scene.screenshot} title={scene.title} />}
+      </Fact>
+      <Fact name={scene?.snapshot ? contents.snapshot : t.result}>
+        {(scene?.snapshot || step.has_result) && (
+          <Folded>
+            {scene?.snapshot ? <Capture id={id} digest={scene.snapshot} /> : <Result id={id} n={step.n} />}
+          </Folded>
+        )}
+      </Fact>
+    </>
+  );
+}
+
+function Result(path: { id: string; n: number }) {
+  const query = $api.useQuery("get", "/api/tasks/{id}/conversation/steps/{n}", { params: { path } });
+  return query.data ? <Sunken code>{query.data.result?.trim()}</Sunken> : <Awaited query={query} />;
+}
