@@ -18,12 +18,14 @@ _HOUR, _DAY = 3600, 86400
 
 
 def keep(site: Site, content: bytes) -> str:
-    file = Path(site.scenes, digest := hashlib.sha256(content).hexdigest())
+    file = _folder(site) / (digest := hashlib.sha256(content).hexdigest())
     try:
         os.utime(file)
     except FileNotFoundError:
+        total = used(site.folders) + len(content)
+        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         save(file, content, durable=False)
-        if _count(site.folders, used(site.folders) + len(content)) > site.settings.scenes.quota:
+        if _count(site.folders, total) > site.settings.scenes.quota:
             prune(site.folders, site.settings.scenes)
     return digest
 
@@ -32,14 +34,14 @@ def kept(site: Site, digest: str) -> bytes | Loss:
     if not _HASH.fullmatch(digest):
         return "missing"
     try:
-        content = (site.folders.scenes / site.task / digest).read_bytes()
+        content = (_folder(site) / digest).read_bytes()
     except OSError:
         return "missing"
     return content if hashlib.sha256(content).hexdigest() == digest else "altered"
 
 
 def erase(site: Site) -> None:
-    if (folder := site.folders.scenes / site.task).exists():
+    if (folder := _folder(site)).exists():
         remove(folder)
         prune(site.folders, site.settings.scenes)
 
@@ -76,6 +78,11 @@ def prune(folders: Folders, limits: SceneSettings) -> None:
     _count(folders, total)
 
 
+def _folder(site: Site) -> Path:
+    """Apart from the task's other folders, which go at undo's age limit."""
+    return site.folders.scenes / site.task
+
+
 def _count(folders: Folders, total: int) -> int:
     (folders.scenes / "used").write_text(str(total))
     return total
@@ -85,7 +92,6 @@ def _files(folders: Folders) -> list[tuple[float, int, Path]]:
     found = []
     for file in folders.scenes.glob("*/*"):
         with suppress(OSError):
-            if _HASH.fullmatch(file.name):
-                status = file.stat()
-                found.append((status.st_mtime, status.st_size, file))
+            status = file.stat()
+            found.append((status.st_mtime, status.st_size, file))
     return found

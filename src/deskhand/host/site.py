@@ -75,9 +75,7 @@ class Site:
 
     @cached_property
     def scenes(self) -> str:
-        """Apart from the task's other folders, since they are kept for longer."""
-        (folder := self.folders.scenes / self.task).mkdir(mode=0o700, parents=True, exist_ok=True)
-        return str(folder)
+        return self._own_folder("scenes")
 
     @cached_property
     def private(self) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections.abc import Sequence
+from functools import cache
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -28,8 +29,8 @@ _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2066-\u20
 class Pieces:
     def __init__(self, language: "Language", most: int, records: Sequence["WorkRecord"]) -> None:
         self._environment, self._records, self._most = _environment(language), records, most
-        self._environment.globals["within"] = {record.id for record in records}
-        self._macros: Any = self._environment.get_template("pieces.html").module
+        known = {"within": {record.id for record in records}}
+        self._macros: Any = self._environment.get_template("pieces.html").make_module(known)
         self._room = most - _FRAME_BYTES
         self._heads: dict[str, Markup] = {}
         self._lines: dict[str, list[Markup]] = {}
@@ -80,6 +81,7 @@ class Pieces:
         return fits
 
 
+@cache
 def _environment(language: "Language") -> Environment:
     environment = Environment(
         loader=FileSystemLoader(_HERE),
