@@ -181,9 +181,7 @@ async def test_screens_count_for_each_model_that_was_sent_them_whether_or_not_it
     assert steps(record)[1].sent == []
 
 
-async def test_scenes_are_only_their_tasks_own_and_go_by_quota_age_and_deletion(
-    desk, model, look, monkeypatch
-):
+async def test_scenes_are_a_tasks_own_and_go_by_quota_age_and_deletion(desk, model, look, monkeypatch):
     configure('[scenes]\nquota = "1.1 MB"\ndays = 2')
     model.script(look("a"), look("b"), say("Done."), look("c"), look("d"), say("Done."))
     old, new = await desk.run(), await desk.run()
