@@ -24,6 +24,8 @@ class SettingsChange(Body):
     undo_quota: Annotated[int, Field(ge=10**6, le=10**15)] | None = None
     undo_days: Annotated[int, Field(ge=1, le=36500)] | None = None
     notices_off: Annotated[list[NoticeKind], Field(max_length=4)] | None = None
+    scenes_quota: Annotated[int, Field(ge=10**6, le=10**15)] | None = None
+    scenes_days: Annotated[int, Field(ge=1, le=36500)] | None = None
 
 
 @dataclass(frozen=True)
