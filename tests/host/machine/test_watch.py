@@ -5,6 +5,7 @@ import ctypes
 import os
 import queue
 import sys
+import time
 from types import SimpleNamespace
 from unittest.mock import Mock
 
@@ -43,6 +44,18 @@ async def test_each_condition_is_named_as_it_comes_and_goes(machine):
         with watched.awake():
             await comes(lambda: machine.kept_awake() and machine.gnome_inhibitors)
         await comes(lambda: not machine.kept_awake() and not machine.gnome_inhibitors)
+
+    await comes(lambda: not machine.held())
+
+
+async def test_no_lock_is_left_behind_whenever_the_watch_ends(machine):
+    for turns in range(20):
+        async with (watched := Machine()).watching():
+            await watched.known()
+            with watched.awake():
+                for _ in range(turns):
+                    time.sleep(0.001)  # So that an answer is there at the next turn.
+                    await asyncio.sleep(0)
 
     await comes(lambda: not machine.held())
 

@@ -36,6 +36,8 @@ def _may_exist(address: str) -> bool:
 class Bus:
     def __init__(self) -> None:
         self._bus: MessageBus | None = None
+        self._descriptors: set[int] = set()
+        """Noted on arrival: one whose caller had given up would otherwise keep the machine awake for good."""
 
     async def open(self, address: str, rules: list[str], on_signal: Callable[[str, list[Any]], None]) -> None:
         if not _may_exist(address):
@@ -45,6 +47,9 @@ class Bus:
         from dbus_fast import Message, MessageType, aio
 
         def hear(message: Message) -> None:
+            for descriptor in message.unix_fds or ():
+                os.set_inheritable(descriptor, False)
+                self._descriptors.add(descriptor)
             # One that names a destination passed none of our rules, and may come from any user.
             if message.message_type is MessageType.SIGNAL and not message.destination:
                 on_signal(message.member or "", message.body)
@@ -58,14 +63,21 @@ class Bus:
         )
 
     async def close(self) -> None:
-        if bus := self._bus:
-            self._bus = None
-            with suppress(Exception):
+        bus, self._bus = self._bus, None
+        with suppress(Exception):
+            if bus:
                 bus.disconnect()
                 await bus.wait_for_disconnect()  # type: ignore[no-untyped-call]
+        for descriptor in list(self._descriptors):
+            self.release(descriptor)
+
+    def release(self, descriptor: int | None) -> None:
+        if descriptor in self._descriptors:
+            self._descriptors.remove(descriptor)
+            os.close(descriptor)
 
     async def call(self, place: Place, member: str, signature: str = "", *arguments: object) -> Any:
-        """Its first result. A file descriptor is the caller's to close."""
+        """Its first result. A file descriptor stays open until `release` or `close`."""
         if not self._bus:
             return None
         from dbus_fast import Message, MessageFlag, MessageType

@@ -53,7 +53,6 @@ class ThisSystem:
             await self._session.open(session_address(), savers, self._hear)
             yield
         finally:
-            self._let_go()
             await asyncio.gather(self._system.close(), self._session.close())
 
     async def look(self) -> Seen:
@@ -79,7 +78,8 @@ class ThisSystem:
 
     async def news(self) -> None:
         if self._asleep or self._ending:
-            self._let_go()
+            self._system.release(self._delay)
+            self._delay = None
         elif self._delay is None:
             self._delay = await self._inhibit("sleep:shutdown", "delay", "To record why tasks pause")
         if not self._sleeps:
@@ -96,8 +96,7 @@ class ThisSystem:
         try:
             yield
         finally:
-            if lock is not None:
-                os.close(lock)
+            self._system.release(lock)
             if cookie is not None:
                 await self._session.call(_GNOME, "Uninhibit", "u", cookie)
 
@@ -125,14 +124,7 @@ class ThisSystem:
 
     async def _inhibit(self, what: str, mode: str, why: str) -> int | None:
         lock: int | None = await self._system.call(_LOGIND, "Inhibit", "ssss", what, "Deskhand", why, mode)
-        if lock is not None:
-            os.set_inheritable(lock, False)
         return lock
-
-    def _let_go(self) -> None:
-        if self._delay is not None:
-            os.close(self._delay)
-            self._delay = None
 
     def _hear(self, member: str, body: list[Any]) -> None:
         if member == "PrepareForSleep":
