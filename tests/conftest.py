@@ -92,7 +92,7 @@ def cli(model, workspace):
 
 @pytest.fixture
 def machine(monkeypatch):
-    """logind, NetworkManager and a screen saver. Ask for it before starting a server."""
+    """logind, NetworkManager and a screen saver. Ask for it after `browser`, as Chromium would sleep too."""
     from tests.machine import StandInMachine
 
     stand_in = StandInMachine()

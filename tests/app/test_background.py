@@ -8,7 +8,7 @@ from tests.starters import Starters
 
 
 async def test_a_pause_shows_its_reason_and_starting_at_login_is_a_switch(
-    machine, model, serve, browser, user_home, monkeypatch
+    browser, machine, model, serve, user_home, monkeypatch
 ):
     starters = Starters(user_home, monkeypatch)
     model.script(
