@@ -16,6 +16,9 @@ def check(task: Task, turn: Turn, limits: LimitSettings) -> TurnEnded | ModelTol
     if not tokens_left(task, limits):
         if task.parent:
             return TurnEnded("failed", f"It used up its share of {counted(task.parent.tokens, 'token')}.")
+        if task.trigger and task.trigger.tokens:
+            spent = f"The run used up its job's budget of {counted(task.trigger.tokens, 'token')}."
+            return TurnEnded("failed", spent)
         reached = f"The turn reached its limit of {counted(limits.tokens, 'token')}."
         return TurnEnded("failed", f"{reached} {_ONWARD.format('tokens')}", "tokens")
     return _going_round(task, turn, limits.repeats)
@@ -23,7 +26,8 @@ def check(task: Task, turn: Turn, limits: LimitSettings) -> TurnEnded | ModelTol
 
 def tokens_left(task: Task, limits: LimitSettings) -> int:
     usage = task.turn.usage if task.turn else Usage()
-    most = task.parent.tokens if task.parent else limits.tokens
+    budget = task.trigger.tokens if task.trigger else None
+    most = task.parent.tokens if task.parent else budget or limits.tokens
     return max(most - (usage.input - usage.cached + usage.output), 0)
 
 

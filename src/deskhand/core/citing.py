@@ -31,11 +31,13 @@ def is_cited(
 
     `not_sources` are the steps that read what another task had written.
     """
+    if task.trigger and str(address) in task.trigger.cited:
+        return True
     written = in_a_question = False
     untouched = task.origin != "parent"
     for record in records:
         match record.event:
-            case e.MessageSent(text) if task.origin == "parent":
+            case e.MessageSent(text) if task.origin == "parent" or record.actor.kind != "user":
                 written |= _spells(text, address)
             case e.MessageSent(text) | e.Settled(text=text) if record.actor.kind == "user":
                 if not in_a_question and _gives(text, address):
@@ -66,6 +68,12 @@ def files_showing(
             yield from ((ended.step, place.path, record.at) for place in read)
 
 
+def addresses_in(text: str) -> set[Address]:
+    """Each that the text can be read as naming."""
+    bare = [f"{scheme}://{each}" for each in _BARE.findall(text) for scheme in ("https", "http")]
+    return set(_readings([*_WHOLE.findall(text), *bare], ""))
+
+
 def fetches_of(address: Address, task: Task) -> Iterator[Step]:
     for step in task.steps:
         done = step.call.tool == "web_fetch" and step.ended and step.ended.outcome == "done"
@@ -86,6 +94,8 @@ def _is_source(step: Step, address: Address, task: Task, untouched: bool) -> boo
     if step.call.tool == "web_search":
         # Some results are links to another site's search for the same words.
         return _plain(arguments["query"]).strip() not in _plain(address.target.partition("?")[2])
+    if task.trigger and any(isinstance(effect, Read) for effect in _effects(step)):
+        return False  # The run before may have written the file, with nobody looking.
     only_read = bool(_effects(step)) and all(map(_only_reads, _effects(step)))
     return untouched and only_read and address.host not in asked
 
@@ -117,17 +127,17 @@ def _spells(text: str, address: Address) -> bool:
 def _gives(text: str, address: Address) -> bool:
     """People leave out the scheme."""
     bare = (f"{address.scheme}://{each}" for each in _BARE.findall(text))
-    return address in _named(text, address) or address in _readings(bare, address)
+    return address in _named(text, address) or address in _readings(bare, address.host)
 
 
 def _named(text: str, like: Address) -> Iterator[Address]:
-    return _readings(_WHOLE.findall(text), like)
+    return _readings(_WHOLE.findall(text), like.host)
 
 
-def _readings(runs: Iterable[str], like: Address) -> Iterator[Address]:
+def _readings(runs: Iterable[str], host: str) -> Iterator[Address]:
     """Prose and Markdown leave it open where an address ends."""
     for run in runs:
-        if run.isascii() and like.host not in run.lower():
+        if run.isascii() and host not in run.lower():
             continue
         ends = [found.start() for found in _MAY_END_AT.finditer(run)][:_MOST_ENDS]
         for text in (run, *(run[:end] for end in ends)):

@@ -103,6 +103,17 @@ class Remember:
 
 
 @dataclass(frozen=True)
+class Schedule:
+    """Make, change or delete a job."""
+
+    tool: str
+    title: str
+    widens: bool = False
+    """Its runs could do what the task itself cannot do unasked."""
+    kind: Literal["schedule"] = "schedule"
+
+
+@dataclass(frozen=True)
 class Install:
     """Into the workspace's own environment, with whatever the package needs."""
 
@@ -126,7 +137,7 @@ class Risk:
     kind: Literal["risk"] = "risk"
 
 
-Effect = Read | Write | Command | Reach | Fetch | Operate | Send | Remember | Install | Risk
+Effect = Read | Write | Command | Reach | Fetch | Operate | Send | Remember | Schedule | Install | Risk
 
 
 def describe(effect: Effect) -> str:
@@ -147,6 +158,8 @@ def describe(effect: Effect) -> str:
             return f"send to {recipient}"
         case Remember(text=text, scope=scope):
             return f"remember, for {'every task' if scope == 'user' else f'this {scope}'}: {text}"
+        case Schedule(title=title):
+            return f"change the schedules: {title}"
         case Install(source, package):
             return f"install {package} with {source}, for this workspace only"
         case Risk(what=what, count=count):

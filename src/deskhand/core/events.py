@@ -10,6 +10,7 @@ from deskhand.core.delegation import Parent, Relay
 from deskhand.core.effects import Deed, Effect, Fetch
 from deskhand.core.experts import Expert
 from deskhand.core.files import Deliverable, FileChange, Kept
+from deskhand.core.jobs import Job, Run, Trigger
 from deskhand.core.memories import Owner, Scope
 from deskhand.core.messages import Call, Image, Message, ModelRef, ToolSpec, Usage
 from deskhand.core.orders import Held
@@ -80,6 +81,7 @@ class TaskCreated:
     binding: Binding
     setup: Setup
     parent: Parent | None = None
+    trigger: Trigger | None = None
 
 
 @dataclass(frozen=True)
@@ -420,6 +422,37 @@ class ExpertRemoved:
 
 
 @dataclass(frozen=True)
+class JobSaved:
+    """In the desk's list."""
+
+    job: Job
+
+
+@dataclass(frozen=True)
+class JobRemoved:
+    """In the desk's list."""
+
+    job: str
+
+
+@dataclass(frozen=True)
+class RunRecorded:
+    """In the list of runs. The first for a run claims its due times, and each later one gives its state."""
+
+    run: Run
+
+
+@dataclass(frozen=True)
+class MessageCounted:
+    """In the list of runs, before a message that was granted ahead is sent."""
+
+    job: str
+    run: int
+    task: str
+    recipient: str
+
+
+@dataclass(frozen=True)
 class MemorySaved:
     """In the desk's list. Its place there is the version of this wording."""
 
@@ -507,6 +540,10 @@ Event = (
     | SkillChanged
     | ExpertSaved
     | ExpertRemoved
+    | JobSaved
+    | JobRemoved
+    | RunRecorded
+    | MessageCounted
     | MemorySaved
     | MemoryErased
     | MailSent

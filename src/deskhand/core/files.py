@@ -89,6 +89,10 @@ class Allowance:
     overwritten: int
 
 
+UNATTENDED = Allowance(deleted=0, overwritten=2**31)
+"""For a scheduled task. The settings still limit what it overwrites."""
+
+
 @dataclass
 class Tally:
     """What counts towards holding a step: the task's own files, and what this turn has cost others'."""
@@ -97,7 +101,7 @@ class Tally:
     deleted: set[str] = field(default_factory=set)
     overwritten: set[str] = field(default_factory=set)
     allowance: Allowance | None = None
-    """A child's share of its parent's."""
+    """A scheduled task's, or a child's share of its parent's."""
 
     def most(self, usual: Allowance) -> Allowance:
         own = self.allowance or usual

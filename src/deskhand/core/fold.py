@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from deskhand.core import events as e
 from deskhand.core.conversation import Unread
-from deskhand.core.files import Deliverable, FileChange
+from deskhand.core.files import UNATTENDED, Deliverable, FileChange
 from deskhand.core.messages import Call, Message, Usage
 from deskhand.core.requests import Interrupted, Waiting
 from deskhand.core.task import Stated, Step, Task, Turn
@@ -18,6 +18,8 @@ def fold(task_id: str, records: Sequence[e.Record]) -> Task:
     new = first.event
     assert isinstance(new, e.TaskCreated)
     task = Task(task_id, new.title, new.workspace, new.origin, first.at, [(first.at, new.binding)], new.setup)
+    if new.trigger:
+        task.trigger, task.tally.allowance = new.trigger, UNATTENDED
     if new.parent:
         task.parent, task.tally.allowance = new.parent, new.parent.allowance
     for record in records:

@@ -16,6 +16,7 @@ from deskhand.core.effects import (
     Read,
     Remember,
     Risk,
+    Schedule,
     Send,
     Write,
 )
@@ -35,6 +36,7 @@ _DEFAULTS: dict[str, tuple[Verdict, Verdict, Verdict]] = {
     "a change through a connector": ("deny", "ask", "allow"),
     "using a connector's tool that is not classed yet": ("ask", "ask", "ask"),
     "using a connector's tool whose definition has changed": ("ask", "ask", "ask"),
+    "making or changing a schedule": ("deny", "ask", "allow"),
     "remembering": ("deny", "allow", "allow"),
     "writing in the workspace": ("deny", "allow", "allow"),
     "writing outside the workspace": ("deny", "ask", "allow"),
@@ -66,10 +68,12 @@ class Policy:
     fences: tuple[Fence, ...] = ()
     narrowed_by: str = ""
     """The skill that lowered the access level."""
+    recipients: tuple[str, ...] = ()
+    """Those whom the task's job was granted another message to, in lower case."""
 
     def decide(self, tool: str, effects: Sequence[Effect]) -> Decision:
         """The strictest decision on the tool and on each of its effects."""
-        decisions = [self.judge(effect) for effect in effects]
+        decisions = [self.judge(effect) for effect in self._unanswered(effects)]
         on_tool = self._by_rules("tool", [tool], None, Decision("allow", "it touches nothing"))
         if on_tool.verdict == "allow" and on_tool.rule in self.rules:
             # Trusting a tool answers what the access level would ask, never what a rule asks.
@@ -98,7 +102,11 @@ class Policy:
             case Operate():
                 return self._judge_operation(effect)
             case Send(recipient):
-                return self._at_high_risk("recipient", recipient, "a message to someone cannot be taken back")
+                return self._judge_message(recipient)
+            case Schedule(widens=widens) if widens or self.fences:
+                return self._high_risk("the job's runs could do more than this task may do unasked")
+            case Schedule(tool):
+                return self._by_rules("tool", [tool], None, self._default("making or changing a schedule"))
             case Remember(after_outside=True) if self.access != "read_only":
                 return Decision(
                     "confirm", "the task has read outside content, and a memory guides later tasks"
@@ -142,6 +150,24 @@ class Policy:
         rules = tuple(rule for rule in self.rules if (rule.decision, rule.pattern) != ("allow", "*"))
         default = self._default("fetching a private address")
         return replace(self, rules=rules)._by_rules("host", [fetch.host], None, default)
+
+    def _judge_message(self, recipient: str) -> Decision:
+        decision = self._at_high_risk("recipient", recipient, "a message to someone cannot be taken back")
+        asks = self._first(self.rules, ("ask",), "recipient", [recipient], None)
+        if decision.verdict == "confirm" and not asks and recipient.lower() in self.recipients:
+            rule = Rule("allow", "recipient", recipient)
+            return Decision("allow", f"the job's grant: {rule}", rule)
+        return decision
+
+    def _unanswered(self, effects: Sequence[Effect]) -> Sequence[Effect]:
+        """A message that is granted for all its recipients needs no second yes for the account it goes by."""
+        verdicts = {self.judge(effect).verdict for effect in effects if isinstance(effect, Send)}
+        return [each for each in effects if not self._only_sends(each)] if verdicts == {"allow"} else effects
+
+    def _only_sends(self, effect: Effect) -> bool:
+        if not isinstance(effect, Operate) or (effect.tool, effect.deed) != ("send_message", "sends"):
+            return False
+        return not self._first(self.rules, ("ask", "deny"), "connector", [effect.name], None)
 
     def _judge_operation(self, call: Operate) -> Decision:
         match call.deed:

@@ -16,6 +16,7 @@ from deskhand.core.effects import (
     Read,
     Remember,
     Risk,
+    Schedule,
     Send,
     Write,
 )
@@ -57,6 +58,8 @@ def _rules(effect: Effect, standing: bool) -> list[Rule]:
             return []
         case Operate(name=name):
             return [Rule("allow", "connector", literal(name))]
+        case Schedule(tool):
+            return [Rule("allow", "tool", tool)]
         case Install(name=name):
             return [Rule("allow", "package", literal(name))]
         case Command():

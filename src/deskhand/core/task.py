@@ -25,6 +25,7 @@ from deskhand.core.events import (
     TurnEnded,
 )
 from deskhand.core.files import Deliverable, FileChange, Tally
+from deskhand.core.jobs import Trigger
 from deskhand.core.messages import Call, ModelRef, Usage
 from deskhand.core.requests import Plan, Questions, Waiting
 
@@ -41,10 +42,10 @@ _TELLING_ARGUMENTS = (
     "name",
     "packages",
     "url",
+    "title",
     "query",
     "to",
     "words",
-    "title",
 )
 
 
@@ -154,6 +155,7 @@ class Task:
     bindings: list[tuple[float, Binding]]
     setup: Setup
     parent: Parent | None = None
+    trigger: Trigger | None = None
     seq: int = 0
     updated: float = 0
     """Renaming, pinning and archiving do not count."""

@@ -15,6 +15,7 @@ from deskhand.core.events import Actor
 from deskhand.core.experts import Expert, Only, among
 from deskhand.desk import means
 from deskhand.desk.pausing import Pausing
+from deskhand.desk.job_grants import JobGrants
 from deskhand.desk.policies import Policies
 from deskhand.harness.admission import Admission
 from deskhand.harness.gate import Gate
@@ -33,11 +34,13 @@ from deskhand.store.catalog import Catalog
 from deskhand.store.connectors import Connectors
 from deskhand.store.experts import Experts
 from deskhand.store.grants import Grants
+from deskhand.store.jobs import Jobs
 from deskhand.store.journal import Journal
 from deskhand.store.leases import Leases
 from deskhand.store.memories import Memories
 from deskhand.store.notices import Notices
 from deskhand.store.outbox import Outbox
+from deskhand.store.runs import Runs
 from deskhand.store.tasklog import TaskLog
 from deskhand.tools.builtin import TOOLS
 from deskhand.tools.connectors import Connected
@@ -65,7 +68,9 @@ class Desk:
         self.notices = Notices(self.journal.database, self.bell, self.folders.data / "run" / "watching")
         self.connectors = Connectors(self.journal, self.folders)
         self.models = Models(self.settings, self.folders)
-        self.policies = Policies(self.folders, self.grants)
+        self.jobs = Jobs(self.journal)
+        self.runs = Runs(self.journal, self.jobs)
+        self.policies = Policies(self.folders, self.grants, JobGrants(self.jobs, self.runs))
         self.machine = Machine()
         self._computers: dict[str, Computer] = {}
 
@@ -130,7 +135,7 @@ class Desk:
         library = Library(self.folders, self.settings.encodings, self.accounts(expert.connectors).lacking)
         return Skills(library, self.computer(task_id, workspace), await self.tools(expert), expert.skills)
 
-    async def agent(self, log: TaskLog, team: Team) -> Agent:
+    async def agent(self, log: TaskLog, team: Team, *from_above: object) -> Agent:
         settings, task = self.settings, log.task
         computer = self.computer(task.id, task.workspace)
         skills = await self.skills(task.id, task.workspace, task.setup.expert)
@@ -146,10 +151,12 @@ class Desk:
             self.experts,
             Web(log, self.folders, settings.search, self.models.keys, self.catalog, self.open),
             Staff(self.experts.all, settings.limits),
+            *from_above,
         )
         eyes, policy = Eyes(task, computer, services), partial(self.policies.of, task)
         hide, withheld = self.models.keys.hide, TOOLS.keys() - skills.tools.keys()
-        gate = Gate(log, Admission(eyes, tools, policy, settings.limits, hide, withheld))
+        count = self.policies.of_jobs.count
+        gate = Gate(log, Admission(eyes, tools, policy, settings.limits, hide, withheld, count))
         others = (settings.fallback_model, settings.compaction_model)
         fallback, summariser = (resolve(spec, settings) if spec else None for spec in others)
         thinker = Thinker(

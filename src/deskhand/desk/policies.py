@@ -9,6 +9,7 @@ from deskhand.core.policy import Policy
 from deskhand.core.rules import Rule, literal
 from deskhand.core.task import Task
 from deskhand.core.wording import listed
+from deskhand.desk.job_grants import JobGrants
 from deskhand.host.site import within
 from deskhand.settings.file import load_settings
 from deskhand.settings.folders import Folders
@@ -28,8 +29,8 @@ _CREDENTIALS = (
 
 
 class Policies:
-    def __init__(self, folders: Folders, grants: Grants) -> None:
-        self._folders, self._grants = folders, grants
+    def __init__(self, folders: Folders, grants: Grants, of_jobs: JobGrants) -> None:
+        self._folders, self._grants, self.of_jobs = folders, grants, of_jobs
         self._stamp: object = ()
         self._configured = Policy("read_only")
 
@@ -39,6 +40,7 @@ class Policies:
             grant for grant in await self._grants.current() if grant.holds(task.root, task.workspace)
         )
         policy = _narrowed(replace(self._configured, access=task.access, grants=grants), task)
+        policy = await self.of_jobs.added_to(policy, task)
         if policy.access == "full":
             return policy
         return replace(policy, rules=policy.rules + _credentials_in(task.workspace))

@@ -17,6 +17,7 @@ from deskhand.desk import connectors, snapshots
 from deskhand.desk.desk import Desk
 from deskhand.desk.memory_prompt import refresh_memory
 from deskhand.desk.pausing import Pausing
+from deskhand.desk.schedules.planner import Planner
 from deskhand.desk.team.leading import Lead
 from deskhand.store.journal import LeaseLost
 from deskhand.store.tasklog import POLL, TaskLog
@@ -89,7 +90,7 @@ async def _leased(desk: Desk, log: TaskLog) -> AsyncIterator[Agent | None]:
         try:
             await log.refresh()
             await log.decide(lambda task: [e.RunnerLost()] if task.state == "running" else [])
-            yield await desk.agent(log, Lead(desk, log, run_until_rest, tidy))
+            yield await desk.agent(log, Lead(desk, log, run_until_rest, tidy), Planner(desk, log))
         finally:
             log.epoch = None
 
@@ -109,7 +110,7 @@ async def _run_if_free(desk: Desk, log: TaskLog) -> bool:
                 await snapshots.move_on(desk, log)
                 await _take_up(desk, log, agent)
                 if log.task.setup.expert != expert:
-                    agent = await desk.agent(log, agent.team)
+                    agent = await desk.agent(log, agent.team, Planner(desk, log))
                 async with Pausing(desk.machine, log, desk.settings).watching():
                     await agent.run_turn()
             return agent is not None

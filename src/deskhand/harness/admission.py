@@ -5,7 +5,7 @@ import time
 from collections.abc import Awaitable, Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 
-from deskhand.core.effects import Effect, Operate, Place, Reach, Read, Risk, Write
+from deskhand.core.effects import Effect, Operate, Place, Reach, Read, Risk, Send, Write
 from deskhand.core.errors import DeskhandError, Refused
 from deskhand.core.events import Actor, Asked, StepEnded
 from deskhand.core.orders import Held
@@ -54,6 +54,8 @@ class Admission:
     hide_keys: Callable[[str], str]
     withheld: Collection[str] = ()
     """The tools that exist, and that the task's expert may not call."""
+    count_messages: Callable[[Task, Collection[str]], Awaitable[bool]] | None = None
+    """Against what the task's job was granted. False if that has run out."""
 
     @property
     def task(self) -> Task:
@@ -149,7 +151,14 @@ class Admission:
             return Asked(request)
         earlier = step.started.approved_by if step.started else None
         approved = isinstance(step.request, Approval) and step.settled and step.settled.answer == "approved"
+        if decision.verdict == "allow" and not await self._counted(effects):
+            return await self._decide(step, tool, effects)
         return replace(admitted, approved_by=step.settled_by if approved else earlier)
+
+    async def _counted(self, effects: tuple[Effect, ...]) -> bool:
+        """Children run side by side, so the last message has to be taken, and not only seen to be there."""
+        recipients = {effect.recipient.lower() for effect in effects if isinstance(effect, Send)}
+        return not (recipients and self.count_messages) or await self.count_messages(self.task, recipients)
 
     async def _approval(self, admitted: Admitted, decision: Decision) -> Approval:
         step, name, effects, policy = admitted.step, admitted.tool.name(), admitted.effects, admitted.policy

@@ -17,6 +17,7 @@ from starlette.types import ASGIApp
 from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.desk.desk import Desk
 from deskhand.desk.notices import courier, desktop
+from deskhand.desk.schedules.scheduler import Scheduler
 from deskhand.desk.service import Service
 from deskhand.host.presence import locks
 from deskhand.server.app import whole
@@ -43,7 +44,7 @@ async def serve(port: int | None, on_ready: Callable[[str, Credentials], None], 
             gc.freeze()
             gc.set_threshold(20_000)
             with server.capture_signals():
-                async with service.working(), courier.working(desk, ways):
+                async with service.working(), courier.working(desk, ways), Scheduler(service).keeping_time():
                     await server.serve([listener])
 
 

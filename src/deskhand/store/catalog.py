@@ -14,7 +14,7 @@ from deskhand.core.task import State, Task
 from deskhand.store import authorship, passages, recalling
 from deskhand.store.chain import START, Mark
 from deskhand.store.database import Connection, snapshot, transaction
-from deskhand.store.journal import DESK, Journal
+from deskhand.store.journal import DESK, RUNS, Journal
 from deskhand.store.passages import Author, Sought
 from deskhand.store.words import Stretch, excerpt, marked, storable
 
@@ -103,9 +103,9 @@ class Catalog:
         return [decode(TaskSummary, summary) for (summary,) in rows]
 
     async def ids(self, prefix: str) -> list[str]:
-        query = "SELECT list FROM heads WHERE list >= ?1 AND list < ?1 || 'z' AND list != ?2 LIMIT 5"
+        query = "SELECT list FROM heads WHERE list >= ?1 AND list < ?1 || 'z' AND list NOT IN (?2, ?3) LIMIT 5"
         return await self._journal.database.run(
-            lambda connection: [row[0] for row in connection.execute(query, (storable(prefix), DESK))]
+            lambda connection: [row[0] for row in connection.execute(query, (storable(prefix), DESK, RUNS))]
         )
 
     async def needing_attention(self, now: float) -> list[str]:
@@ -165,8 +165,8 @@ class Catalog:
         return await self._journal.database.run(work)
 
     def _catch_up(self, connection: Connection) -> None:
-        behind = "SELECT list, listed FROM heads WHERE listed < seq AND list != ?"
-        for task_id, done in connection.execute(behind, (DESK,)).fetchall():
+        behind = "SELECT list, listed FROM heads WHERE listed < seq AND list NOT IN (?, ?)"
+        for task_id, done in connection.execute(behind, (DESK, RUNS)).fetchall():
             try:
                 task, records = self._fold_on(connection, task_id, done)
             except DeskhandError:

@@ -80,6 +80,9 @@ def transaction(connection: Connection, *, durable: bool = False) -> Iterator[No
 
 @contextmanager
 def snapshot(connection: Connection) -> Iterator[None]:
+    if connection.in_transaction:
+        yield
+        return
     with connection:
         connection.execute("BEGIN")
         yield

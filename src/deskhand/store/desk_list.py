@@ -27,9 +27,12 @@ class DeskState(ABC):
         """Catches up each time, so that a change from any process holds from the next step on."""
 
         def work(connection: Connection) -> T:  # On the database's thread, so that readers take turns.
-            records, self._known = self._journal.since(connection, DESK, self._known, skipping=self._SKIPPED)
-            for record in records:
-                self._apply(record)
+            self._catch_up(connection)
             return look()
 
         return await self._journal.database.run(work)
+
+    def _catch_up(self, connection: Connection) -> None:
+        records, self._known = self._journal.since(connection, DESK, self._known, skipping=self._SKIPPED)
+        for record in records:
+            self._apply(record)

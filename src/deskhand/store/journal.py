@@ -1,4 +1,4 @@
-"""Append-only lists of events: one for each task, and the desk's own."""
+"""Append-only lists of events: one for each task, the desk's own, and that of all jobs' runs."""
 
 import json
 import time
@@ -16,6 +16,7 @@ from deskhand.store.chain import START, Broken, Mark, Row, Signer, following, li
 from deskhand.store.database import Connection, Database, snapshot, transaction
 
 DESK = "desk"
+RUNS = "runs"
 
 
 class Tail(NamedTuple):

@@ -13,6 +13,7 @@ from deskhand.tools.mail.reading import ReadMessage, SaveAttachment, SearchMail
 from deskhand.tools.mail.writing import DraftMessage, SendMessage
 from deskhand.tools.memory import Forget, Recall, Remember
 from deskhand.tools.packages import InstallPackages
+from deskhand.tools.schedules import CreateCronJob, DeleteCronJob, GetCronJob, ListCronJobs, UpdateCronJob
 from deskhand.tools.skills import LoadSkill
 from deskhand.tools.undo import Undo
 from deskhand.tools.web import WebFetch, WebSearch
@@ -40,6 +41,11 @@ _ALL: tuple[type[Tool], ...] = (
     ListExperts,
     *(SearchMail, ReadMessage, SaveAttachment, DraftMessage, SendMessage),
     *(ListEvents, CreateEvent, ChangeEvent, DeleteEvent),
+    CreateCronJob,
+    ListCronJobs,
+    GetCronJob,
+    UpdateCronJob,
+    DeleteCronJob,
     Undo,
     Check,
 )

@@ -12,7 +12,7 @@ from deskhand.core.requests import Answer
 from deskhand.core.rules import Rule
 from deskhand.core.task import Outcome
 
-Manner = Literal["request", "interjection", "interrupt", "late_answer", "brief"]
+Manner = Literal["request", "interjection", "interrupt", "late_answer", "brief", "scheduled"]
 Standing = Literal["queued", "waiting", "running", "background"] | Outcome
 
 
@@ -178,6 +178,7 @@ class Intent:
         "operate",
         "send",
         "remember",
+        "schedule",
         "install",
         "risk",
     ]

@@ -15,6 +15,7 @@ from deskhand.core.effects import (
     Read,
     Remember,
     Risk,
+    Schedule,
     Send,
     Write,
 )
@@ -140,7 +141,7 @@ def _intent(effect: Effect) -> c.Intent:
             return c.Intent("command" if sandbox == "on" else "unsandboxed", text)
         case Reach(host):
             return c.Intent("reach", host)
-        case Fetch(subject) | Send(subject):
+        case Fetch(subject) | Send(subject) | Schedule(title=subject):
             return c.Intent(effect.kind, subject)
         case Remember(text=text, scope=scope):
             return c.Intent("remember", text, (scope,))

@@ -99,6 +99,8 @@ class Layout:
         match record.event:
             case e.MessageSent(text) if record.actor.kind == "model":
                 self._add(c.MessageCard(*self._place(), "message", text, "brief", ()))
+            case e.MessageSent(text) if record.actor.channel == "schedule":
+                self._add(c.MessageCard(*self._place(), "message", text, "scheduled", ()))
             case e.MessageSent(text, interrupt):
                 self._message(text, interrupt=interrupt)
             case e.ModelReplied(message, usage):

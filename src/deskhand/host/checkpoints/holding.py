@@ -64,8 +64,8 @@ def held(permit: Permit, deltas: list[Delta], files: dict[str, FileChange]) -> d
     ):
         new = [path for path, f in files.items() if f.lost and f.change == change and f.path not in earlier]
         if len(new) + len(earlier) > most:
-            reason = f"{verb} more than {counted(most, 'file')} that the task did not create"
-            found |= dict.fromkeys(new, reason)
+            which = f"more than {counted(most, 'file')}" if most else "files"
+            found |= dict.fromkeys(new, f"{verb} {which} that the task did not create")
     return found
 
 

@@ -1,0 +1,193 @@
+"""The runs of all jobs: a list of its own, so that what reads the desk's list never pays for them.
+
+Its tables are projections, written together with the events. So no reader folds a year of runs.
+"""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from deskhand.core.codec import canonical, decode
+from deskhand.core.events import SYSTEM, Actor, Event, MessageCounted, Record, RunRecorded, TaskListed
+from deskhand.core.jobs import Job, Quota, Run, RunState, Trigger
+from deskhand.store.chain import START
+from deskhand.store.database import Connection, snapshot, transaction
+from deskhand.store.jobs import Jobs
+from deskhand.store.journal import DESK, RUNS, Altered, Journal
+
+T = TypeVar("T")
+
+# As in the index `runs_followed`. A user may resume a run that did not end well.
+_FOLLOWED = "state IN ('running', 'waiting', 'failed', 'unknown', 'cancelled')"
+
+
+@dataclass(frozen=True)
+class Standing:
+    """What a job's next claim builds on."""
+
+    n: int
+    through: float
+    open: Run | None
+
+
+@dataclass(frozen=True)
+class Claim:
+    job: Job
+    runs: tuple[Run, ...]
+    """Numbered on from the standing that they were made for."""
+    task: Sequence[Event] = ()
+    """The first events of the last run's task."""
+
+
+class Runs:
+    def __init__(self, journal: Journal, jobs: Jobs) -> None:
+        self._journal, self._jobs = journal, jobs
+
+    async def claim(self, claims: Sequence[Claim], by: Actor) -> list[Claim]:
+        """Those that were recorded, each with its task: their job is unchanged, and nobody came first."""
+
+        def work(connection: Connection) -> list[Claim]:
+            with transaction(connection, durable=True):
+                won = [each for each in claims if self._is_next(connection, each)]
+                if tasks := {each.runs[-1].task: each.task for each in won if each.task}:
+                    self._journal.write(connection, DESK, [*map(TaskListed, tasks)], by)
+                for task_id, events in tasks.items():
+                    self._journal.write(connection, task_id, events, by, after=START)
+                self._write(connection, [RunRecorded(run) for each in won for run in each.runs], by)
+                return won
+
+        return await self._run(work)
+
+    async def update(self, changes: Sequence[tuple[Run, Run]]) -> None:
+        """Each from its old to its new state, unless someone else has changed it."""
+
+        def work(connection: Connection) -> None:
+            with transaction(connection):
+                still = (new for old, new in changes if _one(connection, old.job, "n = ?", old.n) == old)
+                self._write(connection, [*map(RunRecorded, still)], SYSTEM)
+
+        await self._run(work)
+
+    async def standings(self, job_ids: Collection[str]) -> dict[str, Standing]:
+        return await self._read(lambda connection: {each: _standing(connection, each) for each in job_ids})
+
+    async def stirred(self) -> list[Run]:
+        """Those that may be in another state by now."""
+        query = (
+            f"SELECT run FROM runs INDEXED BY runs_followed LEFT JOIN heads ON list = task WHERE {_FOLLOWED} "
+            "AND (state = 'running' OR runs.seq != heads.seq OR (state = 'waiting' AND list IS NULL))"
+        )
+        return await self._read(lambda connection: _decoded(connection.execute(query)))
+
+    async def history(
+        self, job_id: str, limit: int, before: int | None = None, among: Sequence[RunState] = ()
+    ) -> list[Run]:
+        """The latest first."""
+        states = f"AND state IN ({', '.join('?' * len(among))})" if among else ""
+        query = f"SELECT run FROM runs WHERE job = ? AND n < ? {states} ORDER BY n DESC LIMIT ?"
+        values = (job_id, 2**62 if before is None else before, *among, limit)
+        return await self._read(lambda connection: _decoded(connection.execute(query, values)))
+
+    async def latest(self, job_ids: Collection[str]) -> dict[str, Run | None]:
+        """For each job its open run, or else its last."""
+        return await self._read(
+            lambda connection: {job: _open(connection, job) or _one(connection, job) for job in job_ids}
+        )
+
+    async def with_room(self, trigger: Trigger, quotas: Sequence[Quota]) -> list[str]:
+        """The recipients who may get another message."""
+        return await self._read(
+            lambda connection: [each.recipient for each in quotas if _has_room(connection, trigger, each)]
+        )
+
+    async def count(self, trigger: Trigger, task_id: str, quotas: Sequence[Quota]) -> bool:
+        """One message to each, or none at all if one has no room left."""
+
+        def work(connection: Connection) -> bool:
+            with transaction(connection, durable=True):
+                if room := all(_has_room(connection, trigger, each) for each in quotas):
+                    counted = [MessageCounted(trigger.job, trigger.run, task_id, q.recipient) for q in quotas]
+                    self._write(connection, counted, SYSTEM)
+                return room
+
+        return await self._run(work)
+
+    def _is_next(self, connection: Connection, claim: Claim) -> bool:
+        unchanged = self._jobs.standing(connection, claim.job.id) == claim.job
+        return unchanged and _last(connection, "n", claim.job.id) == claim.runs[0].n - 1
+
+    def _write(self, connection: Connection, events: Sequence[Event], by: Actor) -> None:
+        if not events:
+            return
+        written = self._journal.write(connection, RUNS, events, by)
+        if written.records[0].seq == 1:
+            self._name_the_list(connection)
+        _project(connection, written.records)
+
+    def _name_the_list(self, connection: Connection) -> None:
+        """As a task is named, so that removing the whole list shows."""
+        named = "SELECT 1 FROM events WHERE list = ? AND data = ?"
+        if connection.execute(named, (DESK, canonical(TaskListed(RUNS)).decode())).fetchone():
+            raise Altered(RUNS)
+        self._journal.write(connection, DESK, [TaskListed(RUNS)], SYSTEM)
+
+    async def _read(self, look: Callable[[Connection], T]) -> T:
+        def work(connection: Connection) -> T:
+            with snapshot(connection):
+                return look(connection)
+
+        return await self._run(work)
+
+    async def _run(self, work: Callable[[Connection], T]) -> T:
+        def caught_up(connection: Connection) -> T:
+            if connection.execute("SELECT 1 FROM heads WHERE list = ? AND listed < seq", (RUNS,)).fetchone():
+                self._rebuild(connection)
+            return work(connection)
+
+        return await self._journal.database.run(caught_up)
+
+    def _rebuild(self, connection: Connection) -> None:
+        with transaction(connection):
+            connection.execute("DELETE FROM runs")
+            connection.execute("DELETE FROM messages")
+            _project(connection, self._journal.since(connection, RUNS, START).records)
+
+
+def _project(connection: Connection, records: Sequence[Record]) -> None:
+    for record in records:
+        match record.event:
+            case RunRecorded(run):
+                row = (run.job, run.n, run.state, run.through, run.task, run.seq, canonical(run).decode())
+                connection.execute("INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+            case MessageCounted(job, n, _, recipient):
+                connection.execute("INSERT INTO messages VALUES (?, ?, ?, ?)", (job, recipient, record.at, n))
+    connection.execute("UPDATE heads SET listed = seq WHERE list = ?", (RUNS,))
+
+
+def _standing(connection: Connection, job_id: str) -> Standing:
+    n, through = _last(connection, "n", job_id), _last(connection, "through", job_id)
+    return Standing(n, through, _open(connection, job_id))
+
+
+def _last(connection: Connection, column: str, job_id: str) -> Any:
+    return connection.execute(f"SELECT max({column}) FROM runs WHERE job = ?", (job_id,)).fetchone()[0] or 0
+
+
+def _open(connection: Connection, job_id: str) -> Run | None:
+    query = f"SELECT run FROM runs INDEXED BY runs_followed WHERE {_FOLLOWED} AND job = ? AND state IN (?, ?)"
+    return next(iter(_decoded(connection.execute(query, (job_id, "running", "waiting")))), None)
+
+
+def _one(connection: Connection, job_id: str, condition: str = "1", *values: object) -> Run | None:
+    query = f"SELECT run FROM runs WHERE job = ? AND {condition} ORDER BY n DESC LIMIT 1"
+    return next(iter(_decoded(connection.execute(query, (job_id, *values)))), None)
+
+
+def _decoded(rows: Any) -> list[Run]:
+    return [decode(Run, run) for (run,) in rows]
+
+
+def _has_room(connection: Connection, trigger: Trigger, quota: Quota) -> bool:
+    among, value = ("run = ?", trigger.run) if quota.since is None else ("at >= ?", quota.since)
+    query = f"SELECT count(*) FROM messages WHERE job = ? AND recipient = ? AND {among}"
+    return bool(connection.execute(query, (trigger.job, quota.recipient, value)).fetchone()[0] < quota.count)
