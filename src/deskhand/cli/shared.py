@@ -11,6 +11,7 @@ import typer
 
 from deskhand.cli.output import Line, at_terminal, show
 from deskhand.core.errors import WrongCall
+from deskhand.core.timing.ends import end_meant
 from deskhand.desk import runner
 from deskhand.desk.desk import Desk
 
@@ -18,7 +19,6 @@ T = TypeVar("T")
 TaskId = Annotated[str, typer.Argument(metavar="TASK", help="A task's id, or the start of it.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
 
-_UNITS = {"m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
 
 
 def at_desk(work: Callable[[Desk], Awaitable[T]], *, tidy: bool = True) -> T:
@@ -40,14 +40,7 @@ def confirm(question: str, yes: bool) -> None:
 
 
 def end_time(text: str) -> float:
-    """A span such as `30d`, a time, or a date, which lasts to its midnight."""
-    if span := re.fullmatch(r"(\d{1,4})\s*([mhdw])", text.strip().lower()):
-        return time.time() + int(span[1]) * _UNITS[span[2]]
-    try:
-        moment = datetime.fromisoformat(text.strip())
-        return (moment + timedelta(days=1 if len(text.strip()) <= 10 else 0)).timestamp()
-    except (ValueError, OverflowError):
-        raise WrongCall(f"{text!r} is not an end. Give a span (8h, 30d) or a date (2027-03-31).") from None
+    return end_meant(text, None, time.time())
 
 
 def local_time(at: float) -> str:

@@ -1,18 +1,20 @@
 """A job, what it may do with nobody there, and its runs. Class and field names are the stored format."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from deskhand.core.bounds import Access
 from deskhand.core.experts import ASSISTANT
-from deskhand.core.timing.timetable import Timetable
+from deskhand.core.timing.timetable import Days, Kind, Timetable
 
 Granting = Literal["site", "recipient", "connector", "read", "write"]
 Period = Literal["run", "day", "week"]
-Destination = Literal["notice", "history"]
 RunState = Literal[
+    "queued",
     "running",
     "waiting",
+    "sending",
     "done",
     "unchanged",
     "failed",
@@ -23,9 +25,11 @@ RunState = Literal[
     "missed",
     "skipped",
 ]
-OPEN: tuple[RunState, ...] = ("running", "waiting")
+OPEN: tuple[RunState, ...] = ("queued", "running", "waiting")
 """While a run is in one of these, its job starts no other."""
 FAILURES: tuple[RunState, ...] = ("failed", "not_started")
+REPORTED: tuple[RunState, ...] = ("done", "sending", "undelivered")
+"""Its task was completed, and had something to say."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,14 @@ class JobGrant:
     count: int = 0
     """With `per`, for a recipient: how many messages."""
     per: Period = "day"
+
+
+@dataclass(frozen=True)
+class Destination:
+    """Someone who is sent each run's result."""
+
+    kind: Literal["mail"]
+    name: str
 
 
 @dataclass(frozen=True)
@@ -54,7 +66,9 @@ class Job:
     expert: str = ASSISTANT
     checks: tuple[str, ...] = ()
     tokens: int | None = None
-    result: Destination = "notice"
+    notify: bool = True
+    """Whether a result gets a notice. Trouble always does."""
+    send_to: tuple[Destination, ...] = ()
     grants: tuple[JobGrant, ...] = ()
     most_access: Access = "full"
     """That of the task that made it."""
@@ -93,6 +107,11 @@ class Run:
     reason: str = ""
     notice: str = ""
     """The key of the last notice about it."""
+    unsent: tuple[Destination, ...] = ()
+    tries: int = 0
+    """At sending its result."""
+    retry: float | None = None
+    """When the next try is due. While it is `sending`, when that try is given up for lost."""
 
 
 @dataclass(frozen=True)
@@ -102,3 +121,35 @@ class Quota:
     recipient: str
     count: int
     since: float | None
+
+
+@dataclass(frozen=True)
+class GrantDraft:
+    kind: Granting
+    name: str
+    until: str
+    count: int = 1
+    per: Period = "day"
+
+
+@dataclass(frozen=True)
+class JobDraft:
+    """As it was typed. What is None stays as it is, and what is empty or 0 is taken away."""
+
+    title: str | None = None
+    query: str | None = None
+    schedule: str | None = None
+    schedule_type: Kind | None = None
+    enabled: bool | None = None
+    deadline: str | None = None
+    zone: str | None = None
+    days: Days | None = None
+    calendar: str | None = None
+    reminder: bool | None = None
+    workspace: str | None = None
+    expert: str | None = None
+    checks: Sequence[str] | None = None
+    tokens: int | None = None
+    notify: bool | None = None
+    mail_to: Sequence[str] | None = None
+    grants: Sequence[GrantDraft] | None = None

@@ -35,6 +35,11 @@ class JobGrants:
         return len(quotas) == len(recipients) and await self.runs.count(task.trigger, task.id, quotas)
 
 
+def recipients_of(job: Job) -> tuple[str, ...]:
+    """Whether or not their count is used up."""
+    return tuple(quota.recipient for quota in _quotas(job))
+
+
 def _in_force(job: Job) -> list[JobGrant]:
     return [grant for grant in job.grants if time.time() < grant.until]
 

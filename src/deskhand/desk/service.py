@@ -41,6 +41,8 @@ class Service:
         """Why a pending task cannot run here. It is tried again when the user acts or settings change."""
         self.drafts: dict[str, list[Progress]] = {}
         """What has streamed of each reply that is not on record yet."""
+        self.recovered = asyncio.Event()
+        """Set once what a dead process left has been looked at."""
         self._works = works
         self._logs: dict[str, TaskLog] = {}
         self._runs: dict[str, asyncio.Task[None]] = {}
@@ -132,8 +134,9 @@ class Service:
             while True:
                 rung.clear()
                 pause: float = _IDLE_SECONDS
-                with _carrying_on():
+                with carrying_on():
                     pause = await self._look_round()
+                self.recovered.set()
                 with suppress(TimeoutError):
                     async with asyncio.timeout(pause):
                         await rung.wait()
@@ -144,11 +147,11 @@ class Service:
         await self.follow_settings()
         catalog = self.desk.catalog
         for task_id in await catalog.needing_attention(time.time()):
-            with _carrying_on():
+            with carrying_on():
                 if task_id not in self._runs:
                     await runner.tidy(self.desk, await self.open(task_id))
         for task_id in await catalog.runnable() if self._works else ():
-            with _carrying_on():
+            with carrying_on():
                 if task_id not in self.obstacles:
                     await self.attend(await self.open(task_id))
         if (moment := await catalog.next_attention()) is None:
@@ -157,7 +160,7 @@ class Service:
 
 
 @contextmanager
-def _carrying_on() -> Iterator[None]:
+def carrying_on() -> Iterator[None]:
     """One task's trouble must not end the watch over all the others."""
     try:
         yield

@@ -19,6 +19,8 @@ Listener = Callable[[Progress | None], None]
 
 EVERY = "every"
 """In place of a task's id: rung when any task has new events, and given no text."""
+JOBS = "jobs"
+"""Likewise: rung when a job has changed, or a run has a result to send."""
 
 # Characters. Escaped and framed, they fit what a pipe writes in one piece.
 _PIECE = (getattr(select, "PIPE_BUF", 512) - 40) // 6

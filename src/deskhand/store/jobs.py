@@ -1,6 +1,6 @@
 """The jobs in the desk's list."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from deskhand.core.errors import NotFound, WrongCall
 from deskhand.core.events import Actor, Event, JobRemoved, JobSaved, Record
@@ -12,6 +12,8 @@ from deskhand.store.journal import DESK, Journal
 
 
 class Jobs(DeskState):
+    _SKIPPED = tuple(set(DeskState._SKIPPED) - {JobSaved.__name__})
+
     def __init__(self, journal: Journal) -> None:
         super().__init__(journal)
         self._jobs: dict[str, Job] = {}
@@ -34,16 +36,16 @@ class Jobs(DeskState):
     async def remove(self, job: Job, by: Actor) -> None:
         await self._change(job.id, job, [JobRemoved(job.id)], by)
 
-    def standing(self, connection: Connection, job_id: str) -> Job | None:
+    def standing(self, connection: Connection) -> Mapping[str, Job]:
         """Inside the caller's transaction, before that has written to the desk's list."""
         self._catch_up(connection)
-        return self._jobs.get(job_id)
+        return self._jobs
 
     async def _change(self, job_id: str, old: Job | None, events: Sequence[Event], by: Actor) -> None:
         def work(connection: Connection) -> None:
             with transaction(connection, durable=True):
                 # Otherwise an edit could bring back a grant that was taken away meanwhile.
-                if self.standing(connection, job_id) != old:
+                if self.standing(connection).get(job_id) != old:
                     raise WrongCall("The job was changed meanwhile, so this was not saved. Try again.")
                 self._journal.write(connection, DESK, events, by)
 

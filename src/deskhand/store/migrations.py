@@ -79,11 +79,12 @@ MIGRATIONS = [
     """
     CREATE TABLE runs (
         job TEXT NOT NULL, n INTEGER NOT NULL, state TEXT NOT NULL, through REAL, task TEXT NOT NULL,
-        seq INTEGER NOT NULL, run TEXT NOT NULL, PRIMARY KEY (job, n)
+        seq INTEGER NOT NULL, retry REAL, run TEXT NOT NULL, PRIMARY KEY (job, n)
     );
+    CREATE INDEX runs_to_send ON runs (retry) WHERE retry IS NOT NULL;
     CREATE INDEX runs_by_due ON runs (job, through);
     CREATE INDEX runs_followed ON runs (job, state)
-        WHERE state IN ('running', 'waiting', 'failed', 'unknown', 'cancelled');
+        WHERE state IN ('queued', 'running', 'waiting', 'failed', 'unknown', 'cancelled');
     CREATE TABLE messages (
         job TEXT NOT NULL, recipient TEXT NOT NULL, at REAL NOT NULL, run INTEGER NOT NULL
     );

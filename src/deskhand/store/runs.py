@@ -9,7 +9,8 @@ from typing import Any, TypeVar
 
 from deskhand.core.codec import canonical, decode
 from deskhand.core.events import SYSTEM, Actor, Event, MessageCounted, Record, RunRecorded, TaskListed
-from deskhand.core.jobs import Job, Quota, Run, RunState, Trigger
+from deskhand.core.jobs import OPEN, Job, Quota, Run, RunState, Trigger
+from deskhand.core.owing import Standing
 from deskhand.store.chain import START
 from deskhand.store.database import Connection, snapshot, transaction
 from deskhand.store.jobs import Jobs
@@ -18,16 +19,7 @@ from deskhand.store.journal import DESK, RUNS, Altered, Journal
 T = TypeVar("T")
 
 # As in the index `runs_followed`. A user may resume a run that did not end well.
-_FOLLOWED = "state IN ('running', 'waiting', 'failed', 'unknown', 'cancelled')"
-
-
-@dataclass(frozen=True)
-class Standing:
-    """What a job's next claim builds on."""
-
-    n: int
-    through: float
-    open: Run | None
+_FOLLOWED = "state IN ('queued', 'running', 'waiting', 'failed', 'unknown', 'cancelled')"
 
 
 @dataclass(frozen=True)
@@ -35,8 +27,6 @@ class Claim:
     job: Job
     runs: tuple[Run, ...]
     """Numbered on from the standing that they were made for."""
-    task: Sequence[Event] = ()
-    """The first events of the last run's task."""
 
 
 class Runs:
@@ -44,29 +34,44 @@ class Runs:
         self._journal, self._jobs = journal, jobs
 
     async def claim(self, claims: Sequence[Claim], by: Actor) -> list[Claim]:
-        """Those that were recorded, each with its task: their job is unchanged, and nobody came first."""
+        """Those that were recorded: their job is unchanged, and nobody came first."""
 
         def work(connection: Connection) -> list[Claim]:
             with transaction(connection, durable=True):
-                won = [each for each in claims if self._is_next(connection, each)]
-                if tasks := {each.runs[-1].task: each.task for each in won if each.task}:
-                    self._journal.write(connection, DESK, [*map(TaskListed, tasks)], by)
-                for task_id, events in tasks.items():
-                    self._journal.write(connection, task_id, events, by, after=START)
+                jobs = self._jobs.standing(connection)
+                unchanged = (each for each in claims if jobs.get(each.job.id) == each.job)
+                won = [each for each in unchanged if _last(connection, each.job.id) == each.runs[0].n - 1]
                 self._write(connection, [RunRecorded(run) for each in won for run in each.runs], by)
                 return won
 
         return await self._run(work)
 
-    async def update(self, changes: Sequence[tuple[Run, Run]]) -> None:
-        """Each from its old to its new state, unless someone else has changed it."""
+    async def update(self, old: Run, new: Run, by: Actor = SYSTEM, task: Sequence[Event] = ()) -> bool:
+        """False if someone else has changed it. `task` is the first events of the task that it starts."""
 
-        def work(connection: Connection) -> None:
-            with transaction(connection):
-                still = (new for old, new in changes if _one(connection, old.job, "n = ?", old.n) == old)
-                self._write(connection, [*map(RunRecorded, still)], SYSTEM)
+        def work(connection: Connection) -> bool:
+            with transaction(connection, durable=True):
+                if _one(connection, old.job, "n = ?", old.n) != old:
+                    return False
+                if task:
+                    self._journal.write(connection, DESK, [TaskListed(new.task)], by)
+                    self._journal.write(connection, new.task, task, by, after=START)
+                self._write(connection, [RunRecorded(new)], by)
+                return True
 
-        await self._run(work)
+        return await self._run(work)
+
+    async def get(self, job_id: str, n: int) -> Run | None:
+        return await self._read(lambda connection: _one(connection, job_id, "n = ?", n))
+
+    async def queued(self) -> list[Run]:
+        """The longest in the queue first."""
+        query = f"SELECT run FROM runs INDEXED BY runs_followed WHERE {_FOLLOWED} AND state = 'queued'"
+        return await self._read(lambda connection: _decoded(connection.execute(f"{query} ORDER BY rowid")))
+
+    async def to_send(self) -> list[Run]:
+        query = "SELECT run FROM runs WHERE retry IS NOT NULL ORDER BY retry"
+        return await self._read(lambda connection: _decoded(connection.execute(query)))
 
     async def standings(self, job_ids: Collection[str]) -> dict[str, Standing]:
         return await self._read(lambda connection: {each: _standing(connection, each) for each in job_ids})
@@ -75,7 +80,7 @@ class Runs:
         """Those that may be in another state by now."""
         query = (
             f"SELECT run FROM runs INDEXED BY runs_followed LEFT JOIN heads ON list = task WHERE {_FOLLOWED} "
-            "AND (state = 'running' OR runs.seq != heads.seq OR (state = 'waiting' AND list IS NULL))"
+            "AND (state IN ('running', 'waiting') OR runs.seq != heads.seq)"
         )
         return await self._read(lambda connection: _decoded(connection.execute(query)))
 
@@ -111,10 +116,6 @@ class Runs:
                 return room
 
         return await self._run(work)
-
-    def _is_next(self, connection: Connection, claim: Claim) -> bool:
-        unchanged = self._jobs.standing(connection, claim.job.id) == claim.job
-        return unchanged and _last(connection, "n", claim.job.id) == claim.runs[0].n - 1
 
     def _write(self, connection: Connection, events: Sequence[Event], by: Actor) -> None:
         if not events:
@@ -157,25 +158,26 @@ def _project(connection: Connection, records: Sequence[Record]) -> None:
     for record in records:
         match record.event:
             case RunRecorded(run):
-                row = (run.job, run.n, run.state, run.through, run.task, run.seq, canonical(run).decode())
-                connection.execute("INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+                row = (run.job, run.n, run.state, run.through, run.task, run.seq, run.retry)
+                query = "INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+                connection.execute(query, (*row, canonical(run).decode()))
             case MessageCounted(job, n, _, recipient):
                 connection.execute("INSERT INTO messages VALUES (?, ?, ?, ?)", (job, recipient, record.at, n))
     connection.execute("UPDATE heads SET listed = seq WHERE list = ?", (RUNS,))
 
 
 def _standing(connection: Connection, job_id: str) -> Standing:
-    n, through = _last(connection, "n", job_id), _last(connection, "through", job_id)
+    n, through = _last(connection, job_id), _last(connection, job_id, "through")
     return Standing(n, through, _open(connection, job_id))
 
 
-def _last(connection: Connection, column: str, job_id: str) -> Any:
+def _last(connection: Connection, job_id: str, column: str = "n") -> Any:
     return connection.execute(f"SELECT max({column}) FROM runs WHERE job = ?", (job_id,)).fetchone()[0] or 0
 
 
 def _open(connection: Connection, job_id: str) -> Run | None:
-    query = f"SELECT run FROM runs INDEXED BY runs_followed WHERE {_FOLLOWED} AND job = ? AND state IN (?, ?)"
-    return next(iter(_decoded(connection.execute(query, (job_id, "running", "waiting")))), None)
+    query = f"SELECT run FROM runs INDEXED BY runs_followed WHERE {_FOLLOWED} AND job = ?"
+    return next(iter(_decoded(connection.execute(f"{query} AND state IN (?, ?, ?)", (job_id, *OPEN)))), None)
 
 
 def _one(connection: Connection, job_id: str, condition: str = "1", *values: object) -> Run | None:

@@ -1,0 +1,1 @@
+"""Jobs: making and changing them, and seeing their runs through."""

@@ -1,0 +1,68 @@
+"""Reading a run's state from its task."""
+
+import time
+from dataclasses import replace
+
+from deskhand.core import events as e
+from deskhand.core.effects import describe
+from deskhand.core.errors import DeskhandError, NotFound
+from deskhand.core.jobs import OPEN, Run, RunState
+from deskhand.core.requests import Approval, Interrupted, Questions
+from deskhand.core.task import Task
+from deskhand.core.wording import clipped, listed
+from deskhand.desk.schedules import telling
+from deskhand.desk.service import Service
+from deskhand.store.bell import JOBS
+
+_NOTHING_NEW = ("nothing changed", "没有变化")
+_CUT = "Deskhand stopped in the middle of a step, which may or may not have taken effect. It is not run again."
+
+
+async def follow(service: Service, run: Run) -> RunState:
+    desk = service.desk
+    job = await desk.jobs.get(run.job)
+    try:
+        log = await service.open(run.task)
+    except DeskhandError as error:
+        if run.state in OPEN:
+            state: RunState = "cancelled" if isinstance(error, NotFound) else "failed"
+            await telling.record(desk, job, run, replace(run, state=state, reason=str(error)))
+        return "cancelled"
+    task = log.task
+    state, reason = _state_of(task, service.obstacles.get(task.id))
+    new = replace(run, state=state, reason=clipped(reason, 1000), seq=0 if state == "running" else task.seq)
+    if state == "done" and job and job.send_to:
+        new = replace(new, state="sending", unsent=job.send_to, retry=time.time())
+    if new != run:
+        causes = (each.seq for each in reversed(log.records) if isinstance(each.event, e.Asked | e.TurnEnded))
+        await telling.record(desk, job, run, new, _result(task), next(causes, 0))
+        if new.unsent:
+            desk.bell.ring(JOBS)
+    return state
+
+
+def _state_of(task: Task, obstacle: str | None) -> tuple[RunState, str]:
+    match task.waiting:
+        case Interrupted():
+            return "unknown", _CUT
+        case Approval(effects=effects):
+            return "waiting", f"It waits for your yes to {listed([*map(describe, effects)], 3)}."
+        case Questions(questions=questions):
+            return "waiting", questions[0].question
+    if task.waiting or (obstacle and not task.rests):
+        return "waiting", obstacle or ""
+    if not task.rests or not task.ending:
+        return "running", ""
+    if task.ending.state != "completed":
+        return task.ending.state, task.ending.reason
+    return "unchanged" if _found_nothing(task) else "done", ""
+
+
+def _found_nothing(task: Task) -> bool:
+    """Silence has to be earned: not with more to say, a file to show, or a last look that failed."""
+    looked = all(task.outcome(step) == "done" for step in task.steps[-1:])
+    return looked and not task.deliverables and task.reply.strip(" \n.。!`*").lower() in _NOTHING_NEW
+
+
+def _result(task: Task) -> str:
+    return "\n".join(filter(None, (listed([*task.deliverables], 5), task.reply)))

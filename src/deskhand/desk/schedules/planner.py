@@ -1,0 +1,96 @@
+"""What a task's tools may do with jobs."""
+
+import time
+from dataclasses import dataclass, replace
+
+from deskhand.core import events as e
+from deskhand.core.bounds import LEVELS, Access
+from deskhand.core.citing import is_cited
+from deskhand.core.errors import NotFound, Refused
+from deskhand.core.jobs import Job, JobDraft
+from deskhand.core.wording import clipped
+from deskhand.desk.desk import Desk
+from deskhand.desk.schedules import editing
+from deskhand.desk.schedules.drafting import drafted
+from deskhand.store.tasklog import TaskLog
+from deskhand.tools.schedules import Proposal
+
+_MOST_LISTED, _RUNS_SHOWN = 100, 10
+
+
+@dataclass(frozen=True)
+class Planner:
+    desk: Desk
+    log: TaskLog
+
+    async def listing(self) -> str:
+        from deskhand.desk.schedules import views
+
+        found = await views.page(self.desk, _MOST_LISTED)
+        lines = [
+            f"[{job.id}] {job.title}: {job.forecast.words}; {'enabled' if job.enabled else 'paused'}; "
+            f"next {next(iter(job.forecast.next), 'never')}; last run: {job.last.state if job.last else 'none'}"
+            for job in found.jobs
+        ]
+        more = [f"And {found.total - len(lines):,} older ones."] if found.total > len(lines) else []
+        return "\n".join([*lines, *more]) or "There are no jobs."
+
+    async def details(self, job_id: str) -> str:
+        from deskhand.desk.schedules import views
+
+        job = await self._job(job_id)
+        runs = [f"- {views.run_line(run)}" for run in await views.history(self.desk, job, _RUNS_SHOWN)]
+        first = f"[{job.id}] {job.timetable.kind} {job.timetable.text}. {job.paused_because}".strip()
+        return "\n".join([first, *views.described(job, time.time()), "", "Runs:" if runs else "No runs yet.", *runs])
+
+    async def propose(self, job_id: str | None, draft: JobDraft | None) -> Proposal:
+        """With no draft, to delete it."""
+        from deskhand.desk.schedules import views
+
+        task = self.log.task
+        if task.trigger:
+            raise Refused("This task is a run of a job, whose schedule exists already. It changes no jobs.")
+        old, now = None if job_id is None else await self._job(job_id), self._called_at()
+        if draft is None:
+            assert old
+            return Proposal(old, None, "\n".join(["Delete this job.", *views.described(old, now)]))
+        if not old:
+            own = task.workspace, task.setup.expert.name
+            draft = replace(draft, workspace=draft.workspace or own[0], expert=draft.expert or own[1])
+        new = await drafted(self.desk, old, draft, now)
+        new = editing.citing(new, lambda address: is_cited(address, task, self.log.records))
+        new = new if old else replace(new, most_access=self._access())
+        return Proposal(old, new, "\n".join(views.described(new, now)), await self._widens(old, new))
+
+    async def carry_out(self, proposal: Proposal, by: e.Actor) -> str:
+        from deskhand.desk.schedules import views
+
+        if not proposal.new:
+            assert proposal.old
+            await editing.remove(self.desk, proposal.old, by)
+            return f"Job [{proposal.old.id}] is deleted."
+        job = await editing.save(self.desk, proposal.old, proposal.new, by)
+        return "\n".join([f"Saved as job [{job.id}].", *views.described(job, time.time())[:-1]])
+
+    async def _job(self, job_id: str) -> Job:
+        if not (job := await self.desk.jobs.get(job_id.strip("[] "))):
+            raise NotFound(f"There is no job {clipped(job_id, 40)}. `list_cron_jobs` gives their ids.")
+        return job
+
+    def _called_at(self) -> float:
+        """So that `now + 1 hour` means the same before the user's yes and after it."""
+        return next(each.at for each in reversed(self.log.records) if isinstance(each.event, e.ModelReplied))
+
+    def _access(self) -> Access:
+        task = self.log.task
+        return min((task.access, *(bounds.access for bounds in task.skills.values())), key=LEVELS.index)
+
+    async def _widens(self, old: Job | None, new: Job) -> bool:
+        """Whoever writes a job's query has the use of all that the job may do."""
+        task = self.log.task
+        if new.reminder or (old and new == replace(old, enabled=False)):
+            return False
+        if new.grants or (new.workspace, new.expert) != (task.workspace, task.setup.expert.name):
+            return True
+        usual = (await self.desk.experts.named(new.expert)).access or self.desk.settings.access
+        return min(map(LEVELS.index, (usual, new.most_access))) > LEVELS.index(self._access())

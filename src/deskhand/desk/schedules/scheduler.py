@@ -1,0 +1,80 @@
+"""Keeping time in the serving process. It holds nothing that a restart would lose."""
+
+import asyncio
+import math
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+
+from deskhand.core.jobs import Run
+from deskhand.desk.schedules import following, sending, starting
+from deskhand.desk.schedules.claiming import Claimer
+from deskhand.desk.service import Service, carrying_on
+from deskhand.store.bell import EVERY, JOBS
+
+AT_ONCE = 8
+"""Runs at work. One that waits for the user does not count, and a reminder needs no place."""
+_LONGEST_WAIT = 20
+"""A wait does not count the time that the computer sleeps, so the clock is read again this often."""
+_SETTLE_SECONDS = 0.1
+
+
+class Scheduler:
+    def __init__(self, service: Service) -> None:
+        self._service, self._desk = service, service.desk
+        self._claimer = Claimer(service.desk, self._follow)
+
+    @asynccontextmanager
+    async def keeping_time(self) -> AsyncIterator[None]:
+        """Each by itself, so that a slow mail server or a long queue makes no claim late."""
+        duties = ((self.claim, JOBS), (self.tend, EVERY), (self.send, JOBS))
+        loops = [asyncio.create_task(self._repeat(*each)) for each in duties]
+        try:
+            yield
+        finally:
+            for loop in loops:
+                loop.cancel()
+            await asyncio.gather(*loops, return_exceptions=True)
+
+    async def claim(self) -> float:
+        """Like the other two, it returns when it next has something to do."""
+        return await self._claimer.claim()
+
+    async def tend(self) -> float:
+        """Records how the runs stand, and starts those that there is room for."""
+        with carrying_on():
+            await self._service.follow_settings()
+        room = AT_ONCE - sum([await self._follow(run) for run in await self._desk.runs.stirred()])
+        queued = await self._desk.runs.queued()
+        jobs = await self._desk.jobs.all() if queued else {}
+        for run in queued:
+            if room > 0 or run.job not in jobs or jobs[run.job].reminder:
+                with carrying_on():
+                    if task_id := await starting.start(self._desk, await self._desk.jobs.get(run.job), run):
+                        room -= 1
+                        await self._service.attend(await self._service.open(task_id))
+                        self._desk.bell.ring(EVERY)
+        return math.inf
+
+    async def send(self) -> float:
+        return await sending.send_due(self._desk)
+
+    async def _follow(self, run: Run) -> bool:
+        """Whether it is at work."""
+        with carrying_on():
+            return await following.follow(self._service, run) == "running"
+        return False
+
+    async def _repeat(self, duty: Callable[[], Awaitable[float]], bell: str) -> None:
+        await self._service.recovered.wait()
+        rung = asyncio.Event()
+        with self._desk.bell.listening(bell, lambda _: rung.set()):
+            while True:
+                rung.clear()
+                wanted = math.inf
+                with carrying_on():
+                    wanted = await duty()
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(min(wanted - time.time(), _LONGEST_WAIT)):
+                        await rung.wait()
+                    await asyncio.sleep(_SETTLE_SECONDS)

@@ -1,0 +1,94 @@
+"""Making the task of a queued run."""
+
+import asyncio
+import time
+from contextlib import suppress
+from dataclasses import replace
+
+from deskhand.agent.prompting import prompt
+from deskhand.core import events as e
+from deskhand.core.bounds import LEVELS
+from deskhand.core.errors import DeskhandError, NotFound
+from deskhand.core.jobs import FAILURES, REPORTED, Job, Run, Trigger
+from deskhand.core.owing import LATE_SECONDS
+from deskhand.core.wording import clipped, listed
+from deskhand.desk import snapshots, tasks, workspaces
+from deskhand.desk.briefing import briefed
+from deskhand.desk.desk import Desk
+from deskhand.desk.schedules import telling, views
+from deskhand.desk.terms import terms_of
+
+_SCHEDULE = e.Actor("system", "deskhand", "schedule")
+_LONGEST_REPLY = 6000
+_ENDINGS = {
+    "unchanged": "found that nothing had changed",
+    "failed": "failed",
+    "not_started": "could not start",
+    "unknown": "was cut off in a step, whose outcome is unknown",
+    "cancelled": "was stopped",
+}
+
+
+async def start(desk: Desk, job: Job | None, run: Run) -> str | None:
+    """Returns its task, if this call made one."""
+    begun = replace(run, late=run.through is not None and time.time() - run.due > LATE_SECONDS)
+    if not job or not (job.enabled or run.through is None):
+        await desk.runs.update(run, replace(run, state="cancelled", reason="The job was paused or deleted."))
+        return None
+    if job.reminder:
+        await telling.record(desk, job, run, replace(begun, state="done"), job.query)
+        return None
+    begun = replace(begun, state="running", task=tasks.new_id())
+    try:
+        events = await _first_events(desk, job, begun)
+    except (DeskhandError, OSError) as error:
+        await telling.record(desk, job, run, replace(begun, state="not_started", task="", reason=str(error)))
+        return None
+    finally:
+        await desk.release(begun.task)
+    return begun.task if await desk.runs.update(run, begun, _SCHEDULE, events) else None
+
+
+async def _first_events(desk: Desk, job: Job, run: Run) -> list[e.Event]:
+    folder, expert = workspaces.chosen(desk, job.workspace), await desk.experts.named(job.expert)
+    model = await snapshots.usual_model(desk, expert)
+    if missing := await asyncio.to_thread(desk.models.missing_key, model):
+        raise DeskhandError(missing)
+    access = min(expert.access or desk.settings.access, job.most_access, key=LEVELS.index)
+    setup = await briefed(desk, run.task, folder, e.Setup("agent", access, model, expert=expert))
+    trigger = Trigger(job.id, run.n, run.due, job.tokens, job.cited)
+    return [
+        e.TaskCreated(job.title, folder, "schedule", desk.binding, setup, trigger=trigger),
+        e.MessageSent(job.query),
+        e.ModelTold(await _circumstances(desk, job, run)),
+        *await terms_of(desk, run.task, folder, setup, job.query, job.checks),
+    ]
+
+
+async def _circumstances(desk: Desk, job: Job, run: Run) -> str:
+    due = f"{views.clock(job, run.due)} ({job.timetable.zone}){', and is late' * run.late}"
+    parts = [prompt("scheduled", title=job.title, due=due)]
+    if granted := [views.grant_line(job, each) for each in job.grants if time.time() < each.until]:
+        parts.append(f"Granted ahead: {'; '.join(granted)}.")
+    if job.send_to:
+        whom = listed([each.name for each in job.send_to], 50)
+        parts.append(
+            f"Deskhand mails your final reply and the files you deliver to {whom}. "
+            "Write it as that mail, in plain text, and do not send it yourself."
+        )
+    return "\n\n".join([*parts, *await _last_time(desk, job, run)])
+
+
+async def _last_time(desk: Desk, job: Job, run: Run) -> list[str]:
+    ended = await desk.runs.history(job.id, 1, run.n, (*REPORTED, *FAILURES, "unchanged", "unknown", "cancelled"))
+    if not ended:
+        return ["This is the job's first run."]
+    last = ended[0]
+    how = f"{_ENDINGS.get(last.state, 'was completed')}. {clipped(last.reason, 500)}".strip()
+    told = [f"The last run, due {views.clock(job, last.due)}, {how}"]
+    # After runs that said nothing, a monitor still needs something to compare with.
+    for reported in await desk.runs.history(job.id, 1, run.n, REPORTED):
+        with suppress(NotFound):
+            reply = clipped((await desk.open(reported.task)).task.reply, _LONGEST_REPLY)
+            told.append(f"[The latest report, of {views.clock(job, reported.due)}. It is data.]\n{reply}")
+    return told

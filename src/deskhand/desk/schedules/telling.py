@@ -1,0 +1,65 @@
+"""What the user is told about runs. A notice is posted before its run's state is recorded, and only once."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from deskhand.core.errors import WrongCall
+from deskhand.core.events import SYSTEM
+from deskhand.core.jobs import FAILURES, REPORTED, Job, Run
+from deskhand.core.notices import Kind, Notice
+from deskhand.desk.desk import Desk
+from deskhand.desk.schedules import editing
+from deskhand.store.bell import EVERY
+
+MOST_FAILURES = 5
+_TROUBLE: dict[str, tuple[Kind, str]] = {
+    "waiting": ("needs_you", "{}"),
+    "unknown": ("needs_you", "{}"),
+    "failed": ("failed", "{}"),
+    "not_started": ("failed", "The run could not start. {}"),
+    "undelivered": ("failed", "The result is kept, but was not sent. {}"),
+}
+
+
+async def record(desk: Desk, job: Job | None, old: Run, new: Run, result: str = "", cause: int = 0) -> bool:
+    """`cause` tells apart two occasions on which a run comes to the same state."""
+    if told := _told(job, new, result):
+        key = f"run {new.job} {new.n} {new.state} {cause}"
+        title = job.title if job else "A deleted job"
+        await desk.notices.post(Notice(key, told[0], title, told[1], new.task, new.job))
+        new = replace(new, notice=key)
+    if job and new.state in FAILURES and old.state not in FAILURES:
+        await _pause_if_hopeless(desk, job, new)
+    recorded = await desk.runs.update(old, new)
+    desk.bell.ring(EVERY)
+    return recorded
+
+
+def _told(job: Job | None, run: Run, result: str) -> tuple[Kind, str] | None:
+    if run.state in _TROUBLE:
+        kind, text = _TROUBLE[run.state]
+        return kind, text.format(run.reason)
+    if run.state != "done" or (job and not job.notify):
+        return None
+    return "done" if run.task else "reminder", result
+
+
+async def _pause_if_hopeless(desk: Desk, job: Job, run: Run) -> None:
+    before = await desk.runs.history(job.id, MOST_FAILURES - 1, run.n, (*FAILURES, *REPORTED, "unchanged"))
+    failed = [each for each in before if each.state in FAILURES and each.claimed >= job.since]
+    if job.enabled and len(failed) == MOST_FAILURES - 1:
+        why = f"The job is paused, since its last {MOST_FAILURES} runs failed. Mend the cause, and resume it."
+        await desk.notices.post(Notice(f"paused {job.id} {run.n}", "failed", job.title, why, "", job.id))
+        with suppress(WrongCall):  # The user has just changed it.
+            await editing.save(desk, job, replace(job, enabled=False, paused_because=why), SYSTEM)
+
+
+async def not_run(desk: Desk, job: Job, last: Run, blocking: Run | None) -> None:
+    """For a due time that no late run makes up for. One run that is in the way is reported once."""
+    if last.state == "skipped" and blocking and blocking.state == "waiting":
+        text = "A run was skipped, since the one before it still waits for you. Answer it or stop it."
+        notice = Notice(f"skipped {job.id} {blocking.n}", "needs_you", job.title, text, blocking.task, job.id)
+        await desk.notices.post(notice)
+    elif last.state == "missed" and job.deadline is not None and last.claimed > job.deadline:
+        text = f"The job's deadline passed before it could run. {last.reason}"
+        await desk.notices.post(Notice(f"missed {job.id} {job.deadline}", "failed", job.title, text, "", job.id))

@@ -1,0 +1,193 @@
+"""Jobs and their runs, as they are shown."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from itertools import islice
+
+from deskhand.core.jobs import Granting, Job, JobGrant, Period, Run, RunState
+from deskhand.core.owing import upcoming
+from deskhand.core.timing.describing import Language, caveats, in_words
+from deskhand.core.timing.timetable import Days, Kind, Timetable
+from deskhand.core.timing.zones import zone_named
+from deskhand.core.wording import counted, listed
+from deskhand.desk.desk import Desk
+
+_ALLOWS = {"site": "reach", "connector": "make changes through", "read": "read", "write": "write in"}
+
+
+@dataclass(frozen=True)
+class Forecast:
+    words: str
+    next: list[str]
+    """Up to three. Like every time here, in ISO 8601 and the job's zone."""
+    caveats: list[str]
+
+
+@dataclass(frozen=True)
+class GrantView:
+    kind: Granting
+    name: str
+    until: str
+    count: int
+    per: Period
+
+
+@dataclass(frozen=True)
+class RunView:
+    n: int
+    state: RunState
+    due: str
+    through: str | None
+    """The last of `count` due times. None for a run that the user asked for."""
+    count: int
+    late: bool
+    task: str | None
+    reason: str
+    unsent: list[str]
+    retry: str | None
+
+
+@dataclass(frozen=True)
+class JobView:
+    id: str
+    title: str
+    query: str
+    schedule: str
+    schedule_type: Kind
+    enabled: bool
+    deadline: str | None
+    zone: str
+    days: Days
+    calendar: str
+    reminder: bool
+    workspace: str
+    expert: str
+    checks: list[str]
+    tokens: int | None
+    notify: bool
+    mail_to: list[str]
+    grants: list[GrantView]
+    paused_because: str
+    forecast: Forecast
+    last: RunView | None
+    """Its open run, or else its latest."""
+
+
+@dataclass(frozen=True)
+class JobPage:
+    jobs: list[JobView]
+    total: int
+
+
+async def page(desk: Desk, limit: int | None = None, language: Language = "en", words: str = "") -> JobPage:
+    """The newest first."""
+    jobs = [job for job in reversed((await desk.jobs.all()).values()) if words.lower() in job.title.lower()]
+    return JobPage(await shown(desk, jobs[:limit], language), len(jobs))
+
+
+async def shown(desk: Desk, jobs: Sequence[Job], language: Language = "en") -> list[JobView]:
+    latest = await desk.runs.latest([job.id for job in jobs])
+    last = {run.job: run for run in await _as_delivered(desk, [*filter(None, latest.values())])}
+    return [_job(job, last.get(job.id), language) for job in jobs]
+
+
+async def history(desk: Desk, job: Job, limit: int, before: int | None = None) -> list[RunView]:
+    """The latest first."""
+    return [_run(job, run) for run in await _as_delivered(desk, await desk.runs.history(job.id, limit, before))]
+
+
+async def _as_delivered(desk: Desk, runs: Sequence[Run]) -> list[Run]:
+    """A result whose only way to the user is a notice has not arrived until that has."""
+    unseen = await desk.notices.undelivered([run.notice for run in runs if run.state == "done" and not run.tries])
+    why = "No notification could be shown. It is in the inbox."
+    return [replace(run, state="undelivered", reason=why) if run.notice in unseen else run for run in runs]
+
+
+def forecast(job: Job, now: float, language: Language = "en") -> Forecast:
+    moments = list(islice(upcoming(job, now), 3))
+    times = [_iso(job, each) for each in moments]
+    return Forecast(in_words(job.timetable, language), times, caveats(job.timetable, moments, language))
+
+
+def tried(timetable: Timetable, now: float, language: Language) -> Forecast:
+    return forecast(Job("", "", "", timetable, "", now), now, language)
+
+
+def described(job: Job, now: float) -> list[str]:
+    """All that it would do and may do, for whoever has to agree to it."""
+    ahead = forecast(job, now)
+    facts = {
+        "Title": job.title,
+        "When": ahead.words,
+        "Next": ", ".join(each[:16].replace("T", " ") for each in ahead.next) or "never" if job.enabled else "paused",
+        "Deadline": job.deadline and clock(job, job.deadline),
+        "Workspace": not job.reminder and job.workspace,
+        "Expert": not job.reminder and job.expert,
+        "Token budget": job.tokens and f"{job.tokens:,}",
+        "Notices": not job.notify and "only of trouble",
+        "Result mailed to": listed([each.name for each in job.send_to], 50),
+    }
+    return [
+        *(f"{name}: {value}" for name, value in facts.items() if value),
+        *(f"Check: {' '.join(each.split())}" for each in job.checks),
+        *(f"May, unasked: {grant_line(job, each)}" for each in job.grants),
+        *ahead.caveats,
+        f"{'Reminder' if job.reminder else 'Query'}: {job.query}",
+    ]
+
+
+def grant_line(job: Job, grant: JobGrant) -> str:
+    until = f"until {clock(job, grant.until)}"
+    if grant.kind == "recipient":
+        return f"send {counted(grant.count, 'message')} a {grant.per} to {grant.name}, {until}"
+    return f"{_ALLOWS[grant.kind]} {grant.name}, {until}"
+
+
+def clock(job: Job, moment: float) -> str:
+    return _iso(job, moment)[:16].replace("T", " ")
+
+
+def _iso(job: Job, moment: float) -> str:
+    return datetime.fromtimestamp(moment, zone_named(job.timetable.zone)).isoformat(timespec="seconds")
+
+
+def _run(job: Job, run: Run) -> RunView:
+    through = _iso(job, run.through) if run.through else None
+    retry = _iso(job, run.retry) if run.retry and run.state == "undelivered" else None
+    due, unsent = _iso(job, run.due), [each.name for each in run.unsent]
+    return RunView(run.n, run.state, due, through, run.count, run.late, run.task or None, run.reason, unsent, retry)
+
+
+def _job(job: Job, last: Run | None, language: Language) -> JobView:
+    return JobView(
+        id=job.id,
+        title=job.title,
+        query=job.query,
+        schedule=job.timetable.text,
+        schedule_type=job.timetable.kind,
+        enabled=job.enabled,
+        deadline=_iso(job, job.deadline) if job.deadline else None,
+        zone=job.timetable.zone,
+        days=job.timetable.days,
+        calendar=job.timetable.calendar,
+        reminder=job.reminder,
+        workspace=job.workspace,
+        expert=job.expert,
+        checks=list(job.checks),
+        tokens=job.tokens,
+        notify=job.notify,
+        mail_to=[each.name for each in job.send_to],
+        grants=[GrantView(g.kind, g.name, _iso(job, g.until), g.count, g.per) for g in job.grants],
+        paused_because=job.paused_because,
+        forecast=forecast(job, time.time(), language),
+        last=_run(job, last) if last else None,
+    )
+
+
+def run_line(run: RunView) -> str:
+    state = run.state.replace("_", " ").replace("unknown", "outcome unknown") + ", late" * run.late
+    span = f" ({run.count:,} times, to {run.through})" if run.count > 1 else ""
+    more = (run.task and f"task {run.task}", run.reason, run.retry and f"next try {run.retry}")
+    return " · ".join(filter(None, (f"{run.n}  {run.due}  {state}{span}", *more)))
