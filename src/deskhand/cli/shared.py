@@ -1,16 +1,13 @@
 """What every command has in common."""
 
 import asyncio
-import re
 import time
 from collections.abc import Awaitable, Callable
-from datetime import datetime, timedelta
 from typing import Annotated, TypeVar
 
 import typer
 
 from deskhand.cli.output import Line, at_terminal, show
-from deskhand.core.errors import WrongCall
 from deskhand.core.timing.ends import end_meant
 from deskhand.desk import runner
 from deskhand.desk.desk import Desk
@@ -18,7 +15,6 @@ from deskhand.desk.desk import Desk
 T = TypeVar("T")
 TaskId = Annotated[str, typer.Argument(metavar="TASK", help="A task's id, or the start of it.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
-
 
 
 def at_desk(work: Callable[[Desk], Awaitable[T]], *, tidy: bool = True) -> T:

@@ -30,6 +30,8 @@ OPEN: tuple[RunState, ...] = ("queued", "running", "waiting")
 FAILURES: tuple[RunState, ...] = ("failed", "not_started")
 REPORTED: tuple[RunState, ...] = ("done", "sending", "undelivered")
 """Its task was completed, and had something to say."""
+TAKEN_OVER = -1
+"""In place of a run's `seq`, once its state no longer follows its task."""
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,9 @@ def upcoming(job: Job, after: float) -> Iterator[float]:
 
 def owed(job: Job, standing: Standing, now: float, *, catching_up: bool = True) -> tuple[Run, ...]:
     """The latest due time gets a run, and those before it were missed. A long absence takes several calls."""
-    times = list(islice(takewhile(lambda due: due <= now, upcoming(job, standing.through)), _MOST_AT_ONCE + 1))
+    times = list(
+        islice(takewhile(lambda due: due <= now, upcoming(job, standing.through)), _MOST_AT_ONCE + 1)
+    )
     if not times:
         return ()
     late = now - times[-1] > LATE_SECONDS

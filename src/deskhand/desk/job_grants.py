@@ -67,4 +67,4 @@ def _start(grant: JobGrant, zone: str) -> float | None:
         return None
     today = datetime.fromtimestamp(time.time(), zone_named(zone)).date()
     first = today - timedelta(today.weekday() if grant.per == "week" else 0)
-    return moment_of(datetime(first.year, first.month, first.day), zone_named(zone))
+    return moment_of(datetime.combine(first, datetime.min.time()), zone_named(zone))

@@ -103,7 +103,9 @@ class Catalog:
         return [decode(TaskSummary, summary) for (summary,) in rows]
 
     async def ids(self, prefix: str) -> list[str]:
-        query = "SELECT list FROM heads WHERE list >= ?1 AND list < ?1 || 'z' AND list NOT IN (?2, ?3) LIMIT 5"
+        query = (
+            "SELECT list FROM heads WHERE list >= ?1 AND list < ?1 || 'z' AND list NOT IN (?2, ?3) LIMIT 5"
+        )
         return await self._journal.database.run(
             lambda connection: [row[0] for row in connection.execute(query, (storable(prefix), DESK, RUNS))]
         )

@@ -31,7 +31,7 @@ class Planning(Protocol):
 
     async def propose(self, job_id: str | None, draft: JobDraft | None) -> Proposal: ...
 
-    async def carry_out(self, proposal: Proposal, by: Actor) -> str: ...
+    async def carry_out(self, proposal: Proposal, by: Actor) -> Result: ...
 
 
 class Allowed(BaseModel):
@@ -64,7 +64,7 @@ class _Change(Tool):
         if isinstance(step.request, Approval) and step.request.preview != proposal.shown:
             raise DeskhandError("The job was changed meanwhile, so this was not saved. Try again.")
         by = Actor("model", step.by.name, f"task {hands.task.id}, step {hands.step}")
-        return Result(await _planning(hands).carry_out(proposal, by))
+        return await _planning(hands).carry_out(proposal, by)
 
 
 class _Settings(_Change):

@@ -35,7 +35,8 @@ class Claimer:
     async def _take_up_changes(self) -> None:
         jobs = await self._desk.jobs.all()
         self._next = {key: known for key, known in self._next.items() if jobs.get(key) is known[0]}
-        for key, standing in (await self._desk.runs.standings(jobs.keys() - self._next.keys())).items():
+        new = [key for key in jobs if key not in self._next]
+        for key, standing in (await self._desk.runs.standings(new)).items():
             self._expect(jobs[key], standing.through)
 
     def _expect(self, job: Job, after: float) -> None:

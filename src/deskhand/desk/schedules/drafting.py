@@ -162,4 +162,6 @@ def _check(job: Job) -> None:
     granted = {grant.name for grant in job.grants if grant.kind == "recipient"}
     for each in job.send_to:
         if each.name not in granted:
-            raise WrongCall(f"To send the result to {each.name}, grant that recipient, with a count and an end.")
+            raise WrongCall(
+                f"To send the result to {each.name}, grant that recipient, with a count and an end."
+            )

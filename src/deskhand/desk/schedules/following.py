@@ -1,12 +1,13 @@
 """Reading a run's state from its task."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 
 from deskhand.core import events as e
 from deskhand.core.effects import describe
 from deskhand.core.errors import DeskhandError, NotFound
-from deskhand.core.jobs import OPEN, Run, RunState
+from deskhand.core.jobs import OPEN, TAKEN_OVER, Run, RunState
 from deskhand.core.requests import Approval, Interrupted, Questions
 from deskhand.core.task import Task
 from deskhand.core.wording import clipped, listed
@@ -15,7 +16,7 @@ from deskhand.desk.service import Service
 from deskhand.store.bell import JOBS
 
 _NOTHING_NEW = ("nothing changed", "没有变化")
-_CUT = "Deskhand stopped in the middle of a step, which may or may not have taken effect. It is not run again."
+_CUT = "Deskhand stopped during a step, which may or may not have taken effect. It is not run again."
 
 
 async def follow(service: Service, run: Run) -> RunState:
@@ -29,13 +30,17 @@ async def follow(service: Service, run: Run) -> RunState:
             await telling.record(desk, job, run, replace(run, state=state, reason=str(error)))
         return "cancelled"
     task = log.task
+    if run.state not in OPEN and _written_to(log.records[run.seq :]):
+        # It is the user's own conversation now, and its replies are no results to send.
+        await desk.runs.update(run, replace(run, seq=TAKEN_OVER))
+        return run.state
     state, reason = _state_of(task, service.obstacles.get(task.id))
     new = replace(run, state=state, reason=clipped(reason, 1000), seq=0 if state == "running" else task.seq)
     if state == "done" and job and job.send_to:
         new = replace(new, state="sending", unsent=job.send_to, retry=time.time())
     if new != run:
         causes = (each.seq for each in reversed(log.records) if isinstance(each.event, e.Asked | e.TurnEnded))
-        await telling.record(desk, job, run, new, _result(task), next(causes, 0))
+        await telling.record(desk, job, run, new, task, next(causes, 0))
         if new.unsent:
             desk.bell.ring(JOBS)
     return state
@@ -64,5 +69,5 @@ def _found_nothing(task: Task) -> bool:
     return looked and not task.deliverables and task.reply.strip(" \n.。!`*").lower() in _NOTHING_NEW
 
 
-def _result(task: Task) -> str:
-    return "\n".join(filter(None, (listed([*task.deliverables], 5), task.reply)))
+def _written_to(records: Sequence[e.Record]) -> bool:
+    return any(isinstance(record.event, e.MessageSent) for record in records)

@@ -12,6 +12,7 @@ from deskhand.core.wording import clipped
 from deskhand.desk.desk import Desk
 from deskhand.desk.schedules import editing
 from deskhand.desk.schedules.drafting import drafted
+from deskhand.harness.tool import Result
 from deskhand.store.tasklog import TaskLog
 from deskhand.tools.schedules import Proposal
 
@@ -29,7 +30,8 @@ class Planner:
         found = await views.page(self.desk, _MOST_LISTED)
         lines = [
             f"[{job.id}] {job.title}: {job.forecast.words}; {'enabled' if job.enabled else 'paused'}; "
-            f"next {next(iter(job.forecast.next), 'never')}; last run: {job.last.state if job.last else 'none'}"
+            f"next {next(iter(job.forecast.next), 'never')}; "
+            f"last run: {job.last.state if job.last else 'none'}"
             for job in found.jobs
         ]
         more = [f"And {found.total - len(lines):,} older ones."] if found.total > len(lines) else []
@@ -41,7 +43,9 @@ class Planner:
         job = await self._job(job_id)
         runs = [f"- {views.run_line(run)}" for run in await views.history(self.desk, job, _RUNS_SHOWN)]
         first = f"[{job.id}] {job.timetable.kind} {job.timetable.text}. {job.paused_because}".strip()
-        return "\n".join([first, *views.described(job, time.time()), "", "Runs:" if runs else "No runs yet.", *runs])
+        return "\n".join(
+            [first, *views.described(job, time.time()), "", "Runs:" if runs else "No runs yet.", *runs]
+        )
 
     async def propose(self, job_id: str | None, draft: JobDraft | None) -> Proposal:
         """With no draft, to delete it."""
@@ -62,15 +66,17 @@ class Planner:
         new = new if old else replace(new, most_access=self._access())
         return Proposal(old, new, "\n".join(views.described(new, now)), await self._widens(old, new))
 
-    async def carry_out(self, proposal: Proposal, by: e.Actor) -> str:
+    async def carry_out(self, proposal: Proposal, by: e.Actor) -> Result:
         from deskhand.desk.schedules import views
 
         if not proposal.new:
             assert proposal.old
             await editing.remove(self.desk, proposal.old, by)
-            return f"Job [{proposal.old.id}] is deleted."
+            return Result(f"Job [{proposal.old.id}] is deleted.")
         job = await editing.save(self.desk, proposal.old, proposal.new, by)
-        return "\n".join([f"Saved as job [{job.id}].", *views.described(job, time.time())[:-1]])
+        told = [f"Saved as job [{job.id}].", *views.described(job, time.time())[:-1]]
+        problem = await views.why_none_would_run(self.desk) if job.enabled else None
+        return Result("\n".join([*told, problem or ""]), events=(e.UserTold(problem),) if problem else ())
 
     async def _job(self, job_id: str) -> Job:
         if not (job := await self.desk.jobs.get(job_id.strip("[] "))):

@@ -55,13 +55,13 @@ async def _try(desk: Desk, job: Job | None, run: Run, *, asked: bool) -> None:
     if not await desk.runs.update(run, trying, desk.user if asked else e.SYSTEM):
         return
     wanted = tuple(each for each in run.unsent if job and each in job.send_to)
-    new, result = replace(trying, state="undelivered", unsent=wanted, retry=None), ""
+    new, task = replace(trying, state="undelivered", unsent=wanted, retry=None), None
     waits = () if asked else _MINUTES_TO_RETRY[run.tries :]
     retry = time.time() + waits[0] * 60 if waits else None
     try:
         if not job or not wanted:
             raise Refused("The job no longer sends its results there.")
-        result, refused = await _send(desk, job, new, asked=asked)
+        task, refused = await _send(desk, job, new, asked=asked)
         if left := tuple(each for each in wanted if each.name in refused):
             why = listed([f"{name} ({reason})" for name, reason in refused.items()])
             new = replace(new, unsent=left, reason=f"The server refused {why}.", retry=retry)
@@ -74,10 +74,10 @@ async def _try(desk: Desk, job: Job | None, run: Run, *, asked: bool) -> None:
     except (DeskhandError, OSError) as error:
         new = replace(new, reason=str(error), retry=retry)
     # The first failure is told, and the last.
-    await telling.record(desk, job, trying, new, result, cause=0 if new.retry else new.tries)
+    await telling.record(desk, job, trying, new, task, cause=0 if new.retry else new.tries)
 
 
-async def _send(desk: Desk, job: Job, run: Run, *, asked: bool) -> tuple[str, dict[str, str]]:
+async def _send(desk: Desk, job: Job, run: Run, *, asked: bool) -> tuple[Task, dict[str, str]]:
     log, names = await desk.open(run.task), [each.name for each in run.unsent]
     policy = await desk.policies.of(log.task)
     policy = replace(policy, recipients=recipients_of(job))
@@ -89,13 +89,14 @@ async def _send(desk: Desk, job: Job, run: Run, *, asked: bool) -> tuple[str, di
             raise Refused(f"The grant for {name} has ended, or a rule asks first. Send it yourself.")
     if run.tries == 1 and not asked and not await desk.policies.of_jobs.count(log.task, names):
         raise Refused("The job has sent as many messages as it was granted. Send it yourself.")
-    subject, refused = f"{job.title}, {views.clock(job, run.due)}", {}
+    subject = f"{job.title}, {views.clock(job, run.due)}"
+    refused: dict[str, str] = {}
     for kind in dict.fromkeys(each.kind for each in run.unsent):
         own = [each.name for each in run.unsent if each.kind == kind]
         refused |= await _CARRIERS[kind](desk, log.task, policy, subject, own)
     told = f"The result was accepted for {listed([name for name in names if name not in refused])}."
     await log.append(e.UserTold(told))
-    return f"{told}\n{log.task.reply}", refused
+    return log.task, refused
 
 
 async def _mail(desk: Desk, task: Task, policy: Policy, subject: str, to: Sequence[str]) -> dict[str, str]:

@@ -36,7 +36,7 @@ async def start(desk: Desk, job: Job | None, run: Run) -> str | None:
         await desk.runs.update(run, replace(run, state="cancelled", reason="The job was paused or deleted."))
         return None
     if job.reminder:
-        await telling.record(desk, job, run, replace(begun, state="done"), job.query)
+        await telling.record(desk, job, run, replace(begun, state="done"))
         return None
     begun = replace(begun, state="running", task=tasks.new_id())
     try:
@@ -80,7 +80,9 @@ async def _circumstances(desk: Desk, job: Job, run: Run) -> str:
 
 
 async def _last_time(desk: Desk, job: Job, run: Run) -> list[str]:
-    ended = await desk.runs.history(job.id, 1, run.n, (*REPORTED, *FAILURES, "unchanged", "unknown", "cancelled"))
+    ended = await desk.runs.history(
+        job.id, 1, run.n, (*REPORTED, *FAILURES, "unchanged", "unknown", "cancelled")
+    )
     if not ended:
         return ["This is the job's first run."]
     last = ended[0]

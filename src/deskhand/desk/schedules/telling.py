@@ -6,13 +6,14 @@ from dataclasses import replace
 from deskhand.core.errors import WrongCall
 from deskhand.core.events import SYSTEM
 from deskhand.core.jobs import FAILURES, REPORTED, Job, Run
-from deskhand.core.notices import Kind, Notice
+from deskhand.core.notices import Notice, NoticeKind
+from deskhand.core.task import Task
 from deskhand.desk.desk import Desk
 from deskhand.desk.schedules import editing
 from deskhand.store.bell import EVERY
 
 MOST_FAILURES = 5
-_TROUBLE: dict[str, tuple[Kind, str]] = {
+_TROUBLE: dict[str, tuple[NoticeKind, str]] = {
     "waiting": ("needs_you", "{}"),
     "unknown": ("needs_you", "{}"),
     "failed": ("failed", "{}"),
@@ -21,12 +22,15 @@ _TROUBLE: dict[str, tuple[Kind, str]] = {
 }
 
 
-async def record(desk: Desk, job: Job | None, old: Run, new: Run, result: str = "", cause: int = 0) -> bool:
+async def record(
+    desk: Desk, job: Job | None, old: Run, new: Run, task: Task | None = None, cause: int = 0
+) -> bool:
     """`cause` tells apart two occasions on which a run comes to the same state."""
-    if told := _told(job, new, result):
+    if told := _told(job, new, task):
         key = f"run {new.job} {new.n} {new.state} {cause}"
-        title = job.title if job else "A deleted job"
-        await desk.notices.post(Notice(key, told[0], title, told[1], new.task, new.job))
+        title = job.title if job else task.title if task else new.job
+        files = tuple(task.deliverables) if task and told[0] == "done" else ()
+        await desk.notices.post(Notice(key, told[0], title, told[1], new.task or None, new.job, files))
         new = replace(new, notice=key)
     if job and new.state in FAILURES and old.state not in FAILURES:
         await _pause_if_hopeless(desk, job, new)
@@ -35,13 +39,13 @@ async def record(desk: Desk, job: Job | None, old: Run, new: Run, result: str = 
     return recorded
 
 
-def _told(job: Job | None, run: Run, result: str) -> tuple[Kind, str] | None:
+def _told(job: Job | None, run: Run, task: Task | None) -> tuple[NoticeKind, str] | None:
     if run.state in _TROUBLE:
         kind, text = _TROUBLE[run.state]
         return kind, text.format(run.reason)
     if run.state != "done" or (job and not job.notify):
         return None
-    return "done" if run.task else "reminder", result
+    return ("done", task.reply) if task else ("reminder", job.query if job else "")
 
 
 async def _pause_if_hopeless(desk: Desk, job: Job, run: Run) -> None:
@@ -49,7 +53,7 @@ async def _pause_if_hopeless(desk: Desk, job: Job, run: Run) -> None:
     failed = [each for each in before if each.state in FAILURES and each.claimed >= job.since]
     if job.enabled and len(failed) == MOST_FAILURES - 1:
         why = f"The job is paused, since its last {MOST_FAILURES} runs failed. Mend the cause, and resume it."
-        await desk.notices.post(Notice(f"paused {job.id} {run.n}", "failed", job.title, why, "", job.id))
+        await desk.notices.post(Notice(f"paused {job.id} {run.n}", "failed", job.title, why, None, job.id))
         with suppress(WrongCall):  # The user has just changed it.
             await editing.save(desk, job, replace(job, enabled=False, paused_because=why), SYSTEM)
 
@@ -62,4 +66,6 @@ async def not_run(desk: Desk, job: Job, last: Run, blocking: Run | None) -> None
         await desk.notices.post(notice)
     elif last.state == "missed" and job.deadline is not None and last.claimed > job.deadline:
         text = f"The job's deadline passed before it could run. {last.reason}"
-        await desk.notices.post(Notice(f"missed {job.id} {job.deadline}", "failed", job.title, text, "", job.id))
+        await desk.notices.post(
+            Notice(f"missed {job.id} {job.deadline}", "failed", job.title, text, None, job.id)
+        )

@@ -1,5 +1,6 @@
 """Jobs and their runs, as they are shown."""
 
+import asyncio
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -12,6 +13,7 @@ from deskhand.core.timing.describing import Language, caveats, in_words
 from deskhand.core.timing.timetable import Days, Kind, Timetable
 from deskhand.core.timing.zones import zone_named
 from deskhand.core.wording import counted, listed
+from deskhand.desk.background import why_jobs_would_not_run
 from deskhand.desk.desk import Desk
 
 _ALLOWS = {"site": "reach", "connector": "make changes through", "read": "read", "write": "write in"}
@@ -95,14 +97,26 @@ async def shown(desk: Desk, jobs: Sequence[Job], language: Language = "en") -> l
 
 async def history(desk: Desk, job: Job, limit: int, before: int | None = None) -> list[RunView]:
     """The latest first."""
-    return [_run(job, run) for run in await _as_delivered(desk, await desk.runs.history(job.id, limit, before))]
+    return [
+        _run(job, run) for run in await _as_delivered(desk, await desk.runs.history(job.id, limit, before))
+    ]
 
 
 async def _as_delivered(desk: Desk, runs: Sequence[Run]) -> list[Run]:
     """A result whose only way to the user is a notice has not arrived until that has."""
-    unseen = await desk.notices.undelivered([run.notice for run in runs if run.state == "done" and not run.tries])
-    why = "No notification could be shown. It is in the inbox."
-    return [replace(run, state="undelivered", reason=why) if run.notice in unseen else run for run in runs]
+    unseen = await desk.notices.undelivered(
+        [run.notice for run in runs if run.state == "done" and not run.tries]
+    )
+    return [
+        replace(run, state="undelivered", reason=f"The result is in the inbox. {unseen[run.notice]}")
+        if run.notice in unseen
+        else run
+        for run in runs
+    ]
+
+
+async def why_none_would_run(desk: Desk) -> str | None:
+    return await asyncio.to_thread(why_jobs_would_not_run, desk.folders)
 
 
 def forecast(job: Job, now: float, language: Language = "en") -> Forecast:
@@ -121,7 +135,7 @@ def described(job: Job, now: float) -> list[str]:
     facts = {
         "Title": job.title,
         "When": ahead.words,
-        "Next": ", ".join(each[:16].replace("T", " ") for each in ahead.next) or "never" if job.enabled else "paused",
+        "Next": ", ".join(map(short, ahead.next)) or "never" if job.enabled else "paused",
         "Deadline": job.deadline and clock(job, job.deadline),
         "Workspace": not job.reminder and job.workspace,
         "Expert": not job.reminder and job.expert,
@@ -146,7 +160,11 @@ def grant_line(job: Job, grant: JobGrant) -> str:
 
 
 def clock(job: Job, moment: float) -> str:
-    return _iso(job, moment)[:16].replace("T", " ")
+    return short(_iso(job, moment))
+
+
+def short(iso: str) -> str:
+    return iso[:16].replace("T", " ")
 
 
 def _iso(job: Job, moment: float) -> str:
@@ -157,7 +175,9 @@ def _run(job: Job, run: Run) -> RunView:
     through = _iso(job, run.through) if run.through else None
     retry = _iso(job, run.retry) if run.retry and run.state == "undelivered" else None
     due, unsent = _iso(job, run.due), [each.name for each in run.unsent]
-    return RunView(run.n, run.state, due, through, run.count, run.late, run.task or None, run.reason, unsent, retry)
+    return RunView(
+        run.n, run.state, due, through, run.count, run.late, run.task or None, run.reason, unsent, retry
+    )
 
 
 def _job(job: Job, last: Run | None, language: Language) -> JobView:
@@ -188,6 +208,6 @@ def _job(job: Job, last: Run | None, language: Language) -> JobView:
 
 def run_line(run: RunView) -> str:
     state = run.state.replace("_", " ").replace("unknown", "outcome unknown") + ", late" * run.late
-    span = f" ({run.count:,} times, to {run.through})" if run.count > 1 else ""
-    more = (run.task and f"task {run.task}", run.reason, run.retry and f"next try {run.retry}")
-    return " · ".join(filter(None, (f"{run.n}  {run.due}  {state}{span}", *more)))
+    span = f" ({run.count:,} times, to {short(run.through)})" if run.through and run.count > 1 else ""
+    more = (run.task and f"task {run.task}", run.reason, run.retry and f"next try {short(run.retry)}")
+    return " · ".join(filter(None, (f"{run.n}  {short(run.due)}  {state}{span}", *more)))

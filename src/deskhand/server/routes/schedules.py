@@ -43,7 +43,9 @@ class JobChange(When):
 
 
 @router.get("")
-async def list_jobs(desk: TheDesk, limit: Limit = 100, words: Line = "", language: Language = "en") -> views.JobPage:
+async def list_jobs(
+    desk: TheDesk, limit: Limit = 100, words: Line = "", language: Language = "en"
+) -> views.JobPage:
     """The newest first, of those whose title has `words`."""
     return await views.page(desk, limit, language, words)
 

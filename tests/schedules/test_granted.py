@@ -1,0 +1,124 @@
+"""What a run may do with nobody there, and where its result goes."""
+
+import asyncio
+from email import message_from_bytes, policy
+
+import pytest
+
+from deskhand.core.errors import DeskhandError
+from deskhand.core.jobs import GrantDraft
+from deskhand.desk import tasks
+from deskhand.desk.schedules import sending
+from deskhand.mail import sending as smtp_client
+from deskhand.mail.failures import Unanswered
+from tests.driver import configure, home
+from tests.scripted import call, say
+
+ANN = "ann@example.org"
+MAILED = {"mail_to": [ANN], "grants": [GrantDraft("recipient", ANN, "2027-03-02")]}
+
+
+@pytest.fixture
+def mailing(account, serving):
+    serving.desk.reload()
+    return serving
+
+
+def failing(monkeypatch, *errors):
+    """The next tries at sending meet these."""
+    left, real = list(errors), smtp_client.send
+
+    def send(*arguments):
+        if left:
+            raise left.pop(0)
+        return real(*arguments)
+
+    monkeypatch.setattr(smtp_client, "send", send)
+
+
+async def test_a_recipient_is_granted_by_name_count_and_end(mailing, model, smtp):
+    job = await mailing.add("0 9,10 * * *", grants=MAILED["grants"])
+
+    async def sends(moment, **to):
+        model.replies.clear()
+        model.script(call("send_message", text="Hello", **to), say("Sent."))
+        mailing.clock.set(f"{moment}:00+00:00")
+        await mailing.after()
+        if waited := (await mailing.states(job))[-1] == "waiting":
+            await tasks.stop(mailing.desk, log := await mailing.task(job))
+            await mailing.service.attend(log)
+            await mailing.after()
+        return not waited
+
+    assert await sends("2027-03-01T09:00", to=ANN)
+    assert not await sends("2027-03-01T10:00", to=ANN)
+    assert not await sends("2027-03-02T09:00", to=ANN, cc="bob@example.org")
+    assert await sends("2027-03-02T10:00", to="Ann@example.org")
+    assert not await sends("2027-03-03T09:00", to=ANN)
+    assert len(smtp.received) == 2
+
+
+async def test_a_folder_is_granted_until_it_is_taken_away(serving, model, outside):
+    model.script(write := call("write_file", path=str(outside / "a.txt"), content="a"), say("Done."), write)
+    job = await serving.add(grants=[GrantDraft("write", str(outside), "30d")])
+
+    await serving.after(30)
+    await serving.edit(job, grants=[])
+    await serving.after(60)
+
+    assert (await serving.states(job), (outside / "a.txt").exists()) == (["done", "waiting"], True)
+
+
+async def test_s6_an_unsent_result_is_kept_and_retried_with_its_files(mailing, model, smtp, monkeypatch):
+    failing(monkeypatch, DeskhandError("It refused the connection."), DeskhandError("It still does."))
+    model.script(call("write_file", path="简报.md", content="# Brief"), call("deliver", paths=["简报.md"]))
+    model.script(say("Three mails need you."))
+    job = await mailing.add("0 9 * * *", **MAILED)
+
+    await mailing.after(30)
+    [run] = await mailing.runs(job)
+    assert (run.state, run.unsent, run.retry[11:16]) == ("undelivered", [ANN], "09:01")
+    for minutes in (1, 5, 60):
+        await mailing.after(minutes)
+
+    [envelope] = smtp.received
+    message = message_from_bytes(envelope.content, policy=policy.default)
+    assert (envelope.rcpt_tos, message["Subject"]) == ([ANN], "Watch, 2027-03-01 09:00")
+    assert message.get_body().get_content().strip() == "Three mails need you."
+    assert [each.get_filename() for each in message.iter_attachments()] == ["简报.md"]
+    assert await mailing.states(job) == ["done"]
+    assert [kind for kind, _ in await mailing.notices()] == ["failed", "done"]
+
+
+@pytest.mark.parametrize("cut", [Unanswered("It broke off."), asyncio.CancelledError()])
+async def test_a_result_that_may_have_gone_is_sent_again_only_by_the_user(
+    mailing, model, smtp, monkeypatch, cut
+):
+    failing(monkeypatch, cut)
+    model.script(say("Brief."))
+    job = await mailing.add("0 9 * * *", **MAILED)
+
+    await asyncio.gather(mailing.after(30), return_exceptions=True)
+    await mailing.after(60)
+    [run] = await mailing.runs(job)
+    assert (run.state, "may or may not" in run.reason, smtp.received) == ("undelivered", True, [])
+
+    await sending.send_again(mailing.desk, job.id, run.n)
+    assert (await mailing.states(job), len(smtp.received)) == (["done"], 1)
+
+
+async def test_a_result_is_not_mailed_past_the_count_the_end_or_a_rule(mailing, model, smtp):
+    model.script(*[say("Brief.")] * 4)
+    job = await mailing.add("0 9,10 * * *", **MAILED)
+    settings = (home() / "settings.toml").read_text()
+
+    await mailing.after(30)
+    await mailing.after(60)
+    configure(f'{settings}\n[[rules]]\ndecision = "deny"\nrecipient = "*@example.org"\n')
+    await mailing.after(23 * 60)
+    configure(settings)
+    await mailing.after(24 * 60)
+
+    _, counted, ruled, _, ended = [run.reason for run in await mailing.runs(job)]
+    assert ("as many messages" in counted, "the rule" in ruled, "has ended" in ended) == (True, True, True)
+    assert len(smtp.received) == 1
