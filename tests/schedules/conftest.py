@@ -13,10 +13,10 @@ from tests.mail.conftest import account, dovecot, smtp  # noqa: F401
 
 
 class Clock:
-    """It stands still until it is moved."""
+    """It stands still until it is moved. It is in the past, or undo would take new files for aged ones."""
 
     def __init__(self, monkeypatch):
-        self.set("2027-03-01T08:30:00+00:00")
+        self.set("2021-03-01T08:30:00+00:00")
         monkeypatch.setattr(time, "time", lambda: self.now)
 
     def set(self, moment):

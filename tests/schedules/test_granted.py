@@ -15,7 +15,7 @@ from tests.driver import configure, home
 from tests.scripted import call, say
 
 ANN = "ann@example.org"
-MAILED = {"mail_to": [ANN], "grants": [GrantDraft("recipient", ANN, "2027-03-02")]}
+MAILED = {"mail_to": [ANN], "grants": [GrantDraft("recipient", ANN, "2021-03-02")]}
 
 
 @pytest.fixture
@@ -50,11 +50,11 @@ async def test_a_recipient_is_granted_by_name_count_and_end(mailing, model, smtp
             await mailing.after()
         return not waited
 
-    assert await sends("2027-03-01T09:00", to=ANN)
-    assert not await sends("2027-03-01T10:00", to=ANN)
-    assert not await sends("2027-03-02T09:00", to=ANN, cc="bob@example.org")
-    assert await sends("2027-03-02T10:00", to="Ann@example.org")
-    assert not await sends("2027-03-03T09:00", to=ANN)
+    assert await sends("2021-03-01T09:00", to=ANN)
+    assert not await sends("2021-03-01T10:00", to=ANN)
+    assert not await sends("2021-03-02T09:00", to=ANN, cc="bob@example.org")
+    assert await sends("2021-03-02T10:00", to="Ann@example.org")
+    assert not await sends("2021-03-03T09:00", to=ANN)
     assert len(smtp.received) == 2
 
 
@@ -83,7 +83,7 @@ async def test_s6_an_unsent_result_is_kept_and_retried_with_its_files(mailing, m
 
     [envelope] = smtp.received
     message = message_from_bytes(envelope.content, policy=policy.default)
-    assert (envelope.rcpt_tos, message["Subject"]) == ([ANN], "Watch, 2027-03-01 09:00")
+    assert (envelope.rcpt_tos, message["Subject"]) == ([ANN], "Watch, 2021-03-01 09:00")
     assert message.get_body().get_content().strip() == "Three mails need you."
     assert [each.get_filename() for each in message.iter_attachments()] == ["简报.md"]
     assert await mailing.states(job) == ["done"]

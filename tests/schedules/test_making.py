@@ -21,7 +21,7 @@ async def test_a_job_is_asked_for_in_words_then_listed_changed_and_deleted(desk,
     asked = (await serving.desk.open(task.id)).task.waiting
     assert (asked.high_risk, await jobs(serving)) == (False, [])
     assert "Monday through Friday (Asia/Shanghai)" in asked.preview
-    assert "Next: 2027-03-02 09:00, 2027-03-03 09:00, 2027-03-04 09:00" in asked.preview
+    assert "Next: 2021-03-02 09:00, 2021-03-03 09:00, 2021-03-04 09:00" in asked.preview
     await desk.approve(task)
     [job] = await jobs(serving)
     assert "No job will run" in model.results()[0]
@@ -29,7 +29,7 @@ async def test_a_job_is_asked_for_in_words_then_listed_changed_and_deleted(desk,
     model.script(call("update_cron_job", id=job.id, schedule="0 8 * * *"), call("list_cron_jobs"))
     model.script(call("get_cron_job", id=job.id), call("delete_cron_job", id=job.id), say("Gone."))
     assert outcomes(await desk.run(access="full")) == ["done"] * 4
-    assert "next 2027-03-02T08:00:00+08:00" in model.results()[1]
+    assert "next 2021-03-02T08:00:00+08:00" in model.results()[1]
     assert ("Query: Write a brief" in model.results()[2], await jobs(serving)) == (True, [])
 
 
@@ -88,7 +88,7 @@ async def test_what_cannot_work_is_refused_with_its_cause(serving):
     for wrong, cause in (
         ({"title": " "}, "title has 1 to 200"),
         ({"expert": "nobody"}, "nobody"),
-        ({"deadline": "2027-02-01"}, "would never run"),
+        ({"deadline": "2021-02-01"}, "would never run"),
         ({"deadline": "soon"}, "is not an end"),
         ({"tokens": -1}, "token budget"),
         ({"mail_to": ["ann@example.org"]}, "no mail account"),

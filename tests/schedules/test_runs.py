@@ -32,7 +32,7 @@ async def test_s4_after_nine_hours_asleep_one_late_run_catches_up_and_the_misses
     assert (late.late, late.due[11:16], len(model.requests)) == (True, "17:00", 1)
     assert (await serving.task(job)).task.origin == "schedule"
     assert "triggered by a schedule" in model.heard()
-    assert "2027-03-01 17:00 (UTC), and is late" in model.heard()
+    assert "2021-03-01 17:00 (UTC), and is late" in model.heard()
     assert await serving.notices() == [("done", "Caught up.")]
     assert (await audit.verify_store(serving.desk.journal)).faults == []
 
@@ -85,7 +85,7 @@ async def test_s6_a_run_that_cannot_start_and_one_whose_model_fails_each_say_so(
     [first, second] = await serving.notices()
     assert first == ("failed", f"The run could not start. The workspace {workspace} does not exist.")
     assert (second[0], "no such model" in second[1]) == ("failed", True)
-    assert "The last run, due 2027-03-01 09:00, could not start" in model.heard()
+    assert "The last run, due 2021-03-01 09:00, could not start" in model.heard()
 
 
 async def test_s7_a_run_does_the_work_and_makes_no_further_job(serving, model):
@@ -167,7 +167,7 @@ async def test_any_deletion_waits_and_holds_up_no_other_job(serving, model, work
 
 
 async def test_due_times_before_an_edit_or_a_deadline_do_not_vanish(serving, model):
-    paused, ended = await serving.add(), await serving.add(deadline="2027-03-01 10:30")
+    paused, ended = await serving.add(), await serving.add(deadline="2021-03-01 10:30")
 
     serving.clock.skip(3 * 60)
     await serving.edit(paused, enabled=False)

@@ -25,7 +25,7 @@ class Killed(BaseException):
 
 def due_times(zone, at, weekdays, start, end):
     """Worked out with no code of the product's: the first minute at which that day's clock has got there."""
-    for day in (date(2027, 2, 27) + timedelta(n) for n in range(400)):
+    for day in (date(2021, 2, 27) + timedelta(n) for n in range(400)):
         wanted = datetime.combine(day, at)
         moment = min(wanted.replace(tzinfo=ZoneInfo(zone), fold=fold).timestamp() for fold in (0, 1))
         while datetime.fromtimestamp(moment, ZoneInfo(zone)).replace(tzinfo=None) < wanted:
@@ -49,9 +49,9 @@ def mortal(desk, chance):
     desk.journal.database.run = or_die
 
 
-@pytest.mark.parametrize("seed", [2027])
-async def test_every_due_time_of_a_year_is_accounted_for_exactly_once(serving, clock, workspace, seed):
-    luck, start, kills = random.Random(seed), clock.now, 0
+
+async def test_every_due_time_of_a_year_is_accounted_for_exactly_once(serving, clock, workspace):
+    luck, start, kills = random.Random(6), clock.now, 0
     jobs = {cron: await serving.add(cron, cron, zone=JOBS[cron][0], reminder=True) for cron in JOBS}
     expected = {cron: list(due_times(*JOBS[cron], start, start + 366 * 86400)) for cron in JOBS}
     moments = sorted(moment for each in expected.values() for moment in each)

@@ -50,7 +50,7 @@ class Runs:
         """False if someone else has changed it. `task` is the first events of the task that it starts."""
 
         def work(connection: Connection) -> bool:
-            with transaction(connection, durable=True):
+            with transaction(connection, durable=bool(task) or new.state == "sending"):
                 if _one(connection, old.job, "n = ?", old.n) != old:
                     return False
                 if task:
