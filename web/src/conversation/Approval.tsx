@@ -30,6 +30,9 @@ const t = words({
   operate: ["Use (this cannot be undone)", "使用（无法撤销）"],
   send: ["Send to", "发送给"],
   remember: [(whose: string) => `Remember, for ${whose}`, (whose: string) => `记住，用于${whose}`],
+  schedule: ["Change the schedules", "更改定时任务"],
+  query: ["Query: ", "做什么："],
+  reminder: ["Reminder: ", "提醒内容："],
   install: ["Install, for this workspace only", "安装（仅用于此工作区）"],
   did: ["It has already run", "已经执行"],
   held: [
@@ -89,6 +92,7 @@ function Request({ card }: { card: Card }) {
   const kinds = [...new Set(intents.map((intent) => intent.kind))].filter((kind) => kind !== "risk");
   // What leaves the computer is shown to the letter: read as a diff, it would lose lines.
   const outward = kinds.some((kind) => ["send", "operate", "consult"].includes(kind));
+  const job = kinds.includes("schedule");
   const scope = intents.find(({ kind }) => kind === "remember")?.objects?.[0] as Scope;
   const label = (kind: (typeof kinds)[number]) => (kind === "remember" ? t.remember(scopes[scope]) : t[kind]);
   return (
@@ -119,7 +123,8 @@ function Request({ card }: { card: Card }) {
           />
         ))}
       {preview && outward && <Sunken code>{labelled(card.tool, visible(preview))}</Sunken>}
-      {preview && !outward && (
+      {preview && job && <Sunken code>{visible(jobInWords(preview))}</Sunken>}
+      {preview && !outward && !job && (
         <Sunken>
           <TextDiff diff={preview} />
         </Sunken>
@@ -139,6 +144,10 @@ function Request({ card }: { card: Card }) {
 /** A character that turns text round or has no width could make a command read as another. */
 const visible = (text: string) =>
   text.replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, (each) => `\\u{${each.codePointAt(0)?.toString(16)}}`);
+
+/** A job's query comes last, and stays as it was written. */
+const jobInWords = (preview: string) =>
+  preview.replace(/^(.*?\n)(Query|Reminder): /s, (_, facts, last) => fromServer(facts) + (last === "Query" ? t.query : t.reminder));
 
 const subjectOf = ({ subject }: Intent) => visible(subject);
 

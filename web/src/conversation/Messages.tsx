@@ -19,6 +19,7 @@ const t = words({
   interrupt: ["Interrupted it", "已打断"],
   late_answer: ["Late answer", "补充回答"],
   brief: ["From the parent task", "来自上级任务"],
+  scheduled: ["Started by a schedule", "由定时任务触发"],
   more: ["Show all", "展开全部"],
   less: ["Show less", "收起"],
   reasoning: ["Reasoning", "思考过程"],

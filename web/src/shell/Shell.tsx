@@ -1,3 +1,4 @@
+import { lazy, Suspense } from "react";
 import { Route, Switch } from "wouter";
 import { Home } from "../home/Home";
 import { Inbox } from "../inbox/Inbox";
@@ -11,6 +12,9 @@ import { FirstRun } from "../welcome/FirstRun";
 import { language, locale } from "../words/language";
 import { Frame } from "./Frame";
 
+const Schedules = lazy(() => import("../schedules/Schedules"));
+const JobPage = lazy(() => import("../schedules/JobPage"));
+
 export function Shell() {
   const spoken = language.use();
   document.documentElement.lang = locale();
@@ -22,6 +26,8 @@ export function Shell() {
             {({ id, view }) => <TaskPage key={id} id={id} view={view} />}
           </Route>
           <Route path="/inbox/:id?">{({ id }) => <Inbox opened={Number(id)} />}</Route>
+          <Route path="/schedules/:id?">
+{({ id }) => <Suspense>{id ? <JobPage key={id} id={id} /> : <Schedules />}</Suspense>}</Route>
           <Route path="/settings/:section?">{({ section }) => <Settings section={section} />}</Route>
           <Route>
             <Home />

@@ -1,5 +1,5 @@
 import { ActionIcon, Group, Text, Tooltip } from "@mantine/core";
-import { Archive, ArrowLeft, PanelLeft, Plus, Search, Settings } from "lucide-react";
+import { Archive, ArrowLeft, CalendarClock, PanelLeft, Plus, Search, Settings } from "lucide-react";
 import { useState } from "react";
 import { Link, useLocation } from "wouter";
 import { InboxLink } from "../inbox/InboxLink";
@@ -15,6 +15,7 @@ const t = words({
   fold: ["Hide the sidebar", "收起侧边栏"],
   newTask: ["New task", "新建任务"],
   search: ["Search", "搜索"],
+  schedules: ["Schedules", "定时任务"],
   archived: ["Archived tasks", "已归档任务"],
   back: ["Back to tasks", "返回任务列表"],
   settings: ["Settings", "设置"],
@@ -66,6 +67,10 @@ export function Sidebar() {
           </span>
         </button>
         <InboxLink className={css.action} onClick={leave} />
+<Link href="/schedules" className={css.action} aria-current={location.startsWith("/schedules") ? "page" : undefined} onClick={leave}>
+<CalendarClock size={17} />
+{t.schedules}
+</Link>
       </div>
       <TaskList key={among} among={among} onOpen={leave} />
       <div className={css.foot}>

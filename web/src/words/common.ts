@@ -82,6 +82,11 @@ const tools: Record<string, string | undefined> = words({
   create_event: ["Add event", "添加日程"],
   change_event: ["Change event", "修改日程"],
   delete_event: ["Delete event", "删除日程"],
+  create_cron_job: ["Make a schedule", "新建定时任务"],
+  list_cron_jobs: ["List schedules", "查看定时任务"],
+  get_cron_job: ["Look at a schedule", "查看定时任务详情"],
+  update_cron_job: ["Change a schedule", "修改定时任务"],
+  delete_cron_job: ["Delete a schedule", "删除定时任务"],
   undo: ["Undo", "撤销"],
 });
 

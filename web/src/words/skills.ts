@@ -11,6 +11,7 @@ const chinese: Record<string, [title: string, description: string]> = {
   memory: ["记忆", "记住或忘掉你的长期偏好和事实；查找以前的任务。"],
   pdf: ["PDF", "生成、合并、拆分或填写 PDF，并从中提取文字和表格。"],
   persona: ["人设与规则", "修改它自己的人设或规则，需经你确认。"],
+  schedules: ["定时任务", "稍后或定期做某件事，设置提醒，修改这些安排。"],
   slides: ["幻灯片", "制作或修改 PowerPoint 幻灯片，可套用你的模板。"],
   spreadsheets: ["电子表格", "制作或修改 Excel 工作簿，包括公式、格式和图表。"],
   web: ["网页", "搜索网页，阅读网页和在线文档。"],

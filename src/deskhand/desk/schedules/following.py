@@ -50,8 +50,8 @@ def _state_of(task: Task, obstacle: str | None) -> tuple[RunState, str]:
     match task.waiting:
         case Interrupted():
             return "unknown", _CUT
-        case Approval(effects=effects):
-            return "waiting", f"It waits for your yes to {listed([*map(describe, effects)], 3)}."
+        case Approval():
+            return "waiting", "A step waits for your approval."
         case Questions(questions=questions):
             return "waiting", questions[0].question
     if task.waiting or (obstacle and not task.rests):

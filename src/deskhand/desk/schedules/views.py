@@ -1,6 +1,7 @@
 """Jobs and their runs, as they are shown."""
 
 import asyncio
+import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -131,7 +132,7 @@ def tried(timetable: Timetable, now: float, language: Language) -> Forecast:
 
 def described(job: Job, now: float) -> list[str]:
     """All that it would do and may do, for whoever has to agree to it."""
-    ahead = forecast(job, now)
+    ahead = forecast(job, now, "zh" if re.search("[一-鿿]", job.title) else "en")
     facts = {
         "Title": job.title,
         "When": ahead.words,

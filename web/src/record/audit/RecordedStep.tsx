@@ -41,6 +41,7 @@ const t = words({
   operate: ["Use (this cannot be undone)", "使用（无法撤销）"],
   send: ["Send to", "发送给"],
   remember: ["Remember", "记住"],
+  schedule: ["Change the schedules", "更改定时任务"],
   install: ["Install", "安装"],
   risk: ["High risk:", "高风险："],
 });
@@ -123,6 +124,7 @@ function told(effect: Step["effects"][number], workspace: string): [verb: string
   }
   if ("recipient" in effect) return [t.send, effect.recipient];
   if ("after_outside" in effect) return [t.remember, effect.text];
+  if ("title" in effect) return [t.schedule, effect.title];
   if ("host" in effect) return [t.reach, effect.host];
   if ("package" in effect) return [t.install, `${effect.source}:${effect.package}`];
   if ("text" in effect) return [effect.sandbox === "on" ? t.sandboxed : t.unsandboxed, effect.text];
