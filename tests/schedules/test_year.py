@@ -5,8 +5,6 @@ import random
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-import pytest
-
 from deskhand.desk.desk import Desk
 from tests.schedules.conftest import Serving
 
@@ -47,7 +45,6 @@ def mortal(desk, chance):
         return result
 
     desk.journal.database.run = or_die
-
 
 
 async def test_every_due_time_of_a_year_is_accounted_for_exactly_once(serving, clock, workspace):

@@ -436,10 +436,10 @@ class JobRemoved:
 
 
 @dataclass(frozen=True)
-class RunRecorded:
+class RunsRecorded:
     """In the list of runs. The first for a run claims its due times, and each later one gives its state."""
 
-    run: Run
+    runs: tuple[Run, ...]
 
 
 @dataclass(frozen=True)
@@ -542,7 +542,7 @@ Event = (
     | ExpertRemoved
     | JobSaved
     | JobRemoved
-    | RunRecorded
+    | RunsRecorded
     | MessageCounted
     | MemorySaved
     | MemoryErased

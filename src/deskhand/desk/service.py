@@ -121,7 +121,7 @@ class Service:
                 logger.exception("Task %s met a fault in Deskhand.", task_id)
             self.obstacles[task_id] = str(error) or type(error).__name__
             log.stream(Progress("status", self.obstacles[task_id]))
-            with _carrying_on():
+            with carrying_on():
                 await noticing.held_up(self.desk, log.task, self.obstacles[task_id])
         finally:
             del self._runs[task_id], self.drafts[task_id]

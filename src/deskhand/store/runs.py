@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from deskhand.core.codec import canonical, decode
-from deskhand.core.events import SYSTEM, Actor, Event, MessageCounted, Record, RunRecorded, TaskListed
+from deskhand.core.events import SYSTEM, Actor, Event, MessageCounted, Record, RunsRecorded, TaskListed
 from deskhand.core.jobs import OPEN, Job, Quota, Run, RunState, Trigger
 from deskhand.core.owing import Standing
 from deskhand.store.chain import START
@@ -20,6 +20,11 @@ T = TypeVar("T")
 
 # As in the index `runs_followed`. A user may resume a run that did not end well.
 _FOLLOWED = "state IN ('queued', 'running', 'waiting', 'failed', 'unknown', 'cancelled')"
+_LAST = "(SELECT coalesce(max({}), 0) FROM runs WHERE job = value)"
+_OPEN = f"(SELECT run FROM runs INDEXED BY runs_followed WHERE {_FOLLOWED} AND job = value AND state IN {OPEN})"
+_LATEST = "(SELECT run FROM runs WHERE job = value ORDER BY n DESC LIMIT 1)"
+_IN_ONE_EVENT = 100
+"""With an event for each, a burst of due runs takes twice as long to claim."""
 
 
 @dataclass(frozen=True)
@@ -39,9 +44,12 @@ class Runs:
         def work(connection: Connection) -> list[Claim]:
             with transaction(connection, durable=True):
                 jobs = self._jobs.standing(connection)
-                unchanged = (each for each in claims if jobs.get(each.job.id) == each.job)
-                won = [each for each in unchanged if _last(connection, each.job.id) == each.runs[0].n - 1]
-                self._write(connection, [RunRecorded(run) for each in won for run in each.runs], by)
+                unchanged = [each for each in claims if jobs.get(each.job.id) == each.job]
+                last = _each(connection, [each.job.id for each in unchanged], _LAST.format("n"))
+                won = [each for each, (_, n) in zip(unchanged, last, strict=True) if n == each.runs[0].n - 1]
+                runs = tuple(run for each in won for run in each.runs)
+                parts = (runs[start : start + _IN_ONE_EVENT] for start in range(0, len(runs), _IN_ONE_EVENT))
+                self._write(connection, [*map(RunsRecorded, parts)], by)
                 return won
 
         return await self._run(work)
@@ -51,30 +59,32 @@ class Runs:
 
         def work(connection: Connection) -> bool:
             with transaction(connection, durable=bool(task) or new.state == "sending"):
-                if _one(connection, old.job, "n = ?", old.n) != old:
+                if _one(connection, old.job, old.n) != old:
                     return False
                 if task:
                     self._journal.write(connection, DESK, [TaskListed(new.task)], by)
                     self._journal.write(connection, new.task, task, by, after=START)
-                self._write(connection, [RunRecorded(new)], by)
+                self._write(connection, [RunsRecorded((new,))], by)
                 return True
 
         return await self._run(work)
 
     async def get(self, job_id: str, n: int) -> Run | None:
-        return await self._read(lambda connection: _one(connection, job_id, "n = ?", n))
+        return await self._read(lambda connection: _one(connection, job_id, n))
 
-    async def queued(self) -> list[Run]:
-        """The longest in the queue first."""
-        query = f"SELECT run FROM runs INDEXED BY runs_followed WHERE {_FOLLOWED} AND state = 'queued'"
-        return await self._read(lambda connection: _decoded(connection.execute(f"{query} ORDER BY rowid")))
+    async def queued(self) -> list[tuple[str, int]]:
+        """The job and number of each, the longest in the queue first."""
+        query = f"SELECT job, n FROM runs INDEXED BY runs_followed WHERE {_FOLLOWED} AND state = 'queued'"
+        return await self._read(lambda connection: connection.execute(f"{query} ORDER BY rowid").fetchall())
 
     async def to_send(self) -> list[Run]:
         query = "SELECT run FROM runs WHERE retry IS NOT NULL ORDER BY retry"
         return await self._read(lambda connection: _decoded(connection.execute(query)))
 
     async def standings(self, job_ids: Collection[str]) -> dict[str, Standing]:
-        return await self._read(lambda connection: {each: _standing(connection, each) for each in job_ids})
+        columns = (_LAST.format("n"), _LAST.format("through"), _OPEN)
+        rows = await self._read(lambda connection: _each(connection, job_ids, *columns))
+        return {job: Standing(n, through, run and decode(Run, run)) for job, n, through, run in rows}
 
     async def stirred(self) -> list[Run]:
         """Those that may be in another state by now."""
@@ -93,11 +103,10 @@ class Runs:
         values = (job_id, 2**62 if before is None else before, *among, limit)
         return await self._read(lambda connection: _decoded(connection.execute(query, values)))
 
-    async def latest(self, job_ids: Collection[str]) -> dict[str, Run | None]:
-        """For each job its open run, or else its last."""
-        return await self._read(
-            lambda connection: {job: _open(connection, job) or _one(connection, job) for job in job_ids}
-        )
+    async def latest(self, job_ids: Collection[str]) -> list[Run]:
+        """For each job that has any, its open run, or else its last."""
+        rows = await self._read(lambda connection: _each(connection, job_ids, f"coalesce({_OPEN}, {_LATEST})"))
+        return [decode(Run, run) for _, run in rows if run]
 
     async def with_room(self, trigger: Trigger, quotas: Sequence[Quota]) -> list[str]:
         """The recipients who may get another message."""
@@ -157,32 +166,27 @@ class Runs:
 def _project(connection: Connection, records: Sequence[Record]) -> None:
     for record in records:
         match record.event:
-            case RunRecorded(run):
-                row = (run.job, run.n, run.state, run.through, run.task, run.seq, run.retry)
+            case RunsRecorded(runs):
                 query = "INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
-                connection.execute(query, (*row, canonical(run).decode()))
+                connection.executemany(query, map(_row, runs))
             case MessageCounted(job, n, _, recipient):
                 connection.execute("INSERT INTO messages VALUES (?, ?, ?, ?)", (job, recipient, record.at, n))
     connection.execute("UPDATE heads SET listed = seq WHERE list = ?", (RUNS,))
 
 
-def _standing(connection: Connection, job_id: str) -> Standing:
-    n, through = _last(connection, job_id), _last(connection, job_id, "through")
-    return Standing(n, through, _open(connection, job_id))
+def _row(run: Run) -> tuple[object, ...]:
+    return run.job, run.n, run.state, run.through, run.task, run.seq, run.retry, canonical(run).decode()
 
 
-def _last(connection: Connection, job_id: str, column: str = "n") -> Any:
-    return connection.execute(f"SELECT max({column}) FROM runs WHERE job = ?", (job_id,)).fetchone()[0] or 0
+def _each(connection: Connection, job_ids: Collection[str], *columns: str) -> list[Any]:
+    """A row for each job, in their order. The columns know its id as `value`."""
+    query = f"SELECT value, {', '.join(columns)} FROM json_each(?) ORDER BY key"
+    return connection.execute(query, (canonical([*job_ids]).decode(),)).fetchall()
 
 
-def _open(connection: Connection, job_id: str) -> Run | None:
-    query = f"SELECT run FROM runs INDEXED BY runs_followed WHERE {_FOLLOWED} AND job = ?"
-    return next(iter(_decoded(connection.execute(f"{query} AND state IN (?, ?, ?)", (job_id, *OPEN)))), None)
-
-
-def _one(connection: Connection, job_id: str, condition: str = "1", *values: object) -> Run | None:
-    query = f"SELECT run FROM runs WHERE job = ? AND {condition} ORDER BY n DESC LIMIT 1"
-    return next(iter(_decoded(connection.execute(query, (job_id, *values)))), None)
+def _one(connection: Connection, job_id: str, n: int) -> Run | None:
+    rows = connection.execute("SELECT run FROM runs WHERE job = ? AND n = ?", (job_id, n))
+    return next(iter(_decoded(rows)), None)
 
 
 def _decoded(rows: Any) -> list[Run]:

@@ -147,7 +147,10 @@ const visible = (text: string) =>
 
 /** A job's query comes last, and stays as it was written. */
 const jobInWords = (preview: string) =>
-  preview.replace(/^(.*?\n)(Query|Reminder): /s, (_, facts, last) => fromServer(facts) + (last === "Query" ? t.query : t.reminder));
+  preview.replace(
+    /^(.*?\n)(Query|Reminder): /s,
+    (_, facts, last) => fromServer(facts) + (last === "Query" ? t.query : t.reminder),
+  );
 
 const subjectOf = ({ subject }: Intent) => visible(subject);
 

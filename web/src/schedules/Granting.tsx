@@ -1,4 +1,14 @@
-import { ActionIcon, Button, Checkbox, Fieldset, Group, Input, NativeSelect, Stack, TextInput } from "@mantine/core";
+import {
+  ActionIcon,
+  Button,
+  Checkbox,
+  Fieldset,
+  Group,
+  Input,
+  NativeSelect,
+  Stack,
+  TextInput,
+} from "@mantine/core";
 import { Plus, X } from "lucide-react";
 import { options } from "../settings/parts";
 import { words } from "../words/language";

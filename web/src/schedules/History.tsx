@@ -66,7 +66,12 @@ export function RunTags({ run }: { run: Run }) {
 export function History({ id }: { id: string }) {
   const [limit, setLimit] = useState(AT_A_TIME);
   const params = { path: { id }, query: { limit } };
-  const runs = $api.useQuery("get", "/api/schedules/{id}/runs", { params }, { placeholderData: keepPreviousData });
+  const runs = $api.useQuery(
+    "get",
+    "/api/schedules/{id}/runs",
+    { params },
+    { placeholderData: keepPreviousData },
+  );
   return (
     <Loaded query={runs}>
       {(all) => (

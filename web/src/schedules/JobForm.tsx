@@ -37,7 +37,8 @@ function fieldsOf(job?: Job) {
     schedule_type: job?.schedule_type ?? "cron",
     zone: job?.zone ?? Intl.DateTimeFormat().resolvedOptions().timeZone,
     days: job?.days ?? "all",
-    calendar: job?.calendar || (language.get() === "zh" ? "CN" : (new Intl.Locale(navigator.language).region ?? "")),
+    calendar:
+      job?.calendar || (language.get() === "zh" ? "CN" : (new Intl.Locale(navigator.language).region ?? "")),
   };
   return {
     timing,
@@ -169,7 +170,11 @@ function Means({ fields, set }: { fields: Fields; set: (changed: Partial<Fields>
         value={fields.checks}
         onChange={({ target }) => set({ checks: target.value })}
       />
-      <Checkbox label={t.notify} checked={fields.notify} onChange={({ target }) => set({ notify: target.checked })} />
+      <Checkbox
+        label={t.notify}
+        checked={fields.notify}
+        onChange={({ target }) => set({ notify: target.checked })}
+      />
     </>
   );
 }

@@ -25,7 +25,10 @@ const t = words({
   editing: ["Edit job", "编辑定时任务"],
   remove: ["Delete", "删除"],
   sure: ["Delete this job?", "删除这个定时任务？"],
-  loss: ["Its history and its grants go. The tasks of its runs stay.", "运行记录和授权将一并删除，已运行的任务会保留。"],
+  loss: [
+    "Its history and its grants go. The tasks of its runs stay.",
+    "运行记录和授权将一并删除，已运行的任务会保留。",
+  ],
   details: ["Details", "详情"],
   query: ["What it does", "做什么"],
   when: ["When", "时间"],
@@ -76,7 +79,12 @@ function Actions({ job }: { job: Job }) {
   const close = () => setEditing(false);
   return (
     <Group gap="xs">
-      <Button size="xs" leftSection={<Zap size={14} />} loading={run.isPending} onClick={() => run.mutate({ params })}>
+      <Button
+        size="xs"
+        leftSection={<Zap size={14} />}
+        loading={run.isPending}
+        onClick={() => run.mutate({ params })}
+      >
         {t.run}
       </Button>
       <Button

@@ -23,7 +23,10 @@ const t = words({
   add: ["New job", "新建定时任务"],
   search: ["Search jobs", "搜索定时任务"],
   noMatch: ["No job matches.", "没有匹配的定时任务。"],
-  more: [(n: number) => `${count(n)} more. Search to find them.`, (n) => `还有 ${count(n)} 项，可通过搜索查找。`],
+  more: [
+    (n: number) => `${count(n)} more. Search to find them.`,
+    (n) => `还有 ${count(n)} 项，可通过搜索查找。`,
+  ],
   next: [(time: string) => `Next: ${time}`, (time) => `下次：${time}`],
 });
 
@@ -34,7 +37,12 @@ export default function Schedules() {
   const [adding, setAdding] = useState(false);
   const [, go] = useLocation();
   const query = { words: sought, language: language.get() };
-  const page = $api.useQuery("get", "/api/schedules", { params: { query } }, { placeholderData: keepPreviousData });
+  const page = $api.useQuery(
+    "get",
+    "/api/schedules",
+    { params: { query } },
+    { placeholderData: keepPreviousData },
+  );
   const add = (
     <Button size="xs" leftSection={<Plus size={16} />} onClick={() => setAdding(true)}>
       {t.add}

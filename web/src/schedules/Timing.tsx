@@ -130,7 +130,13 @@ export function Timing({ value, onChange, saved }: Props) {
             onChange={({ target }) => set({ calendar: target.value })}
           />
         )}
-        <Autocomplete label={t.zone} data={ZONES} limit={8} value={value.zone} onChange={(zone) => set({ zone })} />
+        <Autocomplete
+          label={t.zone}
+          data={ZONES}
+          limit={8}
+          value={value.zone}
+          onChange={(zone) => set({ zone })}
+        />
       </SimpleGrid>
       <Forecast value={value} saved={saved} />
     </>

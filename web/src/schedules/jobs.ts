@@ -48,4 +48,8 @@ export const grantKinds = words({
   write: ["Write in a folder", "写入文件夹"],
 });
 
-export const periods = words({ run: ["a run", "每次运行"], day: ["a day", "每天"], week: ["a week", "每周"] });
+export const periods = words({
+  run: ["a run", "每次运行"],
+  day: ["a day", "每天"],
+  week: ["a week", "每周"],
+});

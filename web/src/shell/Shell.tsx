@@ -27,7 +27,8 @@ export function Shell() {
           </Route>
           <Route path="/inbox/:id?">{({ id }) => <Inbox opened={Number(id)} />}</Route>
           <Route path="/schedules/:id?">
-{({ id }) => <Suspense>{id ? <JobPage key={id} id={id} /> : <Schedules />}</Suspense>}</Route>
+            {({ id }) => <Suspense>{id ? <JobPage key={id} id={id} /> : <Schedules />}</Suspense>}
+          </Route>
           <Route path="/settings/:section?">{({ section }) => <Settings section={section} />}</Route>
           <Route>
             <Home />

@@ -67,10 +67,15 @@ export function Sidebar() {
           </span>
         </button>
         <InboxLink className={css.action} onClick={leave} />
-<Link href="/schedules" className={css.action} aria-current={location.startsWith("/schedules") ? "page" : undefined} onClick={leave}>
-<CalendarClock size={17} />
-{t.schedules}
-</Link>
+        <Link
+          href="/schedules"
+          className={css.action}
+          aria-current={location.startsWith("/schedules") ? "page" : undefined}
+          onClick={leave}
+        >
+          <CalendarClock size={17} />
+          {t.schedules}
+        </Link>
       </div>
       <TaskList key={among} among={among} onOpen={leave} />
       <div className={css.foot}>

@@ -10,7 +10,7 @@ async def begin(desk: Desk, job_id: str) -> Run:
     """A server may get there first, and the run is the same either way."""
     await _follow(desk, job_id)
     run = await editing.run_now(desk, job_id)
-    await starting.start(desk, await desk.jobs.get(job_id), run)
+    await starting.start(desk, job_id, run.n)
     return await desk.runs.get(job_id, run.n) or run
 
 

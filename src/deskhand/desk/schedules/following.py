@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from deskhand.core import events as e
-from deskhand.core.effects import describe
 from deskhand.core.errors import DeskhandError, NotFound
 from deskhand.core.jobs import OPEN, TAKEN_OVER, Run, RunState
 from deskhand.core.requests import Approval, Interrupted, Questions
 from deskhand.core.task import Task
-from deskhand.core.wording import clipped, listed
+from deskhand.core.wording import clipped
 from deskhand.desk.schedules import telling
 from deskhand.desk.service import Service
 from deskhand.store.bell import JOBS

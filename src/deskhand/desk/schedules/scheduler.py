@@ -47,17 +47,22 @@ class Scheduler:
         room = AT_ONCE - sum([await self._follow(run) for run in await self._desk.runs.stirred()])
         queued = await self._desk.runs.queued()
         jobs = await self._desk.jobs.all() if queued else {}
-        for run in queued:
-            if room > 0 or run.job not in jobs or jobs[run.job].reminder:
-                with carrying_on():
-                    if task_id := await starting.start(self._desk, await self._desk.jobs.get(run.job), run):
-                        room -= 1
-                        await self._service.attend(await self._service.open(task_id))
-                        self._desk.bell.ring(EVERY)
+        for job_id, n in queued:
+            if room > 0 or job_id not in jobs or jobs[job_id].reminder:
+                room -= await self._start(job_id, n)
         return math.inf
 
     async def send(self) -> float:
         return await sending.send_due(self._desk)
+
+    async def _start(self, job_id: str, n: int) -> bool:
+        """Whether a task is at work for it."""
+        with carrying_on():
+            if task_id := await starting.start(self._desk, job_id, n):
+                await self._service.attend(await self._service.open(task_id))
+                self._desk.bell.ring(EVERY)
+                return True
+        return False
 
     async def _follow(self, run: Run) -> bool:
         """Whether it is at work."""

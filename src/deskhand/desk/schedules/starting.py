@@ -29,8 +29,11 @@ _ENDINGS = {
 }
 
 
-async def start(desk: Desk, job: Job | None, run: Run) -> str | None:
+async def start(desk: Desk, job_id: str, n: int) -> str | None:
     """Returns its task, if this call made one."""
+    job, run = await desk.jobs.get(job_id), await desk.runs.get(job_id, n)
+    if not run or run.state != "queued":
+        return None
     begun = replace(run, late=run.through is not None and time.time() - run.due > LATE_SECONDS)
     if not job or not (job.enabled or run.through is None):
         await desk.runs.update(run, replace(run, state="cancelled", reason="The job was paused or deleted."))
@@ -41,8 +44,8 @@ async def start(desk: Desk, job: Job | None, run: Run) -> str | None:
     begun = replace(begun, state="running", task=tasks.new_id())
     try:
         events = await _first_events(desk, job, begun)
-    except (DeskhandError, OSError) as error:
-        await telling.record(desk, job, run, replace(begun, state="not_started", task="", reason=str(error)))
+    except Exception as error:  # Left in the queue, it would hold its job up with nobody told.
+        await telling.record(desk, job, run, replace(begun, state="not_started", task="", reason=str(error) or repr(error)))
         return None
     finally:
         await desk.release(begun.task)

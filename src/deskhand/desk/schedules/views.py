@@ -92,7 +92,7 @@ async def page(desk: Desk, limit: int | None = None, language: Language = "en", 
 
 async def shown(desk: Desk, jobs: Sequence[Job], language: Language = "en") -> list[JobView]:
     latest = await desk.runs.latest([job.id for job in jobs])
-    last = {run.job: run for run in await _as_delivered(desk, [*filter(None, latest.values())])}
+    last = {run.job: run for run in await _as_delivered(desk, latest)}
     return [_job(job, last.get(job.id), language) for job in jobs]
 
 
