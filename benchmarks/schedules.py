@@ -70,7 +70,9 @@ def until(moment: float) -> None:
 def queued(journal: Path, due: int, count: int) -> float:
     until(due)
     with closing(sqlite3.connect(journal)) as connection:
-        while connection.execute("SELECT count(*) FROM runs").fetchone()[0] < count and time.time() < due + 50:
+        while (
+            connection.execute("SELECT count(*) FROM runs").fetchone()[0] < count and time.time() < due + 50
+        ):
             time.sleep(0.01)
     return time.time() - due
 
@@ -94,8 +96,9 @@ def main() -> int:
             server.kill()
             server.wait()
     print(f"An idle minute: {'a' if called else 'no'} model call, {idle:.2f} s of CPU")
-    print(f"{FEW} due at once: queued after {few:.2f} s (target {TARGET_SECONDS} s)")
-    print(f"{JOBS - FEW:,} due at once: queued after {all_:.2f} s (target {TARGET_SECONDS} s), {spent:.2f} s of CPU")
+    print(f"{FEW} due at once: queued after {few:.2f} s")
+    print(f"{JOBS - FEW:,} due at once: queued after {all_:.2f} s, with {spent:.2f} s of CPU")
+    print(f"The target is {TARGET_SECONDS} s.")
     return int(called or max(few, all_) > TARGET_SECONDS)
 
 

@@ -109,7 +109,7 @@ def test_the_commands_add_list_run_edit_and_delete(cli, model, workspace, user_h
     granting = ("--allow", "site:https://example.com/a")
     assert "--until" in cli("schedule", "add", "T", "Q", "--cron", "0 9 * * *", *granting, status=2).stderr
 
-    added = cli("schedule", "add", "简报", "Look", "--cron", "0 9 * * *", *granting, "--until", "9d")
+    added = cli("schedule", "add", "Brief", "Look", "--cron", "0 9 * * *", *granting, "--until", "9d")
     assert ("At 09:00 every day" in added.stdout, "No job will run" in added.stderr) == (True, True)
     [job] = cli.json("schedule", "list")
     assert (job["workspace"], job["grants"][0]["name"]) == (str(workspace), "example.com")

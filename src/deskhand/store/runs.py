@@ -21,7 +21,9 @@ T = TypeVar("T")
 # As in the index `runs_followed`. A user may resume a run that did not end well.
 _FOLLOWED = "state IN ('queued', 'running', 'waiting', 'failed', 'unknown', 'cancelled')"
 _LAST = "(SELECT coalesce(max({}), 0) FROM runs WHERE job = value)"
-_OPEN = f"(SELECT run FROM runs INDEXED BY runs_followed WHERE {_FOLLOWED} AND job = value AND state IN {OPEN})"
+_OPEN = (
+    f"(SELECT run FROM runs INDEXED BY runs_followed WHERE {_FOLLOWED} AND job = value AND state IN {OPEN})"
+)
 _LATEST = "(SELECT run FROM runs WHERE job = value ORDER BY n DESC LIMIT 1)"
 _IN_ONE_EVENT = 100
 """With an event for each, a burst of due runs takes twice as long to claim."""
@@ -105,7 +107,9 @@ class Runs:
 
     async def latest(self, job_ids: Collection[str]) -> list[Run]:
         """For each job that has any, its open run, or else its last."""
-        rows = await self._read(lambda connection: _each(connection, job_ids, f"coalesce({_OPEN}, {_LATEST})"))
+        rows = await self._read(
+            lambda connection: _each(connection, job_ids, f"coalesce({_OPEN}, {_LATEST})")
+        )
         return [decode(Run, run) for _, run in rows if run]
 
     async def with_room(self, trigger: Trigger, quotas: Sequence[Quota]) -> list[str]:

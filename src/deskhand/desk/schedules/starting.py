@@ -45,7 +45,8 @@ async def start(desk: Desk, job_id: str, n: int) -> str | None:
     try:
         events = await _first_events(desk, job, begun)
     except Exception as error:  # Left in the queue, it would hold its job up with nobody told.
-        await telling.record(desk, job, run, replace(begun, state="not_started", task="", reason=str(error) or repr(error)))
+        why = str(error) or repr(error)
+        await telling.record(desk, job, run, replace(begun, state="not_started", task="", reason=why))
         return None
     finally:
         await desk.release(begun.task)
