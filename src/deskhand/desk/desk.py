@@ -14,8 +14,8 @@ from deskhand.core.errors import NotFound, WrongCall
 from deskhand.core.events import Actor
 from deskhand.core.experts import Expert, Only, among
 from deskhand.desk import means
-from deskhand.desk.pausing import Pausing
 from deskhand.desk.job_grants import JobGrants
+from deskhand.desk.pausing import Pausing
 from deskhand.desk.policies import Policies
 from deskhand.harness.admission import Admission
 from deskhand.harness.gate import Gate

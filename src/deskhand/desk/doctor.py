@@ -9,7 +9,8 @@ from importlib.metadata import version
 from typing import Literal
 
 from deskhand.core.errors import DeskhandError
-from deskhand.core.wording import counted
+from deskhand.core.jobs import FAILURES
+from deskhand.core.wording import counted, listed
 from deskhand.desk import background, connectors, mail
 from deskhand.desk.desk import Desk
 from deskhand.documents import libreoffice, ocr
@@ -62,6 +63,7 @@ async def examine() -> list[Finding]:
             ("model", _model),
             ("service", _service),
             ("search", _search),
+            ("schedules", _schedules),
         ):
             try:
                 findings.append(Finding(part, *await check(desk)))
@@ -132,6 +134,14 @@ async def _service(desk: Desk) -> tuple[Status, str]:
     if problems := list(filter(None, (now.problem, *(now.warnings if now.at_login else ())))):
         return "limited", " ".join(problems)
     return "ok", f"{now.system} starts Deskhand at login, and it runs at {now.url}"
+
+
+async def _schedules(desk: Desk) -> tuple[Status, str]:
+    jobs = await desk.jobs.all()
+    latest = await desk.runs.latest([job.id for job in jobs.values() if job.enabled or job.paused_because])
+    if troubled := [run.job for run in latest if run.state in (*FAILURES, "unknown", "undelivered")]:
+        return "limited", f"The last run went wrong for {listed(troubled)}. See `deskhand schedule show JOB`."
+    return "ok", counted(len(jobs), "job")
 
 
 def _libraries() -> tuple[Status, str]:

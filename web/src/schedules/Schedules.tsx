@@ -14,7 +14,7 @@ import { Page } from "./Page";
 import { Unattended } from "./Unattended";
 
 const t = words({
-  jobs: ["Jobs", "任务计划"],
+  jobs: ["Jobs", "全部定时任务"],
   about: ["Each one happens, or you are told why it did not.", "每一项都会按时执行，否则会告诉你原因。"],
   none: [
     "No jobs yet. Tell a task “Every weekday at 9, go through my mail and write me a brief”, or add one here.",

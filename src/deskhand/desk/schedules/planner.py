@@ -62,7 +62,8 @@ class Planner:
             own = task.workspace, task.setup.expert.name
             draft = replace(draft, workspace=draft.workspace or own[0], expert=draft.expert or own[1])
         new = await drafted(self.desk, old, draft, now)
-        new = editing.citing(new, lambda address: is_cited(address, task, self.log.records))
+        steps = {step.n for step in task.steps}  # What a page or a file gave is not given for good.
+        new = editing.citing(new, lambda address: is_cited(address, task, self.log.records, steps))
         new = new if old else replace(new, most_access=self._access())
         return Proposal(old, new, "\n".join(views.described(new, now)), await self._widens(old, new))
 
