@@ -22,6 +22,7 @@ from deskhand.cli import (
     opening,
     packages,
     record,
+    schedules,
     service,
     serving,
     skills,
@@ -53,6 +54,7 @@ app.add_typer(connectors.app, name="mcp")
 app.add_typer(models.app, name="model")
 app.add_typer(packages.app, name="packages")
 app.add_typer(service.app, name="service")
+app.add_typer(schedules.app, name="schedule")
 app.add_typer(skills.app, name="skill")
 app.add_typer(filing.app, name="task")
 

@@ -17,6 +17,7 @@ from deskhand.core.effects import (
     Read,
     Remember,
     Risk,
+    Schedule,
     Send,
     View,
     Write,
@@ -61,6 +62,8 @@ def _rules(effect: Effect, standing: bool) -> list[Rule]:
             return [Rule("allow", "connector", literal(name))]
         case View(on, name) | Handle(on, name):
             return [Rule("allow", on, literal(name))]
+        case Schedule(tool):
+            return [Rule("allow", "tool", tool)]
         case Install(name=name):
             return [Rule("allow", "package", literal(name))]
         case Command():

@@ -42,6 +42,8 @@ class Service:
         """Why a pending task cannot run here. It is tried again when the user acts or settings change."""
         self.drafts: dict[str, list[Progress]] = {}
         """What has streamed of each reply that is not on record yet."""
+        self.recovered = asyncio.Event()
+        """Set once what a dead process left has been looked at."""
         self._works = works
         self._logs: dict[str, TaskLog] = {}
         self._runs: dict[str, asyncio.Task[None]] = {}
@@ -120,7 +122,7 @@ class Service:
                 logger.exception("Task %s met a fault in Deskhand.", task_id)
             self.obstacles[task_id] = str(error) or type(error).__name__
             log.stream(Progress("status", self.obstacles[task_id]))
-            with _carrying_on():
+            with carrying_on():
                 await noticing.held_up(self.desk, log.task, self.obstacles[task_id])
         finally:
             del self._runs[task_id], self.drafts[task_id]
@@ -133,8 +135,9 @@ class Service:
             while True:
                 rung.clear()
                 pause: float = _IDLE_SECONDS
-                with _carrying_on():
+                with carrying_on():
                     pause = await self._look_round()
+                self.recovered.set()
                 with suppress(TimeoutError):
                     async with asyncio.timeout(pause):
                         await rung.wait()
@@ -146,11 +149,11 @@ class Service:
         await asyncio.to_thread(scenes.prune_if_due, self.desk.folders, self.desk.settings.scenes)
         catalog = self.desk.catalog
         for task_id in await catalog.needing_attention(time.time()):
-            with _carrying_on():
+            with carrying_on():
                 if task_id not in self._runs:
                     await runner.tidy(self.desk, await self.open(task_id))
         for task_id in await catalog.runnable() if self._works else ():
-            with _carrying_on():
+            with carrying_on():
                 if task_id not in self.obstacles:
                     await self.attend(await self.open(task_id))
         if (moment := await catalog.next_attention()) is None:
@@ -159,7 +162,7 @@ class Service:
 
 
 @contextmanager
-def _carrying_on() -> Iterator[None]:
+def carrying_on() -> Iterator[None]:
     """One task's trouble must not end the watch over all the others."""
     try:
         yield

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import ClassVar, TypeVar
 
-from deskhand.core.events import MemorySaved, Record, TaskListed
+from deskhand.core.events import JobSaved, MemorySaved, Record, TaskListed
 from deskhand.store.chain import START
 from deskhand.store.database import Connection
 from deskhand.store.journal import DESK, Journal
@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 
 class DeskState(ABC):
-    _SKIPPED: ClassVar[tuple[str, ...]] = (TaskListed.__name__, MemorySaved.__name__)
+    _SKIPPED: ClassVar[tuple[str, ...]] = (TaskListed.__name__, MemorySaved.__name__, JobSaved.__name__)
     """The events of which there are many."""
 
     def __init__(self, journal: Journal) -> None:
@@ -27,9 +27,12 @@ class DeskState(ABC):
         """Catches up each time, so that a change from any process holds from the next step on."""
 
         def work(connection: Connection) -> T:  # On the database's thread, so that readers take turns.
-            records, self._known = self._journal.since(connection, DESK, self._known, skipping=self._SKIPPED)
-            for record in records:
-                self._apply(record)
+            self._catch_up(connection)
             return look()
 
         return await self._journal.database.run(work)
+
+    def _catch_up(self, connection: Connection) -> None:
+        records, self._known = self._journal.since(connection, DESK, self._known, skipping=self._SKIPPED)
+        for record in records:
+            self._apply(record)

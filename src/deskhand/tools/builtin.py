@@ -14,6 +14,7 @@ from deskhand.tools.mail.reading import ReadMessage, SaveAttachment, SearchMail
 from deskhand.tools.mail.writing import DraftMessage, SendMessage
 from deskhand.tools.memory import Forget, Recall, Remember
 from deskhand.tools.packages import InstallPackages
+from deskhand.tools.schedules import CreateCronJob, DeleteCronJob, GetCronJob, ListCronJobs, UpdateCronJob
 from deskhand.tools.skills import LoadSkill
 from deskhand.tools.takeover import TakeOver
 from deskhand.tools.undo import Undo
@@ -44,6 +45,11 @@ _ALL: tuple[type[Tool], ...] = (
     *(SearchMail, ReadMessage, SaveAttachment, DraftMessage, SendMessage),
     *(ListEvents, CreateEvent, ChangeEvent, DeleteEvent),
     TakeOver,
+    CreateCronJob,
+    ListCronJobs,
+    GetCronJob,
+    UpdateCronJob,
+    DeleteCronJob,
     Undo,
     Check,
 )

@@ -14,7 +14,7 @@ import { Changes } from "../record/Changes";
 import { UnlessAltered } from "../record/Verdict";
 import { ScreenButtons } from "../screen/Buttons";
 import { Screen } from "../screen/Screen";
-import { useWatching } from "../screen/useWatching";
+import { useShowing } from "../screen/useShowing";
 import { TopBar } from "../shell/TopBar";
 import { TaskMenu } from "../tasks/TaskMenu";
 import { explain } from "../words/explain";
@@ -43,7 +43,7 @@ export function TaskPage({ id, view: named }: { id: string; view?: string }) {
   const [search] = useSearchParams();
   const [file, setFile] = useState<string | null>(null);
   const close = useCallback(() => setFile(null), []);
-  const [watching, watch] = useWatching(task);
+  const [watching, watch] = useShowing(task);
   const phone = useIsPhone();
   const roomy = useMediaQuery("(min-width: 70em)", true, { getInitialValueInEffect: false });
   useDocumentTitle(task?.title ?? "Deskhand");

@@ -13,7 +13,7 @@ from deskhand.core.rules import Rule
 from deskhand.core.scenes import Scene
 from deskhand.core.task import Outcome
 
-Manner = Literal["request", "interjection", "interrupt", "late_answer", "brief"]
+Manner = Literal["request", "interjection", "interrupt", "late_answer", "brief", "scheduled"]
 Standing = Literal["queued", "waiting", "running", "background"] | Outcome
 
 
@@ -181,6 +181,7 @@ class Intent:
         "handle",
         "send",
         "remember",
+        "schedule",
         "install",
         "risk",
     ]

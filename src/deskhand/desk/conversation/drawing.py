@@ -16,6 +16,7 @@ from deskhand.core.effects import (
     Read,
     Remember,
     Risk,
+    Schedule,
     Send,
     View,
     Write,
@@ -149,7 +150,7 @@ def _intent(effect: Effect) -> c.Intent:
             return c.Intent("command" if sandbox == "on" else "unsandboxed", text)
         case Reach(host):
             return c.Intent("reach", host)
-        case Fetch(subject) | Send(subject):
+        case Fetch(subject) | Send(subject) | Schedule(title=subject):
             return c.Intent(effect.kind, subject)
         case Remember(text=text, scope=scope):
             return c.Intent("remember", text, (scope,))
