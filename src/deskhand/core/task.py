@@ -52,7 +52,6 @@ _TELLING_ARGUMENTS = (
     "query",
     "to",
     "words",
-    "title",
     "reason",
 )
 
