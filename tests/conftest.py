@@ -41,6 +41,7 @@ def isolated(monkeypatch, homes, closed_port):
     for name in list(os.environ):
         if (
             name.startswith("DESKHAND_")
+            or name in ("DISPLAY", "WAYLAND_DISPLAY", "AT_SPI_BUS_ADDRESS")
             or name.endswith(("_API_KEY", "_TOKEN"))
             or name.lower().endswith("_proxy")
         ):
@@ -88,6 +89,25 @@ def cli(model, workspace):
     command_line = CommandLine(workspace)
     yield command_line
     command_line.close()
+
+
+@pytest.fixture(scope="session")
+def shared_desktop():
+    from tests.desktops import UsersDesktop
+
+    with tempfile.TemporaryDirectory(
+        prefix="desktop", dir="/tmp"
+    ) as folder:  # A socket's path has to be short.
+        yield (desktop := UsersDesktop(folder))
+        desktop.close()
+
+
+@pytest.fixture
+def users_desktop(shared_desktop, monkeypatch):
+    for name, value in shared_desktop.variables.items():
+        monkeypatch.setenv(name, value)
+    yield shared_desktop
+    shared_desktop.clear()
 
 
 @pytest.fixture

@@ -13,7 +13,9 @@ def prompt(name: str, **values: object) -> str:
     return Template(text).substitute(values).strip()
 
 
-def system_prompt(mode: Mode, workspace: str, abilities: Abilities, skills: str) -> str:
+def system_prompt(
+    mode: Mode, workspace: str, abilities: Abilities, skills: str, screen_only: bool = False
+) -> str:
     if mode == "chat":
         return prompt("chat")
     sandbox = "" if abilities.sandbox else ". It has no sandbox, so commands ask first: prefer the file tools"
@@ -23,7 +25,7 @@ def system_prompt(mode: Mode, workspace: str, abilities: Abilities, skills: str)
         system=abilities.system,
         shell=abilities.shell,
         sandbox=sandbox,
-        toolkit=abilities.toolkit,
+        toolkit=prompt("screen_only") if screen_only else abilities.toolkit,
     )
     sections = (base, skills and prompt("skills", skills=skills), "" if mode == "agent" else prompt(mode))
     return "\n\n".join(filter(None, sections))

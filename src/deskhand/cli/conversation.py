@@ -54,10 +54,13 @@ def run(
     expert: Annotated[
         str | None, typer.Option(metavar="NAME", help="Who does it. Default: assistant.")
     ] = None,
+    screen_only: Annotated[
+        bool | None, typer.Option(help="Only the browser and programs with windows: no commands or files.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Hand over a job, and return when it is done or waits for you. Start with /NAME to use a skill."""
-    choices = tasks.Choices(mode, access, model, tuple(check or ()), expert)
+    choices = tasks.Choices(mode, access, model, tuple(check or ()), expert, screen_only=screen_only)
     if prompt == "-":
         prompt = sys.stdin.buffer.read(_MOST_PIPED).decode("utf-8-sig", "surrogateescape")
 

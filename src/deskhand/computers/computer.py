@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from deskhand.core.browsing import FolderListing, NamedFile
 from deskhand.core.connectors import Connector, Survey
+from deskhand.core.desktops import DesktopAction, WindowAim
 from deskhand.core.differences import Difference, Texts
 from deskhand.core.effects import Place
 from deskhand.core.files import Deliverable, FileChange
@@ -38,6 +39,9 @@ class Computer(Protocol):
 
     async def texts(self, step: int, file: FileChange) -> Texts | None:
         """Both versions whole, if they are kept and are short text."""
+
+    async def aim_at_window(self, action: DesktopAction) -> WindowAim:
+        """What it would touch on a desktop, changing nothing."""
 
     async def perform(self, order: Order) -> Report:
         """Run one step. Where it may change something, the result is also kept under the step's number."""

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from deskhand.core.browsing import FolderListing, NamedFile
 from deskhand.core.connectors import Connector, Survey
+from deskhand.core.desktops import DesktopAction, WindowAim
 from deskhand.core.differences import Difference, Texts
 from deskhand.core.effects import Place
 from deskhand.core.errors import WrongCall
@@ -77,6 +78,9 @@ class LocalComputer:
         from deskhand.host.comparing import texts
 
         return await asyncio.to_thread(texts, self._steps.history, step, file)
+
+    async def aim_at_window(self, action: DesktopAction) -> WindowAim:
+        return await (await self._steps.desktops()).aim(action)
 
     async def perform(self, order: Order) -> Report:
         halt = self._halts.setdefault(order.step, asyncio.Event())

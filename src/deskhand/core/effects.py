@@ -96,6 +96,8 @@ class View:
     on: Surface
     name: str
     """A site's is its host, as in `Reach`."""
+    private: bool = False
+    """On the private desktop, where a program has no more powers than a command in the sandbox."""
     kind: Literal["view"] = "view"
 
 
@@ -111,6 +113,7 @@ class Handle:
     weight: Weight | None = None
     holds: str = ""
     """A digest of what its form holds, for which alone a confirmation is given."""
+    private: bool = field(default=False, kw_only=True)
     kind: Literal["handle"] = "handle"
 
 

@@ -8,7 +8,7 @@ from deskhand.core.conditions import Pause
 from deskhand.core.connectors import Connector
 from deskhand.core.delegation import Parent, Relay
 from deskhand.core.effects import Deed, Effect, Fetch
-from deskhand.core.experts import Expert
+from deskhand.core.experts import Expert, on_screen_only
 from deskhand.core.files import Deliverable, FileChange, Kept
 from deskhand.core.memories import Owner, Scope
 from deskhand.core.messages import Call, Image, Message, ModelRef, ToolSpec, Usage
@@ -57,6 +57,12 @@ class Setup:
     connectors: str = ""
     """This and `memory` follow `prompt`, and are kept apart so that their sizes can be told."""
     memory: str = ""
+    screen_only: bool = False
+
+    @property
+    def means(self) -> Expert:
+        """Its expert, with only what this task may use."""
+        return on_screen_only(self.expert) if self.screen_only else self.expert
 
     @property
     def system(self) -> str:

@@ -13,6 +13,10 @@ ASSISTANT = "assistant"
 Only = tuple[str, ...] | None
 """The names of all that it may use. None is any."""
 
+_ON_SCREEN = (
+    *("ask_user", "update_todos", "browser_open", "browser_act", "browser_read"),
+    *("desktop_windows", "desktop_open", "desktop_look", "desktop_act"),
+)
 _LONGEST_NAME = 40
 _LONGEST_LINE = 200
 _LONGEST_DOCUMENT = 10_000
@@ -35,6 +39,12 @@ class Expert:
 
 def among(only: Only, name: str) -> bool:
     return only is None or name in only
+
+
+def on_screen_only(expert: Expert) -> Expert:
+    tools = tuple(name for name in _ON_SCREEN if among(expert.tools, name))
+    skills = tuple(name for name in ("browser", "desktop") if among(expert.skills, name))
+    return replace(expert, tools=tools, skills=skills, connectors=())
 
 
 def checked(expert: Expert) -> Expert:

@@ -6,6 +6,7 @@ from typing import Literal
 from deskhand.core.checks import FileCheck
 from deskhand.core.codec import Json
 from deskhand.core.connectors import Connector
+from deskhand.core.desktops import DesktopAction
 from deskhand.core.effects import Effect, Fetch, Source
 from deskhand.core.files import Deliverable, FileChange, Kept, Tally
 from deskhand.core.messages import Image
@@ -172,6 +173,7 @@ Action = (
     ReadPage
     | FetchPage
     | Search
+    | DesktopAction
     | Verify
     | Expect
     | WriteText

@@ -40,6 +40,8 @@ _DEFAULTS: dict[str, tuple[Verdict, Verdict, Verdict]] = {
     "looking at a site or program": ("ask", "ask", "allow"),
     "operating a site or program": ("deny", "ask", "allow"),
     "using a connector's tool whose definition has changed": ("ask", "ask", "ask"),
+    "looking at the private desktop": ("allow", "allow", "allow"),
+    "operating the private desktop": ("deny", "allow", "allow"),
     "remembering": ("deny", "allow", "allow"),
     "writing in the workspace": ("deny", "allow", "allow"),
     "writing outside the workspace": ("deny", "ask", "allow"),
@@ -102,8 +104,8 @@ class Policy:
                 return self._judge_fetch(effect)
             case Operate():
                 return self._judge_operation(effect)
-            case View(on, name):
-                return self._judge_surface(on, name, "read", "looking at a site or program")
+            case View():
+                return self._judge_surface(effect, "read", "looking at")
             case Handle():
                 return self._judge_handling(effect)
             case Send(recipient):
@@ -175,13 +177,19 @@ class Policy:
                 return replace(self, grants=())._by_rules("connector", [call.name], None, default)
         return self._by_rules("connector", [call.name], None, self._default(what))
 
-    def _judge_surface(self, on: Surface, name: str, use: Use, what: str) -> Decision:
+    def _judge_surface(self, effect: View | Handle, use: Use, doing: str) -> Decision:
+        on, name = effect.on, effect.name
+        if effect.private:  # What is granted there does not open the user's own program of that name.
+            return self._by_rules(
+                on, [f"private:{name}", name], use, self._default(f"{doing} the private desktop")
+            )
+        what = f"{doing} a site or program"
         closed = self._first(self.rules, ("deny",), "host", [name], None) if on == "site" else None
         return _ruled(closed) if closed else self._by_rules(on, [name], use, self._default(what))
 
     def _judge_handling(self, handle: Handle) -> Decision:
         """A rule on the control says whether it needs a person, where its name would otherwise."""
-        decisions = [self._judge_surface(handle.on, handle.name, "operate", "operating a site or program")]
+        decisions = [self._judge_surface(handle, "operate", "operating")]
         names = [f"{handle.name}/{handle.control}"]
         if rule := self._first(self.rules, ("deny",), "control", names, None):
             decisions.append(_ruled(rule))

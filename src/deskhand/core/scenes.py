@@ -31,6 +31,8 @@ class Scene:
     """The login session, or the private desktop."""
     credential: str = ""
     """The name of the stored one that was filled in."""
+    closed: bool = False
+    """The program was gone when the step came to it."""
 
 
 @dataclass(frozen=True)

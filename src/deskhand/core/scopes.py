@@ -60,7 +60,7 @@ def _rules(effect: Effect, standing: bool) -> list[Rule]:
         case Operate(name=name):
             return [Rule("allow", "connector", literal(name))]
         case View(on, name) | Handle(on, name):
-            return [Rule("allow", on, literal(name))]
+            return [Rule("allow", on, "private:" * effect.private + literal(name))]
         case Install(name=name):
             return [Rule("allow", "package", literal(name))]
         case Command():

@@ -22,6 +22,7 @@ async def run(
     model: str | None = None,
     checks: Sequence[str] = (),
     expert: str | None = None,
+    screen_only: bool | None = None,
 ) -> Task:
     """Start a task, or add a message to `task`, and return it once it has ended or waits for the user.
 
@@ -31,7 +32,12 @@ async def run(
         if value is not None and value not in get_args(kind):
             raise WrongCall(f"`{name}` is one of {', '.join(get_args(kind))}, not {value!r}.")
     choices = tasks.Choices(
-        mode, access, model, (checks,) if isinstance(checks, str) else tuple(checks), expert
+        mode,
+        access,
+        model,
+        (checks,) if isinstance(checks, str) else tuple(checks),
+        expert,
+        screen_only=screen_only,
     )
     async with Desk("python") as desk:
         if task is None:

@@ -11,7 +11,7 @@ from deskhand.tools import connectors
 
 async def briefed(desk: Desk, task_id: str, workspace: str, setup: Setup) -> Setup:
     """With that part made anew, for its mode and its expert."""
-    mode, expert = setup.mode, setup.expert
+    mode, expert = setup.mode, setup.means
     abilities = await desk.computer(task_id, workspace).abilities()
     skills = await desk.skills(task_id, workspace, expert)
     listing = "" if mode == "chat" else (await skills.catalog()).listing()
@@ -21,5 +21,5 @@ async def briefed(desk: Desk, task_id: str, workspace: str, setup: Setup) -> Set
     connected = "" if mode == "chat" else connectors.listing(await desk.connectors.usable(expert.connectors))
     tools += (connectors.LoadConnector.spec(),) if connected else ()
     setup = replace(setup, connectors=connected, memory=await memory_prompt(desk, workspace, setup))
-    prompt = as_expert(system_prompt(mode, workspace, abilities, listing), expert)
+    prompt = as_expert(system_prompt(mode, workspace, abilities, listing, setup.screen_only), expert)
     return replace(setup, prompt=prompt, tools=tools)

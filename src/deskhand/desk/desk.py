@@ -134,13 +134,13 @@ class Desk:
     async def agent(self, log: TaskLog, team: Team) -> Agent:
         settings, task = self.settings, log.task
         computer = self.computer(task.id, task.workspace)
-        skills = await self.skills(task.id, task.workspace, task.setup.expert)
+        skills = await self.skills(task.id, task.workspace, task.setup.means)
         past = Past(task, log.records, self.memories, self.catalog, self.models.keys)
         patience = settings.limits.answer_minutes * 60
         tools = await Connected(skills.tools, self.connectors, computer, log, patience).refresh()
         services = (
             skills,
-            self.accounts(task.setup.expert.connectors),
+            self.accounts(task.setup.means.connectors),
             self.outbox,
             tools,
             past,

@@ -67,7 +67,7 @@ async def sync(desk: Desk, log: TaskLog) -> bool:
 
 async def rebriefed(desk: Desk, task: Task, setup: e.Setup) -> e.Setup:
     """Built-in tools that were loaded stay so, if it may still call them. A connector's load anew."""
-    new, tools = await briefed(desk, task.id, task.workspace, setup), await desk.tools(setup.expert)
+    new, tools = await briefed(desk, task.id, task.workspace, setup), await desk.tools(setup.means)
     offered = {spec.name for spec in new.tools}
     loaded = (tools[spec.name] for spec in setup.tools if spec.name in tools and spec.name not in offered)
     return replace(new, tools=(*new.tools, *(tool.spec() for tool in loaded if new.mode in tool.modes)))

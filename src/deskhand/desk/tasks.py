@@ -38,6 +38,7 @@ class Choices:
     """For this request only."""
     expert: str | None = None
     excerpts: tuple[Excerpt, ...] = ()
+    screen_only: bool | None = None
 
 
 def new_id() -> str:
@@ -57,9 +58,9 @@ async def start(
     prompt = accepted(desk, prompt)
     task_id = task_id or new_id()
     mode, access = choices.mode or "agent", choices.access or expert.access or desk.settings.access
-    setup = await briefed(
-        desk, task_id, folder, e.Setup(mode, access, model, model_named=bool(named), expert=expert)
-    )
+    screen_only = desk.settings.screen_only if choices.screen_only is None else choices.screen_only
+    setup = e.Setup(mode, access, model, model_named=bool(named), expert=expert, screen_only=screen_only)
+    setup = await briefed(desk, task_id, folder, setup)
     terms = await terms_of(desk, task_id, folder, setup, prompt, choices.checks, choices.excerpts)
     request = after_skills(prompt, {each.name for each in terms if isinstance(each, e.SkillLoaded)})
     created = e.TaskCreated(title_of(request), folder, "user", desk.binding, setup)
@@ -143,7 +144,9 @@ async def _chosen(desk: Desk, log: TaskLog, choices: Choices) -> e.Setup | None:
     spec = choices.model or (None if settled else os.environ.get("DESKHAND_MODEL"))
     model = resolve(spec, desk.settings) if spec else new.model
     new = replace(new, mode=choices.mode or old.mode, access=choices.access or new.access, model=model)
-    if (new.mode, new.expert) != (old.mode, old.expert):
+    if choices.screen_only is not None:
+        new = replace(new, screen_only=choices.screen_only)
+    if (new.mode, new.expert, new.screen_only) != (old.mode, old.expert, old.screen_only):
         new = await snapshots.rebriefed(desk, task, new)
     new = replace(new, model_named=True) if choices.model and new != old else new
     return new if new != old else None

@@ -40,7 +40,7 @@ async def terms_of(
     events += await _excerpts(desk, desk.computer(task_id, workspace), setup, excerpts)
     if setup.mode == "chat":
         return events
-    skills = await desk.skills(task_id, workspace, setup.expert)
+    skills = await desk.skills(task_id, workspace, setup.means)
     return [*events, *await _skills(desk, skills, setup, text), *await _files(skills.computer, text)]
 
 

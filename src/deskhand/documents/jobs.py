@@ -176,6 +176,27 @@ class Comparing(_OnFile):
 
 
 @dataclass(frozen=True)
+class Spotted:
+    lines: list[tuple[str, tuple[int, int, int, int]]]
+
+
+@dataclass(frozen=True)
+class Spotting(_OnFile):
+    """Finds the words in a screenshot."""
+
+    answer = Spotted
+
+    def run(self, file: BinaryIO, *, parsers: bool) -> Spotted:
+        if not parsers:
+            raise ParserNeeded
+        from PIL import Image
+
+        from deskhand.documents.ocr import spot
+
+        return Spotted(spot(Image.open(file).convert("RGB")))
+
+
+@dataclass(frozen=True)
 class Announcing(_OnFile):
     """A later job of the same child will read this file. Answers whether LibreOffice has to convert it."""
 

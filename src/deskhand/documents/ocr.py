@@ -26,6 +26,8 @@ _SEARCHED_PIXELS = 1_800_000
 _MOST_THREADS = 4
 _LEGIBLE = 0.6
 _BATCH = 12
+_EDGE = 32
+_MOST_SPOTTED = 300
 
 # NumPy arrays: an image, and a line's four corners, clockwise from the top left.
 Pixels = Any
@@ -70,6 +72,18 @@ def recognise(picture: pillow.Image, deadline: float) -> list[str]:
     return lines_of(pieces, rules)
 
 
+def spot(picture: pillow.Image) -> list[tuple[str, tuple[int, int, int, int]]]:
+    """The lines of text on a screen, from the top down, each with its left, top, width and height."""
+    pixels, boxes = _find(picture)
+    found = []
+    for box in sorted(boxes, key=lambda box: (box[0][1] // 10, box[0][0]))[:_MOST_SPOTTED]:
+        read = _read([_strip(pixels, box)])
+        if read.txts[0].strip() and read.scores[0] > _LEGIBLE:
+            (left, top), (width, height) = box.min(axis=0) - _EDGE, box.max(axis=0) - box.min(axis=0)
+            found.append((read.txts[0].strip(), (int(left), int(top), int(width), int(height))))
+    return found
+
+
 @cache
 def _engine() -> Any:
     try:
@@ -101,7 +115,7 @@ def _find(picture: pillow.Image) -> tuple[Pixels, list[Corners]]:
     import numpy
 
     # Text at the very edge is missed, and a thin strip would be scaled to nothing.
-    pixels = numpy.asarray(ImageOps.expand(picture, 32, "white"))[:, :, ::-1].copy()
+    pixels = numpy.asarray(ImageOps.expand(picture, _EDGE, "white"))[:, :, ::-1].copy()
     detector = _engine()._load_det_model()
     # The cost goes by area, so a long strip may keep more of its length.
     detector.limit_side_len = min(math.sqrt(_SEARCHED_PIXELS * max(picture.size) / min(picture.size)), 8000)

@@ -75,6 +75,8 @@ class Admission:
 
     def tool(self, step: Step) -> Tool:
         call = step.call
+        if call.tool in self.withheld and self.task.setup.screen_only:
+            raise Refused(f"This task is screen-only, and may not use {call.tool}.")
         if call.tool in self.withheld:
             raise Refused(f"The expert {self.task.setup.expert.name} may not use {call.tool}.")
         tool = self.tools.get(call.tool)

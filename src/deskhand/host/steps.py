@@ -12,6 +12,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, assert_never
 
 from deskhand.core import orders
+from deskhand.core.desktops import ListWindows, LookAtWindow, OpenProgram, WorkWindow
 from deskhand.core.effects import Write
 from deskhand.core.errors import DeskhandError
 from deskhand.core.orders import Order, Report
@@ -28,12 +29,14 @@ from deskhand.host.opening import cause
 from deskhand.host.originals import Originals
 from deskhand.host.permit import Permit
 from deskhand.host.screens import Screen
+from deskhand.host.shell.confinement import Confinement
 from deskhand.host.site import Site
 from deskhand.host.undoing import History
 
 if TYPE_CHECKING:
     from deskhand.host.browser.stepping import Browsing
     from deskhand.host.connectors.calling import Connections
+    from deskhand.host.desktop.hand import Desktops
 
 _PATIENCE_SECONDS = 120
 
@@ -43,6 +46,7 @@ class Steps:
         self.site = site
         self.commands = Commands(site)
         self.connected: Connections | None = None
+        self._desktops: Desktops | None = None
         self.screens: dict[Hand, Screen] = {}
         """Those that are open, the one that was used last at the end."""
         self._browsing: Browsing | None = None
@@ -58,6 +62,12 @@ class Steps:
         calling = await asyncio.to_thread(import_module, "deskhand.host.connectors.calling")
         self.connected = self.connected or calling.Connections(self.site)
         return self.connected
+
+    async def desktops(self) -> "Desktops":
+        if not self._desktops:
+            hand = await asyncio.to_thread(import_module, "deskhand.host.desktop.hand")
+            self._desktops = self._desktops or hand.Desktops(self.site, self.screens)
+        return self._desktops
 
     @cached_property
     def _checkpoints(self) -> Checkpoints:
@@ -97,6 +107,10 @@ class Steps:
                     return await self._write(permit, path, save, halt)
                 case orders.Shell():
                     return await self._shell(permit, action, halt)
+                case ListWindows() | LookAtWindow():
+                    return await (await self.desktops()).look(permit, action)
+                case OpenProgram() | WorkWindow():
+                    return await self._on_desktop(permit, action, halt)
                 case orders.Expect():
                     from deskhand.host.expecting import expect
 
@@ -246,6 +260,23 @@ class Steps:
             )
             return replace(report, protected=tuple(map(self.site.shown, frozen)))
 
+        async with self._locked(halt):
+            return await self._checkpointed(
+                self.history.step_id(permit.order.step), Scope(trees), act, permit, halt
+            )
+
+    async def _on_desktop(
+        self, permit: Permit, action: OpenProgram | WorkWindow, halt: asyncio.Event
+    ) -> Report:
+        desktops, trees = await self.desktops(), (self.site.workspace,)
+        from deskhand.host.desktop.working import Work
+
+        def confine() -> Confinement:
+            fenced = confining.fenced_off(permit, self._checkpoints.rebuildable())[: confining.MOST_FENCED]
+            frozen = confining.protected(permit, self._checkpoints.uncovered()) + fenced
+            return confining.confinement(permit, orders.Shell("", 0, False), list(trees), frozen)
+
+        act = partial(Work(desktops, permit, halt, confine).perform, action)
         async with self._locked(halt):
             return await self._checkpointed(
                 self.history.step_id(permit.order.step), Scope(trees), act, permit, halt

@@ -184,6 +184,12 @@ class BrowserSettings(Section):
     sandbox: bool = True
 
 
+class DesktopSettings(Section):
+    default: Literal["private", "user"] = "private"
+    while_locked: bool = False
+    """Accessibility actions on the user's desktop go on behind a locked screen."""
+
+
 class Settings(Section):
     model: str | None = None
     fallback_model: str | None = None
@@ -194,6 +200,7 @@ class Settings(Section):
     access: Literal["read_only", "workspace", "full"] = "workspace"
     ask_for_commands: bool = False
     keep_awake: bool = True
+    screen_only: bool = False
     workspace: str = "~/Deskhand"
     encodings: tuple[str, ...] = ()
     file_manager: tuple[str, ...] = ()
@@ -203,6 +210,7 @@ class Settings(Section):
     mail: dict[AccountName, MailSettings] = {}
     browser: BrowserSettings = Field(default_factory=BrowserSettings)
     credentials: dict[CredentialName, CredentialSettings] = {}
+    desktop: DesktopSettings = Field(default_factory=DesktopSettings)
     hold: HoldSettings = Field(default_factory=HoldSettings)
     undo: UndoSettings = Field(default_factory=UndoSettings)
     scenes: SceneSettings = Field(default_factory=SceneSettings)

@@ -6,6 +6,7 @@ from deskhand.tools.checks import Check
 from deskhand.tools.commands import CheckCommand, RunCommand
 from deskhand.tools.delegation import Delegate, ListExperts
 from deskhand.tools.deliver import Deliver
+from deskhand.tools.desktop import DesktopAct, DesktopLook, DesktopOpen, DesktopWindows
 from deskhand.tools.dialogue import AskUser, ProposePlan, UpdateTodos
 from deskhand.tools.experts import EditExpert
 from deskhand.tools.files import EditFile, ReadFile, SearchFiles, WriteFile
@@ -41,6 +42,7 @@ _ALL: tuple[type[Tool], ...] = (
     EditExpert,
     Delegate,
     ListExperts,
+    *(DesktopWindows, DesktopOpen, DesktopLook, DesktopAct),
     *(SearchMail, ReadMessage, SaveAttachment, DraftMessage, SendMessage),
     *(ListEvents, CreateEvent, ChangeEvent, DeleteEvent),
     TakeOver,

@@ -2,9 +2,9 @@
 
 import json
 import re
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field, field_validator
+from pydantic import AfterValidator, Field
 
 from deskhand.core.effects import Effect, Reach, Read, Risk, Write
 from deskhand.core.errors import DeskhandError
@@ -38,6 +38,15 @@ _NOT_INSTALLED = re.compile(r"ERROR:|npm error")
 _LAST_WORDS = 4000
 
 
+def _plain_names(hosts: tuple[str, ...]) -> tuple[str, ...]:
+    if not all(map(_HOST.fullmatch, hosts)):
+        raise ValueError("give just a host's name, such as example.com or example.com:8080")
+    return tuple(host.lower() for host in hosts)
+
+
+Hosts = Annotated[tuple[str, ...], AfterValidator(_plain_names)]
+
+
 class RunCommand(Tool):
     """Run a shell command in the workspace, with no input. Its sandbox has the system's programs, `python`,
     the workspace and $TMPDIR, but no other files and no network. `reads`, `writes`, `hosts` and `unsandboxed`
@@ -50,15 +59,8 @@ class RunCommand(Tool):
     background: bool = Field(False, description="Keep it running. It cannot change the workspace")
     reads: tuple[str, ...] = Field((), max_length=50, description="Paths outside the workspace to read")
     writes: tuple[str, ...] = Field((), max_length=50, description="Existing paths outside it to change")
-    hosts: tuple[str, ...] = Field((), max_length=50, description="Host names to reach")
+    hosts: Hosts = Field((), max_length=50, description="Host names to reach")
     unsandboxed: bool = False
-
-    @field_validator("hosts")
-    @classmethod
-    def _plain_names(cls, hosts: tuple[str, ...]) -> tuple[str, ...]:
-        if not all(map(_HOST.fullmatch, hosts)):
-            raise ValueError("give just a host's name, such as example.com or example.com:8080")
-        return tuple(host.lower() for host in hosts)
 
     async def effects(self, eyes: Eyes) -> list[Effect]:
         sandbox: Literal["on", "off", "unavailable"] = "off" if self.unsandboxed else "on"

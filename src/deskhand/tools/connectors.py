@@ -47,7 +47,7 @@ class Connected(Mapping[str, type[Tool]]):
     _made: dict[tuple[str, bool], type[Tool]] = field(default_factory=dict)
 
     async def refresh(self) -> Self:
-        self.known = await self.store.usable(self.log.task.setup.expert.connectors)
+        self.known = await self.store.usable(self.log.task.setup.means.connectors)
         return self
 
     async def survey(self, name: str, *, contents: bool = False) -> tuple[Known, Survey]:

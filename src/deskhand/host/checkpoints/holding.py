@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
+from deskhand.core.desktops import OpenProgram, WorkWindow
 from deskhand.core.effects import Write
 from deskhand.core.files import Allowance, FileChange
 from deskhand.core.wording import counted
@@ -38,6 +39,10 @@ def refused(permit: Permit, deltas: list[Delta]) -> dict[str, str]:
 
 def in_use(permit: Permit, deltas: list[Delta]) -> dict[str, str]:
     """Only Windows keeps a command from changing a file that the user has open."""
+    if isinstance(
+        permit.order.action, OpenProgram | WorkWindow
+    ):  # The program that has it open is saving it.
+        return {}
     changed = (path for path, before, after in deltas if before and not alike(before, after))
     return {path: f"{permit.site.shown(path)} {OPEN_ELSEWHERE}" for path in changed if open_elsewhere(path)}
 

@@ -27,9 +27,12 @@ class Choices(Body):
     model: str | None = None
     checks: tuple[str, ...] = ()
     expert: str | None = None
+    screen_only: bool | None = None
 
     def chosen(self) -> tasks.Choices:
-        return tasks.Choices(self.mode, self.access, self.model, self.checks, self.expert)
+        return tasks.Choices(
+            self.mode, self.access, self.model, self.checks, self.expert, screen_only=self.screen_only
+        )
 
 
 class NewTask(Choices):

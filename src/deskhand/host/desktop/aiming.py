@@ -1,0 +1,212 @@
+"""What an action on a window would touch. It is worked out for the gate, and again just before it is done."""
+
+import asyncio
+from dataclasses import dataclass, replace
+
+from PIL.Image import Image
+
+from deskhand.core.desktops import Move, WorkWindow
+from deskhand.core.effects import Command, Effect, Handle, View, Weight
+from deskhand.core.errors import DeskhandError, Refused
+from deskhand.core.weights import weight_of
+from deskhand.host.desktop import outline, pixels, reaching
+from deskhand.host.desktop.chords import Chord
+from deskhand.host.desktop.controls import PRESSABLE, Control, Point, Window
+from deskhand.host.desktop.programs import is_terminal
+from deskhand.host.desktop.reaching import Path
+from deskhand.host.desktop.refs import Referent
+from deskhand.host.desktop.seat import Seat
+
+CLICKS: dict[Move, tuple[str, int]] = {
+    "click": ("left", 1),
+    "double_click": ("left", 2),
+    "right_click": ("right", 1),
+}
+_LONGEST_LABEL = 24
+
+
+@dataclass
+class Target:
+    """A window as it is now, and what in it a ref stands for."""
+
+    seat: Seat
+    spotter: pixels.Spotter
+    window: Window
+    root: Control | None
+    path: Path | None = None
+    spot: Referent | None = None
+
+    @property
+    def view(self) -> View:
+        return View("program", self.window.program, private=bool(self.seat.private))
+
+    async def picture(self) -> Image:
+        taken = await asyncio.to_thread(self.seat.display.picture, self.window)
+        return pixels.prepared(taken, self.window, self.root)
+
+    async def words(self, around: Point | None = None) -> list[pixels.Words]:
+        return await self.spotter.words(self.window, await self.picture(), around)
+
+    def handle(self, action: str, name: str, *, weighed: bool = True) -> Handle:
+        weight = weight_of(name) if weighed else None
+        return Handle("program", self.window.program, action, name, weight, private=bool(self.seat.private))
+
+
+@dataclass(frozen=True)
+class Plan:
+    move: Move
+    handles: tuple[Handle, ...]
+    path: Path = ()
+    """To the control that it reaches."""
+    points: tuple[Point, ...] = ()
+    """On the screen."""
+
+    @property
+    def real(self) -> bool:
+        return self.move not in ("press", "fill", "menu", "wait")
+
+
+def is_real(action: WorkWindow, target: Target) -> bool:
+    """Without a look at the pixels, which a locked screen does not give."""
+    return Plan(_move(action, target), ()).real
+
+
+async def plan(action: WorkWindow, target: Target) -> Plan:
+    """Its errors reach the model before the gate has been passed, so they quote nothing from the window."""
+    match move := _move(action, target):
+        case "wait" | "close":
+            return Plan(move, (target.handle(move, "the window", weighed=False),))
+        case "menu":
+            if not (names := reaching.menu_names(action.text)):
+                raise DeskhandError("Give the way through the menus in `text`, such as File > Save.")
+            return Plan(move, (replace(target.handle("choose", names[-1]), weight=_first_weight(names)),))
+        case "press" | "fill":
+            if not (path := target.path):
+                raise DeskhandError(
+                    f"To {move}, give the ref of a control. This is a window's or a target's."
+                )
+            name = reaching.called(path) or path[-1].role
+            return Plan(move, (target.handle(move, name, weighed=move == "press"),), path)
+        case "keys":
+            if len(action.text.split()) > 1:
+                raise DeskhandError("Send one key or shortcut at a time. For text, use fill or type.")
+            return await _by_key(target, Chord.of(action.text))
+        case "type":
+            return await _typing(action.text, target)
+        case _:
+            return await _pointing(action, target, move)
+
+
+def effects(planned: Plan, target: Target) -> tuple[Effect, ...]:
+    program = target.window.program
+    shows_terminal = target.root and any(each.role == "terminal" for each in target.root.all())
+    if planned.move in ("wait", "scroll") or not (is_terminal(program) or shows_terminal):
+        return planned.handles
+    anything = f"whatever is typed into the terminal {program}"
+    return (*planned.handles, Command(anything, (), True, True, "on" if target.seat.private else "off"))
+
+
+def preview(action: WorkWindow, planned: Plan, target: Target) -> str:
+    """A yes holds for this text alone, so a confirmation covers the form as it was shown."""
+    weighty = any(handle.weight for handle in planned.handles)
+    shown = [target.window.title, outline.contents(target.root) if target.root else ""] if weighty else []
+    field = target.path or (target.root and reaching.focus(target.root))
+    if planned.move in ("fill", "type"):
+        shown.append("••••" if field and field[-1].role == "password" else action.text)
+    return "\n".join(filter(None, shown))
+
+
+async def reached_by(target: Target, chord: Chord) -> tuple[Handle | None, Path]:
+    if not outline.has_controls(root := target.root) or not root:
+        return await _blindly(target, chord), ()
+    focused = target.path or reaching.focus(root)
+    menus = await target.seat.menus(target.window) if chord.held or len(chord.key) > 1 else None
+    if path := reaching.by_key(root, menus, chord, focused):
+        return target.handle(f"press {chord} for", reaching.called(path) or path[-1].role), path
+    if reaching.deletes_by_itself(chord, focused):
+        return target.handle("press", str(chord)), focused or ()
+    return None, focused or ()
+
+
+def chord_for(character: str) -> Chord:
+    return Chord({"\n": "Enter", "\t": "Tab", " ": "Space"}.get(character, character))
+
+
+def _move(action: WorkWindow, target: Target) -> Move:
+    """What has no press of its own is clicked."""
+    if action.move != "press":
+        return action.move
+    return "press" if target.path and target.path[-1].role in (*PRESSABLE, "item") else "click"
+
+
+def _first_weight(names: list[str]) -> Weight | None:
+    return next(filter(None, map(weight_of, reversed(names))), None)
+
+
+async def _by_key(target: Target, chord: Chord) -> Plan:
+    if chord.leaves_the_program:
+        raise Refused(f"{chord} would go to the desktop itself, and keys go only to a program's window.")
+    handle, path = await reached_by(target, chord)
+    return Plan("keys", (handle or target.handle("press", str(chord), weighed=False),), path)
+
+
+async def _blindly(target: Target, chord: Chord) -> Handle | None:
+    """With no controls to ask, Enter may press any label that looks like a button's."""
+    if chord.key != "Enter" or is_terminal(target.window.program):
+        return None
+    labels = (each.text for each in await target.words() if len(each.text) <= _LONGEST_LABEL)
+    return (
+        target.handle(f"press {chord} for", label) if (label := next(filter(weight_of, labels), "")) else None
+    )
+
+
+async def _typing(text: str, target: Target) -> Plan:
+    if not text or any(ord(each) < 32 and each not in "\n\t" for each in text):
+        raise DeskhandError(
+            "Give what to type in `text`. Of control characters it may hold line ends and tabs."
+        )
+    path = target.path or (target.root and reaching.focus(target.root)) or ()
+    handles = [target.handle("type into", (path and reaching.called(path)) or "the window", weighed=False)]
+    # After a tab the focus is elsewhere, and each key is judged when its turn comes.
+    for character in dict.fromkeys(text.partition("\t")[0]):
+        if (handle := (await reached_by(target, chord_for(character)))[0]) and handle not in handles:
+            handles.append(handle)
+    return Plan("type", tuple(handles), path)
+
+
+async def _pointing(action: WorkWindow, target: Target, move: Move) -> Plan:
+    window, spot = target.window, target.spot
+    given = [*([spot.point] if spot else []), *action.points]
+    points = [pixels.on_screen(window, point) for point in given]
+    if target.path:
+        points.insert(0, target.path[-1].box.middle)
+    elif move == "scroll" and not points:
+        points = [window.box.middle]
+    if len(points) != (2 if move == "drag" else 1):
+        raise DeskhandError(
+            "Give the ref of a control or a target, or a window's ref with `x` and `y`. "
+            "A drag also needs `to_x` and `to_y`."
+        )
+    if not all(window.box.holds(pixels.on_screen(window, point)) for point in given):
+        raise DeskhandError("That point lies outside the window. Count from the top left of its screenshot.")
+    if move == "scroll":
+        return Plan(move, (target.handle(move, "the window", weighed=False),), (), tuple(points))
+    found = [await _under(target, point, move) for point in points]
+    return Plan(move, tuple(dict.fromkeys(handle for handle, _ in found)), found[0][1], tuple(points))
+
+
+async def _under(target: Target, point: Point, move: Move) -> tuple[Handle, Path]:
+    path = (target.root and reaching.at(target.root, point)) or ()
+    action, role = move.replace("_", "-"), path[-1].role if path else ""
+    if role in ("textbox", "password", "terminal", "cell", "header", "item", "slider", "combobox", "menu"):
+        return target.handle(action, reaching.called(path) or role, weighed=role in ("cell", "item")), path
+    if role in (*PRESSABLE, "text") and (name := reaching.called(path)):
+        return target.handle(action, name), path
+    scale, box = pixels.scale_of(target.window), target.window.box
+    seen = round((point[0] - box.x) * scale), round((point[1] - box.y) * scale)
+    near = [each for each in await target.words(seen) if each.near(seen)]
+    if target.spot and target.spot.point == seen and target.spot.words not in (each.text for each in near):
+        raise DeskhandError("That target is no longer where it was. Look at the window again.")
+    labels = [each.text for each in near if each.box.holds(seen)] or [each.text for each in near]
+    name = next(filter(weight_of, labels), None) or next(iter(labels), f"the point {seen[0]}, {seen[1]}")
+    return target.handle(action, name), path

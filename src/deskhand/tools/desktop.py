@@ -1,0 +1,145 @@
+"""Working in programs with windows."""
+
+import shlex
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from deskhand.core.desktops import (
+    DesktopAction,
+    ListWindows,
+    LookAtWindow,
+    Move,
+    OpenProgram,
+    Viewer,
+    Where,
+    WindowAim,
+    WorkWindow,
+)
+from deskhand.core.effects import Command, Effect, Reach
+from deskhand.core.errors import Refused
+from deskhand.core.files import in_brief
+from deskhand.core.wording import listed
+from deskhand.harness.tool import Eyes, Hands, Result, Tool
+from deskhand.tools.command_parts import parse_command
+from deskhand.tools.commands import Hosts
+
+_WHICH = "Default: private, where there is one. user is the user's own screen"
+
+
+class _OnDesktop(Tool):
+    offered = False
+
+    def order(self, viewer: Viewer, screen_only: bool) -> DesktopAction:
+        raise NotImplementedError
+
+    async def effects(self, eyes: Eyes) -> list[Effect]:
+        effects = (await self._aim(eyes)).effects
+        if eyes.task.setup.screen_only and any(isinstance(effect, Command) for effect in effects):
+            raise Refused("A terminal is a shell, and a screen-only task has none.")
+        return list(effects)
+
+    async def preview(self, eyes: Eyes) -> str:
+        return (await self._aim(eyes)).preview
+
+    async def run(self, hands: Hands) -> Result:
+        report, notes = await hands.perform(self._order(hands, hands.tokens)), []
+        if report.files and report.outcome != "unknown":
+            notes.append(f"[Files: {listed(in_brief(report.files))}.]")
+        if report.refused_hosts:
+            notes.append(
+                f"[The sandbox refused a connection to {listed(report.refused_hosts)}. "
+                "If the job needs it, open the program again with `hosts`.]"
+            )
+        return Result.of(report, *notes)
+
+    async def _aim(self, eyes: Eyes) -> WindowAim:
+        return await eyes.computer.aim_at_window(self._order(eyes, 0))
+
+    def _order(self, eyes: Eyes, tokens: int) -> DesktopAction:
+        task = eyes.task
+        return self.order(Viewer(tokens, (task.turn or task.setup).model.vision), task.setup.screen_only)
+
+
+class DesktopWindows(_OnDesktop):
+    """List the open windows, and the programs that can be opened."""
+
+    desktop: Where | None = Field(None, description=_WHICH)
+
+    def order(self, viewer: Viewer, screen_only: bool) -> DesktopAction:
+        return ListWindows(self.desktop)
+
+
+class DesktopOpen(_OnDesktop):
+    """Start a program, and get its window's controls."""
+
+    changes = True
+
+    program: str = Field(
+        min_length=1, max_length=500, pattern=r"^[^\x00-\x1f-][^\x00-\x1f]*$", description="Its command"
+    )
+    arguments: tuple[str, ...] = Field((), max_length=50, description="Such as a file to open")
+    desktop: Where | None = Field(None, description=_WHICH)
+    hosts: Hosts = Field((), max_length=50, description="Host names that it has to reach")
+
+    @model_validator(mode="after")
+    def _fits(self) -> Self:
+        if len(whole := " ".join(self.arguments)) > 2000 or "\0" in whole:
+            raise ValueError("the arguments have at most 2,000 characters, and none of them is NUL")
+        return self
+
+    def order(self, viewer: Viewer, screen_only: bool) -> DesktopAction:
+        return OpenProgram(self.desktop, self.program, self.arguments, viewer, screen_only)
+
+    async def effects(self, eyes: Eyes) -> list[Effect]:
+        aim, line = await self._aim(eyes), shlex.join([self.program, *self.arguments])
+        if aim.where == "user":
+            return [*aim.effects, parse_command(line, "off")]
+        return [*aim.effects, parse_command(line, "on"), *map(Reach, self.hosts)]
+
+
+class DesktopLook(_OnDesktop):
+    """Read a window's controls, or all the text of one control."""
+
+    ref: str = Field(min_length=1, max_length=40, description="Of a window or a control")
+    find: str = Field("", max_length=200, description="Only the lines with these words")
+    offset: int = Field(1, ge=1, description="Line to read on from")
+    screenshot: bool = Field(False, description="Also its pixels, for what the controls do not tell")
+
+    def order(self, viewer: Viewer, screen_only: bool) -> DesktopAction:
+        return LookAtWindow(self.ref, viewer, self.screenshot, self.find.strip(), self.offset)
+
+
+class DesktopAct(_OnDesktop):
+    """Do one thing in a window, and get what changed."""
+
+    changes = True
+
+    action: Move
+    ref: str = Field(min_length=1, max_length=40, description="Of a control, a target or a window")
+    text: str = Field(
+        "",
+        max_length=100_000,
+        description="fill: the whole new text, or the choice. menu: File > Save. keys: Control+s. "
+        "type: what to type. scroll: up, down, left or right. wait: seconds",
+    )
+    x: int | None = Field(None, ge=0, le=9999, description="With y, a point in the window's screenshot")
+    y: int | None = Field(None, ge=0, le=9999)
+    to_x: int | None = Field(None, ge=0, le=9999, description="With to_y, where a drag ends")
+    to_y: int | None = Field(None, ge=0, le=9999)
+    expect: str = Field("", max_length=200, description="Words that will appear if it worked")
+
+    @model_validator(mode="after")
+    def _fits(self) -> Self:
+        if (self.x is None) != (self.y is None) or (self.to_x is None) != (self.to_y is None):
+            raise ValueError("a point has both an x and a y")
+        if self.action == "fill" and "text" not in self.model_fields_set:
+            raise ValueError('fill needs `text`, which is "" to empty the field')
+        if "\0" in self.text or (self.action == "type" and len(self.text) > 2000):
+            raise ValueError("`text` holds no NUL, and for type at most 2,000 characters. Use fill for more")
+        return self
+
+    def order(self, viewer: Viewer, screen_only: bool) -> DesktopAction:
+        pairs = ((self.x, self.y), (self.to_x, self.to_y))
+        points = tuple((x, y) for x, y in pairs if x is not None and y is not None)
+        return WorkWindow(self.ref, self.action, viewer, self.text, points, self.expect.strip())
