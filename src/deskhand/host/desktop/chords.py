@@ -52,7 +52,7 @@ class Chord:
         *held, key = (_spelled(part) for part in re.split(r"\+(?=.)", text.strip() or text))
         if not set(held) <= set(MODIFIERS) or not (key in NAMED or (len(key) == 1 and key.isprintable())):
             raise DeskhandError(
-                f"“{text[:40]}” is not one key or shortcut. Write it like Enter, Control+s or Shift+ArrowDown."
+                f"“{text[:40]}” is not one key or shortcut. Write it like Enter, Control+s or ArrowDown."
             )
         return cls(key.lower() if held and len(key) == 1 else key, tuple(m for m in MODIFIERS if m in held))
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from deskhand.core import tokens
 from deskhand.core.wording import clipped
@@ -23,7 +23,7 @@ def tidy(control: Control) -> None:
     children = control.children
     if control.role in ("group", "window", "dialog") and all(each.box.width > 0 for each in children):
         children.sort(key=lambda each: (each.box.middle[1] // 12, each.box.x))
-    for label, field in zip(children, children[1:], strict=False):
+    for label, field in pairwise(children):
         if label.role == "text" and field.role in _FIELDS and not field.name:
             field.name = label.name
     if control.role == "item" and not control.name:

@@ -1,6 +1,6 @@
 """Pressing a control over a connection of its own.
 
-A GTK program that opens a dialog from a press answers nothing more on that connection until the dialog closes.
+When a press opens a dialog, GTK answers nothing more on that connection until the dialog closes.
 """
 
 import os
@@ -14,7 +14,7 @@ _SECONDS = 10
 
 
 def press(socket_path: str, device: int | None, path: str, action: int) -> bool | None:
-    """Whether the program took it. None if it was not reached. The socket has to lie on `device`, if given."""
+    """Whether the program took it, or None if it was not reached. The socket has to lie on `device`."""
     with ExitStack() as held:
         try:
             held.callback(os.close, found := os.open(socket_path, os.O_PATH))

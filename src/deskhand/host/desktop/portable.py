@@ -45,7 +45,10 @@ _KEYS = {"Control": "Ctrl"}
 _MASKS = set("•●*\uf79a")
 _DEEPEST = 60
 _FRONT_SECONDS = 5
-_WAYLAND = "Wayland lets no program see or type into another's window. Use press, fill and menu, or the private desktop."
+_WAYLAND = (
+    "Wayland lets no program see or type into another's window. "
+    "Use press, fill and menu, or the private desktop."
+)
 
 
 @contextmanager
