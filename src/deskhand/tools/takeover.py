@@ -50,18 +50,22 @@ class TakeOver(Tool):
 
 
 def _scene_to_return_to(task: Task, step: Step) -> Scene | None:
-    """The last before that step, or else where the work on a screen began."""
+    """Where the first of the steps that are taken back began."""
     if not (step.handed_back and (before := step.handed_back.before)):
         return None
-    earlier, later = task.steps[: before - 1], task.steps[before - 1 : step.n]
-    return next((each.scene for each in (*reversed(earlier), *later) if each.scene), None)
+    return next((each.scene for each in task.steps[before - 1 : step.n] if each.scene), None)
+
+
+def _deed(step: Step) -> str:
+    scene = step.scene
+    return " ".join((scene.action, *scene.control[-1:]) if scene else (step.call.tool, step.subject))
 
 
 def _account(task: Task, step: Step, files: tuple[FileChange, ...]) -> list[str]:
     lines = ["The user took over, and has handed back."]
     for cut in task.cut_before(step):
         lines.append(f"Your {cut.call.tool} call {_CUT.get(task.outcome(cut) or '', _CUT['unknown'])}.")
-    if worked := [each.subject for each in task.steps[step.n :] if each.call.tool == BY_HAND]:
+    if worked := [_deed(each) for each in task.steps[step.n :] if each.call.tool == BY_HAND]:
         lines.append(f"They worked these controls: {listed(worked, _MOST_NAMED)}.")
     changed = listed(in_brief(files), _MOST_NAMED)
     lines.append(f"Meanwhile: {changed}. Keep those changes." if files else "They changed no file.")
@@ -69,7 +73,9 @@ def _account(task: Task, step: Step, files: tuple[FileChange, ...]) -> list[str]
         point = "the start of their request" if back.point == "start" else "before your last change"
         lines.append(f"They want you to go on from {point}, and your changes to files since are undone.")
         if back.lasting:
-            lines.append(f"These stand, so do not repeat them: {listed(back.lasting, _MOST_NAMED)}.")
+            calls = [_deed(each) for each in task.steps[back.before - 1 : step.n] if each.lasting]
+            standing = listed([*calls, *back.lasting], _MOST_NAMED)
+            lines.append(f"These stand, so do not repeat them: {standing}.")
     if step.settled and step.settled.text:
         lines.append(f'They said: "{step.settled.text}"')
     return lines

@@ -1,5 +1,5 @@
 import { Button, Group, NativeSelect, Stack, Text } from "@mantine/core";
-import { useState } from "react";
+import { skipToken, useQuery, useQueryClient } from "@tanstack/react-query";
 import { $api, type Schemas } from "../api/client";
 import { refresh } from "../api/queries";
 import { Notice } from "../look/Notice";
@@ -23,8 +23,15 @@ export const points: Record<Point, string> = words({
   start: ["From the start", "从头开始"],
 });
 
+/** The card and the screen both offer the choice, and must not disagree. */
+function useChosenPoint(id: string) {
+  const [client, queryKey] = [useQueryClient(), ["point", id]];
+  const { data } = useQuery<Point>({ queryKey, queryFn: skipToken, gcTime: 0 });
+  return [data ?? "current", (point: Point) => client.setQueryData(queryKey, point)] as const;
+}
+
 export function HandBack({ id }: { id: string }) {
-  const [point, setPoint] = useState<Point>("current");
+  const [point, setPoint] = useChosenPoint(id);
   const params = { path: { id } };
   const ways = $api.useQuery("get", "/api/tasks/{id}/handback", { params }, { gcTime: 0, retry: false });
   const back = $api.useMutation("post", "/api/tasks/{id}/handback", {

@@ -1,4 +1,4 @@
-import { type FormEvent, type MouseEvent, useRef } from "react";
+import { type FormEvent, type MouseEvent, type TouchEvent, useRef } from "react";
 import type { Schemas } from "../api/client";
 import { words } from "../words/language";
 import { chord, type Gesture } from "./gestures";
@@ -10,12 +10,15 @@ const t = words({
 });
 const BUTTONS = ["left", "middle", "right"] as const;
 
+type Spot = { clientX: number; clientY: number };
+const at = ({ clientX, clientY }: Spot) => ({ clientX, clientY });
+
 type Props = { frame: Schemas["Frame"]; live: boolean; onGesture?: (gesture: Gesture) => void };
 
 /** With `onGesture`, the person's mouse and keyboard work in it. */
 export function Picture({ frame, live, onGesture: send }: Props) {
   const keyboard = useRef<HTMLTextAreaElement>(null);
-  const point = ({ currentTarget, clientX, clientY }: MouseEvent) => {
+  const point = ({ currentTarget, clientX, clientY }: Spot & { currentTarget: Element }) => {
     const { left, top, width, height } = currentTarget.getBoundingClientRect();
     return { x: ((clientX - left) / width) * frame.width, y: ((clientY - top) / height) * frame.height };
   };
@@ -25,6 +28,14 @@ export function Picture({ frame, live, onGesture: send }: Props) {
     if (does === "down") keyboard.current?.focus({ preventScroll: true });
     const [button, clicks] = [BUTTONS[event.button] ?? "left", Math.max(event.detail, 1)];
     send({ kind: "pointer", does, ...point(event), button, clicks });
+  };
+  const finger = useRef({ clientX: 0, clientY: 0 });
+  const swipe = ({ currentTarget, touches }: TouchEvent) => {
+    const [touch, from] = [touches[0], finger.current];
+    if (!touch || touches.length > 1) return;
+    finger.current = touch;
+    const [was, now] = [point({ ...at(from), currentTarget }), point({ ...at(touch), currentTarget })];
+    send?.({ kind: "wheel", ...now, right: was.x - now.x, down: was.y - now.y });
   };
   const typed = ({ currentTarget, nativeEvent }: FormEvent<HTMLTextAreaElement>) => {
     if ((nativeEvent as InputEvent).isComposing || !currentTarget.value) return;
@@ -40,6 +51,10 @@ export function Picture({ frame, live, onGesture: send }: Props) {
         onMouseDown={pointer("down")}
         onMouseUp={pointer("up")}
         onMouseMove={pointer("move")}
+        onTouchStart={({ touches }) => {
+          finger.current = touches[0] ?? finger.current;
+        }}
+        onTouchMove={swipe}
         onContextMenu={(event) => send && event.preventDefault()}
         onWheel={(event) =>
           send?.({ kind: "wheel", ...point(event), right: event.deltaX, down: event.deltaY })
