@@ -111,12 +111,12 @@ def test_the_export_has_words_for_all_that_can_happen():
 
 
 async def test_retries_count_the_computers_and_the_models_and_say_why_they_stopped(desk, model, look):
-    def edit(path, why=""):
-        return call("edit_file", path=path, old="a", new="b", why=why)
+    def edit(path, new="b"):
+        return call("edit_file", path=path, old="a", new=new)
 
     model.script(
         edit("late"),
-        edit("late", "Once more"),
+        edit("late", "mended"),
         call("write_file", path="late", content="a"),
         edit("late"),
         look("slow"),

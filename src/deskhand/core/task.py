@@ -84,6 +84,11 @@ class Step:
         return (self.ended.scene if self.ended else None) or (self.held.scene if self.held else None)
 
     @property
+    def persons(self) -> bool:
+        """A person had the work, or did this on its screen."""
+        return self.call.tool in (TAKE_OVER, BY_HAND)
+
+    @property
     def in_effects(self) -> bool:
         return bool(self.running and self.started and self.started.changes)
 

@@ -19,17 +19,17 @@ const t = words({
   altered: ["Altered after it was taken, so it is not shown.", "保存后被改动过，因此不予显示。"],
 });
 
-type Props = { id: string; digest: string; title?: string };
+type Props = { id: string; digest: string; title?: string; lazy?: boolean };
 
-/** A snapshot or a screenshot, fetched once it is scrolled into view. */
-export function Capture({ id, digest, title }: Props) {
+/** A snapshot or a screenshot. A `lazy` one is fetched once it is scrolled into view. */
+export function Capture({ id, digest, title, lazy }: Props) {
   const { ref, entry } = useIntersection();
   const [opened, { open, close }] = useDisclosure();
   const { data, error } = $api.useQuery(
     "get",
     "/api/tasks/{id}/record/scenes/{digest}",
     { params: { path: { id, digest } } },
-    { enabled: !!entry?.isIntersecting, staleTime: Infinity, gcTime: 0 },
+    { enabled: !lazy || !!entry?.isIntersecting, staleTime: Infinity, gcTime: 0 },
   );
   if (error) return <Loss>{explain(error)}</Loss>;
   if (!data) return <div ref={ref} className={css.awaited} aria-busy />;

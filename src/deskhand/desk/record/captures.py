@@ -27,6 +27,10 @@ async def capture(desk: Desk, task: Task, digest: str) -> Capture:
     pictured = any(scene.screenshot == digest for scene in scenes)
     if not digest or not (pictured or any(scene.snapshot == digest for scene in scenes)):
         raise NotFound(f"No step of task {task.id} has that snapshot or screenshot.")
+    return await fetched(desk, task, digest, pictured=pictured)
+
+
+async def fetched(desk: Desk, task: Task, digest: str, *, pictured: bool) -> Capture:
     content = await desk.computer(task.id, task.workspace).scene(digest)
     if isinstance(content, str):
         return Capture(content)

@@ -11,7 +11,7 @@ from deskhand.core.task import Task
 from deskhand.core.wording import clipped
 from deskhand.desk.desk import Desk
 from deskhand.desk.record import chain, timeline
-from deskhand.desk.record.captures import capture
+from deskhand.desk.record.captures import fetched
 from deskhand.desk.record.summary import RecordSummary, summary
 from deskhand.store.tasklog import TaskLog
 
@@ -81,8 +81,9 @@ async def _add_what_it_saw(desk: Desk, pieces: "Pieces", task: Task, step: timel
     ended = task.step(step.n).ended
     if not pieces.wants(task.id, step):
         return
-    digests = (step.scene.screenshot, step.scene.snapshot) if step.scene else ("", "")
-    screenshot, snapshot = [await capture(desk, task, digest) if digest else None for digest in digests]
+    shot, snap = (step.scene.screenshot, step.scene.snapshot) if step.scene else ("", "")
+    screenshot = await fetched(desk, task, shot, pictured=True) if shot else None
+    snapshot = await fetched(desk, task, snap, pictured=False) if snap else None
     result = clipped(ended.result.strip(), _LONGEST_RESULT) if ended else ""
     pictures = ended.images if ended and not screenshot else ()
     pieces.add_seen(task.id, step, screenshot=screenshot, snapshot=snapshot, result=result, pictures=pictures)

@@ -10,7 +10,7 @@ from deskhand.core import events as e
 from deskhand.core.effects import Operate
 from deskhand.core.files import Deliverable, in_brief
 from deskhand.core.scenes import Hand, Sent
-from deskhand.core.task import BY_HAND, State, Step, Task
+from deskhand.core.task import State, Step, Task
 from deskhand.core.wording import clipped
 from deskhand.store.tasklog import TaskLog
 
@@ -90,7 +90,7 @@ def summary(log: TaskLog) -> RecordSummary:
         task.created,
         max(last - task.created, 0),
         len(task.steps),
-        [step.n for step in task.steps if step.call.tool == BY_HAND],
+        [step.n for step in task.steps if step.persons],
         failures,
         files=len({file.path for file in changed}),
         deliverables=[

@@ -13,7 +13,7 @@ from deskhand.core.effects import Command, Effect, Operate, Risk
 from deskhand.core.files import Deliverable
 from deskhand.core.requests import Answer, Approval
 from deskhand.core.scenes import Scene, Sent
-from deskhand.core.task import BY_HAND, TAKE_OVER, Outcome, Step, Task
+from deskhand.core.task import Outcome, Step, Task
 from deskhand.core.wording import clipped
 from deskhand.desk import changes
 from deskhand.desk.record.tries import Tries, tries
@@ -78,7 +78,6 @@ class RecordedStep:
     child: str | None
     """The task that it was delegated to, whose own record has the rest."""
     persons: bool
-    """A person had the work, or did this on its screen."""
     device_time: str
     """With the device's offset from UTC."""
     scene: Scene | None
@@ -186,13 +185,13 @@ def _step(
         clipped(step.subject, _LONGEST),
         step.undoes_from,
         task.outcome(step),
-        step.by,
+        step.settled_by if step.persons and step.settled_by else step.by,
         step.started.binding if step.started else binding,
-        rules=list(dict.fromkeys(rule for rule, _ in grounds if rule)),
+        rules=list(dict.fromkeys(rule for rule, _ in grounds if rule and not step.persons)),
         answers=[
             RecordedAnswer(each.at, each.actor, each.event.answer, clipped(each.event.text, _LONGEST))
             for each in records
-            if isinstance(each.event, e.Settled)
+            if isinstance(each.event, e.Settled) and (each.event.text or not step.persons)
         ],
         why=step.why and clipped(step.why, _LONGEST),
         effects=[_brief(effect) for effect in effects[:_LISTED]],
@@ -203,8 +202,8 @@ def _step(
         else "",
         deliverables=[file for each in events if isinstance(each, e.Delivered) for file in each.files],
         child=step.child.task if step.child else None,
-        persons=step.call.tool in (TAKE_OVER, BY_HAND),
-        device_time=device_time(step.scene.at if step.scene else at),
+        persons=step.persons,
+        device_time=device_time(step.scene.at if step.scene and not step.handed_back else at),
         scene=step.scene,
         sent=[SentTo(*model, [*had[step.n]]) for model, had in task.sent.items() if step.n in had],
         has_result=bool(step.ended and step.ended.result.strip()),

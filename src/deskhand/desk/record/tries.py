@@ -54,7 +54,10 @@ def tries(task: Task, records: Sequence[e.Record]) -> dict[int, Tries]:
 
 
 def _aims(step: Step) -> list[Hashable]:
-    """The same call, or the same action on the same control: a new snapshot gives it another reference."""
-    same_call = (step.call.tool, canonical(step.call.arguments | {"why": ""}))
-    scene = step.scene
-    return [same_call, (scene.name, scene.action, scene.control)] if scene and scene.control else [same_call]
+    """A second try often mends its arguments, and a new snapshot gives a control another reference."""
+    aims: list[Hashable] = [(step.call.tool, canonical(step.call.arguments | {"why": ""}))]
+    if (scene := step.scene) and scene.control:
+        aims.append((scene.name, scene.action, scene.control))
+    elif step.subject and not scene:
+        aims.append((step.call.tool, step.subject))
+    return aims

@@ -35,13 +35,14 @@ export function Seen({ id, step }: { id: string; step: Schemas["RecordedStep"] }
       <Fact name={t.sent}>
         {sent.map((each) => (
           <div key={each.model + each.host}>
-            {each.model} <small>{each.contents.map((content) => contents[content]).join(" · ")}</small>
+            {each.model}
+<small>{each.contents.map((content) => ` · ${contents[content]}`)}</small>
           </div>
         ))}
-        {scene && !sent.length && t.nobody}
+        {(scene?.snapshot || scene?.screenshot) && !sent.length && t.nobody}
       </Fact>
       <Fact name={contents.screenshot}>
-        {scene?.screenshot && <Capture id={id} digest={scene.screenshot} title={scene.title} />}
+        {scene?.screenshot && <Capture id={id} digest={scene.screenshot} title={scene.title} lazy />}
       </Fact>
       <Fact name={scene?.snapshot ? contents.snapshot : t.result}>
         {(scene?.snapshot || step.has_result) && (

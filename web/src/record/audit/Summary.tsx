@@ -19,7 +19,7 @@ const t = words({
     (spans: string) => `${/\D/.test(spans) ? "steps" : "step"} ${spans}`,
     (spans: string) => `第 ${spans} 步`,
   ],
-  byHand: ["by a person:", "人工操作："],
+  byHand: ["by a person: ", "人工操作："],
   duration: ["Duration", "用时"],
   failures: ["Failures", "失败"],
   deliverables: ["Delivered", "交付物"],
@@ -29,7 +29,7 @@ const t = words({
   sessions: ["Sessions", "会话"],
   credentials: ["Credentials", "凭据"],
   own: ["None but the login session's own", "除登录会话本身外，未使用其他凭据"],
-  screens: ["Sent to models", "发给模型"],
+  screens: ["To models", "发给模型"],
   noScreens: ["No screen content", "没有屏幕内容"],
   parts: ["Parts", "子任务"],
   apart: [
@@ -80,14 +80,14 @@ function Outcome({ sum }: Props) {
     <>
       <Fact name={t.state}>{[states[sum.state], fromServer(sum.reason)].filter(Boolean).join(" · ")}</Fact>
       <Fact name={t.steps}>
-        {count(sum.steps)} {sum.by_hand.length > 0 && <small>{`${t.byHand} ${which(sum.by_hand)}`}</small>}
+        {count(sum.steps)} {sum.by_hand.length > 0 && <small>{`· ${t.byHand}${which(sum.by_hand)}`}</small>}
       </Fact>
       <Fact name={t.duration}>{duration(sum.seconds)}</Fact>
       <Fact name={t.failures}>{failures.length ? failures : t.none}</Fact>
       <Fact name={t.deliverables}>
         {sum.deliverables.map((file) => (
           <div key={file.path}>
-            {visibly(file.path)} {file.size !== null && <small>{size(file.size)} </small>}
+            {visibly(file.path)} {file.size !== null && <small>· {size(file.size)} · </small>}
             <span data-tone={file.verified ? "good" : "bad"}>
               {file.verified ? t.verified : t.unverified}
             </span>
@@ -139,7 +139,7 @@ function Answers({ sum }: Props) {
 function Line({ is, about = [], steps }: { is: string; about?: (string | null)[]; steps: number[] }) {
   return (
     <div>
-      {visibly(is)} <small>{[...about, steps.length && which(steps)].filter(Boolean).join(" · ")}</small>
+      {visibly(is)}<small>{[...about, steps.length && which(steps)].map((each) => (each ? ` · ${each}` : ""))}</small>
     </div>
   );
 }
