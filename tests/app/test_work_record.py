@@ -50,7 +50,9 @@ async def test_a_browser_job_shows_as_a_timeline_and_exports_as_one_file(job, br
     await expect(step(page, 4)).to_contain_text("Pay now")
     await step(page, 4).get_by_text("Show").click()
     await expect(step(page, 4)).to_contain_text("Receipt 42")
-    await expect(step(page, 4).get_by_role("img", name="Screenshot")).not_to_have_js_property("naturalWidth", 0)
+    await expect(step(page, 4).get_by_role("img", name="Screenshot")).not_to_have_js_property(
+        "naturalWidth", 0
+    )
 
     opened = next(each for each in server.get(f"/tasks/{task}/record")["entries"] if each.get("n") == 3)
     (home() / "scenes" / task / opened["scene"]["snapshot"]).write_text("Total: ¥1")

@@ -36,7 +36,7 @@ export function Seen({ id, step }: { id: string; step: Schemas["RecordedStep"] }
         {sent.map((each) => (
           <div key={each.model + each.host}>
             {each.model}
-<small>{each.contents.map((content) => ` · ${contents[content]}`)}</small>
+            <small>{each.contents.map((content) => ` · ${contents[content]}`)}</small>
           </div>
         ))}
         {(scene?.snapshot || scene?.screenshot) && !sent.length && t.nobody}

@@ -139,7 +139,8 @@ function Answers({ sum }: Props) {
 function Line({ is, about = [], steps }: { is: string; about?: (string | null)[]; steps: number[] }) {
   return (
     <div>
-      {visibly(is)}<small>{[...about, steps.length && which(steps)].map((each) => (each ? ` · ${each}` : ""))}</small>
+      {visibly(is)}
+      <small>{[...about, steps.length && which(steps)].map((each) => (each ? ` · ${each}` : ""))}</small>
     </div>
   );
 }
