@@ -6,7 +6,7 @@ import math
 import pytest
 
 from deskhand.core.errors import WrongCall
-from deskhand.desk import answers, runner, tasks
+from deskhand.desk import answers, filing, runner, tasks
 from deskhand.desk.schedules import editing, scheduler
 from deskhand.store import audit
 from tests.driver import eventually
@@ -35,6 +35,8 @@ async def test_s4_after_nine_hours_asleep_one_late_run_catches_up_and_the_misses
     assert "2021-03-01 17:00 (UTC), and is late" in model.heard()
     assert await serving.notices() == [("done", "Caught up.")]
     assert (await audit.verify_store(serving.desk.journal)).faults == []
+    await serving.desk.catalog.rebuild()
+    assert (await serving.runs(job))[0] == missed
 
 
 async def test_s5_a_run_that_takes_twelve_minutes_is_never_doubled_and_the_skips_are_recorded(serving, model):
@@ -164,6 +166,19 @@ async def test_any_deletion_waits_and_holds_up_no_other_job(serving, model, work
     await runner.run_until_rest(serving.desk, log)
     await serving.after()
     assert ((await serving.states(job))[0], (workspace / "old.txt").exists()) == ("done", False)
+
+
+async def test_deleting_a_waiting_runs_task_frees_its_job(serving, model):
+    model.script(call("ask_user", questions=[{"question": "Which one?"}]), say("Done."))
+    job = await serving.add()
+    await serving.after(30)
+
+    await filing.delete(serving.desk, log := await serving.task(job))
+    await serving.service.forget(log.task.id)
+    await serving.after()
+    await serving.after(60)
+
+    assert await serving.states(job) == ["cancelled", "done"]
 
 
 async def test_due_times_before_an_edit_or_a_deadline_do_not_vanish(serving, model):

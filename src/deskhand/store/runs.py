@@ -92,7 +92,8 @@ class Runs:
         """Those that may be in another state by now."""
         query = (
             f"SELECT run FROM runs INDEXED BY runs_followed LEFT JOIN heads ON list = task WHERE {_FOLLOWED} "
-            "AND (state IN ('running', 'waiting') OR runs.seq BETWEEN 0 AND heads.seq - 1)"
+            "AND (state = 'running' OR runs.seq BETWEEN 0 AND heads.seq - 1 "
+            "OR state = 'waiting' AND list IS NULL)"
         )
         return await self._read(lambda connection: _decoded(connection.execute(query)))
 
