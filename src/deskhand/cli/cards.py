@@ -31,6 +31,8 @@ def step_result(task: Task, step: Step) -> Iterator[Line]:
     yield from files(step.files, most=5)
     if step.lasting and step.ended:
         yield Line(f"     {'' if step.ended.verified else 'unverified, and '}cannot be undone", dim=True)
+    elif step.unverified:
+        yield Line("     unverified", dim=True)
     if step.settled and step.settled.answer == "timed_out":
         yield Line("     no answer came in time", "yellow")
     elif step.ended and (outcome := task.outcome(step)) != "done":

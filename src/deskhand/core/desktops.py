@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from deskhand.core.conditions import Condition
 from deskhand.core.effects import Effect
 
 Where = Literal["private", "user"]
@@ -74,5 +75,5 @@ class WindowAim:
     where: Where
     effects: tuple[Effect, ...] = ()
     preview: str = ""
-    real: bool = False
-    """It needs the screen, the keyboard or the mouse, and not only accessibility."""
+    waits_for: Condition | None = None
+    """What keeps the user's screen from it. Nothing else was looked into then."""

@@ -116,6 +116,10 @@ class Handle:
     private: bool = field(default=False, kw_only=True)
     kind: Literal["handle"] = "handle"
 
+    @property
+    def told(self) -> str:
+        return f"{self.name}: {self.action} “{self.control}”"
+
 
 @dataclass(frozen=True)
 class Send:
@@ -201,7 +205,7 @@ def describe(effect: Effect) -> str:
         case View(on, name):
             return f"look at the {on} {name}"
         case Handle(on, name, action, control):
-            return f"{action} “{control}” in the {on} {name}"
+            return f"{action} “{control}” in the {on} {name}" + ", on the private desktop" * effect.private
         case Send(recipient):
             return f"send to {recipient}"
         case Remember(text=text, scope=scope):

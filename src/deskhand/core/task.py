@@ -9,7 +9,7 @@ from deskhand.core.conditions import Pause
 from deskhand.core.connectors import connector_in
 from deskhand.core.conversation import Conversation
 from deskhand.core.delegation import Parent, Relay
-from deskhand.core.effects import Command, Effect, Fetch, Handle, Operate, Reach, Send
+from deskhand.core.effects import Command, Effect, Fetch, Handle, Operate, Reach, Send, View
 from deskhand.core.events import (
     Actor,
     Binding,
@@ -29,7 +29,7 @@ from deskhand.core.events import (
 from deskhand.core.files import Deliverable, FileChange, Tally
 from deskhand.core.jobs import Trigger
 from deskhand.core.messages import Call, ModelRef, Usage
-from deskhand.core.requests import Plan, Questions, Waiting
+from deskhand.core.requests import Approval, Plan, Questions, Waiting
 from deskhand.core.scenes import Scene, Sent
 
 State = Literal["pending", "running", "waiting_user"] | Ending
@@ -53,6 +53,7 @@ _TELLING_ARGUMENTS = (
     "to",
     "words",
     "reason",
+    "program",
 )
 
 
@@ -104,9 +105,24 @@ class Step:
             return self.child.title
         arguments = self.call.arguments
         subject = next((arguments[name] for name in _TELLING_ARGUMENTS if name in arguments), "")
+        subject = subject or self._on_screen()
         if isinstance(self.request, Questions) and not connector_in(self.call.tool):
             subject = [each.question for each in self.request.questions]
         return ", ".join(map(str, subject)) if isinstance(subject, list) else str(subject)
+
+    def _on_screen(self) -> str:
+        """A ref tells a person nothing, so the control that it stood for is named."""
+        judged = self.started or (self.request if isinstance(self.request, Approval) else self.ended)
+        effects = judged.effects if judged else ()
+        if handle := next((each for each in effects if isinstance(each, Handle)), None):
+            return handle.told
+        return next((each.name for each in effects if isinstance(each, View)), "")
+
+    @property
+    def unverified(self) -> bool:
+        """It worked a control, and nothing was read back."""
+        handles = self.started and any(isinstance(each, Handle) for each in self.started.effects)
+        return bool(handles and self.ended and self.ended.outcome == "done" and not self.ended.verified)
 
     @property
     def trouble(self) -> str:
@@ -124,10 +140,11 @@ class Step:
     def lasting(self) -> str:
         """The connector, site or program in which it may have changed something, which undo cannot reach."""
         effects = self.started.effects if self.started else ()
-        changing = (
-            e for e in effects if isinstance(e, Handle) or (isinstance(e, Operate) and e.deed != "reads")
+        # On the private desktop a program changes files, which undo covers, unless the control is weighty.
+        handled = (e.name for e in effects if isinstance(e, Handle) and (e.weight or not e.private))
+        return next(handled, "") or next(
+            (e.name for e in effects if isinstance(e, Operate) and e.deed != "reads"), ""
         )
-        return next((each.name for each in changing), "")
 
     @property
     def undoes_from(self) -> int | None:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from deskhand.core.bounds import Access
+from deskhand.core.desktops import Where
 from deskhand.core.events import Mode
 from deskhand.core.notices import NoticeKind
 from deskhand.desk.desk import Desk
@@ -28,6 +29,9 @@ class SettingsView:
     notices_off: tuple[NoticeKind, ...]
     """The kinds that go to the inbox only."""
     file: str
+    screen_only: bool
+    desktop_default: Where
+    desktop_while_locked: bool
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,8 @@ class UndoStorage:
 def view(desk: Desk) -> SettingsView:
     now, file = desk.settings, str(desk.folders.settings_file)
     limits = (now.undo.quota, now.undo.days, now.scenes.quota, now.scenes.days)
-    return SettingsView(now.mode, now.access, now.ask_for_commands, *limits, now.notices.off, file)
+    screens = (now.screen_only, now.desktop.default, now.desktop.while_locked)
+    return SettingsView(now.mode, now.access, now.ask_for_commands, *limits, now.notices.off, file, *screens)
 
 
 async def change(desk: Desk, values: Mapping[str, object]) -> None:
@@ -51,7 +56,7 @@ async def change(desk: Desk, values: Mapping[str, object]) -> None:
     def write() -> None:
         with editing(desk.folders) as edit:
             for name, value in values.items():
-                in_section = name.startswith(("undo_", "scenes_", "notices_"))
+                in_section = name.startswith(("undo_", "scenes_", "notices_", "desktop_"))
                 edit.set(name.split("_", 1) if in_section else (name,), value)
 
     await asyncio.to_thread(write)

@@ -46,6 +46,7 @@ async def examine_computer() -> list[Finding]:
     findings = [Finding("system", "ok", about), Finding("sandbox", *await _sandbox())]
     for part, check in (("libraries", _libraries), ("font", _font), ("office", _office), ("ocr", _ocr)):
         findings.append(Finding(part, *await asyncio.to_thread(check)))
+    findings.append(Finding("desktop", *await _desktop()))
     return [*findings, Finding("notices", *await _notices()), Finding("pauses", *await _pauses())]
 
 
@@ -142,6 +143,13 @@ async def _schedules(desk: Desk) -> tuple[Status, str]:
     if troubled := [run.job for run in latest if run.state in (*FAILURES, "unknown", "undelivered")]:
         return "limited", f"The last run went wrong for {listed(troubled)}. See `deskhand schedule show JOB`."
     return "ok", counted(len(jobs), "job")
+
+
+async def _desktop() -> tuple[Status, str]:
+    from deskhand.host.desktop.trying import try_desktops
+
+    works, said = await try_desktops()
+    return "ok" if works else "limited", said
 
 
 def _libraries() -> tuple[Status, str]:

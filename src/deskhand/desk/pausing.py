@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from deskhand.core import events as e
-from deskhand.core.conditions import Pause
+from deskhand.core.conditions import SCREEN_AWAY, Pause
 from deskhand.core.errors import DeskhandError
 from deskhand.core.messages import ModelRef
 from deskhand.core.task import Task, Turn
@@ -26,6 +26,8 @@ _CAUSES: dict[Pause, str] = {
     "offline": "the network was down",
     "logout": "the user had logged out",
     "shutdown": "the computer was shut down",
+    "locked": "the screen was locked",
+    "switched": "another user had the screen",
 }
 
 
@@ -76,10 +78,25 @@ class Pausing:
     async def _follow(self, changed: asyncio.Event) -> None:
         while True:
             changed.clear()
+            before, halted = _reason(self.log.task), self.log.task.halted_at
             # Giving up would leave the task paused. A lasting fault shows at the runner's next append.
             with suppress(DeskhandError, OSError):
-                await self._note("offline" if await self._offline() else None)
-            await self._wait(changed)
+                reason = await self._screen_away() or ("offline" if await self._offline() else None)
+                if _reason(self.log.task) != before:  # A step or the model has paused it meanwhile.
+                    continue
+                await self._note(reason)
+                if _reason(self.log.task) != before:
+                    continue
+            await self._wait(changed, before, halted)
+
+    async def _screen_away(self) -> Pause | None:
+        """Only once a step has found that it needs the screen, and until that step is called off."""
+        task = self.log.task
+        if _reason(task) not in SCREEN_AWAY or all(step.seen < task.halted_at for step in task.open.values()):
+            return None
+        await self.machine.known()
+        await self.machine.look()
+        return next((name for name in SCREEN_AWAY if name in self.machine.seen.conditions), None)
 
     async def _offline(self) -> bool:
         conditions, turn = (await self.machine.known()).conditions, self.log.task.turn
@@ -87,10 +104,12 @@ class Pausing:
             return False
         return await self.cut_off(turn.model)
 
-    async def _wait(self, changed: asyncio.Event) -> None:
+    async def _wait(self, changed: asyncio.Event, paused: Pause | None, halted: int) -> None:
         """Until the machine or the pause changes, or another try is due."""
-        paused = _reason(self.log.task)
-        waits = (changed.wait(), self.log.until(lambda task: _reason(task) != paused))
+        waits = (
+            changed.wait(),
+            self.log.until(lambda task: (_reason(task), task.halted_at) != (paused, halted)),
+        )
         jobs = [asyncio.create_task(each) for each in waits]
         try:
             await asyncio.wait(jobs, timeout=PROBE_SECONDS if paused else None, return_when="FIRST_COMPLETED")

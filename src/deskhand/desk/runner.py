@@ -16,6 +16,7 @@ from deskhand.core.wording import listed
 from deskhand.desk import connectors, snapshots
 from deskhand.desk.desk import Desk
 from deskhand.desk.memory_prompt import refresh_memory
+from deskhand.desk.notices.setbacks import Setbacks
 from deskhand.desk.pausing import Pausing
 from deskhand.desk.schedules.planner import Planner
 from deskhand.desk.team.leading import Lead
@@ -113,7 +114,10 @@ async def _run_if_free(desk: Desk, log: TaskLog) -> bool:
                 await _take_up(desk, log, agent)
                 if log.task.setup.expert != expert:
                     agent = await desk.agent(log, agent.team, Planner(desk, log))
-                async with Pausing(desk.machine, log, desk.settings).watching():
+                async with (
+                    Setbacks(desk, log).watching(),
+                    Pausing(desk.machine, log, desk.settings).watching(),
+                ):
                     await agent.run_turn()
             return agent is not None
     return False

@@ -70,6 +70,7 @@ class Status:
     parent: str | None
     screen: bool
     """It has worked in a browser or on a desktop, or a part of it may have."""
+    screen_only: bool
 
 
 def status(task: tasks.Task, upcoming: Setup | None = None) -> Status:
@@ -79,7 +80,16 @@ def status(task: tasks.Task, upcoming: Setup | None = None) -> Status:
     asks = isinstance(task.waiting, Takeover) and task.step(task.waiting.step).relay
     screen = bool(task.last_scene or asks)
     return Status(
-        task.id, task.seq, task.title, task.state, waiting, bool(task.turn), *chosen, *place, screen
+        task.id,
+        task.seq,
+        task.title,
+        task.state,
+        waiting,
+        bool(task.turn),
+        *chosen,
+        *place,
+        screen,
+        setup.screen_only,
     )
 
 

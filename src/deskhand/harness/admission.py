@@ -5,9 +5,10 @@ import time
 from collections.abc import Awaitable, Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 
+from deskhand.core.conditions import NotNow
 from deskhand.core.effects import Effect, Operate, Place, Reach, Read, Risk, Send, Write
 from deskhand.core.errors import DeskhandError, Refused
-from deskhand.core.events import Actor, Asked, StepEnded
+from deskhand.core.events import Actor, Asked, Paused, StepEnded
 from deskhand.core.orders import Held
 from deskhand.core.policy import Decision, Policy
 from deskhand.core.requests import Approval, Plan, Questions, Takeover
@@ -41,7 +42,7 @@ class Admitted:
         return self.tool.changes and (self.step.by.kind == "user" or not only_reads)
 
 
-Verdict = Admitted | Asked | StepEnded
+Verdict = Admitted | Asked | StepEnded | Paused
 
 
 @dataclass
@@ -68,6 +69,8 @@ class Admission:
     async def consider(self, step: Step) -> Verdict:
         try:
             return self.called_off(step) or await self._consider(step)
+        except NotNow as error:
+            return Paused(error.condition)
         except Refused as error:
             return _refusal(step, str(error))
         except (DeskhandError, OSError) as error:

@@ -10,17 +10,18 @@ from pathlib import Path
 from deskhand.core.events import Binding
 
 
-def local_binding() -> Binding:
+def local_binding(session: str | None = None) -> Binding:
+    """`session` is the system's word, which counts for more than the environment's."""
     try:
         account = getpass.getuser()
     except (KeyError, OSError):
         account = f"uid {os.getuid()}"
-    return Binding(account, platform.node() or "this computer", _session())
+    return Binding(account, platform.node() or "this computer", _session(session))
 
 
-def _session() -> str:
+def _session(known: str | None) -> str:
     named = (os.environ.get(name) for name in ("XDG_SESSION_ID", "SECURITYSESSIONID", "SESSIONNAME"))
-    session = next(filter(None, named), "console")
+    session = known or next(filter(None, named), "console")
     if sys.platform == "linux":
         # Session numbers start again at every boot.
         with suppress(OSError):

@@ -13,7 +13,9 @@ def _among(*kinds: type[e.Event]) -> str:
 
 _NEW = "FROM events WHERE list = ?1 AND seq > (SELECT noticed FROM heads WHERE list = ?1)"
 _RESTS = _among(e.TurnEnded, e.Asked)
-_MOVES_ON = _among(e.MessageSent, e.Settled, e.StopRequested, e.Resumed, e.TurnStarted, e.TurnTakenUp)
+_MOVES_ON = _among(
+    e.MessageSent, e.Settled, e.StopRequested, e.Resumed, e.TurnStarted, e.TurnTakenUp, e.Unpaused
+)
 
 
 def behind(connection: Connection) -> list[tuple[str, int, int | None]]:

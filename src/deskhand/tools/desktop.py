@@ -5,6 +5,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
+from deskhand.core.conditions import NotNow
 from deskhand.core.desktops import (
     DesktopAction,
     ListWindows,
@@ -54,7 +55,10 @@ class _OnDesktop(Tool):
         return Result.of(report, *notes)
 
     async def _aim(self, eyes: Eyes) -> WindowAim:
-        return await eyes.computer.aim_at_window(self._order(eyes, 0))
+        aim = await eyes.computer.aim_at_window(self._order(eyes, 0))
+        if aim.waits_for:
+            raise NotNow(aim.waits_for)
+        return aim
 
     def _order(self, eyes: Eyes, tokens: int) -> DesktopAction:
         task = eyes.task

@@ -48,7 +48,14 @@ function Speaking({ task }: { task: Schemas["Status"] }) {
   const draft = store.use();
   const chosen = task.in_turn ? {} : draft.chosen;
   const { access, model } = useTask(task.id, chosen.expert).data ?? task;
-  const setup = { mode: task.mode, expert: task.expert, access, model, ...chosen };
+  const setup = {
+    mode: task.mode,
+    expert: task.expert,
+    screen_only: task.screen_only,
+    access,
+    model,
+    ...chosen,
+  };
   const newModel = setup.model === task.model ? undefined : setup.model;
   const { reading, current } = useGauge(task, newModel);
   const vision = useModels().data?.models.find(({ id }) => id === newModel)?.vision ?? task.vision;

@@ -1,5 +1,5 @@
 import { Menu } from "@mantine/core";
-import { Eye, Settings2, Shield, ShieldAlert } from "lucide-react";
+import { AppWindow, Eye, Settings2, Shield, ShieldAlert } from "lucide-react";
 import { useLocation } from "wouter";
 import { $api } from "../api/client";
 import { accessLevels } from "../words/common";
@@ -21,6 +21,11 @@ const t = words({
     "Any file, site or command, without asking. High risk is still confirmed.",
     "可直接使用任何文件、网站和命令。高风险操作仍需你确认。",
   ],
+  screen: ["Screen only", "仅限屏幕操作"],
+  screenAbout: [
+    "The browser and programs' windows, with no commands or file tools.",
+    "只用浏览器和程序窗口，不能运行命令或使用文件工具。",
+  ],
   readsOnly: ["Ask and Plan only read, whatever is chosen here.", "问答和计划模式只读，不受此处选择的影响。"],
   model: ["Model", "模型"],
   none: ["No model", "未选模型"],
@@ -32,17 +37,17 @@ const ICONS = { read_only: Eye, workspace: Shield, full: ShieldAlert };
 
 type Props = { setup: Setup; locked: boolean; onChoose: (choice: Partial<Setup>) => void };
 
-export function AccessPicker({ setup: { access, mode }, locked, onChoose }: Props) {
+export function AccessPicker({ setup: { access, mode, screen_only }, locked, onChoose }: Props) {
   return (
     <Menu position="top-start" width={320}>
       <Menu.Target>
         <PickerButton
           what={t.access}
-          icon={ICONS[access]}
+          icon={screen_only ? AppWindow : ICONS[access]}
           flex="none"
           c={access === "full" ? "var(--warn)" : "dimmed"}
         >
-          {access === "workspace" ? t.usual : accessLevels[access]}
+          {screen_only ? t.screen : access === "workspace" ? t.usual : accessLevels[access]}
         </PickerButton>
       </Menu.Target>
       <Menu.Dropdown>
@@ -58,6 +63,15 @@ export function AccessPicker({ setup: { access, mode }, locked, onChoose }: Prop
             onClick={() => onChoose({ access: level })}
           />
         ))}
+        <Menu.Divider />
+        <Choice
+          icon={AppWindow}
+          title={t.screen}
+          note={t.screenAbout}
+          chosen={screen_only}
+          disabled={locked}
+          onClick={() => onChoose({ screen_only: !screen_only })}
+        />
         {mode !== "agent" && <Menu.Label fw={400}>{t.readsOnly}</Menu.Label>}
       </Menu.Dropdown>
     </Menu>

@@ -5,6 +5,7 @@ import { TextDiff } from "../record/TextDiff";
 import { toolName } from "../words/common";
 import { fromServer } from "../words/explain";
 import { count } from "../words/figures";
+import { handled } from "../words/handling";
 import { words } from "../words/language";
 import { type Scope, scopes } from "../words/memory";
 import { Allowing } from "./Allowing";
@@ -74,7 +75,8 @@ export function Approval({ card, open }: { card: Card; open: boolean }) {
   }
   const answer = card.settled?.answer;
   const outcome = answer === "approved" || answer === "denied" ? answer : "calledOff";
-  const subject = card.tool.startsWith("mcp__") ? "" : ((card.did ?? card.intents)[0]?.subject ?? "");
+  const [first] = card.did ?? card.intents;
+  const subject = first && !card.tool.startsWith("mcp__") ? subjectOf(first) : "";
   return (
     <Panel
       icon={outcome === "approved" ? ShieldCheck : ShieldX}
@@ -93,8 +95,8 @@ function Request({ card }: { card: Card }) {
   const intents = card.intents.filter(({ kind, subject }) => kind !== "read" || !written.includes(subject));
   const kinds = [...new Set(intents.map((intent) => intent.kind))].filter((kind) => kind !== "risk");
   // What leaves the computer is shown to the letter: read as a diff, it would lose lines.
-  const outward = kinds.some((kind) => ["send", "operate", "consult"].includes(kind));
   const job = kinds.includes("schedule");
+  const outward = kinds.some((kind) => ["send", "operate", "consult", "handle"].includes(kind));
   const scope = intents.find(({ kind }) => kind === "remember")?.objects?.[0] as Scope;
   const label = (kind: (typeof kinds)[number]) => (kind === "remember" ? t.remember(scopes[scope]) : t[kind]);
   return (
@@ -154,7 +156,9 @@ const jobInWords = (preview: string) =>
     (_, facts, last) => fromServer(facts) + (last === "Query" ? t.query : t.reminder),
   );
 
-const subjectOf = ({ subject }: Intent) => visible(subject);
+const subjectOf = ({ kind, subject }: Intent) =>
+  visible(kind === "handle" ? handled(subject) : subject.replace(TERMINAL, fromServer));
+const TERMINAL = /^whatever is typed into the terminal \S+$/;
 
 function Named({ name, objects }: { name: string; objects: string[] }) {
   return (

@@ -4,6 +4,7 @@ import { useState } from "react";
 import { outcomes, toolName } from "../words/common";
 import { fromServer } from "../words/explain";
 import { duration } from "../words/figures";
+import { handled } from "../words/handling";
 import { words } from "../words/language";
 import { Markdown } from "./Markdown";
 import { Reasoning } from "./Messages";
@@ -17,6 +18,7 @@ const t = words({
   files: [(n: number) => `${n} ${n === 1 ? "file" : "files"}`, (n: number) => `${n} 个文件`],
   unsuccessful: [(n: number) => `${n} did not succeed`, (n: number) => `${n} 个未成功`],
   earlier: [(n: number) => `Show ${n} earlier`, (n: number) => `显示更早的 ${n} 项`],
+  unverified: ["unverified", "未核验"],
   model: ["Waiting for the model", "等待模型"],
   stopping: ["Stopping", "正在停止"],
   pending: ["Waiting to go on", "等待继续"],
@@ -85,12 +87,14 @@ export function Steps({ card, now, focus }: { card: CardOf<"steps">; now?: Prese
   );
 }
 
+const subjectOf = ({ tool, subject }: StepRow) => (tool.endsWith("_act") ? handled(subject) : subject);
+
 function doing(now: Present, steps: StepRow[]) {
   if (now.stopping) return t.stopping;
   if (now.waiting) return waits[now.waiting] ?? unfinished.waiting;
   if (now.state === "pending") return t.pending;
   const step = steps.find(({ status }) => status === "running" || status === "queued");
-  return step ? step.why || `${nameOf(step.tool)} ${step.subject}` : t.model;
+  return step ? step.why || `${nameOf(step.tool)} ${subjectOf(step)}` : t.model;
 }
 
 function summary(steps: StepRow[]) {
@@ -110,9 +114,10 @@ function Step({ step, found }: { step: StepRow; found: boolean }) {
         <span className={css.words}>
           <span className={css.line}>
             <span className={css.tool}>{nameOf(step.tool)}</span>{" "}
-            <span className={css.subject}>{step.subject}</span>{" "}
+            <span className={css.subject}>{subjectOf(step)}</span>{" "}
             <span className={css.aside}>
               {step.status === "done" ? step.files > 0 && t.files(step.files) : status}
+              {step.status === "done" && step.unverified && `${step.files ? " · " : ""}${t.unverified}`}
             </span>
           </span>
           {step.why && <span className={css.why}>{fromServer(step.why)}</span>}

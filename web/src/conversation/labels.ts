@@ -22,6 +22,7 @@ const label = (found: string) => t[found.replace(/: $/, "") as keyof typeof t];
 
 /** A preview with Deskhand's own labels in the user's language. What would be sent stays to the letter. */
 export function labelled(tool: string, preview: string): string {
+  if (tool.endsWith("_act")) return preview;
   if (tool.startsWith("mcp__")) return preview.replace(CONNECTOR, label);
   return preview.replace(/^.*?(?=\n\n|$)/s, (head) =>
     head.replace(tool.endsWith("_event") ? EVENT : MAIL, label),

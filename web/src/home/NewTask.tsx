@@ -40,6 +40,7 @@ export function NewTask({ input }: { input: RefObject<HTMLTextAreaElement | null
     mode: settings?.mode ?? "agent",
     access: expert?.access ?? settings?.access ?? "workspace",
     model: expert?.model ?? models?.default ?? "",
+    screen_only: settings?.screen_only ?? false,
     ...chosen,
   };
 

@@ -1,5 +1,4 @@
 import { Button, Stack, Title } from "@mantine/core";
-import { useDocumentTitle } from "@mantine/hooks";
 import { AlarmClock, CircleAlert, CircleCheck, Hand, Paperclip } from "lucide-react";
 import { useEffect } from "react";
 import { Link } from "wouter";
@@ -7,6 +6,7 @@ import type { Schemas } from "../api/client";
 import { Notice } from "../look/Notice";
 import { Empty, Loaded } from "../settings/parts";
 import { TopBar } from "../shell/TopBar";
+import { useTitle } from "../shell/useTitle";
 import { ago, useMinute } from "../tasks/times";
 import { fromServer } from "../words/explain";
 import { words } from "../words/language";
@@ -31,7 +31,7 @@ const ICONS = { done: CircleCheck, needs_you: Hand, reminder: AlarmClock, failed
 /** `opened` is the notice whose notification was clicked, if it has no task to open. */
 export function Inbox({ opened }: { opened: number }) {
   const { query, notices, unread, problem } = useInbox();
-  useDocumentTitle(t.title);
+  useTitle(t.title);
   useMinute();
   useEffect(() => {
     if (opened) markRead(opened, opened);

@@ -22,6 +22,7 @@ const parts: Record<string, string | undefined> = words({
   libraries: ["Python libraries", "Python 库"],
   font: ["Chinese font", "中文字体"],
   office: ["LibreOffice", "LibreOffice"],
+  desktop: ["Desktop", "桌面操作"],
   notices: ["Notifications", "系统通知"],
   pauses: ["Pauses", "自动暂停"],
   ocr: ["Reading scans", "识别扫描件"],

@@ -5,6 +5,7 @@ import { mayInterject, mayInterrupt, showsTips } from "../look/preferences";
 import { accessLevels, modes } from "../words/common";
 import { words } from "../words/language";
 import { Background } from "./Background";
+import { Desktop } from "./Desktop";
 import { LanguageSwitch } from "./LanguageSwitch";
 import { Loaded, options, Panel, Row, Toggle } from "./parts";
 import { useSettings } from "./useSettings";
@@ -107,6 +108,7 @@ export default function General() {
           </Panel>
         )}
       </Loaded>
+      <Desktop />
       <Background />
       {off && (
         <Panel title={t.notify} about={t.notifyAbout}>

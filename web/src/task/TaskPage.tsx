@@ -1,5 +1,5 @@
 import { Button, Center, Drawer, SegmentedControl, Stack, Text, Title } from "@mantine/core";
-import { useDocumentTitle, useMediaQuery } from "@mantine/hooks";
+import { useMediaQuery } from "@mantine/hooks";
 import { useCallback, useState } from "react";
 import { Link, useLocation, useSearchParams } from "wouter";
 import { useChanges } from "../api/changes";
@@ -16,6 +16,7 @@ import { ScreenButtons } from "../screen/Buttons";
 import { Screen } from "../screen/Screen";
 import { useShowing } from "../screen/useShowing";
 import { TopBar } from "../shell/TopBar";
+import { useTitle } from "../shell/useTitle";
 import { TaskMenu } from "../tasks/TaskMenu";
 import { explain } from "../words/explain";
 import { words } from "../words/language";
@@ -46,7 +47,7 @@ export function TaskPage({ id, view: named }: { id: string; view?: string }) {
   const [watching, watch] = useShowing(task);
   const phone = useIsPhone();
   const roomy = useMediaQuery("(min-width: 70em)", true, { getInitialValueInEffect: false });
-  useDocumentTitle(task?.title ?? "Deskhand");
+  useTitle(task?.title);
 
   const deleted = error instanceof Failure && error.status === 404;
   if (error && (deleted || !task)) return <Unopened id={id} error={error} />;

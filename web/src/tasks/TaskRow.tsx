@@ -17,6 +17,8 @@ const t = words({
   sleep: ["Paused: asleep", "已暂停：睡眠"],
   offline: ["Paused: offline", "已暂停：断网"],
   logout: ["Paused: logged out", "已暂停：注销"],
+  locked: ["Paused: screen locked", "已暂停：锁屏"],
+  switched: ["Paused: another user", "已暂停：切换用户"],
   shutdown: ["Paused: shut down", "已暂停：关机"],
   messages: [(n: number) => (n === 1 ? "1 message" : `${count(n)} messages`), (n) => `${count(n)} 条消息`],
 });

@@ -97,6 +97,7 @@ class StepRow:
     files: int
     note: str
     """A line on what went wrong."""
+    unverified: bool
 
 
 @dataclass(frozen=True)

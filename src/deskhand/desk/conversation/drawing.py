@@ -71,6 +71,7 @@ class Drawing:
             status,
             len(in_brief(step.files)),
             _line(step.trouble) if status != "undone" else "",
+            step.unverified,
         )
 
     def _standing(self, step: Step) -> c.Standing:
@@ -158,8 +159,8 @@ def _intent(effect: Effect) -> c.Intent:
             return c.Intent("consult" if deed == "reads" else "operate", name)
         case View(name=name):
             return c.Intent("view", name)
-        case Handle(_, name, action, control):
-            return c.Intent("handle", f"{name}: {action} “{control}”")
+        case Handle(told=told):
+            return c.Intent("handle", told)
         case Install(name=name):
             return c.Intent("install", name)
         case Risk(what, objects, count):

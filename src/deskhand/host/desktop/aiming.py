@@ -61,14 +61,10 @@ class Plan:
     points: tuple[Point, ...] = ()
     """On the screen."""
 
-    @property
-    def real(self) -> bool:
-        return self.move not in ("press", "fill", "menu", "wait")
-
 
 def is_real(action: WorkWindow, target: Target) -> bool:
-    """Without a look at the pixels, which a locked screen does not give."""
-    return Plan(_move(action, target), ()).real
+    """Whether it needs the keyboard or the mouse, and not only accessibility."""
+    return _move(action, target) not in ("press", "fill", "menu", "wait")
 
 
 async def plan(action: WorkWindow, target: Target) -> Plan:

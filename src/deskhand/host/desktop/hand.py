@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from pathlib import Path
 
+from deskhand.core.conditions import SCREEN_AWAY, Condition, closed
 from deskhand.core.desktops import (
     DesktopAction,
     ListWindows,
@@ -30,9 +31,11 @@ from deskhand.host.desktop.refs import Referent, Refs
 from deskhand.host.desktop.screen import DesktopScreen
 from deskhand.host.desktop.seat import Seat
 from deskhand.host.desktop.telling import Teller
+from deskhand.host.machine.watch import glance
 from deskhand.host.permit import Permit
 from deskhand.host.screens import Screen
 from deskhand.host.site import Site
+from deskhand.settings.file import load_settings
 
 HANDS: dict[Where, Hand] = {"private": "private_desktop", "user": "desktop"}
 CHANGED = "The window changed after this step was checked, so nothing was done. Look again."
@@ -52,6 +55,7 @@ class Desktops:
         self.refs, self.spotter = Refs(Path(site.scenes, "refs.jsonl")), Spotter(site)
         self.viewer = Viewer(0, False)
         """The last one, for a look that no step asked for."""
+        self._login: str | None = None
         self._connecting = asyncio.Lock()
 
     async def where(self, action: DesktopAction) -> Where:
@@ -62,11 +66,21 @@ class Desktops:
         return "user" if await asyncio.to_thread(private.problem) else "private"
 
     async def lit(self, where: Where) -> bool:
-        return True
+        return not await self._away(where)
+
+    async def _away(self, where: Where) -> Condition | None:
+        if where == "private":
+            return None
+        seen = await glance()
+        self._login = seen.session
+        return next((name for name in SCREEN_AWAY if name in seen.conditions), None)
 
     async def aim(self, action: DesktopAction) -> WindowAim:
         where = await self.where(action)
-        lit = await self.lit(where)
+        if away := await self._away(where):
+            real = isinstance(action, OpenProgram) or (isinstance(action, LookAtWindow) and action.screenshot)
+            if real or away == "logout" or not load_settings(self.site.folders).desktop.while_locked:
+                return WindowAim(where, waits_for=away)
         if isinstance(action, ListWindows):
             return WindowAim(where)
         if isinstance(action, OpenProgram):
@@ -75,15 +89,15 @@ class Desktops:
         referent = self.refs.find(action.ref)
         if isinstance(action, LookAtWindow):
             view = View("program", referent.program, private=where == "private")
-            return WindowAim(where, (view,), real=action.screenshot)
+            return WindowAim(where, (view,))
         try:
             target = await self.find(referent)
         except Closed:  # The step itself says so, on the record.
             return WindowAim(where, (View("program", referent.program, private=where == "private"),))
-        if aiming.is_real(action, target) and not lit:
-            return WindowAim(where, real=True)
+        if away and aiming.is_real(action, target):
+            return WindowAim(where, waits_for=away)
         plan = await aiming.plan(action, target)
-        return WindowAim(where, aiming.effects(plan, target), aiming.preview(action, plan, target), plan.real)
+        return WindowAim(where, aiming.effects(plan, target), aiming.preview(action, plan, target))
 
     async def look(self, permit: Permit, action: ListWindows | LookAtWindow) -> Report:
         where, policy = await self.where(action), permit.order.policy
@@ -105,9 +119,9 @@ class Desktops:
         try:
             return await work()
         except (DeskhandError, OSError) as error:
-            closed = isinstance(error, Closed)
-            scene = Scene(HANDS[referent.where], referent.program, "", time.time(), closed=closed)
-            return Report(str(error), "failed", scene=scene)
+            gone = isinstance(error, Closed)
+            scene = Scene(HANDS[referent.where], referent.program, "", time.time(), closed=gone)
+            return Report(str(error), "failed", scene=scene, warning=closed(referent.program) if gone else "")
 
     def teller(self, policy: Policy, viewer: Viewer, lit: bool = True) -> Teller:
         self.viewer = viewer
@@ -119,7 +133,7 @@ class Desktops:
 
     def keep(self, seat: Seat) -> Seat:
         """As the one that was used last."""
-        screen = self._screens.pop(seat.hand, None)
+        screen, seat.login = self._screens.pop(seat.hand, None), self._login
         self._screens[seat.hand] = screen or DesktopScreen(self, seat)
         return seat
 
@@ -146,7 +160,7 @@ class Desktops:
         if not seat or (seat.private and not referent.window.startswith(seat.private.id)):
             raise Closed(_CLOSED.format(program))
         if not (own := [each for each in windows if each.program == program]):
-            raise Closed(f"The program {program} was closed.")
+            raise Closed(closed(program))
         if not (window := next((each for each in own if each.key == referent.window), None)):
             raise DeskhandError("That window has closed. desktop_windows lists those that are open.")
         target = await self.target(seat, window)

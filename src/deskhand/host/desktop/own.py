@@ -13,8 +13,9 @@ from deskhand.settings.folders import Folders
 
 OFF_LIMITS = "That is a window of Deskhand's own, or a notification, which no grant opens."
 
-# The app ends each of its titles so. A folder or a file that is named Deskhand does not.
-_APP_TITLE = re.compile(r"· Deskhand(?![\w/\\.])")
+# A browser adds its own name to the app's titles. The usual workspace is a folder named Deskhand.
+_APP_TITLE = re.compile(r"· Deskhand(?![\w/\\.])|^Deskhand($| [-–—] )")
+_FILE_MANAGER = re.compile(r"nautilus|dolphin|thunar|nemo|caja|pcmanfm.*|finder|explorer")
 _ADDRESS = re.compile(r"(localhost|127(?:\.\d{1,3}){3}|0\.0\.0\.0|\[::1?\]):(\d{1,5})")
 _SYSTEM = re.compile(
     r".*(notif(y|ication)|screensaver|screenlock|polkit|pinentry|greeter).*|dunst|mako|swaync|.*(?<!c)lock(er)?"
@@ -32,7 +33,7 @@ def off_limits(window: Window, root: Control | None, folders: Folders) -> bool:
     fields = (each.value for each in controls if each.role == "textbox" and "multiline" not in each.states)
     addresses = " ".join([window.title, *fields, *(each.address for each in controls)])
     return (
-        any(map(_APP_TITLE.search, titles))
+        (any(map(_APP_TITLE.search, titles)) and not _FILE_MANAGER.fullmatch(window.program))
         or any(is_own(host.strip("[]"), int(port), folders) for host, port in _ADDRESS.findall(addresses))
         or any(each.role == "notification" for each in controls[:1])
     )

@@ -29,7 +29,7 @@ from deskhand.host.shell.launch import system_program
 from deskhand.host.shell.own_address import short_of_the_server
 from deskhand.host.shell.process import Process, start
 from deskhand.host.shell.sandbox import sandbox_problem
-from deskhand.host.site import Site, within_any
+from deskhand.host.site import within_any
 
 if TYPE_CHECKING:
     from deskhand.host.desktop.x11 import Server
@@ -95,7 +95,7 @@ class Private:
         self.frozen = False
 
     @classmethod
-    async def started(cls, site: Site, confinement: Confinement) -> "Private":
+    async def started(cls, workspace: str, home: str, confinement: Confinement) -> "Private":
         if trouble := await asyncio.to_thread(problem):
             raise DeskhandError(trouble)
         if within_any("/tmp", (*confinement.writable, *confinement.readable)):
@@ -107,15 +107,11 @@ class Private:
         added = Additions(variables={**_VARIABLES, "DESKTOP_AUTHORITY": authority})
         command = shlex.join(["exec", "sh", f"{_HERE}/private.sh", str(_registry()), str(_HERE)])
         gate = _Gate()
-        confinement = replace(
-            confinement, may_reach=short_of_the_server(lambda *to: gate.may_reach(*to), site.folders)
-        )
-        process = await start(
-            command, cwd=site.workspace, temp=site.scratch, confinement=confinement, additions=added
-        )
+        confinement = replace(confinement, may_reach=lambda *to: gate.may_reach(*to))
+        process = await start(command, cwd=workspace, temp=home, confinement=confinement, additions=added)
         try:
             await _until_ready(process)
-            return cls(process, cookie, site.workspace, confinement, gate)
+            return cls(process, cookie, workspace, confinement, gate)
         except BaseException:
             await process.kill()
             raise
@@ -143,7 +139,9 @@ class Private:
         named = tuple(effect for effect in permit.order.effects if isinstance(effect, Reach))
         self._hosts = tuple(dict.fromkeys(self._hosts + named))
         order = replace(permit.order, effects=self._hosts)
-        self._gate.may_reach = replace(permit, order=order).may_reach
+        self._gate.may_reach = short_of_the_server(
+            replace(permit, order=order).may_reach, permit.site.folders
+        )
 
     def newly_refused(self) -> tuple[str, ...]:
         new = tuple(host for host in self.process.refused if host not in self._refused)

@@ -31,6 +31,7 @@ class Seat:
     display: Display
     bus: Bus | None = None
     private: Private | None = None
+    login: str | None = None
     _controls: dict[str, Control | None] = field(default_factory=dict)
     _menus: dict[str, Control | None] = field(default_factory=dict)
 
@@ -53,7 +54,7 @@ class Seat:
         display, bus = await asyncio.to_thread(_users_display), Bus()
         from deskhand.host.desktop.atspi import Atspi
 
-        await bus.open(await _accessibility_address(), [], lambda *_: None)
+        await bus.open(await accessibility_address(), [], lambda *_: None)
         return cls(Atspi(bus), display, bus)
 
     @property
@@ -66,7 +67,7 @@ class Seat:
 
     @property
     def session(self) -> str:
-        return f"private desktop {self.private.id}" if self.private else local_binding().session
+        return f"private desktop {self.private.id}" if self.private else local_binding(self.login).session
 
     @property
     def frozen(self) -> bool:
@@ -141,7 +142,7 @@ def _users_display() -> Display:
         raise DeskhandError(NO_DESKTOP) from None
 
 
-async def _accessibility_address() -> str:
+async def accessibility_address() -> str:
     if address := os.environ.get("AT_SPI_BUS_ADDRESS"):
         return address
     session = Bus()

@@ -70,7 +70,7 @@ class Work:
                 raise Closed(_BOUNDS_MOVED)
             seat = None
         if not seat and start:
-            private = await Private.started(self.permit.site, confinement)
+            private = await Private.started(self.permit.site.workspace, self.permit.site.scratch, confinement)
             try:
                 seat = self.desktops.keep(await Seat.on(private))
             except BaseException:

@@ -108,6 +108,12 @@ class _Watch:
             await self._wakers_changed.wait()
 
 
+async def glance() -> Seen:
+    """How things stand at this moment, for what must not rely on news that may be on its way."""
+    async with (system := _system()).opened():
+        return await system.look()
+
+
 def _system() -> System:
     name = {"darwin": "macos", "win32": "windows"}.get(sys.platform, "linux")
     system: System = import_module(f"deskhand.host.machine.{name}").ThisSystem()

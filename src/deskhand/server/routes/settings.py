@@ -7,6 +7,7 @@ from fastapi import APIRouter
 from pydantic import Field
 
 from deskhand.core.bounds import Access
+from deskhand.core.desktops import Where
 from deskhand.core.events import Mode
 from deskhand.core.notices import NoticeKind
 from deskhand.desk import configuring
@@ -21,6 +22,9 @@ class SettingsChange(Body):
     mode: Mode | None = None
     access: Access | None = None
     ask_for_commands: bool | None = None
+    screen_only: bool | None = None
+    desktop_default: Where | None = None
+    desktop_while_locked: bool | None = None
     undo_quota: Annotated[int, Field(ge=10**6, le=10**15)] | None = None
     undo_days: Annotated[int, Field(ge=1, le=36500)] | None = None
     notices_off: Annotated[list[NoticeKind], Field(max_length=4)] | None = None

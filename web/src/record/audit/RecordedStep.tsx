@@ -3,6 +3,7 @@ import { Link } from "wouter";
 import type { Schemas } from "../../api/client";
 import { fromServer } from "../../words/explain";
 import { count } from "../../words/figures";
+import { deed } from "../../words/handling";
 import { words } from "../../words/language";
 import { clock, StepStop } from "../Rail";
 import { where, who } from "./actors";
@@ -137,7 +138,7 @@ function told(effect: Step["effects"][number], workspace: string): [verb: string
   if ("connector" in effect) {
     return [effect.deed === "reads" ? t.consult : t.operate, `${effect.connector}/${effect.tool}`];
   }
-  if ("control" in effect) return [t.handle, `${effect.name}: ${effect.action} “${effect.control}”`];
+  if ("control" in effect) return [t.handle, `${effect.name}: ${deed(effect.action)} “${effect.control}”`];
   if ("on" in effect) return [t.view, effect.name];
   if ("recipient" in effect) return [t.send, effect.recipient];
   if ("after_outside" in effect) return [t.remember, effect.text];

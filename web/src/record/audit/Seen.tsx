@@ -1,5 +1,6 @@
 import { $api, type Schemas } from "../../api/client";
 import { Sunken } from "../../conversation/parts";
+import { deed } from "../../words/handling";
 import { words } from "../../words/language";
 import { Capture, contents, Folded } from "../Capture";
 import { Awaited } from "../Column";
@@ -22,7 +23,9 @@ export function Touched({ scene }: { scene: Schemas["Scene"] }) {
       <Fact name={scene.hand === "browser" ? t.page : t.window}>
         {visibly(scene.title)} <small>{visibly(scene.address || scene.name)}</small>
       </Fact>
-      <Fact name={t.control}>{path && visibly([scene.action, path].filter(Boolean).join(" · "))}</Fact>
+      <Fact name={t.control}>
+        {path && visibly([deed(scene.action ?? ""), path].filter(Boolean).join(" · "))}
+      </Fact>
       <Fact name={t.credential}>{scene.credential}</Fact>
     </>
   );

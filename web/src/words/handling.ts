@@ -1,0 +1,35 @@
+import { words } from "./language";
+
+const t: Record<string, string | undefined> = words({
+  press: ["press", "按下"],
+  click: ["click", "点击"],
+  "double click": ["double-click", "双击"],
+  "right click": ["right-click", "右键点击"],
+  fill: ["fill", "填写"],
+  type: ["type into", "输入到"],
+  "type into": ["type into", "输入到"],
+  choose: ["choose", "选择菜单"],
+  select: ["select", "选择"],
+  check: ["check", "勾选"],
+  uncheck: ["uncheck", "取消勾选"],
+  hover: ["point at", "指向"],
+  upload: ["upload to", "上传到"],
+  download: ["download", "下载"],
+  drag: ["drag", "拖动"],
+  scroll: ["scroll", "滚动"],
+  wait: ["wait for", "等待"],
+  open: ["open", "打开"],
+  close: ["close", "关闭"],
+});
+const by = words({ key: [(key: string) => `press ${key} for`, (key: string) => `按 ${key} 触发`] });
+
+/** What is done to a control, in the user's language. */
+export function deed(action: string): string {
+  const key = /^press (\S+) for$/.exec(action)?.[1];
+  const name = action.replace(/[_-]/g, " ");
+  return key ? by.key(key) : (Object.hasOwn(t, name) && t[name]) || action;
+}
+
+/** The server writes `program: action “control”`. The names stay as the screen has them. */
+export const handled = (subject: string) =>
+  subject.replace(/^([^“]+?): ([^“]+) (?=“)/, (_, where, action) => `${where}: ${deed(action)} `);
