@@ -222,3 +222,4 @@ async def test_an_export_stays_within_its_bound_and_says_what_it_left_out(desk, 
         page = await exported(task)
         assert (len(page) <= most, page.count(b"<img")) == (True, pictures)
         assert note in page.decode()
+        assert (b"c c c" in page) == bool(pictures)

@@ -4,19 +4,16 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from deskhand.core.errors import NotFound
-from deskhand.core.task import Task
+from deskhand.core.task import Step, Task
 from deskhand.core.wording import clipped
 from deskhand.desk.desk import Desk
 from deskhand.desk.record import chain, timeline
-from deskhand.desk.record.captures import fetched
+from deskhand.desk.record.captures import Capture, fetched
 from deskhand.desk.record.summary import RecordSummary, summary
 from deskhand.store.tasklog import TaskLog
-
-if TYPE_CHECKING:
-    from deskhand.desk.record.pieces import Pieces
 
 Language = Literal["en", "zh"]
 MOST_BYTES = 50 * 10**6
@@ -48,16 +45,26 @@ def file_name(task: Task) -> str:
 
 
 async def html(desk: Desk, gathered: Gathered, language: Language) -> bytes:
-    """Room goes to the summaries, then to the timelines, and what is left to snapshots and screenshots."""
+    """Room goes to the summaries, the timelines, each step's text in brief, and last to pictures."""
     from deskhand.desk.record.pieces import Pieces
 
     pieces = Pieces(language, MOST_BYTES, [record for _, record in gathered])
     await asyncio.to_thread(pieces.lay_out)
-    steps = [(task, each) for task, record in gathered for each in record.entries if each.kind == "step"]
-    # What went wrong is what a reader looks for.
-    for task, step in sorted(steps, key=lambda each: each[1].outcome == "done"):
-        await _add_what_it_saw(desk, pieces, task, step)
-    return await asyncio.to_thread(pieces.page, timeline.device_time(time.time()))
+    steps = [
+        (task, task.step(each.n), each.outcome)
+        for task, record in gathered
+        for each in record.entries
+        if each.kind == "step" and (each.scene or each.has_result) and pieces.has(task.id, each.n)
+    ]
+    steps.sort(key=lambda each: each[2] == "done")  # What went wrong is what a reader looks for.
+    for brief in (True, False):
+        whole = 0
+        for task, step, _ in steps:
+            if pieces.show(task.id, step.n, await _seen(desk, task, step, brief=brief)):
+                whole += 1
+            elif not brief:
+                break
+    return await asyncio.to_thread(pieces.page, timeline.device_time(time.time()), len(steps) - whole)
 
 
 async def _with_parts(desk: Desk, log: TaskLog) -> AsyncIterator[tuple[Task, WorkRecord]]:
@@ -77,14 +84,14 @@ async def _with_parts(desk: Desk, log: TaskLog) -> AsyncIterator[tuple[Task, Wor
             yield each
 
 
-async def _add_what_it_saw(desk: Desk, pieces: "Pieces", task: Task, step: timeline.RecordedStep) -> None:
-    ended = task.step(step.n).ended
-    if not pieces.wants(task.id, step):
-        return
+async def _seen(desk: Desk, task: Task, step: Step, *, brief: bool) -> dict[str, object]:
+    await asyncio.sleep(0)  # Other tasks run in this process.
     shot, snap = (step.scene.screenshot, step.scene.snapshot) if step.scene else ("", "")
-    screenshot = await fetched(desk, task, shot, pictured=True) if shot else None
-    snapshot = await fetched(desk, task, snap, pictured=False) if snap else None
-    result = clipped(ended.result.strip(), _LONGEST_RESULT) if ended else ""
-    pictures = ended.images if ended and not screenshot else ()
-    pieces.add_seen(task.id, step, screenshot=screenshot, snapshot=snapshot, result=result, pictures=pictures)
-    await asyncio.sleep(0)
+    screenshot = Capture("kept") if shot else None
+    return {
+        "screenshot": await fetched(desk, task, shot, pictured=True) if shot and not brief else screenshot,
+        "snapshot": await fetched(desk, task, snap, pictured=False) if snap else None,
+        "result": clipped(step.ended.result.strip(), _LONGEST_RESULT) if step.ended else "",
+        "pictures": step.ended.images if step.ended and not (shot or brief) else (),
+        "brief": brief,
+    }

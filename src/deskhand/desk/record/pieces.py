@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import groupby
 from pathlib import Path
@@ -12,7 +12,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from deskhand.core.effects import describe
-from deskhand.desk.record.timeline import RecordedStep, device_time
+from deskhand.desk.record.timeline import device_time
 
 if TYPE_CHECKING:
     from deskhand.desk.record.export import Language, WorkRecord
@@ -36,7 +36,7 @@ class Pieces:
         self._lines: dict[str, list[Markup]] = {}
         self._steps: dict[tuple[str, int], int] = {}
         """Where each step is among its task's lines."""
-        self._unseen = 0
+        self._seen: dict[tuple[str, int], Markup] = {}
 
     def lay_out(self) -> None:
         for record in self._records:
@@ -51,19 +51,20 @@ class Pieces:
                     self._steps[record.id, entry.n] = len(self._lines[record.id])
                 self._lines[record.id].append(line)
 
-    def wants(self, task: str, step: RecordedStep) -> bool:
-        return (task, step.n) in self._steps and bool(step.scene or step.has_result)
+    def has(self, task: str, step: int) -> bool:
+        return (task, step) in self._steps
 
-    def add_seen(self, task: str, step: RecordedStep, **seen: object) -> None:
-        """Where a picture does not fit, the text still may."""
-        if not self._fits(piece := self._macros.seen(**seen)):
-            self._unseen += 1
-            if not self._fits(piece := self._macros.seen(**seen, crowded=True)):
-                return
-        lines, at = self._lines[task], self._steps[task, step.n]
-        lines[at] = lines[at].replace(Markup(_SEEN), piece)
+    def show(self, task: str, step: int, seen: Mapping[str, object]) -> bool:
+        """What the step saw, in place of what was shown of it so far. False if it does not fit."""
+        piece, was = self._macros.seen(**seen), self._seen.get((task, step), "")
+        if fits := self._fits(piece, freed=len(was.encode())):
+            self._seen[task, step] = piece
+        return fits
 
-    def page(self, now: str) -> bytes:
+    def page(self, now: str, unseen: int) -> bytes:
+        for (task, step), piece in self._seen.items():
+            lines, at = self._lines[task], self._steps[task, step]
+            lines[at] = lines[at].replace(Markup(_SEEN), piece)
         left_out = sum(len(each.entries) - len(self._lines.get(each.id, ())) for each in self._records)
         page = self._environment.get_template("page.html").render(
             title=self._records[0].title,
@@ -71,12 +72,12 @@ class Pieces:
             most=self._most,
             pieces=[Markup("").join([head, *self._lines[task]]) for task, head in self._heads.items()],
             left_out=left_out,
-            unseen=self._unseen,
+            unseen=unseen,
         )
         return page.replace(_SEEN, "").encode()
 
-    def _fits(self, piece: str) -> bool:
-        if fits := (size := len(piece.encode())) <= self._room:
+    def _fits(self, piece: str, freed: int = 0) -> bool:
+        if fits := (size := len(piece.encode()) - freed) <= self._room:
             self._room -= size
         return fits
 
