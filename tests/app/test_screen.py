@@ -45,7 +45,7 @@ async def test_a_person_signs_in_for_the_agent_and_later_sends_it_back(shop, ser
 
     await expect(screen.get_by_role("heading")).to_have_text("Claim 7 is saved")
     await expect(app.get_by_text("Waiting for the model")).to_be_visible()
-    assert f"Welcome, {USER}" in model.results()[1]
+    assert all(part in model.results()[1] for part in (f"Welcome, {USER}", 'click textbox "User"'))
     refused = server.http.post(f"/tasks/{task}/screen", json={"gestures": [{"chord": "Enter"}]})
     assert "is not taken over" in refused.text
 

@@ -69,7 +69,9 @@ async def test_a_site_is_granted_with_what_it_loads_and_another_is_judged_anew(d
     results = model.results()
     assert outcomes(task) == ["denied", *["done"] * 8, None], "\n".join(results)
     assert "9,000" not in model.heard() and "keeps this frame from models" in results[4]
-    assert all("leads on to other.test" in each and "Tabs:" not in each for each in results[6:9]), results[6:9]
+    assert all("leads on to other.test" in each and "Tabs:" not in each for each in results[6:9]), results[
+        6:9
+    ]
     assert [(each["kind"], each["name"]) for each in task.waiting["effects"]] == [
         ("handle", "news.test"),
         ("view", "other.test"),
@@ -80,7 +82,9 @@ async def test_a_site_is_granted_with_what_it_loads_and_another_is_judged_anew(d
     assert marked == {"news.test", "bank.test"}
 
 
-async def test_a_public_page_reaches_no_private_address_and_nothing_reaches_deskhand(desk, model, shop, inside):
+async def test_a_public_page_reaches_no_private_address_and_nothing_reaches_deskhand(
+    desk, model, shop, inside
+):
     own = Sites()
     (home() / "run").mkdir()
     (home() / "run/server").write_text(own.url)

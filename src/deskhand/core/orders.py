@@ -161,6 +161,8 @@ class TakeBack:
     seen: Scene | None
     """The last, which tells where to look."""
     return_to: Scene | None
+    worked: tuple[Scene, ...]
+    """What the person did, of which the model is told what it may see."""
     tokens: int
 
 

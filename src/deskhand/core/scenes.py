@@ -31,6 +31,11 @@ class Scene:
     """The login session, or the private desktop."""
     credential: str = ""
     """The name of the stored one that was filled in."""
+
+    @property
+    def deed(self) -> str:
+        return " ".join((self.action, *self.control[-1:]))
+
     closed: bool = False
     """The program was gone when the step came to it."""
 

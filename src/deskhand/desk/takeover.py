@@ -95,10 +95,8 @@ async def follow(desk: Desk, log: TaskLog, gestures: Sequence[Gesture]) -> None:
 
 
 def _step_by_hand(n: int, scene: Scene) -> tuple[e.Event, ...]:
-    control = " ".join((scene.action, *scene.control[-1:]))
-    return e.StepAdded(Call(secrets.token_hex(6), BY_HAND, {"name": control})), e.StepEnded(
-        n, "done", "", scene=scene
-    )
+    call = Call(secrets.token_hex(6), BY_HAND, {"name": scene.deed})
+    return e.StepAdded(call), e.StepEnded(n, "done", "", scene=scene)
 
 
 def _lent(task: Task) -> Takeover:

@@ -11,10 +11,13 @@ from pathlib import Path
 from deskhand.core.effects import Read
 from deskhand.core.files import FileChange
 from deskhand.core.orders import Report, TakeBack
+from deskhand.core.wording import listed
 from deskhand.host.names import files_under
 from deskhand.host.permit import Permit
 from deskhand.host.screens import Screen
 from deskhand.host.site import Site
+
+_MOST_NAMED = 30
 
 Stamps = Mapping[str, list[int]]
 """For each file: its size, its time of change and its inode."""
@@ -35,7 +38,13 @@ async def take_back(permit: Permit, action: TakeBack, screen: Screen | None) -> 
         report = await screen.look(permit.order.policy, action.tokens)
         if stayed:
             report = replace(report, text=f"The screen could not be brought back as it was.\n{report.text}")
-    return replace(report, outcome="done", by_hand=changed)
+    shown = [
+        scene.deed
+        for scene in action.worked
+        if not permit.order.policy.withholding("site" if scene.hand == "browser" else "program", scene.name)
+    ]
+    worked = f"They worked these controls: {listed(shown, _MOST_NAMED)}.\n" if shown else ""
+    return replace(report, text=worked + report.text, outcome="done", by_hand=changed)
 
 
 def _file(site: Site) -> Path:

@@ -86,7 +86,7 @@ class Browsing:
                 return self._open
             bookmark = bookmarks.left(self._site)
             browser = await self._ready(policy, bookmark)
-            await browser.return_to(scene)
+            await browser.return_to(replace(scene, address=bookmark.url) if bookmark else scene)
             return browser
 
     async def _ready(self, policy: Policy, bookmark: Bookmark | None) -> Browser:
