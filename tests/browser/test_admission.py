@@ -9,7 +9,7 @@ from tests.sites import Sites
 
 LOADING = """<img src=http://cdn.test/logo><img src=http://ads.test/pixel><img src=/moved-pixel>
 <iframe src=http://bank.test/></iframe> <p id=out></p>
-<a href=/away>Away</a> <button onclick="open('http://other.test/popup')">Popup</button>
+<a href=/away>Away</a> <button onclick="window.open('http://other.test/popup')">Popup</button>
 <form method=post action=http://other.test/form><input type=hidden name=a value=b><button>Next</button></form>
 <a href=http://other.test/link>Other</a>
 <script>
@@ -20,7 +20,8 @@ Promise.all([tried('http://api.test/data'), tried('/moved-data'), socket('ws://a
 PRYING = """<p id=out></p><a href={0}/link>Inside</a> <a href=/inward>Moved</a> <a href=file:///nothing>File</a>
 <iframe src={0}/frame></iframe>
 <script>Promise.allSettled([
-  ...{1}.flatMap(url => [fetch(url, {{mode: 'no-cors'}}), fetch(url, {{mode: 'no-cors', referrerPolicy: 'no-referrer'}})]),
+  ...{1}.flatMap(url => [fetch(url, {{mode: 'no-cors'}}),
+    fetch(url, {{mode: 'no-cors', referrerPolicy: 'no-referrer'}})]),
   ...{1}.map(url => new Promise(done => new WebSocket(url.replace('http', 'ws')).onclose = done)),
 ]).then(() => out.textContent = 'Tried')</script>"""
 
@@ -69,7 +70,9 @@ async def test_a_site_is_granted_with_what_it_loads_and_another_is_judged_anew(d
     results = model.results()
     assert outcomes(task) == ["denied", *["done"] * 8, None], "\n".join(results)
     assert "9,000" not in model.heard() and "keeps this frame from models" in results[4]
-    assert all("leads on to other.test" in each and "Tabs:" not in each for each in results[6:9]), results[6:9]
+    assert all("leads on to other.test" in each and "Tabs:" not in each for each in results[6:9]), results[
+        6:9
+    ]
     assert [(each["kind"], each["name"]) for each in task.waiting["effects"]] == [
         ("handle", "news.test"),
         ("view", "other.test"),
@@ -80,7 +83,9 @@ async def test_a_site_is_granted_with_what_it_loads_and_another_is_judged_anew(d
     assert marked == {"news.test", "bank.test"}
 
 
-async def test_a_public_page_reaches_no_private_address_and_nothing_reaches_deskhand(desk, model, shop, inside):
+async def test_a_public_page_reaches_no_private_address_and_nothing_reaches_deskhand(
+    desk, model, shop, inside
+):
     own = Sites()
     (home() / "run").mkdir()
     (home() / "run/server").write_text(own.url)

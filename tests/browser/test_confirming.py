@@ -59,7 +59,9 @@ def test_a_weighty_control_is_confirmed_however_it_is_reached(shop, server, mode
     assert (shop.posted("/deleted"), shop.posted("/paid")) == ([{"order": "1"}], [])
 
 
-async def test_a_confirmed_form_is_found_again_by_another_process_and_never_with_other_contents(desk, model, shop):
+async def test_a_confirmed_form_is_found_again_by_another_process_and_never_with_other_contents(
+    desk, model, shop
+):
     def fill_and_pay(request):
         snapshot = request["messages"][-1]["content"]
         return together(

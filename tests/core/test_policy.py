@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from deskhand.core.effects import Place, Reach, Read, Risk, Write
+from deskhand.core.effects import Handle, Place, Reach, Read, Risk, View, Write
 from deskhand.core.policy import Policy
 from deskhand.core.rules import Grant, Rule
 from deskhand.core.scopes import asking_rules, scope
@@ -19,6 +19,9 @@ TABLE = [
     (parse_command("ls", "on"), "allow allow allow"),
     (parse_command("ls", "off"), "deny ask allow"),
     (parse_command("ls", "unavailable"), "deny ask allow"),
+    (View("site", "example.com"), "ask ask allow"),
+    (Handle("site", "example.com", "click", "Next"), "deny ask allow"),
+    (Handle("program", "mail", "press", "Send", "sends"), "deny confirm confirm"),
     (Risk("pay", ("bill",), 1), "deny confirm confirm"),
     (Write(Place("/w/film.mov", "workspace", undoable=False)), "deny confirm confirm"),
 ]
@@ -43,6 +46,7 @@ def test_each_access_level_decides_as_documented(effect, expected):
 
 
 EVERYTHING = [Rule("allow", "path", "/**"), Rule("allow", "host", "*"), Rule("allow", "tool", "*")]
+EVERYTHING += [Rule("allow", "site", "*"), Rule("allow", "program", "*")]
 EVERYTHING.append(Rule("allow", "command", "*", "unsandboxed"))
 allowing = st.lists(st.sampled_from(EVERYTHING)).map(tuple)
 
@@ -53,7 +57,7 @@ def test_no_rule_or_grant_lifts_a_denial_or_a_confirmation(row, level, rules, gr
     effect, grants = row[0], (Grant("g", grant),)
     plain = verdict(Policy(level), effect)
     assert verdict(Policy(level, rules, grants), effect) in ({"ask", "allow"} if plain == "ask" else {plain})
-    denying = tuple(Rule("deny", subject, "*") for subject in ("path", "host", "command"))
+    denying = tuple(Rule("deny", subject, "*") for subject in ("path", "host", "command", "program"))
     if not isinstance(effect, Risk):
         assert verdict(Policy(level, rules + denying, grants), effect) == "deny"
 
@@ -180,3 +184,46 @@ def test_a_grant_answers_only_the_ask_rule_that_it_was_given_under():
 def test_allowing_a_tool_does_not_silence_the_setting_that_commands_ask():
     policy = Policy("workspace", (Rule("allow", "tool", "tool"),), ask_for_commands=True)
     assert {verdict(policy, parse_command("ls", where)) for where in ("on", "off")} == {"ask"}
+
+
+def on_site(weight=None, site="erp.test", control="Post"):
+    return Handle("site", site, "click", control, weight)
+
+
+@pytest.mark.parametrize(
+    ("rule", "verdicts", "withheld"),
+    [
+        (Rule("allow", "site", "other.test"), "ask ask confirm", False),
+        (Rule("allow", "site", "*.test"), "allow allow confirm", False),
+        (Rule("allow", "site", "erp.test", "read"), "allow ask confirm", False),
+        (Rule("allow", "site", "erp.test", "operate"), "allow allow confirm", False),
+        (Rule("allow", "host", "erp.test"), "ask ask confirm", False),
+        (Rule("allow", "program", "erp.test"), "ask ask confirm", False),
+        (Rule("deny", "site", "ERP.test"), "deny deny deny", True),
+        (Rule("deny", "site", "erp.test", "read"), "deny deny deny", True),
+        (Rule("deny", "site", "erp.test", "operate"), "ask deny deny", False),
+        (Rule("deny", "site", "erp.test", "model"), "ask ask confirm", True),
+        (Rule("deny", "host", "erp.test"), "deny deny deny", False),
+        (Rule("allow", "control", "erp.test/post"), "ask ask ask", False),
+        (Rule("allow", "control", "other.test/Post"), "ask ask confirm", False),
+        (Rule("ask", "control", "Po*"), "ask confirm confirm", False),
+        (Rule("deny", "control", "Post"), "ask deny deny", False),
+    ],
+)
+def test_rules_say_whether_a_site_is_read_operated_or_sent_to_a_model(rule, verdicts, withheld):
+    policy = Policy("workspace", (rule,))
+    effects = (View("site", "erp.test"), on_site(), on_site("pays"))
+    assert [verdict(policy, effect) for effect in effects] == verdicts.split()
+    assert bool(policy.withholding("site", "erp.test")) == withheld
+
+
+def test_a_grant_of_a_site_spares_no_confirmation_and_opens_no_other_port():
+    rules = scope(Policy("workspace"), "tool", [on_site(site="127.0.0.1:81")], standing=False)
+    policy = Policy("workspace", rules)
+    effects = (on_site(None, "127.0.0.1:81"), on_site("sends", "127.0.0.1:81"), on_site(None, "127.0.0.1:82"))
+    assert [verdict(policy, effect) for effect in effects] == ["allow", "confirm", "ask"]
+
+
+def test_a_control_cannot_take_another_sites_allowance_by_its_name():
+    policy = Policy("full", (Rule("allow", "control", "erp.test/Post*"),))
+    assert verdict(policy, on_site("pays", "other.test", "erp.test/Post and pay")) == "confirm"

@@ -36,6 +36,8 @@ _KINDS: dict[str, Kind] = {
     "update_todos": "think",
     "delegate": "think",
     "web_fetch": "fetch",
+    "browser_open": "fetch",
+    "browser_read": "read",
     "propose_plan": "switch_mode",
 }
 _MOST_FILES = 20

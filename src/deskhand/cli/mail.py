@@ -1,12 +1,11 @@
 """`deskhand mail`."""
 
-import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from deskhand.cli.output import Line, show, show_json
-from deskhand.cli.shared import AsJson, at_desk
+from deskhand.cli.shared import AsJson, at_desk, secret
 from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.desk.desk import Desk
 
@@ -43,8 +42,8 @@ def add(
     fields = {"address": address, "sender": sender, "user": user, "calendar_user": calendar_user}
     fields |= {"imap": imap, "smtp": smtp, "caldav": caldav or ""}
     mail.checked(mail.Draft(name, fields))
-    password = _secret(preset.secret.capitalize() if preset else "Password")
-    draft = mail.Draft(name, fields, password, _secret("Calendar password") if calendar_user and imap else "")
+    password = secret(preset.secret.capitalize() if preset else "Password")
+    draft = mail.Draft(name, fields, password, secret("Calendar password") if calendar_user and imap else "")
 
     async def work(desk: Desk) -> None:
         if not await _works(desk, draft):
@@ -88,12 +87,6 @@ def remove(name: Name) -> None:
 
     at_desk(lambda desk: mail.remove(desk, name), tidy=False)
     show(f"Removed {name}.")
-
-
-def _secret(what: str) -> str:
-    if sys.stdin.isatty():
-        return str(typer.prompt(f"{what} (not shown)", hide_input=True))
-    return sys.stdin.readline().rstrip("\r\n")
 
 
 async def _works(desk: Desk, draft: "Draft") -> bool:

@@ -8,6 +8,7 @@ import typer
 
 from deskhand.cli import (
     audit,
+    browser,
     checkup,
     connectors,
     conversation,
@@ -46,6 +47,8 @@ app.add_typer(serving.app)
 app.add_typer(opening.app)
 app.add_typer(checkup.app)
 app.add_typer(audit.app, name="audit")
+app.add_typer(browser.app, name="browser")
+app.add_typer(browser.credentials, name="credential")
 app.add_typer(experts.app, name="expert")
 app.add_typer(grants.app, name="grant")
 app.add_typer(memories.app, name="memory")

@@ -1,6 +1,7 @@
 """What every command has in common."""
 
 import asyncio
+import sys
 import time
 from collections.abc import Awaitable, Callable
 from typing import Annotated, TypeVar
@@ -41,3 +42,9 @@ def end_time(text: str) -> float:
 
 def local_time(at: float) -> str:
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(at))
+
+
+def secret(what: str) -> str:
+    if sys.stdin.isatty():
+        return str(typer.prompt(f"{what} (not shown)", hide_input=True))
+    return sys.stdin.readline().rstrip("\r\n")

@@ -46,7 +46,9 @@ class Rule:
             case "connector":
                 return any(fnmatchcase(each, self.pattern) for each in (name, name.partition("/")[0]))
             case "control":
-                spellings = (name, name.partition("/")[2])
+                # A page names its controls, so an allowance for one site must not match by that name alone.
+                bound = self.decision == "allow" and "/" in self.pattern
+                spellings = (name,) if bound else (name, name.partition("/")[2])
                 return any(fnmatchcase(each.casefold(), self.pattern.casefold()) for each in spellings)
             case "recipient" | "program":
                 return fnmatchcase(name.lower(), self.pattern.lower())

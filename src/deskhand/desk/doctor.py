@@ -4,7 +4,9 @@ import asyncio
 import platform
 import shutil
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
+from importlib import import_module
 from importlib.metadata import version
 from typing import Literal
 
@@ -15,6 +17,7 @@ from deskhand.desk import background, connectors, mail
 from deskhand.desk.desk import Desk
 from deskhand.documents import libreoffice, ocr
 from deskhand.documents.fonts import chinese_font
+from deskhand.host.browser import program as browser
 from deskhand.host.checkpoints import pruning
 from deskhand.host.environments.toolkit import LIBRARIES, absent_libraries
 from deskhand.host.machine.watch import Machine
@@ -23,8 +26,10 @@ from deskhand.host.shell.sandbox import sandbox_name, sandbox_problem
 from deskhand.models import reachability
 from deskhand.models.choice import default_model, resolve
 from deskhand.models.errors import NoModel
+from deskhand.settings.file import load_settings
+from deskhand.settings.folders import Folders
 from deskhand.settings.keys import Keys
-from deskhand.settings.schema import SEARCH_KEYS
+from deskhand.settings.schema import SEARCH_KEYS, BrowserSettings
 from deskhand.store import audit
 
 Status = Literal["ok", "limited", "broken"]
@@ -47,6 +52,7 @@ async def examine_computer() -> list[Finding]:
     for part, check in (("libraries", _libraries), ("font", _font), ("office", _office), ("ocr", _ocr)):
         findings.append(Finding(part, *await asyncio.to_thread(check)))
     findings.append(Finding("desktop", *await _desktop()))
+    findings.append(Finding("browser", *await _browser()))
     return [*findings, Finding("notices", *await _notices()), Finding("pauses", *await _pauses())]
 
 
@@ -150,6 +156,22 @@ async def _desktop() -> tuple[Status, str]:
 
     works, said = await try_desktops()
     return "ok" if works else "limited", said
+
+
+async def _browser() -> tuple[Status, str]:
+    folders, settings = Folders.find(), BrowserSettings()
+    with suppress(DeskhandError, OSError):  # The finding on the settings tells.
+        settings = load_settings(folders).browser
+    try:
+        found = browser.program(settings)
+        if not browser.sandboxed(settings):
+            return "ok", f"{found}, without its own sandbox, which is off for root or by the settings"
+        # Whether its sandbox works shows only in a start.
+        chromium = await asyncio.to_thread(import_module, "deskhand.host.browser.chromium")
+        await chromium.trial(folders, settings)
+    except (DeskhandError, OSError) as error:
+        return "limited", str(error)
+    return "ok", f"{found} starts, in its own sandbox"
 
 
 def _libraries() -> tuple[Status, str]:

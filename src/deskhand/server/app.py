@@ -13,6 +13,7 @@ from deskhand.server.guard import Guard
 from deskhand.server.pages import Pages
 from deskhand.server.routes import (
     background,
+    browser,
     catalog,
     connectors,
     context,
@@ -52,6 +53,7 @@ _PARTS = (
     settings,
     background,
     web_search,
+    browser,
     skills,
     connectors,
     memories,

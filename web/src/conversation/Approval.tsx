@@ -96,7 +96,7 @@ function Request({ card }: { card: Card }) {
   const kinds = [...new Set(intents.map((intent) => intent.kind))].filter((kind) => kind !== "risk");
   // What leaves the computer is shown to the letter: read as a diff, it would lose lines.
   const job = kinds.includes("schedule");
-  const outward = kinds.some((kind) => ["send", "operate", "consult", "handle"].includes(kind));
+  const outward = kinds.some((kind) => ["send", "operate", "consult", "view", "handle"].includes(kind));
   const scope = intents.find(({ kind }) => kind === "remember")?.objects?.[0] as Scope;
   const label = (kind: (typeof kinds)[number]) => (kind === "remember" ? t.remember(scopes[scope]) : t[kind]);
   return (

@@ -25,6 +25,7 @@ const parts: Record<string, string | undefined> = words({
   desktop: ["Desktop", "桌面操作"],
   notices: ["Notifications", "系统通知"],
   pauses: ["Pauses", "自动暂停"],
+  browser: ["Browser", "浏览器"],
   ocr: ["Reading scans", "识别扫描件"],
 });
 

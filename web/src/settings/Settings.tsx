@@ -1,5 +1,6 @@
 import { Button, Menu, Title } from "@mantine/core";
 import {
+  AppWindow,
   Boxes,
   Brain,
   Check,
@@ -32,6 +33,7 @@ const t = words({
   connectors: ["Connectors", "连接器"],
   memory: ["Memory", "记忆"],
   search: ["Web search", "网页搜索"],
+  browser: ["Browser", "浏览器"],
   mail: ["Mail and calendar", "邮件与日历"],
   storage: ["Storage", "存储"],
   computer: ["This computer", "本机环境"],
@@ -46,6 +48,7 @@ const SECTIONS = [
   { name: "connectors", Icon: Plug, Body: lazy(() => import("./connectors/Connectors")) },
   { name: "memory", Icon: Brain, Body: lazy(() => import("./memory/Memories")) },
   { name: "search", Icon: Globe, Body: lazy(() => import("./WebSearch")) },
+  { name: "browser", Icon: AppWindow, Body: lazy(() => import("./Browser")) },
   { name: "mail", Icon: Mail, Body: lazy(() => import("./mail/Accounts")) },
   { name: "storage", Icon: HardDrive, Body: lazy(() => import("./Storage")) },
   { name: "computer", Icon: Stethoscope, Body: lazy(() => import("./Computer")) },

@@ -19,6 +19,11 @@ const t: Record<string, string | undefined> = words({
   scroll: ["scroll", "滚动"],
   wait: ["wait for", "等待"],
   open: ["open", "打开"],
+  accept: ["accept", "接受"],
+  dismiss: ["dismiss", "取消"],
+  back: ["go back", "后退"],
+  "switch tab": ["switch tab", "切换标签页"],
+  "close tab": ["close tab", "关闭标签页"],
   close: ["close", "关闭"],
 });
 const by = words({ key: [(key: string) => `press ${key} for`, (key: string) => `按 ${key} 触发`] });

@@ -1,6 +1,7 @@
 import { language } from "./language";
 
 const chinese: Record<string, [title: string, description: string]> = {
+  browser: ["浏览器", "操作网站：登录、点击、填表、下载。"],
   calendar: ["日历", "查看、添加、修改和删除日历中的日程。"],
   code: ["代码", "修改代码仓库，遵循其中的 AGENTS.md 并运行测试。"],
   data: ["数据分析", "清洗、合并、分析表格数据，并绘制图表。"],

@@ -109,7 +109,7 @@ async def target_of(tab: Tab, move: Move, spot: Spot) -> Target:
     name = _name(control)
     around = _COUNTDOWN.sub("…", found["around"])
     holds = hashlib.sha256(canonical([found["fields"], around if weight else ""])).hexdigest()[:16]
-    action = f"press {move.text} on" if key else move.action.replace("_", "-")
+    action = f"press {move.text} for" if key else move.action
     sites = dict.fromkeys(filter(None, (site_of(spot.frame), tab.site)))
     effects: list[View | Handle] = [Handle("site", site, action, name, weight, holds) for site in sites]
     follows = move.action in CLICKS or key == "enter"

@@ -77,16 +77,18 @@ class Browser:
                 if not tab.dialog:
                     tab.outline = await self.tabs.unless_dialog(tab, self._draw(tab)) or tab.outline
                 break
-            except Error:  # It went to another page, or closed, meanwhile.
-                if last or self.tabs.gone:
+            except Error as error:  # It went to another page, or closed, meanwhile.
+                if last or self.tabs.gone or error.name == "TimeoutError":
+                    tab.stuck = True
                     raise
-                await asyncio.sleep(0.1)
+                await asyncio.sleep(0.2)
         return self.tabs.active.outline
 
     async def _draw(self, tab: Tab) -> Outline:
         page, url = tab.page, tab.page.url
         await self.credentials.meet([frame.url for frame in page.frames])
-        snapshot = page.aria_snapshot_json(mode="ai", timeout=LOAD_SECONDS * 1000)
+        # The page's own method waits for a body, which a drawing or an emptied document never has.
+        snapshot = page.locator(":root").aria_snapshot_json(mode="ai", timeout=LOAD_SECONDS * 1000)
         tree, title = await asyncio.gather(snapshot, page.title())
         await self.secrets.blank_fields(page, tree)
         if self.withheld_frames(tab):

@@ -61,6 +61,12 @@ async def running(folders: Folders, settings: BrowserSettings, proxy: str) -> As
     run.with_suffix(".lock").unlink(missing_ok=True)
 
 
+async def trial(folders: Folders, settings: BrowserSettings) -> None:
+    # With a proxy whose name cannot be looked up, nothing goes out.
+    async with running(folders, settings, "http://nowhere.invalid"):
+        pass
+
+
 async def _launch(playwright: Playwright, run: Path, settings: BrowserSettings, proxy: str) -> BrowserContext:
     try:
         return await playwright.chromium.launch_persistent_context(

@@ -14,7 +14,7 @@ from deskhand.host.existing import existing
 from deskhand.host.site import Site
 
 # Playwright cannot be made to give an action up, so a stop waits for this.
-PATIENCE_MS = 5000
+PATIENCE_MS = 10_000
 LARGEST_UPLOAD = 50 * 10**6
 _WHY_NOT = {
     "intercepts pointer events": "Something covers it, such as a dialog or a banner. Close that first.",

@@ -78,8 +78,9 @@ class Drawing:
     def draw(self, url: str, title: str, tree: list[Json]) -> Outline:
         self._bases = [url]
         self._outline.url, self._outline.title = self._hide(url), self._text(title)
-        whole = len(tree) == 1 and tree[0]["role"] == "generic" and "children" in tree[0]
-        for node in tree[0]["children"] if whole else tree:
+        while len(tree) == 1 and _is_wrapper(tree[0]):
+            tree = tree[0].get("children", [])
+        for node in tree:
             self._add(node, 0, ())
         self._outline.words = squeezed("".join(self._words))
         return self._outline
@@ -149,6 +150,11 @@ class Drawing:
         except ValueError:
             return ""
         return clipped(self._hide(whole[len(root) - 1 :] if whole.startswith(root) else whole), _LONGEST_URL)
+
+
+def _is_wrapper(node: Json | str) -> bool:
+    bare = isinstance(node, dict) and node.keys().isdisjoint(("name", "text", "cursor"))
+    return bare and isinstance(node, dict) and node["role"] in ("document", "generic")
 
 
 def _fits_a_line(node: Json | str) -> bool:

@@ -152,7 +152,8 @@ class Tabs:
         if self._is_own():
             return
         self._popups += 1
-        if len(self.all) >= MOST_TABS:
+        if (url := page.url.partition("#")[0]) in self._traffic.unwanted or len(self.all) >= MOST_TABS:
+            self._traffic.unwanted.discard(url)
             self._unfinished.add(closing := asyncio.ensure_future(page.close()))
             closing.add_done_callback(self._on_finished)
             return

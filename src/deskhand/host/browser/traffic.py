@@ -27,6 +27,15 @@ SOURCE = {"name": "X-Automation-Source", "value": "Deskhand"}
 _DEPTHS = {"public": 0, "private": 1, "this machine": 2}
 _CONNECTIONS = 256
 _MOST_NOTED = 10
+_EMPTY = {
+    "responseCode": 200,
+    "responseHeaders": [
+        {"name": "Content-Type", "value": "text/html"},
+        {"name": "Content-Security-Policy", "value": "default-src 'none'"},
+        {"name": "Cache-Control", "value": "no-store"},
+    ],
+    "body": "",
+}
 _INWARD = "It is a private address, which that page may not reach."
 
 
@@ -64,6 +73,8 @@ class Traffic:
         self.sent = 0
         """How many requests may have changed something."""
         self.popups = 0
+        self.unwanted: set[str] = set()
+        """The addresses of popups that were stopped, and are to be closed."""
         self.unsent: Json | None = None
         """The last request that was stopped for want of a grant."""
         self.resend: Json | None = None
@@ -99,7 +110,10 @@ class Traffic:
     async def _on_request(self, paused: Json) -> None:
         with suppress(Error):  # Its tab, or the browser, has closed meanwhile.
             changes = await self._judge(paused)
-            if changes is None:
+            if changes is None and paused["request"]["url"] in self.unwanted:
+                # A popup that has had no page cannot be closed without freezing its opener.
+                await self._session.send("Fetch.fulfillRequest", {"requestId": paused["requestId"], **_EMPTY})
+            elif changes is None:
                 # This reason alone leaves a tab on the page that it shows.
                 failure = {"requestId": paused["requestId"], "errorReason": "Aborted"}
                 await self._session.send("Fetch.failRequest", failure)
@@ -153,7 +167,8 @@ class Traffic:
                 return True
         self.stopped = [*self.stopped[-_MOST_NOTED:], Stopped(address, paused["request"], why)]
         if not tab["url"] and "openerId" in tab:
-            await self._session.send("Target.closeTarget", {"targetId": tab["targetId"]})
+            self.popups += not last
+            self.unwanted.add(paused["request"]["url"])
         return False
 
     def is_granted(self, site: str, origin: Address | None = None) -> bool:

@@ -108,7 +108,7 @@ class Watching:
             case Pointer("down", x, y, clicks=1):
                 action, move = "click", Move("click", f"{max(x, 0):.0f},{max(y, 0):.0f}")
             case Keys("Enter"):
-                action, move = "press Enter on", Move("press", text="Enter")
+                action, move = "press Enter for", Move("press", text="Enter")
             case Typing() | Keys() if not self._last or self._last[0] != "fill" or gesture == Keys("Tab"):
                 action, move = "fill", Move("fill")
             case _:

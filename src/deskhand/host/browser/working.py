@@ -94,10 +94,15 @@ class Working:
             _extend_trail(tab, move, target, landmark, quiet=not failed and sent == browser.traffic.sent)
         saved = await self._save_downloads(move.text if move.action == "download" and not failed else None)
         met = met or bool(saved and action.expect and squeezed(action.expect) in squeezed(saved.text))
-        verdict, verified = _verdict(action.expect if not failed else "", before, after, met)
+        earlier = Outline() if move.action == "wait" else before
+        verdict, verified = _verdict(action.expect if not failed else "", earlier, after, met)
         same_page = browser.tabs.active is tab and (after.url, after.title) == (before.url, before.title)
         changed = paging.changes(before, after) if same_page else "Changed: another page is shown."
-        unchanged = "" if saved or tab.dialog or failed else "Nothing on the page has changed."
+        unchanged = (
+            ""
+            if saved or tab.dialog or failed or browser.traffic.stopped
+            else "Nothing on the page has changed."
+        )
         head = [failed or _done(move, target), *self.said, verdict, changed or unchanged]
         report = await browser.report(
             head, telling.first_look(after, action.tokens), await self._shot(scene, target)
