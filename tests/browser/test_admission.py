@@ -9,7 +9,7 @@ from tests.sites import Sites
 
 LOADING = """<img src=http://cdn.test/logo><img src=http://ads.test/pixel><img src=/moved-pixel>
 <iframe src=http://bank.test/></iframe> <p id=out></p>
-<a href=/away>Away</a> <button onclick="open('http://other.test/popup')">Popup</button>
+<a href=/away>Away</a> <button onclick="window.open('http://other.test/popup')">Popup</button>
 <form method=post action=http://other.test/form><input type=hidden name=a value=b><button>Next</button></form>
 <a href=http://other.test/link>Other</a>
 <script>
@@ -20,7 +20,8 @@ Promise.all([tried('http://api.test/data'), tried('/moved-data'), socket('ws://a
 PRYING = """<p id=out></p><a href={0}/link>Inside</a> <a href=/inward>Moved</a> <a href=file:///nothing>File</a>
 <iframe src={0}/frame></iframe>
 <script>Promise.allSettled([
-  ...{1}.flatMap(url => [fetch(url, {{mode: 'no-cors'}}), fetch(url, {{mode: 'no-cors', referrerPolicy: 'no-referrer'}})]),
+  ...{1}.flatMap(url => [fetch(url, {{mode: 'no-cors'}}),
+    fetch(url, {{mode: 'no-cors', referrerPolicy: 'no-referrer'}})]),
   ...{1}.map(url => new Promise(done => new WebSocket(url.replace('http', 'ws')).onclose = done)),
 ]).then(() => out.textContent = 'Tried')</script>"""
 
