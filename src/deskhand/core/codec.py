@@ -32,6 +32,14 @@ def canonical(data: Any) -> bytes:
         return paired.encode("utf-8", "backslashreplace")
 
 
+def encode(value: Any) -> str:
+    """For what is only decoded again. It is several times as fast as the one spelling."""
+    try:
+        return _adapter(cast(Hashable, type(value))).dump_json(value).decode()
+    except ValueError:  # Lone surrogates.
+        return canonical(value).decode()
+
+
 def decode(kind: type[T], data: bytes | str) -> T:
     return cast(T, _adapter(cast(Hashable, kind)).validate_python(json.loads(data)))
 

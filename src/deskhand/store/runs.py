@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from deskhand.core.codec import canonical, decode
+from deskhand.core.codec import canonical, decode, encode
 from deskhand.core.events import SYSTEM, Actor, Event, MessageCounted, Record, RunsRecorded, TaskListed
 from deskhand.core.jobs import OPEN, Job, Quota, Run, RunState, Trigger
 from deskhand.core.owing import Standing
@@ -46,7 +46,9 @@ class Runs:
         def work(connection: Connection) -> list[Claim]:
             with transaction(connection, durable=True):
                 jobs = self._jobs.standing(connection)
-                unchanged = [each for each in claims if jobs.get(each.job.id) == each.job]
+                unchanged = [
+                    each for each in claims if (job := jobs.get(each.job.id)) is each.job or job == each.job
+                ]
                 last = _each(connection, [each.job.id for each in unchanged], _LAST.format("n"))
                 won = [each for each, (_, n) in zip(unchanged, last, strict=True) if n == each.runs[0].n - 1]
                 runs = tuple(run for each in won for run in each.runs)
@@ -180,7 +182,7 @@ def _project(connection: Connection, records: Sequence[Record]) -> None:
 
 
 def _row(run: Run) -> tuple[object, ...]:
-    return run.job, run.n, run.state, run.through, run.task, run.seq, run.retry, canonical(run).decode()
+    return run.job, run.n, run.state, run.through, run.task, run.seq, run.retry, encode(run)
 
 
 def _each(connection: Connection, job_ids: Collection[str], *columns: str) -> list[Any]:
