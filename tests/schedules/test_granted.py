@@ -5,14 +5,17 @@ from email import message_from_bytes, policy
 
 import pytest
 
+from deskhand.core.effects import Send
 from deskhand.core.errors import DeskhandError
 from deskhand.core.jobs import GrantDraft
-from deskhand.desk import tasks
+from deskhand.desk import runner, tasks
 from deskhand.desk.schedules import sending
 from deskhand.mail import sending as smtp_client
 from deskhand.mail.failures import Unanswered
+from tests.browser.conftest import dns, shop  # noqa: F401
 from tests.driver import configure, home
 from tests.scripted import call, say
+from tests.shop import act
 
 ANN = "ann@example.org"
 MAILED = {"mail_to": [ANN], "grants": [GrantDraft("recipient", ANN, "2021-03-02")]}
@@ -24,13 +27,17 @@ def mailing(account, serving):
     return serving
 
 
+def body(envelope):
+    return message_from_bytes(envelope.content, policy=policy.default).get_body().get_content().strip()
+
+
 def failing(monkeypatch, *errors):
     """The next tries at sending meet these."""
     left, real = list(errors), smtp_client.send
 
     def send(*arguments):
-        if left:
-            raise left.pop(0)
+        if left and (error := left.pop(0)):
+            raise error
         return real(*arguments)
 
     monkeypatch.setattr(smtp_client, "send", send)
@@ -84,7 +91,7 @@ async def test_s6_an_unsent_result_is_kept_and_retried_with_its_files(mailing, m
     [envelope] = smtp.received
     message = message_from_bytes(envelope.content, policy=policy.default)
     assert (envelope.rcpt_tos, message["Subject"]) == ([ANN], "Watch, 2021-03-01 09:00")
-    assert message.get_body().get_content().strip() == "Three mails need you."
+    assert body(envelope) == "Three mails need you."
     assert [each.get_filename() for each in message.iter_attachments()] == ["简报.md"]
     assert await mailing.states(job) == ["done"]
     assert [kind for kind, _ in await mailing.notices()] == ["failed", "done"]
@@ -122,3 +129,88 @@ async def test_a_result_is_not_mailed_past_the_count_the_end_or_a_rule(mailing, 
     _, counted, ruled, _, ended = [run.reason for run in await mailing.runs(job)]
     assert ("as many messages" in counted, "the rule" in ruled, "has ended" in ended) == (True, True, True)
     assert len(smtp.received) == 1
+
+
+async def test_each_try_at_mailing_is_a_step_and_a_later_conversation_is_not_mailed(
+    mailing, model, smtp, monkeypatch
+):
+    failing(monkeypatch, DeskhandError("It refused the connection."))
+    model.script(say("Brief."), say("Between us: she is wrong."))
+    job = await mailing.add("0 9 * * *", **MAILED)
+    await mailing.after(30)
+
+    await tasks.send(mailing.desk, log := await mailing.task(job), "Is Ann right?", tasks.Choices())
+    await mailing.service.attend(log)
+    await mailing.after()
+    await mailing.after(1)
+
+    assert [body(each) for each in smtp.received] == ["Brief."]
+    failed, sent = (await mailing.task(job)).task.steps
+    assert (failed.ended.outcome, sent.ended.verified) == ("failed", "accepted by the mail server")
+    assert (sent.by.channel, Send(ANN) in sent.started.effects) == ("schedule", True)
+    assert "the job's grant" in sent.started.rule
+
+
+async def test_a_message_is_counted_on_whichever_try_first_gets_to_it(mailing, model, smtp):
+    model.script(call("send_message", to=ANN, text="Hello"), say("Brief."))
+    job = await mailing.add("0 9 * * *", **MAILED)
+    settings, send = (home() / "settings.toml").read_text(), mailing.scheduler.send
+
+    async def send_with_broken_settings():
+        (home() / "settings.toml").write_text("[")
+        await send()
+        (home() / "settings.toml").write_text(settings)
+
+    mailing.scheduler.send = send_with_broken_settings
+    await mailing.after(30)
+    mailing.scheduler.send = send
+    await mailing.after(1)
+
+    assert [body(each) for each in smtp.received] == ["Hello"]
+    assert "as many messages" in (await mailing.runs(job))[0].reason
+
+
+async def test_after_a_crash_only_those_are_mailed_who_surely_got_nothing(mailing, model, smtp, monkeypatch):
+    failing(monkeypatch, None, asyncio.CancelledError())
+    model.script(say("Brief."))
+    ann, bob, cy = names = [f"{name}@example.org" for name in ("ann", "bob", "cy")]
+    grants = [GrantDraft("recipient", name, "30d") for name in names]
+    job = await mailing.add("0 9 * * *", mail_to=names, grants=grants)
+
+    await asyncio.gather(mailing.after(30), return_exceptions=True)
+    await runner.tidy_all(mailing.desk)
+    await mailing.after(60)
+    await mailing.after(60)
+
+    [run] = await mailing.runs(job)
+    assert ([each.rcpt_tos for each in smtp.received], run.unsent) == ([[ann], [cy]], [bob])
+    assert (run.retry, (await mailing.task(job)).task.state) == (None, "completed")
+
+
+async def test_a_reminder_is_shown_and_mailed_with_no_model(mailing, model, smtp):
+    job = await mailing.add("0 9 * * *", "吃药", reminder=True, **MAILED)
+
+    await mailing.after(30)
+
+    assert ([body(each) for each in smtp.received], model.requests) == (["吃药"], [])
+    assert (await mailing.states(job), await mailing.notices()) == (["done"], [("reminder", "吃药")])
+    assert (await mailing.task(job)).task.state == "completed"
+
+
+async def test_a_site_is_granted_to_fetches_commands_and_the_browser(serving, model, shop):  # noqa: F811
+    shop.serve("/price", "It costs 38.", "text/plain")
+    model.script(
+        call("web_fetch", url=f"{shop.url}/price"),
+        call("run_command", command=f"curl -sS --noproxy '' {shop.url}/price"),
+        call("browser_open", url=f"{shop.url}/claim"),
+        act("fill", 'textbox "Purpose"', text="Prices"),
+        call("browser_open", url="https://example.net/"),
+    )
+    job = await serving.add(grants=[GrantDraft("site", shop.url, "30d")])
+
+    await serving.after(30)
+
+    task = (await serving.task(job)).task
+    assert [task.outcome(step) for step in task.steps] == ["done"] * 4 + [None], model.results()
+    assert ["It costs 38." in each for each in model.results()[:2]] == [True, True]
+    assert await serving.states(job) == ["waiting"]

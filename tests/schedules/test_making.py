@@ -3,6 +3,7 @@
 import pytest
 
 from deskhand.core.errors import WrongCall
+from deskhand.core.experts import ASSISTANT, Expert
 from deskhand.core.jobs import GrantDraft
 from tests.driver import outcomes
 from tests.scripted import call, say
@@ -48,10 +49,12 @@ async def test_a_late_yes_keeps_the_time_that_was_shown(desk, serving, model):
 
 async def test_no_task_gains_by_a_job_what_it_lacks_itself(desk, serving, model, outside):
     site = {"kind": "site", "name": "example.com", "until": "30d"}
+    ann = {"kind": "recipient", "name": "ann@example.org", "until": "30d"}
     granted = await serving.add(grants=[GrantDraft(**site)])
     for wider in (
         call("create_cron_job", **BRIEF, grants=[site]),
         call("create_cron_job", **BRIEF, workspace=str(outside)),
+        call("create_cron_job", **BRIEF, reminder=True, grants=[ann]),
         call("update_cron_job", id=granted.id, query="Something else"),
     ):
         model.script(wider)
@@ -59,6 +62,17 @@ async def test_no_task_gains_by_a_job_what_it_lacks_itself(desk, serving, model,
 
     model.script(call("create_cron_job", **BRIEF), say("No."))
     assert outcomes(await desk.run(access="read_only")) == ["denied"]
+
+
+async def test_a_child_gains_by_a_job_none_of_the_means_that_its_parent_lacks(desk, serving, model):
+    await serving.desk.experts.save(Expert("Clerk", connectors=()), serving.desk.user)
+    model.script(call("delegate", brief="Plan it", expert=ASSISTANT), call("create_cron_job", **BRIEF))
+    model.script(say("Saved."), say("Done."))
+
+    task = await desk.run(access="full", expert="Clerk")
+
+    assert await jobs(serving) == []
+    assert (await serving.desk.open(task.id)).task.waiting.high_risk
 
 
 async def test_an_address_that_the_model_put_into_a_query_is_not_the_users(desk, serving, model):
@@ -97,7 +111,7 @@ async def test_what_cannot_work_is_refused_with_its_cause(serving):
         ({"grants": [GrantDraft("site", "*", "30d")]}, "not a web address"),
         ({"grants": [GrantDraft("site", "example.com", "2020-01-01")]}, "in the past"),
         ({"grants": [GrantDraft("write", "here", "30d")]}, "not a whole path"),
-        ({"reminder": True, "checks": ["exists a"]}, "only shows a notice"),
+        ({"reminder": True, "checks": ["exists a"]}, "takes no checks"),
     ):
         with pytest.raises(WrongCall, match=cause):
             await serving.add(**wrong)

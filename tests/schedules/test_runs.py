@@ -2,12 +2,16 @@
 
 import asyncio
 import math
+from dataclasses import replace
 
 import pytest
 
+from deskhand.computers.local import LocalComputer
 from deskhand.core.errors import WrongCall
+from deskhand.core.orders import Report
 from deskhand.desk import answers, filing, runner, tasks
-from deskhand.desk.schedules import editing, scheduler
+from deskhand.desk.notices import noticing
+from deskhand.desk.schedules import editing, scheduler, views
 from deskhand.store import audit
 from tests.driver import eventually
 from tests.scripted import Paused, call, error, say
@@ -219,3 +223,50 @@ async def test_writing_to_a_failed_run_makes_it_a_conversation_and_not_a_result(
     await serving.after()
 
     assert (await serving.states(job), await serving.desk.runs.stirred()) == (["failed"], [])
+
+
+async def test_a_job_whose_times_cannot_be_worked_out_says_so_and_holds_up_no_other(serving):
+    lost, sound = await serving.add(), await serving.add(query="Tea", reminder=True)
+    # As after an update in which the library has dropped a calendar.
+    timetable = replace(lost.timetable, days="working", calendar="XX")
+    await serving.desk.jobs.save(lost, replace(lost, timetable=timetable), serving.desk.user)
+
+    await serving.after(30)
+    await serving.after(1)
+
+    [(kind, text), reminded] = await serving.notices()
+    assert (kind, "no holiday calendar" in text, reminded) == ("failed", True, ("reminder", "Tea"))
+    shown = {job.id: job for job in (await views.page(serving.desk)).jobs}
+    assert (shown[lost.id].paused_because, shown[sound.id].last.state) == (text, "done")
+    assert (await serving.edit(lost, days="all", enabled=True)).enabled
+
+
+async def test_a_last_due_time_that_is_skipped_is_told(serving, model):
+    model.script(slow := Paused(say("By hand.")))
+    job = await serving.add("09:00", schedule_type="at")
+    await editing.run_now(serving.desk, job.id)
+
+    await serving.begin()
+    await serving.begin(30)
+    slow.released.set()
+    await serving.after()
+
+    assert await serving.states(job) == ["done", "skipped"]
+    assert [kind for kind, _ in await serving.notices()] == ["failed", "done"]
+
+
+async def test_the_answer_to_a_message_in_a_cut_run_is_told(serving, model, monkeypatch):
+    async def cut(computer, order):
+        return Report(outcome="unknown")
+
+    monkeypatch.setattr(LocalComputer, "perform", cut)
+    model.script(call("write_file", path="a.txt", content="a"), say("Mended."))
+    job = await serving.add()
+    await serving.after(30)
+
+    await tasks.send(serving.desk, log := await serving.task(job), "Look again", tasks.Choices())
+    await serving.service.attend(log)
+    await serving.after()
+    await noticing.catch_up(serving.desk)
+
+    assert (await serving.states(job), (await serving.notices())[1:]) == (["unknown"], [("done", "Mended.")])

@@ -34,6 +34,7 @@ class Actor:
 
 
 SYSTEM = Actor("system", "deskhand")
+SCHEDULE = Actor("system", "deskhand", "schedule")
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from deskhand.core.conversation import Conversation
 from deskhand.core.delegation import Parent, Relay
 from deskhand.core.effects import Command, Effect, Fetch, Handle, Operate, Reach, Send, View
 from deskhand.core.events import (
+    SCHEDULE,
     Actor,
     Binding,
     Delegated,
@@ -88,6 +89,11 @@ class Step:
     def persons(self) -> bool:
         """A person had the work, or did this on its screen."""
         return self.call.tool in (TAKE_OVER, BY_HAND)
+
+    @property
+    def apart(self) -> bool:
+        """No turn waits for it, so none takes it up after a crash."""
+        return self.by.kind == "user" or self.by == SCHEDULE
 
     @property
     def in_effects(self) -> bool:
@@ -290,7 +296,7 @@ class Task:
     @property
     def needs_a_runner(self) -> bool:
         """If none holds its lease now, one died while it worked on this task."""
-        unfinished = any(step.in_effects or step.by.kind == "user" for step in self.open.values())
+        unfinished = any(step.in_effects or step.apart for step in self.open.values())
         return self.state == "running" or unfinished or bool(self.turn and self.turn.stopping)
 
     def step(self, n: int) -> Step:

@@ -83,7 +83,7 @@ async def _tell(desk: Desk, sent: e.MailSent, bounce: "Bounce") -> None:
 
 
 def _recipient(task: Task, step: int, named: str) -> str:
-    started = task.step(step).started if step else None  # A job's result is sent by no step.
+    started = task.step(step).started
     everyone = [each.recipient for each in (started.effects if started else ()) if isinstance(each, Send)]
     fitting = [each for each in everyone if each.lower() == named.lower().strip("<>")] or everyone
     return fitting[0] if len(fitting) == 1 else "one of its recipients"

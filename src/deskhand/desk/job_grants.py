@@ -22,7 +22,7 @@ class JobGrants:
     async def added_to(self, policy: Policy, task: Task) -> Policy:
         if not task.trigger or not (job := await self.jobs.get(task.trigger.job)):
             return policy
-        rules = tuple(rule for grant in _in_force(job) if (rule := _rule(grant)))
+        rules = tuple(rule for grant in _in_force(job) for rule in _rules(grant))
         recipients = await self.runs.with_room(task.trigger, quotas) if (quotas := _quotas(job)) else ()
         grants = (*policy.grants, Grant(f"of job {job.id}", rules))
         return replace(policy, grants=grants, recipients=tuple(recipients))
@@ -44,16 +44,16 @@ def _in_force(job: Job) -> list[JobGrant]:
     return [grant for grant in job.grants if time.time() < grant.until]
 
 
-def _rule(grant: JobGrant) -> Rule | None:
+def _rules(grant: JobGrant) -> list[Rule]:
     match grant.kind:
         case "site":
-            return Rule("allow", "host", grant.name)
+            return [Rule("allow", "host", grant.name), Rule("allow", "site", grant.name, "operate")]
         case "connector":
-            return Rule("allow", "connector", literal(grant.name))
+            return [Rule("allow", "connector", literal(grant.name))]
         case "read" | "write":
-            return Rule("allow", "path", literal(grant.name), grant.kind)
+            return [Rule("allow", "path", literal(grant.name), grant.kind)]
         case "recipient":
-            return None
+            return []
 
 
 def _quotas(job: Job) -> list[Quota]:

@@ -123,7 +123,7 @@ class Service:
             self.obstacles[task_id] = str(error) or type(error).__name__
             log.stream(Progress("status", self.obstacles[task_id]))
             with carrying_on():
-                await noticing.held_up(self.desk, log.task, self.obstacles[task_id])
+                await noticing.held_up(self.desk, log, self.obstacles[task_id])
         finally:
             del self._runs[task_id], self.drafts[task_id]
         if self.desk.settings is not settings:  # Its computer would go on pruning undo by the old limits.

@@ -70,7 +70,7 @@ class Gate:
     async def recover(self) -> None:
         """End each step that a dead runner left inside its effects. Those that only read run again."""
         for step in list(self._task.open.values()):
-            if step.by.kind == "user" and not step.running:
+            if step.apart and not step.running:
                 await self._log.append(StepEnded(step.n, "failed", "Deskhand was closed before this began."))
             elif step.running and step.held:
                 await self._apply(step, step.held, self._computer.perform)
@@ -198,7 +198,7 @@ class Gate:
             ending.append(UserTold(report.warning))
         if report.outcome == "unknown":
             told = results.interruption(step, report, await self._admission.policy())
-            ending.append(Asked(Interrupted(step.n, told)) if step.by.kind != "user" else ModelTold(told))
+            ending.append(ModelTold(told) if step.apart else Asked(Interrupted(step.n, told)))
         await self._log.append(*ending, *result.events)
 
     async def _settle_held(self, step: Step, held: StepHeld) -> None:

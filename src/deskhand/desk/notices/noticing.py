@@ -1,15 +1,13 @@
 """Which notices follow from the journal. Runs of jobs are told of by their job."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 
 from deskhand.core import events as e
 from deskhand.core.errors import DeskhandError
 from deskhand.core.notices import Notice
 from deskhand.core.requests import Approval, Interrupted, Plan, Questions, Takeover, Waiting
-from deskhand.core.task import Task
 from deskhand.desk.desk import Desk
 from deskhand.store import unnoticed
 from deskhand.store.tasklog import TaskLog
@@ -24,9 +22,10 @@ async def catch_up(desk: Desk) -> None:
         await desk.notices.change(step)
 
 
-async def held_up(desk: Desk, task: Task, obstacle: str) -> None:
+async def held_up(desk: Desk, log: TaskLog, obstacle: str) -> None:
     """It cannot run until the user mends something. Trying again in vain is no news."""
-    if task.origin != "schedule":
+    if not _told_by_its_job(log):
+        task = log.task
         key = f"{task.id}:held:{task.messages}:{task.asked_at}"
         await desk.notices.post(Notice(key, "needs_you", task.title, obstacle, task.root))
 
@@ -34,7 +33,7 @@ async def held_up(desk: Desk, task: Task, obstacle: str) -> None:
 def _news(log: TaskLog, rested_at: int) -> Notice | None:
     """Only if the task still stands as that event left it. A stop or a takeover is the user's own doing."""
     task, key = log.task, f"{log.task.id}:{rested_at}"
-    if task.origin == "schedule" and not _taken_over(log.records):
+    if _told_by_its_job(log):
         return None
     match log.records[rested_at - 1].event:
         case e.Asked(Takeover(reason="")):
@@ -49,10 +48,15 @@ def _news(log: TaskLog, rested_at: int) -> Notice | None:
     return None
 
 
-def _taken_over(records: Sequence[e.Record]) -> bool:
-    """The user has written to a run after it ended, which makes it a conversation like any other."""
-    kinds = [type(record.event) for record in records]
-    return e.TurnEnded in kinds and e.MessageSent in kinds[kinds.index(e.TurnEnded) :]
+def _told_by_its_job(log: TaskLog) -> bool:
+    """A run is, until the user writes to it after its end. That makes it a conversation like any other."""
+    since = dropwhile(lambda event: not _ends_a_run(event), (record.event for record in log.records))
+    return log.task.origin == "schedule" and not any(isinstance(event, e.MessageSent) for event in since)
+
+
+def _ends_a_run(event: e.Event) -> bool:
+    cut = isinstance(event, e.Asked) and isinstance(event.request, Interrupted)
+    return cut or isinstance(event, e.TurnEnded)
 
 
 def _delivered(log: TaskLog) -> tuple[str, ...]:

@@ -157,8 +157,8 @@ def _check(job: Job) -> None:
     terms.stated(job.checks, "the job")
     if not 0 <= (job.tokens or 0) <= _MOST_TOKENS:
         raise WrongCall(f"A token budget is between 1 and {_MOST_TOKENS:,}.")
-    if job.reminder and (job.send_to or job.grants or job.checks or not job.notify):
-        raise WrongCall("A reminder only shows a notice, so it takes no checks, grants or recipients.")
+    if job.reminder and (job.checks or not job.notify or any(g.kind != "recipient" for g in job.grants)):
+        raise WrongCall("A reminder is only shown or mailed, so it takes no checks and no other grants.")
     granted = {grant.name for grant in job.grants if grant.kind == "recipient"}
     for each in job.send_to:
         if each.name not in granted:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 from deskhand.core.citing import addresses_in
@@ -33,7 +34,8 @@ async def save(desk: Desk, old: Job | None, new: Job, by: Actor) -> Job:
     if not old or (old.timetable, old.enabled, old.deadline) != (new.timetable, new.enabled, new.deadline):
         now, at = time.time(), new.timetable.at
         if old:
-            await _write_off(desk, old, now, by)
+            with suppress(WrongCall):  # Times that cannot be worked out must not bar their mending.
+                await _write_off(desk, old, now, by)
         # A yes may come after the one time that it was asked for, which is then late and not lost.
         fresh = at is not None and not (old and old.timetable == new.timetable)
         new = replace(new, since=min(now, at - 1) if at and fresh else now)

@@ -7,6 +7,7 @@ from deskhand.core import events as e
 from deskhand.core.bounds import LEVELS, Access
 from deskhand.core.citing import is_cited
 from deskhand.core.errors import NotFound, Refused
+from deskhand.core.experts import Expert, Only
 from deskhand.core.jobs import Job, JobDraft
 from deskhand.core.wording import clipped
 from deskhand.desk.desk import Desk
@@ -95,9 +96,17 @@ class Planner:
     async def _widens(self, old: Job | None, new: Job) -> bool:
         """Whoever writes a job's query has the use of all that the job may do."""
         task = self.log.task
-        if new.reminder or (old and new == replace(old, enabled=False)):
+        if (new.reminder and not new.grants) or (old and new == replace(old, enabled=False)):
             return False
         if new.grants or (new.workspace, new.expert) != (task.workspace, task.setup.expert.name):
             return True
-        usual = (await self.desk.experts.named(new.expert)).access or self.desk.settings.access
+        # A child has its expert's name, but only those means of it that its parent has too.
+        expert = await self.desk.experts.named(new.expert)
+        if _means(expert) != _means(task.setup.means):
+            return True
+        usual = expert.access or self.desk.settings.access
         return min(map(LEVELS.index, (usual, new.most_access))) > LEVELS.index(self._access())
+
+
+def _means(expert: Expert) -> tuple[Only, ...]:
+    return expert.tools, expert.skills, expert.connectors

@@ -1,30 +1,24 @@
-"""Sending a run's result to its job's destinations. A try is on record before it is made."""
+"""When a run's result is sent, and sent again. Who has had it is read from its task's steps."""
 
 import asyncio
 import math
 import time
-from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 
 from deskhand.core import events as e
-from deskhand.core.effects import Operate, Read, Send
 from deskhand.core.errors import DeskhandError, NotFound, Refused, WrongCall
+from deskhand.core.fold import fold
 from deskhand.core.jobs import Job, Run
-from deskhand.core.policy import Policy
 from deskhand.core.task import Task
-from deskhand.core.wording import listed
 from deskhand.desk.desk import Desk
-from deskhand.desk.job_grants import recipients_of
-from deskhand.desk.schedules import telling, views
-from deskhand.harness.tool import Eyes
-from deskhand.mail.failures import Unanswered
-from deskhand.tools.mail.writing import attached, keep_copy
-
-Carrier = Callable[[Desk, Task, Policy, str, Sequence[str]], Awaitable[dict[str, str]]]
-"""Sends a task's result under a subject. Returns the names that were refused, each with the reason."""
+from deskhand.desk.runner import holding
+from deskhand.desk.schedules import mailing, telling, views
+from deskhand.store.tasklog import TaskLog
 
 _MINUTES_TO_RETRY = (1, 5, 15, 60, 240, 720)
 _LOST_SECONDS = 900
+_SECONDS_FOR_THE_LEASE = (0, 0.1, 0.4, 1.5)
+"""Its runner, or whoever tidies after one, may not have let go yet."""
 _UNKNOWN = "It may or may not have gone out, so it is not sent again by itself."
 
 
@@ -33,17 +27,11 @@ async def send_due(desk: Desk) -> float:
     for run in await desk.runs.to_send():
         if run.retry is not None and run.retry > time.time():
             return run.retry
-        job = await desk.jobs.get(run.job)
-        if run.state == "sending" and run.tries:
-            lost = replace(run, state="undelivered", reason=f"Deskhand stopped. {_UNKNOWN}", retry=None)
-            await telling.record(desk, job, run, lost, cause=run.tries)
-        else:
-            await _try(desk, job, run, asked=False)
+        await _try(desk, await desk.jobs.get(run.job), run, asked=False)
     return min((run.retry or math.inf for run in await desk.runs.to_send()), default=math.inf)
 
 
 async def send_again(desk: Desk, job_id: str, n: int) -> None:
-    """The user's own act, so it needs no grant."""
     job, run = await desk.jobs.named(job_id), await desk.runs.get(job_id, n)
     if not run or run.state != "undelivered":
         raise WrongCall(f"Run {n} has no result that waits to be sent.")
@@ -55,71 +43,58 @@ async def _try(desk: Desk, job: Job | None, run: Run, *, asked: bool) -> None:
     if not await desk.runs.update(run, trying, desk.user if asked else e.SYSTEM):
         return
     wanted = tuple(each for each in run.unsent if job and each in job.send_to)
-    new, task = replace(trying, state="undelivered", unsent=wanted, retry=None), None
+    new, ended = replace(trying, state="undelivered", unsent=wanted, retry=None), None
     waits = () if asked else _MINUTES_TO_RETRY[run.tries :]
     retry = time.time() + waits[0] * 60 if waits else None
     try:
         if not job or not wanted:
             raise Refused("The job no longer sends its results there.")
-        task, refused = await _send(desk, job, new, asked=asked)
-        if left := tuple(each for each in wanted if each.name in refused):
-            why = listed([f"{name} ({reason})" for name, reason in refused.items()])
-            new = replace(new, unsent=left, reason=f"The server refused {why}.", retry=retry)
-        else:
-            new = replace(new, state="done", unsent=(), reason="")
-    except Unanswered as error:
-        new = replace(new, reason=f"{error} {_UNKNOWN}")
+        log = await desk.open(run.task)
+        letter = _letter(job, run, log, asked=asked)
+        await _send(desk, log, letter, [each.name for each in wanted])
+        new, ended = _after(new, log.task, retry), letter.ended
     except (Refused, NotFound) as error:
         new = replace(new, reason=str(error))
     except (DeskhandError, OSError) as error:
         new = replace(new, reason=str(error), retry=retry)
     # The first failure is told, and the last.
-    await telling.record(desk, job, trying, new, task, cause=0 if new.retry else new.tries)
+    await telling.record(desk, job, trying, new, ended, cause=0 if new.retry else new.tries)
 
 
-async def _send(desk: Desk, job: Job, run: Run, *, asked: bool) -> tuple[Task, dict[str, str]]:
-    log, names = await desk.open(run.task), [each.name for each in run.unsent]
-    policy = await desk.policies.of(log.task)
-    policy = replace(policy, recipients=recipients_of(job))
-    for name in names:
-        decision = policy.judge(Send(name))
-        if decision.verdict == "deny":
-            raise Refused(f"It may not be sent to {name}: {decision.reason}.")
-        if decision.verdict != "allow" and not asked:
-            raise Refused(f"The grant for {name} has ended, or a rule asks first. Send it yourself.")
-    if run.tries == 1 and not asked and not await desk.policies.of_jobs.count(log.task, names):
-        raise Refused("The job has sent as many messages as it was granted. Send it yourself.")
-    subject = f"{job.title}, {views.clock(job, run.due)}"
-    refused: dict[str, str] = {}
-    for kind in dict.fromkeys(each.kind for each in run.unsent):
-        own = [each.name for each in run.unsent if each.kind == kind]
-        refused |= await _CARRIERS[kind](desk, log.task, policy, subject, own)
-    told = f"The result was accepted for {listed([name for name in names if name not in refused])}."
-    await log.append(e.UserTold(told))
-    return log.task, refused
+def _letter(job: Job, run: Run, log: TaskLog, *, asked: bool) -> mailing.Letter:
+    ended = fold(run.task, log.records[: run.seq])
+    query = next(each.event.text for each in log.records if isinstance(each.event, e.MessageSent))
+    text = ended.reply if ended.spent else query  # No model has answered a reminder.
+    return mailing.Letter(job, ended, f"{job.title}, {views.clock(job, run.due)}", text, asked)
 
 
-async def _mail(desk: Desk, task: Task, policy: Policy, subject: str, to: Sequence[str]) -> dict[str, str]:
-    from deskhand.mail import sending
-    from deskhand.mail.composing import Outgoing
-
-    accounts = desk.accounts(task.setup.expert.connectors)
-    account = accounts.chosen("mail", next(iter(accounts.names("mail")), None))
-    if (decision := policy.judge(Operate(account, "send_message", "sends"))).verdict == "deny":
-        raise Refused(f"It may not be sent from {account}: {decision.reason}.")
-    computer = desk.visiting(task.workspace)
-    places = [await computer.resolve(path) for path in task.deliverables]
-    if barred := [place.path for place in places if policy.judge(Read(place)).verdict != "allow"]:
-        raise Refused(f"The job may not read {listed(barred)}, so it cannot attach that.")
-    files = await attached(Eyes(task, computer, ()), places)
-    login = await asyncio.to_thread(accounts.login, "mail", account)
-    outgoing = Outgoing(login.settings, tuple(to), (), subject, task.reply, files, ())
-    message, message_id = await asyncio.to_thread(outgoing.written)
-    await desk.outbox.note(e.MailSent(account, task.id, 0, message_id))
-    refused = await asyncio.to_thread(sending.send, login, to, message)
-    await asyncio.to_thread(keep_copy, login, message, message_id)
-    return refused
+async def _send(desk: Desk, log: TaskLog, letter: mailing.Letter, names: list[str]) -> None:
+    due = (None, "failed", "denied", "unknown") if letter.asked else (None, "failed")
+    for seconds in _SECONDS_FOR_THE_LEASE:
+        await asyncio.sleep(seconds)
+        async with holding(desk, log) as agent:
+            if agent and not log.task.turn:
+                for name in names:
+                    if ((last := _last_try(log.task, name)) and last.outcome) in due:
+                        await mailing.mail(desk, log, agent.computer, letter, name)
+                return await desk.release(log.task.id)
+    raise DeskhandError("Its task is in use, so the result has to wait.")
 
 
-_CARRIERS: dict[str, Carrier] = {"mail": _mail}
-"""One for each kind of destination."""
+def _last_try(task: Task, name: str) -> e.StepEnded | None:
+    return next((step.ended for step in reversed(mailing.tries(task, name))), None)
+
+
+def _after(run: Run, task: Task, retry: float | None) -> Run:
+    tried = {each: _last_try(task, each.name) for each in run.unsent}
+    left = {each: last for each, last in tried.items() if last and last.outcome != "done"}
+    reason = " ".join(dict.fromkeys(_why(each.name, last) for each, last in left.items()))
+    retry = retry if any(last.outcome == "failed" for last in left.values()) else None
+    return replace(run, state="undelivered" if left else "done", unsent=(*left,), reason=reason, retry=retry)
+
+
+def _why(name: str, last: e.StepEnded) -> str:
+    if last.outcome == "unknown":
+        return _UNKNOWN
+    # The gate's own wording of a refusal goes on to instruct the model.
+    return last.result if last.rule in ("", last.result) else f"It may not be sent to {name}: {last.rule}"

@@ -18,7 +18,6 @@ from deskhand.desk.desk import Desk
 from deskhand.desk.schedules import telling, views
 from deskhand.desk.terms import terms_of
 
-_SCHEDULE = e.Actor("system", "deskhand", "schedule")
 _LONGEST_REPLY = 6000
 _ENDINGS = {
     "unchanged": "found that nothing had changed",
@@ -39,8 +38,10 @@ async def start(desk: Desk, job_id: str, n: int) -> str | None:
         await desk.runs.update(run, replace(run, state="cancelled", reason="The job was paused or deleted."))
         return None
     if job.reminder:
-        await telling.record(desk, job, run, replace(begun, state="done"))
-        return None
+        begun = replace(begun, notice=await telling.remind(desk, job, run))
+        if not job.send_to:
+            await telling.record(desk, job, run, replace(begun, state="done"))
+            return None
     begun = replace(begun, state="running", task=tasks.new_id())
     try:
         events = await _first_events(desk, job, begun)
@@ -50,19 +51,22 @@ async def start(desk: Desk, job_id: str, n: int) -> str | None:
         return None
     finally:
         await desk.release(begun.task)
-    return begun.task if await desk.runs.update(run, begun, _SCHEDULE, events) else None
+    return begun.task if await desk.runs.update(run, begun, e.SCHEDULE, events) else None
 
 
 async def _first_events(desk: Desk, job: Job, run: Run) -> list[e.Event]:
     folder, expert = workspaces.chosen(desk, job.workspace), await desk.experts.named(job.expert)
     model = await snapshots.usual_model(desk, expert)
-    if missing := await asyncio.to_thread(desk.models.missing_key, model):
+    if not job.reminder and (missing := await asyncio.to_thread(desk.models.missing_key, model)):
         raise DeskhandError(missing)
     access = min(expert.access or desk.settings.access, job.most_access, key=LEVELS.index)
     setup = await briefed(desk, run.task, folder, e.Setup("agent", access, model, expert=expert))
     trigger = Trigger(job.id, run.n, run.due, job.tokens, job.cited)
+    created = e.TaskCreated(job.title, folder, "schedule", desk.binding, setup, trigger=trigger)
+    if job.reminder:  # Its task is only there to record the mailing.
+        return [created, e.MessageSent(job.query), e.TurnStarted(model), e.TurnEnded("completed")]
     return [
-        e.TaskCreated(job.title, folder, "schedule", desk.binding, setup, trigger=trigger),
+        created,
         e.MessageSent(job.query),
         e.ModelTold(await _circumstances(desk, job, run)),
         *await terms_of(desk, run.task, folder, setup, job.query, job.checks),

@@ -7,6 +7,7 @@ from deskhand.core.errors import WrongCall
 from deskhand.core.events import SYSTEM
 from deskhand.core.jobs import FAILURES, REPORTED, Job, Run
 from deskhand.core.notices import Notice, NoticeKind
+from deskhand.core.owing import upcoming
 from deskhand.core.task import Task
 from deskhand.desk.desk import Desk
 from deskhand.desk.schedules import editing
@@ -43,9 +44,17 @@ def _told(job: Job | None, run: Run, task: Task | None) -> tuple[NoticeKind, str
     if run.state in _TROUBLE:
         kind, text = _TROUBLE[run.state]
         return kind, text.format(run.reason)
-    if run.state != "done" or (job and not job.notify):
+    # A reminder, on which no model has spent anything, was shown when it began.
+    if run.state != "done" or not (task and task.spent) or (job and not job.notify):
         return None
-    return ("done", task.reply) if task else ("reminder", job.query if job else "")
+    return "done", task.reply
+
+
+async def remind(desk: Desk, job: Job, run: Run) -> str:
+    """Returns the notice's key."""
+    key = f"reminder {job.id} {run.n}"
+    await desk.notices.post(Notice(key, "reminder", job.title, job.query, None, job.id))
+    return key
 
 
 async def _pause_if_hopeless(desk: Desk, job: Job, run: Run) -> None:
@@ -53,9 +62,13 @@ async def _pause_if_hopeless(desk: Desk, job: Job, run: Run) -> None:
     failed = [each for each in before if each.state in FAILURES and each.claimed >= job.since]
     if job.enabled and len(failed) == MOST_FAILURES - 1:
         why = f"The job is paused, since its last {MOST_FAILURES} runs failed. Mend the cause, and resume it."
-        await desk.notices.post(Notice(f"paused {job.id} {run.n}", "failed", job.title, why, None, job.id))
-        with suppress(WrongCall):  # The user has just changed it.
-            await editing.save(desk, job, replace(job, enabled=False, paused_because=why), SYSTEM)
+        await pause(desk, job, why)
+
+
+async def pause(desk: Desk, job: Job, why: str) -> None:
+    await desk.notices.post(Notice(f"paused {job.id} {job.since}", "failed", job.title, why, None, job.id))
+    with suppress(WrongCall):  # The user has just changed it.
+        await editing.save(desk, job, replace(job, enabled=False, paused_because=why), SYSTEM)
 
 
 async def not_run(desk: Desk, job: Job, last: Run, blocking: Run | None) -> None:
@@ -64,6 +77,9 @@ async def not_run(desk: Desk, job: Job, last: Run, blocking: Run | None) -> None
         text = "A run was skipped, since the one before it still waits for you. Answer it or stop it."
         notice = Notice(f"skipped {job.id} {blocking.n}", "needs_you", job.title, text, blocking.task, job.id)
         await desk.notices.post(notice)
+    elif last.state == "skipped" and next(upcoming(job, last.due), None) is None:
+        text = f"The job's last due time was skipped. {last.reason}"
+        await desk.notices.post(Notice(f"last {job.id} {last.due}", "failed", job.title, text, None, job.id))
     elif last.state == "missed" and job.deadline is not None and last.claimed > job.deadline:
         text = f"The job's deadline passed before it could run. {last.reason}"
         await desk.notices.post(

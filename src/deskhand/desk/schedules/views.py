@@ -4,10 +4,12 @@ import asyncio
 import re
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import UTC, datetime, tzinfo
 from itertools import islice
 
+from deskhand.core.errors import WrongCall
 from deskhand.core.jobs import Granting, Job, JobGrant, Period, Run, RunState
 from deskhand.core.owing import upcoming
 from deskhand.core.timing.describing import Language, caveats, in_words
@@ -17,7 +19,12 @@ from deskhand.core.wording import counted, listed
 from deskhand.desk.background import why_jobs_would_not_run
 from deskhand.desk.desk import Desk
 
-_ALLOWS = {"site": "reach", "connector": "make changes through", "read": "read", "write": "write in"}
+_ALLOWS = {
+    "site": "reach and operate",
+    "connector": "make changes through",
+    "read": "read",
+    "write": "write in",
+}
 
 
 @dataclass(frozen=True)
@@ -121,9 +128,12 @@ async def why_none_would_run(desk: Desk) -> str | None:
 
 
 def forecast(job: Job, now: float, language: Language = "en") -> Forecast:
-    moments = list(islice(upcoming(job, now), 3))
-    times = [_iso(job, each) for each in moments]
-    return Forecast(in_words(job.timetable, language), times, caveats(job.timetable, moments, language))
+    try:
+        moments = list(islice(upcoming(job, now), 3))
+        times = [_iso(job, each) for each in moments]
+        return Forecast(in_words(job.timetable, language), times, caveats(job.timetable, moments, language))
+    except WrongCall as error:  # Its zone or calendar has gone, and the list still has to show it.
+        return Forecast(job.timetable.text, [], [str(error)])
 
 
 def tried(timetable: Timetable, now: float, language: Language) -> Forecast:
@@ -169,7 +179,10 @@ def short(iso: str) -> str:
 
 
 def _iso(job: Job, moment: float) -> str:
-    return datetime.fromtimestamp(moment, zone_named(job.timetable.zone)).isoformat(timespec="seconds")
+    zone: tzinfo = UTC
+    with suppress(WrongCall):
+        zone = zone_named(job.timetable.zone)
+    return datetime.fromtimestamp(moment, zone).isoformat(timespec="seconds")
 
 
 def _run(job: Job, run: Run) -> RunView:

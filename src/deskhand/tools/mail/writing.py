@@ -44,7 +44,7 @@ class _Message(Tool):
     async def effects(self, eyes: Eyes) -> list[Effect]:
         places = [await eyes.computer.resolve(path) for path in self.files]
         # Nobody should be asked about what cannot work. Of other files the model may learn nothing yet.
-        await attached(eyes, [place for place in places if place.zone != "outside"])
+        await _attached(eyes, [place for place in places if place.zone != "outside"])
         return list(map(Read, places))
 
     async def preview(self, eyes: Eyes) -> str:
@@ -62,7 +62,7 @@ class _Message(Tool):
 
         accounts = eyes.service(Accounts)
         subject, thread = await asyncio.to_thread(self._answered, accounts)
-        account, files = accounts.settings[self._account(eyes)], await attached(eyes, places)
+        account, files = accounts.settings[self._account(eyes)], await _attached(eyes, places)
         return Outgoing(account, (*self.to,), (*self.cc,), self.subject or subject, self.text, files, thread)
 
     def _answered(self, accounts: Accounts) -> tuple[str, tuple[str, ...]]:
@@ -119,12 +119,12 @@ class SendMessage(_Message):
         told = [f"The mail server accepted the message {message_id} for {accepted}."]
         if refused:
             told.append(f"It refused these recipients, who get nothing: {sending.named(refused)}.")
-        copy = await asyncio.to_thread(keep_copy, login, message, message_id)
+        copy = await asyncio.to_thread(_keep_copy, login, message, message_id)
         text = " ".join([*told, copy, "Say that it was accepted: whether it is delivered is not known."])
         return Result(text, verified="accepted by the mail server", events=(UserTold(" ".join(told)),))
 
 
-async def attached(eyes: Eyes, places: Sequence[Place]) -> tuple["Attachment", ...]:
+async def _attached(eyes: Eyes, places: Sequence[Place]) -> tuple["Attachment", ...]:
     from deskhand.mail.composing import Attachment
 
     found, room = [], _MOST_ATTACHED
@@ -143,7 +143,7 @@ def _file(login: Login, use: str, message: bytes, message_id: str) -> tuple[str,
         return opened.file(use, message, message_id)
 
 
-def keep_copy(login: Login, message: bytes, message_id: str) -> str:
+def _keep_copy(login: Login, message: bytes, message_id: str) -> str:
     try:
         return f"A copy is in {_file(login, 'sent', message, message_id)[0]}."
     except Exception as error:  # The message has gone, and nothing may make that look like a failure.

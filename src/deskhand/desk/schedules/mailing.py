@@ -1,0 +1,99 @@
+"""Mailing a run's result: a step of its task, which takes the gate's path like any other."""
+
+import secrets
+from dataclasses import dataclass, replace
+
+from pydantic import Field
+
+from deskhand.computers.computer import Computer
+from deskhand.core import events as e
+from deskhand.core.effects import Read
+from deskhand.core.jobs import Job
+from deskhand.core.messages import Call
+from deskhand.core.policy import Policy
+from deskhand.core.requests import Approval
+from deskhand.core.task import Step, Task
+from deskhand.core.wording import listed
+from deskhand.desk.desk import Desk
+from deskhand.desk.job_grants import recipients_of
+from deskhand.harness.admission import Admission, Admitted, Verdict
+from deskhand.harness.gate import Gate
+from deskhand.harness.tool import Eyes
+from deskhand.store.tasklog import TaskLog
+from deskhand.tools.mail.writing import Paths, SendMessage
+
+
+@dataclass(frozen=True)
+class Letter:
+    job: Job
+    ended: Task
+    """The task as the run left it. What the user has said there since is no part of the result."""
+    subject: str
+    text: str
+    asked: bool
+    """The user's own act, so it needs no grant."""
+
+
+class _SendResult(SendMessage):
+    """Without the limits that keep a model's call small."""
+
+    text: str
+    files: Paths = Field([])
+
+    @classmethod
+    def name(cls) -> str:
+        return SendMessage.name()
+
+
+def tries(task: Task, name: str) -> list[Step]:
+    return [s for s in task.steps if s.by == e.SCHEDULE and s.call.arguments.get("to") == name]
+
+
+async def mail(desk: Desk, log: TaskLog, computer: Computer, letter: Letter, name: str) -> None:
+    """To one recipient, so that each has an outcome of their own. The caller holds the lease."""
+    task, accounts = log.task, desk.accounts(letter.ended.setup.expert.connectors)
+    counted = any(step.started for step in tries(task, name))
+
+    async def policy() -> Policy:
+        found = await desk.policies.of(letter.ended)
+        return replace(found, recipients=recipients_of(letter.job)) if counted else found
+
+    eyes, tools = Eyes(task, computer, (accounts, desk.outbox)), {SendMessage.name(): _SendResult}
+    count = None if counted or letter.asked else desk.policies.of_jobs.count
+    admission = _Unattended(eyes, tools, policy, desk.settings.limits, desk.models.keys.hide, (), count)
+    admission.job, admission.sender = letter.job, desk.user if letter.asked else None
+    arguments = {
+        "to": name,
+        "subject": letter.subject,
+        "text": letter.text,
+        "files": [*letter.ended.deliverables],
+        "account": next(iter(accounts.names("mail")), None),
+    }
+    call = Call(secrets.token_hex(6), SendMessage.name(), arguments)
+    await log.append(e.StepAdded(call), actor=e.SCHEDULE)
+    step = tries(task, name)[-1]
+    while not step.ended:
+        await Gate(log, admission).advance([step])
+
+
+class _Unattended(Admission):
+    """With no turn to wait in, what would ask is refused, unless the user is the one who sends it."""
+
+    job: Job
+    sender: e.Actor | None
+
+    async def consider(self, step: Step) -> Verdict:
+        verdict = await super().consider(step)
+        if not (isinstance(verdict, e.Asked) and isinstance(verdict.request, Approval)):
+            return verdict
+        effects, policy, name = verdict.request.effects, await self.policy(), step.call.arguments["to"]
+        files = (each for each in effects if isinstance(each, Read))
+        if barred := [each.place.path for each in files if policy.judge(each).verdict != "allow"]:
+            why = f"The job may not read {listed(barred)}, so it cannot attach that."
+        elif self.sender:
+            return Admitted(step, self.tool(step), effects, policy, "the user asked for it", self.sender)
+        elif name in recipients_of(self.job) and name not in policy.recipients:
+            why = "The job has sent as many messages as it was granted. Send it yourself."
+        else:
+            why = f"The grant for {name} has ended, or a rule asks first. Send it yourself."
+        return e.StepEnded(step.n, "denied", why, rule=why, effects=effects)
