@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager, suppress
+from contextlib import asynccontextmanager, contextmanager
 
 from deskhand.core import events as e
 from deskhand.core.errors import DeskhandError
@@ -130,18 +130,14 @@ class Service:
             await self.desk.release(task_id)
 
     async def _watch(self) -> None:
-        rung = asyncio.Event()
-        with self.desk.bell.listening(EVERY, lambda _: rung.set()):
-            while True:
-                rung.clear()
-                pause: float = _IDLE_SECONDS
-                with carrying_on():
-                    pause = await self._look_round()
-                self.recovered.set()
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(pause):
-                        await rung.wait()
-                    await asyncio.sleep(_SETTLE_SECONDS)
+        async def look() -> float:
+            pause: float = _IDLE_SECONDS
+            with carrying_on():
+                pause = await self._look_round()
+            self.recovered.set()
+            return pause
+
+        await self.desk.bell.repeating(EVERY, look, _SETTLE_SECONDS)
 
     async def _look_round(self) -> float:
         """Returns the seconds until the next look."""

@@ -7,7 +7,7 @@ import select
 import sys
 import uuid
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -56,6 +56,18 @@ class Bell:
             if not self._listeners[task_id]:
                 del self._listeners[task_id]
                 self._close(task_id)
+
+    async def repeating(self, name: str, look: Callable[[], Awaitable[float]], settle: float) -> None:
+        """Look again after the seconds that it returns, or `settle` seconds after a ring."""
+        rung = asyncio.Event()
+        with self.listening(name, lambda _: rung.set()):
+            while True:
+                rung.clear()
+                pause = await look()
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(pause):
+                        await rung.wait()
+                    await asyncio.sleep(settle)
 
     def _tell(self, task_id: str, progress: Progress | None) -> None:
         for listener in self._listeners.get(task_id, ()):

@@ -12,6 +12,7 @@ from deskhand.core.errors import DeskhandError
 from deskhand.core.notices import Posted
 from deskhand.desk.desk import Desk
 from deskhand.desk.notices import noticing
+from deskhand.desk.service import carrying_on
 from deskhand.store.bell import EVERY
 from deskhand.store.deliveries import Deliveries
 
@@ -89,21 +90,12 @@ async def working(desk: Desk, ways: Sequence[Way]) -> AsyncIterator[None]:
 
 
 async def _repeat(desk: Desk, look: Look) -> None:
-    rung = asyncio.Event()
-    with desk.bell.listening(EVERY, lambda _: rung.set()):
-        while True:
-            rung.clear()
-            pause: float = _IDLE_SECONDS
-            try:
-                pause = await look()
-            except (DeskhandError, OSError):
-                pass  # The next request says what is wrong.
-            except Exception:
-                logger.exception("Sending notices met a fault in Deskhand.")
-            with suppress(TimeoutError):
-                async with asyncio.timeout(pause):
-                    await rung.wait()
-                await asyncio.sleep(_SETTLE_SECONDS)
+    async def once() -> float:
+        with carrying_on():
+            return await look()
+        return _IDLE_SECONDS
+
+    await desk.bell.repeating(EVERY, once, _SETTLE_SECONDS)
 
 
 async def _prune(desk: Desk) -> None:

@@ -4,7 +4,7 @@ import asyncio
 import math
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 
 from deskhand.core.jobs import Run
 from deskhand.desk.schedules import following, sending, starting
@@ -71,15 +71,10 @@ class Scheduler:
         return False
 
     async def _repeat(self, duty: Callable[[], Awaitable[float]], bell: str) -> None:
+        async def look() -> float:
+            with carrying_on():
+                return min(await duty() - time.time(), _LONGEST_WAIT)
+            return _LONGEST_WAIT
+
         await self._service.recovered.wait()
-        rung = asyncio.Event()
-        with self._desk.bell.listening(bell, lambda _: rung.set()):
-            while True:
-                rung.clear()
-                wanted = math.inf
-                with carrying_on():
-                    wanted = await duty()
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(min(wanted - time.time(), _LONGEST_WAIT)):
-                        await rung.wait()
-                    await asyncio.sleep(_SETTLE_SECONDS)
+        await self._desk.bell.repeating(bell, look, _SETTLE_SECONDS)
