@@ -12,7 +12,7 @@ from deskhand.cli import schedule_times
 from deskhand.cli.attending import attend
 from deskhand.cli.output import Line, one_line, show, show_json
 from deskhand.cli.shared import AsJson, at_desk, confirm
-from deskhand.core.errors import WrongCall
+from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.core.jobs import GrantDraft, Granting, JobDraft, Period
 from deskhand.core.timing.timetable import Days, Kind
 from deskhand.desk.desk import Desk
@@ -43,7 +43,10 @@ Allow = Annotated[
     typer.Option(metavar="KIND:NAME", help="Grant a site, recipient, connector, read or write; repeatable."),
 ]
 Until = Annotated[str | None, typer.Option(metavar="END", help="When --allow and --mail-to end.")]
-Limit = Annotated[str, typer.Option(metavar="N/PERIOD", help="Messages to each, a run, day or week.")]
+Limit = Annotated[
+    str | None,
+    typer.Option(metavar="N/PERIOD", help="Messages to each a run, day or week. Usually 1/day."),
+]
 
 _RUNS_SHOWN = 20
 
@@ -68,7 +71,7 @@ def add(
     mail_to: MailTo = None,
     allow: Allow = None,
     until: Until = None,
-    limit: Limit = "1/day",
+    limit: Limit = None,
     as_json: AsJson = False,
 ) -> None:
     """Save a job. It works in this folder and this computer's time zone, unless you name others."""
@@ -98,7 +101,7 @@ def edit(
     mail_to: MailTo = None,
     allow: Allow = None,
     until: Until = None,
-    limit: Limit = "1/day",
+    limit: Limit = None,
     as_json: AsJson = False,
 ) -> None:
     """Change a job. An empty value takes one away. --allow and --mail-to replace all that is granted."""
@@ -196,6 +199,8 @@ def _put(job_id: str | None, given: dict[str, Any]) -> None:
     if given["until"] and not (mail_to or allow):
         raise WrongCall("--until is the end of --allow and --mail-to. To end the job, give --deadline.")
     wanted = [*(allow or ()), *(f"recipient:{each}" for each in mail_to or ())]
+    if given["limit"] and not any(each.startswith("recipient:") for each in wanted):
+        raise WrongCall("--limit counts messages. Give it with --mail-to or --allow recipient:ADDRESS.")
     draft = JobDraft(
         **{name: given[name] for name in same},
         schedule=given[kind] if kind else None,
@@ -213,13 +218,13 @@ def _listed(values: list[str] | None) -> list[str] | None:
     return [each for each in values if each] if values else None
 
 
-def _grant(text: str, until: str | None, limit: str) -> GrantDraft:
+def _grant(text: str, until: str | None, limit: str | None) -> GrantDraft:
     kind, _, name = text.partition(":")
     if kind not in get_args(Granting):
         raise WrongCall(f"--allow takes KIND:NAME, where KIND is one of: {', '.join(get_args(Granting))}.")
     if not until:
         raise WrongCall("A grant needs an end. Give --until, such as --until 90d.")
-    if not (rate := re.fullmatch(r"([0-9]{1,9})/(run|day|week)", limit)):
+    if not (rate := re.fullmatch(r"([0-9]{1,9})/(run|day|week)", limit or "1/day")):
         raise WrongCall("--limit takes a count and a period, such as 1/day, 3/week or 1/run.")
     return GrantDraft(cast(Granting, kind), name, until, int(rate[1]), cast(Period, rate[2]))
 
@@ -235,8 +240,19 @@ def _save(job_id: str | None, draft: JobDraft, as_json: bool) -> None:
             show(f"Saved as job {job.id}.", *views.described(job, time.time()))
         if job.enabled and (problem := await views.why_none_would_run(desk)):
             show(Line(problem, "yellow"), err=True)
+        if job.enabled and not job.reminder:
+            await _warn_of_no_model(desk, job.expert)
 
     at_desk(work, tidy=False)
+
+
+async def _warn_of_no_model(desk: Desk, expert: str) -> None:
+    from deskhand.desk import snapshots
+
+    try:
+        await snapshots.usual_model(desk, await desk.experts.named(expert))
+    except DeskhandError as error:
+        show(Line(f"Its runs cannot start yet. {error}", "yellow"), err=True)
 
 
 def _lines(job: "JobView") -> Iterator[Line]:
