@@ -5,6 +5,14 @@ from tests.serving import TOKEN
 AXE = Path(__file__).resolve().parents[2] / "web" / "node_modules" / "axe-core" / "axe.min.js"
 STILL = """() => document.getAnimations().every(
     each => each.playState != "running" || !isFinite(each.effect.getComputedTiming().endTime))"""
+AUDIT = """async () => {
+    let changed = false;
+    const watch = new MutationObserver(() => changed = true);
+    watch.observe(document, {subtree: true, childList: true, attributes: true, characterData: true});
+    const {violations} = await axe.run({iframes: false, resultTypes: ["violations"]});
+    watch.disconnect();
+    return [violations.filter(each => ["serious", "critical"].includes(each.impact)), changed];
+}"""
 DESKTOP, PHONE = {"width": 1360, "height": 860}, {"width": 390, "height": 800}
 
 
@@ -31,11 +39,12 @@ class Browser:
 async def assert_accessible(page):
     """axe finds nothing serious, and nothing sticks out sideways."""
     await page.evaluate(AXE.read_text("utf-8"))
-    await page.wait_for_function(STILL)
-    found = await page.evaluate(
-        "axe.run({iframes: false, resultTypes: ['violations']}).then(r => r.violations)"
-    )
-    serious = [each for each in found if each["impact"] in ("serious", "critical")]
+    # axe reads the page over many frames, so what it finds in one that changed meanwhile may never have been.
+    for _ in range(10):
+        await page.wait_for_function(STILL)
+        serious, changed = await page.evaluate(AUDIT)
+        if not (serious and changed):
+            break
     assert [
         (each["id"], [(n["html"], n["failureSummary"]) for n in each["nodes"][:3]]) for each in serious
     ] == []
