@@ -1,3 +1,5 @@
+import re
+
 from playwright.async_api import expect
 
 from tests.app.browsing import assert_accessible
@@ -22,6 +24,7 @@ async def test_a_job_is_made_run_answered_edited_paused_and_deleted(server, mode
     await dialog.get_by_label("Which").fill("example.com")
     await dialog.get_by_role("button", name="More options").click()
     await dialog.get_by_role("combobox", name="Workspace").fill(str(workspace))
+    await dialog.get_by_label("Title").focus()
     await assert_accessible(page)
     await dialog.get_by_role("button", name="Save").click()
 
@@ -32,8 +35,10 @@ async def test_a_job_is_made_run_answered_edited_paused_and_deleted(server, mode
     await history.get_by_role("link", name="Answer").click()
     await expect(page.get_by_text("Started by a schedule")).to_be_visible()
     server.post(f"/tasks/{page.url.rpartition('/')[2]}/approve")
-    await page.go_back()
-    await expect(history.get_by_role("link", name="Open")).to_be_visible()
+    await expect(page.get_by_text("Tidied.")).to_be_visible()
+    await page.get_by_role("link", name="See the job and its runs").click()
+    await expect(history.get_by_text(re.compile("^(Done|Not delivered)$"))).to_be_visible()
+    await expect(page).to_have_title("<b>Tidy</b> · Deskhand")
     await assert_accessible(page)
 
     await page.get_by_role("button", name="Pause").click()

@@ -43,6 +43,7 @@ def _apply_to_listing(task: Task, record: e.Record) -> None:
             task.archived = archived
         case e.MessageSent():
             task.updated, task.messages, task.archived = record.at, task.messages + 1, False
+            task.continued |= task.ending is not None
         case e.ModelReplied(message=message) if message.text:
             task.updated, task.messages = record.at, task.messages + 1
         case _:

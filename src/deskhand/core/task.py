@@ -206,6 +206,8 @@ class Task:
     updated: float = 0
     """Renaming, pinning and archiving do not count."""
     messages: int = 0
+    continued: bool = False
+    """It was written to after it had ended."""
     pinned: bool = False
     archived: bool = False
     conversation: Conversation = field(default_factory=Conversation)

@@ -71,6 +71,8 @@ class Status:
     screen: bool
     """It has worked in a browser or on a desktop, or a part of it may have."""
     screen_only: bool
+    job: str | None
+    """The job that it is a run of."""
 
 
 def status(task: tasks.Task, upcoming: Setup | None = None) -> Status:
@@ -90,6 +92,7 @@ def status(task: tasks.Task, upcoming: Setup | None = None) -> Status:
         *place,
         screen,
         setup.screen_only,
+        task.trigger.job if task.trigger else None,
     )
 
 

@@ -23,6 +23,12 @@ Among = Literal["current", "archived", "waiting"]
 
 _REMEMBERED = 32
 _AMONG = {"current": "archived = 0", "archived": "archived = 1", "waiting": "state = 'waiting_user'"}
+# Only in the list: a run's own record does not change because another has ended.
+_SHELVE_EARLIER_RUNS = """
+    UPDATE tasks SET archived = 1 WHERE job = ?1 AND archived = 0 AND created < (
+        SELECT max(created) FROM tasks WHERE job = ?1 AND archived = 0
+    )
+"""
 
 
 @dataclass(frozen=True)
@@ -205,11 +211,19 @@ def _project(connection: Connection, task: Task, records: list[Record]) -> None:
     passages.add(connection, task, records[head[0] - task.seq :])
     attention = 0 if task.needs_a_runner else task.deadline
     row = (task.id, task.created, task.updated, task.state, attention, task.pinned, task.archived)
+    job = task.trigger.job if task.trigger and _gives_way(task) else None
     connection.execute(
-        "INSERT OR REPLACE INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (*row, canonical(now).decode(), now.expert, bool(task.parent)),
+        "INSERT OR REPLACE INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (*row, canonical(now).decode(), now.expert, bool(task.parent), job),
     )
+    if job:
+        connection.execute(_SHELVE_EARLIER_RUNS, (job,))
     connection.execute("UPDATE heads SET listed = ? WHERE list = ?", (task.seq, task.id))
+
+
+def _gives_way(run: Task) -> bool:
+    """Whether a later run of its job takes its place in the list."""
+    return run.rests and not (run.waiting or run.pinned or run.continued or run.parent)
 
 
 def _summarised(task: Task) -> TaskSummary:

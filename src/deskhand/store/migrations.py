@@ -90,6 +90,10 @@ MIGRATIONS = [
     );
     CREATE INDEX messages_by_time ON messages (job, recipient, at, run);
     """,
+    """
+    ALTER TABLE tasks ADD COLUMN job TEXT;
+    CREATE INDEX tasks_by_job ON tasks (job, archived, created) WHERE job IS NOT NULL;
+    """,
 ]
 
 

@@ -1,8 +1,10 @@
-import { Loader, Spoiler, Text } from "@mantine/core";
+import { Anchor, Loader, Spoiler, Text } from "@mantine/core";
 import { Brain, File, Sparkles } from "lucide-react";
-import { Fragment, use } from "react";
+import { Fragment, type ReactNode, use } from "react";
+import { Link } from "wouter";
 import { $api } from "../api/client";
 import { type Reference, referencesIn } from "../composer/references";
+import { useTask } from "../task/useTask";
 import { common } from "../words/common";
 import { explain } from "../words/explain";
 import { baseName, moment } from "../words/figures";
@@ -20,16 +22,33 @@ const t = words({
   late_answer: ["Late answer", "补充回答"],
   brief: ["From the parent task", "来自上级任务"],
   scheduled: ["Started by a schedule", "由定时任务触发"],
+  job: ["See the job and its runs", "查看定时任务和运行记录"],
   more: ["Show all", "展开全部"],
   less: ["Show less", "收起"],
   reasoning: ["Reasoning", "思考过程"],
 });
 
 export function Message({ card }: { card: CardOf<"message"> }) {
+  if (card.manner === "scheduled") return <Said {...card} note={<Scheduled />} />;
   return <Said {...card} note={card.manner === "request" ? undefined : t[card.manner]} />;
 }
 
-type SaidProps = { text: string; seq: number; at?: number; skills?: string[]; note?: string };
+function Scheduled() {
+  const job = useTask(useFeed().id).data?.job;
+  return (
+    <>
+      {t.scheduled}
+      {job && " · "}
+      {job && (
+        <Anchor component={Link} href={`/schedules/${job}`} underline="always" inherit>
+          {t.job}
+        </Anchor>
+      )}
+    </>
+  );
+}
+
+type SaidProps = { text: string; seq: number; at?: number; skills?: string[]; note?: ReactNode };
 
 /** The user's own words: a message, or what they said to a request. */
 export function Said({ text, seq, at, skills = [], note }: SaidProps) {

@@ -6,6 +6,7 @@ import { $api } from "../api/client";
 import { expertName } from "../experts/experts";
 import { Notice } from "../look/Notice";
 import { confirmLoss, Dialog, Loaded, Panel } from "../settings/parts";
+import { useTitle } from "../shell/useTitle";
 import { fromServer } from "../words/explain";
 import { count } from "../words/figures";
 import { language, words } from "../words/language";
@@ -42,6 +43,7 @@ const t = words({
 export default function JobPage({ id }: { id: string }) {
   const params = { path: { id }, query: { language: language.get() } };
   const job = $api.useQuery("get", "/api/schedules/{id}", { params });
+  useTitle(job.data?.title ?? named.schedules);
   const top = (
     <>
       <ActionIcon component={Link} href="/schedules" size="lg" aria-label={t.back}>

@@ -5,6 +5,7 @@ import { useState } from "react";
 import { Link, useLocation } from "wouter";
 import { $api } from "../api/client";
 import { Dialog, Empty, Loaded, Panel, Row, Tag } from "../settings/parts";
+import { useTitle } from "../shell/useTitle";
 import { count } from "../words/figures";
 import { language, words } from "../words/language";
 import { RunTags } from "./History";
@@ -36,6 +37,7 @@ export default function Schedules() {
   const [sought, setSought] = useState("");
   const [adding, setAdding] = useState(false);
   const [, go] = useLocation();
+  useTitle(named.schedules);
   const query = { words: sought, language: language.get() };
   const page = $api.useQuery(
     "get",

@@ -7,7 +7,7 @@ import { Notice } from "../look/Notice";
 import { options } from "../settings/parts";
 import { explain } from "../words/explain";
 import { language, locale, words } from "../words/language";
-import { type Job, named, when } from "./jobs";
+import { type Job, when } from "./jobs";
 
 export type When = Pick<Job, "schedule" | "schedule_type" | "zone" | "days" | "calendar">;
 
@@ -20,6 +20,7 @@ const t = words({
   cron: ["Cron expression", "Cron 表达式"],
   zone: ["Time zone", "时区"],
   days: ["Only on", "仅限"],
+  next: [(times: string) => `Next: ${times}`, (times) => `接下来：${times}`],
   calendar: ["Holidays of", "节假日所属地区"],
 });
 
@@ -168,7 +169,7 @@ function Forecast({ value, saved }: Omit<Props, "onChange">) {
   if (!forecast || !asked.schedule) return null;
   return (
     <Notice title={forecast.words}>
-      {forecast.next.length > 1 && `${named.next}: ${forecast.next.map(when).join(" · ")}`}
+      {forecast.next.length > 1 && t.next(forecast.next.map(when).join(" · "))}
       {forecast.caveats.map((each) => (
         <Text key={each} inherit mt={4}>
           {each}

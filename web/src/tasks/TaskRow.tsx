@@ -20,6 +20,7 @@ const t = words({
   locked: ["Paused: screen locked", "已暂停：锁屏"],
   switched: ["Paused: another user", "已暂停：切换用户"],
   shutdown: ["Paused: shut down", "已暂停：关机"],
+  scheduled: ["Scheduled", "定时"],
   messages: [(n: number) => (n === 1 ? "1 message" : `${count(n)} messages`), (n) => `${count(n)} 条消息`],
 });
 
@@ -47,7 +48,7 @@ export const TaskRow = memo(function TaskRow({ task, when, open, onOpen }: Props
             </>
           )}
           {task.expert !== ASSISTANT && `${task.expert} · `}
-          {when} · {t.messages(task.messages)}
+          {when} · {task.origin === "schedule" ? t.scheduled : t.messages(task.messages)}
         </span>
       </Link>
       <span className={css.menu}>
