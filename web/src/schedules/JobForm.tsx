@@ -58,6 +58,8 @@ type Fields = ReturnType<typeof fieldsOf>;
 
 function bodyOf({ timing, grants, checks, workspace, ...rest }: Fields, job?: Job): Schemas["JobChange"] {
   const body = { ...rest, ...timingToSave(timing, job), workspace: workspace || undefined };
+  // The form does not show a reminder's recipients, so it leaves them as they are.
+  if (rest.reminder && job?.reminder) return body;
   if (rest.reminder) return { ...body, notify: true, checks: [], grants: [], mail_to: [] };
   return {
     ...body,

@@ -41,7 +41,7 @@ export const named = words({
 });
 
 export const grantKinds = words({
-  site: ["Reach a site", "访问网站"],
+  site: ["Operate a site", "操作网站"],
   recipient: ["Send to", "发送给"],
   connector: ["Change through a connector", "通过连接器改动"],
   read: ["Read a folder", "读取文件夹"],
