@@ -22,6 +22,7 @@ async def test_a_job_is_made_run_answered_edited_paused_and_deleted(server, mode
     await expect(dialog.get_by_text("Once, at 09:30 on Monday 5 January 2099")).to_be_visible()
     await dialog.get_by_role("button", name="Add a grant").click()
     await dialog.get_by_label("Which").fill("example.com")
+    await dialog.get_by_label("Until the end of").fill("2099-03-31")
     await dialog.get_by_role("button", name="More options").click()
     await dialog.get_by_role("combobox", name="Workspace").fill(str(workspace))
     await dialog.get_by_label("Title").focus()
@@ -30,6 +31,7 @@ async def test_a_job_is_made_run_answered_edited_paused_and_deleted(server, mode
 
     await expect(page.get_by_role("heading", name="<b>Tidy</b>")).to_be_visible()
     await expect(page.get_by_text("Jobs run only until Deskhand ends")).to_be_visible()
+    await expect(page.get_by_text("until Tue, Mar 31, 2099, 23:59")).to_be_visible()
     [before] = server.get("/schedules")["jobs"]
     await page.get_by_role("button", name="Run now").click()
     await history.get_by_role("link", name="Answer").click()

@@ -69,6 +69,8 @@ export function Allowing({ card }: { card: CardOf<"approval"> }) {
   const { act, busy } = useAct();
   const end = new Date(`${day}T23:59:59`);
   const badDay = span === "until" && !(end.getTime() > Date.now());
+  // Beside a job, "Once" and "Until a date" would be taken for how long the job runs.
+  const job = card.intents.some(({ kind }) => kind === "schedule");
 
   function allow() {
     const body = {
@@ -90,27 +92,29 @@ export function Allowing({ card }: { card: CardOf<"approval"> }) {
       {card.unclassed ? (
         <Classing suggested={card.unclassed.suggested} deed={deed} onChange={setDeed} />
       ) : card.expires === null ? (
-        <Group gap="xs">
-          <SegmentedControl
-            aria-label={t.span}
-            size="xs"
-            value={span}
-            data={SPANS.map((value) => ({ value, label: t[value] }))}
-            onChange={setSpan}
-          />
-          {span === "until" && (
-            <TextInput
-              type="date"
+        !job && (
+          <Group gap="xs">
+            <SegmentedControl
+              aria-label={t.span}
               size="xs"
-              aria-label={t.lastDay}
-              min={dayIn(0)}
-              max="9999-12-30"
-              value={day}
-              error={badDay}
-              onChange={(event) => setDay(event.target.value)}
+              value={span}
+              data={SPANS.map((value) => ({ value, label: t[value] }))}
+              onChange={setSpan}
             />
-          )}
-        </Group>
+            {span === "until" && (
+              <TextInput
+                type="date"
+                size="xs"
+                aria-label={t.lastDay}
+                min={dayIn(0)}
+                max="9999-12-30"
+                value={day}
+                error={badDay}
+                onChange={(event) => setDay(event.target.value)}
+              />
+            )}
+          </Group>
+        )
       ) : (
         <Text size="xs" c="dimmed">
           {t.onceOnly(moment(card.expires))}

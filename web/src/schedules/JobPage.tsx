@@ -10,6 +10,7 @@ import { useTitle } from "../shell/useTitle";
 import { fromServer } from "../words/explain";
 import { count } from "../words/figures";
 import { language, words } from "../words/language";
+import { lastDay } from "./Granting";
 import { History } from "./History";
 import { JobForm } from "./JobForm";
 import { type Grant, grantKinds, type Job, named, periods, refreshJobs, when } from "./jobs";
@@ -122,7 +123,7 @@ function Facts({ job }: { job: Job }) {
     [reminder ? named.reminder : t.query]: job.query,
     [t.when]: [forecast.words, ...forecast.caveats].join("\n"),
     [named.next]: job.enabled ? forecast.next.map(when).join("\n") || named.ended : named.paused,
-    [named.deadline]: job.deadline && when(job.deadline),
+    [named.deadline]: job.deadline && ending(job.deadline),
     [named.workspace]: !reminder && job.workspace,
     [named.expert]: !reminder && expertName(job.expert),
     [named.checks]: job.checks.join("\n"),
@@ -147,8 +148,11 @@ function Facts({ job }: { job: Job }) {
   );
 }
 
+/** What lasts to a day's end is shown with that day, as it was typed, and not with the next. */
+const ending = (iso: string) => when(iso.includes("T00:00:00") ? `${lastDay(iso)}T23:59:00` : iso);
+
 function granted({ kind, name, count, per, until }: Grant) {
-  const end = (Date.parse(until) > Date.now() ? t.until : t.over)(when(until));
+  const end = (Date.parse(until) > Date.now() ? t.until : t.over)(ending(until));
   const rate = kind === "recipient" ? [t.rate(count, periods[per])] : [];
   return [`${grantKinds[kind]} ${name}`, ...rate, end].join(" · ");
 }
