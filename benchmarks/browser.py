@@ -2,11 +2,12 @@
 
     .venv/bin/python -m benchmarks.browser
 
-An action of Deskhand's is the time from the scripted model's reply to its next request, so with the gate,
-the new snapshot, the journal and the scene. Bare Playwright makes the same move by the same kind of ref, and
-takes its own snapshot. The two take turns, so that other work on the machine slows both.
+An action of Deskhand's is the time in its journal from the scripted model's reply to the step's end, so with
+the gate, the synced start, the new snapshot and the scene. Bare Playwright makes the same move by the same
+kind of ref, and takes its own snapshot. The two take turns, so that other work on the machine slows both.
 """
 
+import asyncio
 import os
 import statistics
 import subprocess
@@ -16,11 +17,14 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 from playwright.sync_api import Page, sync_playwright
 
 from deskhand.core import tokens
+from deskhand.core.events import ModelReplied, StepEnded
+from deskhand.desk.desk import Desk
 from deskhand.host.browser.program import program
 from deskhand.settings.schema import BrowserSettings
 from tests.app.conftest import FLAGS
@@ -79,9 +83,7 @@ def replies(shop: Shop, bare: Callable[..., Any], looks: list[int]) -> Iterator[
             reply = call(
                 "browser_act", action=case.action, ref=ref_in(result, case.control), **text, why=str(n)
             )
-            began = time.perf_counter()
             result = yield reply
-            case.ours.append(time.perf_counter() - began)
             assert result.startswith("Done:"), result
     yield say("Done.")
 
@@ -105,14 +107,26 @@ def measure(folder: str) -> int:
         command = [sys.executable, "-m", "deskhand", "run", "Work", "--access", "full"]
         environment = os.environ | {f"DESKHAND_{name}": value for name, value in variables.items()}
         with tempfile.TemporaryDirectory() as workspace:
-            subprocess.run(command, cwd=workspace, env=environment, check=True, stdout=subprocess.DEVNULL)
+            subprocess.run(command, cwd=workspace, env=environment, check=True, capture_output=True)
         thread.submit(playwright.stop).result()
     return max(looks)
+
+
+async def step_seconds(folder: str) -> list[float]:
+    async with Desk("benchmark", folder) as desk:
+        [task] = await desk.catalog.ids("")
+        records = (await desk.open(task)).records
+    replied = [each.at for each in records if isinstance(each.event, ModelReplied)]
+    ended = [each.at for each in records if isinstance(each.event, StepEnded)]
+    return [end - reply for reply, end in zip(replied, ended, strict=False)]
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         first_look = measure(folder)
+        seconds = iter(asyncio.run(step_seconds(folder)))
+    for case in CASES:
+        _opening, *case.ours = islice(seconds, case.rounds + 1)
     print(f"First look at 1,000 rows: {first_look:,} tokens (target: under {MOST_TOKENS:,})")
     for case in CASES:
         ours, bare = (statistics.median(each) * 1000 for each in (case.ours, case.bare))

@@ -28,6 +28,7 @@ from deskhand.host.browser.hiding import Secrets, frame_of
 from deskhand.host.browser.logins import Logins
 from deskhand.host.browser.moves import PATIENCE_MS
 from deskhand.host.browser.outline import Drawing, Outline
+from deskhand.host.browser.scripts import script
 from deskhand.host.browser.syncing import Syncing
 from deskhand.host.browser.tabs import LOAD_SECONDS, Tab, Tabs
 from deskhand.host.browser.traffic import Traffic, address_of
@@ -37,7 +38,8 @@ from deskhand.host.site import Site
 
 NO_PAGE = "No page is open. Open one with browser_open."
 _LOOKS = ("hover", "scroll", "wait", "back")
-_SAVE_AFTER_SECONDS = 1
+_SAVE_AFTER_SECONDS = 2
+_MOMENT_SECONDS = 0.05
 
 
 class Browser:
@@ -48,7 +50,7 @@ class Browser:
         self.secrets = Secrets()
         self.credentials = Credentials(site.folders, self.secrets)
         self.numbers: Iterator[int] = count(1)
-        self.aimed: tuple[Move, Aim] | None = None
+        self.aimed: tuple[Move, Target, float] | None = None
         self._watching = Watching(self.tabs, self.secrets, self.scene)
         self._session = local_binding().session
         self._ending = ending
@@ -89,13 +91,13 @@ class Browser:
         await self.credentials.meet([frame.url for frame in page.frames])
         # The page's own method waits for a body, which a drawing or an emptied document never has.
         snapshot = page.locator(":root").aria_snapshot_json(mode="ai", timeout=LOAD_SECONDS * 1000)
-        tree, title = await asyncio.gather(snapshot, page.title())
-        await self.secrets.blank_fields(page, tree)
+        tree, fields = await asyncio.gather(snapshot, page.evaluate(script("scan")))
+        await self.secrets.blank_fields(page, tree, fields)
         if self.withheld_frames(tab):
             await self._cut_frames(tab, tree)
         if address_of(url) != address_of(page.url):
             raise Error("The page keeps going to other addresses.")
-        return Drawing(tab.outline, self.numbers, self.secrets.hide).draw(url, title, tree)
+        return Drawing(tab.outline, self.numbers, self.secrets.hide).draw(url, fields["title"], tree)
 
     def withheld_frames(self, tab: Tab) -> bool:
         return any(self.traffic.policy.withholding("site", aiming.site_of(f)) for f in tab.page.frames[1:])
@@ -107,6 +109,12 @@ class Browser:
                 if not frame or self.traffic.policy.withholding("site", aiming.site_of(frame)):
                     node["children"] = ["(A rule keeps this frame from models.)"]
             await self._cut_frames(tab, node["children"])
+
+    def just_aimed(self, move: Move) -> Target | None:
+        """A look of a moment ago is as good as another. After any wait, as for a person, it is not."""
+        if self.aimed and self.aimed[0] == move and time.monotonic() - self.aimed[2] < _MOMENT_SECONDS:
+            return self.aimed[1]
+        return None
 
     async def target(self, move: Move) -> Target:
         tab = self.tabs.active
@@ -243,5 +251,6 @@ class Browser:
         tab = self.tabs.active
         if tab.site and not telling.unseen(tab, self.traffic):
             url = tab.loaded if tab.trail else tab.page.url
-            kept = (tuple(tab.trail), tab.outline.landmarks(), next(self.numbers), self.aimed)
+            aimed = (self.aimed[0], self.aimed[1].aim) if self.aimed else None
+            kept = (tuple(tab.trail), tab.outline.landmarks(), next(self.numbers), aimed)
             bookmarks.leave(self.site, bookmarks.Bookmark(self.secrets.hide(url), tab.site, *kept))

@@ -17,6 +17,9 @@ _SHORTEST = 6
 _FIELDS = ("textbox", "searchbox", "combobox", "spinbutton")
 _FRAME_SECONDS = 5
 
+Field = tuple[Json, tuple[Json, ...]]
+"""Its node, and those above it."""
+
 
 class Secrets:
     def __init__(self) -> None:
@@ -33,23 +36,24 @@ class Secrets:
     def hide(self, text: str) -> str:
         return self._pattern.sub(HIDDEN, text) if self._pattern else text
 
-    async def blank_fields(self, page: Page, tree: list[Json]) -> None:
-        """A field keeps its text only if it is then found not to be a password's."""
-        by_frame: dict[str, list[tuple[Json, tuple[Json, ...]]]] = {}
+    async def blank_fields(self, page: Page, tree: list[Json], scanned: Json) -> None:
+        """A field keeps its text only if that was found in one that is no password's.
+
+        `scanned` is of the main frame, from the same moment as the tree.
+        """
+        self.learn(scanned["secret"])
+        by_frame: dict[str, list[Field]] = {}
         for node, above in _fields(tree, ()):
             frame = next((each.get("ref", "e0") for each in reversed(above) if each["role"] == "iframe"), "")
             by_frame.setdefault(frame, []).append((node, above))
         for frame, fields in by_frame.items():
-            found = await _scan(page, frame)
+            found = await _scan(page, frame) if frame else scanned
             self.learn(found["secret"])
             plain, secret = ({_squeezed(value) for value in found[kind]} for kind in ("plain", "secret"))
             for node, above in (field for field in fields if field[0].get("text")):
                 value = _squeezed(node["text"])
                 if value in secret or (node["role"] == "textbox" and value not in plain):
-                    # A name that is made from the contents of a cell or a label has the field's value in it.
-                    for each in (each for each in (*above, *_siblings(above)) if "name" in each):
-                        each["name"] = each["name"].replace(node["text"], HIDDEN)
-                    node["text"] = HIDDEN
+                    _blank(node, above)
 
     async def covers(self, page: Page) -> list[Locator]:
         """What a screenshot has to cover. No frame is told a secret that it does not show already."""
@@ -69,20 +73,27 @@ class Secrets:
         return [*map(fields.nth, covered), *map(frame.get_by_text, shown)]
 
 
+def _blank(field: Json, above: tuple[Json, ...]) -> None:
+    """A name that is made from the contents of a cell or a label has the field's value in it."""
+    for each in (each for each in (*above, *_siblings(above)) if "name" in each):
+        each["name"] = each["name"].replace(field["text"], HIDDEN)
+    field["text"] = HIDDEN
+
+
 async def frame_of(page: Page, ref: str) -> Frame | None:
     """By Playwright's ref of its iframe."""
     element = await page.query_selector(f"aria-ref={ref}")
     return await element.content_frame() if element else None
 
 
-async def _scan(page: Page, iframe: str) -> dict[str, list[str]]:
+async def _scan(page: Page, iframe: str) -> Json:
     with suppress(Error):
-        if frame := await frame_of(page, iframe) if iframe else page.main_frame:
+        if frame := await frame_of(page, iframe):
             return dict(await frame.evaluate(script("scan")))
     return {"plain": [], "secret": []}
 
 
-def _fields(nodes: list[Json], above: tuple[Json, ...]) -> Iterator[tuple[Json, tuple[Json, ...]]]:
+def _fields(nodes: list[Json], above: tuple[Json, ...]) -> Iterator[Field]:
     for node in nodes:
         if isinstance(node, dict):
             if node["role"] in _FIELDS:

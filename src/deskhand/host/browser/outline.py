@@ -8,6 +8,7 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from json.encoder import encode_basestring
 from typing import NamedTuple
 from urllib.parse import urljoin
 
@@ -52,6 +53,13 @@ class Outline:
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.lines))
+
+    def landmark(self, ref: str) -> str:
+        """One of `landmarks`, without working out all."""
+        if not (control := self.controls.get(ref)):
+            return ""
+        alike = [each for each, other in self.controls.items() if other.path == control.path]
+        return json.dumps([*control.path, alike.index(ref) + 1])
 
     def landmarks(self) -> dict[str, str]:
         """For each ref, what finds its control again once the page has been loaded anew."""
@@ -119,7 +127,7 @@ class Drawing:
 
     def _label(self, node: Json, *, named: bool = True) -> str:
         name = self._text(node["name"]) if named and "name" in node else ""
-        return f"{node['role']} {json.dumps(name, ensure_ascii=False)}" if name else str(node["role"])
+        return f"{node['role']} {encode_basestring(name)}" if name else str(node["role"])
 
     def _head(self, node: Json, label: str, path: tuple[str, ...]) -> str:
         parts = [label]
@@ -127,7 +135,11 @@ class Drawing:
             ref = self._refs.get((handle, label)) or f"e{next(self._numbers)}"
             self._outline.controls[ref] = Control(handle, (*path, label), len(self._bases) > 1)
             parts.append(f"[ref={ref}]")
-        parts += (f"[{s}]" if node[s] is True else f"[{s}={node[s]}]" for s in _STATES if node.get(s))
+        parts += [
+            f"[{s}]" if value is True else f"[{s}={value}]"
+            for s, value in node.items()
+            if s in _STATES and value
+        ]
         if "cursor" in node and node["role"] not in _POINTING:
             parts.append("[clickable]")
         if node.get("placeholder"):

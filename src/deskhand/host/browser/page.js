@@ -36,7 +36,7 @@ function isSecret(field) {
 }
 
 function scan() {
-  const found = { plain: [], secret: [] };
+  const found = { title: String(document.title), plain: [], secret: [] };
   for (const field of all(document, "input, textarea, [role=textbox]")) {
     found[isSecret(field) ? "secret" : "plain"].push(String(field.value ?? field.innerText));
   }

@@ -53,7 +53,12 @@ def matching(outline: Outline, room: int, words: str, ref: str, offset: int) -> 
 
 
 def changes(before: Outline, after: Outline) -> str:
-    old, new = ([_REF.sub("", line.text) for line in each.lines] for each in (before, after))
+    if before.lines == after.lines:
+        return ""
+    old, new = (
+        _REF.sub("", "\n".join(line.text for line in each.lines)).split("\n") if each.lines else []
+        for each in (before, after)
+    )
     gone, come = Counter(old) - Counter(new), Counter(new) - Counter(old)
     if not gone and not come:
         return "" if old == new else "Changed: the order of what is on the page."

@@ -41,11 +41,11 @@ class Browsing:
             if not (browser := self._open):
                 return self._as_it_was(move)
             try:
-                aim = (await browser.target(move)).aim
+                target = await browser.target(move)
             except Error as error:
                 raise DeskhandError(browser.secrets.hide(moves.explained(error))) from None
-            browser.aimed = move, aim
-            return aim
+            browser.aimed = move, target, time.monotonic()
+            return target.aim
 
     def _as_it_was(self, move: Move) -> Aim:
         """Nothing is loaded before the gate has decided. The step then checks that all is as it was."""

@@ -82,11 +82,11 @@ class Working:
         browser, move = self.browser, action.move
         tab = browser.tabs.active
         before = tab.outline
-        target = await browser.target(move)
+        target = browser.just_aimed(move) or await browser.target(move)
         self._require(target)
         scene = browser.scene(target.handle.action if target.handle else move.action, target.path)
         scene = replace(scene, credential=move.credential)
-        landmark, sent = before.landmarks().get(move.ref, ""), browser.traffic.sent
+        landmark, sent = before.landmark(move.ref), browser.traffic.sent
         trail = tab.trail  # A page that loads begins another.
         failed = await self.make(move, target)
         after, met = await self._outcome(action, tab, before, bool(failed))
@@ -198,9 +198,10 @@ class Working:
         deadline = time.monotonic() + (0 if failed else EXPECT_SECONDS if long else _LATE_SECONDS)
         while True:
             after = await self.settled()
-            seen = "" if telling.unseen(tabs.active, self.browser.traffic) else _shown(after, tabs.notes)
+            hidden = not expected or telling.unseen(tabs.active, self.browser.traffic)
+            seen = "" if hidden else _shown(after, tabs.notes)
             met = bool(expected) and expected in seen
-            new = seen.count(expected) > _shown(before, ()).count(expected) or move.action == "wait"
+            new = met and (seen.count(expected) > _shown(before, ()).count(expected) or move.action == "wait")
             stirred = tabs.active is not tab or after.lines != before.lines or tabs.notes
             over = tabs.downloads or tabs.active.dialog or self.browser.traffic.stopped or self.halt.is_set()
             done = met and (new or stirred) if expected else stirred and move.action != "download"
