@@ -11,7 +11,6 @@ LOADING = """<img src=http://cdn.test/logo><img src=http://ads.test/pixel><img s
 <iframe src=http://bank.test/></iframe> <p id=out></p>
 <a href=/away>Away</a> <button onclick="window.open('http://other.test/popup')">Popup</button>
 <form method=post action=http://other.test/form><input type=hidden name=a value=b><button>Next</button></form>
-<a href=http://other.test/link>Other</a>
 <script>
 const tried = (url, options) => fetch(url, options).then(answer => answer.text(), () => '');
 const socket = url => new Promise(done => new WebSocket(url).onclose = () => done(''));
@@ -51,8 +50,13 @@ async def test_a_site_is_granted_with_what_it_loads_and_another_is_judged_anew(d
     shop.redirect("http://news.test/moved-data", "http://api.test/data")
     shop.redirect("http://news.test/moved-pixel", "http://ads.test/moved")
     shop.redirect("http://news.test/away", "http://other.test/moved")
-    shop.serve("http://other.test/form", page("Other", ""))
-    shop.serve("http://news.test/sso", page("Onward", LOADING))
+    shop.serve("http://other.test/form", page("Other", "<a href=http://third.test/>Third</a>"))
+
+    def granting(_):
+        rules(("allow", 'site = "other.test"'))
+        assert "other.test" not in {each.headers["Host"] for each in shop.seen}
+        return call("browser_open", url="http://other.test/form")
+
     model.script(
         call("browser_open", url="http://ads.test/"),
         call("browser_open", url="http://bank.test/"),
@@ -63,24 +67,26 @@ async def test_a_site_is_granted_with_what_it_loads_and_another_is_judged_anew(d
         act("click", 'link "Away"'),
         act("click", 'button "Popup"'),
         act("click", 'button "Next"'),
-        act("click", 'link "Other"'),
+        granting,
+        act("click", 'link "Third"'),
     )
     task = await desk.run()
 
     results = model.results()
-    assert outcomes(task) == ["denied", *["done"] * 8, None], "\n".join(results)
+    assert outcomes(task) == ["denied", *["done"] * 9, None], "\n".join(results)
     assert "9,000" not in model.heard() and "keeps this frame from models" in results[4]
     assert all("leads on to other.test" in each and "Tabs:" not in each for each in results[6:9]), results[
         6:9
     ]
     assert [(each["kind"], each["name"]) for each in task.waiting["effects"]] == [
-        ("handle", "news.test"),
-        ("view", "other.test"),
+        ("handle", "other.test"),
+        ("view", "third.test"),
     ]
     hosts = {each.headers["Host"] for each in shop.seen}
-    assert hosts == {"news.test", "bank.test", "cdn.test", "api.test", "live.test:80"}
+    assert hosts == {"news.test", "bank.test", "cdn.test", "api.test", "live.test:80", "other.test"}
+    assert shop.posted("http://other.test/form") == [{"a": "b"}]
     marked = {each.headers["Host"] for each in shop.seen if each.headers["X-Automation-Source"]}
-    assert marked == {"news.test", "bank.test"}
+    assert marked == {"news.test", "bank.test", "other.test"}
 
 
 async def test_a_public_page_reaches_no_private_address_and_nothing_reaches_deskhand(

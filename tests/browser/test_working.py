@@ -63,8 +63,7 @@ async def test_a_form_is_filled_and_a_download_can_be_undone(desk, model, shop, 
     assert list((home() / "browser/running").iterdir()) == []
 
 
-async def test_tabs_frames_dialogs_and_a_long_table(desk, model, shop, monkeypatch):
-    monkeypatch.setattr("deskhand.host.browser.working.EXPECT_SECONDS", 30)
+async def test_tabs_frames_dialogs_and_a_long_table(desk, model, shop):
     other = Sites()
     other.serve("/", "<button onclick=\"textContent = 'Pressed'\">Inner</button>")
     shop.serve("/widgets", page("Widgets", WIDGETS.format(frame=other.url)))

@@ -77,6 +77,7 @@ class Browsing:
             finally:
                 if self._open:
                     self._open.aimed = None
+                    self._open.tabs.active.located.clear()
                     self._open.save_logins_soon()
 
     async def bring_up(self, scene: Scene, policy: Policy) -> Browser:

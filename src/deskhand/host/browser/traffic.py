@@ -7,6 +7,7 @@ a proxy apart.
 """
 
 import socket
+from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -134,8 +135,8 @@ class Traffic:
         changes: Json = {}
         if tab and self.resend and self.resend["url"] == request["url"]:
             request, self.resend = self.resend, None
-            body = "".join(entry.get("bytes", "") for entry in request.get("postDataEntries", ()))
-            changes = {"method": request["method"], "postData": body}
+            body = b"".join(b64decode(each.get("bytes", "")) for each in request.get("postDataEntries", ()))
+            changes = {"method": request["method"], "postData": b64encode(body).decode()}
         self.sent += request["method"] not in ("GET", "HEAD", "OPTIONS")
         # On a request from another origin, a header of ours would call for a preflight that the site refuses.
         source = _source(request)

@@ -138,7 +138,8 @@ async def _do(page: Page, gesture: Gesture) -> None:
         case Keys("Alt+ArrowLeft"):
             await page.evaluate("history.back()")
         case Keys("F5"):
-            await page.evaluate("location.reload()")
+            # A reload would send a form again, unasked.
+            await page.evaluate("location.replace(location.href.split('#')[0])")
         case Keys(chord):
             await page.keyboard.press(chord)
         case Typing(text):

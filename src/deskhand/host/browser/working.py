@@ -103,7 +103,7 @@ class Working:
             if saved or tab.dialog or failed or browser.traffic.stopped
             else "Nothing on the page has changed."
         )
-        head = [failed or _done(move, target), *self.said, verdict, changed or unchanged]
+        head = [failed or f"{_done(move, target)} {verdict}".strip(), *self.said, changed or unchanged]
         report = await browser.report(
             head, telling.first_look(after, action.tokens), await self._shot(scene, target)
         )
