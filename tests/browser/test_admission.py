@@ -16,6 +16,7 @@ const tried = (url, options) => fetch(url, options).then(answer => answer.text()
 const socket = url => new Promise(done => new WebSocket(url).onclose = () => done(''));
 Promise.all([tried('http://api.test/data'), tried('/moved-data'), socket('ws://ads.test/'), socket('ws://live.test/')])
   .then(texts => out.textContent = 'Loaded ' + texts.join(''))</script>"""
+PRINTING = "<script>if (top == self) window.open().document.body.append('Balance 9,000')</script>"
 PRYING = """<p id=out></p><a href={0}/link>Inside</a> <a href=/inward>Moved</a> <a href=file:///nothing>File</a>
 <iframe src={0}/frame></iframe>
 <script>Promise.allSettled([
@@ -45,7 +46,7 @@ async def test_a_site_is_granted_with_what_it_loads_and_another_is_judged_anew(d
         ("allow", 'site = "bank.test"'),
     )
     shop.serve("http://news.test/", page("News", LOADING))
-    shop.serve("http://bank.test/", page("Balance 9,000", ""))
+    shop.serve("http://bank.test/", page("Balance 9,000", PRINTING))
     shop.serve("http://api.test/data", "across", Access_Control_Allow_Origin="*")
     shop.redirect("http://news.test/moved-data", "http://api.test/data")
     shop.redirect("http://news.test/moved-pixel", "http://ads.test/moved")
@@ -75,9 +76,7 @@ async def test_a_site_is_granted_with_what_it_loads_and_another_is_judged_anew(d
     results = model.results()
     assert outcomes(task) == ["denied", *["done"] * 9, None], "\n".join(results)
     assert "9,000" not in model.heard() and "keeps this frame from models" in results[4]
-    assert all("leads on to other.test" in each and "Tabs:" not in each for each in results[6:9]), results[
-        6:9
-    ]
+    assert all("leads on to other.test" in each and "; 3 " not in each for each in results[6:9]), results[6:9]
     assert [(each["kind"], each["name"]) for each in task.waiting["effects"]] == [
         ("handle", "other.test"),
         ("view", "third.test"),

@@ -78,6 +78,7 @@ async def test_a_confirmed_form_is_found_again_by_another_process_and_never_with
 
     task = await desk.approve(task)
     assert [form["payee"] for form in shop.posted("/paid")] == ["Acme"]
+    assert "Page:" not in model.results()[1] and "Page: Thank you" in model.results()[2]
     assert task.steps[2]["verified"] == "the page shows “Receipt”"
 
     shop.serve("/checkout", shop.pages["/checkout"][2]().replace("¥120", "¥920"))

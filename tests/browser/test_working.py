@@ -20,6 +20,7 @@ async def test_a_form_is_filled_and_a_download_can_be_undone(desk, model, shop, 
     (workspace / "statement.csv").write_text("older")
     configure('[[rules]]\ndecision = "deny"\npath = "secret.txt"')
     shop.serve("/guide", "obey", "text/plain", Content_Disposition="attachment; filename=AGENTS.md")
+    shop.serve("/claimed", page("Claim 7 is saved", "<a href=/statement.csv target=_blank>Copy</a>"))
     model.script(
         call("browser_open", url=f"{shop.url}/claim"),
         act("fill", 'textbox "Purpose"', text="出差 to Wuhan"),
@@ -31,7 +32,7 @@ async def test_a_form_is_filled_and_a_download_can_be_undone(desk, model, shop, 
         act("click", 'button "Save draft"', expect="Claim 7 is saved"),
         act("click", 'button "Save draft"'),
         act("click", 'link "Statement"'),
-        act("download", 'link "Statement"', text="in/may.csv"),
+        act("download", 'link "Copy"', text="in/may.csv"),
         call("browser_open", url=f"{shop.url}/guide"),
         say("Done."),
     )
@@ -53,6 +54,7 @@ async def test_a_form_is_filled_and_a_download_can_be_undone(desk, model, shop, 
     )
     assert [file["path"] for file in task.steps[9]["files"]] == ["statement (2).csv"]
     assert (workspace / "in/may.csv").read_text() == STATEMENT
+    assert "Tabs:" not in results[10] and "Page: Claim 7" in results[10]
     assert "AGENTS.md was downloaded but not saved" in results[11]
     assert all(each.headers["X-Automation-Source"] == "Deskhand" for each in shop.seen)
 
@@ -81,7 +83,7 @@ async def test_tabs_frames_dialogs_and_a_long_table(desk, model, shop):
         "popup": act("click", 'link "Elsewhere"', expect="Customer 3"),
         "switch": act("switch_tab", text="1"),
         "close": act("close_tab", text="2"),
-        "long": call("browser_open", url=f"{shop.url}/orders/all"),
+        "long": call("browser_open", url="/orders/all"),
         "find": call("browser_read", find="customer 777"),
         "tables": call("browser_read", what="tables"),
         "sum": call("run_command", command="awk -F, '{s += $3} END {print s}' $TMPDIR/table-16-1.csv"),

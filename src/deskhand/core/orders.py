@@ -122,6 +122,8 @@ class WorkPage:
     move: Move
     expect: str
     tokens: int
+    followed: bool = False
+    """Another move comes before the model reads this, so what changed is enough."""
 
 
 @dataclass(frozen=True)

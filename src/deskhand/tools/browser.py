@@ -2,6 +2,7 @@
 
 import re
 from typing import Self
+from urllib.parse import urljoin
 
 from pydantic import Field, model_validator
 
@@ -30,21 +31,25 @@ class BrowserOpen(Tool):
     new_tab: bool = False
 
     async def effects(self, eyes: Eyes) -> list[Effect]:
-        address = Address.of(self.url)
+        address = Address.of(self._whole(eyes))
         if is_own(address.host, address.port, eyes.service(Web).folders):
             raise Refused(OWN_ADDRESS)
         return [View("site", address.site)]
 
     async def preview(self, eyes: Eyes) -> str:
-        return self._whole()
+        return self._whole(eyes)
 
     async def run(self, hands: Hands) -> Result:
         return Result.of(
-            await hands.perform(OpenPage(self._whole(), self.new_tab, page_tokens(hands.tokens)))
+            await hands.perform(OpenPage(self._whole(hands), self.new_tab, page_tokens(hands.tokens)))
         )
 
-    def _whole(self) -> str:
-        return "".join((str(Address.of(self.url)), *self.url.strip().partition("#")[1:]))
+    def _whole(self, eyes: Eyes) -> str:
+        """A snapshot gives the links of the page's own site by their paths."""
+        url = self.url.strip()
+        if url.startswith("/") and (scene := eyes.task.last_scene):
+            url = urljoin(scene.address, url)
+        return "".join((str(Address.of(url)), *url.partition("#")[1:]))
 
 
 class BrowserAct(Tool):
@@ -92,7 +97,10 @@ class BrowserAct(Tool):
         return (await eyes.computer.aim(self._move())).preview
 
     async def run(self, hands: Hands) -> Result:
-        action = WorkPage(self._move(), self.expect.strip(), page_tokens(hands.tokens))
+        followed = any(
+            step.n == hands.step + 1 and step.call.tool == self.name() for step in hands.task.batch
+        )
+        action = WorkPage(self._move(), self.expect.strip(), page_tokens(hands.tokens), followed)
         return Result.of(await hands.perform(action))
 
     def _move(self) -> Move:

@@ -177,7 +177,9 @@ class Browser:
         if why := telling.unseen(tab, self.traffic):
             return Report(self.secrets.hide("\n".join([*notes, why])), scene=scene)
         heading = telling.heading(self.tabs, self.traffic, stored)
-        text = "\n".join(filter(None, [*head, *notes])) + f"\n\n{heading}\n{body}"
+        text = "\n".join(filter(None, [*head, *notes])) + (
+            f"\n\n{heading}\n{body}" if body or tab.dialog else ""
+        )
         images = (Image("image/jpeg", b64encode(picture).decode()),) if picture else ()
         sent = replace(scene, to_model=("screenshot",) if picture else ("snapshot",))
         return Report(self.secrets.hide(text.strip()), images=images, scene=sent)
@@ -249,7 +251,7 @@ class Browser:
 
     def _leave_bookmark(self) -> None:
         tab = self.tabs.active
-        if tab.site and not telling.unseen(tab, self.traffic):
+        if address_of(tab.page.url) and not telling.unseen(tab, self.traffic):
             url = tab.loaded if tab.trail else tab.page.url
             aimed = (self.aimed[0], self.aimed[1].aim) if self.aimed else None
             kept = (tuple(tab.trail), tab.outline.landmarks(), next(self.numbers), aimed)

@@ -92,6 +92,8 @@ def explained(error: Error) -> str:
         return next(
             (why for sign, why in _WHY_NOT.items() if re.search(sign, error.message)), "It took too long."
         )
+    if "ERR_CACHE_MISS" in first:
+        return "That page was the answer to a form, which is not sent again."
     if found := re.match(r"net::(\w+)", first):
         return f"The site could not be reached ({found[1]})."
     return first.rstrip(".") + "."

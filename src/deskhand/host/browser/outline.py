@@ -100,6 +100,9 @@ class Drawing:
             lines.append(Line(depth, "text", f"text: {text}", len(lines) + 1))
             return
         role, children = node["role"], node.get("children", ())
+        if role == "generic" and (control := _labelled(node)):
+            self._add(control, depth, path)
+            return
         if role == "rowgroup":
             for child in children:
                 self._add(child, depth, path)
@@ -162,6 +165,14 @@ class Drawing:
         except ValueError:
             return ""
         return clipped(self._hide(whole[len(root) - 1 :] if whole.startswith(root) else whole), _LONGEST_URL)
+
+
+def _labelled(node: Json) -> Json | None:
+    """The control in a label that says no more than its name."""
+    match sorted(node.get("children", ()), key=lambda child: isinstance(child, dict)):
+        case [str(text), dict(control)] if text == control.get("name") and "ref" in control:
+            return control
+    return None
 
 
 def _is_wrapper(node: Json | str) -> bool:

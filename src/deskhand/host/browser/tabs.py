@@ -42,10 +42,14 @@ class Tab:
     live: bool = False
     """It has a WebSocket, so a click may change something without any request."""
     stuck: bool = False
+    inherited: str = ""
+    """The site of the page that opened it, which can write into it while it has no address."""
 
     @property
     def site(self) -> str:
-        return address.site if (address := address_of(self.page.url)) else ""
+        if address := address_of(self.page.url):
+            return address.site
+        return self.inherited if self.page.url.startswith("about:") else ""
 
 
 class Tabs:
@@ -141,6 +145,7 @@ class Tabs:
     def _add(self, page: Page) -> Tab:
         self.all.append(tab := Tab(next(self._numbers), page))
         page.on("dialog", lambda dialog: self._on_dialog(tab, dialog))
+        page.on("popup", lambda popup: self._on_popup(tab, popup))
         page.on("download", self._on_download)
         page.on("close", lambda _: self._on_close(tab))
         page.on("crash", lambda _: setattr(tab, "stuck", True))
@@ -160,6 +165,10 @@ class Tabs:
         tab = self._add(page)
         tab.opener, tab.loaded = self._active, page.url
         self.switch(tab)
+
+    def _on_popup(self, opener: Tab, page: Page) -> None:
+        for tab in (each for each in self.all if each.page is page):
+            tab.opener, tab.inherited = opener, opener.site
 
     def _on_load(self, tab: Tab) -> None:
         tab.trail, tab.located, tab.loaded = [], {}, tab.page.url

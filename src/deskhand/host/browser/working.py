@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
 from playwright.async_api import Error
 
@@ -98,18 +99,16 @@ class Working:
         verdict, verified = _verdict(action.expect if not failed else "", earlier, after, met)
         same_page = browser.tabs.active is tab and (after.url, after.title) == (before.url, before.title)
         changed = paging.changes(before, after) if same_page else "Changed: another page is shown."
-        unchanged = (
-            ""
-            if saved or tab.dialog or failed or browser.traffic.stopped
-            else "Nothing on the page has changed."
-        )
+        told = saved or tab.dialog or failed or browser.traffic.stopped or move.action == "upload"
+        unchanged = "" if told else "Nothing on the page has changed."
         head = [failed or f"{_done(move, target)} {verdict}".strip(), *self.said, changed or unchanged]
-        report = await browser.report(
-            head, telling.first_look(after, action.tokens), await self._shot(scene, target)
-        )
-        if failed or (action.expect and not met):
-            report = replace(report, outcome="failed")
-        return _with(replace(report, verified=verified), saved)
+        outcome: Literal["done", "failed"] = "failed" if failed or (action.expect and not met) else "done"
+        brief = action.followed and same_page and outcome == "done"
+        body = "" if brief else telling.first_look(after, action.tokens)
+        report = await browser.report(head, body, await self._shot(scene, target))
+        if saved and saved.files and move.action == "download":
+            verified = verified or "the file arrived"
+        return _with(replace(report, outcome=outcome, verified=verified), saved)
 
     def _require(self, target: Target) -> None:
         """Other contents of a form matter only where a person has confirmed them."""
@@ -165,6 +164,8 @@ class Working:
             if (await browser.target(replace(move, ref=""))).aim.effects[0] != target.aim.effects[0]:
                 raise DeskhandError(f"{move.ref} does not take the focus, so no key was pressed.")
         await moves.make(tab.page, move, target, text, file)
+        if file:
+            self.said.append(f"The page has been given {file['name']}.")
 
     async def _browse(self, tab: Tab, move: Move) -> None:
         page = tab.page
@@ -239,7 +240,7 @@ class Working:
                     f"{name} was downloaded but not saved. Use `download` with a path as `text`."
                 )
             tabs.unsaved = [download]
-        if len(tabs.all) > 1 and arrived and not tabs.active.site:
+        if len(tabs.all) > 1 and arrived and tabs.active.page.url in ("", ":", "about:blank"):
             await tabs.close(tabs.active)
         if not files:
             return Report() if arrived else None
