@@ -174,8 +174,9 @@ def _project(connection: Connection, records: Sequence[Record]) -> None:
     for record in records:
         match record.event:
             case RunsRecorded(runs):
-                query = "INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
-                connection.executemany(query, map(_row, runs))
+                rows = ", ".join(["(?, ?, ?, ?, ?, ?, ?, ?)"] * len(runs))
+                values = [value for run in runs for value in _row(run)]
+                connection.execute(f"INSERT OR REPLACE INTO runs VALUES {rows}", values)
             case MessageCounted(job, n, _, recipient):
                 connection.execute("INSERT INTO messages VALUES (?, ?, ?, ?)", (job, recipient, record.at, n))
     connection.execute("UPDATE heads SET listed = seq WHERE list = ?", (RUNS,))
