@@ -5,7 +5,7 @@ import os
 import random
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from importlib import import_module
@@ -144,6 +144,9 @@ class Steps:
         """The screen of this scene."""
         if scene.hand == "browser":
             return await (await self.browsing()).bring_up(scene, policy)
+        if scene.hand == "desktop" and scene.hand not in self.screens:
+            with suppress(DeskhandError):
+                await (await self.desktops()).windows("user")
         return self.screens.get(scene.hand)
 
     def busy(self) -> bool:

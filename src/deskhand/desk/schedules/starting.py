@@ -60,7 +60,8 @@ async def _first_events(desk: Desk, job: Job, run: Run) -> list[e.Event]:
     if not job.reminder and (missing := await asyncio.to_thread(desk.models.missing_key, model)):
         raise DeskhandError(missing)
     access = min(expert.access or desk.settings.access, job.most_access, key=LEVELS.index)
-    setup = await briefed(desk, run.task, folder, e.Setup("agent", access, model, expert=expert))
+    setup = e.Setup("agent", access, model, expert=expert, screen_only=desk.settings.screen_only)
+    setup = await briefed(desk, run.task, folder, setup)
     trigger = Trigger(job.id, run.n, run.due, job.tokens, job.cited)
     created = e.TaskCreated(job.title, folder, "schedule", desk.binding, setup, trigger=trigger)
     if job.reminder:  # Its task is only there to record the mailing.

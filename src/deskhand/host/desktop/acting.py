@@ -90,7 +90,7 @@ class Doing:
             try:
                 if self._halt.is_set():
                     raise DeskhandError("It was stopped by the user.")
-                if typed:
+                if typed and piece != "\t":
                     target = replace(await self._again(), path=None)
                 await self._check(target, piece)
                 if piece in "\n\t":
@@ -109,9 +109,9 @@ class Doing:
                 raise Quoting(f"The next key would press “{handle.control}”. Do that in a call of its own.")
 
 
-def seconds(text: str) -> float:
+def seconds(text: str, usual: float = 2) -> float:
     given = re.match(r"\d+(\.\d+)?", text.strip())
-    return min(float(given[0]) if given else 2, _LONGEST_WAIT)
+    return min(float(given[0]) if given else usual, _LONGEST_WAIT)
 
 
 def _notches(text: str) -> tuple[int, int]:

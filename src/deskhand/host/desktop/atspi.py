@@ -14,6 +14,7 @@ from deskhand.core.errors import DeskhandError
 from deskhand.host.desktop import peer
 from deskhand.host.desktop.chords import bindings
 from deskhand.host.desktop.controls import (
+    ADDRESS,
     LONGEST_VALUE,
     MOST_CONTROLS,
     PRESSABLE,
@@ -46,6 +47,7 @@ _ROLES = {
         "link": (88,),
         "image": (26, 27),
         "canvas": (6, 18),
+        "toolbar": (63,),
         "menubar": (34,),
         "menu": (33, 41),
         "menuitem": (8, 35, 45),
@@ -164,6 +166,8 @@ class Atspi:
         control = Control(
             "".join(node), role, " ".join((name or "").split()), "", frozenset(states), handle=node
         )
+        if parent and role == "cell" and ADDRESS.fullmatch(control.name):
+            control.key = f"{parent.key}/{control.name}"  # A sheet makes its cells anew whenever it is asked.
         await self._detail(control)
         return control
 

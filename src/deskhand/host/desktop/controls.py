@@ -1,5 +1,6 @@
 """Windows and their controls, and what each system has to provide for them."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
 MOST_CONTROLS = 3000
 LONGEST_VALUE = 200_000
 PRESSABLE = frozenset(("button", "link", "menuitem", "checkbox", "radio", "switch", "tab"))
+ADDRESS = re.compile(r"[A-Z]{1,3}\d+")
+"""The name of a sheet's cell."""
 
 Point = tuple[int, int]
 
@@ -49,7 +52,7 @@ class Window:
     handle: Any = field(default=None, compare=False)
 
 
-@dataclass
+@dataclass(eq=False)
 class Control:
     key: str
     role: str

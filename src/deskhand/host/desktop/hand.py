@@ -180,7 +180,7 @@ class Desktops:
         return Target(seat, self.spotter, window, root)
 
     def open_to_us(self, seat: Seat, window: Window) -> bool:
-        return bool(seat.private) or not off_limits(window, None, self.site.folders)
+        return not window.notification if seat.private else not off_limits(window, None, self.site.folders)
 
     async def listing(self, where: Where, policy: Policy) -> str:
         seat, windows = await self.windows(where)

@@ -6,13 +6,13 @@ from itertools import groupby, pairwise
 
 from deskhand.core import tokens
 from deskhand.core.wording import clipped
-from deskhand.host.desktop.controls import PRESSABLE, Control
+from deskhand.host.desktop.controls import ADDRESS, PRESSABLE, Control
 
 Lines = dict[str, str]
 """By the key of the control that each is about."""
 RefOf = Callable[[Control], str]
 
-_NO_REF = ("text", "image", "status", "progress", "menubar", "group", "row")
+_NO_REF = ("text", "image", "status", "progress", "menubar", "toolbar", "group", "row")
 _FIELDS = ("textbox", "password", "combobox", "slider")
 _SHOWN_STATES = ("checked", "selected", "expanded", "disabled", "focused", "default")
 _LONGEST_NAME, _LONGEST_VALUE, _MOST_ITEMS = 300, 1500, 40
@@ -118,14 +118,10 @@ def _labels(text: Control, root: Control) -> bool:
 
 
 def _below(parent: Control, ref_of: RefOf, depth: int) -> Iterator[tuple[str, str]]:
-    indent = "  " * depth
+    indent, blank = "  " * depth, _blank_cells(parent)
     for (cells, _), run in groupby(parent.children, lambda c: (c.role in ("cell", "header"), c.box.y)):
         if cells:
-            row = [
-                each
-                for each in run
-                if _cell_text(each) or len(parent.children) < 60 or "focused" in each.states
-            ]
+            row = [each for each in run if each.key not in blank]
             if row:
                 yield row[0].key, f"{indent}- row: {' | '.join(_cell(each, ref_of) for each in row)}"
             continue
@@ -147,7 +143,7 @@ def _below(parent: Control, ref_of: RefOf, depth: int) -> Iterator[tuple[str, st
 
 
 def _says_nothing(control: Control, parent: Control) -> bool:
-    if control.role == "menubar" or (parent.role == "menubar" and not control.children):
+    if control.role in ("menubar", "toolbar") or (parent.role == "menubar" and not control.children):
         return True
     if control.role not in _NO_REF and (control.role != "tab" or control.name):
         return False
@@ -171,15 +167,31 @@ def _line(control: Control, ref_of: RefOf, *, value: bool = True) -> str:
     return f"{line}: {quoted(start)} … {quoted(end)} [{len(text):,} characters; look at this ref for all]"
 
 
+def _blank_cells(table: Control) -> set[str]:
+    """Those to the right of all that is filled in, and below the first free row."""
+    cells = [each for each in table.children if each.role == "cell"]
+    filled = [each.box for each in cells if _cell_text(each)] or [each.box for each in cells[:1]]
+    if not filled:
+        return set()
+    right, bottom = max(box.x for box in filled), max(box.y + box.height * 3 // 2 for box in filled)
+    return {
+        each.key
+        for each in cells
+        if (each.box.x > right or each.box.y > bottom) and "focused" not in each.states
+    }
+
+
 def _cell_text(cell: Control) -> str:
-    return " ".join(
-        dict.fromkeys(filter(None, (text for each in cell.all() for text in (each.name, each.value))))
-    )
+    if ADDRESS.fullmatch(cell.name) and cell.key.endswith(cell.name):
+        return cell.value
+    texts = (text for each in cell.all() for text in (each.name, each.value))
+    return " ".join(dict.fromkeys(filter(None, texts)))
 
 
 def _cell(cell: Control, ref_of: RefOf) -> str:
     states = "".join(f" [{state}]" for state in ("checked", "selected", "focused") if state in cell.states)
-    return f"{quoted(clipped(_cell_text(cell), _LONGEST_NAME))}{states} [ref={ref_of(cell)}]"
+    address = f"{cell.name} " if cell.name and cell.key.endswith(f"/{cell.name}") else ""
+    return f"{address}{quoted(clipped(_cell_text(cell), _LONGEST_NAME))}{states} [ref={ref_of(cell)}]"
 
 
 def _bare(line: str) -> str:

@@ -19,7 +19,18 @@ from deskhand.host.desktop.programs import program_of
 _ROLES = {
     **{
         role: role
-        for role in ("window", "dialog", "button", "link", "switch", "tab", "image", "list", "table")
+        for role in (
+            "window",
+            "dialog",
+            "button",
+            "link",
+            "switch",
+            "tab",
+            "image",
+            "list",
+            "table",
+            "toolbar",
+        )
     },
     "alert": "dialog",
     "check_box": "checkbox",

@@ -50,7 +50,7 @@ def installed() -> dict[str, str]:
             unlisted = "true" in (entry.get("NoDisplay"), entry.get("Terminal"))
             shell = "TerminalEmulator" in entry.get("Categories", "") or command in ("env", "sh", "bash")
             if not (unlisted or shell or is_terminal(command)):
-                found[command] = min(found.get(command, entry["Name"]), entry["Name"], key=len)
+                found[command] = ", ".join(filter(None, (found.get(command), entry["Name"])))
     return found
 
 

@@ -93,12 +93,22 @@ def same(one: str, other: str) -> bool:
 def _by_enter(root: Control, chord: Chord, focused: Path | None) -> list[Path]:
     """Where the program does not say which button Enter presses, any of them may be it."""
     buttons = [p for p in _showing(root) if p[-1].role == "button" and "disabled" not in p[-1].states]
-    if focused and "multiline" in focused[-1].states and not chord.held:
-        return [path for path in buttons if weight_of(called(path)) == "sends"]  # As in a chat.
+    sending = [path for path in buttons if weight_of(called(path)) == "sends"]
     if chord.held == ("Shift",) and _edits(focused):
         return []
-    default = [path for path in buttons if "default" in path[-1].states]
-    return default or [path for path in buttons if weight_of(called(path))]
+    if focused and "multiline" in focused[-1].states:
+        return sending  # As in a chat.
+    if default := [path for path in buttons if "default" in path[-1].states]:
+        return default
+    if focused and (focused[-1].role == "cell" or _in_toolbar(focused)) and _edits(focused):
+        return sending if chord.held else []
+    return [
+        path for path in buttons if weight_of(called(path)) and (path in sending or not _in_toolbar(path))
+    ]
+
+
+def _in_toolbar(path: Path) -> bool:
+    return any(each.role == "toolbar" for each in path)
 
 
 def _edits(focused: Path | None) -> bool:

@@ -69,7 +69,9 @@ class DesktopScreen:
         if seat.private and not seat.frozen:
             await seat.settle(None, asyncio.Event())
             await seat.rest()
-        teller = desktops.teller(policy, replace(desktops.viewer, tokens=tokens), lit=bool(seat.private))
+        if not await desktops.lit(seat.where):
+            return Report("The user's screen is locked, so it was not looked at.")
+        teller = desktops.teller(policy, replace(desktops.viewer, tokens=tokens))
         listing = await desktops.listing(seat.where, policy)
         for window in reversed(await seat.windows()):
             with suppress(DeskhandError):

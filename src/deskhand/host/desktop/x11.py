@@ -18,7 +18,7 @@ from deskhand.core.errors import DeskhandError
 from deskhand.host.desktop.controls import Box, Window
 
 GONE = "The desktop is no longer there."
-_NO_PROGRAM = ("DOCK", "DESKTOP", "NOTIFICATION", "TOOLTIP")
+_NO_PROGRAM = ("DOCK", "DESKTOP", "NOTIFICATION", "TOOLTIP", "SPLASH")
 _COVERED = "#808080"
 
 
