@@ -23,7 +23,7 @@ from deskhand.host.desktop.controls import (
     Unable,
     Window,
 )
-from deskhand.host.machine.bus import Bus
+from deskhand.host.machine.bus import Bus, Place
 
 Node = tuple[str, str]
 """A connection's name and an object's path."""
@@ -72,6 +72,7 @@ _STATES |= {23: "selected", 39: "default"}
 _ENABLED, _SENSITIVE, _SHOWING, _VISIBLE = 8, 24, 25, 30
 _MOST_CHILDREN = 400
 _DEEPEST = 60
+_SECONDS = 4.5
 _PRESSES = ("click", "press", "toggle", "jump", "dodefault", "check", "uncheck", "open", "select")
 _ON_SCREEN = 0
 
@@ -87,6 +88,8 @@ class Atspi:
         """`root` is where the programs' own `/` is, if they are in a sandbox."""
         self._bus, self._root = bus, root
         self._device = os.stat(f"{root}/tmp").st_dev if root else None
+        # dbus-fast drops its connection when the socket's buffer is full.
+        self._in_flight = asyncio.Semaphore(48)
         self._pids: dict[str, int | None] = {}
 
     async def read(self, window: Window, *, menus: bool) -> Control | None:
@@ -248,12 +251,21 @@ class Atspi:
     async def _call(
         self, node: Node, interface: str, member: str, signature: str = "", *given: object
     ) -> Any:
-        return await self._bus.call((*node, f"org.a11y.atspi.{interface}"), member, signature, *given)
+        return await self._ask((*node, f"org.a11y.atspi.{interface}"), member, signature, *given)
 
     async def _get(self, node: Node, interface: str, name: str) -> Any:
         place = (*node, "org.freedesktop.DBus.Properties")
-        found = await self._bus.call(place, "Get", "ss", f"org.a11y.atspi.{interface}", name)
+        found = await self._ask(place, "Get", "ss", f"org.a11y.atspi.{interface}", name)
         return found and found.value
+
+    async def _ask(self, place: Place, member: str, signature: str, *given: object) -> Any:
+        """Silence must not pass for a control that is not there."""
+        async with self._in_flight:
+            try:
+                async with asyncio.timeout(_SECONDS):
+                    return await self._bus.call(place, member, signature, *given)
+            except TimeoutError:
+                raise DeskhandError("The program is busy, and does not answer. Wait, and look again.") from None
 
 
 def _likeness(root: Control, window: Window) -> float:

@@ -107,9 +107,10 @@ class Seat:
         try:
             with suppress(DeskhandError):
                 for window in await self.windows():
-                    if window.key not in read:
-                        await self.controls(window)
-                    await self.menus(window)
+                    with suppress(DeskhandError):
+                        if window.key not in read:
+                            await self.controls(window)
+                        await self.menus(window)
         finally:
             await asyncio.to_thread(self.private.freeze)
 

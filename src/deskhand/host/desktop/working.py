@@ -133,7 +133,7 @@ class Work:
         if aiming.is_real(action, target):
             await self._take_the_front(action, target)
             target = await self._again(referent)
-        elif seat.private:
+        elif seat.private and action.move != "wait":
             target = await self.desktops.find(referent)
         plan = await aiming.plan(action, target)
         if not set(aiming.effects(plan, target)) <= set(self.permit.order.effects):
@@ -195,6 +195,8 @@ class Work:
             target = await self.desktops.target(seat, window)
         except Refused:
             return Report(OFF_LIMITS, scene=replace(bare_scene(seat, window), title=""))
+        except DeskhandError as error:
+            return Report(f"{teller.name(seat, window, titled=False)}: {error}", scene=bare_scene(seat, window))
         if window.program != judged and teller.policy.judge(target.view).verdict != "allow":
             text = f"It opened {teller.name(seat, window, titled=False)}. Look at that to go on."
             return Report(text, scene=bare_scene(seat, window))

@@ -109,6 +109,7 @@ class Devices:
 class XDisplay:
     def __init__(self, server: Server) -> None:
         self.server, self.devices = server, Devices(server)
+        self._unseen = server.connection.generate_id()
 
     def windows(self) -> list[Window]:
         return self.server.windows()
@@ -233,14 +234,10 @@ class XDisplay:
         whole = [
             each for each in server.layers() if each.pid not in (None, window.pid) and each.box == server.box
         ]
-        # On the window that has the focus, so that the try does not look like a loss of it.
-        focus = max(server.core.GetInputFocus().reply().focus, 1)
-        status = (
-            server.core.GrabKeyboard(False, server.root if focus == 1 else focus, 0, free, free)
-            .reply()
-            .status
-        )
-        server.core.UngrabKeyboardChecked(0).check()
+        # A window that does not show can never have it, so the try is refused either way and disturbs nobody.
+        server.core.CreateWindow(0, self._unseen, server.root, 0, 0, 1, 1, 0, xproto.WindowClass.InputOnly, 0, 0, [])
+        status = server.core.GrabKeyboard(False, self._unseen, 0, free, free).reply().status
+        server.core.DestroyWindow(self._unseen)
         if status == xproto.GrabStatus.AlreadyGrabbed and (whole or not self._has_menu(window)):
             raise DeskhandError(_TAKEN)
 
