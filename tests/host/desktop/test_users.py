@@ -23,12 +23,13 @@ def picture_in(model):
 
 async def test_each_program_needs_a_grant_and_a_yes_holds_for_the_form_as_shown(desk, model, users_desktop):
     """Each answer comes in a new process, as at a terminal."""
-    form = users_desktop.open("zenity", *FORM)
+    form = users_desktop.open("zenity", *FORM, "--add-combo=In", "--combo-values=USD|CNY")
     users_desktop.open(*painted("Other"))
     model.script(
         WINDOWS,
         look("zenity"),
         act("fill", 'textbox "Name"', "Lee"),
+        act("fill", 'combobox "In"', "cny"),
         act("keys", "zenity", "Alt+Tab"),
         look("python"),
         act("press", 'button "Send"'),
@@ -37,9 +38,9 @@ async def test_each_program_needs_a_grant_and_a_yes_holds_for_the_form_as_shown(
     task = await desk.run()
     assert "zenity" in model.results()[0] and "Transfer" not in model.results()[0]
     task = await desk.approve(task, for_task=True)
-    assert outcomes(task) == ["done", "done", "done", "denied", None]
+    assert outcomes(task) == ["done", "done", "done", "done", "denied", None]
     task = await desk.deny(task)
-    assert "Name: Lee" in task.waiting["preview"]
+    assert "Name: Lee\nPIN: ••••\nIn: CNY" in task.waiting["preview"]
 
     display = users_desktop.input
     window = next(each for each in display.windows() if each.program == "zenity")
@@ -50,7 +51,7 @@ async def test_each_program_needs_a_grant_and_a_yes_holds_for_the_form_as_shown(
     assert form.poll() is None and "Name: Leech" in task.waiting["preview"]
 
     assert (await desk.approve(task)).state == "completed"
-    assert form.stdout.readline() == "Leech|\n"
+    assert form.stdout.readline() == "Leech||CNY\n"
 
 
 async def test_a_screenshot_and_a_click_keep_to_the_granted_window(desk, model, users_desktop):

@@ -265,7 +265,9 @@ class Atspi:
                 async with asyncio.timeout(_SECONDS):
                     return await self._bus.call(place, member, signature, *given)
             except TimeoutError:
-                raise DeskhandError("The program is busy, and does not answer. Wait, and look again.") from None
+                raise DeskhandError(
+                    "The program is busy, and does not answer. Wait, and look again."
+                ) from None
 
 
 def _likeness(root: Control, window: Window) -> float:

@@ -1,6 +1,7 @@
 """A window's controls as the model reads them."""
 
 import json
+import zlib
 from collections.abc import Callable, Iterator
 from itertools import groupby, pairwise
 
@@ -16,11 +17,15 @@ _NO_REF = ("text", "image", "status", "progress", "menubar", "toolbar", "group",
 _FIELDS = ("textbox", "password", "combobox", "slider")
 _SHOWN_STATES = ("checked", "selected", "expanded", "disabled", "focused", "default")
 _LONGEST_NAME, _LONGEST_VALUE, _MOST_ITEMS = 300, 1500, 40
+_LONGEST_SHOWN = 20_000
 
 
 def tidy(control: Control) -> None:
     """Toolkits list controls in the order of their making, and often leave a field's label beside it."""
     children = control.children
+    for each in children:  # A list is often named by its choice.
+        if each.role == "combobox" and not each.value and each.name in _choices(each):
+            each.name, each.value = "", each.name
     if control.role in ("group", "window", "dialog") and all(each.box.width > 0 for each in children):
         children.sort(key=lambda each: (each.box.middle[1] // 12, each.box.x))
     for label, field in pairwise(children):
@@ -34,6 +39,10 @@ def tidy(control: Control) -> None:
         control.name = ""  # A name for the layout, which only a form's part is worth.
     for child in children:
         tidy(child)
+
+
+def _choices(box: Control) -> list[str]:
+    return [each.name for each in box.all() if each.role in ("menuitem", "item") and each.name]
 
 
 def _near(group: Control) -> Iterator[Control]:
@@ -106,7 +115,9 @@ def contents(root: Control) -> str:
             rows.append(f"✓ {each.name or each.value}")
         elif root.role == "dialog" and each.role == "text" and not _labels(each, root):
             rows.append(each.name or each.value)
-    return clipped("\n".join(filter(None, rows)), 20_000)
+    if len(text := "\n".join(filter(None, rows))) <= _LONGEST_SHOWN:
+        return text
+    return f"{clipped(text, _LONGEST_SHOWN)} ({zlib.crc32(text.encode(errors='replace')):08x})"
 
 
 def quoted(text: str) -> str:
@@ -129,7 +140,7 @@ def _below(parent: Control, ref_of: RefOf, depth: int) -> Iterator[tuple[str, st
             if _says_nothing(each, parent):
                 yield from _below(each, ref_of, depth)
             elif each.role == "combobox":
-                choices = [c.name for c in each.all() if c.role in ("menuitem", "item") and c.name]
+                choices = _choices(each)
                 yield (
                     each.key,
                     f"{indent}- {_line(each, ref_of)} choices: {' | '.join(choices[:_MOST_ITEMS])}",

@@ -32,6 +32,8 @@ class Seat:
     bus: Bus | None = None
     private: Private | None = None
     login: str | None = None
+    told: dict[str, tuple[str, outline.Lines]] = field(default_factory=dict)
+    """The title and controls of each window, as the model last got them."""
     _controls: dict[str, Control | None] = field(default_factory=dict)
     _menus: dict[str, Control | None] = field(default_factory=dict)
 

@@ -59,6 +59,8 @@ class Teller:
         head = f"Window of {self.name(target.seat, target.window)}"
         if self.withholds(target.window.program):
             return Report(f"{head}\n{WITHHELD}", scene=await self.scene(target))
+        if not (target.path or asked.find):
+            target.seat.told[target.window.key] = target.window.title, self.lines(target)
         images: tuple[Image, ...] = ()
         if asked.screenshot or not outline.has_controls(target.root):
             seen, images = await self._pixels(target)

@@ -81,9 +81,7 @@ class Verifier:
         root, text = await self.target.seat.controls(self.target.window), self.action.text
         field = next((each for each in (root.all() if root else ()) if each.key == key), None)
         if field and field.role == "combobox":
-            return any(
-                reaching.same(said, text) for said in (field.name, *(each.value for each in field.all()))
-            )
+            return any(reaching.same(said, text) for said in (each.value for each in field.all()))
         return bool(field and field.role != "password" and field.value == text)
 
 

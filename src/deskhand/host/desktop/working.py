@@ -177,7 +177,7 @@ class Work:
             f"Also opened: {teller.name(seat, each, titled=each in own)}." for each in new if each != shown
         ]
         if shown:
-            was = (old.window.title, lines) if shown in still else None
+            was = seat.told.get(shown.key) or ((old.window.title, lines) if shown in still else None)
             report = await self._show(seat, shown, teller, program, was)
         else:
             report = Report(scene=bare_scene(seat, old.window))
@@ -196,7 +196,9 @@ class Work:
         except Refused:
             return Report(OFF_LIMITS, scene=replace(bare_scene(seat, window), title=""))
         except DeskhandError as error:
-            return Report(f"{teller.name(seat, window, titled=False)}: {error}", scene=bare_scene(seat, window))
+            return Report(
+                f"{teller.name(seat, window, titled=False)}: {error}", scene=bare_scene(seat, window)
+            )
         if window.program != judged and teller.policy.judge(target.view).verdict != "allow":
             text = f"It opened {teller.name(seat, window, titled=False)}. Look at that to go on."
             return Report(text, scene=bare_scene(seat, window))

@@ -235,7 +235,9 @@ class XDisplay:
             each for each in server.layers() if each.pid not in (None, window.pid) and each.box == server.box
         ]
         # A window that does not show can never have it, so the try is refused either way and disturbs nobody.
-        server.core.CreateWindow(0, self._unseen, server.root, 0, 0, 1, 1, 0, xproto.WindowClass.InputOnly, 0, 0, [])
+        server.core.CreateWindow(
+            0, self._unseen, server.root, 0, 0, 1, 1, 0, xproto.WindowClass.InputOnly, 0, 0, []
+        )
         status = server.core.GrabKeyboard(False, self._unseen, 0, free, free).reply().status
         server.core.DestroyWindow(self._unseen)
         if status == xproto.GrabStatus.AlreadyGrabbed and (whole or not self._has_menu(window)):
