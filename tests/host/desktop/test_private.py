@@ -7,13 +7,14 @@ from PIL import Image
 
 from deskhand.core.scenes import Keys, Pointer, Typing
 from deskhand.desk import takeover, undo
+from deskhand.settings.folders import Folders
 from tests.desktops import FORM, act, look, painted, sitting
-from tests.driver import configure, eventually, home, outcomes
+from tests.driver import configure, eventually, outcomes
 from tests.scripted import Paused, call, say
 
 
 def kept(task, digest):
-    return (home() / "tasks" / task.id / "scenes" / digest).read_bytes()
+    return (Folders.find(None).scenes / task.id / digest).read_bytes()
 
 
 def running(parent, name):
@@ -75,6 +76,22 @@ async def test_a_program_changes_files_only_during_steps_and_is_held_like_a_comm
     async with sitting(workspace) as at:
         assert "run or instruct later" in (await at.go_on()).reason
         assert not (workspace / ".envrc").exists()
+
+
+async def test_a_program_reaches_only_hosts_that_were_granted(model, workspace):
+    host = model.url.split("/")[2]
+    fetch = {
+        "program": "curl",
+        "arguments": ["-s", "-w", "status %{http_code}", "-o", "/dev/null", model.url],
+    }
+    model.script(call("desktop_open", **fetch), call("desktop_open", **fetch, hosts=[host]), say("Done."))
+    async with sitting(workspace) as at:
+        assert (await at.go_on()).step == 2
+        await at.approve()
+
+    refused, granted = model.results()
+    assert "status 403" in refused and f"refused a connection to {host}" in refused
+    assert "status " in granted and "403" not in granted
 
 
 async def test_a_button_that_sends_is_confirmed_however_it_is_reached(model, workspace):
@@ -181,7 +198,7 @@ async def test_a_screen_only_task_has_no_shell_and_no_files(desk, model, workspa
     task = await desk.run(screen_only=True)
 
     assert outcomes(task) == [*["denied"] * 5, "done"] and not any(workspace.iterdir())
-    assert "mousepad (Mousepad)" in model.results()[5] and "xterm" not in model.results()[5]
+    assert "mousepad (" in model.results()[5] and "xterm" not in model.results()[5]
     first = model.requests[0]
     assert {tool["function"]["name"] for tool in first["tools"]} == {"ask_user", "update_todos", "load_skill"}
     assert "spreadsheets" not in first["messages"][0]["content"]

@@ -148,6 +148,28 @@ async def test_a_menus_shortcut_weighs_as_its_item_does(model, workspace, users_
     ]
 
 
+async def test_it_starts_a_program_of_the_users_and_works_its_context_menu(
+    desk, model, users_desktop, user_home
+):
+    model.script(
+        call("desktop_open", program="zenity", arguments=["--entry", "--entry-text=word"], desktop="user"),
+        act("right_click", "textbox", expect="Select All"),
+        act("keys", "zenity", "Escape"),
+        act("scroll", "zenity", "down 2"),
+        act("right_click", "textbox"),
+        act("click", 'menuitem "Select All"'),
+        act("type", "zenity", "new"),
+        act("drag", "textbox", to_x=5, to_y=5),
+        act("close", "zenity"),
+        say("Done."),
+    )
+
+    task = await desk.run(access="full")
+
+    assert set(outcomes(task)) == {"done"} and ': "new"' in model.results()[6]
+    assert "zenity has closed" in model.results()[8]
+
+
 def test_the_way_of_other_systems_reads_fills_and_presses(users_desktop):
     """xa11y runs on Linux too. It takes its bus from the environment once, hence a process of its own."""
     form = users_desktop.open("zenity", *FORM)

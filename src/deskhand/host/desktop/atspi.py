@@ -169,7 +169,7 @@ class Atspi:
         control = Control(
             "".join(node), role, " ".join((name or "").split()), "", frozenset(states), handle=node
         )
-        if parent and role == "cell" and ADDRESS.fullmatch(control.name):
+        if parent and "cut" in parent.states and role == "cell" and ADDRESS.fullmatch(control.name):
             control.key = f"{parent.key}/{control.name}"  # A sheet makes its cells anew whenever it is asked.
         await self._detail(control)
         return control
