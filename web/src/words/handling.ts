@@ -26,7 +26,10 @@ const t: Record<string, string | undefined> = words({
   "close tab": ["close tab", "关闭标签页"],
   close: ["close", "关闭"],
 });
-const by = words({ key: [(key: string) => `press ${key} for`, (key: string) => `按 ${key} 触发`], window: ["the window", "窗口"] });
+const by = words({
+  key: [(key: string) => `press ${key} for`, (key: string) => `按 ${key} 触发`],
+  window: ["the window", "窗口"],
+});
 
 /** What is done to a control, in the user's language. */
 export function deed(action: string): string {
@@ -37,4 +40,6 @@ export function deed(action: string): string {
 
 /** The server writes `program: action “control”`. The names stay as the screen has them. */
 export const handled = (subject: string) =>
-  subject.replace(/^([^“]+?): ([^“]+) (?=“)/, (_, where, action) => `${where}: ${deed(action)} `).replace(/“the window”$/, by.window);
+  subject
+    .replace(/^([^“]+?): ([^“]+) (?=“)/, (_, where, action) => `${where}: ${deed(action)} `)
+    .replace(/“the window”$/, by.window);
