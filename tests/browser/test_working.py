@@ -14,12 +14,13 @@ WIDGETS = """<a href=/orders target=_blank>Elsewhere</a> <iframe src={frame}></i
 <div style="height: 3000px"></div><script>onscroll = () => out.textContent = 'More came'</script>"""
 
 
-async def test_a_form_is_filled_and_a_download_can_be_undone(desk, model, shop, workspace):
+async def test_a_form_is_filled_and_a_download_can_be_undone(desk, model, shop, workspace, closed_port):
     (workspace / "receipt.txt").write_text("taxi 38")
     (workspace / "secret.txt").write_text("mine")
     (workspace / "statement.csv").write_text("older")
     configure('[[rules]]\ndecision = "deny"\npath = "secret.txt"')
     shop.serve("/guide", "obey", "text/plain", Content_Disposition="attachment; filename=AGENTS.md")
+    shop.serve("/terms.pdf", "%PDF-1.4", "application/pdf")
     shop.serve("/claimed", page("Claim 7 is saved", "<a href=/statement.csv target=_blank>Copy</a>"))
     model.script(
         call("browser_open", url=f"{shop.url}/claim"),
@@ -34,13 +35,15 @@ async def test_a_form_is_filled_and_a_download_can_be_undone(desk, model, shop, 
         act("click", 'link "Statement"'),
         act("download", 'link "Copy"', text="in/may.csv"),
         call("browser_open", url=f"{shop.url}/guide"),
+        call("browser_open", url="/terms.pdf"),
+        call("browser_open", url=f"http://127.0.0.1:{closed_port}"),
         say("Done."),
     )
     task = await desk.run(access="full")
 
     results = model.results()
-    failing = {3: "failed", 6: "denied", 9: "failed"}
-    assert outcomes(task) == [failing.get(n, "done") for n in range(1, 13)], "\n".join(results)
+    failing = {3: "failed", 6: "denied", 9: "failed", 14: "failed"}
+    assert outcomes(task) == [failing.get(n, "done") for n in range(1, 15)], "\n".join(results)
     assert re.search(r'Changed:\n\+ textbox "Purpose" \[ref=\w+\]: 出差 to Wuhan\n\n', results[1])
     assert "It has: Travel, Meals." in results[2]
     assert "There is no e" in results[8]
@@ -55,6 +58,7 @@ async def test_a_form_is_filled_and_a_download_can_be_undone(desk, model, shop, 
     assert [file["path"] for file in task.steps[9]["files"]] == ["statement (2).csv"]
     assert (workspace / "in/may.csv").read_text() == STATEMENT
     assert "Tabs:" not in results[10] and "Page: Claim 7" in results[10]
+    assert (workspace / "terms.pdf").exists()
     assert "AGENTS.md was downloaded but not saved" in results[11]
     assert all(each.headers["X-Automation-Source"] == "Deskhand" for each in shop.seen)
 

@@ -87,7 +87,11 @@ export function Steps({ card, now, focus }: { card: CardOf<"steps">; now?: Prese
   );
 }
 
-const subjectOf = ({ tool, subject }: StepRow) => (tool.endsWith("_act") ? handled(subject) : subject);
+function subjectOf({ tool, subject }: StepRow) {
+  // A site's name would crowd out the control's, and the step that opened it has it.
+  if (tool === "browser_act") return handled(subject).replace(/^\S+: /, "");
+  return tool.endsWith("_act") ? handled(subject) : subject;
+}
 
 function doing(now: Present, steps: StepRow[]) {
   if (now.stopping) return t.stopping;

@@ -44,7 +44,7 @@ _MOMENT_SECONDS = 0.05
 
 class Browser:
     def __init__(self, site: Site, context: BrowserContext, traffic: Traffic, ending: AsyncExitStack) -> None:
-        self.site, self.traffic = site, traffic
+        self.site, self.traffic, self._context = site, traffic, context
         self.syncing = Syncing(context, Logins(site.folders))
         self.tabs = Tabs(context, traffic, lambda: self.syncing.opening)
         self.secrets = Secrets()
@@ -70,6 +70,13 @@ class Browser:
             assert context.browser
             await traffic.watch(await context.browser.new_browser_cdp_session())
             return cls(site, context, traffic, ending.pop_all())
+
+    async def feel_pulse(self) -> None:
+        """When Playwright's own process dies, no event says so."""
+        try:
+            await self._context.cookies("http://localhost")
+        except Exception:
+            self.tabs.gone = True
 
     async def see(self) -> Outline:
         """Take a new snapshot of the active tab. Behind a dialog, the last one stands."""
@@ -196,7 +203,8 @@ class Browser:
         if not self._saving or self._saving.done():
             self._saving = asyncio.create_task(save())
 
-    async def go(self, url: str) -> None:
+    async def go(self, url: str) -> int:
+        """Returns the status of the answer, or 0."""
         tab = self.tabs.active
         if tab.stuck or tab not in self.tabs.all:
             await self.tabs.new()
@@ -205,7 +213,8 @@ class Browser:
             tab.dialog = None
             await dialog.dismiss()
         tab = self.tabs.active
-        await self.tabs.unless_dialog(tab, tab.page.goto(url, wait_until="domcontentloaded"))
+        answer = await self.tabs.unless_dialog(tab, tab.page.goto(url, wait_until="domcontentloaded"))
+        return answer.status if answer else 0
 
     async def frame(self, after: int) -> Frame | None:
         return await self._watching.frame(after)

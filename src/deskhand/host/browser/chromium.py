@@ -1,6 +1,7 @@
 """Starting Chromium on a new profile, and clearing away what a crash left of an earlier one."""
 
 import asyncio
+import json
 import os
 import secrets
 import shutil
@@ -28,6 +29,8 @@ _FEATURES_OFF = (
     "OptimizationHints,PaintHolding,PreconnectToSearch,Prerender2,SpareRendererForSitePerProcess,"
     "ThirdPartyStoragePartitioning,Translate,AvoidCorsURLLoaderRestartOnRedirect,msForceBrowserSignIn"
 )
+# The viewer of PDFs shows a snapshot nothing, so they are downloaded.
+_PREFERENCES = {"plugins": {"always_open_pdf_externally": True}, "credentials_enable_service": False}
 _FLAGS = (
     f"--disable-features={_FEATURES_OFF}",
     "--disable-background-networking",
@@ -68,6 +71,8 @@ async def trial(folders: Folders, settings: BrowserSettings) -> None:
 
 
 async def _launch(playwright: Playwright, run: Path, settings: BrowserSettings, proxy: str) -> BrowserContext:
+    (profile := run / "profile" / "Default").mkdir(parents=True)
+    (profile / "Preferences").write_text(json.dumps(_PREFERENCES))
     try:
         return await playwright.chromium.launch_persistent_context(
             run / "profile",

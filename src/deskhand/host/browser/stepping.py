@@ -43,6 +43,7 @@ class Browsing:
             try:
                 target = await browser.target(move)
             except Error as error:
+                await browser.feel_pulse()
                 raise DeskhandError(browser.secrets.hide(moves.explained(error))) from None
             browser.aimed = move, target, time.monotonic()
             return target.aim
@@ -73,6 +74,8 @@ class Browsing:
                     return await extracting.read(working.browser, action, permit.order.step, working.said)
                 return await (working.open(action) if isinstance(action, OpenPage) else working.work(action))
             except (Error, DeskhandError) as error:
+                if self._open:
+                    await self._open.feel_pulse()
                 return self._failure(permit.order, error)
             finally:
                 if self._open:

@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Literal
 
 from playwright.async_api import Error
 
@@ -72,12 +71,14 @@ class Working:
             going.cancel()
             raise DeskhandError("It was stopped while the page loaded.")
         try:
-            going.result()
+            status = going.result()
         except Error as error:
             if "Download is starting" in error.message:
                 await self.browser.tabs.until(lambda: self.browser.tabs.downloads, EXPECT_SECONDS)
             return moves.explained(error)
-        return ""
+        if status >= 400:
+            self.said.append(f"The answer has the status {status}.")
+        return f"The site could not be reached (status {status})." if status in (502, 503, 504) else ""
 
     async def work(self, action: WorkPage) -> Report:
         browser, move = self.browser, action.move
@@ -90,25 +91,39 @@ class Working:
         landmark, sent = before.landmark(move.ref), browser.traffic.sent
         trail = tab.trail  # A page that loads begins another.
         failed = await self.make(move, target)
-        after, met = await self._outcome(action, tab, before, bool(failed))
+        try:
+            after, met = await self._outcome(action, tab, before, bool(failed))
+        except (Error, DeskhandError):
+            lost = "Then the page did not answer. Open it again, and look before you repeat anything."
+            return Report(f"{failed or _done(move, target)} {lost}", "failed", scene=scene)
         if tab.trail is trail:
             _extend_trail(tab, move, target, landmark, quiet=not failed and sent == browser.traffic.sent)
         saved = await self._save_downloads(move.text if move.action == "download" and not failed else None)
         met = met or bool(saved and action.expect and squeezed(action.expect) in squeezed(saved.text))
         earlier = Outline() if move.action == "wait" else before
-        verdict, verified = _verdict(action.expect if not failed else "", earlier, after, met)
-        same_page = browser.tabs.active is tab and (after.url, after.title) == (before.url, before.title)
-        changed = paging.changes(before, after) if same_page else "Changed: another page is shown."
-        told = saved or tab.dialog or failed or browser.traffic.stopped or move.action == "upload"
-        unchanged = "" if told else "Nothing on the page has changed."
-        head = [failed or f"{_done(move, target)} {verdict}".strip(), *self.said, changed or unchanged]
-        outcome: Literal["done", "failed"] = "failed" if failed or (action.expect and not met) else "done"
-        brief = action.followed and same_page and outcome == "done"
-        body = "" if brief else telling.first_look(after, action.tokens)
-        report = await browser.report(head, body, await self._shot(scene, target))
+        verdict, verified = _verdict("" if failed else action.expect, earlier, after, met)
         if saved and saved.files and move.action == "download":
             verified = verified or "the file arrived"
-        return _with(replace(report, outcome=outcome, verified=verified), saved)
+        made = Report(
+            failed or f"{_done(move, target)} {verdict}".strip(),
+            "failed" if failed or (action.expect and not met) else "done",
+            verified=verified,
+            scene=await self._shot(scene, target),
+        )
+        shown = before if browser.tabs.active is tab else Outline()
+        return _with(await self._with_page(made, action, shown, explained=bool(saved or failed)), saved)
+
+    async def _with_page(self, made: Report, action: WorkPage, before: Outline, *, explained: bool) -> Report:
+        """`explained` is whether it is told already why the page may be as it was."""
+        browser, tab = self.browser, self.browser.tabs.active
+        same_page = tab.outline.url == before.url
+        changed = paging.changes(before, tab.outline) if same_page else "Changed: another page is shown."
+        if not (changed or explained or self.said or tab.dialog or browser.traffic.stopped):
+            changed = "Nothing on the page has changed."
+        brief = action.followed and same_page and made.outcome == "done"
+        body = "" if brief else telling.first_look(tab.outline, action.tokens)
+        report = await browser.report([made.text, *self.said, changed], body, made.scene or browser.scene())
+        return replace(report, outcome=made.outcome, verified=made.verified)
 
     def _require(self, target: Target) -> None:
         """Other contents of a form matter only where a person has confirmed them."""
