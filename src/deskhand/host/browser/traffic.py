@@ -164,7 +164,7 @@ class Traffic:
             if not (why := await self._barring(address, [origin, shown or origin])):
                 self._heading[tab["targetId"]] = address
                 self._operated.add(address.site)
-                self.popups += not last and "openerId" in tab
+                self.popups += not last and not tab["url"] and "openerId" in tab
                 return True
         self.stopped = [*self.stopped[-_MOST_NOTED:], Stopped(address, paused["request"], why)]
         if not tab["url"] and "openerId" in tab:
