@@ -71,11 +71,14 @@ async def test_a_form_is_filled_and_a_download_can_be_undone(desk, model, shop, 
 
 async def test_tabs_frames_dialogs_and_a_long_table(desk, model, shop):
     other = Sites()
-    other.serve("/", "<button onclick=\"textContent = 'Pressed'\">Inner</button>")
+    other.serve(
+        "/", "<input aria-label=Code value=old><button onclick=\"textContent = 'Pressed'\">Inner</button>"
+    )
     shop.serve("/widgets", page("Widgets", WIDGETS.format(frame=other.url)))
     steps = {
         "open": call("browser_open", url=f"{shop.url}/widgets"),
         "frame": act("click", 'button "Inner"', expect="Pressed"),
+        "entry": act("fill", 'textbox "Code"', text="new"),
         "prompt": act("click", 'button "Ask"'),
         "blocked": act("click", 'button "Idle"'),
         "answer": act("accept", text="Ada", expect="Ada"),
@@ -90,7 +93,7 @@ async def test_tabs_frames_dialogs_and_a_long_table(desk, model, shop):
         "long": call("browser_open", url="/orders/all"),
         "find": call("browser_read", find="customer 777"),
         "tables": call("browser_read", what="tables"),
-        "sum": call("run_command", command="awk -F, '{s += $3} END {print s}' $TMPDIR/table-16-1.csv"),
+        "sum": call("run_command", command="awk -F, '{s += $3} END {print s}' $TMPDIR/table-17-1.csv"),
         "back": act("back"),
         "text": call("browser_read", what="text"),
     }
@@ -103,6 +106,7 @@ async def test_tabs_frames_dialogs_and_a_long_table(desk, model, shop):
         "blocked"
     ], "\n".join(got.values())
     assert got["open"].count("[ref=e1]") == 1
+    assert re.search(r'\+ textbox "Code" \[ref=\w+\]: new\n', got["entry"])
     assert "A prompt dialog waits" in got["prompt"] and "A dialog is open" in got["blocked"]
     assert "alert: Mind the gap" in got["alert"]
     assert "Nothing on the page has changed." in got["idle"]

@@ -34,7 +34,7 @@ async def make(page: Page, move: Move, target: Target, text: str, file: FilePayl
         case "click" | "download" | "double_click":
             await _click(page, target.spot, 1 + (move.action == "double_click"))
         case "fill":
-            await element.fill(text)
+            await _fill(target.spot, text, secret=bool(move.credential))
         case "type":
             await element.type(text)
         case "select":
@@ -53,6 +53,15 @@ async def make(page: Page, move: Move, target: Target, text: str, file: FilePayl
 
 async def hover(page: Page, spot: Spot) -> None:
     await (page.mouse.move(*spot.point) if spot.point else spot.element.hover())
+
+
+async def _fill(spot: Spot, text: str, *, secret: bool) -> None:
+    """Playwright types at the page's focus, which another site's frame could take in the instant before."""
+    if text and "\n" not in text and await spot.run("enter", text):
+        return
+    if secret:
+        raise DeskhandError("That is no text field that takes input now, so nothing was filled in.")
+    await spot.element.fill(text)
 
 
 async def _click(page: Page, spot: Spot, clicks: int) -> None:

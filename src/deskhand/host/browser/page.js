@@ -166,6 +166,16 @@ function describe(element, { clicks, enters, exact, option }) {
   };
 }
 
+// Fills a plain field in one go, or says that it cannot.
+function enter(field, line) {
+  const plain = field.matches("input, textarea") && /^(text|textarea|search|email|url|tel|password)$/.test(field.type);
+  if (!plain || !field.checkVisibility() || field.matches(":disabled")) return false;
+  field.focus();
+  if (focused() !== field || field.readOnly) return false;
+  field.select();
+  return document.execCommand("insertText", false, line);
+}
+
 function focused() {
   let element = document.activeElement ?? document.documentElement;
   while (element.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;

@@ -30,6 +30,7 @@ class Browsing:
     def __init__(self, site: Site, screens: dict[Hand, Screen]) -> None:
         self._site, self._screens = site, screens
         self._turn = asyncio.Lock()
+        self._requests = 0
 
     @property
     def _open(self) -> Browser | None:
@@ -81,7 +82,9 @@ class Browsing:
                 if self._open:
                     self._open.aimed = None
                     self._open.tabs.active.located.clear()
-                    self._open.save_logins_soon()
+                    if self._open.tabs.requests != self._requests:  # No login comes without one.
+                        self._requests = self._open.tabs.requests
+                        self._open.save_logins_soon()
 
     async def bring_up(self, scene: Scene, policy: Policy) -> Browser:
         """For a person, who may come long after the browser was closed."""
@@ -101,6 +104,7 @@ class Browsing:
             browser.numbers = dead.numbers if isinstance(dead, Browser) else browser.numbers
             browser.numbers = count(bookmark.next_ref) if bookmark else browser.numbers
             bookmarks.forget(self._site)
+            self._requests = 0
         self._screens.pop("browser", None)
         self._screens["browser"] = browser
         browser.traffic.policy, browser.traffic.person = policy, False
