@@ -195,14 +195,15 @@ class LocalComputer:
         return {*self._steps.commands.background, *(connected.waiting() if connected else ())}
 
     async def end_background(self) -> None:
+        await self._steps.still()
         await self._steps.commands.end_all()
         if self._steps.connected:
             await self._steps.connected.close()
 
     async def close(self) -> None:
-        await self.end_background()
         while self._steps.screens:
             await self._steps.screens.popitem()[1].close()
+        await self.end_background()
 
     async def erase(self) -> None:
         await self.close()

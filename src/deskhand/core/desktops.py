@@ -75,5 +75,7 @@ class WindowAim:
     where: Where
     effects: tuple[Effect, ...] = ()
     preview: str = ""
+    particulars: str = ""
+    """With what its form holds, for a confirmation."""
     waits_for: Condition | None = None
     """What keeps the user's screen from it. Nothing else was looked into then."""

@@ -1,6 +1,6 @@
 """What a call will touch. Tools resolve these, the policy judges them, the computer enforces them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from deskhand.core.memories import Scope
@@ -186,6 +186,11 @@ Effect = (
     | Install
     | Risk
 )
+
+
+def whatever_it_holds(effect: Effect) -> Effect:
+    """As it is compared where nobody has confirmed its form."""
+    return replace(effect, holds="") if isinstance(effect, Handle) else effect
 
 
 def describe(effect: Effect) -> str:

@@ -116,6 +116,12 @@ class Step:
             subject = [each.question for each in self.request.questions]
         return ", ".join(map(str, subject)) if isinstance(subject, list) else str(subject)
 
+    @property
+    def subject_for_models(self) -> str:
+        """A control is named only if its screen was shown to a model."""
+        handled = self.started and any(isinstance(each, Handle) for each in self.started.effects)
+        return "" if handled and not (self.scene and self.scene.to_model) else self.subject
+
     def _on_screen(self) -> str:
         """A ref tells a person nothing, so the control that it stood for is named."""
         judged = self.started or (self.request if isinstance(self.request, Approval) else self.ended)

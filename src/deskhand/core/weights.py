@@ -58,8 +58,8 @@ _BETWEEN_CHINESE = re.compile(r"(?<=[^\x00-\x7f]) (?=[^\x00-\x7f])")
 
 
 def weight_of(control_name: str) -> Weight | None:
-    name = _NO_DEED.sub(" ", _plain(control_name)).strip()
-    return next((weight for weight, pattern in _PATTERNS.items() if pattern.search(name)), None)
+    names = [_NO_DEED.sub(" ", _plain(each)).strip() for each in (control_name, control_name.casefold())]
+    return next((weight for weight, pattern in _PATTERNS.items() if any(map(pattern.search, names))), None)
 
 
 def _plain(name: str) -> str:

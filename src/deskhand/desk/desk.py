@@ -17,6 +17,7 @@ from deskhand.desk import means
 from deskhand.desk.job_grants import JobGrants
 from deskhand.desk.pausing import Pausing
 from deskhand.desk.policies import Policies
+from deskhand.desk.screens import Screens
 from deskhand.harness.admission import Admission
 from deskhand.harness.gate import Gate
 from deskhand.harness.tool import Eyes, Tool
@@ -60,6 +61,7 @@ class Desk:
         self.journal = Journal(self.folders.data)
         self.bell = Bell(self.folders.data / "run" / "listeners")
         self.leases = Leases(self.journal.database, self.folders.data / "run" / "leases")
+        self.screens = Screens(self.folders.data / "run" / "leases")
         self.catalog = Catalog(self.journal)
         self.grants = Grants(self.journal)
         self.experts = Experts(self.journal)
@@ -82,6 +84,7 @@ class Desk:
     ) -> None:
         for computer in self._computers.values():
             await computer.close()
+        self.screens.close()
         await self.models.close()
         await self.journal.database.close()
 
@@ -99,6 +102,14 @@ class Desk:
         computer = self._computers.get(task_id)
         if computer and not (await computer.in_background() or await computer.has_screen()):
             self._computers.pop(task_id, None)
+            await computer.close()
+
+    async def close_screens(self, task_id: str) -> None:
+        """With the computer, which a background command still keeps."""
+        if (computer := self._computers.get(task_id)) and await computer.in_background():
+            return
+        self.screens.let_go(task_id)
+        if computer := self._computers.pop(task_id, None):
             await computer.close()
 
     async def open(self, task: str) -> TaskLog:

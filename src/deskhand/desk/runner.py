@@ -24,13 +24,18 @@ from deskhand.host import scenes
 from deskhand.store.journal import LeaseLost
 from deskhand.store.tasklog import POLL, TaskLog
 
+_DEFER_SECONDS = 30
+"""How long a turn is left to the process that has the task's screen, which may be unable to take it."""
+
 
 async def run_until_rest(
     desk: Desk, log: TaskLog, on_progress: Callable[[Progress], None] = lambda _: None
 ) -> None:
+    defer_until = time.monotonic() + _DEFER_SECONDS
     async with log.following(on_progress):
         while not log.task.rests:
-            if not await _run_if_free(desk, log):
+            defers = time.monotonic() < defer_until and desk.screens.held_elsewhere(log.task.id)
+            if defers or not await _run_if_free(desk, log):
                 with suppress(TimeoutError):
                     async with asyncio.timeout(POLL):
                         await log.until(lambda task: task.rests)
@@ -119,8 +124,16 @@ async def _run_if_free(desk: Desk, log: TaskLog) -> bool:
                     Pausing(desk.machine, log, desk.settings).watching(),
                 ):
                     await agent.run_turn()
+                await _note_screens(desk, agent)
             return agent is not None
     return False
+
+
+async def _note_screens(desk: Desk, agent: Agent) -> None:
+    """A part is run by whoever runs its parent."""
+    parts = (step.child.task for step in agent.log.task.open.values() if step.child)
+    if any(part in desk.screens for part in parts) or await agent.computer.has_screen():
+        desk.screens.use(agent.log.task.id)
 
 
 def _overdue(task: Task) -> list[e.Event]:

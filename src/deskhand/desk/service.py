@@ -139,10 +139,22 @@ class Service:
 
         await self.desk.bell.repeating(EVERY, look, _SETTLE_SECONDS)
 
+    async def _close_idle_screens(self) -> None:
+        """A task that waits keeps its own, since what it waits with may be unsaved."""
+        for task_id in self.desk.screens.idle():
+            waits = False
+            with carrying_on():
+                waits = bool((await self.desk.open(task_id)).task.waiting)
+            if waits or task_id in self._runs:
+                self.desk.screens.use(task_id)
+            else:
+                await self.desk.close_screens(task_id)
+
     async def _look_round(self) -> float:
         """Returns the seconds until the next look."""
         await self.follow_settings()
         await asyncio.to_thread(scenes.prune_if_due, self.desk.folders, self.desk.settings.scenes)
+        await self._close_idle_screens()
         catalog = self.desk.catalog
         for task_id in await catalog.needing_attention(time.time()):
             with carrying_on():

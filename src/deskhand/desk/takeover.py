@@ -78,7 +78,10 @@ async def watch(desk: Desk, log: TaskLog, after: int) -> Watched:
     if isinstance(task.waiting, Takeover) and (scene := task.last_scene):
         await computer.bring_up(scene, await desk.policies.of(task))
     frame = await computer.frame(after)
-    return Watched(await computer.has_screen(), frame)
+    if is_open := await computer.has_screen():
+        for each in (task, log.task):
+            desk.screens.use(each.id)
+    return Watched(is_open, frame)
 
 
 async def follow(desk: Desk, log: TaskLog, gestures: Sequence[Gesture]) -> None:

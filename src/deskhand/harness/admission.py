@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 
 from deskhand.core.conditions import NotNow
-from deskhand.core.effects import Effect, Operate, Place, Reach, Read, Risk, Send, Write
+from deskhand.core.effects import Effect, Operate, Place, Reach, Read, Risk, Send, Write, whatever_it_holds
 from deskhand.core.errors import DeskhandError, Refused
 from deskhand.core.events import Actor, Asked, Paused, StepEnded
 from deskhand.core.orders import Held
@@ -168,8 +168,9 @@ class Admission:
 
     async def _approval(self, admitted: Admitted, decision: Decision) -> Approval:
         step, name, effects, policy = admitted.step, admitted.tool.name(), admitted.effects, admitted.policy
+        shown = admitted.tool.particulars if decision.verdict == "confirm" else admitted.tool.preview
         try:
-            preview = self.hide_keys(await admitted.tool.preview(self.eyes))
+            preview = self.hide_keys(await shown(self.eyes))
         except (DeskhandError, OSError) as error:
             # For the user only. Failing the call now would tell the model of a file it may not read yet.
             preview = self.hide_keys(f"It would fail as things are: {error}")
@@ -195,10 +196,12 @@ def approves(step: Step, needed: Approval) -> bool:
     given = step.request
     if not (isinstance(given, Approval) and step.settled and step.settled.answer == "approved"):
         return False
-    effects = needed.effects
+    effects, agreed = needed.effects, given.effects
+    if not needed.high_risk:
+        effects, agreed = (tuple(map(whatever_it_holds, each)) for each in (effects, agreed))
     if given.unclassed:  # The yes may have come with a class.
         effects = tuple(replace(each, deed=None) if isinstance(each, Operate) else each for each in effects)
-    if given.effects != effects or given.preview != needed.preview:
+    if agreed != effects or given.preview != needed.preview:
         return False
     return time.time() < given.expires if given.expires else not needed.high_risk
 

@@ -95,6 +95,10 @@ class Tool(BaseModel):
         """What an approval shows besides the effects."""
         return ""
 
+    async def particulars(self, eyes: Eyes) -> str:
+        """What a confirmation shows, where that is more."""
+        return await self.preview(eyes)
+
     def request(self, step: int, deadline: float) -> Questions | Plan | None:
         """What the user has to answer before it can run."""
         return None

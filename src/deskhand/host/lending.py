@@ -8,9 +8,11 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from deskhand.core.effects import Read
+from deskhand.core.effects import Read, View
 from deskhand.core.files import FileChange
 from deskhand.core.orders import Report, TakeBack
+from deskhand.core.policy import Policy
+from deskhand.core.scenes import Scene
 from deskhand.core.wording import listed
 from deskhand.host.names import files_under
 from deskhand.host.permit import Permit
@@ -31,20 +33,24 @@ def lend(permit: Permit) -> Report:
 
 async def take_back(permit: Permit, action: TakeBack, screen: Screen | None) -> Report:
     before = json.loads(await asyncio.to_thread(_file(permit.site).read_bytes))
-    changed = _differences(before, await asyncio.to_thread(_stamps, permit))
     report = Report()
     if screen:
         stayed = action.return_to and not await screen.return_to(action.return_to)
         report = await screen.look(permit.order.policy, action.tokens)
         if stayed:
             report = replace(report, text=f"The screen could not be brought back as it was.\n{report.text}")
-    shown = [
-        scene.deed
-        for scene in action.worked
-        if not permit.order.policy.withholding("site" if scene.hand == "browser" else "program", scene.name)
-    ]
+    # Only now, since the look waits for a program that is still saving.
+    changed = _differences(before, await asyncio.to_thread(_stamps, permit))
+    shown = [scene.deed for scene in action.worked if _may_tell(permit.order.policy, scene, report.scene)]
     worked = f"They worked these controls: {listed(shown, _MOST_NAMED)}.\n" if shown else ""
     return replace(report, text=worked + report.text, outcome="done", by_hand=changed)
+
+
+def _may_tell(policy: Policy, scene: Scene, looked_at: Scene | None) -> bool:
+    """A person may go where the task may not."""
+    view = View("site" if scene.hand == "browser" else "program", scene.name, scene.hand == "private_desktop")
+    told = bool(looked_at and looked_at.to_model and looked_at.name == scene.name)
+    return not policy.withholding(view.on, view.name) and (told or policy.judge(view).verdict == "allow")
 
 
 def _file(site: Site) -> Path:

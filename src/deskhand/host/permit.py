@@ -1,9 +1,10 @@
 """Enforcing what the gate allowed, on what only shows while a step runs."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from deskhand.core.effects import Command, Place, Reach, Read, Risk, Write
+from deskhand.core.effects import Command, Effect, Place, Reach, Read, Risk, Write, whatever_it_holds
 from deskhand.core.errors import DeskhandError
 from deskhand.core.orders import Order
 from deskhand.core.policy import Decision
@@ -22,6 +23,15 @@ class Permit:
         if kind(place) not in self.order.effects:
             raise DeskhandError(f"{path} changed after it was checked, so nothing was done. Try again.")
         return place
+
+    def covers(self, effects: Iterable[Effect]) -> bool:
+        """Other contents of a form matter only where a person has confirmed them."""
+
+        def judged(effect: Effect) -> Effect:
+            confirmed = self.order.policy.judge(effect).verdict == "confirm"
+            return effect if confirmed else whatever_it_holds(effect)
+
+        return set(map(judged, effects)) <= set(map(judged, self.order.effects))
 
     def places(self, kind: type[Read | Write]) -> list[Place]:
         return [effect.place for effect in self.order.effects if isinstance(effect, kind)]

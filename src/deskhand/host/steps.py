@@ -131,6 +131,7 @@ class Steps:
                 case orders.Lend():
                     return await asyncio.to_thread(lending.lend, permit)
                 case orders.TakeBack(seen=seen):
+                    await self.still()
                     screen = await self.bring_up(seen, order.policy) if seen else None
                     return await lending.take_back(permit, action, screen)
                 case orders.ApplyHeld():
@@ -148,6 +149,11 @@ class Steps:
             with suppress(DeskhandError):
                 await (await self.desktops()).windows("user")
         return self.screens.get(scene.hand)
+
+    async def still(self) -> None:
+        """Stops the programs that a person has woken, whichever screen they ended on."""
+        if self._desktops and (seat := self._desktops.opened("private")):
+            await seat.still()
 
     def busy(self) -> bool:
         with try_claim(self._checkpoints.root, self.site.workspace) as claimed:

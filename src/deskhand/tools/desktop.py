@@ -43,6 +43,9 @@ class _OnDesktop(Tool):
     async def preview(self, eyes: Eyes) -> str:
         return (await self._aim(eyes)).preview
 
+    async def particulars(self, eyes: Eyes) -> str:
+        return (await self._aim(eyes)).particulars
+
     async def run(self, hands: Hands) -> Result:
         report, notes = await hands.perform(self._order(hands, hands.tokens)), []
         if report.files and report.outcome != "unknown":

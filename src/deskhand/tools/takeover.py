@@ -58,7 +58,9 @@ def _scene_to_return_to(task: Task, step: Step) -> Scene | None:
 
 
 def _deed(step: Step) -> str:
-    return step.scene.deed if step.scene else f"{step.call.tool} {step.subject}"
+    if step.scene and step.scene.to_model:
+        return step.scene.deed
+    return f"{step.call.tool} {step.subject_for_models}".strip()
 
 
 def _account(task: Task, step: Step, files: tuple[FileChange, ...]) -> list[str]:

@@ -41,7 +41,7 @@ def notices_of(child: Task, parent: Task) -> list[UserTold]:
 
 def _briefly(step: Step) -> str:
     outcome = step.ended.outcome if step.ended else "unknown"
-    return " ".join(filter(None, (step.lasting, clipped(step.subject, 100), f"({outcome})")))
+    return " ".join(filter(None, (step.lasting, clipped(step.subject_for_models, 100), f"({outcome})")))
 
 
 def _changes(child: Task) -> Iterator[FileChange]:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from deskhand.core.desktops import WorkWindow
+from deskhand.core.effects import Handle, whatever_it_holds
 from deskhand.core.errors import DeskhandError
 from deskhand.core.orders import Order
 from deskhand.host.desktop import aiming, outline, reaching
@@ -30,6 +31,7 @@ class Doing:
         """`again` looks at the window anew, and raises if it may no longer be worked."""
         self._order, self._target, self._halt, self._again = order, target, halt, again
         self._reader, self._display, self._window = target.seat.reader, target.seat.display, target.window
+        self._unspent = set(map(whatever_it_holds, order.effects))
 
     async def do(self, action: WorkWindow, plan: Plan) -> Path:
         """Returns the way to the control that was worked."""
@@ -65,8 +67,7 @@ class Doing:
             if "editable" not in control.states:
                 raise Unable("That control takes no text. Click it and type, or give the ref of a text box.")
             return await self._reader.fill(control, text)
-        choices = (each for each in control.all() if each.role in ("menuitem", "item"))
-        if chosen := next((each for each in choices if reaching.same(each.name, text)), None):
+        if chosen := reaching.choice(control, text):
             return await self._reader.press(chosen, control)
         if field := next((each for each in control.all() if "editable" in each.states), None):
             return await self._reader.fill(field, text)
@@ -74,12 +75,13 @@ class Doing:
 
     async def _choose(self, text: str) -> Path:
         menus = await self._target.seat.menus(self._window, anew=True)
-        path, found = reaching.menu_item(menus or Control("", "window"), text)
+        path, found = reaching.menu_item(menus, text)
         if not found:
             there = path[-1].name or "The menu bar"
             raise Quoting(f"Nothing was chosen. {there} has: {outline.items(path[-1]) or 'nothing'}.")
         if "disabled" in path[-1].states:
             raise DeskhandError("That menu item is disabled, so nothing was done.")
+        self._spend(aiming.choosing(self._target, reaching.names_along(path)))
         await self._reader.press(path[-1], path[-2])
         return path
 
@@ -103,10 +105,17 @@ class Doing:
 
     async def _check(self, target: Target, piece: str) -> None:
         for character in set(piece):
-            handle, _ = await aiming.reached_by(target, aiming.chord_for(character))
-            unjudged = handle and handle not in self._order.effects
-            if handle and unjudged and self._order.policy.judge(handle).verdict in ("confirm", "deny"):
-                raise Quoting(f"The next key would press “{handle.control}”. Do that in a call of its own.")
+            if handle := (await aiming.reached_by(target, aiming.chord_for(character)))[0]:
+                for _ in range(piece.count(character)):
+                    self._spend(handle, "The next key")
+
+    def _spend(self, handle: Handle, what: str = "That") -> None:
+        """A confirmation is for one press. The step's own typing may have changed the form since."""
+        if self._order.policy.judge(handle).verdict not in ("confirm", "deny"):
+            return
+        if whatever_it_holds(handle) not in self._unspent:
+            raise Quoting(f"{what} would press “{handle.control}”. Do that in a call of its own.")
+        self._unspent.remove(whatever_it_holds(handle))
 
 
 def seconds(text: str, usual: float = 2) -> float:

@@ -1,12 +1,14 @@
 """What an action on a window would touch. It is worked out for the gate, and again just before it is done."""
 
 import asyncio
+import hashlib
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from PIL.Image import Image
 
 from deskhand.core.desktops import Move, WorkWindow
-from deskhand.core.effects import Command, Effect, Handle, View, Weight
+from deskhand.core.effects import Command, Effect, Handle, View
 from deskhand.core.errors import DeskhandError, Refused
 from deskhand.core.weights import weight_of
 from deskhand.host.desktop import outline, pixels, reaching
@@ -40,6 +42,11 @@ class Target:
     def view(self) -> View:
         return View("program", self.window.program, private=bool(self.seat.private))
 
+    @cached_property
+    def form(self) -> str:
+        """A yes holds for this text alone."""
+        return "\n".join(filter(None, (self.window.title, outline.contents(self.root) if self.root else "")))
+
     async def picture(self) -> Image:
         taken = await asyncio.to_thread(self.seat.display.picture, self.window)
         return pixels.prepared(taken, self.window, self.root)
@@ -49,7 +56,10 @@ class Target:
 
     def handle(self, action: str, name: str, *, weighed: bool = True) -> Handle:
         weight = weight_of(name) if weighed else None
-        return Handle("program", self.window.program, action, name, weight, private=bool(self.seat.private))
+        holds = hashlib.sha256(self.form.encode(errors="replace")).hexdigest()[:16]
+        return Handle(
+            "program", self.window.program, action, name, weight, holds, private=bool(self.seat.private)
+        )
 
 
 @dataclass(frozen=True)
@@ -75,14 +85,18 @@ async def plan(action: WorkWindow, target: Target) -> Plan:
         case "menu":
             if not (names := reaching.menu_names(action.text)):
                 raise DeskhandError("Give the way through the menus in `text`, such as File > Save.")
-            return Plan(move, (replace(target.handle("choose", names[-1]), weight=_first_weight(names)),))
+            way, found = reaching.menu_item(await target.seat.menus(target.window), action.text)
+            return Plan(move, (choosing(target, reaching.names_along(way) if found else names),))
         case "press" | "fill":
             if not (path := target.path):
                 raise DeskhandError(
                     f"To {move}, give the ref of a control. This is a window's or a target's."
                 )
             name = reaching.called(path) or path[-1].role
-            return Plan(move, (target.handle(move, name, weighed=move == "press"),), path)
+            handle = target.handle(move, name, weighed=move == "press")
+            if move == "fill" and (chosen := reaching.choice(path[-1], action.text)):
+                handle = replace(handle, weight=weight_of(chosen.name))
+            return Plan(move, (handle,), path)
         case "keys":
             if len(action.text.split()) > 1:
                 raise DeskhandError("Send one key or shortcut at a time. For text, use fill or type.")
@@ -103,19 +117,22 @@ def effects(planned: Plan, target: Target) -> tuple[Effect, ...]:
 
 
 def preview(action: WorkWindow, planned: Plan, target: Target) -> str:
-    """A yes holds for this text alone, so a confirmation covers the form as it was shown."""
-    weighty = any(handle.weight for handle in planned.handles)
-    shown = [target.window.title, outline.contents(target.root) if target.root else ""] if weighty else []
+    if planned.move not in ("fill", "type"):
+        return ""
     field = target.path or (target.root and reaching.focus(target.root))
-    if planned.move in ("fill", "type"):
-        shown.append("••••" if field and field[-1].role == "password" else action.text)
-    return "\n".join(filter(None, shown))
+    return "••••" if field and field[-1].role == "password" else action.text
+
+
+def choosing(target: Target, names: list[str]) -> Handle:
+    """An item weighs what any menu on the way to it does."""
+    weight = next(filter(None, map(weight_of, reversed(names))), None)
+    return replace(target.handle("choose", names[-1]), weight=weight)
 
 
 async def reached_by(target: Target, chord: Chord) -> tuple[Handle | None, Path]:
     if not outline.has_controls(root := target.root) or not root:
         return await _blindly(target, chord), ()
-    focused = target.path or reaching.focus(root)
+    focused = reaching.chosen_in_menu(root) or target.path or reaching.focus(root)
     menus = await target.seat.menus(target.window) if chord.held or len(chord.key) > 1 else None
     if path := reaching.by_key(root, menus, chord, focused):
         return target.handle(f"press {chord} for", reaching.called(path) or path[-1].role), path
@@ -133,10 +150,6 @@ def _move(action: WorkWindow, target: Target) -> Move:
     if action.move != "press":
         return action.move
     return "press" if target.path and target.path[-1].role in (*PRESSABLE, "item") else "click"
-
-
-def _first_weight(names: list[str]) -> Weight | None:
-    return next(filter(None, map(weight_of, reversed(names))), None)
 
 
 async def _by_key(target: Target, chord: Chord) -> Plan:
@@ -165,7 +178,13 @@ async def _typing(text: str, target: Target) -> Plan:
     handles = [target.handle("type into", (path and reaching.called(path)) or "the window", weighed=False)]
     # After a tab the focus is elsewhere, and each key is judged when its turn comes.
     for character in dict.fromkeys(text.partition("\t")[0]):
-        if (handle := (await reached_by(target, chord_for(character)))[0]) and handle not in handles:
+        handle, _ = await reached_by(target, chord_for(character))
+        if handle and handle.weight and text.count(character) > 1:
+            raise DeskhandError(
+                f"Nothing was typed: {chord_for(character)} could work a control that needs a confirmation, "
+                "and the text has it more than once. Use fill, and then that key."
+            )
+        if handle and handle not in handles:
             handles.append(handle)
     return Plan("type", tuple(handles), path)
 

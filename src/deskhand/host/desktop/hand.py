@@ -97,7 +97,10 @@ class Desktops:
         if away and aiming.is_real(action, target):
             return WindowAim(where, waits_for=away)
         plan = await aiming.plan(action, target)
-        return WindowAim(where, aiming.effects(plan, target), aiming.preview(action, plan, target))
+        typed = aiming.preview(action, plan, target)
+        return WindowAim(
+            where, aiming.effects(plan, target), typed, "\n".join(filter(None, (target.form, typed)))
+        )
 
     async def look(self, permit: Permit, action: ListWindows | LookAtWindow) -> Report:
         where, policy = await self.where(action), permit.order.policy

@@ -44,9 +44,18 @@ def at(root: Control, point: Point) -> Path | None:
 
 def focus(root: Control) -> Path | None:
     """An open menu takes the keys from whatever has the focus."""
-    paths = _showing(root)
-    chosen = [path for path in paths if path[-1].role == "menuitem" and "selected" in path[-1].states]
-    return max(chosen or [path for path in paths if "focused" in path[-1].states], key=len, default=None)
+    focused = (path for path in _showing(root) if "focused" in path[-1].states)
+    return chosen_in_menu(root) or max(focused, key=len, default=None)
+
+
+def chosen_in_menu(root: Control) -> Path | None:
+    items = (path for path in _showing(root) if path[-1].role == "menuitem" and "selected" in path[-1].states)
+    return max(items, key=len, default=None)
+
+
+def choice(box: Control, text: str) -> Control | None:
+    choices = (each for each in box.all() if each.role in ("menuitem", "item"))
+    return next((each for each in choices if same(each.name, text)), None) if box.role == "combobox" else None
 
 
 def by_key(root: Control, menus: Control | None, chord: Chord, focused: Path | None) -> Path | None:
@@ -69,8 +78,9 @@ def deletes_by_itself(chord: Chord, focused: Path | None) -> bool:
     return chord.key == "Delete" and not _edits(focused)
 
 
-def menu_item(root: Control, text: str) -> tuple[Path, bool]:
+def menu_item(root: Control | None, text: str) -> tuple[Path, bool]:
     """As far along `File > Save` as the menus go, and whether that is all the way."""
+    root = root or Control("", "window")
     tops = [each for bar in root.all() if bar.role == "menubar" for each in bar.children]
     tops += [each for each in root.children if each.role == "menu" for each in each.children]
     path: Path = (Control("", "menubar", children=tops),)
@@ -84,6 +94,10 @@ def menu_item(root: Control, text: str) -> tuple[Path, bool]:
 
 def menu_names(text: str) -> list[str]:
     return [name for part in re.split(r"\s*(?:->|[>→▸])\s*", text) if (name := plain(part))]
+
+
+def names_along(path: Path) -> list[str]:
+    return [plain(each.name) for each in path[1:]]
 
 
 def same(one: str, other: str) -> bool:

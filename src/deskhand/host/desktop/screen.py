@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import math
+import re
 import time
 import zlib
 from collections.abc import Sequence
@@ -16,10 +17,11 @@ from deskhand.core.orders import Report
 from deskhand.core.policy import Policy
 from deskhand.core.scenes import Frame, Gesture, Keys, Pointer, Scene, Typing, Wheel
 from deskhand.host.desktop import pixels, reaching
+from deskhand.host.desktop.aiming import Target
 from deskhand.host.desktop.chords import Chord
 from deskhand.host.desktop.controls import Point
 from deskhand.host.desktop.seat import Seat
-from deskhand.host.desktop.telling import bare_scene, trail
+from deskhand.host.desktop.telling import trail
 
 if TYPE_CHECKING:
     from deskhand.host.desktop.hand import Desktops
@@ -66,9 +68,7 @@ class DesktopScreen:
     async def look(self, policy: Policy, tokens: int) -> Report:
         seat, desktops = self.seat, self._desktops
         self._typing_in = None
-        if seat.private and not seat.frozen:
-            await seat.settle(None, asyncio.Event())
-            await seat.rest()
+        await seat.still()
         if not await desktops.lit(seat.where):
             return Report("The user's screen is locked, so it was not looked at.")
         teller = desktops.teller(policy, replace(desktops.viewer, tokens=tokens))
@@ -113,7 +113,7 @@ class DesktopScreen:
 
     async def _scene_of(self, gesture: Gesture) -> Scene | None:
         clicks = isinstance(gesture, Pointer) and gesture.does == "down"
-        types = isinstance(gesture, Typing) or (isinstance(gesture, Keys) and len(gesture.chord) == 1)
+        types = isinstance(gesture, Typing) or (isinstance(gesture, Keys) and _writes(gesture.chord))
         if not (clicks or types or isinstance(gesture, Keys)) or (types and self._typing_in is not None):
             return None
         point = _point(gesture) if isinstance(gesture, Pointer) else None
@@ -131,7 +131,10 @@ class DesktopScreen:
             if types
             else "click"
         )
-        return replace(bare_scene(self.seat, window), action=action, control=trail(path or ()))
+        desktops = self._desktops
+        teller = desktops.teller(Policy("read_only"), desktops.viewer)
+        scene = await teller.scene(Target(self.seat, desktops.spotter, window, root))
+        return replace(scene, action=action, control=trail(path or ()))
 
     def _pass_on(self, gesture: Gesture) -> None:
         from deskhand.host.desktop.xinput import BUTTONS
@@ -160,6 +163,11 @@ class DesktopScreen:
                 display.devices.strike(codes)
             for window in display.windows()[-1:]:
                 display.heard(window)
+
+
+def _writes(chord: str) -> bool:
+    """It may be a character of a password, and so is not named. Some systems give AltGr as Control+Alt."""
+    return bool(re.fullmatch(r"(Control\+Alt\+)?(Shift\+)?.", chord))
 
 
 def _point(gesture: Pointer | Wheel) -> Point:

@@ -116,6 +116,11 @@ class Seat:
         finally:
             await asyncio.to_thread(self.private.freeze)
 
+    async def still(self) -> None:
+        if self.private and not self.frozen:
+            await self.settle(None, asyncio.Event())
+            await self.rest()
+
     async def close(self) -> None:
         if self.private:
             await self.private.end()

@@ -136,7 +136,7 @@ class Work:
         elif seat.private and action.move != "wait":
             target = await self.desktops.find(referent)
         plan = await aiming.plan(action, target)
-        if not set(aiming.effects(plan, target)) <= set(self.permit.order.effects):
+        if not self.permit.covers(aiming.effects(plan, target)):
             raise DeskhandError(CHANGED)
         return target, plan
 
