@@ -42,3 +42,5 @@ class Aim:
     effects: tuple[View | Handle, ...]
     preview: str = ""
     """What the control's form holds, for whoever is asked."""
+    particulars: str = ""
+    """With the text around it, for a confirmation."""

@@ -96,6 +96,9 @@ class BrowserAct(Tool):
     async def preview(self, eyes: Eyes) -> str:
         return (await eyes.computer.aim(self._move())).preview
 
+    async def particulars(self, eyes: Eyes) -> str:
+        return (aim := await eyes.computer.aim(self._move())).particulars or aim.preview
+
     async def run(self, hands: Hands) -> Result:
         followed = any(
             step.n == hands.step + 1 and step.call.tool == self.name() for step in hands.task.batch

@@ -44,6 +44,8 @@ class Target:
     spot: Spot | None = None
     found: Json = field(default_factory=dict)
     path: tuple[str, ...] = ()
+    by_address: str = ""
+    """The address whose loading does what the control does. A form's ends at its `?`."""
 
     @property
     def handle(self) -> Handle | None:
@@ -99,26 +101,30 @@ def site_of(frame: Frame) -> str:
 async def target_of(tab: Tab, move: Move, spot: Spot) -> Target:
     key = _last_key(move.text) if move.action == "press" else ""
     given = {"clicks": move.action in CLICKS, "enters": key == "enter", "exact": bool(spot.point)}
+    access = re.sub("^(key|digit)", "", key) if "Alt" in move.text else ""
     found = None
     with suppress(Error):  # Its document has gone.
-        found = await spot.run("describe", given | {"option": move.text if move.action == "select" else ""})
+        found = await spot.run(
+            "describe", given | {"option": move.text if move.action == "select" else "", "access": access}
+        )
     if not found:
         raise _gone(move.ref)
     _check(move, found)
     control, weight = _weighed(move, key, found)
     name = _name(control)
     around = _COUNTDOWN.sub("…", found["around"])
-    holds = hashlib.sha256(canonical([found["fields"], around if weight else ""])).hexdigest()[:16]
+    holds = hashlib.sha256(canonical([found["fields"], around])).hexdigest()[:16]
     action = f"press {move.text} for" if key else move.action
     sites = dict.fromkeys(filter(None, (site_of(spot.frame), tab.site)))
     effects: list[View | Handle] = [Handle("site", site, action, name, weight, holds) for site in sites]
-    follows = move.action in CLICKS or key == "enter"
+    follows = move.action in CLICKS or key == "enter" or "keyed" in found
     if follows and (link := address_of(found["href"])) and link.site not in sites:
         effects.append(View("site", link.site))
     label = f'{control["role"]} "{name}"'
     path = spot.path if spot.path and name in spot.path[-1] else (*spot.path[:-1], label)
-    preview = _preview(tab, move, found["fields"], around if weight else "")
-    return Target(Aim(tuple(effects), preview), spot, found, path)
+    shown = (_preview(tab, move, found["fields"], each) for each in ("", around))
+    by_address = control["href"] or (control["query"] and re.split("[?#]", control["query"])[0] + "?")
+    return Target(Aim(tuple(effects), *shown), spot, found, path, by_address)
 
 
 def dialog_target(tab: Tab, move: Move) -> Target:
@@ -171,7 +177,7 @@ def _weighed(move: Move, key: str, found: Json) -> tuple[Json, Weight | None]:
     if buttons := found["submitters"]:
         weighed = [(button, _weight(button, found["question"])) for button in buttons]
         return next((each for each in weighed if each[1]), weighed[0] if len(buttons) == 1 else (found, None))
-    activates = move.action in CLICKS or key in ("enter", "space")
+    activates = move.action in CLICKS or key in ("enter", "space") or "keyed" in found
     opens_only = found["text"] or found["role"] == "combobox" or found["file"]
     return found, _weight(found, found["question"]) if activates and not opens_only else None
 

@@ -1,5 +1,6 @@
 """Where a task's browser was when it closed, so that another process can make the move that was approved."""
 
+import hashlib
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,6 +34,31 @@ def left(site: Site) -> Bookmark | None:
 
 def forget(site: Site) -> None:
     _file(site).unlink(missing_ok=True)
+
+
+def spend(site: Site, address: str, shown: str) -> None:
+    """Before a weighty link or form is followed. A link to the page that is shown stands for a script."""
+    if address and address.partition("#")[0] not in _spellings(shown):
+        with Path(site.scenes, "spent").open("a") as file:
+            file.write(f"{_digest(address.partition('#')[0])}\n")
+
+
+def is_spent(site: Site, url: str) -> bool:
+    """Whether to load it might do a weighty deed again."""
+    with suppress(FileNotFoundError):
+        spent = Path(site.scenes, "spent").read_text()
+        return any(_digest(each) in spent for each in _spellings(url))
+    return False
+
+
+def _spellings(url: str) -> tuple[str, str]:
+    whole = url.partition("#")[0]
+    return whole, "".join(whole.partition("?")[:2])
+
+
+def _digest(address: str) -> str:
+    """An address may hold a secret."""
+    return hashlib.sha256(address.encode(errors="replace")).hexdigest()
 
 
 def _file(site: Site) -> Path:

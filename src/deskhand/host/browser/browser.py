@@ -38,7 +38,7 @@ from deskhand.host.site import Site
 
 NO_PAGE = "No page is open. Open one with browser_open."
 _LOOKS = ("hover", "scroll", "wait", "back")
-_SAVE_AFTER_SECONDS = 2
+_SAVE_AFTER_SECONDS, _SNAPSHOT_SECONDS = 2, 5
 _MOMENT_SECONDS = 0.05
 
 
@@ -51,7 +51,7 @@ class Browser:
         self.credentials = Credentials(site.folders, self.secrets)
         self.numbers: Iterator[int] = count(1)
         self.aimed: tuple[Move, Target, float] | None = None
-        self._watching = Watching(self.tabs, self.secrets, self.scene)
+        self._watching = Watching(self.tabs, self.secrets, self.scene, self._by_hand)
         self._session = local_binding().session
         self._ending = ending
         self._saving: asyncio.Task[None] | None = None
@@ -159,7 +159,11 @@ class Browser:
         self.secrets.learn(target.found.get("secrets", ()))
         hide, aim = self.secrets.hide, target.aim
         effects = (replace(e, control=hide(e.control)) if isinstance(e, Handle) else e for e in aim.effects)
-        return replace(target, aim=Aim(tuple(effects), hide(aim.preview)), path=tuple(map(hide, target.path)))
+        return replace(
+            target,
+            aim=Aim(tuple(effects), hide(aim.preview), hide(aim.particulars)),
+            path=tuple(map(hide, target.path)),
+        )
 
     async def screenshot(self) -> bytes:
         tab = self.tabs.active
@@ -178,7 +182,7 @@ class Browser:
         """`body` and `picture` are of the page, and go to the model only if they may."""
         tab = self.tabs.active
         stored = await self.credentials.meet([frame.url for frame in tab.page.frames])
-        scene = replace(scene, snapshot=scenes.keep(self.site, str(tab.outline).encode("utf-8", "replace")))
+        scene = replace(scene, snapshot=self._keep(tab.outline))
         scene = replace(scene, screenshot=scenes.keep(self.site, picture)) if picture else scene
         notes = telling.notes(self.tabs, self.traffic)
         if why := telling.unseen(tab, self.traffic):
@@ -213,6 +217,7 @@ class Browser:
             tab.dialog = None
             await dialog.dismiss()
         tab = self.tabs.active
+        tab.weight = None
         answer = await self.tabs.unless_dialog(tab, tab.page.goto(url, wait_until="domcontentloaded"))
         return answer.status if answer else 0
 
@@ -222,8 +227,24 @@ class Browser:
     async def follow(self, gestures: Sequence[Gesture]) -> tuple[Scene, ...]:
         self.traffic.person, self.aimed = True, None
         self.tabs.active.trail.clear()
+        self.tabs.active.weight = None
         self.save_logins_soon()
         return await self._watching.follow(gestures)
+
+    async def _by_hand(self, scene: Scene, target: Target) -> Scene:
+        """With the page as it is before the person works that control."""
+        if target.handle and target.handle.weight:
+            bookmarks.spend(self.site, target.by_address, self.tabs.active.page.url)
+        with suppress(Error, DeskhandError, TimeoutError):
+            outline = await asyncio.wait_for(self.see(), _SNAPSHOT_SECONDS)
+            scene = replace(scene, snapshot=self._keep(outline))
+        # By this name a hand-back decides whether the control may be named to the model.
+        framed = target.spot and aiming.site_of(target.spot.frame)
+        withheld = self.traffic.policy.withholding("site", scene.name)
+        return replace(scene, name=framed) if framed and not withheld else scene
+
+    def _keep(self, outline: Outline) -> str:
+        return scenes.keep(self.site, str(outline).encode("utf-8", "replace"))
 
     async def look(self, policy: Policy, tokens: int) -> Report:
         self.traffic.policy, self.traffic.person = policy, False
@@ -236,6 +257,8 @@ class Browser:
 
     async def return_to(self, scene: Scene) -> bool:
         if not (address := address_of(scene.address)) or self.tabs.gone:
+            return False
+        if bookmarks.is_spent(self.site, scene.address):
             return False
         self.traffic.allowed.add(address.site)
         self.traffic.entered.add(address.site)

@@ -137,6 +137,12 @@ function surroundings(control) {
   };
 }
 
+// Where a button sends its form as a part of the address. A field can shadow the form's own properties.
+function queried(button) {
+  const given = (name) => button.getAttribute(`form${name}`) ?? button.form.getAttribute(name) ?? "";
+  return /post|dialog/i.test(given("method")) ? "" : (URL.parse?.(given("action"), document.baseURI)?.href ?? "");
+}
+
 function brief(element) {
   const kind = element.matches(BUTTONS) ? "button" : isText(element) ? "textbox" : element.type;
   const tag = { A: "link", SELECT: "combobox", IFRAME: "iframe" }[element.tagName];
@@ -145,11 +151,14 @@ function brief(element) {
     names: names(element),
     hints: hints(element).slice(0, 200),
     href: element.matches("a[href]") && typeof element.href === "string" ? element.href : "",
+    query: element.form && /submit|image/.test(element.type) ? queried(element) : "",
   };
 }
 
-function describe(element, { clicks, enters, exact, option }) {
+function describe(element, { clicks, enters, exact, option, access }) {
   if (!element.isConnected) return null;
+  const keyed = access && all(document, "[accesskey]").find((each) => each.accessKey.toLowerCase() === access);
+  if (keyed) return { ...describe(keyed, { clicks: keyed.matches("label"), exact: true }), keyed: true };
   const control = clicks ? clicked(element, exact) : element.matches("label") ? (element.control ?? element) : element;
   const field = isText(control) || (control.matches("input, select") && !control.matches(`${BUTTONS}, [type=file]`));
   const chosen = [...(control.options ?? [])].filter((each) => [each.value, each.label].includes(option));

@@ -127,6 +127,11 @@ def _sites(order: Order) -> list[str]:
 
 async def _bring_back(working: Working, bookmark: Bookmark) -> None:
     browser = working.browser
+    if bookmarks.is_spent(browser.site, bookmark.url):
+        raise DeskhandError(
+            f"The browser had been closed. {bookmark.url} was not loaded again, since that could repeat "
+            "what was confirmed. Open another page of the site, and see how things stand."
+        )
     browser.traffic.entered.add(bookmark.site)
     if failed := await working.go(bookmark.url):
         raise DeskhandError(f"The browser had been closed, and {bookmark.url} did not load again. {failed}")

@@ -1,14 +1,14 @@
 """The browser as a person watches and works it."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 
 from playwright.async_api import CDPSession, Error, Page
 
 from deskhand.core.codec import Json
 from deskhand.core.errors import DeskhandError
-from deskhand.core.pages import Move
+from deskhand.core.pages import Aim, Move
 from deskhand.core.scenes import Frame, Gesture, Keys, Pointer, Scene, Typing, Wheel
 from deskhand.host.browser import aiming
 from deskhand.host.browser.chromium import HEIGHT, WIDTH
@@ -20,8 +20,14 @@ _LOOK_SECONDS = 2
 
 
 class Watching:
-    def __init__(self, tabs: Tabs, secrets: Secrets, scene: Callable[..., Scene]) -> None:
-        self._tabs, self._secrets, self._scene = tabs, secrets, scene
+    def __init__(
+        self,
+        tabs: Tabs,
+        secrets: Secrets,
+        scene: Callable[..., Scene],
+        complete: Callable[[Scene, aiming.Target], Awaitable[Scene]],
+    ) -> None:
+        self._tabs, self._secrets, self._scene, self._complete = tabs, secrets, scene, complete
         self._page: Page | None = None
         self._session: CDPSession | None = None
         self._number, self._jpeg = 0, ""
@@ -113,15 +119,17 @@ class Watching:
                 action, move = "fill", Move("fill")
             case _:
                 return []
-        path: tuple[str, ...] = ()
+        target = aiming.Target(Aim(()))
         with suppress(Error, DeskhandError, TimeoutError):
             async with asyncio.timeout(_LOOK_SECONDS):
                 target = await aiming.target_of(tab, move, await aiming.locate(tab, move.ref))
             self._secrets.learn(target.found["secrets"])
-            path = tuple(map(self._secrets.hide, target.path))
+        path = tuple(map(self._secrets.hide, target.path))
         moves_on = gesture == Keys("Tab")
         self._last = None if moves_on else (action, path)
-        return [] if moves_on else [self._scene(action, path, await self._title())]
+        return (
+            [] if moves_on else [await self._complete(self._scene(action, path, await self._title()), target)]
+        )
 
 
 async def _do(page: Page, gesture: Gesture) -> None:

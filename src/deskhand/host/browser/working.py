@@ -10,13 +10,13 @@ from pathlib import Path
 
 from playwright.async_api import Error
 
-from deskhand.core.effects import Handle, Read, View, Write
+from deskhand.core.effects import Read, View, Write
 from deskhand.core.errors import DeskhandError
 from deskhand.core.orders import OpenPage, Report, WorkPage
 from deskhand.core.pages import Move
 from deskhand.core.scenes import Scene
 from deskhand.host import scenes
-from deskhand.host.browser import aiming, downloads, moves, paging, telling
+from deskhand.host.browser import aiming, bookmarks, downloads, moves, paging, telling
 from deskhand.host.browser.aiming import Spot, Target
 from deskhand.host.browser.browser import Browser
 from deskhand.host.browser.outline import Outline, squeezed
@@ -86,6 +86,10 @@ class Working:
         before = tab.outline
         target = browser.just_aimed(move) or await browser.target(move)
         self._require(target)
+        if (handle := target.handle) and (
+            handle.weight or self.permit.order.policy.judge(handle).verdict == "confirm"
+        ):
+            bookmarks.spend(browser.site, target.by_address, tab.page.url)
         scene = browser.scene(target.handle.action if target.handle else move.action, target.path)
         scene = replace(scene, credential=move.credential)
         landmark, sent = before.landmark(move.ref), browser.traffic.sent
@@ -126,14 +130,7 @@ class Working:
         return replace(report, outcome=made.outcome, verified=made.verified)
 
     def _require(self, target: Target) -> None:
-        """Other contents of a form matter only where a person has confirmed them."""
-        order = self.permit.order
-
-        def judged(effect: object) -> object:
-            loose = isinstance(effect, Handle) and order.policy.judge(effect).verdict != "confirm"
-            return replace(effect, holds="") if loose and isinstance(effect, Handle) else effect
-
-        if not set(map(judged, target.aim.effects)) <= set(map(judged, order.effects)):
+        if not self.permit.covers(target.aim.effects):
             raise DeskhandError(
                 "Nothing was done: the control, or what its form holds, is no longer what was checked. "
                 "Look again with browser_read."
