@@ -1,5 +1,6 @@
 """Watching the agent's browser in the app, and taking it over."""
 
+import asyncio
 import json
 
 from playwright.async_api import expect
@@ -26,11 +27,16 @@ async def test_a_person_signs_in_for_the_agent_and_later_sends_it_back(shop, ser
         thinking,
         say("Done."),
     )
-    task = server.run("Claim it", access="full")["id"]
+    task = server.run("Claim it")["id"]
     app = await browser.open(server, f"/tasks/{task}")
     screen = app.get_by_role("complementary", name="Screen")
+    await app.get_by_role("button", name="Allow for this task").click()
     await expect(app.get_by_role("group", name="It asks you to take over")).to_contain_text("Please sign in")
-    await expect(screen.get_by_role("status")).to_have_text("You have the mouse and keyboard")
+    await expect(screen.get_by_role("status")).to_have_text(
+        ["You have the mouse and keyboard", "Please sign in"]
+    )
+    await expect(screen).to_contain_text(shop.site)
+    await screen.get_by_role("button", name="Actual size").click()
     await assert_accessible(app)
 
     picture = screen.get_by_role("img", name="What the task's screen shows")
@@ -49,16 +55,28 @@ async def test_a_person_signs_in_for_the_agent_and_later_sends_it_back(shop, ser
     refused = server.http.post(f"/tasks/{task}/screen", json={"gestures": [{"chord": "Enter"}]})
     assert "is not taken over" in refused.text
 
+    await screen.get_by_role("button", name="Fit to the panel").click()
     await screen.get_by_role("button", name="Take over").click()
     await screen.get_by_label("Go on from").select_option("checkpoint")
     await expect(screen).to_contain_text(f"This will not be undone{shop.site}")
+    slow_link = asyncio.Event()
+
+    async def hold(route):
+        await slow_link.wait()
+        await route.continue_()
+
+    await app.route("**/screen", hold)
+    await screen.get_by_role("textbox").press("Escape")
+    await screen.get_by_role("textbox").press("Enter")
     await screen.get_by_role("button", name="Hand back").click()
+    slow_link.set()
     await expect(app.get_by_text("Done.")).to_be_visible()
     await expect(screen.get_by_role("heading")).to_have_text("New claim")
 
     told = model.requests[-1]["messages"][-1]["content"]
     assert 'do not repeat them: click button "Save draft"' in told
     assert 'textbox "Purpose"' in told
+    assert "press Enter for" in told
     assert len(shop.posted("/claimed")) == 1
     steps = server.get(f"/tasks/{task}")["steps"]
     assert {step["tool"] for step in steps if step["by"] == "user"} == {"by_hand"}

@@ -7,6 +7,17 @@ from tests.scripted import call, say
 from tests.shop import act
 
 
+def test_the_terminal_first_offers_a_site_for_the_whole_task(shop, cli, model):
+    model.script(call("browser_open", url=f"{shop.url}/"))
+
+    first, second, *_ = (
+        line for line in cli("run", "Go", status=3).stdout.splitlines() if " approve " in line
+    )
+
+    assert first.endswith(f"--for-task     (allow site {shop.site})")
+    assert second.endswith("(this once; each click and each entry will ask again)")
+
+
 def test_a_closed_browser_opens_where_it_was_and_a_withheld_site_stays_unsaid(shop, cli, server, model):
     model.script(
         call("browser_open", url=f"{shop.url}/"),

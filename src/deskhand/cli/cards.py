@@ -16,6 +16,7 @@ from deskhand.core.task import Step, Task
 from deskhand.core.wording import bracketed, counted
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+_EVERY_STEP = "each click and each entry will ask again"
 
 
 def step_title(step: Step) -> Iterator[Line]:
@@ -112,11 +113,16 @@ def rules(scope: Iterable[Rule]) -> str:
 
 def keys(waiting: Approval | Plan) -> Iterator[Line]:
     """How to settle it in place."""
-    yield Line("  y  yes" if isinstance(waiting, Plan) else "  y  yes, this once")
+    if isinstance(waiting, Approval) and _is_stepwise(waiting):
+        yield Line(f"  t  yes, for this task: {rules(waiting.task_scope)}", bold=True)
+        yield Line(f"  y  yes, this once; {_EVERY_STEP}")
+    else:
+        yield Line("  y  yes" if isinstance(waiting, Plan) else "  y  yes, this once")
     if isinstance(waiting, Approval) and waiting.unclassed:
         yield Line(f"  reads, changes, sends or pays: yes, and class the tool so{_hint(waiting.unclassed)}")
     elif isinstance(waiting, Approval) and not waiting.high_risk:
-        yield Line(f"  t  yes, and for this task: {rules(waiting.task_scope)}")
+        if not _is_stepwise(waiting):
+            yield Line(f"  t  yes, and for this task: {rules(waiting.task_scope)}")
         yield Line(f"  u  yes, and until a date: {rules(waiting.standing_scope)}")
     yield Line("  n  no. Or say what to do instead; Ctrl-C leaves it waiting")
 
@@ -128,12 +134,7 @@ def commands(task: Task, waiting: Waiting) -> Iterator[Line]:
             yield Line(f"  deskhand show {task.root}      it is answered there")
         case Approval() | Plan():
             named = f"{task.id} --request {task.asked_at}"
-            yield Line(f"  deskhand approve {named}")
-            if isinstance(waiting, Approval) and (call := waiting.unclassed):
-                yield Line(f"  deskhand approve {named} --class reads|changes|sends|pays{_hint(call)}")
-            elif isinstance(waiting, Approval) and not waiting.high_risk:
-                yield Line(f"  deskhand approve {named} --for-task     ({rules(waiting.task_scope)})")
-                yield Line(f"  deskhand approve {named} --until 30d    ({rules(waiting.standing_scope)})")
+            yield from (Line(f"  deskhand approve {named}{way}") for way in _ways_to_approve(waiting))
             yield Line(f"  deskhand deny {named}")
         case Questions(questions=questions):
             yield Line(f"  deskhand answer {task.id}{' TEXT' * len(questions)}")
@@ -208,6 +209,25 @@ def _approval(task: Task, approval: Approval) -> Iterator[Line]:
             f"  It can be confirmed once only. After {local_time(approval.expires)} it is asked anew.",
             dim=True,
         )
+
+
+def _ways_to_approve(waiting: Approval | Plan) -> list[str]:
+    """What follows `approve TASK`, the likeliest first."""
+    if isinstance(waiting, Approval) and (call := waiting.unclassed):
+        return ["", f" --class reads|changes|sends|pays{_hint(call)}"]
+    if isinstance(waiting, Plan) or waiting.high_risk:
+        return [""]
+    for_task = f" --for-task     ({rules(waiting.task_scope)})"
+    until = f" --until 30d    ({rules(waiting.standing_scope)})"
+    if _is_stepwise(waiting):
+        return [for_task, f"{'':16}(this once; {_EVERY_STEP})", until]
+    return ["", for_task, until]
+
+
+def _is_stepwise(approval: Approval) -> bool:
+    """Work in a site or a program is many small steps, each of which would ask."""
+    subjects = {rule.subject for rule in approval.task_scope}
+    return not approval.high_risk and bool(subjects) and subjects <= {"site", "program"}
 
 
 def _hint(call: Operate) -> str:

@@ -49,6 +49,8 @@ class Frame:
     height: int
     """The size in which gestures count their points."""
     title: str = ""
+    site: str = ""
+    """In the browser, where what a person types would go."""
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,12 @@ const t = words({
   until: ["Until a date", "至指定日期"],
   lastDay: ["Last day", "截止日期"],
   allow: ["Allow", "允许"],
+  allowTask: ["Allow for this task", "本任务中允许"],
+  everyStep: ["It will ask again for each click and each entry.", "之后每次点击、每次输入都会再询问。"],
+  stillConfirmed: [
+    "A control whose name says that it sends, pays, deletes, approves or changes settings still needs your confirmation.",
+    "名称表明会发送、付款、删除、批准或更改设置的控件，仍需你确认。",
+  ],
   confirm: ["Confirm once", "确认（仅此一次）"],
   deny: ["Deny", "拒绝"],
   instead: ["Why not, or what to do instead (optional)", "拒绝原因，或希望它怎么做（可不填）"],
@@ -61,8 +67,15 @@ function dayIn(days: number) {
   return new Date(day.getTime() - day.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 }
 
+/** Work in a site or a program is many small steps, each of which would ask. */
+const isStepwise = ({ expires, task_scope: rules }: CardOf<"approval">) =>
+  expires === null &&
+  rules.length > 0 &&
+  rules.every(({ subject }) => subject === "site" || subject === "program");
+
 export function Allowing({ card }: { card: CardOf<"approval"> }) {
-  const [span, setSpan] = useState<(typeof SPANS)[number]>("once");
+  const stepwise = isStepwise(card);
+  const [span, setSpan] = useState<(typeof SPANS)[number]>(stepwise ? "task" : "once");
   const [day, setDay] = useState(() => dayIn(USUAL_DAYS));
   const [deed, setDeed] = useState<Deed | null>(null);
   const [refusing, setRefusing] = useState(false);
@@ -121,9 +134,14 @@ export function Allowing({ card }: { card: CardOf<"approval"> }) {
         </Text>
       )}
       {span !== "once" && <Scope card={card} standing={span === "until"} />}
+      {stepwise && (
+        <Text size="xs" c="dimmed">
+          {span === "once" ? t.everyStep : t.stillConfirmed}
+        </Text>
+      )}
       <Buttons>
         <Button loading={busy} disabled={badDay} onClick={allow}>
-          {card.expires === null ? t.allow : t.confirm}
+          {card.expires !== null ? t.confirm : stepwise && span === "task" ? t.allowTask : t.allow}
         </Button>
         <Button variant="default" disabled={busy} onClick={() => setRefusing(true)}>
           {t.deny}

@@ -6,6 +6,7 @@ import { Capture } from "../record/Capture";
 import { changes } from "../words/common";
 import { fromServer } from "../words/explain";
 import { words } from "../words/language";
+import { stepResult } from "../words/results";
 import { useFeed } from "./acting";
 import { Awaited } from "./Messages";
 import { Sunken } from "./parts";
@@ -48,7 +49,7 @@ export function StepDetails({ step }: { step: StepRow }) {
         <Capture id={path.id} digest={data.scene.screenshot} title={data.scene.title} />
       )}
       <Part name={t.given}>{given.join("\n")}</Part>
-      <Part name={t.result}>{data.result?.trim()}</Part>
+      <Part name={t.result}>{stepResult(step.tool, data.result ?? "")}</Part>
       <Part name={t.files}>{files.join("\n")}</Part>
       <Part name={t.verified}>{data.verified && fromServer(data.verified)}</Part>
     </Stack>

@@ -4,7 +4,7 @@ import { useState } from "react";
 import { outcomes, toolName } from "../words/common";
 import { fromServer } from "../words/explain";
 import { duration } from "../words/figures";
-import { handled } from "../words/handling";
+import { stepSubject } from "../words/handling";
 import { words } from "../words/language";
 import { Markdown } from "./Markdown";
 import { Reasoning } from "./Messages";
@@ -87,10 +87,9 @@ export function Steps({ card, now, focus }: { card: CardOf<"steps">; now?: Prese
   );
 }
 
-function subjectOf({ tool, subject }: StepRow) {
+function subjectOf(step: StepRow) {
   // A site's name would crowd out the control's, and the step that opened it has it.
-  if (tool === "browser_act") return handled(subject).replace(/^\S+: /, "");
-  return tool.endsWith("_act") ? handled(subject) : subject;
+  return step.tool === "browser_act" ? stepSubject(step).replace(/^\S+: /, "") : stepSubject(step);
 }
 
 function doing(now: Present, steps: StepRow[]) {

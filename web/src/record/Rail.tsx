@@ -3,6 +3,7 @@ import type { LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Schemas } from "../api/client";
 import { outcomes, toolName } from "../words/common";
+import { stepSubject } from "../words/handling";
 import { locale, words } from "../words/language";
 import css from "./Rail.module.css";
 
@@ -33,8 +34,8 @@ export function StepStop({ step, children }: { step: Step; children: ReactNode }
             {toolName(step.tool)}
             {undoes_from && ` ${t.undone(undoes_from)}`}
           </span>
-          <span className={css.subject} title={step.subject}>
-            {step.subject}
+          <span className={css.subject} title={stepSubject(step)}>
+            {stepSubject(step)}
           </span>
           {"persons" in step && step.persons && (
             <span className={css.outcome} data-persons>

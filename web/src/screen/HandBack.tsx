@@ -5,8 +5,11 @@ import { refresh } from "../api/queries";
 import { Notice } from "../look/Notice";
 import { fromServer } from "../words/explain";
 import { words } from "../words/language";
+import { arrived } from "./gestures";
 
 type Point = Schemas["WayBack"]["point"];
+
+const AGAIN_MS = 3000;
 
 const t = words({
   handBack: ["Hand back", "交还"],
@@ -33,8 +36,19 @@ function useChosenPoint(id: string) {
 export function HandBack({ id }: { id: string }) {
   const [point, setPoint] = useChosenPoint(id);
   const params = { path: { id } };
-  const ways = $api.useQuery("get", "/api/tasks/{id}/handback", { params }, { gcTime: 0, retry: false });
+  const ways = $api.useQuery(
+    "get",
+    "/api/tasks/{id}/handback",
+    { params },
+    {
+      gcTime: 0,
+      retry: false,
+      // A file that the person changes meanwhile is no longer undone.
+      refetchInterval: point !== "current" && AGAIN_MS,
+    },
+  );
   const back = $api.useMutation("post", "/api/tasks/{id}/handback", {
+    onMutate: () => arrived(id),
     onSuccess: () => refresh("/api/tasks/{id}/status"),
   });
   const offered: Point[] = ["current", ...(ways.data ?? []).map((way) => way.point)];

@@ -1,4 +1,4 @@
-import { type FormEvent, type MouseEvent, type TouchEvent, useRef } from "react";
+import { type FormEvent, type MouseEvent, type TouchEvent, useLayoutEffect, useRef } from "react";
 import type { Schemas } from "../api/client";
 import { words } from "../words/language";
 import { chord, type Gesture } from "./gestures";
@@ -13,15 +13,28 @@ const BUTTONS = ["left", "middle", "right"] as const;
 type Spot = { clientX: number; clientY: number };
 const at = ({ clientX, clientY }: Spot) => ({ clientX, clientY });
 
-type Props = { frame: Schemas["Frame"]; live: boolean; onGesture?: (gesture: Gesture) => void };
+type Props = {
+  frame: Schemas["Frame"];
+  live: boolean;
+  enlarged: boolean;
+  onGesture?: (gesture: Gesture) => void;
+};
 
-/** With `onGesture`, the person's mouse and keyboard work in it. */
-export function Picture({ frame, live, onGesture: send }: Props) {
+/** With `onGesture`, the person's mouse and keyboard work in it. Once `enlarged`, scrolling moves the picture. */
+export function Picture({ frame, live, enlarged, onGesture: send }: Props) {
   const keyboard = useRef<HTMLTextAreaElement>(null);
   const point = ({ currentTarget, clientX, clientY }: Spot & { currentTarget: Element }) => {
     const { left, top, width, height } = currentTarget.getBoundingClientRect();
     return { x: ((clientX - left) / width) * frame.width, y: ((clientY - top) / height) * frame.height };
   };
+  const view = useRef<HTMLDivElement>(null);
+  const inBrowser = Boolean(frame.site);
+  useLayoutEffect(() => {
+    const box = view.current;
+    // Windows open in the middle of the private desktop, whose corners are empty.
+    if (enlarged && !inBrowser)
+      box?.scrollTo((box.scrollWidth - box.clientWidth) / 2, (box.scrollHeight - box.clientHeight) / 2);
+  }, [enlarged, inBrowser]);
   const pointer = (does: "move" | "down" | "up") => (event: MouseEvent) => {
     if (!send) return;
     event.preventDefault();
@@ -32,7 +45,7 @@ export function Picture({ frame, live, onGesture: send }: Props) {
   const finger = useRef({ clientX: 0, clientY: 0 });
   const swipe = ({ currentTarget, touches }: TouchEvent) => {
     const [touch, from] = [touches[0], finger.current];
-    if (!touch || touches.length > 1) return;
+    if (enlarged || !touch || touches.length > 1) return;
     finger.current = touch;
     const [was, now] = [point({ ...at(from), currentTarget }), point({ ...at(touch), currentTarget })];
     send?.({ kind: "wheel", ...now, right: was.x - now.x, down: was.y - now.y });
@@ -44,22 +57,29 @@ export function Picture({ frame, live, onGesture: send }: Props) {
   };
   return (
     <div className={css.picture} data-lent={send ? true : undefined} data-stale={!live || undefined}>
-      <img
-        alt={t.picture}
-        src={`data:image/jpeg;base64,${frame.jpeg}`}
-        draggable={false}
-        onMouseDown={pointer("down")}
-        onMouseUp={pointer("up")}
-        onMouseMove={pointer("move")}
-        onTouchStart={({ touches }) => {
-          finger.current = touches[0] ?? finger.current;
-        }}
-        onTouchMove={swipe}
-        onContextMenu={(event) => send && event.preventDefault()}
-        onWheel={(event) =>
-          send?.({ kind: "wheel", ...point(event), right: event.deltaX, down: event.deltaY })
-        }
-      />
+      <div
+        ref={view}
+        className={css.view}
+        data-enlarged={enlarged || undefined}
+        tabIndex={enlarged ? 0 : undefined}
+      >
+        <img
+          alt={t.picture}
+          src={`data:image/jpeg;base64,${frame.jpeg}`}
+          draggable={false}
+          onMouseDown={pointer("down")}
+          onMouseUp={pointer("up")}
+          onMouseMove={pointer("move")}
+          onTouchStart={({ touches }) => {
+            finger.current = touches[0] ?? finger.current;
+          }}
+          onTouchMove={swipe}
+          onContextMenu={(event) => send && event.preventDefault()}
+          onWheel={(event) =>
+            enlarged || send?.({ kind: "wheel", ...point(event), right: event.deltaX, down: event.deltaY })
+          }
+        />
+      </div>
       {send && (
         <textarea
           ref={keyboard}

@@ -1,7 +1,7 @@
 import { Center, Group, Loader, Text, Title } from "@mantine/core";
-import { Monitor, X } from "lucide-react";
+import { Globe, Monitor, X, ZoomIn, ZoomOut } from "lucide-react";
 import { useMemo, useState } from "react";
-import type { Schemas } from "../api/client";
+import { $api, type Schemas } from "../api/client";
 import { Notice } from "../look/Notice";
 import { Action } from "../preview/FileActions";
 import panel from "../preview/Preview.module.css";
@@ -18,6 +18,9 @@ import { useFrames } from "./useFrames";
 const t = words({
   screen: ["Screen", "屏幕"],
   close: ["Close the screen", "关闭屏幕"],
+  enlarge: ["Actual size", "实际大小"],
+  fit: ["Fit to the panel", "适应面板"],
+  site: ["Site", "网站"],
   live: ["Live", "实时画面"],
   yours: ["You have the mouse and keyboard", "鼠标和键盘现在由你控制"],
   closed: [
@@ -33,6 +36,7 @@ const t = words({
 export function Screen({ task, onClose }: { task: Schemas["Status"]; onClose: () => void }) {
   const { frame, open, error } = useFrames(task.id);
   const [lost, setLost] = useState<unknown>();
+  const [enlarged, setEnlarged] = useState(false);
   const send = useMemo(() => sender(task.id, setLost), [task.id]);
   const lent = task.waiting === "takeover" && !task.parent;
   const live = Boolean(open && frame && !error);
@@ -49,6 +53,11 @@ export function Screen({ task, onClose }: { task: Schemas["Status"]; onClose: ()
             {live && (lent ? t.yours : t.live)}
           </Text>
         </div>
+        {frame && (
+          <Action label={enlarged ? t.fit : t.enlarge} onClick={() => setEnlarged(!enlarged)}>
+            {enlarged ? <ZoomOut size={18} /> : <ZoomIn size={18} />}
+          </Action>
+        )}
         <Action label={t.close} onClick={onClose}>
           <X size={18} />
         </Action>
@@ -56,7 +65,20 @@ export function Screen({ task, onClose }: { task: Schemas["Status"]; onClose: ()
       <div className={css.stage}>
         {trouble !== undefined && <Notice tone="bad" title={explain(trouble)} />}
         {open === false && <Notice>{t.closed}</Notice>}
-        {frame && <Picture frame={frame} live={live} onGesture={lent && live ? send : undefined} />}
+        {lent && <Reason id={task.id} />}
+        {frame?.site && (
+          <Text size="sm" className={css.site}>
+            <Globe size={14} role="img" aria-label={t.site} aria-hidden={false} /> {frame.site}
+          </Text>
+        )}
+        {frame && (
+          <Picture
+            frame={frame}
+            live={live}
+            enlarged={enlarged}
+            onGesture={lent && live ? send : undefined}
+          />
+        )}
         {open === undefined && !error && (
           <Center p="xl">
             <Loader size="sm" color="gray" role="img" aria-label={common.loading} />
@@ -77,4 +99,11 @@ export function Screen({ task, onClose }: { task: Schemas["Status"]; onClose: ()
       </div>
     </div>
   );
+}
+
+/** On a narrow window the screen covers the card that says what the agent asks for. */
+function Reason({ id }: { id: string }) {
+  const { data } = $api.useQuery("get", "/api/tasks/{id}", { params: { path: { id } } }, { gcTime: 0 });
+  const reason = data?.waiting?.reason;
+  return typeof reason === "string" && reason && <Notice>{reason}</Notice>;
 }

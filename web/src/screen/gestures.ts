@@ -7,14 +7,16 @@ const AT_ONCE = 200;
 const MODIFIERS = ["Control", "Alt", "Meta", "Shift"];
 const isMove = (gesture?: Gesture) => gesture && "does" in gesture && gesture.does === "move";
 
+const underWay = new Map<string, Promise<void>>();
+
+/** Settles once all that the person did has arrived. After a hand-back the rest would be refused. */
+export const arrived = async (id: string) => underWay.get(id);
+
 /** Sends gestures in their order. Of the moves that pile up meanwhile, only the last is kept. */
 export function sender(id: string, onError: (error: unknown) => void) {
   const queue: Gesture[] = [];
   let sending = false;
-  return async (gesture: Gesture) => {
-    if (isMove(gesture) && isMove(queue.at(-1))) queue.pop();
-    queue.push(gesture);
-    if (sending) return;
+  async function drain() {
     sending = true;
     try {
       while (queue.length) {
@@ -28,7 +30,13 @@ export function sender(id: string, onError: (error: unknown) => void) {
       onError(error);
     } finally {
       sending = false;
+      underWay.delete(id);
     }
+  }
+  return (gesture: Gesture) => {
+    if (isMove(gesture) && isMove(queue.at(-1))) queue.pop();
+    queue.push(gesture);
+    if (!sending) underWay.set(id, drain());
   };
 }
 

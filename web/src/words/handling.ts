@@ -28,14 +28,15 @@ const t: Record<string, string | undefined> = words({
 });
 const by = words({
   key: [(key: string) => `press ${key} for`, (key: string) => `按 ${key} 触发`],
+  keys: [(key: string) => `press ${key} in`, (key: string) => `按 ${key} 于`],
   window: ["the window", "窗口"],
 });
 
 /** What is done to a control, in the user's language. */
 export function deed(action: string): string {
-  const key = /^press (\S+) for$/.exec(action)?.[1];
+  const [, key, triggers] = /^press (\S+)( for)?$/.exec(action) ?? [];
   const name = action.replace(/[_-]/g, " ");
-  return key ? by.key(key) : (Object.hasOwn(t, name) && t[name]) || action;
+  return key ? (triggers ? by.key : by.keys)(key) : (Object.hasOwn(t, name) && t[name]) || action;
 }
 
 /** The server writes `program: action “control”`. The names stay as the screen has them. */
@@ -43,3 +44,13 @@ export const handled = (subject: string) =>
   subject
     .replace(/^([^“]+?): ([^“]+) (?=“)/, (_, where, action) => `${where}: ${deed(action)} `)
     .replace(/“the window”$/, by.window);
+
+/** For a person's step the server writes `action role "name"`, or only the action. */
+const byHand = (subject: string) =>
+  subject.replace(/^(press \S+ for\b|press \S+(?= )|(double|right)[ _-]click|\S+)/, deed);
+
+/** What a step was about, for its title. */
+export function stepSubject({ tool, subject }: { tool: string; subject: string }) {
+  if (tool === "by_hand") return byHand(subject);
+  return tool === "browser_act" || tool === "desktop_act" ? handled(subject) : subject;
+}

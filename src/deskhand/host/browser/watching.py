@@ -43,9 +43,8 @@ class Watching:
                     self._arrived.clear()
                     await self._cast()
                     if self._jpeg and self._number > after:
-                        return Frame(
-                            self._number, self._jpeg, WIDTH, HEIGHT, self._asked or await self._title()
-                        )
+                        title = self._asked or await self._title()
+                        return Frame(self._number, self._jpeg, WIDTH, HEIGHT, title, self._tabs.active.site)
                     with suppress(TimeoutError):
                         await asyncio.wait_for(self._arrived.wait(), 0.25)
         return None

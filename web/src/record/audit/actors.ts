@@ -7,6 +7,10 @@ const t = words({
     (name: string, channel: string) => `${name}, through ${channel}`,
     (name: string, channel: string) => `${name}（通过${channel}）`,
   ],
+  private: [
+    (device: string, id: string) => `${device}, private desktop ${id}`,
+    (device: string, id: string) => `${device}，私有桌面 ${id}`,
+  ],
   place: [
     (device: string, session: string) => `${device}, session ${session}`,
     (device: string, session: string) => `${device}，会话 ${session}`,
@@ -24,4 +28,7 @@ export function who({ kind, name, channel }: Schemas["Actor"]) {
   return channel ? t.through(name, channels[channel] ?? channel) : name;
 }
 
-export const where = ({ device, session }: Schemas["Binding"]) => t.place(device, session);
+export function where({ device, session }: Schemas["Binding"]) {
+  const id = /^private desktop (\w+)$/.exec(session)?.[1];
+  return id ? t.private(device, id) : t.place(device, session);
+}
