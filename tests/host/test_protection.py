@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 
@@ -58,7 +59,8 @@ async def test_the_installation_is_read_only_even_inside_the_workspace(desk, mod
     )
 
     # `python -m` takes the copy in its working folder.
-    task = cli.json("run", "Change yourself", "--access", "full")
+    process = cli.start("run", "Change yourself", "--access", "full", "--json", program=("-m", "deskhand"))
+    task = json.loads(process.communicate()[0])
 
     assert outcomes(task) == ["denied", "failed", "failed"]
     assert (installed / "__init__.py").read_bytes() == before
