@@ -43,6 +43,7 @@ def isolated(monkeypatch, homes, closed_port):
             monkeypatch.delenv(name)
     monkeypatch.setenv("DESKHAND_HOME", tempfile.mkdtemp(prefix="home", dir=homes))
     monkeypatch.setenv("DESKHAND_PORT", "0")
+    monkeypatch.setenv("DESKHAND_SSH_CONFIG", os.devnull)
     monkeypatch.setenv("BROWSER", "true")
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
     monkeypatch.setenv("OLLAMA_HOST", f"127.0.0.1:{closed_port}")

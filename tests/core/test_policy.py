@@ -6,7 +6,7 @@ from deskhand.core.effects import Place, Reach, Read, Risk, Write
 from deskhand.core.policy import Policy
 from deskhand.core.rules import Grant, Rule
 from deskhand.core.scopes import asking_rules, scope
-from deskhand.tools.command_parts import parse_command
+from deskhand.host.command_parts import parse_command
 
 INSIDE, OUTSIDE = Place("/w/a.txt", "workspace"), Place("/o/a.txt", "outside")
 LEVELS = ("read_only", "workspace", "full")

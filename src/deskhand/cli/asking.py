@@ -2,22 +2,26 @@
 
 import asyncio
 import time
+from contextlib import suppress
 from typing import get_args
 
 from prompt_toolkit import PromptSession
 
 from deskhand.cli import cards
-from deskhand.cli.keyboard import half_typed
+from deskhand.cli.keyboard import half_typed, on_ctrl_c
 from deskhand.cli.output import Line
 from deskhand.cli.screen import Screen
 from deskhand.cli.shared import end_time
+from deskhand.core.computers import Absence
 from deskhand.core.effects import Deed
 from deskhand.core.errors import WrongCall
 from deskhand.core.requests import Approval, Interrupted, Plan, Questions, Takeover
 from deskhand.desk import answers, runner, takeover, tasks
+from deskhand.desk.computers import absences
 from deskhand.desk.desk import Desk
 from deskhand.store.tasklog import TaskLog
 
+_SECONDS_BETWEEN_TRIES = 3
 _YES, _NO = ("y", "yes", "是", "好", "同意"), ("n", "no", "否", "不", "不要")
 
 
@@ -63,6 +67,8 @@ class Asker:
                 match waiting:
                     case Questions():
                         return await self._questions(waiting)
+                    case Interrupted(away=Absence() as absence):
+                        return await self._wait_for(waiting, absence)
                     case Interrupted():
                         return await self._interrupted(waiting)
                     case Takeover():
@@ -91,6 +97,18 @@ class Asker:
         if (await self._line("Go on from here? [y/N] ")).lower() not in _YES:
             raise Left
         await tasks.resume(self._desk, self._log, tasks.Choices())
+
+    async def _wait_for(self, waiting: Interrupted, absence: Absence) -> None:
+        self._screen.say(*cards.request(self._log.task, waiting), Line("Ctrl-C leaves it waiting.", dim=True))
+        left = asyncio.Event()
+        with on_ctrl_c(left.set):
+            while self._log.task.waiting == waiting and not await absences.is_back(
+                self._desk, absence.computer
+            ):
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(left.wait(), _SECONDS_BETWEEN_TRIES)
+                    raise Left
+        await absences.note_return(self._desk, self._log)
 
     async def _takeover(self, waiting: Takeover) -> None:
         self._screen.say(*cards.request(self._log.task, waiting))

@@ -5,6 +5,7 @@ from typing import assert_never
 
 from deskhand.cli.output import Line, one_line, size
 from deskhand.cli.shared import local_time
+from deskhand.core.computers import DELIVERIES, Absence
 from deskhand.core.effects import Operate, Risk, describe
 from deskhand.core.events import Remembered, Todo
 from deskhand.core.files import FileChange, Kept, in_brief
@@ -34,6 +35,11 @@ def step_result(task: Task, step: Step) -> Iterator[Line]:
     elif step.ended and (outcome := task.outcome(step)) != "done":
         detail = "" if outcome == "undone" else f": {one_line(step.trouble, 200)}"
         yield Line(f"     {outcome}{detail}", "yellow")
+
+
+def delivery(step: Step) -> Line:
+    state = DELIVERIES[step.delivery or "delivered"]
+    return Line(f"     step {step.n}: {state}", dim=step.delivery in ("delivered", "running"))
 
 
 def files(changes: Sequence[FileChange], most: int) -> Iterator[Line]:
@@ -81,6 +87,7 @@ def request(task: Task, waiting: Waiting) -> Iterator[Line]:
             yield Line(plan)
         case Interrupted(reason=reason):
             yield Line(reason, "yellow")
+            yield from (delivery(step) for step in task.open.values() if step.delivery)
         case Takeover(reason=reason):
             yield Line("The agent asks you to take over." if reason else "You have taken over.", bold=True)
             yield from [Line(f"  {reason}")] if reason else ()
@@ -130,6 +137,9 @@ def commands(task: Task, waiting: Waiting) -> Iterator[Line]:
             if task.last_scene:
                 yield Line("  deskhand                   opens the app, which has its screen")
             yield Line(f"  deskhand handback {task.id} [--from checkpoint|start] [NOTE]")
+        case Interrupted(away=Absence()):
+            yield Line(f"  deskhand resume {task.id}      try now; Deskhand's server does so by itself")
+            yield Line(f"  deskhand stop {task.id}")
         case Interrupted(step=step):
             yield Line(f"  deskhand resume {task.id}             go on from here")
             if not task.step(step).relay:

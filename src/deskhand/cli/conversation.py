@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Awaitable, Callable
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -17,7 +16,8 @@ from deskhand.core.effects import Deed
 from deskhand.core.errors import WrongCall
 from deskhand.core.events import Mode
 from deskhand.core.requests import Point
-from deskhand.desk import answers, runner, takeover, tasks
+from deskhand.desk import answers, runner, takeover, tasks, workspaces
+from deskhand.desk.computers import enrolling
 from deskhand.desk.desk import Desk
 from deskhand.desk.views import view
 from deskhand.models.errors import NoModel
@@ -37,7 +37,12 @@ def run(
     prompt: Annotated[
         str, typer.Argument(metavar="PROMPT", help="What you want done, or - to read that from a pipe.")
     ],
-    workspace: Annotated[Path | None, typer.Option(help="The folder to work in. Default: this one.")] = None,
+    workspace: Annotated[
+        str | None,
+        typer.Option(
+            metavar="DIR", help="The folder to work in. Default: this one, or the one that is lent."
+        ),
+    ] = None,
     mode: Annotated[Mode | None, typer.Option(help="Default: agent. Ask and plan only read.")] = None,
     access: Annotated[Access | None, typer.Option(help="What needs no approval. Default: workspace.")] = None,
     task: Annotated[
@@ -54,18 +59,25 @@ def run(
     expert: Annotated[
         str | None, typer.Option(metavar="NAME", help="Who does it. Default: assistant.")
     ] = None,
+    computer: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A joined computer or an SSH host. Default: this one.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Hand over a job, and return when it is done or waits for you. Start with /NAME to use a skill."""
-    choices = tasks.Choices(mode, access, model, tuple(check or ()), expert)
+    choices = tasks.Choices(mode, access, model, tuple(check or ()), expert, computer=computer)
     if prompt == "-":
         prompt = sys.stdin.buffer.read(_MOST_PIPED).decode("utf-8-sig", "surrogateescape")
 
     async def start(desk: Desk) -> int:
-        return await attend(desk, await tasks.start(desk, prompt, workspace or ".", choices), as_json)
+        elsewhere = computer and not await enrolling.is_the_hub(desk, computer)
+        folder = workspace or (None if elsewhere else ".")
+        return await attend(desk, await tasks.start(desk, prompt, folder, choices), as_json)
 
     async def send(desk: Desk, log: TaskLog) -> None:
-        if workspace and workspace.expanduser().resolve() != Path(log.task.workspace):
+        if computer and ("" if await enrolling.is_the_hub(desk, computer) else computer) != log.task.computer:
+            raise WrongCall(f"Task {log.task.id} is not on {computer}. Another computer needs a new task.")
+        if workspace and await workspaces.found(desk, workspace, log.task.computer) != log.task.workspace:
             raise WrongCall(
                 f"Task {log.task.id} works in {log.task.workspace}. Another folder needs a new task."
             )

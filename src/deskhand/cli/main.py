@@ -9,6 +9,7 @@ import typer
 from deskhand.cli import (
     audit,
     checkup,
+    computers,
     connectors,
     conversation,
     experts,
@@ -41,6 +42,8 @@ app.add_typer(finding.app)
 app.add_typer(serving.app)
 app.add_typer(opening.app)
 app.add_typer(checkup.app)
+app.add_typer(computers.app)
+app.add_typer(computers.device, name="device")
 app.add_typer(audit.app, name="audit")
 app.add_typer(experts.app, name="expert")
 app.add_typer(grants.app, name="grant")

@@ -52,6 +52,9 @@ class Screen:
                 # Steps run side by side and wait for answers, so its title may not be the last line.
                 self._title(n, again=bool(result) and self._last_title != n)
                 self.say(*result)
+            case e.Tracked(step=n):
+                self._title(n)
+                self.say(cards.delivery(self._task.step(n)))
             case e.TodosUpdated(items):
                 self.say(*cards.todos(items))
             case e.Remembered() as memory:

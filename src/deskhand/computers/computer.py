@@ -1,22 +1,24 @@
-"""A place where one task's work happens. Calls are few, coarse and serialisable, so it can be remote."""
+"""A place where one task's work happens. Calls are few, coarse and serialisable, so it can be remote.
+
+The wire follows from these type hints, so they have to be importable when it runs. `computers/limits.py` says
+which methods a lent computer answers with less than full access.
+"""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from deskhand.core.browsing import FolderListing, NamedFile
 from deskhand.core.connectors import Connector, Survey
 from deskhand.core.differences import Difference, Texts
 from deskhand.core.effects import Place
 from deskhand.core.files import Deliverable, FileChange
+from deskhand.core.messages import Image
 from deskhand.core.orders import Abilities, Order, ReplaceText, Report, Revert, WriteText
 from deskhand.core.pages import Aim, Move
 from deskhand.core.policy import Policy
+from deskhand.core.previews import Aspect, FileFacts, Preview, Sought
 from deskhand.core.scenes import Frame, Gesture, Scene
 from deskhand.core.skill_files import Bundle, FoundSkill, SkillFolder
-
-if TYPE_CHECKING:
-    from deskhand.core.messages import Image
-    from deskhand.core.previews import Aspect, FileFacts, Preview, Sought
 
 
 class Computer(Protocol):
@@ -27,7 +29,7 @@ class Computer(Protocol):
     async def uncovered(self) -> list[str]:
         """The files in the workspace that undo could not bring back."""
 
-    async def changed(self, place: Place) -> bool:
+    async def changed(self, path: str) -> bool:
         """Whether the content of this file is the work of the task's steps."""
 
     async def preview(self, action: WriteText | ReplaceText | Revert) -> Report:
@@ -98,17 +100,17 @@ class Computer(Protocol):
         self, spellings: tuple[str, ...], changed: frozenset[str]
     ) -> Deliverable | None: ...
 
-    async def file_facts(self, sought: "Sought") -> "FileFacts":
+    async def file_facts(self, sought: Sought) -> FileFacts:
         """This and the next four refuse what is neither in the workspace nor the task's own."""
 
-    async def look(self, sought: "Sought", aspect: "Aspect") -> "Preview": ...
+    async def look(self, sought: Sought, aspect: Aspect) -> Preview: ...
 
-    async def draw(self, sought: "Sought", aspect: "Aspect") -> tuple["Image", ...]: ...
+    async def draw(self, sought: Sought, aspect: Aspect) -> tuple[Image, ...]: ...
 
-    async def piece(self, sought: "Sought", version: str, offset: int) -> bytes:
+    async def piece(self, sought: Sought, version: str, offset: int) -> bytes:
         """Some megabytes from there on, unless the file has changed."""
 
-    async def reveal(self, sought: "Sought") -> None:
+    async def reveal(self, sought: Sought) -> None:
         """Show it in the file manager."""
 
     async def has_screen(self) -> bool: ...

@@ -59,8 +59,8 @@ class LocalComputer:
         halt = asyncio.Event()
         return await _to_its_end(self._steps.uncovered(halt), halt)
 
-    async def changed(self, place: Place) -> bool:
-        return await asyncio.to_thread(self._steps.originals.changed, place.path)
+    async def changed(self, path: str) -> bool:
+        return await asyncio.to_thread(self._steps.originals.changed, (await self.resolve(path)).path)
 
     async def preview(self, action: WriteText | ReplaceText | Revert) -> Report:
         if isinstance(action, Revert):

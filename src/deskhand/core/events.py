@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from deskhand.core.bounds import Access, Bounds
+from deskhand.core.computers import Absence, Delivery, Enrolled
 from deskhand.core.connectors import Connector
 from deskhand.core.delegation import Parent, Relay
 from deskhand.core.effects import Deed, Effect, Fetch
@@ -248,6 +249,49 @@ class StepStarted:
     rule: str
     binding: Binding
     approved_by: Actor | None = None
+
+
+@dataclass(frozen=True)
+class Ordered:
+    """The step's order goes to another computer. This event's place in the list is the order's number."""
+
+    step: int
+    ledger: str
+
+
+@dataclass(frozen=True)
+class Tracked:
+    step: int
+    delivery: Delivery
+
+
+@dataclass(frozen=True)
+class Withdrawn:
+    """The step's order never reached the computer, which has promised not to run it. It begins anew."""
+
+    step: int
+
+
+@dataclass(frozen=True)
+class ComputerLost:
+    absence: Absence
+
+
+@dataclass(frozen=True)
+class ComputerBack:
+    """Or there is no more reason to wait for it."""
+
+
+@dataclass(frozen=True)
+class ComputerAdded:
+    """In the desk's list, as is the next."""
+
+    computer: Enrolled
+
+
+@dataclass(frozen=True)
+class ComputerRevoked:
+    id: str
 
 
 @dataclass(frozen=True)
@@ -496,6 +540,13 @@ Event = (
     | Asked
     | Settled
     | StepStarted
+    | Ordered
+    | Tracked
+    | Withdrawn
+    | ComputerLost
+    | ComputerBack
+    | ComputerAdded
+    | ComputerRevoked
     | Diverted
     | StepHeld
     | StepEnded

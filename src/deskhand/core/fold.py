@@ -27,7 +27,7 @@ def fold(task_id: str, records: Sequence[e.Record]) -> Task:
 
 def apply(task: Task, record: e.Record) -> None:
     task.seq = record.seq
-    for aspect in (_apply_to_listing, _apply_to_turn, _apply_to_steps, _apply_to_rest):
+    for aspect in (_apply_to_listing, _apply_to_turn, _apply_to_steps, _apply_to_link, _apply_to_rest):
         aspect(task, record)
 
 
@@ -125,6 +125,30 @@ def _apply_to_steps(task: Task, record: e.Record) -> None:
         case e.Undone(step=n, before=before, reverted=reverted):
             earlier = [steps for undo, steps in task.undone_after.items() if undo < before]
             task.undone_after[n] = frozenset(reverted).union(*earlier[-1:])
+
+
+def _apply_to_link(task: Task, record: e.Record) -> None:
+    match record.event:
+        case e.StepStarted(step=n) | e.StepEnded(step=n) | e.StepHeld(step=n):
+            task.step(n).order, task.step(n).delivery = None, None
+        case e.Ordered(n, ledger):
+            task.step(n).order = record.seq, ledger
+        case e.Tracked(n, delivery):
+            task.step(n).delivery = delivery
+        case e.Withdrawn(n):
+            task.step(n).order, task.step(n).delivery, task.step(n).running = None, None, False
+        case e.ComputerLost(absence):
+            task.away = absence
+            if task.turn:
+                task.turn.attended = False
+            if (task.turn or task.due) and not task.waiting:
+                task.waiting, task.asked_at = Interrupted(0, absence.wait, away=absence), record.seq
+        case e.ComputerBack():
+            task.away = None
+            if isinstance(task.waiting, Interrupted) and task.waiting.away:
+                task.waiting = None
+        case e.Resumed() | e.StopRequested() | e.TakenOver() | e.TurnStarted() | e.TurnTakenUp():
+            task.away = None
 
 
 def _apply_to_rest(task: Task, record: e.Record) -> None:

@@ -201,6 +201,8 @@ class Order:
     policy: Policy
     """For what only shows while the step runs: the hosts it reaches, the files it comes across."""
     tally: Tally = field(default_factory=Tally)
+    number: int = 0
+    """Set on one that goes to another computer and may change something. It is carried out at most once."""
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ from deskhand.core.effects import (
     Surface,
     View,
     Write,
+    describe,
 )
 from deskhand.core.rules import Grant, Rule, Subject, Use, matches_path
 
@@ -70,6 +71,8 @@ class Policy:
     fences: tuple[Fence, ...] = ()
     narrowed_by: str = ""
     """The skill that lowered the access level."""
+    owner: "Policy | None" = None
+    """The limits of another computer. It enforces them itself, so here they only spare a useless question."""
 
     def decide(self, tool: str, effects: Sequence[Effect]) -> Decision:
         """The strictest decision on the tool and on each of its effects."""
@@ -78,7 +81,34 @@ class Policy:
         if on_tool.verdict == "allow" and on_tool.rule in self.rules:
             # Trusting a tool answers what the access level would ask, never what a rule asks.
             decisions = [on_tool if d.verdict == "ask" and d.rule is None else d for d in decisions]
-        return _strictest([*decisions, on_tool])
+        refusal = self.owner.beyond(effects) if self.owner else None
+        return refusal or _strictest([*decisions, on_tool])
+
+    def beyond(self, effects: Sequence[Effect]) -> Decision | None:
+        """As a lent computer's limits: the first that its owner would deny, or would want to be asked.
+
+        Places are judged by the computer when it finds them, and the rest is no work of the computer's.
+        """
+        for effect in effects:
+            if isinstance(effect, Fetch):
+                effect = replace(effect, cited=True)
+            elif isinstance(effect, Handle):
+                effect = replace(effect, weight=None)  # The hub's user confirms those.
+            elif isinstance(effect, Operate):
+                effect = replace(effect, deed="reads")
+            elif isinstance(effect, Read | Write | Send | Remember | Risk):
+                continue
+            if refusal := self.refusal(effect):
+                return refusal
+        return None
+
+    def refusal(self, effect: Effect) -> Decision | None:
+        if (decision := self.judge(effect)).verdict == "allow":
+            return None
+        limit = f"the rule `{decision.rule}`" if decision.rule else f"{self.access} access"
+        return Decision(
+            "deny", f"the owner of that computer has set {limit}, so it may not {describe(effect)}"
+        )
 
     def judge(self, effect: Effect) -> Decision:
         match effect:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from deskhand.core.computers import Absence
 from deskhand.core.effects import Effect, Operate
 from deskhand.core.rules import Rule
 
@@ -56,6 +57,8 @@ class Interrupted:
     step: int
     reason: str
     kind: Literal["interrupted"] = "interrupted"
+    away: Absence | None = None
+    """It waits for its computer and not for the user. `step` is then 0."""
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,8 @@ from fnmatch import fnmatchcase
 from functools import cache
 from typing import Literal
 
+from deskhand.core.computers import computer_of
+
 Subject = Literal[
     "path", "host", "command", "tool", "package", "connector", "recipient", "site", "program", "control"
 ]
@@ -77,9 +79,12 @@ class Grant:
     """Set for commands, since the same text runs something else in another folder."""
     answers: tuple[Rule, ...] = ()
     """The ask rules that it was given under. Any other still asks."""
+    computer: str = ""
+    """The same path or host is another thing on another computer."""
 
     def holds(self, task: str, workspace: str) -> bool:
-        return self.task in (None, task) and self.workspace in (None, workspace)
+        here = self.workspace in (None, workspace) and self.computer == computer_of(workspace)
+        return here and self.task in (None, task)
 
 
 def matches_path(patterns: tuple[str, ...], path: str, *, ignore_case: bool = True) -> bool:

@@ -5,6 +5,7 @@ from itertools import takewhile
 from typing import Literal
 
 from deskhand.core.bounds import Access, Bounds
+from deskhand.core.computers import Absence, Delivery, computer_of, folder_of
 from deskhand.core.connectors import connector_in
 from deskhand.core.conversation import Conversation
 from deskhand.core.delegation import Parent, Relay
@@ -66,6 +67,9 @@ class Step:
     settled_by: Actor | None = None
     started: StepStarted | None = None
     running: bool = False
+    order: tuple[int, str] | None = None
+    """Its number and the ledger that it went to, if it has gone to another computer."""
+    delivery: Delivery | None = None
     diverted: list[Fetch] = field(default_factory=list)
     held: StepHeld | None = None
     ended: StepEnded | None = None
@@ -186,6 +190,7 @@ class Task:
     due: bool = False
     """A new turn is wanted."""
     waiting: Waiting | None = None
+    away: Absence | None = None
     asked_at: int = 0
     """The event that asked for what it waits for, by which an answer can name it."""
     ending: TurnEnded | None = None
@@ -227,6 +232,16 @@ class Task:
         return self.state not in ("pending", "running")
 
     @property
+    def computer(self) -> str:
+        """Empty for the hub's own."""
+        return computer_of(self.workspace)
+
+    @property
+    def folder(self) -> str:
+        """The workspace, as its computer names it."""
+        return folder_of(self.workspace)
+
+    @property
     def binding(self) -> Binding:
         return self.bindings[-1][1]
 
@@ -256,7 +271,8 @@ class Task:
     def needs_a_runner(self) -> bool:
         """If none holds its lease now, one died while it worked on this task."""
         unfinished = any(step.in_effects or step.by.kind == "user" for step in self.open.values())
-        return self.state == "running" or unfinished or bool(self.turn and self.turn.stopping)
+        left = self.state == "running" or unfinished or bool(self.turn and self.turn.stopping)
+        return left and not self.away
 
     def step(self, n: int) -> Step:
         return self.steps[n - 1]

@@ -125,11 +125,15 @@ def _grant(task: Task, request: Approval | Plan, until: float | None) -> Grant:
     if request.unclassed:
         raise WrongCall("A connector's tool asks until it has a class. Approve it once, or with --class.")
     if until is None:
-        return Grant(secrets.token_hex(4), request.task_scope, task=task.id, answers=request.asked_by)
+        return Grant(
+            secrets.token_hex(4), request.task_scope, task.id, None, None, request.asked_by, task.computer
+        )
     if until <= time.time():
         raise WrongCall("A grant has to end in the future.")
     here = task.workspace if any(rule.subject == "command" for rule in request.standing_scope) else None
-    return Grant(secrets.token_hex(4), request.standing_scope, None, until, here, request.asked_by)
+    return Grant(
+        secrets.token_hex(4), request.standing_scope, None, until, here, request.asked_by, task.computer
+    )
 
 
 def _spelled_out(request: Questions, answers: Sequence[str]) -> str:

@@ -11,14 +11,15 @@ from deskhand.desk.desk import Desk
 from deskhand.host.browsing import plain_name
 
 LARGEST = 500 * 10**6
+_PIECE = 2 << 20
 
 
 async def add_file(desk: Desk, workspace: str | None, name: str, content: AsyncIterable[bytes]) -> str:
     """Returns the name that it has in the workspace."""
-    computer, size = desk.visiting(workspaces.chosen(desk, workspace)), 0
-    async with _parcel(computer) as parcel:
+    computer, size = desk.visiting(await workspaces.found(desk, workspace)), 0
+    async with parcel_for(computer) as parcel:
         await computer.gather(parcel, plain_name(name), b"")
-        async for piece in content:
+        async for piece in _in_large_pieces(content):
             if (size := size + len(piece)) > LARGEST:
                 raise WrongCall(
                     f"An attachment has at most {LARGEST // 10**6} MB. "
@@ -29,15 +30,26 @@ async def add_file(desk: Desk, workspace: str | None, name: str, content: AsyncI
 
 
 async def add_folder(desk: Desk, workspace: str | None, name: str, files: Mapping[str, bytes]) -> str:
-    computer = desk.visiting(workspaces.chosen(desk, workspace))
-    async with _parcel(computer) as parcel:
+    computer = desk.visiting(await workspaces.found(desk, workspace))
+    async with parcel_for(computer) as parcel:
         for path, content in files.items():
             await computer.gather(parcel, f"{name}/{path}", content)
         return await computer.take_in(parcel)
 
 
+async def _in_large_pieces(content: AsyncIterable[bytes]) -> AsyncIterator[bytes]:
+    """Each costs another computer a round trip."""
+    gathered = bytearray()
+    async for piece in content:
+        gathered += piece
+        if len(gathered) >= _PIECE:
+            yield bytes(gathered)
+            gathered.clear()
+    yield bytes(gathered)
+
+
 @asynccontextmanager
-async def _parcel(computer: Computer) -> AsyncIterator[str]:
+async def parcel_for(computer: Computer) -> AsyncIterator[str]:
     parcel = secrets.token_hex(8)
     try:
         yield parcel

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from deskhand.agent.prompting import as_expert, system_prompt
+from deskhand.core.computers import Away, folder_of
 from deskhand.core.events import Setup
 from deskhand.desk.desk import Desk
 from deskhand.desk.memory_prompt import memory_prompt
@@ -12,14 +13,20 @@ from deskhand.tools import connectors
 async def briefed(desk: Desk, task_id: str, workspace: str, setup: Setup) -> Setup:
     """With that part made anew, for its mode and its expert."""
     mode, expert = setup.mode, setup.expert
-    abilities = await desk.computer(task_id, workspace).abilities()
     skills = await desk.skills(task_id, workspace, expert)
-    listing = "" if mode == "chat" else (await skills.catalog()).listing()
+    try:
+        abilities = await desk.computer(task_id, workspace).abilities()
+        listing = "" if mode == "chat" else (await skills.catalog()).listing()
+    except Away as away:
+        if not (last := await desk.links.last_greeting(away.absence.computer)):
+            raise
+        abilities = last.abilities
+        listing = "" if mode == "chat" else (await skills.catalog(of_workspace=False)).listing()
     # Chat has no skills to bring it a tool.
     offered = (tool for tool in skills.tools.values() if tool.offered or mode == "chat")
     tools = tuple(tool.spec() for tool in offered if mode in tool.modes)
     connected = "" if mode == "chat" else connectors.listing(await desk.connectors.usable(expert.connectors))
     tools += (connectors.LoadConnector.spec(),) if connected else ()
     setup = replace(setup, connectors=connected, memory=await memory_prompt(desk, workspace, setup))
-    prompt = as_expert(system_prompt(mode, workspace, abilities, listing), expert)
+    prompt = as_expert(system_prompt(mode, folder_of(workspace), abilities, listing), expert)
     return replace(setup, prompt=prompt, tools=tools)

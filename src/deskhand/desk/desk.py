@@ -10,10 +10,14 @@ from deskhand.agent.loop import Agent, Team
 from deskhand.agent.thinking import Thinker
 from deskhand.computers.computer import Computer
 from deskhand.computers.local import LocalComputer
+from deskhand.computers.protocol import VISITOR
+from deskhand.computers.remote import RemoteComputer
+from deskhand.core.computers import computer_of, folder_of
 from deskhand.core.errors import NotFound, WrongCall
-from deskhand.core.events import Actor
+from deskhand.core.events import Actor, Binding
 from deskhand.core.experts import Expert, Only, among
 from deskhand.desk import means
+from deskhand.desk.computers.links import Links
 from deskhand.desk.policies import Policies
 from deskhand.harness.admission import Admission
 from deskhand.harness.gate import Gate
@@ -26,8 +30,9 @@ from deskhand.models.client import Models
 from deskhand.settings.file import load_settings
 from deskhand.settings.folders import Folders
 from deskhand.skills.library import Library
-from deskhand.store.bell import Bell
+from deskhand.store.bell import EVERY, Bell
 from deskhand.store.catalog import Catalog
+from deskhand.store.computers import Roster
 from deskhand.store.connectors import Connectors
 from deskhand.store.experts import Experts
 from deskhand.store.grants import Grants
@@ -61,8 +66,12 @@ class Desk:
         self.outbox = Outbox(self.journal)
         self.connectors = Connectors(self.journal, self.folders)
         self.models = Models(self.settings, self.folders)
-        self.policies = Policies(self.folders, self.grants)
+        self.roster = Roster(self.journal)
+        self.links = Links(self.roster, self.folders, lambda: self.bell.ring(EVERY))
+        self.policies = Policies(self.folders, self.grants, self.links.last_greeting)
         self._computers: dict[str, Computer] = {}
+        self._remote: dict[str, RemoteComputer] = {}
+        """What these run is not this process's to end."""
 
     async def __aenter__(self) -> Self:
         return self
@@ -72,6 +81,7 @@ class Desk:
     ) -> None:
         for computer in self._computers.values():
             await computer.close()
+        await self.links.close()
         await self.models.close()
         await self.journal.database.close()
 
@@ -86,6 +96,7 @@ class Desk:
 
     async def release(self, task_id: str) -> None:
         """Let go of an idle task's computer, unless a background command or a screen keeps it."""
+        self._remote.pop(task_id, None)
         computer = self._computers.get(task_id)
         if computer and not (await computer.in_background() or await computer.has_screen()):
             self._computers.pop(task_id, None)
@@ -105,13 +116,29 @@ class Desk:
                 raise WrongCall(f"Several tasks start with {task}: {', '.join(several)}.")
 
     def computer(self, task_id: str, workspace: str) -> Computer:
+        if computer_of(workspace):
+            return self._remote.setdefault(task_id, self.remote(task_id, workspace)).calls
         if task_id not in self._computers:
             self._computers[task_id] = LocalComputer(Site(task_id, workspace, self.folders, self.settings))
         return self._computers[task_id]
 
     def visiting(self, workspace: str) -> Computer:
         """For what the user does in a workspace outside any task."""
-        return LocalComputer(Site("user", workspace, self.folders, self.settings))
+        if computer_of(workspace):
+            return self.remote(VISITOR, workspace).calls
+        return LocalComputer(Site(VISITOR, workspace, self.folders, self.settings))
+
+    def remote(self, task_id: str, workspace: str) -> RemoteComputer:
+        return RemoteComputer(
+            task_id, folder_of(workspace), partial(self.links.reach, computer_of(workspace))
+        )
+
+    async def binding_in(self, workspace: str) -> Binding:
+        """Who works there, as far as is known."""
+        if not (name := computer_of(workspace)):
+            return self.binding
+        last = await self.links.last_greeting(name)
+        return Binding(last.account, name, last.session) if last else Binding("", name, "")
 
     def accounts(self, only: Only = None) -> Accounts:
         usable = {name: each for name, each in self.settings.mail.items() if among(only, name)}

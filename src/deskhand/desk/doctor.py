@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Literal
 
+from deskhand.core.computers import Away
 from deskhand.core.errors import DeskhandError
 from deskhand.core.wording import counted
 from deskhand.desk import connectors
@@ -64,7 +65,7 @@ async def examine() -> list[Finding]:
                 findings.append(
                     Finding(part, "limited" if isinstance(error, NoModel) else "broken", str(error))
                 )
-        findings += await _connectors(desk)
+        findings += [*await _connectors(desk), *await _computers(desk)]
         findings.append(Finding("keys", "ok", f"Kept in {await asyncio.to_thread(Keys(desk.folders).where)}"))
     return findings
 
@@ -82,6 +83,23 @@ async def _connectors(desk: Desk) -> list[Finding]:
         else Finding("connector", "ok", f"{each.name}, {counted(len(each.tools), 'tool')}")
         for each in tried
     ]
+
+
+async def _computers(desk: Desk) -> list[Finding]:
+    async def tried(name: str, kind: str) -> Finding:
+        try:
+            there = (await desk.links.reach(name)).greeting
+        except Away as away:
+            mend = "Run `deskhand serve` here and `deskhand join` there." if kind == "joined" else ""
+            return Finding("computer", "limited", f"{away} {mend}".strip())
+        if not there.abilities.sandbox:
+            return Finding("computer", "limited", f"{name} has no sandbox. `deskhand doctor` there says why.")
+        return Finding("computer", "ok", f"{name}, {there.folder}, at most {there.limits.access} access")
+
+    try:
+        return await asyncio.gather(*(tried(x.name, x.kind) for x in (await desk.roster.current()).values()))
+    except (DeskhandError, OSError) as error:
+        return [Finding("computer", "broken", str(error))]
 
 
 async def _sandbox() -> tuple[Status, str]:

@@ -5,7 +5,8 @@ import time
 from contextlib import suppress
 
 from deskhand.core import events as e
-from deskhand.core.errors import DeskhandError, NotFound, WrongCall
+from deskhand.core.computers import Away
+from deskhand.core.errors import DeskhandError, NotFound, Refused, WrongCall
 from deskhand.core.task import Task
 from deskhand.desk import runner
 from deskhand.desk.desk import Desk
@@ -68,7 +69,8 @@ async def _delete(desk: Desk, log: TaskLog) -> None:
             raise DeskhandError(_AT_WORK)
         await asyncio.sleep(0.05)
     desk.bell.ring(EVERY)
-    await desk.computer(task.id, task.workspace).erase()
+    with suppress(Away, Refused):  # What another computer keeps of it then stays there.
+        await desk.computer(task.id, task.workspace).erase()
     await desk.release(task.id)
 
 

@@ -61,7 +61,7 @@ async def checked(desk: Desk, owner: Owner) -> Owner:
     """With no name, it is the default workspace or expert."""
     match owner.scope:
         case "workspace":
-            return Owner("workspace", workspaces.chosen(desk, owner.name or None))
+            return Owner("workspace", await workspaces.found(desk, owner.name or None))
         case "expert":
             return Owner("expert", (await desk.experts.named(owner.name or ASSISTANT)).name)
         case "user":

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from deskhand.core.computers import computer_of
 from deskhand.core.effects import Source
 from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.core.events import PackagesRemoved
@@ -94,4 +95,6 @@ def _alone(environment: Environment) -> Iterator[None]:
 
 
 def _environment(desk: Desk, workspace: str) -> Environment:
+    if name := computer_of(workspace):
+        raise WrongCall(f"That workspace's packages are on the computer {name}. Run this command there.")
     return Environment.of(desk.folders, os.path.realpath(os.path.expanduser(workspace)))

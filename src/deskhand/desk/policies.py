@@ -1,9 +1,12 @@
 """The policy in force for a task: its access level, the settings file as it is now, and its grants."""
 
 import os
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import cache
+from pathlib import PureWindowsPath
 
+from deskhand.computers.protocol import Greeting
 from deskhand.core.bounds import LEVELS, Fence
 from deskhand.core.policy import Policy
 from deskhand.core.rules import Rule, literal
@@ -28,8 +31,11 @@ _CREDENTIALS = (
 
 
 class Policies:
-    def __init__(self, folders: Folders, grants: Grants) -> None:
-        self._folders, self._grants = folders, grants
+    def __init__(
+        self, folders: Folders, grants: Grants, greeting: Callable[[str], Awaitable[Greeting | None]]
+    ) -> None:
+        self._folders, self._grants, self._greeting = folders, grants, greeting
+        self._written: tuple[Rule, ...] = ()
         self._stamp: object = ()
         self._configured = Policy("read_only")
 
@@ -38,10 +44,22 @@ class Policies:
         grants = tuple(
             grant for grant in await self._grants.current() if grant.holds(task.root, task.workspace)
         )
-        policy = _narrowed(replace(self._configured, access=task.access, grants=grants), task)
+        policy, home = replace(self._configured, access=task.access, grants=grants), None
+        if task.computer:
+            greeting = await self._greeting(task.computer)
+            home = greeting.home if greeting else "/"
+            policy = replace(policy, rules=self._rules_at(home), owner=greeting.limits if greeting else None)
+        policy = _narrowed(policy, task, home)
         if policy.access == "full":
             return policy
-        return replace(policy, rules=policy.rules + _credentials_in(task.workspace))
+        return replace(policy, rules=policy.rules + _credentials_in(task.folder, home))
+
+    def _rules_at(self, home: str) -> tuple[Rule, ...]:
+        """On another computer, `~` is its home and the hub's links mean nothing."""
+        return tuple(
+            replace(rule, pattern=_expanded(rule.pattern, home)) if rule.subject == "path" else rule
+            for rule in self._written
+        )
 
     def _reload(self) -> None:
         """A file that no longer loads fails each step, since its rules cannot be known."""
@@ -51,31 +69,42 @@ class Policies:
             settings = load_settings(self._folders)
             rules = settings.object_rules()
             self._configured = Policy("read_only", rules, (), settings.hold.files, settings.ask_for_commands)
-            self._stamp = stamp
+            self._written, self._stamp = tuple(rule.written() for rule in settings.rules), stamp
 
 
-def _narrowed(policy: Policy, task: Task) -> Policy:
+def _narrowed(policy: Policy, task: Task, home: str | None) -> Policy:
     for name, bounds in task.skills.items():
         if LEVELS.index(bounds.access) < LEVELS.index(policy.access):
             policy = replace(policy, access=bounds.access, narrowed_by=name)
         if bounds.paths:
-            patterns = tuple(_anchored(pattern, task.workspace) for pattern in bounds.paths)
+            patterns = tuple(_anchored(pattern, task.folder, home) for pattern in bounds.paths)
             fence = Fence(patterns, f"the skill {name} keeps to {listed(bounds.paths)}")
             policy = replace(policy, fences=(*policy.fences, fence))
     return policy
 
 
-def _anchored(pattern: str, workspace: str) -> str:
+def _expanded(pattern: str, home: str | None) -> str:
+    """`home` is that of another computer, or None on the hub."""
+    if home is not None:
+        return home.replace("\\", "/") + pattern[1:] if pattern.split("/")[0] == "~" else pattern
     pattern = os.path.expanduser(pattern)
-    if os.path.isabs(pattern):
-        return os.path.realpath(pattern).replace(os.sep, "/")
+    return os.path.realpath(pattern).replace(os.sep, "/") if os.path.isabs(pattern) else pattern
+
+
+def _anchored(pattern: str, workspace: str, home: str | None) -> str:
+    if PureWindowsPath(pattern := _expanded(pattern, home)).root:
+        return pattern
     anywhere = "**" if pattern.startswith("*.") else ""
     return os.path.normpath(os.path.join(literal(workspace), anywhere, pattern)).replace(os.sep, "/")
 
 
+def _native(path: str) -> str:
+    return path.replace("\\", "/").replace("/", os.sep)
+
+
 @cache
-def _credentials_in(workspace: str) -> tuple[Rule, ...]:
+def _credentials_in(workspace: str, home: str | None) -> tuple[Rule, ...]:
     """Started in the home folder, a task would otherwise read these unasked."""
-    paths = (os.path.realpath(os.path.expanduser(f"~/{name}")) for name in _CREDENTIALS)
-    inside = (path.replace(os.sep, "/") for path in paths if within(path, workspace))
+    paths = (_expanded(f"~/{name}", home) for name in _CREDENTIALS)
+    inside = (path for path in paths if within(*(_native(each) for each in (path, workspace))))
     return tuple(Rule("ask", "path", literal(path), reason="it holds credentials") for path in inside)

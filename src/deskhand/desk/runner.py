@@ -2,23 +2,29 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from datetime import datetime
+from functools import partial
 
 from deskhand.agent.loop import Agent
 from deskhand.core import events as e
+from deskhand.core.computers import Away
 from deskhand.core.errors import DeskhandError
+from deskhand.core.experts import Expert
 from deskhand.core.messages import Progress
 from deskhand.core.requests import Plan
 from deskhand.core.task import Task
 from deskhand.core.wording import listed
 from deskhand.desk import connectors, snapshots
+from deskhand.desk.computers import absences
 from deskhand.desk.desk import Desk
 from deskhand.desk.memory_prompt import refresh_memory
 from deskhand.desk.team.leading import Lead
 from deskhand.store.journal import LeaseLost
 from deskhand.store.tasklog import POLL, TaskLog
+
+_CUTS_IN_A_ROW = 10
 
 
 async def run_until_rest(
@@ -49,7 +55,13 @@ async def tidy(desk: Desk, log: TaskLog) -> None:
     if not log.task.needs_a_runner:
         return
     async with _leased(desk, log) as agent:
-        cut = any(step.in_effects for step in log.task.open.values())
+        task = log.task
+        if agent and task.computer:
+            # Its step may run on there for hours, which is for a runner to wait for.
+            if not task.turn or task.turn.stopping:
+                await _unless_away(desk, log, partial(_finish_what_was_left, agent), patient=False)
+            return
+        cut = any(step.in_effects for step in task.open.values())
         # Another task's command may have the workspace for hours, and even its `stop` comes through here.
         if agent and not (cut and await agent.computer.busy()):
             await _finish_what_was_left(agent)
@@ -60,6 +72,8 @@ async def see_stopped(desk: Desk, log: TaskLog, seconds: float) -> None:
     stopped_turn, give_up = log.task.turn, time.monotonic() + seconds
     async with log.following(lambda _: None):
         while stopped_turn and log.task.turn is stopped_turn and time.monotonic() < give_up:
+            if log.task.away:
+                return
             await tidy(desk, log)
             with suppress(TimeoutError):
                 async with asyncio.timeout(POLL):
@@ -97,15 +111,35 @@ async def _run_if_free(desk: Desk, log: TaskLog) -> bool:
     """False if the task is someone else's to run, or became so."""
     expert = log.task.setup.expert
     with suppress(LeaseLost):
-        async with holding(desk, log) as agent:
-            if agent and not log.task.rests:
-                await snapshots.move_on(desk, log)
-                await _take_up(desk, log, agent)
-                if log.task.setup.expert != expert:
-                    agent = await desk.agent(log, agent.team)
-                await agent.run_turn()
+        async with _leased(desk, log) as agent:
+            if agent:
+                await _unless_away(desk, log, partial(_run, desk, agent, expert))
             return agent is not None
     return False
+
+
+async def _run(desk: Desk, agent: Agent, expert: Expert) -> None:
+    log = agent.log
+    await _finish_what_was_left(agent)
+    if not log.task.rests:
+        await snapshots.move_on(desk, log)
+        await _take_up(desk, log, agent)
+        if log.task.setup.expert != expert:
+            agent = await desk.agent(log, agent.team)
+        await agent.run_turn()
+
+
+async def _unless_away(
+    desk: Desk, log: TaskLog, work: Callable[[], Awaitable[None]], *, patient: bool = True
+) -> None:
+    """The work goes on from the journal, so it can be begun again whenever the link is back."""
+    for tries_left in reversed(range(_CUTS_IN_A_ROW if patient else 1)):
+        try:
+            return await work()
+        except Away as away:
+            if not (tries_left and await absences.passes(desk, log.task, away.absence)):
+                return await absences.record(log, away.absence)
+    return None
 
 
 def _overdue(task: Task) -> list[e.Event]:
@@ -124,11 +158,12 @@ async def _take_up(desk: Desk, log: TaskLog, agent: Agent) -> None:
     await refresh_memory(desk, log)
     notices = [] if task.turn or task.ending else await connectors.notices(desk, task.setup)
     ended = sorted(task.background - await agent.computer.in_background())
+    binding = await desk.binding_in(task.workspace)
 
     def events(task: Task) -> list[e.Event]:
         if task.rests:
             return []
-        found: list[e.Event] = [e.Rebound(desk.binding)] if task.binding != desk.binding else []
+        found: list[e.Event] = [e.Rebound(binding)] if task.binding != binding else []
         if task.turn:
             found.append(e.TurnTakenUp())
         else:

@@ -10,6 +10,7 @@ from deskhand.core import events as e
 from deskhand.core.errors import DeskhandError
 from deskhand.core.messages import Progress
 from deskhand.desk import bounces, runner
+from deskhand.desk.computers import watching
 from deskhand.desk.desk import Desk
 from deskhand.store.bell import EVERY
 from deskhand.store.tasklog import TaskLog
@@ -39,6 +40,7 @@ class Service:
         """Why a pending task cannot run here. It is tried again when the user acts or settings change."""
         self.drafts: dict[str, list[Progress]] = {}
         """What has streamed of each reply that is not on record yet."""
+        self.exchange = watching.Exchange(desk)
         self._works = works
         self._logs: dict[str, TaskLog] = {}
         self._runs: dict[str, asyncio.Task[None]] = {}
@@ -48,7 +50,10 @@ class Service:
     @asynccontextmanager
     async def working(self) -> AsyncIterator[None]:
         """What runs when it ends is cut as by a crash, and recovered in the same way."""
-        watchers = [asyncio.create_task(each) for each in (self._watch(), bounces.watch(self.desk))]
+        watchers = [
+            asyncio.create_task(each)
+            for each in (self._watch(), bounces.watch(self.desk), watching.watch(self.desk))
+        ]
         try:
             yield
         finally:

@@ -10,9 +10,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from deskhand.core.computers import computer_of
 from deskhand.core.errors import DeskhandError, NotFound, WrongCall
 from deskhand.core.events import SkillChanged
 from deskhand.core.wording import listed
+from deskhand.desk import workspaces
 from deskhand.desk.desk import Desk
 from deskhand.host.site import Site
 from deskhand.host.skills.finding import in_workspace
@@ -48,6 +50,8 @@ async def details(desk: Desk, name: str, workspace: str | None) -> SkillDetails:
     entry = _named(await _entries(desk, workspace), name)[0]
     if not entry.skill:
         return SkillDetails(_view(entry))
+    if entry.origin == "workspace" and computer_of(workspace or ""):
+        return SkillDetails(_view(entry), entry.skill.body)
     copy = await asyncio.to_thread(read_copy, entry.folder)
     edited = copy.edited if entry.origin == "user" else []
     return SkillDetails(_view(entry), entry.skill.body, files(copy.tree), copy.tree.left_out, edited)
@@ -129,6 +133,9 @@ async def _entries(desk: Desk, workspace: str | None = None) -> list[Entry]:
             pass
     if workspace is None:
         return await asyncio.to_thread(desk.library.entries)
+    if computer_of(workspace):
+        there = await desk.visiting(await workspaces.found(desk, workspace)).skills()
+        return await asyncio.to_thread(desk.library.entries, there)
     if not os.path.isdir(folder := os.path.realpath(os.path.expanduser(workspace))):
         raise WrongCall(f"The workspace {workspace} is not a folder.")
     site = Site("", folder, desk.folders, desk.settings)

@@ -38,6 +38,8 @@ class Choices:
     """For this request only."""
     expert: str | None = None
     excerpts: tuple[Excerpt, ...] = ()
+    computer: str | None = None
+    """For a new task only."""
 
 
 def new_id() -> str:
@@ -48,7 +50,7 @@ async def start(
     desk: Desk, prompt: str, workspace: str | os.PathLike[str] | None, choices: Choices, task_id: str = ""
 ) -> TaskLog:
     """`task_id` is from `new_id`, for a caller that has to name the task before it has a prompt."""
-    folder = workspaces.chosen(desk, workspace)
+    folder = await workspaces.found(desk, workspace, choices.computer)
     expert = await desk.experts.named(ASSISTANT if choices.expert is None else choices.expert)
     named = resolve(choices.model, desk.settings) if choices.model else None
     model = named or await snapshots.usual_model(desk, expert)
@@ -62,7 +64,7 @@ async def start(
     )
     terms = await terms_of(desk, task_id, folder, setup, prompt, choices.checks, choices.excerpts)
     request = after_skills(prompt, {each.name for each in terms if isinstance(each, e.SkillLoaded)})
-    created = e.TaskCreated(title_of(request), folder, "user", desk.binding, setup)
+    created = e.TaskCreated(title_of(request), folder, "user", await desk.binding_in(folder), setup)
     events = [created, e.MessageSent(prompt), *terms]
     return await TaskLog.create(desk.journal, desk.bell, task_id, events, desk.user)
 

@@ -8,6 +8,7 @@ from typing import Any
 from deskhand.core import task as tasks
 from deskhand.core.bounds import Access
 from deskhand.core.codec import canonical
+from deskhand.core.computers import DELIVERIES
 from deskhand.core.events import Mode, Setup
 from deskhand.core.files import FileChange
 from deskhand.core.requests import Takeover, Waiting
@@ -145,6 +146,8 @@ def _step(task: tasks.Task, step: tasks.Step) -> Fields:
         "approved_by": plain(started.approved_by) if started else None,
         "verified": (ended and ended.verified) or None,
         "undoable": not step.lasting,
+        "binding": plain(started.binding) if started else None,
+        "delivery": step.delivery and DELIVERIES[step.delivery],
     } | ({"child": step.child.task} if step.child else {})
 
 

@@ -1,13 +1,16 @@
 """Choosing a workspace."""
 
 import os
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
+from pathlib import Path, PureWindowsPath
 
+from deskhand.computers.protocol import VISITOR
 from deskhand.core.browsing import FolderListing
+from deskhand.core.computers import Away, computer_of, folder_of, on
 from deskhand.core.errors import WrongCall
+from deskhand.desk.computers import enrolling
 from deskhand.desk.desk import Desk
-from deskhand.host.site import within_any
+from deskhand.host import browsing
 
 _TASKS_LOOKED_AT = 200
 _MOST_RECENT = 6
@@ -21,51 +24,53 @@ class Workspaces:
 
 
 def chosen(desk: Desk, workspace: str | os.PathLike[str] | None) -> str:
-    """Its real path. With none named it is the default one, which is made if it is missing."""
-    if workspace is None:
-        workspace = _default(desk)
+    """The real path of one on the hub. With none named it is the default, which is made if it is missing."""
+    given = browsing.usual_workspace(desk.settings) if workspace is None else workspace
+    return browsing.workspace(desk.folders, given)
+
+
+async def found(desk: Desk, workspace: str | os.PathLike[str] | None, computer: str | None = None) -> str:
+    """As `chosen`, on any computer. `NAME:` alone is that one's default, and a relative path starts there."""
+    given = os.fspath(workspace or "")
+    if computer and computer_of(given) not in ("", computer):
+        raise WrongCall(f"The workspace {given} is not on the computer {computer}.")
+    if not (name := computer or computer_of(given)) or await enrolling.is_the_hub(desk, name):
+        return chosen(desk, folder_of(given) or None if name else workspace)
+    await enrolling.on_first_use(desk, name)
+    folder = folder_of(given)
     try:
-        folder = os.path.realpath(os.path.expanduser(workspace))
-    except ValueError:
-        raise WrongCall("No folder can have that path. Choose another workspace.") from None
-    except FileNotFoundError:
-        raise WrongCall("The current folder has been deleted. Change to another one.") from None
-    if not os.path.isdir(folder):
-        raise WrongCall(
-            f"The workspace {workspace} {'is not a folder' if os.path.exists(folder) else 'does not exist'}."
-        )
-    if within_any(folder, [str(desk.folders.data), str(desk.folders.config)]):
-        raise WrongCall(f"{workspace} is inside Deskhand's own data folder. Choose another workspace.")
-    if os.path.dirname(folder) == folder and os.name == "posix":
-        raise WrongCall(
-            "The whole file system cannot be a workspace. Choose the folder that the job is about."
-        )
-    return folder
+        return on(name, await desk.remote(VISITOR, on(name, "")).calls.workspace(folder))
+    except Away:
+        # A task can wait for its computer, which checks the folder then.
+        last = await desk.links.last_greeting(name)
+        if not last or not (folder == "" or PureWindowsPath(folder).root):
+            raise
+        return on(name, folder.rstrip("/") or last.folder)
 
 
-def _default(desk: Desk) -> str:
-    folder = os.path.join(Path.home(), os.path.expanduser(desk.settings.workspace))
+async def known(desk: Desk, computer: str | None = None) -> Workspaces:
+    default = await found(desk, None, computer)
+    name = computer_of(default)
+    used = dict.fromkeys(task.workspace for task in await desk.catalog.tasks(_TASKS_LOOKED_AT))
+    others = tuple(folder_of(each) for each in used if each != default and computer_of(each) == name)
     try:
-        os.makedirs(folder, exist_ok=True)
-    except (OSError, ValueError):
-        raise WrongCall(
-            f"The default workspace {folder} cannot be made. Name another as `workspace` in the settings."
-        ) from None
-    return folder
-
-
-async def known(desk: Desk) -> Workspaces:
-    folders = dict.fromkeys(task.workspace for task in await desk.catalog.tasks(_TASKS_LOOKED_AT))
-    default = chosen(desk, None)
-    others = [folder for folder in folders if folder != default]
-    there = await desk.visiting(default).named_files(tuple(others))
-    return Workspaces(default, [each.path for each in there if each.folder][:_MOST_RECENT])
+        there = [each.path for each in await desk.visiting(default).named_files(others) if each.folder]
+    except Away:
+        there = list(others)
+    return Workspaces(default, [on(name, each) for each in there[:_MOST_RECENT]])
 
 
 async def browse(desk: Desk, path: str) -> FolderListing:
-    return await desk.visiting(str(Path.home())).list_folders(path)
+    name, folder = computer_of(path), folder_of(path)
+    return _on(name, await desk.visiting(on(name, "") or str(Path.home())).list_folders(folder))
 
 
 async def make_folder(desk: Desk, parent: str, name: str) -> FolderListing:
-    computer = desk.visiting(chosen(desk, parent))
-    return await computer.list_folders(await computer.make_folder(name))
+    computer = desk.visiting(workspace := await found(desk, parent))
+    return _on(computer_of(workspace), await computer.list_folders(await computer.make_folder(name)))
+
+
+def _on(computer: str, listing: FolderListing) -> FolderListing:
+    folders = tuple(replace(each, path=on(computer, each.path)) for each in listing.folders)
+    parent = listing.parent and on(computer, listing.parent)
+    return replace(listing, path=on(computer, listing.path), parent=parent, folders=folders)

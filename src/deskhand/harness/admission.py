@@ -5,6 +5,7 @@ import time
 from collections.abc import Awaitable, Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 
+from deskhand.core.computers import Away
 from deskhand.core.effects import Effect, Operate, Place, Reach, Read, Risk, Write
 from deskhand.core.errors import DeskhandError, Refused
 from deskhand.core.events import Actor, Asked, StepEnded
@@ -66,6 +67,8 @@ class Admission:
     async def consider(self, step: Step) -> Verdict:
         try:
             return self.called_off(step) or await self._consider(step)
+        except Away:
+            raise
         except Refused as error:
             return _refusal(step, str(error))
         except (DeskhandError, OSError) as error:
@@ -108,7 +111,7 @@ class Admission:
     def forbidding(self, held: Held, policy: Policy) -> Decision | None:
         """A deny rule may have been added while the step waited."""
         paths = (path for file in held.files for path in (file.path, file.moved_from) if path)
-        places = (Place(os.path.join(self.task.workspace, path), "workspace") for path in paths)
+        places = (Place(os.path.join(self.task.folder, path), "workspace") for path in paths)
         return next((d for place in places if (d := policy.judge(Write(place))).verdict == "deny"), None)
 
     async def _consider(self, step: Step) -> Verdict:

@@ -5,13 +5,17 @@ validate → resolve effects → decide → (ask, and rest) → bind identity �
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
 from itertools import takewhile
 
+from deskhand.computers.remote import RemoteComputer
 from deskhand.core import tokens
-from deskhand.core.errors import DeskhandError
+from deskhand.core.computers import Away
+from deskhand.core.errors import DeskhandError, Refused
 from deskhand.core.events import (
     Asked,
+    Binding,
     Event,
     ModelTold,
     StepEnded,
@@ -19,12 +23,13 @@ from deskhand.core.events import (
     StepStarted,
     ToolsLoaded,
     UserTold,
+    Withdrawn,
 )
 from deskhand.core.files import Tally
 from deskhand.core.orders import Action, ApplyHeld, Order, Report
 from deskhand.core.requests import Interrupted
 from deskhand.core.task import Step, Task
-from deskhand.harness import results
+from deskhand.harness import dispatch, results
 from deskhand.harness.admission import Admission, Admitted, Verdict, approves, forbids
 from deskhand.harness.halting import unless_halted
 from deskhand.harness.tool import Hands, Result, Tool
@@ -35,6 +40,7 @@ class Gate:
     def __init__(self, log: TaskLog, admission: Admission) -> None:
         self._log, self._task = log, log.task
         self._computer, self._admission = admission.eyes.computer, admission
+        self._remote = self._computer if isinstance(self._computer, RemoteComputer) else None
 
     async def advance(self, steps: Sequence[Step]) -> None:
         """Take the first of these open steps through, with those after it if all only read."""
@@ -70,12 +76,12 @@ class Gate:
     async def recover(self) -> None:
         """End each step that a dead runner left inside its effects. Those that only read run again."""
         for step in list(self._task.open.values()):
-            if step.by.kind == "user" and not step.running:
-                await self._log.append(StepEnded(step.n, "failed", "Deskhand was closed before this began."))
-            elif step.running and step.held:
+            if step.running and step.held:
                 await self._apply(step, step.held, self._computer.perform)
             elif step.in_effects:
                 await self._recover(step)
+            if step.by.kind == "user" and not (step.running or step.ended):
+                await self._log.append(StepEnded(step.n, "failed", "Deskhand was closed before this began."))
 
     async def _advance_alone(self, step: Step) -> None:
         # Resolving its effects may have to wait for the workspace, behind another task's command.
@@ -88,7 +94,14 @@ class Gate:
             await self._record_unless_halted(step, verdict)
 
     async def _recover(self, step: Step) -> None:
-        report = await self._computer.recover(step.n)
+        if not (self._remote and step.order):
+            report = await self._computer.recover(step.n)
+        else:
+            async with self._halting(step):
+                collected = await dispatch.collect(self._log, self._remote, step)
+            if not collected:
+                return await self._log.append(Withdrawn(step.n))
+            report = collected
 
         async def kept(action: Action) -> Report:
             return report
@@ -115,7 +128,7 @@ class Gate:
             admitted.effects,
             admitted.changes,
             admitted.rule,
-            self._task.binding,
+            await self._binding(),
             admitted.approved_by,
         )
         await self._record_unless_halted(step, start, durable=admitted.changes)
@@ -128,16 +141,27 @@ class Gate:
 
         await self._carry_out(step, tool, perform)
 
+    async def _binding(self) -> Binding:
+        return await dispatch.binding(self._remote) if self._remote else self._task.binding
+
     async def _perform(self, order: Order) -> Report:
-        watcher = asyncio.create_task(self._halt_when_told(self._task.step(order.step)))
-        try:
+        async with self._halting(step := self._task.step(order.step)):
+            if self._remote and step.in_effects:
+                return await dispatch.send(self._log, self._remote, order)
             return await self._computer.perform(order)
+
+    @asynccontextmanager
+    async def _halting(self, step: Step) -> AsyncIterator[None]:
+        watcher = asyncio.create_task(self._halt_when_told(step))
+        try:
+            yield
         finally:
             watcher.cancel()
 
     async def _halt_when_told(self, step: Step) -> None:
         await self._log.until(lambda task: step.seen < task.halted_at)
-        await self._computer.halt(step.n)
+        with suppress(DeskhandError):  # The step itself finds out that its computer is away.
+            await self._computer.halt(step.n)
 
     async def _carry_out(
         self, step: Step, tool: Tool, perform: Callable[[Action], Awaitable[Report]]
@@ -155,6 +179,8 @@ class Gate:
         try:
             result = await tool.run(hands)
         except DeskhandError as error:
+            if isinstance(error, Away) and _can_wait(step):
+                raise
             result = Result(str(error), failed=True)
         except Exception as error:  # Every call gets a result, even from a faulty tool.
             result = Result(f"The tool broke down: {error!r}", failed=True)
@@ -165,7 +191,13 @@ class Gate:
         await (self._end(step, result, report) if result.ends else self._log.append(*result.events))
 
     async def _end(self, step: Step, result: Result, report: Report) -> None:
-        text = await results.capped(self._admission.hide_keys(result.text), self._allowance, self._computer)
+        text = self._admission.hide_keys(result.text)
+        try:
+            text = await results.capped(text, self._allowance, self._computer)
+        except Away:
+            if _can_wait(step):
+                raise
+            text = await results.capped(text, self._allowance, None)
         text = "\n".join(filter(None, [text, *results.notes(report)]))
         ending: list[Event]
         if report.held:
@@ -203,14 +235,22 @@ class Gate:
             await self._log.append(Asked(confirmation))
         else:
             start = StepStarted(
-                step.n, confirmation.effects, True, confirmation.reason, self._task.binding, step.settled_by
+                step.n,
+                confirmation.effects,
+                True,
+                confirmation.reason,
+                await self._binding(),
+                step.settled_by,
             )
             await self._record_unless_halted(step, start, durable=True)
             if step.running:
                 await self._apply(step, held, self._perform)
 
     async def _apply(self, step: Step, held: StepHeld, perform: Callable[[Order], Awaitable[Report]]) -> None:
-        report = await perform(Order(step.n, ApplyHeld(), (), await self._admission.policy()))
+        try:
+            report = await perform(Order(step.n, ApplyHeld(), (), await self._admission.policy()))
+        except Refused as error:
+            report = Report(str(error), "failed")
         outcome = results.outcome(Result("", held.failed or report.outcome != "done"), report)
         await self._log.append(
             StepEnded(step.n, outcome, results.applied(held, report), (), report.files, report.kept)
@@ -219,3 +259,8 @@ class Gate:
     @property
     def _allowance(self) -> int:
         return tokens.result_allowance((self._task.turn or self._task.setup).model.window)
+
+
+def _can_wait(step: Step) -> bool:
+    """For its computer. A change that was no order cannot be collected later, so its step has to end now."""
+    return bool(step.order) or not step.in_effects

@@ -4,7 +4,9 @@ from typing import Literal
 
 from deskhand.computers.computer import Computer
 from deskhand.core import tokens
+from deskhand.core.computers import Away
 from deskhand.core.effects import Send
+from deskhand.core.errors import DeskhandError
 from deskhand.core.events import Settled, StepEnded, StepHeld
 from deskhand.core.orders import Report
 from deskhand.core.policy import Policy
@@ -17,14 +19,21 @@ from deskhand.harness.tool import Result
 _TOLERANCE = 1100
 
 
-async def capped(text: str, allowance: int, computer: Computer) -> str:
+async def capped(text: str, allowance: int, computer: Computer | None) -> str:
     if tokens.estimate(text) <= max(allowance, _TOLERANCE):
         return text
     start, end = tokens.head(text, allowance * 2 // 3), tokens.tail(text, allowance // 4)
+    onward = "The whole could not be saved."
     try:
-        onward = f"Read on with read_file, path={await computer.keep(text)} offset={start.count(chr(10)) + 1}"
+        if computer:
+            path = await computer.keep(text)
+            onward = f"Read on with read_file, path={path} offset={start.count(chr(10)) + 1}"
+    except Away:
+        raise
     except OSError as error:
         onward = f"The whole could not be saved: {error.strerror}"
+    except DeskhandError as error:
+        onward = f"The whole could not be saved. {error}"
     return f"{start}\n[{len(text) - len(start) - len(end):,} characters are left out here. {onward}]\n{end}"
 
 

@@ -1,7 +1,8 @@
 """A tool says what it takes, what it will touch and what it does. The gate does the rest."""
 
+import asyncio
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
 from typing import ClassVar, Self, TypeVar
 
@@ -9,7 +10,7 @@ from pydantic import BaseModel, ConfigDict
 
 from deskhand.computers.computer import Computer
 from deskhand.core.codec import Json
-from deskhand.core.effects import Effect
+from deskhand.core.effects import Effect, Place
 from deskhand.core.events import Event, Mode, Settled
 from deskhand.core.messages import Image, ToolSpec
 from deskhand.core.orders import Action, Report
@@ -51,6 +52,10 @@ class Eyes:
     def service(self, kind: type[Service]) -> Service:
         """What the desk handed over for tools that need more than the computer."""
         return next(each for each in self.services if isinstance(each, kind))
+
+    async def places(self, paths: Iterable[str], *, writing: bool = False) -> list[Place]:
+        """All at once, which costs another computer one round trip."""
+        return await asyncio.gather(*(self.computer.resolve(path, writing=writing) for path in paths))
 
 
 @dataclass(frozen=True)

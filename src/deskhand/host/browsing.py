@@ -6,12 +6,15 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
+from pathlib import Path
 
 from deskhand.core.browsing import FolderListing, NamedFile, Subfolder
 from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.host.names import is_lock
 from deskhand.host.opening import cause
 from deskhand.host.site import Site, within, within_any
+from deskhand.settings.folders import Folders
+from deskhand.settings.schema import Settings
 
 _MOST_FOLDERS = 1000
 _MOST_OFFERED = 30
@@ -30,6 +33,43 @@ def plain_name(name: str) -> str:
     return name
 
 
+def workspace(folders: Folders, given: str | os.PathLike[str]) -> str:
+    """Its real path, if it can be one."""
+    try:
+        folder = os.path.realpath(os.path.expanduser(given))
+    except ValueError:
+        raise WrongCall("No folder can have that path. Choose another workspace.") from None
+    except FileNotFoundError:
+        raise WrongCall("The current folder has been deleted. Change to another one.") from None
+    if not os.path.isdir(folder):
+        raise WrongCall(
+            f"The workspace {given} {'is not a folder' if os.path.exists(folder) else 'does not exist'}."
+        )
+    check_workspace(folders, folder)
+    return folder
+
+
+def check_workspace(folders: Folders, folder: str) -> None:
+    if within_any(folder, [str(folders.data), str(folders.config)]):
+        raise WrongCall(f"{folder} is inside Deskhand's own data folder. Choose another workspace.")
+    if os.path.dirname(folder) == folder and os.name == "posix":
+        raise WrongCall(
+            "The whole file system cannot be a workspace. Choose the folder that the job is about."
+        )
+
+
+def usual_workspace(settings: Settings) -> str:
+    """It is made if it is missing."""
+    folder = os.path.join(Path.home(), os.path.expanduser(settings.workspace))
+    try:
+        os.makedirs(folder, exist_ok=True)
+    except (OSError, ValueError):
+        raise WrongCall(
+            f"The default workspace {folder} cannot be made. Name another as `workspace` in the settings."
+        ) from None
+    return folder
+
+
 def list_folders(site: Site, path: str) -> FolderListing:
     real = site.place(path, writing=False).path
     try:
@@ -38,7 +78,8 @@ def list_folders(site: Site, path: str) -> FolderListing:
         raise WrongCall(f"{real} cannot be opened: {cause(error)}.") from None
     shown = tuple(Subfolder(each.name, each.path) for each in found[:_MOST_FOLDERS])
     parent = os.path.dirname(real)
-    return FolderListing(real, None if parent == real else parent, shown, len(found) - len(shown))
+    top = parent == real or (site.loan and site.loan.refusal(parent))
+    return FolderListing(real, None if top else parent, shown, len(found) - len(shown))
 
 
 def make_folder(site: Site, name: str) -> str:
@@ -105,7 +146,7 @@ def _nearest_first(site: Site, *, hidden: bool) -> Iterator[os.DirEntry[str]]:
 
 def _entries(site: Site, folder: str) -> list[os.DirEntry[str]]:
     """A name that is not text is left out, as no message could hold it."""
-    if within_any(folder, site.private):
+    if within_any(folder, site.private) or (site.loan and site.loan.refusal(folder)):
         return []
     with os.scandir(folder) as entries:
         fit = [each for each in entries if each.path not in site.private and not is_lock(each.name)]

@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-from deskhand.core.errors import DeskhandError
+from deskhand.core.errors import DeskhandError, Refused
 from deskhand.host.browsing import plain_name
 from deskhand.host.opening import cause
 from deskhand.host.site import Site, is_placeholder
@@ -37,9 +37,16 @@ def take_in(site: Site, parcel: str) -> str:
     stem, suffix = (source.name, "") if source.is_dir() else (source.stem, source.suffix)
     names = (source.name if number == 1 else f"{stem} ({number}){suffix}" for number in count(1))
     try:
-        return next(name for name in names if _takes(source, Path(site.workspace, name)))
+        return next(name for name in names if _takes(source, _target(site, name)))
     except OSError as error:
         raise DeskhandError(f"{source.name} was not copied into the workspace: {cause(error)}.") from None
+
+
+def _target(site: Site, name: str) -> Path:
+    target = Path(site.workspace, name)
+    if site.loan and (refusal := site.loan.refusal(str(target), writing=True)):
+        raise Refused(refusal)
+    return target
 
 
 def _takes(source: Path, target: Path) -> bool:

@@ -6,11 +6,12 @@ import stat
 import sys
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from deskhand.core.effects import Place, Zone
+from deskhand.core.effects import Place, Read, Write, Zone
 from deskhand.core.errors import DeskhandError, Refused
+from deskhand.core.policy import Policy
 from deskhand.host.shell.installation import installed_folders
 from deskhand.settings.folders import Folders
 from deskhand.settings.schema import Settings
@@ -53,11 +54,26 @@ def _spelled(path: str) -> str:
 
 
 @dataclass(frozen=True)
+class Loan:
+    """What the owner of this computer lets a hub have."""
+
+    folder: str
+    limits: Policy
+
+    def refusal(self, path: str, *, writing: bool = False, linked_out: bool = False) -> str:
+        place = Place(path, "workspace" if within(path, self.folder) and not linked_out else "outside")
+        # What runs or instructs later is for the hub's user to confirm.
+        decision = replace(self.limits, guarded=()).refusal(Write(place) if writing else Read(place))
+        return f"{decision.reason}." if decision else ""
+
+
+@dataclass(frozen=True)
 class Site:
     task: str
     workspace: str
     folders: Folders
     settings: Settings
+    loan: Loan | None = None
 
     @cached_property
     def scratch(self) -> str:
@@ -96,6 +112,14 @@ class Site:
         return path[len(self.workspace) :].lstrip(os.sep).replace(os.sep, "/") or "."
 
     def place(self, path: str, *, writing: bool) -> Place:
+        place = self._place(path, writing=writing)
+        if self.loan and place.zone != "scratch":
+            linked_out = place.zone == "outside" and within(place.path, self.workspace)
+            if refusal := self.loan.refusal(place.path, writing=writing, linked_out=linked_out):
+                raise Refused(refusal)
+        return place
+
+    def _place(self, path: str, *, writing: bool) -> Place:
         real = self.absolute(path)
         if within(real, self.scratch) or (within(real, self.results) and not writing):
             return Place(real, "scratch", os.path.isdir(real))

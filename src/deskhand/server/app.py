@@ -13,6 +13,7 @@ from deskhand.server.guard import Guard
 from deskhand.server.pages import Pages
 from deskhand.server.routes import (
     catalog,
+    computers,
     connectors,
     context,
     conversation,
@@ -57,6 +58,7 @@ _PARTS = (
     catalog,
     record,
     takeover,
+    computers,
 )
 
 
@@ -78,6 +80,7 @@ def api() -> FastAPI:
     guarded.include_router(models.streaming, tags=["models"])
     app.include_router(guarded, prefix="/api")
     app.include_router(sessions.unguarded, prefix="/api")
+    app.include_router(computers.joining)
     handle_failures(app)
     return app
 

@@ -5,6 +5,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from deskhand.computers.protocol import LINK_PATH
 from deskhand.server.credentials import Credentials
 
 LARGEST_JSON = 8 << 20
@@ -51,6 +52,8 @@ class Guard:
             return 403, "A page from elsewhere cannot call Deskhand."
         if not path.startswith("/api/") or path == "/api/health":
             return None
+        if (scope["type"], path) == ("websocket", LINK_PATH):
+            return None  # It wants a computer's credential, which opens nothing else.
         scheme, _, given = headers.get("authorization", "").partition(" ")
         signing_in = (scope.get("method"), path) == ("POST", "/api/sign-in")
         if scheme.lower() == "bearer" and (

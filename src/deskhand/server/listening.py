@@ -13,7 +13,10 @@ from typing import Any
 import uvicorn
 from filelock import Timeout
 from starlette.types import ASGIApp
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
+from deskhand.computers.line import PIECE
+from deskhand.computers.protocol import LINK_PATH
 from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.desk.desk import Desk
 from deskhand.desk.service import Service
@@ -41,7 +44,7 @@ async def serve(port: int | None, on_ready: Callable[[str, Credentials], None], 
             gc.freeze()
             gc.set_threshold(20_000)
             with server.capture_signals():
-                async with service.working():
+                async with service.exchange, service.working():
                     await server.serve([listener])
 
 
@@ -89,10 +92,17 @@ def _url(listener: socket.socket) -> str:
     return f"http://127.0.0.1:{listener.getsockname()[1]}"
 
 
+class _Http(H11Protocol):
+    def _should_upgrade(self) -> bool:
+        """Only a computer's link is a WebSocket."""
+        return self.scope["path"] == LINK_PATH and super()._should_upgrade()
+
+
 class _Server(uvicorn.Server):
     def __init__(self, app: ASGIApp, on_ready: Callable[[], None]) -> None:
         options: dict[str, Any] = {"lifespan": "off", "proxy_headers": False, "timeout_graceful_shutdown": 3}
-        super().__init__(uvicorn.Config(app, http="h11", ws="none", log_level="error", **options))
+        options |= {"ws": "websockets-sansio", "ws_max_size": 2 * PIECE, "ws_ping_interval": None}
+        super().__init__(uvicorn.Config(app, http=_Http, log_level="error", **options))
         self._on_ready, self._loop, self._ending = on_ready, asyncio.get_running_loop(), asyncio.Event()
 
     async def main_loop(self) -> None:

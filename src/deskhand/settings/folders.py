@@ -33,6 +33,10 @@ class Folders:
     def browser(self) -> Path:
         return self.data / "browser"
 
+    def loan(self, hub: str) -> Path:
+        """What this computer keeps about a hub that it works for."""
+        return self.data / "hubs" / hub
+
     def connector(self, name: str) -> Path:
         return self.data / "connectors" / name
 

@@ -27,8 +27,8 @@ class Library:
         self._absent = absent
         """The built-in skills for which something has yet to be set up."""
 
-    async def catalog(self, computer: Computer, only: Only = None) -> Catalog:
-        entries = await asyncio.to_thread(self.entries, await computer.skills())
+    async def catalog(self, computer: Computer | None, only: Only = None) -> Catalog:
+        entries = await asyncio.to_thread(self.entries, await computer.skills() if computer else ())
         return Catalog([entry for entry in entries if among(only, entry.name)])
 
     def entries(self, in_workspace: Sequence[FoundSkill] = ()) -> list[Entry]:

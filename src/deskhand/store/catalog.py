@@ -40,6 +40,8 @@ class TaskSummary:
     expert: str
     origin: Origin = "user"
     parent: str | None = None
+    awaits: str | None = None
+    """Its computer, while that is away."""
 
 
 @dataclass(frozen=True)
@@ -114,6 +116,23 @@ class Catalog:
         """The nearest deadline, or 0 while a task ought to have a runner."""
         [(moment,)] = await self._query("SELECT min(attention) FROM tasks WHERE attention IS NOT NULL")
         return None if moment is None else float(moment)
+
+    async def awaited(self) -> dict[str, list[str]]:
+        """The tasks whose computer is away, by its name. A parent wakes its own children."""
+        awaits = "json_extract(summary, '$.awaits')"
+        query = (
+            f"SELECT {awaits}, id FROM tasks WHERE {awaits} NOT NULL AND (child = 0 OR state = 'cancelled')"
+        )
+        found: dict[str, list[str]] = {}
+        for name, task_id in await self._query(query):
+            found.setdefault(name, []).append(task_id)
+        return found
+
+    async def on_computer(self, name: str) -> list[TaskSummary]:
+        """Oldest first."""
+        there = "instr(json_extract(summary, '$.workspace'), ?) = 1"
+        rows = await self._query(f"SELECT summary FROM tasks WHERE {there} ORDER BY created", f"{name}:")
+        return [decode(TaskSummary, summary) for (summary,) in rows]
 
     async def runnable(self) -> list[str]:
         """The pending tasks, oldest first."""
@@ -221,6 +240,7 @@ def _summarised(task: Task) -> TaskSummary:
         expert=task.setup.expert.name,
         origin=task.origin,
         parent=task.parent.task if task.parent else None,
+        awaits=task.away.computer if task.away else None,
     )
 
 

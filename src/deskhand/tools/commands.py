@@ -1,5 +1,6 @@
 """Shell commands."""
 
+import asyncio
 import json
 import re
 from typing import Literal
@@ -13,7 +14,7 @@ from deskhand.core.files import in_brief
 from deskhand.core.orders import Attend, Report, Shell
 from deskhand.core.wording import listed
 from deskhand.harness.tool import Eyes, Hands, Result, Tool
-from deskhand.tools.command_parts import parse_command
+from deskhand.host.command_parts import parse_command
 from deskhand.tools.packages import InstallPackages
 
 _HOST = re.compile(r"[\w-]+(\.[\w-]+)*(:\d+)?")
@@ -69,20 +70,26 @@ class RunCommand(Tool):
                 "A background command runs only in the sandbox and without `writes`, since undo could not "
                 "follow it. Run it in the foreground, with a longer `timeout`."
             )
-        writes = [Write(await eyes.computer.resolve(path, writing=True)) for path in self.writes]
+        written, read, uncovered = await asyncio.gather(
+            eyes.places(self.writes, writing=True), eyes.places(self.reads), self._uncovered(eyes, sandbox)
+        )
+        writes = [*map(Write, written)]
         effects: list[Effect] = [parse_command(self.command, sandbox), *writes, *map(Reach, self.hosts)]
-        effects += [Read(await eyes.computer.resolve(path)) for path in self.reads]
+        effects += map(Read, read)
         if sandbox != "on" or writes:
             roots = [write.place.path.rstrip("/\\") for write in writes]
             exposed = [
                 path
-                for path in await eyes.computer.uncovered()
+                for path in uncovered
                 if sandbox != "on" or any(re.match(rf"{re.escape(root)}($|[/\\])", path) for root in roots)
             ]
             if exposed:
                 what = "be able to change files that undo cannot bring back"
                 effects.append(Risk(what, tuple(exposed[:_OBJECTS_NAMED]), len(exposed)))
         return effects
+
+    async def _uncovered(self, eyes: Eyes, sandbox: str) -> list[str]:
+        return await eyes.computer.uncovered() if sandbox != "on" or self.writes else []
 
     async def run(self, hands: Hands) -> Result:
         report = await hands.perform(Shell(self.command, self.timeout, self.background))

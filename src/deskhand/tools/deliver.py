@@ -1,6 +1,8 @@
 """Handing over files."""
 
+import asyncio
 from collections.abc import Iterator
+from itertools import compress
 
 from pydantic import Field
 
@@ -25,15 +27,16 @@ class Deliver(Tool):
     intended: str = Field("", max_length=500, description="Why flaws that came back are to stay")
 
     async def effects(self, eyes: Eyes) -> list[Effect]:
-        places = [await eyes.computer.resolve(path) for path in self.paths]
-        effects: list[Effect] = [*map(Read, places)]
-        for place in places:
-            workbook = place.path.lower().endswith(_WITH_FORMULAS) and place.zone != "scratch"
-            if workbook and place.undoable and await eyes.computer.changed(place):
-                effects.append(Write(place))
-        if self.based_on:
-            effects.append(Read(await eyes.computer.resolve(self.based_on)))
-        return effects
+        named = [path for path in self.paths if path.lower().endswith(_WITH_FORMULAS)]
+        places, sources, changed = await asyncio.gather(
+            eyes.places(self.paths),
+            eyes.places([self.based_on] if self.based_on else []),
+            asyncio.gather(*map(eyes.computer.changed, named)),
+        )
+        own = set(compress(named, changed))
+        workbooks = (place for path, place in zip(self.paths, places, strict=True) if path in own)
+        writes = (Write(place) for place in workbooks if place.undoable and place.zone != "scratch")
+        return [*map(Read, places), *writes, *map(Read, sources)]
 
     async def run(self, hands: Hands) -> Result:
         report = await hands.perform(Verify(self.paths, self.based_on or None, bool(self.intended.strip())))

@@ -25,8 +25,8 @@ class Skills:
     tools: Mapping[str, type[Tool]]
     only: Only
 
-    async def catalog(self) -> Catalog:
-        whole = await self.library.catalog(self.computer, self.only)
+    async def catalog(self, *, of_workspace: bool = True) -> Catalog:
+        whole = await self.library.catalog(self.computer if of_workspace else None, self.only)
         return Catalog([entry for entry in whole.entries if not self._toolless(entry)])
 
     async def load(self, catalog: Catalog, skill: Skill) -> tuple[str, tuple[Event, ...]]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from deskhand.core.bounds import Access
+from deskhand.core.computers import Absence, Delivery
 from deskhand.core.effects import Operate
 from deskhand.core.events import Mode, Todo
 from deskhand.core.files import Deliverable, FileChange
@@ -96,6 +97,8 @@ class StepRow:
     files: int
     note: str
     """A line on what went wrong."""
+    delivery: Delivery | None
+    """On another computer, until it has ended."""
 
 
 @dataclass(frozen=True)
@@ -217,6 +220,13 @@ class InterruptionCard(Placed):
 
 
 @dataclass(frozen=True)
+class AbsenceCard(Placed):
+    kind: Literal["absence"]
+    absence: Absence
+    until: float | None
+
+
+@dataclass(frozen=True)
 class TakeoverCard(Placed):
     kind: Literal["takeover"]
     reason: str
@@ -298,6 +308,7 @@ Card = (
     | PlanCard
     | ApprovalCard
     | InterruptionCard
+    | AbsenceCard
     | TakeoverCard
     | DeliveryCard
     | ChecksCard

@@ -69,6 +69,7 @@ class Drawing:
             status,
             len(in_brief(step.files)),
             _line(step.trouble) if status != "undone" else "",
+            step.delivery,
         )
 
     def _standing(self, step: Step) -> c.Standing:

@@ -120,8 +120,15 @@ class Layout:
             case e.StepStarted(step=n, effects=effects):
                 self._ran.setdefault(n, effects)
                 self._touch_step(n)
-            case e.BackgroundChanged(step=n):
+            case e.BackgroundChanged(step=n) | e.Tracked(step=n) | e.Withdrawn(step=n):
                 self._touch_step(n)
+            case e.ComputerLost(absence):
+                self.asked[0], self.clock = (
+                    self._add(c.AbsenceCard(*self._place(), "absence", absence, None)),
+                    None,
+                )
+            case e.ComputerBack() if isinstance(card := self.asked[0].content, c.AbsenceCard):
+                self._touch(self.asked[0]).content = replace(card, until=self._at)
             case e.StepEnded(step=n, files=files) | e.StepHeld(step=n, files=files):
                 self.step_events[n] = self._seq
                 self._touch_step(n)

@@ -23,7 +23,7 @@ async def found(desk: Desk, task: Task, child: e.Delegated) -> TaskLog:
     setup = await briefed(desk, child.task, task.workspace, await _setup(desk, task, child.expert))
     parent = _share(desk, task, child.step)
     events = [
-        e.TaskCreated(child.title, task.workspace, "parent", desk.binding, setup, parent),
+        e.TaskCreated(child.title, task.workspace, "parent", task.binding, setup, parent),
         e.MessageSent(child.brief),
         e.ModelTold(prompt("child")),
         *(e.SkillLoaded(name, "parent", bounds) for name, bounds in task.skills.items() if bounds.narrows),

@@ -7,8 +7,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from deskhand.core import events as e
+from deskhand.core.computers import Away
 from deskhand.core.errors import DeskhandError, NotFound
+from deskhand.core.requests import Interrupted
 from deskhand.core.task import Step, Task
+from deskhand.desk.computers import absences
 from deskhand.desk.desk import Desk
 from deskhand.desk.team import relaying
 from deskhand.desk.team.founding import found
@@ -46,6 +49,8 @@ class Lead:
             self._runs.clear()
         if self._faults:  # Only now, since to cut a sibling off would leave its step unknown.
             raise self._faults.popitem()[1]
+        if absence := next(filter(None, (child.task.away for child in self._children.values())), None):
+            raise Away(absence)
 
     def _steps(self) -> list[tuple[Step, e.Delegated]]:
         return [(step, step.child) for step in self.log.task.open.values() if step.child]
@@ -54,6 +59,7 @@ class Lead:
         for step, child in self._steps():
             with suppress(NotFound):
                 self._children[step.n] = await self.desk.open(child.task)
+                await absences.note_return(self.desk, self._children[step.n])
                 await self.tidy(self.desk, self._children[step.n])
 
     async def _look_round(self, gate: Gate) -> None:
@@ -62,14 +68,18 @@ class Lead:
         for step, _ in self._steps():
             if child := self._children.get(step.n):
                 await self._steer(step, child)
-                if step.n not in self._runs and child.task.rests and not child.task.waiting:
+                if (
+                    step.n not in self._runs
+                    and child.task.rests
+                    and not (child.task.waiting or child.task.away)
+                ):
                     await self._conclude(gate, step, child.task)
             elif step.seen < task.halted_at:
                 await self.log.append(e.StepEnded(step.n, "denied", "Not run, because the work was stopped."))
         for step, delegated in self._steps():
             if step.n not in self._runs | self._faults and len(self._runs) < limits.children_at_once:
                 await self._start(step, delegated)
-        if waiting := [child.task for child in self._children.values() if child.task.waiting]:
+        if waiting := [child.task for child in self._children.values() if _asks(child.task)]:
             asked = relaying.request_of(waiting, limits.answer_minutes)
             await self.log.decide(lambda now: [asked] if _free_to_ask(now, asked) else [])
 
@@ -79,7 +89,7 @@ class Lead:
         if step.seen < task.halted_at:
             stop = e.StopRequested("Its parent task was stopped or interrupted.")
             await child.decide(lambda now: [stop] if now.stoppable else [], durable=True)
-        elif child.task.waiting:
+        elif _asks(child.task):
             for each, _ in self._steps():
                 await relaying.pass_down(task, each, child, self.desk.user)
             if not task.waiting:
@@ -89,6 +99,8 @@ class Lead:
         if step.n not in self._children:
             try:
                 self._children[step.n] = await found(self.desk, self.log.task, delegated)
+            except Away:
+                raise
             except DeskhandError as error:
                 return await self.log.append(e.StepEnded(step.n, "failed", f"It could not begin. {error}"))
         if not (child := self._children[step.n]).task.rests:
@@ -118,9 +130,13 @@ class Lead:
         del self._children[step.n]
 
 
+def _asks(child: Task) -> bool:
+    return bool(child.waiting) and not (isinstance(child.waiting, Interrupted) and child.waiting.away)
+
+
 async def _until_it_asks(child: TaskLog, parent: Task) -> None:
     """A child that leads others runs on while it waits."""
-    await child.until(lambda task: task.waiting and not parent.waiting)
+    await child.until(lambda task: _asks(task) and not parent.waiting)
 
 
 def _free_to_ask(task: Task, asked: e.Asked) -> bool:

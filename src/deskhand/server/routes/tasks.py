@@ -1,6 +1,6 @@
 """Starting a task, speaking to it and answering it. Each returns at once, and the task runs on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 from fastapi import APIRouter
@@ -35,7 +35,12 @@ class Choices(Body):
 class NewTask(Choices):
     prompt: str
     workspace: str | None = None
-    """Left out, it is the default workspace."""
+    """Left out, it is the default workspace. On another computer it is `NAME:FOLDER`."""
+    computer: str | None = None
+    """The same as naming it in `workspace`."""
+
+    def chosen(self) -> tasks.Choices:
+        return replace(super().chosen(), computer=self.computer)
 
 
 class NewMessage(Choices):

@@ -1,4 +1,7 @@
-"""Choosing a workspace, naming its files and adding to them. No `workspace` means the default one."""
+"""Choosing a workspace, naming its files and adding to them. No `workspace` means the default one.
+
+One on another computer is `NAME:FOLDER`, and `NAME:` is its default.
+"""
 
 from dataclasses import dataclass
 from typing import Annotated
@@ -29,9 +32,9 @@ class Attached:
 
 
 @router.get("")
-async def known(desk: TheDesk) -> workspaces.Workspaces:
+async def known(desk: TheDesk, computer: str = "") -> workspaces.Workspaces:
     """Makes the default workspace if it is missing."""
-    return await workspaces.known(desk)
+    return await workspaces.known(desk, computer)
 
 
 @router.get("/folders")
@@ -47,7 +50,7 @@ async def make_folder(desk: TheDesk, body: NewFolder) -> FolderListing:
 @router.get("/files")
 async def find_files(desk: TheDesk, workspace: str | None = None, query: str = "") -> tuple[NamedFile, ...]:
     """The best matches by name. A query that starts with `/`, `~/` or `../` is completed as a path."""
-    return await desk.visiting(workspaces.chosen(desk, workspace)).offer_files(query)
+    return await desk.visiting(await workspaces.found(desk, workspace)).offer_files(query)
 
 
 @router.get("/paths")
@@ -55,7 +58,7 @@ async def look_up(
     desk: TheDesk, path: Annotated[list[str], Query(max_length=50)], workspace: str | None = None
 ) -> tuple[NamedFile, ...]:
     """Those of these paths that exist."""
-    return await desk.visiting(workspaces.chosen(desk, workspace)).named_files(tuple(path))
+    return await desk.visiting(await workspaces.found(desk, workspace)).named_files(tuple(path))
 
 
 @router.post("/uploads", openapi_extra=_CONTENT)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from deskhand.tools.command_parts import parse_command
+from deskhand.host.command_parts import parse_command
 
 
 @pytest.mark.parametrize(

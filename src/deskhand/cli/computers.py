@@ -1,0 +1,143 @@
+"""`deskhand join`, and what `deskhand device` does with computers."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from deskhand.cli.output import Line, one_line, show, show_json
+from deskhand.cli.shared import AsJson, at_desk, local_time
+from deskhand.core.bounds import Access
+from deskhand.desk.computers import enrolling, overview, sending
+from deskhand.desk.desk import Desk
+from deskhand.desk.views import Fields, moment, plain
+from deskhand.settings.folders import Folders
+
+app = typer.Typer()
+device = typer.Typer(help="Add, list and revoke other computers.", no_args_is_help=True)
+
+_TIMES = ("heard", "added", "revoked", "at")
+
+
+@app.command()
+def join(
+    url: Annotated[str, typer.Argument(metavar="URL", help="The hub's address.")],
+    code: Annotated[str, typer.Argument(metavar="CODE", help="From `deskhand device invite` on the hub.")],
+    name: Annotated[str, typer.Option(metavar="NAME", help="What the hub calls this computer.")],
+    workspace: Annotated[Path, typer.Option(metavar="DIR", help="The folder to lend.")] = Path(),
+    access: Annotated[
+        Access, typer.Option(help="The most that the hub gets, whatever its user approves.")
+    ] = "workspace",
+    certificate: Annotated[
+        Path | None, typer.Option(exists=True, dir_okay=False, help="Trust this for the hub's https.")
+    ] = None,
+) -> None:
+    """Lend this computer to a hub, until stopped. The same command joins again later."""
+    from deskhand.computers.joining import Hub
+    from deskhand.desk.computers.lending import lend
+
+    def tell(news: str) -> None:
+        with suppress(OSError):  # Its terminal may be gone.
+            show(news)
+
+    hub = Hub(url, name, code.strip().lower(), Folders.find(), certificate)
+    asyncio.run(lend(hub, str(workspace), access, tell))
+
+
+@device.command()
+def invite() -> None:
+    """Print a code with which one other computer can join."""
+
+    async def work(desk: Desk) -> str:
+        return enrolling.invite(desk).code
+
+    code = at_desk(work, tidy=False)
+    show(
+        f"Keep `deskhand serve` running here. Within {enrolling.INVITATION_MINUTES} minutes, run over there:",
+        "  deskhand join URL CODE --name NAME --workspace DIR",
+        "URL is this hub's address. CODE is:",
+        code,
+    )
+
+
+@device.command()
+def add(
+    host: Annotated[str, typer.Argument(metavar="HOST", help="A host of your SSH configuration.")],
+    name: Annotated[str, typer.Option(metavar="NAME", help="Default: the host's.")] = "",
+    workspace: Annotated[str, typer.Option(metavar="DIR", help="There. Default: ~/Deskhand.")] = "",
+    access: Annotated[Access, typer.Option(help="The most that a task gets there.")] = "full",
+) -> None:
+    """Add an SSH host as a computer, and set Deskhand up there."""
+    show(Line(f"Reaching {host}. The first time, installing there can take minutes.", dim=True), err=True)
+    added = at_desk(lambda desk: enrolling.add_ssh(desk, host, name, workspace, access), tidy=False)
+    show(f"Added. `deskhand run PROMPT --computer {added.name}` works there.")
+
+
+@device.command()
+def send(
+    source: Annotated[str, typer.Argument(metavar="[NAME:]PATH", help="A file or a folder.")],
+    to: Annotated[str, typer.Argument(metavar="[NAME:]DIR", help="NAME: alone is its default workspace.")],
+) -> None:
+    """Copy a file or a folder from one computer to another. Nothing is replaced."""
+    show(at_desk(lambda desk: sending.send(desk, source, to), tidy=False))
+
+
+@device.command("list")
+def list_(as_json: AsJson = False) -> None:
+    """List the other computers."""
+    found = at_desk(overview.overview, tidy=False).computers
+    if as_json:
+        show_json([*map(fields, found)])
+    else:
+        show(*(line for each in found for line in lines(each)))
+
+
+@device.command()
+def revoke(computer: Annotated[str, typer.Argument(metavar="NAME")]) -> None:
+    """Shut a computer out. What it did stays on record."""
+    show(
+        f"The computer {at_desk(lambda desk: enrolling.revoke(desk, computer), tidy=False).name} is revoked."
+    )
+
+
+@device.command("show")
+def show_(
+    computer: Annotated[str, typer.Argument(metavar="COMPUTER", help="Its name or id.")],
+    limit: Annotated[int, typer.Option(min=1, help="How many of the latest steps.")] = 100,
+    as_json: AsJson = False,
+) -> None:
+    """Show a computer and the steps that ran on it, also after it is revoked."""
+
+    async def work(desk: Desk) -> tuple[overview.ComputerView, list[overview.StepThere]]:
+        member = await overview.named(desk, computer)
+        return await overview.view(desk, member), await overview.steps_on(desk, member, limit)
+
+    found, steps = at_desk(work, tidy=False)
+    if as_json:
+        show_json(fields(found) | {"steps": [*map(fields, steps)]})
+        return
+    show(*lines(found), *(Line(f"    its owner's rule: {rule}", dim=True) for rule in found.rules))
+    for step in reversed(steps):
+        did = f"{step.task} step {step.n:<3} {one_line(step.tool, 40):<16} {step.outcome or 'open':<7}"
+        show(f"{local_time(step.at)}  {did}  {step.account}, session {step.session}")
+
+
+def fields(value: object) -> Fields:
+    found: Fields = plain(value)
+    return found | {name: moment(found[name]) for name in _TIMES if found.get(name)}
+
+
+def lines(computer: overview.ComputerView) -> Iterator[Line]:
+    state = (
+        f"revoked {local_time(computer.revoked)}" if computer.revoked else computer.state.replace("_", " ")
+    )
+    yield Line(
+        f"{computer.id}  {computer.name}  ({computer.kind} computer, {state})", dim=bool(computer.revoked)
+    )
+    if computer.folder:
+        yield Line(f"    {computer.account}, {computer.folder}, at most {computer.access} access", dim=True)
+    if computer.trouble:
+        yield Line(f"    {computer.trouble}", "yellow")

@@ -1,0 +1,95 @@
+"""Other computers, as the hub knows them. A workspace on one is written `NAME:FOLDER`."""
+
+import re
+import time
+from dataclasses import dataclass
+from typing import Literal
+
+from deskhand.core.bounds import Access
+from deskhand.core.errors import DeskhandError
+
+Kind = Literal["joined", "ssh"]
+Delivery = Literal["not_delivered", "delivered", "running", "not_back"]
+AwayCause = Literal["asleep", "offline", "exited", "logged_out", "revoked", "no_server", "silent"]
+
+NAME = re.compile(r"\w[\w.-]{1,62}")
+"""Of at least two characters, so that a drive's letter is none."""
+DELIVERIES: dict[Delivery, str] = {
+    "not_delivered": "not delivered",
+    "delivered": "delivered",
+    "running": "running",
+    "not_back": "result not back yet",
+}
+_ELSEWHERE = re.compile(rf"({NAME.pattern}):(.*)", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Enrolled:
+    id: str
+    name: str
+    kind: Kind
+    address: str = ""
+    """Where the hub reaches it, such as an SSH host. A joined one comes by itself."""
+    credential: str = ""
+    """The hash of the secret with which a joined one comes."""
+    folder: str = ""
+    access: Access = "full"
+    """With `folder`, the limits that the hub starts it with. A joined one has its owner's."""
+
+
+@dataclass(frozen=True)
+class Absence:
+    computer: str
+    cause: AwayCause = "silent"
+    heard: float | None = None
+    detail: str = ""
+    """What stood in the way of reaching it."""
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, (self._sentence(), self.detail)))
+
+    def _sentence(self) -> str:
+        name = self.computer
+        match self.cause:
+            case "asleep":
+                return f"The computer {name} is asleep."
+            case "offline":
+                return f"The computer {name} is offline."
+            case "exited":
+                return f"Deskhand has exited on the computer {name}."
+            case "logged_out":
+                return f"Its user has logged out of the computer {name}."
+            case "revoked":
+                return f"The computer {name} has been revoked."
+            case "no_server":
+                return f"The computer {name} is reached through Deskhand's server, which is not running."
+            case "silent" if self.heard:
+                moment = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(self.heard))
+                return f"The computer {name} was last heard at {moment}."
+        return f"The computer {name} does not answer."
+
+    @property
+    def wait(self) -> str:
+        """As a task that waits for it says so."""
+        return f"{self} The task goes on by itself when it is back."
+
+
+class Away(DeskhandError):
+    """The computer cannot be reached. What it was asked may have arrived or not."""
+
+    def __init__(self, absence: Absence) -> None:
+        super().__init__(str(absence))
+        self.absence = absence
+
+
+def computer_of(workspace: str) -> str:
+    """Empty for the hub's own."""
+    return found[1] if (found := _ELSEWHERE.fullmatch(workspace)) else ""
+
+
+def folder_of(workspace: str) -> str:
+    return found[2] if (found := _ELSEWHERE.fullmatch(workspace)) else workspace
+
+
+def on(computer: str, folder: str) -> str:
+    return f"{computer}:{folder}" if computer else folder

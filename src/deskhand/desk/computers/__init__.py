@@ -1,0 +1,1 @@
+"""Other computers: enrolling and reaching them, and waiting for them."""

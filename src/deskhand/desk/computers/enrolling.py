@@ -1,0 +1,136 @@
+"""How a computer comes to be on the roster, and leaves it."""
+
+import asyncio
+import hashlib
+import secrets
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import AsyncFileLock
+
+from deskhand.computers import ssh_hosts
+from deskhand.core.bounds import Access
+from deskhand.core.computers import NAME, Away, Enrolled
+from deskhand.core.errors import DeskhandError, NotFound, Refused, WrongCall
+from deskhand.core.events import ComputerAdded, ComputerRevoked, Revoked
+from deskhand.desk.desk import Desk
+from deskhand.store.bell import EVERY
+from deskhand.store.journal import DESK
+
+INVITATION_MINUTES = 15
+HUB = "local"
+
+_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
+_BAD_CODE = "That code is wrong, used or too old. Get a new one with `deskhand device invite` on the hub."
+
+
+@dataclass(frozen=True)
+class Invitation:
+    code: str
+    expires: float
+
+
+def invite(desk: Desk) -> Invitation:
+    """Only its hash is kept, as a file, so that any process can give one and only one use can remove it."""
+    code = "-".join("".join(secrets.choice(_LETTERS) for _ in range(4)) for _ in range(4))
+    (file := _invitation(desk, code)).parent.mkdir(parents=True, exist_ok=True)
+    for old in file.parent.iterdir():
+        if not _fresh(old):
+            old.unlink(missing_ok=True)
+    file.touch()
+    return Invitation(code, time.time() + INVITATION_MINUTES * 60)
+
+
+async def admit(desk: Desk, secret: str, code: str, name: str) -> Enrolled:
+    """The joined computer that has this secret. With a code, a new one that will have it from now on."""
+    credential = _hash(secret)
+    async with _one_at_a_time(desk):
+        for member in await desk.roster.all():
+            if secrets.compare_digest(member.computer.credential, credential):
+                if member.revoked:
+                    raise Refused("The hub has revoked this computer. To join again, get a new code.")
+                return member.computer
+        if len(secret) < 32 or not _fresh(file := _invitation(desk, code)):
+            raise Refused(_BAD_CODE)
+        await _check_name(desk, name)
+        file.unlink()
+        return await _add(desk, Enrolled(secrets.token_hex(6), name, "joined", credential=credential))
+
+
+async def add_ssh(
+    desk: Desk, host: str, name: str = "", folder: str = "", access: Access = "full"
+) -> Enrolled:
+    """Sets Deskhand up there if need be. It is on the roster only once it has answered."""
+    from deskhand.computers import ssh
+
+    if host not in await asyncio.to_thread(ssh_hosts.configured):
+        raise WrongCall(f"{ssh_hosts.file()} has no `Host {host}`. Add it there, and see that `ssh` gets in.")
+    await _check_name(desk, name := name or host)
+    computer = Enrolled(secrets.token_hex(6), name, "ssh", host, folder=folder, access=access)
+    try:
+        link = await ssh.dial(computer)
+    except Away as away:
+        raise DeskhandError(f"The host {host} was not added. {away.absence.detail or away}") from None
+    desk.links.keep(computer, link)
+    async with _one_at_a_time(desk):
+        await _check_name(desk, name)
+        return await _add(desk, computer)
+
+
+async def on_first_use(desk: Desk, name: str) -> None:
+    """A host of the user's SSH configuration needs no adding, unless it has been revoked."""
+    known = any(each.computer.name == name for each in await desk.roster.all())
+    if not known and name in await asyncio.to_thread(ssh_hosts.configured):
+        await add_ssh(desk, name)
+    await desk.links.enrolled(name)
+
+
+async def is_the_hub(desk: Desk, name: str) -> bool:
+    return name in (HUB, desk.binding.device) and name not in await desk.roster.current()
+
+
+async def revoke(desk: Desk, given: str) -> Enrolled:
+    """With its grants, which must not pass to another that takes its name."""
+    current = await desk.roster.current()
+    if not (computer := current.get(given) or next((x for x in current.values() if x.id == given), None)):
+        raise NotFound(f"There is no computer {given}. `deskhand device list` shows them.")
+    grants = [Revoked(each.id) for each in await desk.grants.current() if each.computer == computer.name]
+    await desk.journal.append(DESK, [ComputerRevoked(computer.id), *grants], desk.user, durable=True)
+    await desk.links.drop_revoked()
+    desk.bell.ring(EVERY)
+    return computer
+
+
+async def _check_name(desk: Desk, name: str) -> None:
+    if not NAME.fullmatch(name) or name == HUB:
+        raise WrongCall(
+            "A computer's name has 2 to 63 letters, digits, dots and hyphens, no spaces, and is not `local`."
+        )
+    if name in await desk.roster.current():
+        raise WrongCall(f"There is a computer {name} already. Choose another name, or revoke that one first.")
+
+
+async def _add(desk: Desk, computer: Enrolled) -> Enrolled:
+    await desk.journal.append(DESK, [ComputerAdded(computer)], desk.user, durable=True)
+    desk.bell.ring(EVERY)
+    return computer
+
+
+def _one_at_a_time(desk: Desk) -> AsyncFileLock:
+    return AsyncFileLock(desk.folders.data / "run" / "roster.lock")
+
+
+def _invitation(desk: Desk, code: str) -> Path:
+    return desk.folders.data / "run" / "invitations" / _hash(code.strip().lower())
+
+
+def _fresh(invitation: Path) -> bool:
+    with suppress(OSError):
+        return time.time() < invitation.stat().st_mtime + INVITATION_MINUTES * 60
+    return False
+
+
+def _hash(secret: str) -> str:
+    return hashlib.sha256(secret.encode("utf-8", "replace")).hexdigest()

@@ -1,0 +1,46 @@
+"""`deskhand join`: this computer works for a hub. It opens no journal and needs no model."""
+
+import asyncio
+import signal
+from collections.abc import Callable
+from contextlib import suppress
+
+from filelock import FileLock, Timeout
+
+from deskhand.computers.attendant import Attendant
+from deskhand.computers.joining import Hub, Joined
+from deskhand.core.bounds import Access
+from deskhand.core.computers import AwayCause
+from deskhand.core.errors import WrongCall
+
+_SIGNALS: dict[str, AwayCause] = {"SIGINT": "exited", "SIGTERM": "exited", "SIGHUP": "logged_out"}
+
+
+async def lend(hub: Hub, folder: str, access: Access, tell: Callable[[str], None]) -> None:
+    """Until a signal."""
+    hub.folders.create()
+    attendant = Attendant(hub.folders, hub.home, folder, access)
+    try:
+        with FileLock(hub.home / "lock", timeout=0):
+            async with attendant.working():
+                await _until_a_signal(Joined(hub, attendant, tell))
+    except Timeout:
+        raise WrongCall(f"This computer is joined to that hub as {hub.name} already.") from None
+
+
+async def _until_a_signal(joined: Joined) -> None:
+    loop, causes = asyncio.get_running_loop(), asyncio.Queue[AwayCause]()
+    for name, cause in _SIGNALS.items():
+        # One that is ignored, as under `nohup`, stays so.
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, lambda *_, cause=cause: loop.call_soon_threadsafe(causes.put_nowait, cause))
+    staying, ending = asyncio.create_task(joined.stay()), asyncio.create_task(causes.get())
+    try:
+        await asyncio.wait((staying, ending), return_when=asyncio.FIRST_COMPLETED)
+        if ending.done():
+            await joined.leave(ending.result())
+    finally:
+        ending.cancel()
+        staying.cancel()
+        with suppress(asyncio.CancelledError):
+            await staying

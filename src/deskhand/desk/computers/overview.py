@@ -1,0 +1,123 @@
+"""The computers as the user sees them, and what was done on each."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal
+
+from deskhand.computers import ssh_hosts
+from deskhand.core.bounds import Access
+from deskhand.core.computers import NAME, Away, AwayCause, Kind
+from deskhand.core.errors import DeskhandError, NotFound
+from deskhand.core.events import StepStarted
+from deskhand.core.orders import Abilities
+from deskhand.core.task import Outcome
+from deskhand.desk.desk import Desk
+from deskhand.store.computers import Member
+
+
+@dataclass(frozen=True)
+class ComputerView:
+    id: str
+    name: str
+    kind: Kind
+    state: Literal["connected", "away", "on_demand", "revoked"]
+    """`on_demand`: the hub connects when there is work, and could when it last tried."""
+    cause: AwayCause | None
+    trouble: str
+    """Why it is away, in a sentence."""
+    heard: float | None
+    added: float
+    revoked: float | None
+    address: str
+    account: str
+    folder: str
+    access: Access | None
+    rules: list[str]
+    """With `folder` and `access`, its owner's limits."""
+    abilities: Abilities | None
+
+
+@dataclass(frozen=True)
+class Computers:
+    hub: str
+    """Its own name."""
+    computers: list[ComputerView]
+    ssh_hosts: list[str]
+    """In the user's SSH configuration, and not added."""
+
+
+@dataclass(frozen=True)
+class StepThere:
+    task: str
+    title: str
+    n: int
+    at: float
+    tool: str
+    outcome: Outcome | None
+    account: str
+    session: str
+
+
+async def overview(desk: Desk) -> Computers:
+    members = await desk.roster.all()
+    added = {each.computer.address for each in members if not each.revoked}
+    hosts = [x for x in await asyncio.to_thread(ssh_hosts.configured) if x not in added and NAME.fullmatch(x)]
+    return Computers(desk.binding.device, [await view(desk, each) for each in members], hosts)
+
+
+async def view(desk: Desk, member: Member) -> ComputerView:
+    computer, seen = member.computer, desk.links.sightings.last(member.computer)
+    absence, greeting = seen.absence, seen.greeting
+    state: Literal["connected", "away", "on_demand", "revoked"] = "revoked"
+    if not member.revoked and (computer.kind == "joined" or desk.links.held(computer)):
+        try:
+            state, greeting = "connected", (await desk.links.reach(computer.name)).greeting
+        except Away as away:
+            state, absence = "away", away.absence
+    elif not member.revoked:
+        state = "away" if absence.detail else "on_demand"
+    return ComputerView(
+        id=computer.id,
+        name=computer.name,
+        kind=computer.kind,
+        state=state,
+        cause=absence.cause if state == "away" else None,
+        trouble=str(absence) if state == "away" else "",
+        heard=seen.absence.heard,
+        added=member.added,
+        revoked=member.revoked,
+        address=computer.address,
+        account=greeting.account if greeting else "",
+        folder=greeting.folder if greeting else "",
+        access=greeting.limits.access if greeting else None,
+        rules=[*map(str, greeting.limits.rules)] if greeting else [],
+        abilities=greeting.abilities if greeting else None,
+    )
+
+
+async def named(desk: Desk, given: str) -> Member:
+    """By its id, or the latest of that name."""
+    for member in reversed(await desk.roster.all()):
+        if given in (member.computer.id, member.computer.name):
+            return member
+    raise NotFound(f"There is no computer {given}. `deskhand device list` shows them.")
+
+
+async def steps_on(desk: Desk, member: Member, most: int) -> list[StepThere]:
+    """The latest first. They are in the hub's journal, so the computer is not needed."""
+    found: list[StepThere] = []
+    tasks = await desk.catalog.on_computer(member.computer.name)
+    for summary in sorted(tasks, key=lambda task: task.updated, reverse=True):
+        if len(found) >= most and summary.updated < found[most - 1].at:
+            break
+        with suppress(DeskhandError):  # Opening that task says what is wrong with it.
+            log = await desk.open(summary.id)
+            starts = {r.event.step: (r.at, r.event) for r in log.records if isinstance(r.event, StepStarted)}
+            for n, (at, start) in starts.items():
+                if member.added <= at <= (member.revoked or at):
+                    step, who = log.task.step(n), (start.binding.account, start.binding.session)
+                    did = (n, at, step.call.tool, log.task.outcome(step))
+                    found.append(StepThere(summary.id, summary.title, *did, *who))
+        found.sort(key=lambda step: (step.at, step.n), reverse=True)
+    return found[:most]

@@ -1,0 +1,47 @@
+"""Sending a file or a folder from one computer to another, through the hub. Nothing is ever replaced."""
+
+import os
+from pathlib import PurePosixPath, PureWindowsPath
+
+from deskhand.computers.computer import Computer
+from deskhand.core.computers import computer_of, folder_of, on
+from deskhand.core.errors import DeskhandError, WrongCall
+from deskhand.core.previews import Aspect, FolderPreview, Sought
+from deskhand.desk import workspaces
+from deskhand.desk.attachments import parcel_for
+from deskhand.desk.desk import Desk
+from deskhand.host.browsing import plain_name
+
+_DEEPEST = 50
+
+
+async def send(desk: Desk, source: str, to: str) -> str:
+    """Both are written as workspaces are. Returns where the copy is, which has a number if need be."""
+    name, given = computer_of(source), folder_of(source)
+    path = (
+        PureWindowsPath(given) if "\\" in given else PurePosixPath(given if name else os.path.abspath(given))
+    )
+    if path.name in ("", "..", "~"):
+        raise WrongCall(f"{source} names no file or folder.")
+    origin = desk.visiting(await workspaces.found(desk, on(name, str(path.parent))))
+    target = desk.visiting(folder := await workspaces.found(desk, to))
+    async with parcel_for(target) as parcel:
+        if not await _copy(origin, plain_name(path.name), target, parcel):
+            raise WrongCall(f"{source} holds no file, so nothing was sent.")
+        return f"{folder}/{await target.take_in(parcel)}"
+
+
+async def _copy(origin: Computer, path: str, target: Computer, parcel: str) -> int:
+    """Returns the number of files."""
+    facts = await origin.file_facts(sought := Sought(path, own=False))
+    if facts.size is None:
+        listing = await origin.look(sought, Aspect())
+        if not isinstance(listing, FolderPreview) or listing.cut or path.count("/") > _DEEPEST:
+            raise DeskhandError(f"{path} holds too much to be sent file by file. Pack it into a zip first.")
+        inside = (f"{path}/{plain_name(item.name)}" for item in listing.items)
+        return sum([await _copy(origin, each, target, parcel) for each in inside])
+    sent = 0
+    while True:
+        await target.gather(parcel, path, piece := await origin.piece(sought, facts.version, sent))
+        if not piece or (sent := sent + len(piece)) >= facts.size:
+            return 1

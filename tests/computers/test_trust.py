@@ -1,0 +1,204 @@
+"""What a device lets a hub do, and a hub a device."""
+
+import json
+from dataclasses import replace
+
+import httpx2
+import pytest
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
+
+from deskhand.computers import protocol, wire
+from deskhand.core.connectors import Connector
+from deskhand.core.effects import Command, Install, Place, Reach, Read, Write
+from deskhand.core.errors import DeskhandError, Refused
+from deskhand.core.orders import Abilities, AddPackages, Order, ReadPage, Search, Shell, WriteText
+from deskhand.core.policy import Policy
+from deskhand.core.previews import Sought
+from deskhand.core.rules import Grant, Rule
+from deskhand.core.scenes import Keys
+from deskhand.desk.desk import Desk
+from tests.driver import configure, eventually, outcomes
+from tests.scripted import call, say
+
+ANYTHING = (Rule("allow", "host", "*"), Rule("allow", "path", "/"), Rule("allow", "command", "*"))
+OWNERS_RULES = """
+rules = [{decision = "deny", path = "salaries.txt"}, {decision = "ask", command = "rm *"}]
+"""
+
+
+def order(action, *effects):
+    return Order(1, action, effects, Policy("full", ANYTHING, (Grant("g", ANYTHING),)))
+
+
+async def test_the_owners_limits_hold_whatever_the_hub_asks(lend, workspace, outside, model):
+    (secret := outside / "secret.txt").write_text("hidden")
+    (ruled := workspace / "salaries.txt").write_text("hidden")
+    (workspace / "link").symlink_to(outside)
+    device = lend(settings=OWNERS_RULES).start()
+    (device.home / "tasks/0123abcd").mkdir()
+    (device.home / "tasks/0123abcd/results").mkdir()
+    inside = Place(str(secret), "workspace")
+    async with Desk("test") as desk:
+        computer = desk.computer("a1", f"office:{workspace}")
+        for asked in (
+            computer.perform(order(ReadPage(str(secret), None, None, 99), Read(inside))),
+            computer.perform(
+                order(Shell("cat ../outside/*", 9, False), Command("cat ../outside/*", ()), Read(inside))
+            ),
+            computer.perform(
+                order(WriteText("link/new", "x"), Write(Place(f"{workspace}/link/new", "workspace")))
+            ),
+            computer.perform(order(Shell("id", 9, False), Command("id", ("id",), sandbox="off"))),
+            computer.perform(order(Shell("rm link", 9, False), Command("rm link", ("ls",)))),
+            computer.perform(order(Shell("id", 9, False), Command("id", ("id",)), Reach("example.invalid"))),
+            computer.perform(order(AddPackages("pip", ("six",)), Install("pip", "six"))),
+            computer.load(inside, 99),
+            computer.load(Place(str(ruled), "workspace"), 99),
+            computer.preview(WriteText(str(secret), "")),
+            computer.file_facts(Sought(str(secret), own=True)),
+            computer.piece(Sought("salaries.txt", own=False), "", 0),
+            computer.list_folders(str(outside)),
+            computer.resolve("link/secret.txt"),
+            computer.survey(Connector("any", command=("id",), unsandboxed=True), contents=False),
+            computer.follow([Keys("Enter")]),
+            computer.reveal(Sought(".", own=False)),
+            desk.computer("a2", f"office:{outside}").skills(),
+            desk.computer("a3", f"office:{workspace}/link").skills(),
+            desk.computer("0123abcd", f"office:{workspace}").erase(),
+            desk.computer("../..", f"office:{workspace}").erase(),
+        ):
+            with pytest.raises(Refused):
+                await asked
+        assert await computer.offer_files(f"{outside}/") == await computer.named_files((str(secret),)) == ()
+        assert (await computer.list_folders(".")).parent is None
+        found = await computer.perform(order(Search("hidden", "."), Read(await computer.resolve("."))))
+        text = f"cat salaries.txt {secret}; curl -sS --noproxy '' {model.url}/models"
+        ran = await computer.perform(order(Shell(text, 60, False), Command(text, ())))
+        assert "salaries.txt:" not in found.text and "hidden" not in ran.text
+        assert ran.refused_hosts
+
+        once = replace(order(WriteText("a", "x"), Write(await computer.resolve("a", writing=True))), number=5)
+        await computer.perform(once)
+        ledger = (await desk.links.reach("office")).greeting.ledger
+        assert await computer.collect(2, 7, ledger) is None
+        for late in (once, replace(once, number=7)):
+            with pytest.raises(Refused, match="come before or was given up"):
+                await computer.perform(late)
+        assert (await computer.collect(3, 9, "a ledger that is lost")).outcome == "unknown"
+
+
+def test_nobody_is_asked_for_what_the_owner_does_not_allow(server, lend, model, workspace):
+    lend("--access", "read_only").start()
+    model.script(
+        call("write_file", path="a.txt", content="x"),
+        call("run_command", command="id", hosts=["example.invalid"]),
+        call("run_command", command="touch b.txt"),
+        say("I could not."),
+    )
+
+    task = server.run(workspace="office:")
+
+    assert (task["state"], outcomes(task)) == ("completed", ["denied", "denied", "failed"])
+    assert all("the owner of that computer has set read_only" in step["rule"] for step in task["steps"][:2])
+    server.call("POST", "/workspaces/uploads?workspace=office:&name=c.txt", 409, content=b"x")
+    server.post("/workspaces/folders", parent="office:", name="d", status=409)
+    assert not any(workspace.iterdir())
+
+
+def test_a_grant_and_a_rule_mean_one_computers_paths(server, lend, model, outside, user_home):
+    lend("--access", "full").start()
+    (user_home / "diary.txt").write_text("x")
+    (outside / "a.txt").write_text("x")
+    configure('rules = [{decision = "deny", path = "~/diary.txt"}]')
+    read = call("read_file", path=str(outside / "a.txt"))
+    model.script(call("read_file", path="~/diary.txt"), read, say("Done."), read, say("Done."), read)
+
+    asking = server.run(workspace="office:")
+    server.post(f"/tasks/{asking['id']}/approve", until="2099-01-01T00:00:00Z")
+
+    assert outcomes(server.rested(asking)) == ["denied", "done"]
+    assert server.run(workspace="office:")["state"] == "completed"
+    assert server.run()["waiting"]["kind"] == "approval"
+
+
+def test_a_device_joins_once_by_a_code_and_is_looked_up_after_it_is_revoked(
+    server, lend, cli, model, workspace
+):
+    office, other = lend(), lend(name="other")
+    office.code = cli("device", "invite").stdout.split()[-1]
+    office.start()
+    for name, code, fault in (
+        ("other", office.code, "wrong, used or too old"),
+        ("office", other.code, "There is a computer office already"),
+        ("a b", other.code, "2 to 63 letters"),
+    ):
+        other.name, other.code = name, code
+        assert fault in other.launch().communicate(timeout=60)[1]
+    assert "by https" in cli("join", "http://hub.invalid", "x", "--name", "ab", status=2).stderr
+    assert "no computer nowhere" in cli("run", "Work", "--computer", "nowhere", status=2).stderr
+    model.script(call("write_file", path="a.txt", content="x"), say("Done."))
+    task = cli.json("run", "Work", "--computer", "office")
+    assert (task["binding"]["device"], task["workspace"]) == ("office", f"office:{workspace}")
+
+    cli("device", "revoke", "office")
+
+    assert "revoked this computer" in office.process.communicate(timeout=60)[1]
+    assert "revoked this computer" in office.launch().communicate(timeout=60)[1]
+    [step] = cli.json("device", "show", "office")["steps"]
+    assert (step["task"], step["tool"], step["outcome"]) == (task["id"], "write_file", "done")
+    assert (step["account"], step["session"]) == (task["binding"]["account"], task["binding"]["session"])
+    assert "has been revoked" in cli.json("run", "More", "--task", task["id"], status=1)["reason"]
+
+    office.code = server.post("/computers/invitations")["code"]
+    assert server.get(f"/computers/{office.start().shown()['id']}/steps") == []
+
+
+def test_a_devices_credential_opens_only_its_own_link_where_it_can_only_answer(server, workspace):
+    address, secret = (
+        server.url.replace("http", "ws") + protocol.LINK_PATH,
+        {"authorization": f"Bearer {'s' * 40}"},
+    )
+    with pytest.raises(InvalidStatus, match="401"):
+        connect(address, additional_headers=secret, proxy=None)
+    code = server.post("/computers/invitations")["code"]
+    joining = secret | {protocol.CODE_HEADER: code, protocol.NAME_HEADER: "mock"}
+    abilities = Abilities("Linux", "bash", True)
+    greeting = protocol.Greeting(protocol.version(), "l", "me", "s", "/h", "/w", abilities, Policy("full"))
+
+    with connect(address, additional_headers=joining, proxy=None) as link:
+        for message in (
+            greeting,
+            protocol.Call(1, "a1", str(workspace), "make_folder", {"name": "made"}),
+            protocol.Answer(99, None),
+            protocol.Leaving("revoked"),
+        ):
+            link.send(wire.packed(message) + b"\n")
+        assert list(link) == []
+
+    assert not any(workspace.iterdir())
+    assert httpx2.get(f"{server.url}/api/tasks", headers=secret, trust_env=False).status_code == 401
+    assert eventually(lambda: server.get("/computers")["computers"][0]["cause"]) == "silent"
+    with connect(address, additional_headers=secret, proxy=None) as link:
+        link.send(wire.packed(replace(greeting, version="older")) + b"\n")
+        assert "another version" in json.loads(link.recv())["detail"]
+
+
+@pytest.mark.parametrize("line", [b"1", b"{", b'{"@":"Answer"}', b'{"@":"Cancel","id":"1"}', b"[" * 9999])
+def test_what_is_no_message_is_not_taken_for_one(line):
+    with pytest.raises(wire.Misfit):
+        wire.unpacked(protocol.Message, line)
+
+
+async def test_a_host_that_cannot_be_reached_is_not_added(sshd, monkeypatch):
+    from deskhand.desk.computers import enrolling, overview
+
+    with sshd.used(monkeypatch):
+        sshd.relay.cut()
+        async with Desk("test") as desk:
+            with pytest.raises(DeskhandError, match=r"box was not added.*Connection"):
+                await enrolling.add_ssh(desk, "box")
+            with pytest.raises(DeskhandError, match="has no `Host -V`"):
+                await enrolling.add_ssh(desk, "-V")
+            found = await overview.overview(desk)
+            assert (found.computers, found.ssh_hosts) == ([], ["box"])
