@@ -68,6 +68,7 @@ class Agent:
         await (self.gate.advance(steps) if steps else self.team.attend(self.gate))
 
     async def _think(self, turn: Turn) -> None:
+        await self.gate.restore_sights()
         try:
             events = await unless_halted(self.log, self.log.task.seq, self.thinker.think(turn))
         except (ModelError, NoRoom) as error:

@@ -11,6 +11,7 @@ import typer
 from deskhand.cli.output import Line, one_line, show, show_json
 from deskhand.cli.shared import AsJson, at_desk, local_time
 from deskhand.core.bounds import Access
+from deskhand.core.wording import counted
 from deskhand.desk.computers import enrolling, overview, sending
 from deskhand.desk.desk import Desk
 from deskhand.desk.views import Fields, moment, plain
@@ -83,6 +84,19 @@ def send(
 ) -> None:
     """Copy a file or a folder from one computer to another. Nothing is replaced."""
     show(at_desk(lambda desk: sending.send(desk, source, to), tidy=False))
+
+
+@device.command()
+def export(
+    task: Annotated[str, typer.Argument(metavar="TASK", help="Its whole id, as on the hub.")],
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder.")],
+) -> None:
+    """On a lent computer: copy out the snapshots and screenshots of a hub's task."""
+    from deskhand.computers import exporting
+
+    show(
+        f"{counted(exporting.export(Folders.find(), task, folder), 'file')} and their index are in {folder}."
+    )
 
 
 @device.command("list")

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from deskhand.computers import exporting, wire
 from deskhand.computers import protocol as p
 from deskhand.computers.answering import answer
 from deskhand.computers.ledger import Entry, Ledger
@@ -16,12 +17,13 @@ from deskhand.computers.limits import Limits
 from deskhand.computers.line import Line
 from deskhand.computers.link import OnReceipt
 from deskhand.computers.local import LocalComputer
+from deskhand.computers.sights import Sight, parted
 from deskhand.computers.wire import Misfit
 from deskhand.core.bounds import Access
-from deskhand.core.errors import Refused, WrongCall
+from deskhand.core.errors import NotFound, Refused, WrongCall
 from deskhand.core.orders import Order, Report
 from deskhand.core.policy import Policy
-from deskhand.host import browsing
+from deskhand.host import browsing, scenes
 from deskhand.host.identity import local_binding
 from deskhand.host.site import Loan, Site, within
 from deskhand.settings.file import load_settings
@@ -131,6 +133,12 @@ class Attendant:
                 work = await asyncio.shield(self._begin(post, order))
                 on_receipt(p.Receipt(call.id, "running"))
                 return await asyncio.shield(work)
+            case "perform":
+                return await _performed(post, arguments["order"])
+            case "sight":
+                with suppress(NotFound):
+                    return wire.unpacked(Sight, await asyncio.to_thread(scenes.kept, post.site, **arguments))
+                return None
             case "collect":
                 return await self._collect(post, **arguments)
             case "workspace":
@@ -152,7 +160,7 @@ class Attendant:
 
     async def _perform(self, post: _Post, order: Order) -> Report:
         try:
-            report = await post.computer.perform(order)
+            report = await _performed(post, order)
             async with post.turn:
                 if (
                     last := await asyncio.to_thread(self._ledger.last, post.site.task)
@@ -175,3 +183,16 @@ class Attendant:
         if running:
             return await asyncio.shield(running[1])
         return last.report if last.number == number and last.report else await post.computer.recover(step)
+
+
+async def _performed(post: _Post, order: Order) -> Report:
+    def keep(report: Report) -> None:
+        with suppress(OSError):  # The step has run, and its result must go out.
+            if sight := parted(report)[1]:
+                scenes.keep(post.site, wire.packed(sight))
+            if report.scene:
+                exporting.note(post.site, order.step, report.scene)
+
+    if (report := await post.computer.perform(order)).scene:
+        await asyncio.to_thread(keep, report)
+    return report

@@ -7,6 +7,7 @@ from typing import Any, Literal, Protocol, get_type_hints
 
 from deskhand.computers import wire
 from deskhand.computers.computer import Computer
+from deskhand.computers.sights import Sight
 from deskhand.core.codec import Json
 from deskhand.core.computers import AwayCause
 from deskhand.core.orders import Abilities, Report
@@ -23,6 +24,9 @@ class Remote(Computer, Protocol):
 
     async def workspace(self, path: str) -> str:
         """The real path of this folder, if tasks may work in it."""
+
+    async def sight(self, digest: str) -> Sight | None:
+        """What a screen showed to the model, if it is still kept."""
 
     async def collect(self, step: int, number: int, ledger: str) -> Report | None:
         """The result of that order, once it has one. None if it never arrived, and then it never runs."""

@@ -119,10 +119,10 @@ def page(log: TaskLog, after: int = 0) -> RecordPage:
         if record.seq <= after or not (event or added):
             continue
         if len(entries) >= _ENTRIES:
-            return RecordPage(task.seq, task.workspace, entries, record.seq - 1)
+            return RecordPage(task.seq, task.folder, entries, record.seq - 1)
         entries += [event] if event else []
         entries += [_step(log, step, record, about[step.n], binding) for step in added]
-    return RecordPage(task.seq, task.workspace, entries, None)
+    return RecordPage(task.seq, task.folder, entries, None)
 
 
 async def verdict(desk: Desk, task: str) -> ChainVerdict:

@@ -126,6 +126,7 @@ async def compact(desk: Desk, log: TaskLog) -> tuple[int, int]:
             raise WrongCall(
                 f"Task {log.task.id} is in the middle of a step. Compact it once its turn has ended."
             )
+        await agent.gate.restore_sights()
         history, before = log.task.conversation.history, context.build(log.task).tokens
         compacted = await agent.thinker.compacted(log.task.setup.model)
         if compacted and estimate(compacted.text) < sum(entry.tokens for entry in history[: compacted.cut]):

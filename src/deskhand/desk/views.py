@@ -63,6 +63,8 @@ class Status:
     access: Access
     model: str
     vision: bool
+    computer: str
+    """Empty for the hub itself."""
     workspace: str
     pinned: bool
     archived: bool
@@ -74,7 +76,13 @@ class Status:
 def status(task: tasks.Task, upcoming: Setup | None = None) -> Status:
     setup, waiting = upcoming or task.setup, task.waiting.kind if task.waiting else None
     chosen = (setup.expert.name, setup.mode, setup.access, str(setup.model), setup.model.vision)
-    place = (task.workspace, task.pinned, task.archived, task.parent.task if task.parent else None)
+    place = (
+        task.computer,
+        task.workspace,
+        task.pinned,
+        task.archived,
+        task.parent.task if task.parent else None,
+    )
     asks = isinstance(task.waiting, Takeover) and task.step(task.waiting.step).relay
     screen = bool(task.last_scene or asks)
     return Status(

@@ -29,7 +29,7 @@ from deskhand.core.files import Tally
 from deskhand.core.orders import Action, ApplyHeld, Order, Report
 from deskhand.core.requests import Interrupted
 from deskhand.core.task import Step, Task
-from deskhand.harness import dispatch, results
+from deskhand.harness import dispatch, results, sights
 from deskhand.harness.admission import Admission, Admitted, Verdict, approves, forbids
 from deskhand.harness.halting import unless_halted
 from deskhand.harness.tool import Hands, Result, Tool
@@ -72,6 +72,10 @@ class Gate:
     async def conclude(self, step: Step, report: Report, *events: Event) -> None:
         """End a step that was left open for a child."""
         await self._end(step, Result.of(report, events=events), report)
+
+    async def restore_sights(self) -> None:
+        """Before the conversation goes to a model."""
+        await sights.restore(self._task.conversation, self._computer, self._admission.hide_keys)
 
     async def recover(self) -> None:
         """End each step that a dead runner left inside its effects. Those that only read run again."""

@@ -1,5 +1,5 @@
 import { Box, Tooltip } from "@mantine/core";
-import { Folder } from "lucide-react";
+import { Folder, Monitor } from "lucide-react";
 import { useEffect, useRef } from "react";
 import { $api, api, type Schemas } from "../api/client";
 import { refresh } from "../api/queries";
@@ -82,8 +82,10 @@ function Speaking({ task }: { task: Schemas["Status"] }) {
           events={{ hover: true, focus: true, touch: true }}
         >
           <span className={css.place}>
-            <Folder size={15} />
-            <span className={css.cut}>{baseName(task.workspace)}</span>
+            {task.computer ? <Monitor size={15} /> : <Folder size={15} />}
+            <span className={css.cut}>
+              {[task.computer, baseName(task.workspace)].filter(Boolean).join(" · ")}
+            </span>
           </span>
         </Tooltip>
       }

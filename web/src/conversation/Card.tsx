@@ -1,6 +1,7 @@
 import { Stack } from "@mantine/core";
 import { memo, use } from "react";
 import { DeliverableCard } from "../preview/DeliverableCard";
+import { Absence } from "./Absence";
 import { Approval } from "./Approval";
 import { useFeed } from "./acting";
 import css from "./Conversation.module.css";
@@ -73,6 +74,8 @@ function Face({ card, now, focus, latest, reply }: Props) {
       return <Approval card={card} open={open} />;
     case "interrupted":
       return <Interruption card={card} rerun={now?.rerun} />;
+    case "absence":
+      return <Absence card={card} open={open} />;
     case "takeover":
       return <Takeover card={card} open={open} />;
     case "ending":

@@ -1,5 +1,16 @@
 import { UnstyledButton } from "@mantine/core";
-import { Ban, Check, Circle, CircleHelp, Hand, ListChecks, LoaderCircle, Undo2, X } from "lucide-react";
+import {
+  Ban,
+  Check,
+  Circle,
+  CircleHelp,
+  Hand,
+  ListChecks,
+  LoaderCircle,
+  Undo2,
+  Unplug,
+  X,
+} from "lucide-react";
 import { useState } from "react";
 import { outcomes, toolName } from "../words/common";
 import { fromServer } from "../words/explain";
@@ -28,6 +39,7 @@ const waits: Record<string, string | undefined> = words({
   approval: ["Waiting for your approval", "等待你批准"],
   question: ["Waiting for your answer", "等待你回答"],
   takeover: ["Waiting for you to hand back", "等待你交还"],
+  interrupted: ["Interrupted", "已中断"],
   plan: ["Waiting for your yes to the plan", "等待你确认计划"],
 });
 const unfinished = words({
@@ -35,6 +47,12 @@ const unfinished = words({
   waiting: ["Waiting for you", "等你处理"],
   running: ["Running", "运行中"],
   background: ["In the background", "后台运行中"],
+});
+const deliveries = words({
+  not_delivered: ["Not delivered", "未送达"],
+  delivered: ["Delivered", "已送达"],
+  running: ["Running", "运行中"],
+  not_back: ["Result not back yet", "结果尚未传回"],
 });
 const ICONS = {
   queued: Circle,
@@ -101,11 +119,17 @@ function summary(steps: StepRow[]) {
 
 function Step({ step, found }: { step: StepRow; found: boolean }) {
   const [open, toggle] = useFold(found);
-  const Icon = ICONS[step.status];
-  const status = { ...outcomes, ...unfinished }[step.status];
+  const cutOff = step.delivery === "not_back" || step.delivery === "not_delivered";
+  const Icon = cutOff ? Unplug : ICONS[step.status];
+  const status = step.delivery ? deliveries[step.delivery] : { ...outcomes, ...unfinished }[step.status];
   return (
     <>
-      <UnstyledButton className={css.step} data-status={step.status} aria-expanded={open} onClick={toggle}>
+      <UnstyledButton
+        className={css.step}
+        data-status={cutOff ? "waiting" : step.status}
+        aria-expanded={open}
+        onClick={toggle}
+      >
         <Icon size={16} role="img" aria-label={status} aria-hidden={false} />
         <span className={css.words}>
           <span className={css.line}>

@@ -14,6 +14,7 @@ import { keepPreviousData } from "@tanstack/react-query";
 import { ArrowUp, ChevronRight, Folder, FolderPlus, House } from "lucide-react";
 import { type FormEvent, useRef, useState } from "react";
 import { $api, type Schemas } from "../api/client";
+import { computerOf, folderOf, on } from "../computers/places";
 import { useIsPhone } from "../look/screen";
 import { common } from "../words/common";
 import { explain } from "../words/explain";
@@ -57,6 +58,7 @@ export function FolderBrowser({ opened, ...props }: Props & { opened: boolean })
 
 function Browsing({ start, onChoose, onClose }: Props) {
   const [path, setPath] = useState(start);
+  const computer = computerOf(start);
   const [typed, setTyped] = useState<string | null>(null);
   const [naming, setNaming] = useState(false);
   const list = useRef<HTMLElement>(null);
@@ -77,7 +79,7 @@ function Browsing({ start, onChoose, onClose }: Props) {
   }
   function goToTyped(event: FormEvent) {
     event.preventDefault();
-    if (typed) go(typed);
+    if (typed) go(on(computer, typed));
   }
 
   return (
@@ -91,16 +93,16 @@ function Browsing({ start, onChoose, onClose }: Props) {
         >
           <ArrowUp size={18} />
         </ActionIcon>
-        <ActionIcon size="lg" aria-label={t.home} onClick={() => go("~")}>
+        <ActionIcon size="lg" aria-label={t.home} onClick={() => go(computer ? on(computer, "") : "~")}>
           <House size={18} />
         </ActionIcon>
         <TextInput
           flex={1}
           aria-label={t.path}
           spellCheck={false}
-          value={typed ?? here?.path ?? path}
+          value={typed ?? folderOf(here?.path ?? path)}
           onChange={(event) => setTyped(event.target.value)}
-          onBlur={() => typed && setPath(typed)}
+          onBlur={() => typed && setPath(on(computer, typed))}
         />
       </Group>
       <section ref={list} className={css.folders} aria-label={t.folders} tabIndex={-1} data-autofocus>

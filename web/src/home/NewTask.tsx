@@ -6,6 +6,8 @@ import { draftOf } from "../composer/draft";
 import { Input } from "../composer/Input";
 import { useModels } from "../composer/Pickers";
 import type { Message } from "../composer/useSending";
+import { ComputerPicker } from "../computers/ComputerPicker";
+import { computerOf, on } from "../computers/places";
 import { ASSISTANT, useExpert } from "../experts/experts";
 import { Notice } from "../look/Notice";
 import { remembered } from "../look/remembered";
@@ -73,7 +75,15 @@ export function NewTask({ input }: { input: RefObject<HTMLTextAreaElement | null
       store={newDraft}
       vision={models?.models.find(({ id }) => id === setup.model)?.vision ?? true}
       placeholder={setup.mode === "chat" ? t.chat : t.work}
-      place={<WorkspacePicker workspace={workspace} onChoose={choose} />}
+      place={
+        <>
+          <ComputerPicker
+            chosen={computerOf(workspace)}
+            onChoose={(name) => choose(name ? on(name, "") : null)}
+          />
+          <WorkspacePicker workspace={workspace} onChoose={choose} />
+        </>
+      }
       notices={
         leftOut.length > 0 && (
           <Notice slim tone="warn">

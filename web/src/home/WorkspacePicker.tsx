@@ -3,6 +3,7 @@ import { Folder, FolderSearch, House } from "lucide-react";
 import { useState } from "react";
 import { $api } from "../api/client";
 import { Choice, PickerButton } from "../composer/choosing";
+import { computerOf, folderOf, on } from "../computers/places";
 import { explain } from "../words/explain";
 import { baseName } from "../words/figures";
 import { words } from "../words/language";
@@ -17,10 +18,11 @@ const t = words({
 
 /** With no `workspace` it is the default one. */
 export function WorkspacePicker(props: { workspace?: string; onChoose: (path: string | null) => void }) {
-  const { data: known, error } = $api.useQuery("get", "/api/workspaces");
+  const computer = computerOf(props.workspace);
+  const { data: known, error } = $api.useQuery("get", "/api/workspaces", { params: { query: { computer } } });
   const [browsing, setBrowsing] = useState(false);
-  const current = props.workspace ?? known?.default;
-  const choose = (path: string) => props.onChoose(path === known?.default ? null : path);
+  const current = folderOf(props.workspace ?? "") ? props.workspace : known?.default;
+  const choose = (path: string) => props.onChoose(path === known?.default ? on(computer, "") || null : path);
   const offered = new Set([known?.default ?? [], current ?? [], known?.recent ?? []].flat());
   return (
     <>
@@ -37,7 +39,7 @@ export function WorkspacePicker(props: { workspace?: string; onChoose: (path: st
               key={path}
               icon={path === known?.default ? House : Folder}
               title={path === known?.default ? t.usual(baseName(path)) : baseName(path)}
-              note={path}
+              note={folderOf(path)}
               chosen={path === current}
               onClick={() => choose(path)}
             />

@@ -5,6 +5,8 @@ import { Check, Copy, Download, FolderOpen } from "lucide-react";
 import type { ReactNode } from "react";
 import { $api } from "../api/client";
 import { download } from "../api/download";
+import { computerOf, folderOf, on } from "../computers/places";
+import { SendTo } from "../computers/SendTo";
 import { useTask } from "../task/useTask";
 import { common } from "../words/common";
 import { baseName } from "../words/figures";
@@ -21,21 +23,26 @@ export type TaskFile = { id: string; path: string };
 
 export function FileActions({ id, path, folder }: TaskFile & { folder: boolean }) {
   const workspace = useTask(id).data?.workspace;
+  const computer = computerOf(workspace);
+  const whole = workspace && absolute(folderOf(workspace), path);
   const clipboard = useClipboard();
   const reveal = $api.useMutation("post", "/api/tasks/{id}/file/reveal");
   const saving = useDownload({ id, path });
   return (
     <Group gap={0} wrap="nowrap">
-      <Action
-        label={t.reveal}
-        busy={reveal.isPending}
-        onClick={() => reveal.mutate({ params: { path: { id }, query: { path } } })}
-      >
-        <FolderOpen size={17} />
-      </Action>
+      {!computer && (
+        <Action
+          label={t.reveal}
+          busy={reveal.isPending}
+          onClick={() => reveal.mutate({ params: { path: { id }, query: { path } } })}
+        >
+          <FolderOpen size={17} />
+        </Action>
+      )}
+      {whole && <SendTo source={on(computer, whole)} />}
       <Action
         label={clipboard.copied ? common.copied : t.copyPath}
-        onClick={() => workspace && clipboard.copy(absolute(workspace, path))}
+        onClick={() => whole && clipboard.copy(whole)}
       >
         {clipboard.copied ? <Check size={17} /> : <Copy size={17} />}
       </Action>

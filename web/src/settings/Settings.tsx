@@ -5,6 +5,7 @@ import {
   Globe,
   HardDrive,
   Mail,
+  Network,
   Plug,
   ShieldCheck,
   SlidersHorizontal,
@@ -30,6 +31,7 @@ const t = words({
   memory: ["Memory", "记忆"],
   search: ["Web search", "网页搜索"],
   mail: ["Mail and calendar", "邮件与日历"],
+  computers: ["Computers", "电脑"],
   storage: ["Storage", "存储"],
   computer: ["This computer", "本机环境"],
 });
@@ -44,6 +46,7 @@ const SECTIONS = [
   { name: "memory", Icon: Brain, Body: lazy(() => import("./memory/Memories")) },
   { name: "search", Icon: Globe, Body: lazy(() => import("./WebSearch")) },
   { name: "mail", Icon: Mail, Body: lazy(() => import("./mail/Accounts")) },
+  { name: "computers", Icon: Network, Body: lazy(() => import("./computers/Computers")) },
   { name: "storage", Icon: HardDrive, Body: lazy(() => import("./Storage")) },
   { name: "computer", Icon: Stethoscope, Body: lazy(() => import("./Computer")) },
 ] as const;

@@ -83,7 +83,11 @@ async def on_first_use(desk: Desk, name: str) -> None:
     """A host of the user's SSH configuration needs no adding, unless it has been revoked."""
     known = any(each.computer.name == name for each in await desk.roster.all())
     if not known and name in await asyncio.to_thread(ssh_hosts.configured):
-        await add_ssh(desk, name)
+        try:
+            await add_ssh(desk, name)
+        except WrongCall:
+            if name not in await desk.roster.current():  # Unless another task was first.
+                raise
     await desk.links.enrolled(name)
 
 

@@ -26,6 +26,8 @@ class ComputerView:
     cause: AwayCause | None
     trouble: str
     """Why it is away, in a sentence."""
+    detail: str
+    """The part of that which tells what stood in the way."""
     heard: float | None
     added: float
     revoked: float | None
@@ -84,6 +86,7 @@ async def view(desk: Desk, member: Member) -> ComputerView:
         state=state,
         cause=absence.cause if state == "away" else None,
         trouble=str(absence) if state == "away" else "",
+        detail=absence.detail if state == "away" else "",
         heard=seen.absence.heard,
         added=member.added,
         revoked=member.revoked,

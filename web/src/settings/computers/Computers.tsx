@@ -1,0 +1,127 @@
+import { Button, Group } from "@mantine/core";
+import { useDisclosure } from "@mantine/hooks";
+import { Plus } from "lucide-react";
+import { $api } from "../../api/client";
+import { refresh } from "../../api/queries";
+import { type Computer, standings, useComputers, whyAway } from "../../computers/useComputers";
+import { accessLevels } from "../../words/common";
+import { fromServer } from "../../words/explain";
+import { moment } from "../../words/figures";
+import { words } from "../../words/language";
+import { confirmLoss, Dialog, Empty, Loaded, Panel, Row, Tag } from "../parts";
+import { Joining, SshHosts } from "./Adding";
+import { StepsThere } from "./StepsThere";
+
+const t = words({
+  title: ["Other computers", "其他电脑"],
+  about: [
+    "A task works on the one that you choose under the input. Its files and undo stay there.",
+    "在输入框下方选择电脑，任务就在那台电脑上执行。文件和撤销记录都留在那里。",
+  ],
+  none: [
+    "Join another computer, or add a host of your SSH configuration.",
+    "可以加入另一台电脑，或添加 SSH 配置中的主机。",
+  ],
+  join: ["Join a computer", "加入电脑"],
+  former: ["Revoked", "已撤销"],
+  formerAbout: ["What they did stays on record.", "它们做过的事仍保留在记录中。"],
+  joined: ["Joined", "已加入"],
+  ssh: ["SSH", "SSH"],
+  away: ["Away", "未连接"],
+  most: [(level: string) => `At most: ${level}`, (level: string) => `权限上限：${level}`],
+  rules: [(all: string) => `Its owner's rules: ${all}`, (all: string) => `其所有者的规则：${all}`],
+  bare: ["No sandbox", "没有沙箱"],
+  steps: ["Steps", "步骤"],
+  stepsOn: [(name: string) => `Steps on ${name}`, (name: string) => `${name} 上的步骤`],
+  revoke: ["Revoke", "撤销授权"],
+  revoking: [(name: string) => `Revoke ${name}`, (name: string) => `撤销 ${name} 的授权`],
+  loss: [
+    "It is shut out at once, and its unfinished tasks fail. Its files stay there, and its steps stay on record.",
+    "它会立即被断开，其未完成的任务将失败。文件仍留在那台电脑上，步骤仍保留在记录中。",
+  ],
+});
+
+export default function Computers() {
+  const [joining, dialog] = useDisclosure();
+  const join = (
+    <Button size="xs" leftSection={<Plus size={16} />} onClick={dialog.open}>
+      {t.join}
+    </Button>
+  );
+  const rows = (some: Computer[]) => some.map((each) => <ComputerRow key={each.id} computer={each} />);
+  return (
+    <Loaded query={useComputers()}>
+      {({ computers, ssh_hosts }) => {
+        const current = computers.filter(({ revoked }) => !revoked);
+        const former = computers.filter(({ revoked }) => revoked);
+        return (
+          <>
+            <Panel title={t.title} about={t.about} action={join}>
+              {current.length > 0 ? rows(current) : <Empty>{t.none}</Empty>}
+            </Panel>
+            {ssh_hosts.length > 0 && <SshHosts hosts={ssh_hosts} />}
+            {former.length > 0 && (
+              <Panel title={t.former} about={t.formerAbout}>
+                {rows(former)}
+              </Panel>
+            )}
+            <Dialog title={t.join} opened={joining} onClose={dialog.close}>
+              <Joining count={computers.length} onDone={dialog.close} />
+            </Dialog>
+          </>
+        );
+      }}
+    </Loaded>
+  );
+}
+
+function ComputerRow({ computer }: { computer: Computer }) {
+  const { id, name, state, revoked, abilities } = computer;
+  const [looking, dialog] = useDisclosure();
+  const removal = $api.useMutation("delete", "/api/computers/{id}", {
+    onSettled: () => refresh("/api/computers"),
+  });
+  const revoke = () => removal.mutate({ params: { path: { id } } });
+  const title = (
+    <>
+      {name}
+      <Tag>{t[computer.kind]}</Tag>
+      {state === "away" && <Tag tone="warn">{t.away}</Tag>}
+      {state === "connected" && <Tag tone="good">{standings.connected}</Tag>}
+      {!revoked && abilities && !abilities.sandbox && <Tag tone="warn">{t.bare}</Tag>}
+    </>
+  );
+  return (
+    <Row wide name={title} about={facts(computer).map((fact) => <div key={fact}>{fact}</div>)}>
+      <Group gap="xs" wrap="nowrap">
+        <Button variant="default" size="xs" aria-label={t.stepsOn(name)} onClick={dialog.open}>
+          {t.steps}
+        </Button>
+        {!revoked && (
+          <Button
+            variant="default"
+            size="xs"
+            aria-label={t.revoking(name)}
+            onClick={() => confirmLoss(t.revoking(name), t.loss, t.revoke, revoke)}
+          >
+            {t.revoke}
+          </Button>
+        )}
+      </Group>
+      <Dialog title={t.stepsOn(name)} opened={looking} onClose={dialog.close}>
+        <StepsThere id={id} />
+      </Dialog>
+    </Row>
+  );
+}
+
+function facts(computer: Computer) {
+  const { state, added, revoked, account, abilities, folder, access, rules, detail } = computer;
+  if (revoked) return [`${moment(added)} – ${moment(revoked)}`];
+  return [
+    state === "away" && [whyAway(computer), detail && fromServer(detail)].filter(Boolean).join(" · "),
+    [abilities?.system, account, folder].filter(Boolean).join(" · "),
+    access && t.most(accessLevels[access]),
+    rules.length > 0 && t.rules(rules.join("; ")),
+  ].filter((fact): fact is string => Boolean(fact));
+}
