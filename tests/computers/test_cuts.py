@@ -127,6 +127,10 @@ def test_a_device_that_exits_says_why_and_one_that_is_killed_repeats_nothing(
 
     office.end()
     assert office.until("away").shown()["trouble"] == "Deskhand has exited on the computer office."
+    astray = reaching(server, server.begin(workspace="office:/not/lent"), "waiting_user")
+    office.start()
+    assert "lends only" in eventually(lambda: server.get(f"/tasks/{astray['id']}/cards")["now"]["obstacle"])
+    assert server.post(f"/tasks/{astray['id']}/stop")["state"] == "cancelled"
 
 
 def test_a_stop_holds_at_once_and_reaches_the_step_when_the_computer_is_back(

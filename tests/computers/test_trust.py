@@ -67,6 +67,7 @@ async def test_the_owners_limits_hold_whatever_the_hub_asks(lend, workspace, out
             desk.computer("a3", f"office:{workspace}/link").skills(),
             desk.computer("0123abcd", f"office:{workspace}").erase(),
             desk.computer("../..", f"office:{workspace}").erase(),
+            desk.computer("a4", f"office:{outside}").recover(1),
         ):
             with pytest.raises(Refused):
                 await asked

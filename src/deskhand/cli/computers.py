@@ -72,7 +72,7 @@ def add(
     access: Annotated[Access, typer.Option(help="The most that a task gets there.")] = "full",
 ) -> None:
     """Add an SSH host as a computer, and set Deskhand up there."""
-    show(Line(f"Reaching {host}. The first time, installing there can take minutes.", dim=True), err=True)
+    say_setting_up(host)
     added = at_desk(lambda desk: enrolling.add_ssh(desk, host, name, workspace, access), tidy=False)
     show(f"Added. `deskhand run PROMPT --computer {added.name}` works there.")
 
@@ -137,6 +137,10 @@ def show_(
     for step in reversed(steps):
         did = f"{step.task} step {step.n:<3} {one_line(step.tool, 40):<16} {step.outcome or 'open':<7}"
         show(f"{local_time(step.at)}  {did}  {step.account}, session {step.session}")
+
+
+def say_setting_up(host: str) -> None:
+    show(Line(f"Reaching {host}. The first time, installing there can take minutes.", dim=True), err=True)
 
 
 def fields(value: object) -> Fields:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from deskhand.cli import cards, models
+from deskhand.cli import cards, computers, models
 from deskhand.cli.attending import attend, attend_all
 from deskhand.cli.output import at_terminal, show, show_json
 from deskhand.cli.shared import AsJson, TaskId, at_desk, end_time
@@ -71,6 +71,8 @@ def run(
 
     async def start(desk: Desk) -> int:
         elsewhere = computer and not await enrolling.is_the_hub(desk, computer)
+        if computer and await enrolling.is_new_host(desk, computer):
+            computers.say_setting_up(computer)
         folder = workspace or (None if elsewhere else ".")
         return await attend(desk, await tasks.start(desk, prompt, folder, choices), as_json)
 

@@ -23,6 +23,7 @@ def list_(as_json: AsJson = False) -> None:
     for grant in grants:
         extent = f"until {local_time(grant.until)}" if grant.until else f"for task {grant.task}"
         where = f", in {grant.workspace}" if grant.workspace else ""
+        where = where or (f", on {grant.computer}" if grant.computer else "")
         show(f"{grant.id}  {extent:<22}  {cards.rules(grant.rules)}{where}")
     if not grants:
         show("No grants are in force.")

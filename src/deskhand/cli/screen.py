@@ -55,6 +55,7 @@ class Screen:
             case e.Tracked(step=n):
                 self._title(n)
                 self.say(cards.delivery(self._task.step(n)))
+                self._last_title = n
             case e.TodosUpdated(items):
                 self.say(*cards.todos(items))
             case e.Remembered() as memory:

@@ -30,6 +30,8 @@ from deskhand.settings.file import load_settings
 from deskhand.settings.folders import Folders
 
 IDLE_SECONDS = 900
+_WINDING_UP = ("collect", "halt", "end_background", "close", "erase")
+"""A task can be ended even if its folder is not lent any more."""
 
 
 @dataclass
@@ -95,17 +97,13 @@ class Attendant:
                     await post.computer.close()
 
     def _post(self, task: str, workspace: str) -> _Post:
-        # Each time, since a folder that was within the limits may have become a link.
-        self._check(real := os.path.realpath(workspace))
-        if real != workspace:
-            raise Refused(f"The workspace {workspace} has become a link. Start a task in {real}.")
         if task == p.VISITOR:
             task = f"guest{self._ledger.id}"
-        if (task, real) not in self._posts:
+        if (task, workspace) not in self._posts:
             self._ledger.claim(task)
-            site = Site(task, real, self._folders, self._settings, Loan(self.folder, self._owner))
-            self._posts[task, real] = _Post(site, LocalComputer(site))
-        return self._posts[task, real]
+            site = Site(task, workspace, self._folders, self._settings, Loan(self.folder, self._owner))
+            self._posts[task, workspace] = _Post(site, LocalComputer(site))
+        return self._posts[task, workspace]
 
     def _check(self, folder: str) -> None:
         if self._owner.access != "full" and not within(folder, self.folder):
@@ -113,7 +111,13 @@ class Attendant:
         browsing.check_workspace(self._folders, folder)
 
     async def _handle(self, call: p.Call, on_receipt: OnReceipt) -> Any:
-        post = self._post(call.task, call.workspace or self.folder)
+        workspace = call.workspace or self.folder
+        if call.method not in _WINDING_UP:
+            # Each time, since a folder that was within the limits may have become a link.
+            self._check(real := os.path.realpath(workspace))
+            if real != workspace:
+                raise Refused(f"The workspace {workspace} is a link. Start a task in {real}.")
+        post = self._post(call.task, workspace)
         try:
             arguments = p.methods()[call.method].arguments(call.arguments)
         except (KeyError, Misfit):
@@ -193,6 +197,12 @@ async def _performed(post: _Post, order: Order) -> Report:
             if report.scene:
                 exporting.note(post.site, order.step, report.scene)
 
-    if (report := await post.computer.perform(order)).scene:
+    try:
+        report = await post.computer.perform(order)
+    except Exception as error:
+        if not order.number:
+            raise
+        return replace(await post.computer.recover(order.step), text=f"It broke down: {error!r}")
+    if report.scene:
         await asyncio.to_thread(keep, report)
     return report

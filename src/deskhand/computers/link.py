@@ -37,7 +37,7 @@ class Link:
         link = None
         try:
             match await line.receive():
-                case p.Greeting() as greeting if greeting.version == p.version():
+                case p.Greeting() as greeting if _is_fit(greeting):
                     link = cls(name, line, greeting, relayed=relayed)
                     return link
                 case p.Leaving() as leaving:
@@ -104,6 +104,12 @@ class Link:
         for answered, _ in self._open.values():
             if not answered.done():
                 answered.set_result(None)
+
+
+def _is_fit(greeting: p.Greeting) -> bool:
+    """Some of it goes on record with every step."""
+    recorded = greeting.account + greeting.session + greeting.ledger
+    return greeting.version == p.version() and len(recorded) <= _LONGEST_DETAIL
 
 
 def _absence(name: str, leaving: p.Leaving, heard: float | None, relayed: bool) -> Absence:

@@ -46,7 +46,7 @@ class Absence:
     """What stood in the way of reaching it."""
 
     def __str__(self) -> str:
-        return " ".join(filter(None, (self._sentence(), self.detail)))
+        return self._sentence() + (f" {self.detail.removesuffix('.')}." if self.detail else "")
 
     def _sentence(self) -> str:
         name = self.computer

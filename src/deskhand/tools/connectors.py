@@ -59,7 +59,8 @@ class Connected(Mapping[str, type[Tool]]):
         asking = self.computer.survey(known.connector, contents=contents)
         if not (found := await unless_halted(self.log, self.log.task.halted_at, asking)):
             raise DeskhandError(f"The user cut short the wait for the connector {name}.")
-        if found != self._surveys.get(name):
+        # What another computer says of a connector holds only for its own task.
+        if found != self._surveys.get(name) and not self.log.task.computer:
             await asyncio.to_thread(self.store.note, name, found)
         self._surveys[name] = found
         if found.problem:

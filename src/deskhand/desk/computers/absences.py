@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from deskhand.core import events as e
 from deskhand.core.computers import Absence, Away, Delivery
+from deskhand.core.errors import DeskhandError
 from deskhand.core.task import Step, Task
 from deskhand.desk.desk import Desk
 from deskhand.store.tasklog import TaskLog
@@ -49,7 +50,7 @@ async def note_return(desk: Desk, log: TaskLog) -> None:
         await record(log, Absence(absence.computer, "revoked"))
         return
     if log.task.state == "cancelled":
-        with suppress(Away):  # The stop never got there.
+        with suppress(DeskhandError):  # The stop never got there.
             await desk.computer(log.task.id, log.task.workspace).end_background()
     await log.decide(lambda task: [e.ComputerBack()] if task.away else [], durable=True)
 

@@ -79,10 +79,14 @@ async def add_ssh(
         return await _add(desk, computer)
 
 
-async def on_first_use(desk: Desk, name: str) -> None:
+async def is_new_host(desk: Desk, name: str) -> bool:
     """A host of the user's SSH configuration needs no adding, unless it has been revoked."""
     known = any(each.computer.name == name for each in await desk.roster.all())
-    if not known and name in await asyncio.to_thread(ssh_hosts.configured):
+    return not known and name in await asyncio.to_thread(ssh_hosts.configured)
+
+
+async def on_first_use(desk: Desk, name: str) -> None:
+    if await is_new_host(desk, name):
         try:
             await add_ssh(desk, name)
         except WrongCall:

@@ -134,6 +134,7 @@ function GrantRow({ grant }: { grant: Schemas["Grant"] }) {
         </Text>
       )}
       {grant.workspace && ` · ${t.within(grant.workspace)}`}
+      {!grant.workspace && grant.computer && ` · ${grant.computer}`}
     </>
   );
   return (
