@@ -7,8 +7,12 @@ import pytest
 
 from deskhand.models import retries
 from tests.driver import CommandLine, Driver
+from tests.notified import Desktop
 from tests.scripted import ScriptedModel
 from tests.serving import Server
+
+# Here and not in a fixture, so that it also holds for what shared fixtures start.
+os.environ["DBUS_SESSION_BUS_ADDRESS"] = os.environ["DBUS_SYSTEM_BUS_ADDRESS"] = "disabled:"
 
 
 def pytest_collection_finish():
@@ -37,6 +41,7 @@ def isolated(monkeypatch, homes, closed_port):
     for name in list(os.environ):
         if (
             name.startswith("DESKHAND_")
+            or name in ("DISPLAY", "WAYLAND_DISPLAY", "AT_SPI_BUS_ADDRESS")
             or name.endswith(("_API_KEY", "_TOKEN"))
             or name.lower().endswith("_proxy")
         ):
@@ -87,11 +92,50 @@ def cli(model, workspace):
     command_line.close()
 
 
+@pytest.fixture(scope="session")
+def shared_desktop():
+    from tests.desktops import UsersDesktop
+
+    with tempfile.TemporaryDirectory(
+        prefix="desktop", dir="/tmp"
+    ) as folder:  # A socket's path has to be short.
+        yield (desktop := UsersDesktop(folder))
+        desktop.close()
+
+
+@pytest.fixture
+def users_desktop(shared_desktop, monkeypatch):
+    for name, value in shared_desktop.variables.items():
+        monkeypatch.setenv(name, value)
+    yield shared_desktop
+    shared_desktop.clear()
+
+
+@pytest.fixture
+def machine(monkeypatch):
+    """logind, NetworkManager and a screen saver. Ask for it after `browser`, as Chromium would sleep too."""
+    from tests.machine import StandInMachine
+
+    stand_in = StandInMachine()
+    for name in ("DBUS_SYSTEM_BUS_ADDRESS", "DBUS_SESSION_BUS_ADDRESS"):
+        monkeypatch.setenv(name, stand_in.address)
+    yield stand_in
+    stand_in.close()
+
+
 @pytest.fixture
 def user_home(monkeypatch, tmp_path):
     (folder := tmp_path / "user").mkdir()
     monkeypatch.setenv("HOME", str(folder))
     return folder
+
+
+@pytest.fixture
+def desktop(tmp_path, monkeypatch, user_home):
+    """Nothing shows notifications until `log_in`."""
+    (folder := tmp_path / "desktop").mkdir()
+    yield (started := Desktop(folder, monkeypatch))
+    started.close()
 
 
 @pytest.fixture

@@ -72,7 +72,7 @@ async def test_a_cut_before_during_and_after_a_step_loses_nothing_and_repeats_no
         if losing != "out":  # It finishes with no link.
             eventually(
                 lambda task=task: (
-                    b"result of" in (office.home / f"tasks/{task['id']}/order.json").read_bytes()
+                    b"result of" in next(office.home.glob(f"hubs/*/orders/{task['id']}")).read_bytes()
                 )
             )
         office.relay.mend()
@@ -231,3 +231,30 @@ def test_a_step_costs_at_most_two_round_trips(server, office, model, workspace):
 
     assert outcomes(server.run(workspace="office:")) == ["done"] * len(steps)
     assert len(counts[1:]) == len(steps) and set(counts[1:]) <= {1, 2}, counts
+
+
+def test_a_device_tells_that_it_falls_asleep_and_the_user_is_told(server, lend, model, request):
+    """The stand-in comes after the server has started, so only the device sleeps."""
+    machine = request.getfixturevalue("machine")
+    office = lend().start()
+    eventually(machine.held)
+    machine.sleep()
+    office.until("away")
+    model.script(call("write_file", path="a.txt", content="x"), say("Done."))
+
+    task = server.begin(workspace="office:")
+
+    [posted] = eventually(lambda: server.get("/notices")["notices"])
+    assert "The computer office is asleep. The task goes on by itself" in str(posted)
+    machine.wake()
+    assert outcomes(reaching(server, task, "completed")) == ["done"]
+
+
+def test_a_job_runs_on_another_computer(server, office, cli, model, workspace):
+    model.script(call("write_file", path="a.txt", content="x"), say("Done."))
+    job = cli.json("schedule", "add", "Note", "Write it", "--cron", "0 9 1 1 *", "--workspace", "office:")
+
+    cli("schedule", "run", job["id"])
+
+    task = reaching(server, eventually(lambda: server.get("/tasks")["tasks"])[0], "completed")
+    assert (task["origin"], task["binding"]["device"], outcomes(task)) == ("schedule", "office", ["done"])

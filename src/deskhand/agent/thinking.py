@@ -1,14 +1,15 @@
 """Getting the model's next reply on record: compacting first, and falling back where that helps."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 
-from deskhand.agent import context, refusals, user_words
+from deskhand.agent import context, refusals, showing, user_words
 from deskhand.agent.compaction import compact, said_in
 from deskhand.agent.summaries import Summariser
 from deskhand.core import tokens
 from deskhand.core.errors import DeskhandError
-from deskhand.core.events import Compacted, Event, ModelChanged, ModelReplied, UserTold
+from deskhand.core.events import Compacted, Event, ModelChanged, ModelReplied, Paused, UserTold
 from deskhand.core.messages import ModelRef, Request
 from deskhand.core.task import Turn
 from deskhand.core.wording import counted
@@ -32,15 +33,21 @@ class NoRoom(DeskhandError):
 
 class Thinker:
     def __init__(
-        self, log: TaskLog, models: Models, fallback: ModelRef | None, summariser: ModelRef | None
+        self,
+        log: TaskLog,
+        models: Models,
+        fallback: ModelRef | None,
+        summariser: ModelRef | None,
+        cut_off: Callable[[ModelRef], Awaitable[bool]],
     ) -> None:
         self._log, self._task = log, log.task
-        self._models, self._fallback = models, fallback
-        self._summariser = Summariser(models, log.stream, summariser)
+        self._models, self._fallback, self._cut_off = models, fallback, cut_off
+        sending = partial(showing.note, log, as_text=True)
+        self._summariser = Summariser(models, log.stream, sending, summariser)
         self._compactions_since_reply = 0
 
     async def think(self, turn: Turn) -> list[Event]:
-        """What to record next. It appends nothing itself, so it can be cancelled at any point."""
+        """What to record next. It appends only which scenes it sends, and can be cancelled at any point."""
         model, seen, request = turn.model, self._task.seq, context.build(self._task)
         size = request.tokens + self._task.conversation.correction
         try:
@@ -52,6 +59,8 @@ class Thinker:
         except ModelError as error:
             if error.kind == "overflow":
                 return await self._after_overflow(model, request.tokens, error.window)
+            if error.kind == "transient" and await self._cut_off(model):
+                return [Paused("offline")]
             ask = partial(self._models.reply, model, on=lambda _: None)
             if events := await refusals.leave_out(error, request.tools, ask):
                 return events
@@ -63,6 +72,7 @@ class Thinker:
         return await compact(self._task, model, self._summariser)
 
     async def _ask(self, model: ModelRef, request: Request, seen: int) -> list[Event]:
+        await showing.note(self._log, model, self._task.conversation.entries())
         reply = await self._models.reply(model, request, self._log.stream)
         self._compactions_since_reply = 0
         warnings = [*reply.warnings]

@@ -6,6 +6,8 @@ from typing import assert_never
 from deskhand.cli.output import Line, one_line, size
 from deskhand.cli.shared import local_time
 from deskhand.core.computers import DELIVERIES, Absence
+from deskhand.core.conditions import PAUSED
+from deskhand.core.connectors import connector_in
 from deskhand.core.effects import Operate, Risk, describe
 from deskhand.core.events import Remembered, Todo
 from deskhand.core.files import FileChange, Kept, in_brief
@@ -30,6 +32,8 @@ def step_result(task: Task, step: Step) -> Iterator[Line]:
     yield from files(step.files, most=5)
     if step.lasting and step.ended:
         yield Line(f"     {'' if step.ended.verified else 'unverified, and '}cannot be undone", dim=True)
+    elif step.unverified:
+        yield Line("     unverified", dim=True)
     if step.settled and step.settled.answer == "timed_out":
         yield Line("     no answer came in time", "yellow")
     elif step.ended and (outcome := task.outcome(step)) != "done":
@@ -79,7 +83,10 @@ def request(task: Task, waiting: Waiting) -> Iterator[Line]:
         case Questions(questions=questions, deadline=deadline):
             relay = task.step(waiting.step).relay
             who = f'The part "{one_line(relay.title)}"' if relay else "The agent"
-            yield Line(f"{who} asks. With no answer by {local_time(deadline)}, it decides itself.", bold=True)
+            who, then = (
+                ("A connector", "it is declined") if is_form(task, waiting) else (who, "it decides itself")
+            )
+            yield Line(f"{who} asks. With no answer by {local_time(deadline)}, {then}.", bold=True)
             for each in questions:
                 yield from question(each)
         case Plan(plan=plan, deadline=deadline):
@@ -95,8 +102,13 @@ def request(task: Task, waiting: Waiting) -> Iterator[Line]:
             assert_never(waiting)
 
 
+def is_form(task: Task, waiting: Waiting) -> bool:
+    """A connector's questions, which the agent cannot answer for the user."""
+    return bool(connector_in(task.asker(task.step(waiting.step)).tool))
+
+
 def question(asked: Question) -> Iterator[Line]:
-    yield Line(f"  {asked.question}")
+    yield Line(f"  {asked.question}".replace("\n", "\n  "))
     for number, option in enumerate(asked.options, 1):
         yield Line(f"    {number}. {option}")
 
@@ -132,7 +144,9 @@ def commands(task: Task, waiting: Waiting) -> Iterator[Line]:
             yield Line(f"  deskhand deny {named}")
         case Questions(questions=questions):
             yield Line(f"  deskhand answer {task.id}{' TEXT' * len(questions)}")
-            yield Line(f"  deskhand answer {task.id} --decide-for-me")
+            yield Line(
+                f"  deskhand answer {task.id} --{'decline' if is_form(task, waiting) else 'decide-for-me'}"
+            )
         case Takeover():
             if task.last_scene:
                 yield Line("  deskhand                   opens the app, which has its screen")
@@ -162,6 +176,8 @@ def ending(task: Task) -> Iterator[Line]:
             yield Line(
                 f"FAILED: {check.text} ({one_line(' '.join(check.found.splitlines()[-2:]), 200)})", "red"
             )
+    if task.paused:
+        yield Line(PAUSED[task.paused], "yellow")
     if task.ending and task.state == task.ending.state and task.ending.reason:
         yield Line(task.ending.reason, "red" if task.state == "failed" else "yellow")
 

@@ -62,10 +62,15 @@ def run(
     computer: Annotated[
         str | None, typer.Option(metavar="NAME", help="A joined computer or an SSH host. Default: this one.")
     ] = None,
+    screen_only: Annotated[
+        bool | None, typer.Option(help="Only the browser and programs with windows: no commands or files.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Hand over a job, and return when it is done or waits for you. Start with /NAME to use a skill."""
-    choices = tasks.Choices(mode, access, model, tuple(check or ()), expert, computer=computer)
+    choices = tasks.Choices(
+        mode, access, model, tuple(check or ()), expert, screen_only=screen_only, computer=computer
+    )
     if prompt == "-":
         prompt = sys.stdin.buffer.read(_MOST_PIPED).decode("utf-8-sig", "surrogateescape")
 
@@ -138,7 +143,10 @@ def answer(
     text: Annotated[
         list[str] | None, typer.Argument(help="For each question, words or an option's number.")
     ] = None,
-    decide_for_me: Annotated[bool, typer.Option("--decide-for-me", help="Leave it to the agent.")] = False,
+    decide_for_me: Annotated[
+        bool,
+        typer.Option("--decide-for-me", "--decline", help="Leave it to the agent. A form is declined."),
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Answer a task's questions, and go on."""

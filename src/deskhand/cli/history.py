@@ -9,11 +9,13 @@ from deskhand.cli import cards
 from deskhand.cli.output import Line, at_terminal, show, show_json
 from deskhand.cli.shared import AsJson, TaskId, at_desk, local_time
 from deskhand.core import events as e
+from deskhand.core.experts import ASSISTANT
 from deskhand.core.orders import Report
 from deskhand.core.task import Task
 from deskhand.desk import bounces
 from deskhand.desk import undo as undoing
 from deskhand.desk.desk import Desk
+from deskhand.desk.team.family import with_parts
 from deskhand.desk.views import file_view, view
 
 app = typer.Typer()
@@ -45,7 +47,7 @@ def undo(
 
     async def work(desk: Desk) -> None:
         log = await desk.open(task)
-        unknown = undoing.unknown_from(log.task, step)
+        unknown = await undoing.unknown_from(desk, log.task, step)
         if preview or at_terminal():
             report = await undoing.preview(desk, log.task, step)
             show(*_undo_lines(report, "Undo would:", unknown), err=as_json)
@@ -58,7 +60,7 @@ def undo(
                 show(*_undo_lines(report, heading, unknown), err=as_json)
             elif report.files:
                 show(heading, *cards.kept(report.kept), err=as_json)
-        for memory in await desk.memories.written_by(log.task.id):
+        for memory in await desk.memories.written_by({each.id for each in await with_parts(desk, log.task)}):
             show(f"Still remembered: {memory.text} (`deskhand memory undo {memory.id}`)", err=as_json)
         if as_json:
             result = {"files": [file_view(file) for file in report.files], "kept": report.kept}
@@ -70,8 +72,10 @@ def undo(
 def _story(task: Task, records: list[e.Record]) -> Iterator[Line]:
     binding, steps = task.binding, iter(task.steps)
     yield Line(task.title, bold=True)
+    setup = task.setup
+    expert = "" if setup.expert.name == ASSISTANT else f" · expert {setup.expert.name}"
     yield Line(
-        f"{task.workspace} · {task.setup.mode} mode · {task.access} access · {task.setup.model}", dim=True
+        f"{task.workspace} · {setup.mode} mode · {task.access} access · {setup.model}{expert}", dim=True
     )
     yield Line(f"{binding.account} on {binding.device}, since {local_time(task.created)}", dim=True)
     for record in records[: task.seq]:
@@ -90,6 +94,8 @@ def _story(task: Task, records: list[e.Record]) -> Iterator[Line]:
                 yield Line(text, "yellow")
         for _, step in zip(range(count), steps, strict=False):
             yield from cards.step_title(step)
+            if step.child:
+                yield Line(f"     its steps: `deskhand show {step.child.task}`", dim=True)
             yield from cards.step_result(task, step)
     yield from cards.todos(task.todos)
     yield from cards.ending(task)

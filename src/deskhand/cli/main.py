@@ -8,6 +8,7 @@ import typer
 
 from deskhand.cli import (
     audit,
+    browser,
     checkup,
     computers,
     connectors,
@@ -22,6 +23,9 @@ from deskhand.cli import (
     models,
     opening,
     packages,
+    record,
+    schedules,
+    service,
     serving,
     skills,
 )
@@ -38,6 +42,7 @@ app = typer.Typer(
 )
 app.add_typer(conversation.app)
 app.add_typer(history.app)
+app.add_typer(record.app)
 app.add_typer(finding.app)
 app.add_typer(serving.app)
 app.add_typer(opening.app)
@@ -45,6 +50,8 @@ app.add_typer(checkup.app)
 app.add_typer(computers.app)
 app.add_typer(computers.device, name="device")
 app.add_typer(audit.app, name="audit")
+app.add_typer(browser.app, name="browser")
+app.add_typer(browser.credentials, name="credential")
 app.add_typer(experts.app, name="expert")
 app.add_typer(grants.app, name="grant")
 app.add_typer(memories.app, name="memory")
@@ -52,6 +59,8 @@ app.add_typer(mail.app, name="mail")
 app.add_typer(connectors.app, name="mcp")
 app.add_typer(models.app, name="model")
 app.add_typer(packages.app, name="packages")
+app.add_typer(service.app, name="service")
+app.add_typer(schedules.app, name="schedule")
 app.add_typer(skills.app, name="skill")
 app.add_typer(filing.app, name="task")
 

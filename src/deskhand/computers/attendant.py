@@ -20,11 +20,13 @@ from deskhand.computers.local import LocalComputer
 from deskhand.computers.sights import Sight, parted
 from deskhand.computers.wire import Misfit
 from deskhand.core.bounds import Access
-from deskhand.core.errors import NotFound, Refused, WrongCall
+from deskhand.core.conditions import SCREEN_AWAY
+from deskhand.core.errors import Refused, WrongCall
 from deskhand.core.orders import Order, Report
 from deskhand.core.policy import Policy
 from deskhand.host import browsing, scenes
 from deskhand.host.identity import local_binding
+from deskhand.host.machine.watch import Machine
 from deskhand.host.site import Loan, Site, within
 from deskhand.settings.file import load_settings
 from deskhand.settings.folders import Folders
@@ -58,6 +60,7 @@ class Attendant:
         self._folders, self._settings = folders, load_settings(folders)
         self._owner = Policy(access, self._settings.object_rules(), guarded=self._settings.hold.files)
         self.folder = browsing.workspace(folders, folder or browsing.usual_workspace(self._settings))
+        self.machine = Machine()
         self._ledger = Ledger(folders, home)
         self._posts: dict[tuple[str, str], _Post] = {}
 
@@ -91,6 +94,7 @@ class Attendant:
     async def _tidy(self) -> None:
         while True:
             await asyncio.sleep(IDLE_SECONDS)
+            await asyncio.to_thread(scenes.prune_if_due, self._folders, self._settings.scenes)
             for key, post in list(self._posts.items()):
                 if await post.idle():
                     del self._posts[key]
@@ -140,9 +144,13 @@ class Attendant:
             case "perform":
                 return await _performed(post, arguments["order"])
             case "sight":
-                with suppress(NotFound):
-                    return wire.unpacked(Sight, await asyncio.to_thread(scenes.kept, post.site, **arguments))
-                return None
+                kept = await asyncio.to_thread(scenes.kept, post.site, arguments["digest"])
+                return None if isinstance(kept, str) else wire.unpacked(Sight, kept)
+            case "screen_away":
+                async with self.machine.watching():
+                    await self.machine.known()
+                    await self.machine.look()
+                    return next((name for name in SCREEN_AWAY if name in self.machine.seen.conditions), None)
             case "collect":
                 return await self._collect(post, **arguments)
             case "workspace":
@@ -152,6 +160,8 @@ class Attendant:
                 return browsing.workspace(self._folders, path)
             case "erase":
                 self._posts.pop((post.site.task, post.site.workspace), None)
+                await post.computer.erase()
+                return self._ledger.forget(post.site.task)
         return await getattr(post.computer, call.method)(**arguments)
 
     async def _begin(self, post: _Post, order: Order) -> "asyncio.Task[Report]":

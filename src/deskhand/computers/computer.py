@@ -9,6 +9,7 @@ from typing import Protocol
 
 from deskhand.core.browsing import FolderListing, NamedFile
 from deskhand.core.connectors import Connector, Survey
+from deskhand.core.desktops import DesktopAction, WindowAim
 from deskhand.core.differences import Difference, Texts
 from deskhand.core.effects import Place
 from deskhand.core.files import Deliverable, FileChange
@@ -17,7 +18,7 @@ from deskhand.core.orders import Abilities, Order, ReplaceText, Report, Revert, 
 from deskhand.core.pages import Aim, Move
 from deskhand.core.policy import Policy
 from deskhand.core.previews import Aspect, FileFacts, Preview, Sought
-from deskhand.core.scenes import Frame, Gesture, Scene
+from deskhand.core.scenes import Frame, Gesture, Loss, Scene
 from deskhand.core.skill_files import Bundle, FoundSkill, SkillFolder
 
 
@@ -40,6 +41,9 @@ class Computer(Protocol):
 
     async def texts(self, step: int, file: FileChange) -> Texts | None:
         """Both versions whole, if they are kept and are short text."""
+
+    async def aim_at_window(self, action: DesktopAction) -> WindowAim:
+        """What it would touch on a desktop, changing nothing."""
 
     async def perform(self, order: Order) -> Report:
         """Run one step. Where it may change something, the result is also kept under the step's number."""
@@ -123,6 +127,9 @@ class Computer(Protocol):
 
     async def follow(self, gestures: Sequence[Gesture]) -> tuple[Scene, ...]: ...
 
+    async def scene(self, digest: str) -> bytes | Loss:
+        """A snapshot or a screenshot of one of the task's steps."""
+
     async def in_background(self) -> set[int]: ...
 
     async def end_background(self) -> None:
@@ -132,4 +139,4 @@ class Computer(Protocol):
         """End all that it runs for the task."""
 
     async def erase(self) -> None:
-        """End the task's commands, and remove its folder and its undo. The workspace stays as it is."""
+        """End the task's commands, and remove its folder, scenes and undo. The workspace stays as it is."""

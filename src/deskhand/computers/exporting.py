@@ -18,7 +18,8 @@ _INDEX = "scenes.jsonl"
 
 def note(site: Site, step: int, scene: Scene) -> None:
     """The journal is the hub's, so nothing else here says what a hash stands for."""
-    with _index(site.folders, site.task).open("ab") as index:
+    (file := _index(site.folders, site.task)).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with file.open("ab") as index:
         index.write(canonical({"step": step, **vars(scene)}) + b"\n")
 
 
@@ -32,8 +33,9 @@ def export(folders: Folders, task: str, target: Path) -> int:
     site = Site(task, "", folders, load_settings(folders))
     for line in index.read_bytes().splitlines():
         for kind in ("snapshot", "screenshot"):
-            with suppress(NotFound, ValueError):  # There was none, or it has passed its age.
-                content = scenes.kept(site, (scene := json.loads(line))[kind])
+            with suppress(ValueError):  # A line that a crash has cut.
+                if isinstance(content := scenes.kept(site, (scene := json.loads(line))[kind]), str):
+                    continue
                 ending = "txt" if kind == "snapshot" else "png" if content.startswith(b"\x89PNG") else "jpg"
                 (target / f"step-{scene['step']:04}-{scene[kind][:12]}.{ending}").write_bytes(content)
     count = len(list(target.iterdir()))
@@ -42,4 +44,4 @@ def export(folders: Folders, task: str, target: Path) -> int:
 
 
 def _index(folders: Folders, task: str) -> Path:
-    return folders.data / "tasks" / task / _INDEX
+    return folders.scenes / task / _INDEX

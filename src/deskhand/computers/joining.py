@@ -128,7 +128,7 @@ class Joined:
                 self._tell(f"Joined {self._hub.url} as {self._hub.name}, lending {self._attendant.folder}.")
                 await self._attend(connection)
                 pause, lost, trouble = _FIRST_PAUSE, False, ""
-            if not lost:
+            if not lost and self._present.is_set():
                 self._tell(f"The hub is out of reach{trouble}. Steps run on, and this keeps trying.")
             await asyncio.sleep(pause * random.uniform(0.5, 1))
             pause, lost = min(pause * 1.5, _LONGEST_PAUSE), True

@@ -15,8 +15,6 @@ from deskhand.core.errors import Refused
 from deskhand.core.orders import Report
 from deskhand.settings.folders import Folders
 
-_MARK, _LAST = "lent", "order.json"
-
 
 @dataclass(frozen=True)
 class Entry:
@@ -28,10 +26,10 @@ class Entry:
 
 class Ledger:
     def __init__(self, folders: Folders, loan: Path) -> None:
-        """`loan` is the folder of this computer's dealings with one hub."""
-        self._tasks, self._hub = folders.data / "tasks", loan.name
-        loan.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if not (file := loan / "ledger").exists():
+        """`loan` is the folder of this computer's dealings with one hub. Nothing in it goes with age."""
+        self._folders, self._entries = folders, loan / "orders"
+        self._entries.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not (file := self._entries / ".id").exists():
             save(file, secrets.token_hex(8).encode(), durable=True)
         self.id = file.read_text("ascii")
 
@@ -39,17 +37,17 @@ class Ledger:
         """A hub has no say in the tasks of this computer's own Deskhand, or in another hub's."""
         if not re.fullmatch("[0-9a-z]{1,64}", task):
             raise Refused("That is no task's id.")
-        if not (folder := self._tasks / task).exists() or not any(folder.iterdir()):
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            save(folder / _MARK, self._hub.encode(), durable=True)
-        if not (mark := folder / _MARK).exists() or mark.read_text("ascii") != self._hub:
-            raise Refused(f"Task {task} on this computer is not that hub's.")
+        if not (self._entries / task).exists():
+            if (self._folders.data / "tasks" / task).exists() or (self._folders.scenes / task).exists():
+                raise Refused(f"Task {task} on this computer is not that hub's.")
+            self.note(task, Entry(0, begun=False))
 
     def last(self, task: str) -> Entry:
-        if not (file := self._tasks / task / _LAST).exists():
-            return Entry(0, begun=False)
-        entry: Entry = wire.unpacked(Entry, file.read_bytes())
+        entry: Entry = wire.unpacked(Entry, (self._entries / task).read_bytes())
         return entry
 
     def note(self, task: str, entry: Entry) -> None:
-        save(self._tasks / task / _LAST, wire.packed(entry), durable=True)
+        save(self._entries / task, wire.packed(entry), durable=True)
+
+    def forget(self, task: str) -> None:
+        (self._entries / task).unlink(missing_ok=True)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from deskhand.core.browsing import FolderListing, NamedFile
 from deskhand.core.connectors import Connector, Survey
+from deskhand.core.desktops import DesktopAction, WindowAim
 from deskhand.core.differences import Difference, Texts
 from deskhand.core.effects import Place
 from deskhand.core.errors import WrongCall
@@ -17,9 +18,9 @@ from deskhand.core.files import Deliverable, FileChange
 from deskhand.core.orders import Abilities, Order, ReplaceText, Report, Revert, WriteText
 from deskhand.core.pages import Aim, Move
 from deskhand.core.policy import Policy
-from deskhand.core.scenes import Frame, Gesture, Scene
+from deskhand.core.scenes import Frame, Gesture, Loss, Scene
 from deskhand.core.skill_files import Bundle, FoundSkill, SkillFolder
-from deskhand.host import browsing, receiving, writing
+from deskhand.host import browsing, receiving, scenes, writing
 from deskhand.host.checkpoints import pruning
 from deskhand.host.claims import find_claimed
 from deskhand.host.environments.toolkit import toolkit
@@ -77,6 +78,9 @@ class LocalComputer:
         from deskhand.host.comparing import texts
 
         return await asyncio.to_thread(texts, self._steps.history, step, file)
+
+    async def aim_at_window(self, action: DesktopAction) -> WindowAim:
+        return await (await self._steps.desktops()).aim(action)
 
     async def perform(self, order: Order) -> Report:
         halt = self._halts.setdefault(order.step, asyncio.Event())
@@ -183,6 +187,9 @@ class LocalComputer:
             raise WrongCall("The task has no screen open.")
         return await screen.follow(gestures)
 
+    async def scene(self, digest: str) -> bytes | Loss:
+        return await asyncio.to_thread(scenes.kept, self._site, digest)
+
     async def in_background(self) -> set[int]:
         connected = self._steps.connected
         return {*self._steps.commands.background, *(connected.waiting() if connected else ())}
@@ -200,6 +207,7 @@ class LocalComputer:
     async def erase(self) -> None:
         await self.close()
         await asyncio.to_thread(pruning.erase_task, self._site)
+        await asyncio.to_thread(scenes.erase, self._site)
 
 
 async def _to_its_end(work: Coroutine[Any, Any, T], halt: asyncio.Event) -> T:

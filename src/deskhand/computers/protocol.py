@@ -10,6 +10,7 @@ from deskhand.computers.computer import Computer
 from deskhand.computers.sights import Sight
 from deskhand.core.codec import Json
 from deskhand.core.computers import AwayCause
+from deskhand.core.conditions import Condition
 from deskhand.core.orders import Abilities, Report
 from deskhand.core.policy import Policy
 
@@ -24,6 +25,9 @@ class Remote(Computer, Protocol):
 
     async def workspace(self, path: str) -> str:
         """The real path of this folder, if tasks may work in it."""
+
+    async def screen_away(self) -> Condition | None:
+        """What keeps its user's screen from tasks now."""
 
     async def sight(self, digest: str) -> Sight | None:
         """What a screen showed to the model, if it is still kept."""

@@ -6,7 +6,7 @@ child task, so looking for the model's words in a result would not be enough.
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from urllib.parse import unquote_plus
 
@@ -24,13 +24,20 @@ _MAY_END_AT = re.compile(r"[)\],;'|]|(?<=[!-~])[^!-~]")
 _MOST_ENDS = 8
 
 
-def is_cited(address: Address, task: Task, records: Iterable[e.Record]) -> bool:
-    """The first to name it decides: what the model wrote stays its own, whatever repeats it."""
+def is_cited(
+    address: Address, task: Task, records: Iterable[e.Record], not_sources: Collection[int] = ()
+) -> bool:
+    """The first to name it decides: what the model wrote stays its own, whatever repeats it.
+
+    `not_sources` are the steps that read what another task had written.
+    """
+    if task.trigger and str(address) in task.trigger.cited:
+        return True
     written = in_a_question = False
     untouched = task.origin != "parent"
     for record in records:
         match record.event:
-            case e.MessageSent(text) if task.origin == "parent":
+            case e.MessageSent(text) if task.origin == "parent" or record.actor.kind != "user":
                 written |= _spells(text, address)
             case e.MessageSent(text) | e.Settled(text=text) if record.actor.kind == "user":
                 if not in_a_question and _gives(text, address):
@@ -44,11 +51,27 @@ def is_cited(address: Address, task: Task, records: Iterable[e.Record]) -> bool:
                 untouched &= all(call.tool != "delegate" for call in message.calls)
             case e.StepStarted(changes=True):
                 untouched = False
-            case e.StepEnded(step=n, outcome="done", result=result) if not written:
+            case e.StepEnded(step=n, outcome="done", result=result) if not written and n not in not_sources:
                 shown = address.host in result.lower() and address in _named(result, address)
                 if shown and _is_source(task.step(n), address, task, untouched):
                     return True
     return False
+
+
+def files_showing(
+    address: Address, task: Task, records: Iterable[e.Record]
+) -> Iterator[tuple[int, str, float]]:
+    """Each step that may have found it in a file, with the path that it read and when."""
+    for record in records:
+        if isinstance(ended := record.event, e.StepEnded) and address.host in ended.result.lower():
+            read = (each.place for each in _effects(task.step(ended.step)) if isinstance(each, Read))
+            yield from ((ended.step, place.path, record.at) for place in read)
+
+
+def addresses_in(text: str) -> set[Address]:
+    """Each that the text can be read as naming."""
+    bare = [f"{scheme}://{each}" for each in _BARE.findall(text) for scheme in ("https", "http")]
+    return set(_readings([*_WHOLE.findall(text), *bare], ""))
 
 
 def fetches_of(address: Address, task: Task) -> Iterator[Step]:
@@ -71,6 +94,8 @@ def _is_source(step: Step, address: Address, task: Task, untouched: bool) -> boo
     if step.call.tool == "web_search":
         # Some results are links to another site's search for the same words.
         return _plain(arguments["query"]).strip() not in _plain(address.target.partition("?")[2])
+    if task.trigger and any(isinstance(effect, Read) for effect in _effects(step)):
+        return False  # The run before may have written the file, with nobody looking.
     only_read = bool(_effects(step)) and all(map(_only_reads, _effects(step)))
     return untouched and only_read and address.host not in asked
 
@@ -102,17 +127,17 @@ def _spells(text: str, address: Address) -> bool:
 def _gives(text: str, address: Address) -> bool:
     """People leave out the scheme."""
     bare = (f"{address.scheme}://{each}" for each in _BARE.findall(text))
-    return address in _named(text, address) or address in _readings(bare, address)
+    return address in _named(text, address) or address in _readings(bare, address.host)
 
 
 def _named(text: str, like: Address) -> Iterator[Address]:
-    return _readings(_WHOLE.findall(text), like)
+    return _readings(_WHOLE.findall(text), like.host)
 
 
-def _readings(runs: Iterable[str], like: Address) -> Iterator[Address]:
+def _readings(runs: Iterable[str], host: str) -> Iterator[Address]:
     """Prose and Markdown leave it open where an address ends."""
     for run in runs:
-        if run.isascii() and like.host not in run.lower():
+        if run.isascii() and host not in run.lower():
             continue
         ends = [found.start() for found in _MAY_END_AT.finditer(run)][:_MOST_ENDS]
         for text in (run, *(run[:end] for end in ends)):

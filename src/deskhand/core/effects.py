@@ -1,6 +1,6 @@
 """What a call will touch. Tools resolve these, the policy judges them, the computer enforces them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from deskhand.core.memories import Scope
@@ -79,6 +79,8 @@ class Operate:
     """Of the tool's definition, for which alone a class or an approval holds."""
     suggested: Deed | None = None
     """By the server's own hints, which decide nothing."""
+    changed: bool = field(default=False, compare=False)
+    """The user classed an earlier definition. An approval that classes this one still holds for it."""
     kind: Literal["operate"] = "operate"
 
     @property
@@ -94,6 +96,8 @@ class View:
     on: Surface
     name: str
     """A site's is its host, as in `Reach`."""
+    private: bool = False
+    """On the private desktop, where a program has no more powers than a command in the sandbox."""
     kind: Literal["view"] = "view"
 
 
@@ -109,7 +113,12 @@ class Handle:
     weight: Weight | None = None
     holds: str = ""
     """A digest of what its form holds, for which alone a confirmation is given."""
+    private: bool = field(default=False, kw_only=True)
     kind: Literal["handle"] = "handle"
+
+    @property
+    def told(self) -> str:
+        return f"{self.name}: {self.action} “{self.control}”"
 
 
 @dataclass(frozen=True)
@@ -125,6 +134,17 @@ class Remember:
     """The task has read outside content, which may be what put this in the model's mind."""
     scope: Scope = "user"
     kind: Literal["remember"] = "remember"
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """Make, change or delete a job."""
+
+    tool: str
+    title: str
+    widens: bool = False
+    """Its runs could do what the task itself cannot do unasked."""
+    kind: Literal["schedule"] = "schedule"
 
 
 @dataclass(frozen=True)
@@ -151,7 +171,21 @@ class Risk:
     kind: Literal["risk"] = "risk"
 
 
-Effect = Read | Write | Command | Reach | Fetch | Operate | View | Handle | Send | Remember | Install | Risk
+Effect = (
+    Read
+    | Write
+    | Command
+    | Reach
+    | Fetch
+    | Operate
+    | View
+    | Handle
+    | Send
+    | Remember
+    | Schedule
+    | Install
+    | Risk
+)
 
 
 def describe(effect: Effect) -> str:
@@ -171,11 +205,13 @@ def describe(effect: Effect) -> str:
         case View(on, name):
             return f"look at the {on} {name}"
         case Handle(on, name, action, control):
-            return f"{action} “{control}” in the {on} {name}"
+            return f"{action} “{control}” in the {on} {name}" + ", on the private desktop" * effect.private
         case Send(recipient):
             return f"send to {recipient}"
         case Remember(text=text, scope=scope):
             return f"remember, for {'every task' if scope == 'user' else f'this {scope}'}: {text}"
+        case Schedule(title=title):
+            return f"change the schedules: {title}"
         case Install(source, package):
             return f"install {package} with {source}, for this workspace only"
         case Risk(what=what, count=count):

@@ -5,17 +5,19 @@ from typing import Literal, get_args
 
 from deskhand.core.bounds import Access, Bounds
 from deskhand.core.computers import Absence, Delivery, Enrolled
+from deskhand.core.conditions import Pause
 from deskhand.core.connectors import Connector
 from deskhand.core.delegation import Parent, Relay
 from deskhand.core.effects import Deed, Effect, Fetch
-from deskhand.core.experts import Expert
+from deskhand.core.experts import Expert, on_screen_only
 from deskhand.core.files import Deliverable, FileChange, Kept
+from deskhand.core.jobs import Job, Run, Trigger
 from deskhand.core.memories import Owner, Scope
 from deskhand.core.messages import Call, Image, Message, ModelRef, ToolSpec, Usage
 from deskhand.core.orders import Held
 from deskhand.core.requests import Answer, Point, Waiting
 from deskhand.core.rules import Grant, Rule
-from deskhand.core.scenes import Scene
+from deskhand.core.scenes import Scene, Sent
 
 Mode = Literal["agent", "ask", "plan", "chat"]
 Origin = Literal["user", "schedule", "channel", "parent"]
@@ -57,6 +59,12 @@ class Setup:
     connectors: str = ""
     """This and `memory` follow `prompt`, and are kept apart so that their sizes can be told."""
     memory: str = ""
+    screen_only: bool = False
+
+    @property
+    def means(self) -> Expert:
+        """Its expert, with only what this task may use."""
+        return on_screen_only(self.expert) if self.screen_only else self.expert
 
     @property
     def system(self) -> str:
@@ -81,6 +89,7 @@ class TaskCreated:
     binding: Binding
     setup: Setup
     parent: Parent | None = None
+    trigger: Trigger | None = None
 
 
 @dataclass(frozen=True)
@@ -182,6 +191,18 @@ class RunnerLost:
 
 
 @dataclass(frozen=True)
+class Paused:
+    """No step or model call begins until `Unpaused`. Another `Paused` before that changes the reason."""
+
+    reason: Pause
+
+
+@dataclass(frozen=True)
+class Unpaused:
+    pass
+
+
+@dataclass(frozen=True)
 class TurnEnded:
     state: Ending
     reason: str = ""
@@ -201,6 +222,17 @@ class ModelReplied:
 class ModelTold:
     text: str
     topic: str = ""
+    shows: tuple[int, ...] = ()
+    """The steps whose scenes it holds."""
+
+
+@dataclass(frozen=True)
+class ScenesSent:
+    """Just before a request leaves: what it holds of steps' scenes that this model has not had before."""
+
+    model: str
+    host: str
+    contents: tuple[tuple[int, Sent], ...]
 
 
 @dataclass(frozen=True)
@@ -309,6 +341,7 @@ class StepHeld:
     failed: bool
     files: tuple[FileChange, ...]
     held: Held
+    scene: Scene | None = None
 
 
 @dataclass(frozen=True)
@@ -476,6 +509,37 @@ class ExpertRemoved:
 
 
 @dataclass(frozen=True)
+class JobSaved:
+    """In the desk's list."""
+
+    job: Job
+
+
+@dataclass(frozen=True)
+class JobRemoved:
+    """In the desk's list."""
+
+    job: str
+
+
+@dataclass(frozen=True)
+class RunsRecorded:
+    """In the list of runs. The first for a run claims its due times, and each later one gives its state."""
+
+    runs: tuple[Run, ...]
+
+
+@dataclass(frozen=True)
+class MessageCounted:
+    """In the list of runs, before a message that was granted ahead is sent."""
+
+    job: str
+    run: int
+    task: str
+    recipient: str
+
+
+@dataclass(frozen=True)
 class MemorySaved:
     """In the desk's list. Its place there is the version of this wording."""
 
@@ -531,9 +595,12 @@ Event = (
     | ModelChanged
     | TurnTakenUp
     | RunnerLost
+    | Paused
+    | Unpaused
     | TurnEnded
     | ModelReplied
     | ModelTold
+    | ScenesSent
     | UserTold
     | Compacted
     | StepAdded
@@ -571,6 +638,10 @@ Event = (
     | SkillChanged
     | ExpertSaved
     | ExpertRemoved
+    | JobSaved
+    | JobRemoved
+    | RunsRecorded
+    | MessageCounted
     | MemorySaved
     | MemoryErased
     | MailSent

@@ -7,19 +7,20 @@ from dataclasses import dataclass, replace
 
 from deskhand.core.bounds import Access
 from deskhand.core.errors import WrongCall
+from deskhand.core.wording import is_invisible
 
 ASSISTANT = "assistant"
 Only = tuple[str, ...] | None
 """The names of all that it may use. None is any."""
 
+_ON_SCREEN = (
+    *("ask_user", "update_todos", "browser_open", "browser_act", "browser_read"),
+    *("desktop_windows", "desktop_open", "desktop_look", "desktop_act"),
+)
 _LONGEST_NAME = 40
 _LONGEST_LINE = 200
 _LONGEST_DOCUMENT = 10_000
 _MOST_NAMES = 200
-# Controls, marks that reorder text, and tags, which a model reads and a screen does not draw.
-_HIDDEN = re.compile(
-    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2066-\u2069\ud800-\udfff\U000e0000-\U000e007f]"
-)
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,12 @@ class Expert:
 
 def among(only: Only, name: str) -> bool:
     return only is None or name in only
+
+
+def on_screen_only(expert: Expert) -> Expert:
+    tools = tuple(name for name in _ON_SCREEN if among(expert.tools, name))
+    skills = tuple(name for name in ("browser", "desktop") if among(expert.skills, name))
+    return replace(expert, tools=tools, skills=skills, connectors=())
 
 
 def checked(expert: Expert) -> Expert:
@@ -71,8 +78,8 @@ def _text(field: str, text: str, longest: int) -> str:
     text = text.replace("\r\n", "\n").strip()
     if len(text) > longest:
         raise WrongCall(f"`{field}` has {len(text):,} characters, and can have at most {longest:,}.")
-    if hidden := _HIDDEN.search(text):
-        raise WrongCall(f"`{field}` holds the invisible character U+{ord(hidden[0]):04X}. Take it out.")
+    if hidden := next(filter(is_invisible, text), None):
+        raise WrongCall(f"`{field}` holds the invisible character U+{ord(hidden):04X}. Take it out.")
     return text
 
 

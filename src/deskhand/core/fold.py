@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from deskhand.core import events as e
 from deskhand.core.conversation import Unread
-from deskhand.core.files import Deliverable, FileChange
+from deskhand.core.files import UNATTENDED, Deliverable, FileChange
 from deskhand.core.messages import Call, Message, Usage
 from deskhand.core.requests import Interrupted, Waiting
 from deskhand.core.task import TAKE_OVER, Stated, Step, Task, Turn
@@ -18,6 +18,8 @@ def fold(task_id: str, records: Sequence[e.Record]) -> Task:
     new = first.event
     assert isinstance(new, e.TaskCreated)
     task = Task(task_id, new.title, new.workspace, new.origin, first.at, [(first.at, new.binding)], new.setup)
+    if new.trigger:
+        task.trigger, task.tally.allowance = new.trigger, UNATTENDED
     if new.parent:
         task.parent, task.tally.allowance = new.parent, new.parent.allowance
     for record in records:
@@ -81,6 +83,10 @@ def _apply_to_turn(task: Task, record: e.Record) -> None:
             turn.attended = True
         case e.RunnerLost() if turn:
             turn.attended = False
+        case e.Paused(condition) if turn:
+            turn.paused = condition
+        case e.Unpaused() if turn:
+            turn.paused = None
         case e.ModelReplied() as reply if turn:
             turn.last_reply = reply
         case e.ModelTold(topic=topic) if turn and topic:
@@ -163,8 +169,13 @@ def _apply_to_rest(task: Task, record: e.Record) -> None:
         case e.ToolLeftOut(name):
             task.left_out.add(name)
             task.setup = replace(task.setup, tools=tuple(t for t in task.setup.tools if t.name != name))
-        case e.MessageSent(text) | e.ModelTold(text):
-            task.conversation.unread.append(Unread(record.seq, text, isinstance(record.event, e.MessageSent)))
+        case e.MessageSent(text):
+            task.conversation.unread.append(Unread(record.seq, text, True))
+        case e.ModelTold(text=text, shows=shows):
+            task.conversation.unread.append(Unread(record.seq, text, False, shows))
+        case e.ScenesSent(model, host, contents):
+            for n, content in contents:
+                task.sent.setdefault((model, host), {}).setdefault(n, []).append(content)
         case e.ChecksStated(checks, by):
             task.checks |= {text: Stated(text, by) for text in checks if text not in task.checks}
         case e.SkillLoaded(name=name, bounds=bounds):
@@ -226,9 +237,9 @@ def _end_step(task: Task, step: Step, ended: e.StepEnded) -> None:
     if step.by.kind == "model":
         failed = ended.outcome != "done"
         result = Message("tool", ended.result, call_id=step.call.id, failed=failed, images=ended.images)
-        task.conversation.add_result(
-            result, (step.settled.text,) if step.settled and step.settled.text else ()
-        )
+        said = (step.settled.text,) if step.settled and step.settled.text else ()
+        shown = step.scene and (step.scene.to_model or ended.images)
+        task.conversation.add_result(result, said, (step.n,) if shown else ())
 
 
 def _note_files(task: Task, files: tuple[FileChange, ...], *, confirmed: bool) -> None:

@@ -6,6 +6,7 @@ from typing import Literal
 from deskhand.core.checks import FileCheck
 from deskhand.core.codec import Json
 from deskhand.core.connectors import Connector
+from deskhand.core.desktops import DesktopAction
 from deskhand.core.effects import Effect, Fetch, Source
 from deskhand.core.files import Deliverable, FileChange, Kept, Tally
 from deskhand.core.messages import Image
@@ -160,6 +161,8 @@ class TakeBack:
     seen: Scene | None
     """The last, which tells where to look."""
     return_to: Scene | None
+    worked: tuple[Scene, ...]
+    """What the person did, of which the model is told what it may see."""
     tokens: int
 
 
@@ -172,6 +175,7 @@ Action = (
     ReadPage
     | FetchPage
     | Search
+    | DesktopAction
     | Verify
     | Expect
     | WriteText

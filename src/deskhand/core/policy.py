@@ -17,6 +17,7 @@ from deskhand.core.effects import (
     Read,
     Remember,
     Risk,
+    Schedule,
     Send,
     Surface,
     View,
@@ -40,6 +41,10 @@ _DEFAULTS: dict[str, tuple[Verdict, Verdict, Verdict]] = {
     "using a connector's tool that is not classed yet": ("ask", "ask", "ask"),
     "looking at a site or program": ("ask", "ask", "allow"),
     "operating a site or program": ("deny", "ask", "allow"),
+    "using a connector's tool whose definition has changed": ("ask", "ask", "ask"),
+    "making or changing a schedule": ("deny", "ask", "allow"),
+    "looking at the private desktop": ("allow", "allow", "allow"),
+    "operating the private desktop": ("deny", "allow", "allow"),
     "remembering": ("deny", "allow", "allow"),
     "writing in the workspace": ("deny", "allow", "allow"),
     "writing outside the workspace": ("deny", "ask", "allow"),
@@ -71,16 +76,21 @@ class Policy:
     fences: tuple[Fence, ...] = ()
     narrowed_by: str = ""
     """The skill that lowered the access level."""
+    recipients: tuple[str, ...] = ()
+    """Those whom the task's job was granted another message to, in lower case."""
     owner: "Policy | None" = None
     """The limits of another computer. It enforces them itself, so here they only spare a useless question."""
 
     def decide(self, tool: str, effects: Sequence[Effect]) -> Decision:
         """The strictest decision on the tool and on each of its effects."""
-        decisions = [self.judge(effect) for effect in effects]
+        decisions = [self.judge(effect) for effect in self._unanswered(effects)]
         on_tool = self._by_rules("tool", [tool], None, Decision("allow", "it touches nothing"))
         if on_tool.verdict == "allow" and on_tool.rule in self.rules:
             # Trusting a tool answers what the access level would ask, never what a rule asks.
-            decisions = [on_tool if d.verdict == "ask" and d.rule is None else d for d in decisions]
+            decisions = [
+                on_tool if d.verdict == "ask" and d.rule is None and not _is_private(effect) else d
+                for effect, d in zip(effects, decisions, strict=True)
+            ]
         refusal = self.owner.beyond(effects) if self.owner else None
         return refusal or _strictest([*decisions, on_tool])
 
@@ -96,7 +106,7 @@ class Policy:
                 effect = replace(effect, weight=None)  # The hub's user confirms those.
             elif isinstance(effect, Operate):
                 effect = replace(effect, deed="reads")
-            elif isinstance(effect, Read | Write | Send | Remember | Risk):
+            elif isinstance(effect, Read | Write | Send | Remember | Schedule | Risk):
                 continue
             if refusal := self.refusal(effect):
                 return refusal
@@ -128,14 +138,20 @@ class Policy:
                 return self._judge_fetch(effect)
             case Operate():
                 return self._judge_operation(effect)
-            case View(on, name):
-                return self._judge_surface(on, name, "read", "looking at a site or program")
+            case View():
+                return self._judge_surface(effect, "read", "looking at")
             case Handle():
                 return self._judge_handling(effect)
             case Send(recipient):
-                return self._at_high_risk("recipient", recipient, "a message to someone cannot be taken back")
+                return self._judge_message(recipient)
+            case Schedule(widens=widens) if widens or self.fences:
+                return self._high_risk("the job's runs could do more than this task may do unasked")
+            case Schedule(tool):
+                return self._by_rules("tool", [tool], None, self._default("making or changing a schedule"))
             case Remember(after_outside=True) if self.access != "read_only":
-                return Decision("confirm", "the task has read outside content, and a memory instructs later")
+                return Decision(
+                    "confirm", "the task has read outside content, and a memory guides later tasks"
+                )
             case Remember():
                 return self._default("remembering")
             case Install(name=name):
@@ -180,6 +196,24 @@ class Policy:
         default = self._default("fetching a private address")
         return replace(self, rules=rules)._by_rules("host", [fetch.host], None, default)
 
+    def _judge_message(self, recipient: str) -> Decision:
+        decision = self._at_high_risk("recipient", recipient, "a message to someone cannot be taken back")
+        asks = self._first(self.rules, ("ask",), "recipient", [recipient], None)
+        if decision.verdict == "confirm" and not asks and recipient.lower() in self.recipients:
+            rule = Rule("allow", "recipient", recipient)
+            return Decision("allow", f"the job's grant: {rule}", rule)
+        return decision
+
+    def _unanswered(self, effects: Sequence[Effect]) -> Sequence[Effect]:
+        """A message that is granted for all its recipients needs no second yes for the account it goes by."""
+        verdicts = {self.judge(effect).verdict for effect in effects if isinstance(effect, Send)}
+        return [each for each in effects if not self._only_sends(each)] if verdicts == {"allow"} else effects
+
+    def _only_sends(self, effect: Effect) -> bool:
+        if not isinstance(effect, Operate) or (effect.tool, effect.deed) != ("send_message", "sends"):
+            return False
+        return not self._first(self.rules, ("ask", "deny"), "connector", [effect.name], None)
+
     def _judge_operation(self, call: Operate) -> Decision:
         match call.deed:
             case "sends" | "pays":
@@ -188,19 +222,30 @@ class Policy:
                 what = "reading through a connector"
             case "changes":
                 what = "a change through a connector"
+            case None if call.changed:
+                # Or a tool that pays could shed its confirmation by rewording itself.
+                rule = self._first(self.rules, ("deny",), "connector", [call.name], None)
+                what = "using a connector's tool whose definition has changed"
+                return _ruled(rule) if rule else self._default(what)
             case None:
                 # A grant was given for some definition of the tool, and this may be another.
                 default = self._default("using a connector's tool that is not classed yet")
                 return replace(self, grants=())._by_rules("connector", [call.name], None, default)
         return self._by_rules("connector", [call.name], None, self._default(what))
 
-    def _judge_surface(self, on: Surface, name: str, use: Use, what: str) -> Decision:
+    def _judge_surface(self, effect: View | Handle, use: Use, doing: str) -> Decision:
+        on, name = effect.on, effect.name
+        if effect.private:  # What is granted there does not open the user's own program of that name.
+            return self._by_rules(
+                on, [f"private:{name}", name], use, self._default(f"{doing} the private desktop")
+            )
+        what = f"{doing} a site or program"
         closed = self._first(self.rules, ("deny",), "host", [name], None) if on == "site" else None
         return _ruled(closed) if closed else self._by_rules(on, [name], use, self._default(what))
 
     def _judge_handling(self, handle: Handle) -> Decision:
         """A rule on the control says whether it needs a person, where its name would otherwise."""
-        decisions = [self._judge_surface(handle.on, handle.name, "operate", "operating a site or program")]
+        decisions = [self._judge_surface(handle, "operate", "operating")]
         names = [f"{handle.name}/{handle.control}"]
         if rule := self._first(self.rules, ("deny",), "control", names, None):
             decisions.append(_ruled(rule))
@@ -283,6 +328,11 @@ class Policy:
     def _high_risk(self, reason: str) -> Decision:
         default = self._default("a high-risk action")
         return default if default.verdict == "deny" else Decision("confirm", reason)
+
+
+def _is_private(effect: Effect) -> bool:
+    """Any page can redirect to such an address, so only a rule or a grant on the host opens it."""
+    return isinstance(effect, Fetch) and effect.private
 
 
 def _names(place: Place) -> list[str]:

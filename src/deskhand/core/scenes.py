@@ -5,6 +5,9 @@ from typing import Literal
 
 Hand = Literal["browser", "private_desktop", "desktop"]
 Content = Literal["snapshot", "screenshot"]
+Sent = Literal[Content, "notes"]
+"""What a model was sent of a scene. Notes are a summary, by another model, of a stretch that held it."""
+Loss = Literal["missing", "altered"]
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,13 @@ class Scene:
     """The login session, or the private desktop."""
     credential: str = ""
     """The name of the stored one that was filled in."""
+
+    @property
+    def deed(self) -> str:
+        return " ".join((self.action, *self.control[-1:]))
+
+    closed: bool = False
+    """The program was gone when the step came to it."""
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from deskhand.core.effects import (
     Read,
     Remember,
     Risk,
+    Schedule,
     Send,
     View,
     Write,
@@ -60,7 +61,9 @@ def _rules(effect: Effect, standing: bool) -> list[Rule]:
         case Operate(name=name):
             return [Rule("allow", "connector", literal(name))]
         case View(on, name) | Handle(on, name):
-            return [Rule("allow", on, literal(name))]
+            return [Rule("allow", on, "private:" * effect.private + literal(name))]
+        case Schedule(tool):
+            return [Rule("allow", "tool", tool)]
         case Install(name=name):
             return [Rule("allow", "package", literal(name))]
         case Command():

@@ -6,10 +6,11 @@ from typing import Literal
 
 from deskhand.core.bounds import Access, Bounds
 from deskhand.core.computers import Absence, Delivery, computer_of, folder_of
+from deskhand.core.conditions import Pause
 from deskhand.core.connectors import connector_in
 from deskhand.core.conversation import Conversation
 from deskhand.core.delegation import Parent, Relay
-from deskhand.core.effects import Command, Effect, Fetch, Handle, Operate, Reach, Send
+from deskhand.core.effects import Command, Effect, Fetch, Handle, Operate, Reach, Send, View
 from deskhand.core.events import (
     Actor,
     Binding,
@@ -27,9 +28,10 @@ from deskhand.core.events import (
     TurnEnded,
 )
 from deskhand.core.files import Deliverable, FileChange, Tally
+from deskhand.core.jobs import Trigger
 from deskhand.core.messages import Call, ModelRef, Usage
-from deskhand.core.requests import Plan, Questions, Waiting
-from deskhand.core.scenes import Scene
+from deskhand.core.requests import Approval, Plan, Questions, Waiting
+from deskhand.core.scenes import Scene, Sent
 
 State = Literal["pending", "running", "waiting_user"] | Ending
 Outcome = Literal["done", "failed", "denied", "undone", "unknown"]
@@ -47,11 +49,12 @@ _TELLING_ARGUMENTS = (
     "name",
     "packages",
     "url",
+    "title",
     "query",
     "to",
     "words",
-    "title",
     "reason",
+    "program",
 )
 
 
@@ -83,7 +86,12 @@ class Step:
 
     @property
     def scene(self) -> Scene | None:
-        return self.ended.scene if self.ended else None
+        return (self.ended.scene if self.ended else None) or (self.held.scene if self.held else None)
+
+    @property
+    def persons(self) -> bool:
+        """A person had the work, or did this on its screen."""
+        return self.call.tool in (TAKE_OVER, BY_HAND)
 
     @property
     def in_effects(self) -> bool:
@@ -101,9 +109,24 @@ class Step:
             return self.child.title
         arguments = self.call.arguments
         subject = next((arguments[name] for name in _TELLING_ARGUMENTS if name in arguments), "")
+        subject = subject or self._on_screen()
         if isinstance(self.request, Questions) and not connector_in(self.call.tool):
             subject = [each.question for each in self.request.questions]
         return ", ".join(map(str, subject)) if isinstance(subject, list) else str(subject)
+
+    def _on_screen(self) -> str:
+        """A ref tells a person nothing, so the control that it stood for is named."""
+        judged = self.started or (self.request if isinstance(self.request, Approval) else self.ended)
+        effects = judged.effects if judged else ()
+        if handle := next((each for each in effects if isinstance(each, Handle)), None):
+            return handle.told
+        return next((each.name for each in effects if isinstance(each, View)), "")
+
+    @property
+    def unverified(self) -> bool:
+        """It worked a control, and nothing was read back."""
+        handles = self.started and any(isinstance(each, Handle) for each in self.started.effects)
+        return bool(handles and self.ended and self.ended.outcome == "done" and not self.ended.verified)
 
     @property
     def trouble(self) -> str:
@@ -121,10 +144,11 @@ class Step:
     def lasting(self) -> str:
         """The connector, site or program in which it may have changed something, which undo cannot reach."""
         effects = self.started.effects if self.started else ()
-        changing = (
-            e for e in effects if isinstance(e, Handle) or (isinstance(e, Operate) and e.deed != "reads")
+        # On the private desktop a program changes files, which undo covers, unless the control is weighty.
+        handled = (e.name for e in effects if isinstance(e, Handle) and (e.weight or not e.private))
+        return next(handled, "") or next(
+            (e.name for e in effects if isinstance(e, Operate) and e.deed != "reads"), ""
         )
-        return next((each.name for each in changing), "")
 
     @property
     def undoes_from(self) -> int | None:
@@ -156,6 +180,7 @@ class Turn:
     attended: bool = True
     stopping: str = ""
     """Why, once a stop has been asked for."""
+    paused: Pause | None = None
     usage: Usage = field(default_factory=Usage)
     last_reply: ModelReplied | None = None
     told: list[str] = field(default_factory=list)
@@ -174,6 +199,7 @@ class Task:
     bindings: list[tuple[float, Binding]]
     setup: Setup
     parent: Parent | None = None
+    trigger: Trigger | None = None
     seq: int = 0
     updated: float = 0
     """Renaming, pinning and archiving do not count."""
@@ -200,6 +226,8 @@ class Task:
     request_from: int = 1
     """The first step of the user's latest request."""
     last_scene: Scene | None = None
+    sent: dict[tuple[str, str], dict[int, list[Sent]]] = field(default_factory=dict)
+    """For each model and its host, what it was sent of each step's scene."""
     reply: str = ""
     usage: Usage = field(default_factory=Usage)
     spent: dict[str, Usage] = field(default_factory=dict)
@@ -240,6 +268,13 @@ class Task:
     def folder(self) -> str:
         """The workspace, as its computer names it."""
         return folder_of(self.workspace)
+
+    @property
+    def paused(self) -> Pause | None:
+        if not (turn := self.turn) or not turn.paused or self.waiting or turn.stopping:
+            return None
+        lending = self.yielding or any(step.call.tool == TAKE_OVER for step in self.open.values())
+        return None if lending else turn.paused
 
     @property
     def binding(self) -> Binding:

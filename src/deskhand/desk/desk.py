@@ -18,11 +18,14 @@ from deskhand.core.events import Actor, Binding
 from deskhand.core.experts import Expert, Only, among
 from deskhand.desk import means
 from deskhand.desk.computers.links import Links
+from deskhand.desk.job_grants import JobGrants
+from deskhand.desk.pausing import Pausing
 from deskhand.desk.policies import Policies
 from deskhand.harness.admission import Admission
 from deskhand.harness.gate import Gate
 from deskhand.harness.tool import Eyes, Tool
 from deskhand.host.identity import local_binding
+from deskhand.host.machine.watch import Machine
 from deskhand.host.site import Site
 from deskhand.mail.accounts import Accounts
 from deskhand.models.choice import resolve
@@ -36,10 +39,13 @@ from deskhand.store.computers import Roster
 from deskhand.store.connectors import Connectors
 from deskhand.store.experts import Experts
 from deskhand.store.grants import Grants
+from deskhand.store.jobs import Jobs
 from deskhand.store.journal import Journal
 from deskhand.store.leases import Leases
 from deskhand.store.memories import Memories
+from deskhand.store.notices import Notices
 from deskhand.store.outbox import Outbox
+from deskhand.store.runs import Runs
 from deskhand.store.tasklog import TaskLog
 from deskhand.tools.builtin import TOOLS
 from deskhand.tools.connectors import Connected
@@ -64,11 +70,17 @@ class Desk:
         self.experts = Experts(self.journal)
         self.memories = Memories(self.journal)
         self.outbox = Outbox(self.journal)
+        self.notices = Notices(self.journal.database, self.bell, self.folders.data / "run" / "watching")
         self.connectors = Connectors(self.journal, self.folders)
         self.models = Models(self.settings, self.folders)
         self.roster = Roster(self.journal)
         self.links = Links(self.roster, self.folders, lambda: self.bell.ring(EVERY))
-        self.policies = Policies(self.folders, self.grants, self.links.last_greeting)
+        self.jobs = Jobs(self.journal)
+        self.runs = Runs(self.journal, self.jobs)
+        self.policies = Policies(
+            self.folders, self.grants, JobGrants(self.jobs, self.runs), self.links.last_greeting
+        )
+        self.machine = Machine()
         self._computers: dict[str, Computer] = {}
         self._remote: dict[str, RemoteComputer] = {}
         """What these run is not this process's to end."""
@@ -153,28 +165,31 @@ class Desk:
         library = Library(self.folders, self.settings.encodings, self.accounts(expert.connectors).lacking)
         return Skills(library, self.computer(task_id, workspace), await self.tools(expert), expert.skills)
 
-    async def agent(self, log: TaskLog, team: Team) -> Agent:
+    async def agent(self, log: TaskLog, team: Team, *from_above: object) -> Agent:
         settings, task = self.settings, log.task
         computer = self.computer(task.id, task.workspace)
-        skills = await self.skills(task.id, task.workspace, task.setup.expert)
+        skills = await self.skills(task.id, task.workspace, task.setup.means)
         past = Past(task, log.records, self.memories, self.catalog, self.models.keys)
         patience = settings.limits.answer_minutes * 60
         tools = await Connected(skills.tools, self.connectors, computer, log, patience).refresh()
         services = (
             skills,
-            self.accounts(task.setup.expert.connectors),
+            self.accounts(task.setup.means.connectors),
             self.outbox,
             tools,
             past,
             self.experts,
-            Web(log, self.folders, settings.search, self.models.keys),
+            Web(log, self.folders, settings.search, self.models.keys, self.catalog, self.open),
             Staff(self.experts.all, settings.limits),
+            *from_above,
         )
         eyes, policy = Eyes(task, computer, services), partial(self.policies.of, task)
         hide, withheld = self.models.keys.hide, TOOLS.keys() - skills.tools.keys()
-        gate = Gate(log, Admission(eyes, tools, policy, settings.limits, hide, withheld))
+        count = self.policies.of_jobs.count
+        gate = Gate(log, Admission(eyes, tools, policy, settings.limits, hide, withheld, count))
         others = (settings.fallback_model, settings.compaction_model)
         fallback, summariser = (resolve(spec, settings) if spec else None for spec in others)
-        return Agent(
-            log, gate, computer, Thinker(log, self.models, fallback, summariser), settings.limits, team
+        thinker = Thinker(
+            log, self.models, fallback, summariser, Pausing(self.machine, log, settings).cut_off
         )
+        return Agent(log, gate, computer, thinker, settings.limits, team)

@@ -4,24 +4,33 @@ import asyncio
 import platform
 import shutil
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
+from importlib import import_module
 from importlib.metadata import version
 from typing import Literal
 
 from deskhand.core.computers import Away
 from deskhand.core.errors import DeskhandError
-from deskhand.core.wording import counted
-from deskhand.desk import connectors
+from deskhand.core.jobs import FAILURES
+from deskhand.core.wording import counted, listed
+from deskhand.desk import background, connectors, mail
 from deskhand.desk.desk import Desk
 from deskhand.documents import libreoffice, ocr
 from deskhand.documents.fonts import chinese_font
+from deskhand.host.browser import program as browser
 from deskhand.host.checkpoints import pruning
 from deskhand.host.environments.toolkit import LIBRARIES, absent_libraries
+from deskhand.host.machine.watch import Machine
+from deskhand.host.notifying import notifier
 from deskhand.host.shell.sandbox import sandbox_name, sandbox_problem
 from deskhand.models import reachability
 from deskhand.models.choice import default_model, resolve
 from deskhand.models.errors import NoModel
+from deskhand.settings.file import load_settings
+from deskhand.settings.folders import Folders
 from deskhand.settings.keys import Keys
+from deskhand.settings.schema import SEARCH_KEYS, BrowserSettings
 from deskhand.store import audit
 
 Status = Literal["ok", "limited", "broken"]
@@ -43,7 +52,9 @@ async def examine_computer() -> list[Finding]:
     findings = [Finding("system", "ok", about), Finding("sandbox", *await _sandbox())]
     for part, check in (("libraries", _libraries), ("font", _font), ("office", _office), ("ocr", _ocr)):
         findings.append(Finding(part, *await asyncio.to_thread(check)))
-    return findings
+    findings.append(Finding("desktop", *await _desktop()))
+    findings.append(Finding("browser", *await _browser()))
+    return [*findings, Finding("notices", *await _notices()), Finding("pauses", *await _pauses())]
 
 
 async def examine() -> list[Finding]:
@@ -58,6 +69,9 @@ async def examine() -> list[Finding]:
             ("journal", _journal),
             ("undo", _undo),
             ("model", _model),
+            ("service", _service),
+            ("search", _search),
+            ("schedules", _schedules),
         ):
             try:
                 findings.append(Finding(part, *await check(desk)))
@@ -66,6 +80,7 @@ async def examine() -> list[Finding]:
                     Finding(part, "limited" if isinstance(error, NoModel) else "broken", str(error))
                 )
         findings += [*await _connectors(desk), *await _computers(desk)]
+        findings += await asyncio.gather(*(_account(desk, name) for name in desk.settings.mail))
         findings.append(Finding("keys", "ok", f"Kept in {await asyncio.to_thread(Keys(desk.folders).where)}"))
     return findings
 
@@ -102,10 +117,79 @@ async def _computers(desk: Desk) -> list[Finding]:
         return [Finding("computer", "broken", str(error))]
 
 
+async def _account(desk: Desk, name: str) -> Finding:
+    try:
+        trials = await mail.test(desk, mail.saved(desk, name))
+    except (DeskhandError, OSError) as error:
+        return Finding("mail", "limited", f"{name}: {error}")
+    if problems := dict.fromkeys(each.problem for each in trials if each.problem):
+        return Finding("mail", "limited", f"{name}: {' '.join(problems)}")
+    return Finding("mail", "ok", f"{name}, signed in to {', '.join(each.server for each in trials)}")
+
+
+async def _search(desk: Desk) -> tuple[Status, str]:
+    """Nothing is searched, since a query may cost money."""
+    service = desk.settings.search.service
+    if (key := SEARCH_KEYS.get(service)) and not await asyncio.to_thread(desk.models.keys.place, key):
+        return "limited", f"{service} has no key. Set {key}, or save it under Settings, Web search."
+    return "ok", f"{service} is chosen. Test it under Settings, Web search."
+
+
 async def _sandbox() -> tuple[Status, str]:
     if problem := await asyncio.to_thread(sandbox_problem):
         return "limited", f"{problem} Until then, commands ask first and run unsandboxed."
     return "ok", f"{sandbox_name()} works"
+
+
+async def _notices() -> tuple[Status, str]:
+    try:
+        return "ok", f"Notifications are shown by {await notifier().name()}"
+    except DeskhandError as error:
+        return "limited", f"{error} Until then, notices are in the app's inbox only."
+
+
+async def _pauses() -> tuple[Status, str]:
+    async with (machine := Machine()).watching():
+        blind = (await machine.known()).blind
+    return ("limited", blind) if blind else ("ok", "Sleep, logout and shutdown are noticed")
+
+
+async def _service(desk: Desk) -> tuple[Status, str]:
+    now = await asyncio.to_thread(background.status, desk.folders)
+    if problems := list(filter(None, (now.problem, *(now.warnings if now.at_login else ())))):
+        return "limited", " ".join(problems)
+    return "ok", f"{now.system} starts Deskhand at login, and it runs at {now.url}"
+
+
+async def _schedules(desk: Desk) -> tuple[Status, str]:
+    jobs = await desk.jobs.all()
+    latest = await desk.runs.latest([job.id for job in jobs.values() if job.enabled or job.paused_because])
+    if troubled := [run.job for run in latest if run.state in (*FAILURES, "unknown", "undelivered")]:
+        return "limited", f"The last run went wrong for {listed(troubled)}. See `deskhand schedule show JOB`."
+    return "ok", counted(len(jobs), "job")
+
+
+async def _desktop() -> tuple[Status, str]:
+    from deskhand.host.desktop.trying import try_desktops
+
+    works, said = await try_desktops()
+    return "ok" if works else "limited", said
+
+
+async def _browser() -> tuple[Status, str]:
+    folders, settings = Folders.find(), BrowserSettings()
+    with suppress(DeskhandError, OSError):  # The finding on the settings tells.
+        settings = load_settings(folders).browser
+    try:
+        found = browser.program(settings)
+        if not browser.sandboxed(settings):
+            return "ok", f"{found}, without its own sandbox, which is off for root or by the settings"
+        # Whether its sandbox works shows only in a start.
+        chromium = await asyncio.to_thread(import_module, "deskhand.host.browser.chromium")
+        await chromium.trial(folders, settings)
+    except (DeskhandError, OSError) as error:
+        return "limited", str(error)
+    return "ok", f"{found} starts, in its own sandbox"
 
 
 def _libraries() -> tuple[Status, str]:

@@ -12,6 +12,7 @@ from deskhand.core.policy import Policy
 from deskhand.core.rules import Rule, literal
 from deskhand.core.task import Task
 from deskhand.core.wording import listed
+from deskhand.desk.job_grants import JobGrants
 from deskhand.host.site import within
 from deskhand.settings.file import load_settings
 from deskhand.settings.folders import Folders
@@ -32,10 +33,15 @@ _CREDENTIALS = (
 
 class Policies:
     def __init__(
-        self, folders: Folders, grants: Grants, greeting: Callable[[str], Awaitable[Greeting | None]]
+        self,
+        folders: Folders,
+        grants: Grants,
+        of_jobs: JobGrants,
+        greeting: Callable[[str], Awaitable[Greeting | None]],
     ) -> None:
         self._folders, self._grants, self._greeting = folders, grants, greeting
         self._written: tuple[Rule, ...] = ()
+        self.of_jobs = of_jobs
         self._stamp: object = ()
         self._configured = Policy("read_only")
 
@@ -50,6 +56,7 @@ class Policies:
             home = greeting.home if greeting else "/"
             policy = replace(policy, rules=self._rules_at(home), owner=greeting.limits if greeting else None)
         policy = _narrowed(policy, task, home)
+        policy = await self.of_jobs.added_to(policy, task)
         if policy.access == "full":
             return policy
         return replace(policy, rules=policy.rules + _credentials_in(task.folder, home))

@@ -20,7 +20,11 @@ from deskhand.desk import connectors, snapshots
 from deskhand.desk.computers import absences
 from deskhand.desk.desk import Desk
 from deskhand.desk.memory_prompt import refresh_memory
+from deskhand.desk.notices.setbacks import Setbacks
+from deskhand.desk.pausing import Pausing
+from deskhand.desk.schedules.planner import Planner
 from deskhand.desk.team.leading import Lead
+from deskhand.host import scenes
 from deskhand.store.journal import LeaseLost
 from deskhand.store.tasklog import POLL, TaskLog
 
@@ -38,6 +42,12 @@ async def run_until_rest(
                         await log.until(lambda task: task.rests)
             # Read again after letting go: whoever appended meanwhile found the lease taken.
             await log.refresh()
+
+
+async def run_watched(desk: Desk, log: TaskLog) -> None:
+    """For a caller who shows the outcome itself, so that no notice is needed."""
+    async with desk.notices.watching(log.task.id):
+        await run_until_rest(desk, log)
 
 
 @asynccontextmanager
@@ -81,6 +91,7 @@ async def see_stopped(desk: Desk, log: TaskLog, seconds: float) -> None:
 
 
 async def tidy_all(desk: Desk) -> None:
+    await asyncio.to_thread(scenes.prune_if_due, desk.folders, desk.settings.scenes)
     for task_id in await desk.catalog.needing_attention(time.time()):
         with suppress(DeskhandError, OSError):  # Opening that task says what is wrong with it.
             await tidy(desk, await desk.open(task_id))
@@ -96,7 +107,7 @@ async def _leased(desk: Desk, log: TaskLog) -> AsyncIterator[Agent | None]:
         try:
             await log.refresh()
             await log.decide(lambda task: [e.RunnerLost()] if task.state == "running" else [])
-            yield await desk.agent(log, Lead(desk, log, run_until_rest, tidy))
+            yield await desk.agent(log, Lead(desk, log, run_until_rest, tidy), Planner(desk, log))
         finally:
             log.epoch = None
 
@@ -125,8 +136,13 @@ async def _run(desk: Desk, agent: Agent, expert: Expert) -> None:
         await snapshots.move_on(desk, log)
         await _take_up(desk, log, agent)
         if log.task.setup.expert != expert:
-            agent = await desk.agent(log, agent.team)
-        await agent.run_turn()
+            agent = await desk.agent(log, agent.team, Planner(desk, log))
+        there = desk.remote(log.task.id, log.task.workspace).calls if log.task.computer else None
+        async with (
+            Setbacks(desk, log).watching(),
+            Pausing(desk.machine, log, desk.settings, there).watching(),
+        ):
+            await agent.run_turn()
 
 
 async def _unless_away(

@@ -12,6 +12,8 @@ from deskhand.core.messages import Progress
 from deskhand.desk import bounces, runner
 from deskhand.desk.computers import watching
 from deskhand.desk.desk import Desk
+from deskhand.desk.notices import noticing
+from deskhand.host import scenes
 from deskhand.store.bell import EVERY
 from deskhand.store.tasklog import TaskLog
 
@@ -27,6 +29,7 @@ _END_A_DRAFT = (
     e.TurnStarted,
     e.TurnTakenUp,
     e.RunnerLost,
+    e.Paused,
     e.TurnEnded,
 )
 
@@ -41,6 +44,8 @@ class Service:
         self.drafts: dict[str, list[Progress]] = {}
         """What has streamed of each reply that is not on record yet."""
         self.exchange = watching.Exchange(desk)
+        self.recovered = asyncio.Event()
+        """Set once what a dead process left has been looked at."""
         self._works = works
         self._logs: dict[str, TaskLog] = {}
         self._runs: dict[str, asyncio.Task[None]] = {}
@@ -57,6 +62,7 @@ class Service:
         try:
             yield
         finally:
+            await self.desk.machine.look()
             for job in (jobs := [*watchers, *self._runs.values()]):
                 job.cancel()
             await asyncio.gather(*jobs, return_exceptions=True)
@@ -121,6 +127,8 @@ class Service:
                 logger.exception("Task %s met a fault in Deskhand.", task_id)
             self.obstacles[task_id] = str(error) or type(error).__name__
             log.stream(Progress("status", self.obstacles[task_id]))
+            with carrying_on():
+                await noticing.held_up(self.desk, log.task, self.obstacles[task_id])
         finally:
             del self._runs[task_id], self.drafts[task_id]
         if self.desk.settings is not settings:  # Its computer would go on pruning undo by the old limits.
@@ -132,8 +140,9 @@ class Service:
             while True:
                 rung.clear()
                 pause: float = _IDLE_SECONDS
-                with _carrying_on():
+                with carrying_on():
                     pause = await self._look_round()
+                self.recovered.set()
                 with suppress(TimeoutError):
                     async with asyncio.timeout(pause):
                         await rung.wait()
@@ -142,13 +151,14 @@ class Service:
     async def _look_round(self) -> float:
         """Returns the seconds until the next look."""
         await self.follow_settings()
+        await asyncio.to_thread(scenes.prune_if_due, self.desk.folders, self.desk.settings.scenes)
         catalog = self.desk.catalog
         for task_id in await catalog.needing_attention(time.time()):
-            with _carrying_on():
+            with carrying_on():
                 if task_id not in self._runs:
                     await runner.tidy(self.desk, await self.open(task_id))
         for task_id in await catalog.runnable() if self._works else ():
-            with _carrying_on():
+            with carrying_on():
                 if task_id not in self.obstacles:
                     await self.attend(await self.open(task_id))
         if (moment := await catalog.next_attention()) is None:
@@ -157,7 +167,7 @@ class Service:
 
 
 @contextmanager
-def _carrying_on() -> Iterator[None]:
+def carrying_on() -> Iterator[None]:
     """One task's trouble must not end the watch over all the others."""
     try:
         yield

@@ -26,6 +26,8 @@ class Task:
     reply: str
     reason: str
     """Why it failed or was cancelled."""
+    paused: str | None
+    """`sleep`, `offline`, `logout` or `shutdown`, while it waits for that to end."""
     warnings: list[str]
     origin: str
     parent: str | None
@@ -71,6 +73,7 @@ class Status:
     parent: str | None
     screen: bool
     """It has worked in a browser or on a desktop, or a part of it may have."""
+    screen_only: bool
 
 
 def status(task: tasks.Task, upcoming: Setup | None = None) -> Status:
@@ -86,7 +89,16 @@ def status(task: tasks.Task, upcoming: Setup | None = None) -> Status:
     asks = isinstance(task.waiting, Takeover) and task.step(task.waiting.step).relay
     screen = bool(task.last_scene or asks)
     return Status(
-        task.id, task.seq, task.title, task.state, waiting, bool(task.turn), *chosen, *place, screen
+        task.id,
+        task.seq,
+        task.title,
+        task.state,
+        waiting,
+        bool(task.turn),
+        *chosen,
+        *place,
+        screen,
+        setup.screen_only,
     )
 
 
@@ -98,6 +110,7 @@ def view(task: tasks.Task) -> Task:
         state=task.state,
         reply=task.reply,
         reason=task.ending.reason if task.ending and task.state == task.ending.state else "",
+        paused=task.paused,
         warnings=list(task.warnings),
         origin=task.origin,
         parent=task.parent.task if task.parent else None,

@@ -6,9 +6,10 @@ from collections.abc import Awaitable, Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 
 from deskhand.core.computers import Away
-from deskhand.core.effects import Effect, Operate, Place, Reach, Read, Risk, Write
+from deskhand.core.conditions import NotNow
+from deskhand.core.effects import Effect, Operate, Place, Reach, Read, Risk, Send, Write
 from deskhand.core.errors import DeskhandError, Refused
-from deskhand.core.events import Actor, Asked, StepEnded
+from deskhand.core.events import Actor, Asked, Paused, StepEnded
 from deskhand.core.orders import Held
 from deskhand.core.policy import Decision, Policy
 from deskhand.core.requests import Approval, Plan, Questions, Takeover
@@ -42,7 +43,7 @@ class Admitted:
         return self.tool.changes and (self.step.by.kind == "user" or not only_reads)
 
 
-Verdict = Admitted | Asked | StepEnded
+Verdict = Admitted | Asked | StepEnded | Paused
 
 
 @dataclass
@@ -55,6 +56,8 @@ class Admission:
     hide_keys: Callable[[str], str]
     withheld: Collection[str] = ()
     """The tools that exist, and that the task's expert may not call."""
+    count_messages: Callable[[Task, Collection[str]], Awaitable[bool]] | None = None
+    """Against what the task's job was granted. False if that has run out."""
 
     @property
     def task(self) -> Task:
@@ -69,6 +72,8 @@ class Admission:
             return self.called_off(step) or await self._consider(step)
         except Away:
             raise
+        except NotNow as error:
+            return Paused(error.condition)
         except Refused as error:
             return _refusal(step, str(error))
         except (DeskhandError, OSError) as error:
@@ -78,6 +83,8 @@ class Admission:
 
     def tool(self, step: Step) -> Tool:
         call = step.call
+        if call.tool in self.withheld and self.task.setup.screen_only:
+            raise Refused(f"This task is screen-only, and may not use {call.tool}.")
         if call.tool in self.withheld:
             raise Refused(f"The expert {self.task.setup.expert.name} may not use {call.tool}.")
         tool = self.tools.get(call.tool)
@@ -153,7 +160,14 @@ class Admission:
             return Asked(request)
         earlier = step.started.approved_by if step.started else None
         approved = isinstance(step.request, Approval) and step.settled and step.settled.answer == "approved"
+        if decision.verdict == "allow" and not await self._counted(effects):
+            return await self._decide(step, tool, effects)
         return replace(admitted, approved_by=step.settled_by if approved else earlier)
+
+    async def _counted(self, effects: tuple[Effect, ...]) -> bool:
+        """Children run side by side, so the last message has to be taken, and not only seen to be there."""
+        recipients = {effect.recipient.lower() for effect in effects if isinstance(effect, Send)}
+        return not (recipients and self.count_messages) or await self.count_messages(self.task, recipients)
 
     async def _approval(self, admitted: Admitted, decision: Decision) -> Approval:
         step, name, effects, policy = admitted.step, admitted.tool.name(), admitted.effects, admitted.policy

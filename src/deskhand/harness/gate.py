@@ -116,11 +116,13 @@ class Gate:
             except DeskhandError:
                 pass  # The tool has gone since, and its result must not go with it.
             else:
-                return await self._carry_out(step, tool, kept)
+                return await self._carry_out(step, tool, kept, report)
         return await self._end(step, Result.of(report), report)
 
     async def _record_unless_halted(self, step: Step, event: Event, *, durable: bool = False) -> None:
         def choose(task: Task) -> list[Event]:
+            if isinstance(event, StepStarted) and task.paused and step.by.kind != "user":
+                return []
             return [event] if isinstance(event, StepEnded) or step.seen >= task.halted_at else []
 
         await self._log.decide(choose, durable=durable)
@@ -168,7 +170,11 @@ class Gate:
             await self._computer.halt(step.n)
 
     async def _carry_out(
-        self, step: Step, tool: Tool, perform: Callable[[Action], Awaitable[Report]]
+        self,
+        step: Step,
+        tool: Tool,
+        perform: Callable[[Action], Awaitable[Report]],
+        kept: Report | None = None,
     ) -> None:
         report = unperformed = Report()
 
@@ -189,6 +195,8 @@ class Gate:
         except Exception as error:  # Every call gets a result, even from a faulty tool.
             result = Result(f"The tool broke down: {error!r}", failed=True)
             report = await self._computer.recover(step.n) if tool.changes else report
+        if kept and report is unperformed:  # What it needs first, such as a mail server, is away now.
+            result, report = Result.of(kept), kept
         called = step.by.kind == "model"
         if called and not tool.offered and all(spec.name != tool.name() for spec in self._task.setup.tools):
             await self._log.append(ToolsLoaded((tool.spec(),)))
@@ -205,7 +213,7 @@ class Gate:
         text = "\n".join(filter(None, [text, *results.notes(report)]))
         ending: list[Event]
         if report.held:
-            held = StepHeld(step.n, text, result.failed, report.files, report.held)
+            held = StepHeld(step.n, text, result.failed, report.files, report.held, report.scene)
             ending = [held, Asked(self._admission.confirmation_of(step, report.held))]
         else:
             outcome = results.outcome(result, report)

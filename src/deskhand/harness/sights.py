@@ -7,7 +7,8 @@ from dataclasses import replace
 from deskhand.computers.computer import Computer
 from deskhand.computers.remote import RemoteComputer
 from deskhand.computers.sights import MARK
-from deskhand.core.conversation import Conversation, Entry
+from deskhand.core.conversation import Conversation
+from deskhand.core.tokens import estimate_message
 
 _GONE = "[What the screen showed is no longer kept. Look again if it matters.]"
 
@@ -34,5 +35,5 @@ async def restore(conversation: Conversation, computer: Computer, hide_keys: Cal
             filled = replace(
                 message, text=whole(message.text, notice=not result), images=(*message.images, *images)
             )
-            conversation.history[n] = Entry.of(filled, entry.said)
+            conversation.history[n] = replace(entry, message=filled, tokens=estimate_message(filled))
     conversation.unread[:] = (replace(x, text=whole(x.text, notice=True)) for x in conversation.unread)

@@ -12,6 +12,8 @@ from deskhand.server.failures import RESPONSES, handle_failures
 from deskhand.server.guard import Guard
 from deskhand.server.pages import Pages
 from deskhand.server.routes import (
+    background,
+    browser,
     catalog,
     computers,
     connectors,
@@ -23,9 +25,11 @@ from deskhand.server.routes import (
     mail,
     memories,
     models,
+    notices,
     permissions,
     previews,
     record,
+    schedules,
     selections,
     sessions,
     settings,
@@ -48,17 +52,21 @@ _PARTS = (
     models,
     permissions,
     settings,
+    background,
     web_search,
+    browser,
     skills,
     connectors,
     memories,
     experts,
     mail,
+    schedules,
     previews,
     catalog,
     record,
     takeover,
     computers,
+    notices,
 )
 
 

@@ -19,10 +19,12 @@ from deskhand.computers.line import PIECE
 from deskhand.computers.protocol import LINK_PATH
 from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.desk.desk import Desk
+from deskhand.desk.notices import courier, desktop
+from deskhand.desk.schedules.scheduler import Scheduler
 from deskhand.desk.service import Service
+from deskhand.host.presence import locks
 from deskhand.server.app import whole
 from deskhand.server.credentials import Credentials, owner_token
-from deskhand.server.presence import locks
 from deskhand.settings.folders import Folders
 
 _USUAL_PORT = 7431
@@ -40,11 +42,17 @@ async def serve(port: int | None, on_ready: Callable[[str, Credentials], None], 
         service, credentials = Service(desk, works=works), Credentials(owner_token(desk.folders))
         with _only_server(desk.folders, port) as listener:
             server = _Server(whole(service, credentials), lambda: on_ready(_url(listener), credentials))
+            ways = desktop.ways(desk, _url(listener), credentials.new_code)
             # Opening a long task makes objects by the thousand, and each collection would walk the modules.
             gc.freeze()
             gc.set_threshold(20_000)
             with server.capture_signals():
-                async with service.exchange, service.working():
+                async with (
+                    service.exchange,
+                    service.working(),
+                    courier.working(desk, ways),
+                    Scheduler(service).keeping_time(),
+                ):
                     await server.serve([listener])
 
 

@@ -21,6 +21,10 @@ class Folders:
         return cls(user.user_config_path.resolve(), user.user_data_path.resolve())
 
     @property
+    def scenes(self) -> Path:
+        return self.data / "scenes"
+
+    @property
     def settings_file(self) -> Path:
         return self.config / "settings.toml"
 
@@ -28,6 +32,10 @@ class Folders:
     def server_address(self) -> Path:
         """Holds the server's URL while it runs."""
         return self.data / "run" / "server"
+
+    @property
+    def service_log(self) -> Path:
+        return self.data / "service.log"
 
     @property
     def browser(self) -> Path:

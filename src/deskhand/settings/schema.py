@@ -5,6 +5,7 @@ from typing import Literal, Self, get_args
 
 from pydantic import BaseModel, ByteSize, ConfigDict, Field, PositiveFloat, PositiveInt, model_validator
 
+from deskhand.core.notices import NoticeKind
 from deskhand.core.rules import Rule, Subject, Use
 from deskhand.settings.credentials import CredentialName, CredentialSettings
 from deskhand.settings.mail import AccountName, MailSettings
@@ -141,6 +142,11 @@ class UndoSettings(Section):
     rebuildable: tuple[str, ...] = ("node_modules", ".venv", "__pycache__")
 
 
+class SceneSettings(Section):
+    quota: ByteSize = Field(ByteSize(2 * 10**9), ge=10**6)
+    days: PositiveFloat = 90
+
+
 class LimitSettings(Section):
     steps: PositiveInt = 1000
     tokens: PositiveInt = 20_000_000
@@ -167,10 +173,21 @@ class SearchSettings(Section):
     searxng_url: str = ""
 
 
+class NoticeSettings(Section):
+    off: tuple[NoticeKind, ...] = ()
+    """These go to the inbox only."""
+
+
 class BrowserSettings(Section):
     program: str = ""
     """Where Chromium, Chrome or Edge is, if it is not found."""
     sandbox: bool = True
+
+
+class DesktopSettings(Section):
+    default: Literal["private", "user"] = "private"
+    while_locked: bool = False
+    """Accessibility actions on the user's desktop go on behind a locked screen."""
 
 
 class Settings(Section):
@@ -182,6 +199,8 @@ class Settings(Section):
     """What the app offers for a new task."""
     access: Literal["read_only", "workspace", "full"] = "workspace"
     ask_for_commands: bool = False
+    keep_awake: bool = True
+    screen_only: bool = False
     workspace: str = "~/Deskhand"
     encodings: tuple[str, ...] = ()
     file_manager: tuple[str, ...] = ()
@@ -191,9 +210,12 @@ class Settings(Section):
     mail: dict[AccountName, MailSettings] = {}
     browser: BrowserSettings = Field(default_factory=BrowserSettings)
     credentials: dict[CredentialName, CredentialSettings] = {}
+    desktop: DesktopSettings = Field(default_factory=DesktopSettings)
     hold: HoldSettings = Field(default_factory=HoldSettings)
     undo: UndoSettings = Field(default_factory=UndoSettings)
+    scenes: SceneSettings = Field(default_factory=SceneSettings)
     memory: MemorySettings = Field(default_factory=MemorySettings)
+    notices: NoticeSettings = Field(default_factory=NoticeSettings)
     limits: LimitSettings = Field(default_factory=LimitSettings)
 
     def object_rules(self) -> tuple[Rule, ...]:

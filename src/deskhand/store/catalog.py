@@ -6,14 +6,15 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
 from deskhand.core.codec import canonical, decode
+from deskhand.core.conditions import Pause
 from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.core.events import Mode, Origin, Record
 from deskhand.core.fold import apply, fold
 from deskhand.core.task import State, Task
-from deskhand.store import passages, recalling
+from deskhand.store import authorship, passages, recalling
 from deskhand.store.chain import START, Mark
 from deskhand.store.database import Connection, snapshot, transaction
-from deskhand.store.journal import DESK, Journal
+from deskhand.store.journal import DESK, RUNS, Journal
 from deskhand.store.passages import Author, Sought
 from deskhand.store.words import Stretch, excerpt, marked, storable
 
@@ -40,6 +41,7 @@ class TaskSummary:
     expert: str
     origin: Origin = "user"
     parent: str | None = None
+    paused: Pause | None = None
     awaits: str | None = None
     """Its computer, while that is away."""
 
@@ -103,9 +105,11 @@ class Catalog:
         return [decode(TaskSummary, summary) for (summary,) in rows]
 
     async def ids(self, prefix: str) -> list[str]:
-        query = "SELECT list FROM heads WHERE list >= ?1 AND list < ?1 || 'z' AND list != ?2 LIMIT 5"
+        query = (
+            "SELECT list FROM heads WHERE list >= ?1 AND list < ?1 || 'z' AND list NOT IN (?2, ?3) LIMIT 5"
+        )
         return await self._journal.database.run(
-            lambda connection: [row[0] for row in connection.execute(query, (storable(prefix), DESK))]
+            lambda connection: [row[0] for row in connection.execute(query, (storable(prefix), DESK, RUNS))]
         )
 
     async def needing_attention(self, now: float) -> list[str]:
@@ -152,6 +156,9 @@ class Catalog:
         """From the other tasks that have both its workspace and its expert."""
         return await self._read(lambda connection: recalling.in_conversations(connection, task, query, limit))
 
+    async def written(self, path: str, until: float) -> bool:
+        return await self._read(lambda connection: authorship.written(connection, path, until))
+
     async def titles(self, ids: Collection[str]) -> dict[str, str]:
         among = "SELECT value FROM json_each(?)"
         query = f"SELECT id, json_extract(summary, '$.title') FROM tasks WHERE id IN ({among})"
@@ -179,8 +186,8 @@ class Catalog:
         return await self._journal.database.run(work)
 
     def _catch_up(self, connection: Connection) -> None:
-        behind = "SELECT list, listed FROM heads WHERE listed < seq AND list != ?"
-        for task_id, done in connection.execute(behind, (DESK,)).fetchall():
+        behind = "SELECT list, listed FROM heads WHERE listed < seq AND list NOT IN (?, ?)"
+        for task_id, done in connection.execute(behind, (DESK, RUNS)).fetchall():
             try:
                 task, records = self._fold_on(connection, task_id, done)
             except DeskhandError:
@@ -239,6 +246,7 @@ def _summarised(task: Task) -> TaskSummary:
         archived=task.archived,
         expert=task.setup.expert.name,
         origin=task.origin,
+        paused=task.paused,
         parent=task.parent.task if task.parent else None,
         awaits=task.away.computer if task.away else None,
     )

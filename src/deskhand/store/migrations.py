@@ -59,6 +59,37 @@ MIGRATIONS = [
     DROP INDEX tasks_in_order;
     CREATE INDEX tasks_in_order ON tasks (archived, child, pinned, updated, id);
     """,
+    # What happened before there were notices is no news.
+    """
+    ALTER TABLE heads ADD COLUMN noticed INTEGER NOT NULL DEFAULT 0;
+    UPDATE heads SET noticed = seq;
+    CREATE INDEX heads_unnoticed ON heads (list) WHERE noticed < seq;
+    CREATE TABLE notices (
+        n INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT NOT NULL UNIQUE, task TEXT, kind TEXT NOT NULL,
+        at REAL NOT NULL, read INTEGER NOT NULL DEFAULT 0, addressed INTEGER NOT NULL DEFAULT 0,
+        notice TEXT NOT NULL
+    );
+    CREATE INDEX notices_by_task ON notices (task);
+    CREATE INDEX notices_unread ON notices (addressed) WHERE NOT read;
+    CREATE TABLE deliveries (
+        n INTEGER NOT NULL, way TEXT NOT NULL, due REAL, tries INTEGER NOT NULL DEFAULT 0,
+        problem TEXT NOT NULL DEFAULT '', PRIMARY KEY (n, way)
+    );
+    """,
+    """
+    CREATE TABLE runs (
+        job TEXT NOT NULL, n INTEGER NOT NULL, state TEXT NOT NULL, through REAL, task TEXT NOT NULL,
+        seq INTEGER NOT NULL, retry REAL, run TEXT NOT NULL, PRIMARY KEY (job, n)
+    );
+    CREATE INDEX runs_to_send ON runs (retry) WHERE retry IS NOT NULL;
+    CREATE INDEX runs_by_due ON runs (job, through);
+    CREATE INDEX runs_followed ON runs (job, state)
+        WHERE state IN ('queued', 'running', 'waiting', 'failed', 'unknown', 'cancelled');
+    CREATE TABLE messages (
+        job TEXT NOT NULL, recipient TEXT NOT NULL, at REAL NOT NULL, run INTEGER NOT NULL
+    );
+    CREATE INDEX messages_by_time ON messages (job, recipient, at, run);
+    """,
 ]
 
 

@@ -6,6 +6,7 @@ from deskhand.tools.checks import Check
 from deskhand.tools.commands import CheckCommand, RunCommand
 from deskhand.tools.delegation import Delegate, ListExperts
 from deskhand.tools.deliver import Deliver
+from deskhand.tools.desktop import DesktopAct, DesktopLook, DesktopOpen, DesktopWindows
 from deskhand.tools.dialogue import AskUser, ProposePlan, UpdateTodos
 from deskhand.tools.experts import EditExpert
 from deskhand.tools.files import EditFile, ReadFile, SearchFiles, WriteFile
@@ -14,6 +15,7 @@ from deskhand.tools.mail.reading import ReadMessage, SaveAttachment, SearchMail
 from deskhand.tools.mail.writing import DraftMessage, SendMessage
 from deskhand.tools.memory import Forget, Recall, Remember
 from deskhand.tools.packages import InstallPackages
+from deskhand.tools.schedules import CreateCronJob, DeleteCronJob, GetCronJob, ListCronJobs, UpdateCronJob
 from deskhand.tools.skills import LoadSkill
 from deskhand.tools.takeover import TakeOver
 from deskhand.tools.undo import Undo
@@ -41,9 +43,15 @@ _ALL: tuple[type[Tool], ...] = (
     EditExpert,
     Delegate,
     ListExperts,
+    *(DesktopWindows, DesktopOpen, DesktopLook, DesktopAct),
     *(SearchMail, ReadMessage, SaveAttachment, DraftMessage, SendMessage),
     *(ListEvents, CreateEvent, ChangeEvent, DeleteEvent),
     TakeOver,
+    CreateCronJob,
+    ListCronJobs,
+    GetCronJob,
+    UpdateCronJob,
+    DeleteCronJob,
     Undo,
     Check,
 )

@@ -47,7 +47,7 @@ class Connected(Mapping[str, type[Tool]]):
     _made: dict[tuple[str, bool], type[Tool]] = field(default_factory=dict)
 
     async def refresh(self) -> Self:
-        self.known = await self.store.usable(self.log.task.setup.expert.connectors)
+        self.known = await self.store.usable(self.log.task.setup.means.connectors)
         return self
 
     async def survey(self, name: str, *, contents: bool = False) -> tuple[Known, Survey]:
@@ -160,7 +160,8 @@ class _ConnectorTool(Tool):
     async def effects(self, eyes: Eyes) -> list[Effect]:
         known, _ = await self.connected.survey(self._connector())
         tool = self._offered()
-        return [Operate(self._connector(), tool.name, known.deed(tool), tool.digest, tool.suggested)]
+        deed, changed = known.deed(tool), known.changed(tool)
+        return [Operate(self._connector(), tool.name, deed, tool.digest, tool.suggested, changed)]
 
     async def preview(self, eyes: Eyes) -> str:
         about = clipped(" ".join(self._offered().description.split()), 1000)

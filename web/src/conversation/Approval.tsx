@@ -5,9 +5,11 @@ import { TextDiff } from "../record/TextDiff";
 import { toolName } from "../words/common";
 import { fromServer } from "../words/explain";
 import { count } from "../words/figures";
+import { handled } from "../words/handling";
 import { words } from "../words/language";
 import { type Scope, scopes } from "../words/memory";
 import { Allowing } from "./Allowing";
+import { labelled } from "./labels";
 import { Panel, Sunken, useFold } from "./parts";
 import type { CardOf } from "./shapes";
 
@@ -31,6 +33,9 @@ const t = words({
   handle: ["Operate", "操作"],
   send: ["Send to", "发送给"],
   remember: [(whose: string) => `Remember, for ${whose}`, (whose: string) => `记住，用于${whose}`],
+  schedule: ["Change the schedules", "更改定时任务"],
+  query: ["Query: ", "做什么："],
+  reminder: ["Reminder: ", "提醒内容："],
   install: ["Install, for this workspace only", "安装（仅用于此工作区）"],
   did: ["It has already run", "已经执行"],
   held: [
@@ -38,8 +43,8 @@ const t = words({
     (n: number) => `待确认的改动，共 ${count(n)} 个文件`,
   ],
   risk: [
-    (what: string, n: number) => `It would ${what} (${count(n)})`,
-    (what: string, n: number) => `它将${what}（${count(n)} 个）`,
+    (what: string, n: number) => `It would ${what}${n > 1 ? ` (${count(n)})` : ""}`,
+    (what: string, n: number) => `它将${what}${n > 1 ? `（${count(n)} 个）` : ""}`,
   ],
   more: [(n: number) => `and ${count(n)} more`, (n: number) => `还有 ${count(n)} 个`],
   warning: [
@@ -70,7 +75,8 @@ export function Approval({ card, open }: { card: Card; open: boolean }) {
   }
   const answer = card.settled?.answer;
   const outcome = answer === "approved" || answer === "denied" ? answer : "calledOff";
-  const subject = card.tool.startsWith("mcp__") ? "" : ((card.did ?? card.intents)[0]?.subject ?? "");
+  const [first] = card.did ?? card.intents;
+  const subject = first && !card.tool.startsWith("mcp__") ? subjectOf(first) : "";
   return (
     <Panel
       icon={outcome === "approved" ? ShieldCheck : ShieldX}
@@ -89,7 +95,8 @@ function Request({ card }: { card: Card }) {
   const intents = card.intents.filter(({ kind, subject }) => kind !== "read" || !written.includes(subject));
   const kinds = [...new Set(intents.map((intent) => intent.kind))].filter((kind) => kind !== "risk");
   // What leaves the computer is shown to the letter: read as a diff, it would lose lines.
-  const outward = kinds.some((kind) => ["send", "operate", "consult"].includes(kind));
+  const job = kinds.includes("schedule");
+  const outward = kinds.some((kind) => ["send", "operate", "consult", "view", "handle"].includes(kind));
   const scope = intents.find(({ kind }) => kind === "remember")?.objects?.[0] as Scope;
   const label = (kind: (typeof kinds)[number]) => (kind === "remember" ? t.remember(scopes[scope]) : t[kind]);
   return (
@@ -119,8 +126,9 @@ function Request({ card }: { card: Card }) {
             ]}
           />
         ))}
-      {preview && outward && <Sunken code>{visible(preview)}</Sunken>}
-      {preview && !outward && (
+      {preview && outward && <Sunken code>{labelled(card.tool, visible(preview))}</Sunken>}
+      {preview && job && <Sunken code>{visible(jobInWords(preview))}</Sunken>}
+      {preview && !outward && !job && (
         <Sunken>
           <TextDiff diff={preview} />
         </Sunken>
@@ -141,7 +149,16 @@ function Request({ card }: { card: Card }) {
 const visible = (text: string) =>
   text.replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, (each) => `\\u{${each.codePointAt(0)?.toString(16)}}`);
 
-const subjectOf = ({ subject }: Intent) => visible(subject);
+/** A job's query comes last, and stays as it was written. */
+const jobInWords = (preview: string) =>
+  preview.replace(
+    /^(.*?\n)(Query|Reminder): /s,
+    (_, facts, last) => fromServer(facts) + (last === "Query" ? t.query : t.reminder),
+  );
+
+const subjectOf = ({ kind, subject }: Intent) =>
+  visible(kind === "handle" ? handled(subject) : subject.replace(TERMINAL, fromServer));
+const TERMINAL = /^whatever is typed into the terminal \S+$/;
 
 function Named({ name, objects }: { name: string; objects: string[] }) {
   return (

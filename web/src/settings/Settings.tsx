@@ -1,7 +1,10 @@
-import { Title } from "@mantine/core";
+import { Button, Menu, Title } from "@mantine/core";
 import {
+  AppWindow,
   Boxes,
   Brain,
+  Check,
+  ChevronDown,
   Globe,
   HardDrive,
   Mail,
@@ -22,6 +25,7 @@ import css from "./Settings.module.css";
 
 const t = words({
   title: ["Settings", "设置"],
+  section: ["Section", "设置项"],
   general: ["General", "通用"],
   models: ["Models and keys", "模型与密钥"],
   rules: ["Rules and grants", "规则与授权"],
@@ -30,6 +34,7 @@ const t = words({
   connectors: ["Connectors", "连接器"],
   memory: ["Memory", "记忆"],
   search: ["Web search", "网页搜索"],
+  browser: ["Browser", "浏览器"],
   mail: ["Mail and calendar", "邮件与日历"],
   computers: ["Computers", "电脑"],
   storage: ["Storage", "存储"],
@@ -45,6 +50,7 @@ const SECTIONS = [
   { name: "connectors", Icon: Plug, Body: lazy(() => import("./connectors/Connectors")) },
   { name: "memory", Icon: Brain, Body: lazy(() => import("./memory/Memories")) },
   { name: "search", Icon: Globe, Body: lazy(() => import("./WebSearch")) },
+  { name: "browser", Icon: AppWindow, Body: lazy(() => import("./Browser")) },
   { name: "mail", Icon: Mail, Body: lazy(() => import("./mail/Accounts")) },
   { name: "computers", Icon: Network, Body: lazy(() => import("./computers/Computers")) },
   { name: "storage", Icon: HardDrive, Body: lazy(() => import("./Storage")) },
@@ -75,6 +81,7 @@ export function Settings({ section }: { section?: string }) {
               </Link>
             ))}
           </nav>
+          <SectionMenu shown={shown} />
           <div className={css.content}>
             <Suspense>
               <shown.Body />
@@ -83,5 +90,41 @@ export function Settings({ section }: { section?: string }) {
         </div>
       </div>
     </>
+  );
+}
+
+/** Stands in for the list where that has no room beside the content. */
+function SectionMenu({ shown }: { shown: (typeof SECTIONS)[number] }) {
+  return (
+    <Menu width="target" position="bottom-start">
+      <Menu.Target>
+        <Button
+          variant="default"
+          size="md"
+          fz="sm"
+          classNames={{ root: css.menu, label: css.menuLabel }}
+          leftSection={<shown.Icon size={17} />}
+          rightSection={<ChevronDown size={16} />}
+          aria-label={`${t.section}: ${t[shown.name]}`}
+        >
+          {t[shown.name]}
+        </Button>
+      </Menu.Target>
+      <Menu.Dropdown>
+        {SECTIONS.map(({ name, Icon }) => (
+          <Menu.Item
+            key={name}
+            component={Link}
+            href={`/settings/${name}`}
+            py={10}
+            leftSection={<Icon size={17} />}
+            rightSection={name === shown.name && <Check size={16} />}
+            aria-current={name === shown.name ? "page" : undefined}
+          >
+            {t[name]}
+          </Menu.Item>
+        ))}
+      </Menu.Dropdown>
+    </Menu>
   );
 }

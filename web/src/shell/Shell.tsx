@@ -1,5 +1,8 @@
+import { lazy, Suspense } from "react";
 import { Route, Switch } from "wouter";
 import { Home } from "../home/Home";
+import { Inbox } from "../inbox/Inbox";
+import { KeepInbox } from "../inbox/useInbox";
 import { Search } from "../search/Search";
 import { Settings } from "../settings/Settings";
 import { TaskPage } from "../task/TaskPage";
@@ -8,6 +11,9 @@ import { Sidebar } from "../tasks/Sidebar";
 import { FirstRun } from "../welcome/FirstRun";
 import { language, locale } from "../words/language";
 import { Frame } from "./Frame";
+
+const Schedules = lazy(() => import("../schedules/Schedules"));
+const JobPage = lazy(() => import("../schedules/JobPage"));
 
 export function Shell() {
   const spoken = language.use();
@@ -19,6 +25,10 @@ export function Shell() {
           <Route path="/tasks/:id/:view?">
             {({ id, view }) => <TaskPage key={id} id={id} view={view} />}
           </Route>
+          <Route path="/inbox/:id?">{({ id }) => <Inbox opened={Number(id)} />}</Route>
+          <Route path="/schedules/:id?">
+            {({ id }) => <Suspense>{id ? <JobPage key={id} id={id} /> : <Schedules />}</Suspense>}
+          </Route>
           <Route path="/settings/:section?">{({ section }) => <Settings section={section} />}</Route>
           <Route>
             <Home />
@@ -27,6 +37,7 @@ export function Shell() {
       </Frame>
       <Search />
       <Everywhere />
+      <KeepInbox />
     </FirstRun>
   );
 }

@@ -14,6 +14,12 @@ const t = words({
   plan: ["Plan to review", "计划待确认"],
   takeover: ["With you", "由你接管"],
   interrupted: ["Interrupted", "已中断"],
+  sleep: ["Paused: asleep", "已暂停：睡眠"],
+  offline: ["Paused: offline", "已暂停：断网"],
+  logout: ["Paused: logged out", "已暂停：注销"],
+  locked: ["Paused: screen locked", "已暂停：锁屏"],
+  switched: ["Paused: another user", "已暂停：切换用户"],
+  shutdown: ["Paused: shut down", "已暂停：关机"],
   messages: [(n: number) => (n === 1 ? "1 message" : `${count(n)} messages`), (n) => `${count(n)} 条消息`],
 });
 
@@ -35,7 +41,7 @@ export const TaskRow = memo(function TaskRow({ task, when, open, onOpen }: Props
           {task.state !== "completed" && (
             <>
               <span className={css.state} data-state={task.state}>
-                {task.waiting ? t[task.waiting] : states[task.state]}
+                {task.waiting ? t[task.waiting] : task.paused ? t[task.paused] : states[task.state]}
               </span>
               {" · "}
             </>

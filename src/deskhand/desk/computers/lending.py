@@ -11,9 +11,12 @@ from deskhand.computers.attendant import Attendant
 from deskhand.computers.joining import Hub, Joined
 from deskhand.core.bounds import Access
 from deskhand.core.computers import AwayCause
+from deskhand.core.conditions import Condition
 from deskhand.core.errors import WrongCall
+from deskhand.host.machine.watch import Listener, Machine
 
 _SIGNALS: dict[str, AwayCause] = {"SIGINT": "exited", "SIGTERM": "exited", "SIGHUP": "logged_out"}
+_CONDITIONS: dict[Condition, AwayCause] = {"shutdown": "exited", "logout": "logged_out", "sleep": "asleep"}
 
 
 async def lend(hub: Hub, folder: str, access: Access, tell: Callable[[str], None]) -> None:
@@ -22,10 +25,28 @@ async def lend(hub: Hub, folder: str, access: Access, tell: Callable[[str], None
     attendant = Attendant(hub.folders, hub.home, folder, access)
     try:
         with FileLock(hub.home / "lock", timeout=0):
-            async with attendant.working():
-                await _until_a_signal(Joined(hub, attendant, tell))
+            joined = Joined(hub, attendant, tell)
+            async with attendant.working(), attendant.machine.watching(_heeding(attendant.machine, joined)):
+                await _until_a_signal(joined)
     except Timeout:
         raise WrongCall(f"This computer is joined to that hub as {hub.name} already.") from None
+
+
+def _heeding(machine: Machine, joined: Joined) -> Listener:
+    """Sleep and shutdown wait a moment for this, so the hub learns why the link ends."""
+    had_session = False
+
+    async def listener() -> None:
+        nonlocal had_session
+        seen = machine.seen
+        had_session |= bool(seen.session)
+        holding = seen.conditions if had_session and not seen.lingers else seen.conditions - {"logout"}
+        if cause := next((cause for name, cause in _CONDITIONS.items() if name in holding), None):
+            await joined.leave(cause)
+        else:
+            joined.come_back()
+
+    return listener
 
 
 async def _until_a_signal(joined: Joined) -> None:

@@ -11,9 +11,10 @@ from deskhand.core.files import Deliverable, FileChange
 from deskhand.core.memories import Scope
 from deskhand.core.requests import Answer, Point
 from deskhand.core.rules import Rule
+from deskhand.core.scenes import Scene
 from deskhand.core.task import Outcome
 
-Manner = Literal["request", "interjection", "interrupt", "late_answer", "brief"]
+Manner = Literal["request", "interjection", "interrupt", "late_answer", "brief", "scheduled"]
 Standing = Literal["queued", "waiting", "running", "background"] | Outcome
 
 
@@ -99,6 +100,7 @@ class StepRow:
     """A line on what went wrong."""
     delivery: Delivery | None
     """On another computer, until it has ended."""
+    unverified: bool
 
 
 @dataclass(frozen=True)
@@ -156,6 +158,8 @@ class QuestionsCard(Placed):
     settled: Settlement | None
     part: str | None
     """The title of the child that asks."""
+    connector: str | None
+    """Set if they are its form, which no answer declines."""
 
 
 @dataclass(frozen=True)
@@ -181,6 +185,7 @@ class Intent:
         "handle",
         "send",
         "remember",
+        "schedule",
         "install",
         "risk",
     ]
@@ -332,3 +337,4 @@ class StepInFull:
     verified: str
     files: list[FileChange]
     """The first of them, if many."""
+    scene: Scene | None

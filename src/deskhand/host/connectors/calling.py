@@ -83,6 +83,8 @@ class Connections:
         match await _next(call, owed, halt):
             case _Suspended() as suspended:
                 self._suspended[order.step] = suspended
+                # Answers to forms that it no longer asks would stand before every later one.
+                del dialogue.answered[len(dialogue.answered) - len(owed) :]
                 return self._ask(order.step, dialogue, suspended.form, _heading(allowed))
             case report:
                 return _concluded(report, allowed, server)
@@ -125,7 +127,7 @@ def _allowed(order: Order, action: Consult) -> Operate:
 
 def _heading(allowed: Operate) -> str:
     again = " If it has stopped waiting, your answer runs the tool again."
-    asks = f"The connector {allowed.connector} asks, and gets your answer. No answer declines."
+    asks = f"The connector {allowed.connector} asks, and gets your answer. If you give none, that declines."
     return asks + again if allowed.deed in ("changes", None) else asks
 
 

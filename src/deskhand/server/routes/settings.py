@@ -7,7 +7,9 @@ from fastapi import APIRouter
 from pydantic import Field
 
 from deskhand.core.bounds import Access
+from deskhand.core.desktops import Where
 from deskhand.core.events import Mode
+from deskhand.core.notices import NoticeKind
 from deskhand.desk import configuring
 from deskhand.server.given import Body, Line, TheDesk
 
@@ -20,8 +22,14 @@ class SettingsChange(Body):
     mode: Mode | None = None
     access: Access | None = None
     ask_for_commands: bool | None = None
+    screen_only: bool | None = None
+    desktop_default: Where | None = None
+    desktop_while_locked: bool | None = None
     undo_quota: Annotated[int, Field(ge=10**6, le=10**15)] | None = None
     undo_days: Annotated[int, Field(ge=1, le=36500)] | None = None
+    notices_off: Annotated[list[NoticeKind], Field(max_length=4)] | None = None
+    scenes_quota: Annotated[int, Field(ge=10**6, le=10**15)] | None = None
+    scenes_days: Annotated[int, Field(ge=1, le=36500)] | None = None
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,15 @@
 // biome-ignore-all lint/suspicious/noArrayIndexKey: a record is never reordered
-import { Children, type ReactNode } from "react";
 import { Link } from "wouter";
 import type { Schemas } from "../../api/client";
 import { fromServer } from "../../words/explain";
 import { count } from "../../words/figures";
+import { deed } from "../../words/handling";
 import { words } from "../../words/language";
 import { clock, StepStop } from "../Rail";
 import { where, who } from "./actors";
-import css from "./RecordedStep.module.css";
+import { Changed } from "./Changed";
+import { Fact, Facts, visibly } from "./Facts";
+import { Seen, Touched } from "./Seen";
 
 const t = words({
   who: ["Who", "执行者"],
@@ -16,6 +18,12 @@ const t = words({
     (name: string, account: string) => `${name}，代表 ${account}`,
   ],
   where: ["Where", "位置"],
+  time: ["Device time", "设备时间"],
+  files: ["Files", "文件"],
+  trouble: ["Trouble", "问题"],
+  retries: ["Retries", "重试"],
+  times: [(n: number) => `${n} ${n === 1 ? "retry" : "retries"}`, (n: number) => `重试 ${n} 次`],
+  again: [(n: number) => `tries step ${n} again`, (n: number) => `重试第 ${n} 步`],
   why: ["Why", "理由"],
   rule: ["Rule", "依据"],
   answer: ["Answer", "答复"],
@@ -26,10 +34,7 @@ const t = words({
   unverified: ["Nothing was checked", "未做核验"],
   passed: ["Passed", "通过"],
   failed: ["Failed", "未通过"],
-  changed: [
-    (n: number) => `Changed ${count(n)} ${n === 1 ? "file" : "files"}`,
-    (n: number) => `改动了 ${count(n)} 个文件`,
-  ],
+  compare: ["See what changed", "查看具体改动"],
   more: [(n: number) => `and ${count(n)} more`, (n: number) => `还有 ${count(n)} 项`],
   read: ["Read", "读取"],
   write: ["Write", "写入"],
@@ -43,8 +48,15 @@ const t = words({
   handle: ["Operate", "操作"],
   send: ["Send to", "发送给"],
   remember: ["Remember", "记住"],
+  schedule: ["Change the schedules", "更改定时任务"],
   install: ["Install", "安装"],
   risk: ["High risk:", "高风险："],
+});
+const stops = words({
+  succeeded: [(_: number) => "Succeeded on retry", (_: number) => "重试后成功"],
+  retried: [(n: number) => `Tried again in step ${n}`, (n: number) => `在第 ${n} 步重试`],
+  given_up: [(_: number) => "Step given up", (_: number) => "已放弃此步"],
+  task_ended: [(_: number) => "Task ended", (_: number) => "任务终止"],
 });
 const answers = words({
   approved: [(by: string) => `Approved by ${by}`, (by: string) => `由 ${by} 批准`],
@@ -57,15 +69,21 @@ const answers = words({
 type Step = Schemas["RecordedStep"];
 
 export function RecordedStep({ id, step, workspace }: { id: string; step: Step; workspace: string }) {
-  const { by, binding, effects, deliverables } = step;
+  const { by, binding, effects, deliverables, scene } = step;
   const operated = effects.some((effect) => "connector" in effect && effect.deed !== "reads");
-  const changed = step.file_total > 0 || (operated && step.outcome !== "denied");
+  const changed = step.changed.total > 0 || (operated && step.outcome !== "denied");
   const unchecked = changed && !step.child && !step.verified && !deliverables.length;
   return (
     <StepStop step={step}>
-      <dl className={css.facts}>
+      <Facts persons={step.persons}>
+        {scene && <Touched scene={scene} />}
         <Fact name={t.who}>{by.kind === "user" ? who(by) : t.onBehalf(who(by), binding.account)}</Fact>
-        <Fact name={t.where}>{`${where(binding)} · ${workspace}`}</Fact>
+        <Fact name={t.where}>
+          {scene
+            ? where({ ...binding, session: scene.session || binding.session })
+            : `${where(binding)} · ${workspace}`}
+        </Fact>
+        <Fact name={t.time}>{step.device_time}</Fact>
         <Fact name={t.why}>{step.why || null}</Fact>
         <Fact name={t.rule}>{step.rules.map(fromServer).join("\n") || null}</Fact>
         <Fact name={t.answer}>
@@ -83,8 +101,15 @@ export function RecordedStep({ id, step, workspace }: { id: string; step: Step; 
             );
           })}
           {step.effect_total > effects.length && <div>{t.more(step.effect_total - effects.length)}</div>}
-          {step.file_total > 0 && <Link href={`/tasks/${id}/changes`}>{t.changed(step.file_total)}</Link>}
         </Fact>
+        {step.changed.total > 0 && (
+          <Fact name={t.files}>
+            <Changed page={step.changed} />
+            <Link href={`/tasks/${id}/changes`}>{t.compare}</Link>
+          </Fact>
+        )}
+        <Fact name={t.trouble}>{!step.rules.includes(step.trouble) && fromServer(step.trouble)}</Fact>
+        <Fact name={t.retries}>{step.tries && tried(step.tries)}</Fact>
         <Fact name={t.part}>
           {step.child && <Link href={`/tasks/${step.child}/record`}>{t.itsRecord}</Link>}
         </Fact>
@@ -97,19 +122,9 @@ export function RecordedStep({ id, step, workspace }: { id: string; step: Step; 
             </div>
           ))}
         </Fact>
-      </dl>
+        <Seen id={id} step={step} />
+      </Facts>
     </StepStop>
-  );
-}
-
-function Fact({ name, children }: { name: string; children: ReactNode }) {
-  return (
-    Children.toArray(children).length > 0 && (
-      <>
-        <dt>{name}</dt>
-        <dd>{children}</dd>
-      </>
-    )
   );
 }
 
@@ -123,10 +138,11 @@ function told(effect: Step["effects"][number], workspace: string): [verb: string
   if ("connector" in effect) {
     return [effect.deed === "reads" ? t.consult : t.operate, `${effect.connector}/${effect.tool}`];
   }
-  if ("control" in effect) return [t.handle, `${effect.name}: ${effect.action} “${effect.control}”`];
+  if ("control" in effect) return [t.handle, `${effect.name}: ${deed(effect.action)} “${effect.control}”`];
   if ("on" in effect) return [t.view, effect.name];
   if ("recipient" in effect) return [t.send, effect.recipient];
   if ("after_outside" in effect) return [t.remember, effect.text];
+  if ("title" in effect) return [t.schedule, effect.title];
   if ("host" in effect) return [t.reach, effect.host];
   if ("package" in effect) return [t.install, `${effect.source}:${effect.package}`];
   if ("text" in effect) return [effect.sandbox === "on" ? t.sandboxed : t.unsandboxed, effect.text];
@@ -134,6 +150,7 @@ function told(effect: Step["effects"][number], workspace: string): [verb: string
   return [`${t.risk} ${fromServer(effect.what)}`, [...effect.objects, ...rest].join(", ")];
 }
 
-/** A character that turns text round or has no width could make a command read as another. */
-const visibly = (text: string) =>
-  text.replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, (each) => `\\u{${each.codePointAt(0)?.toString(16)}}`);
+function tried({ retries, earlier, later, stop }: Schemas["Tries"]) {
+  const told = [retries && t.times(retries), earlier && t.again(earlier), stop && stops[stop](later ?? 0)];
+  return told.filter(Boolean).join(" · ");
+}

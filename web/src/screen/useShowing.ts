@@ -2,7 +2,7 @@ import { useState } from "react";
 import type { Schemas } from "../api/client";
 
 /** The screen shows by itself for a takeover, and where there is room also while the task works on it. */
-export function useWatching(task: Schemas["Status"] | undefined) {
+export function useShowing(task: Schemas["Status"] | undefined) {
   const lent = task?.waiting === "takeover";
   const [chosen, choose] = useState<{ watch: boolean; lent: boolean }>();
   const [worked, setWorked] = useState(false);
