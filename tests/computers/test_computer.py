@@ -11,7 +11,7 @@ from deskhand.core.errors import NotFound, Refused
 from deskhand.core.orders import Attend, Order, ReadPage, Shell, WriteText
 from deskhand.core.policy import Policy
 from deskhand.core.previews import Aspect, Sought
-from deskhand.desk import attachments, changes, runner, tasks, undo, workspaces
+from deskhand.desk import answers, attachments, changes, runner, tasks, undo, workspaces
 from deskhand.desk.computers import sending
 from deskhand.desk.desk import Desk
 from deskhand.desk.previews import TaskFile
@@ -47,13 +47,18 @@ async def _a_task_works_is_shown_and_is_undone(desk, there, model, workspace):
         call("edit_file", path="旧.txt", old="one", new="two"),
         call("run_command", command=r"echo a,b > t.csv; echo 1,2 >> t.csv; touch $'odd\xff'; seq 99999"),
         call("deliver", paths=["t.csv"]),
+        call("run_command", command="echo export A=1 > .envrc"),
         say("Done."),
     )
     log = await tasks.start(desk, "Change @旧.txt", there, tasks.Choices())
     await runner.run_until_rest(desk, log)
+    assert log.task.waiting.high_risk and not (workspace / ".envrc").exists()
+    await answers.approve(desk, log)
+    await runner.run_until_rest(desk, log)
+    assert (workspace / ".envrc").exists()
 
     task = view(log.task)
-    assert (task.state, outcomes(task)) == ("completed", ["done"] * 4)
+    assert (task.state, outcomes(task)) == ("completed", ["done"] * 5)
     assert task.deliverables == [{"path": "t.csv", "size": 8, "verified": True}]
     assert task.binding["device"] == (log.task.computer or desk.binding.device)
     assert all(step["binding"] == task.binding for step in task.steps)

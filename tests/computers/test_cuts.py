@@ -2,6 +2,9 @@
 
 import asyncio
 import signal
+import sys
+
+import pexpect
 
 from deskhand.computers import line
 from deskhand.core.computers import DELIVERIES
@@ -129,7 +132,9 @@ def test_a_device_that_exits_says_why_and_one_that_is_killed_repeats_nothing(
     assert office.until("away").shown()["trouble"] == "Deskhand has exited on the computer office."
     astray = reaching(server, server.begin(workspace="office:/not/lent"), "waiting_user")
     office.start()
-    assert "lends only" in eventually(lambda: server.get(f"/tasks/{astray['id']}/cards")["now"]["obstacle"])
+    assert "lends only" in eventually(
+        lambda: server.get(f"/tasks/{astray['id']}/conversation")["now"]["obstacle"]
+    )
     assert server.post(f"/tasks/{astray['id']}/stop")["state"] == "cancelled"
 
 
@@ -248,6 +253,19 @@ def test_a_device_tells_that_it_falls_asleep_and_the_user_is_told(server, lend, 
     assert "The computer office is asleep. The task goes on by itself" in str(posted)
     machine.wake()
     assert outcomes(reaching(server, task, "completed")) == ["done"]
+
+
+def test_at_a_terminal_the_wait_shows_and_ends_by_itself(server, office, model, workspace):
+    model.script(slow("one"), say("All done."))
+    arguments = ["-m", "deskhand", "run", "Work", "--computer", "office"]
+    with pexpect.spawn(sys.executable, arguments, cwd=workspace, encoding="utf-8", timeout=60) as terminal:
+        terminal.expect("step 1: running")
+        office.end()
+        terminal.expect("step 1: result not back yet")
+        terminal.expect("Deskhand has exited on the computer office")
+        office.start()
+        terminal.expect("All done.")
+    assert effects(workspace) == ["one"]
 
 
 def test_a_job_runs_on_another_computer(server, office, cli, model, workspace):

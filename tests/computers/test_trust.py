@@ -10,6 +10,7 @@ from websockets.sync.client import connect
 
 from deskhand.computers import protocol, wire
 from deskhand.core.connectors import Connector
+from deskhand.core.desktops import ListWindows
 from deskhand.core.effects import Command, Install, Place, Reach, Read, Write
 from deskhand.core.errors import DeskhandError, Refused
 from deskhand.core.orders import Abilities, AddPackages, Order, ReadPage, Search, Shell, WriteText
@@ -36,8 +37,7 @@ async def test_the_owners_limits_hold_whatever_the_hub_asks(lend, workspace, out
     (ruled := workspace / "salaries.txt").write_text("hidden")
     (workspace / "link").symlink_to(outside)
     device = lend(settings=OWNERS_RULES).start()
-    (device.home / "tasks/0123abcd").mkdir()
-    (device.home / "tasks/0123abcd/results").mkdir()
+    (device.home / "tasks/0123abcd").mkdir(parents=True)
     inside = Place(str(secret), "workspace")
     async with Desk("test") as desk:
         computer = desk.computer("a1", f"office:{workspace}")
@@ -61,6 +61,8 @@ async def test_the_owners_limits_hold_whatever_the_hub_asks(lend, workspace, out
             computer.list_folders(str(outside)),
             computer.resolve("link/secret.txt"),
             computer.survey(Connector("any", command=("id",), unsandboxed=True), contents=False),
+            computer.perform(order(ListWindows("user"))),
+            computer.aim_at_window(ListWindows("user")),
             computer.follow([Keys("Enter")]),
             computer.reveal(Sought(".", own=False)),
             desk.computer("a2", f"office:{outside}").skills(),
@@ -142,6 +144,7 @@ def test_a_device_joins_once_by_a_code_and_is_looked_up_after_it_is_revoked(
     task = cli.json("run", "Work", "--computer", "office")
     assert (task["binding"]["device"], task["workspace"]) == ("office", f"office:{workspace}")
 
+    assert f"office, {workspace}, at most workspace access" in cli.start("doctor").communicate(timeout=120)[0]
     cli("device", "revoke", "office")
 
     assert "revoked this computer" in office.process.communicate(timeout=60)[1]

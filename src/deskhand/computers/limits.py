@@ -11,6 +11,7 @@ from deskhand.core import orders
 from deskhand.core.bounds import LEVELS
 from deskhand.core.codec import Json
 from deskhand.core.connectors import Connector
+from deskhand.core.desktops import ListWindows, OpenProgram
 from deskhand.core.effects import Command, Effect, Place, Read, Write
 from deskhand.core.errors import Refused
 from deskhand.core.policy import Policy
@@ -57,6 +58,11 @@ class Limits:
                 raise Refused(_FULL_ONLY)
             case Connector(name=name):
                 self._check_rules_on(name)
+            case ListWindows(where) | OpenProgram(where) if self.owner.access != "full":
+                # On the owner's own desktop even a list of windows tells much, and no program is confined.
+                if where == "user":
+                    raise Refused(_FULL_ONLY)
+                return replace(value, where="private")
             case orders.Revert() | orders.ApplyHeld():
                 self.site.place(".", writing=True)
         return value
@@ -67,11 +73,11 @@ class Limits:
                 raise Refused(f"The owner of that computer has the rule `{rule}`.")
 
     def _order(self, order: orders.Order) -> orders.Order:
-        self._admitted(order.action)
+        action = self._admitted(order.action)
         effects = tuple(map(self._as_it_is, order.effects))
         if refusal := self.owner.beyond(effects):
             raise Refused(f"{refusal.reason}.")
-        return replace(order, effects=effects, policy=self._narrowed(order.policy))
+        return replace(order, action=action, effects=effects, policy=self._narrowed(order.policy))
 
     def _as_it_is(self, effect: Effect) -> Effect:
         match effect:

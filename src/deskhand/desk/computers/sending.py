@@ -21,7 +21,7 @@ async def send(desk: Desk, source: str, to: str) -> str:
     path = (
         PureWindowsPath(given) if "\\" in given else PurePosixPath(given if name else os.path.abspath(given))
     )
-    if path.name in ("", "..", "~"):
+    if not given or path.name in ("", "..", "~"):
         raise WrongCall(f"{source} names no file or folder.")
     origin = desk.visiting(await workspaces.found(desk, on(name, str(path.parent))))
     target = desk.visiting(folder := await workspaces.found(desk, to))
