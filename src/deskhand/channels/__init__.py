@@ -1,0 +1,1 @@
+"""Chat services: an adapter for each, which translates and decides nothing."""

@@ -1,0 +1,112 @@
+"""What a chat service has to offer. An adapter translates, and the desk decides."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from deskhand.core.errors import DeskhandError
+
+Unit = Literal["characters", "utf-16", "utf-8"]
+
+
+@dataclass(frozen=True)
+class Enclosure:
+    """A file or picture that is still at the service."""
+
+    name: str
+    ref: str
+    """All that `fetch` needs, also after a restart."""
+    size: int | None = None
+
+
+@dataclass(frozen=True)
+class Incoming:
+    """A message, or the press of a button."""
+
+    id: str
+    """Unique in the channel, and the same when the service delivers it again."""
+    chat: str
+    """Where `send` answers it, also after a restart."""
+    sender: str
+    """The service's id of the person, which they cannot choose. The same in groups and on buttons."""
+    name: str = ""
+    text: str = ""
+    """As it was typed, without the mention of the bot."""
+    files: tuple[Enclosure, ...] = ()
+    pressed: str = ""
+    """The `value` of a button."""
+    group: bool = False
+    """Others read along. Of a group, pass on only what mentions the bot, replies to it or presses."""
+    language: str = ""
+    """The sender's, such as `zh-CN`, if the service tells it."""
+
+
+@dataclass(frozen=True)
+class Button:
+    label: str
+    value: str
+    """At most 60 ASCII characters."""
+
+
+Hear = Callable[[Incoming], Awaitable[None]]
+"""Returns once it is on disk. Acknowledge it to the service only then, and not if this raises."""
+
+
+class Unconfirmed(DeskhandError):
+    """It was sent off and no answer came, so it may or may not have arrived."""
+
+
+class Adapter(Protocol):
+    """Every method runs on the desk's loop.
+
+    Each raises `Refused` where trying again is of no use (wrong keys, an unknown chat), `Unconfirmed`, or
+    else a `DeskhandError`, always with the service's reason. Sending also works with no `listen` running,
+    unless the service has only the one connection.
+    """
+
+    async def listen(self, hear: Hear, connected: Callable[[str], None]) -> None:
+        """Until it is cancelled. `connected` takes the bot's name, if known, once the keys are accepted.
+
+        When the connection is lost it may simply raise: it is then closed, and another is opened.
+        """
+
+    async def send(self, chat: str, text: str, buttons: Sequence[Button] = ()) -> None:
+        """`text` is from `formatted`, and fits. Buttons may be left out, since a typed reply does as well."""
+
+    async def send_file(self, chat: str, name: str, content: bytes) -> None: ...
+
+    async def fetch(self, file: Enclosure) -> bytes: ...
+
+    async def close(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Secret:
+    name: str
+    """Such as `app_id`."""
+    label: str
+    """As the service's console calls it."""
+
+
+@dataclass(frozen=True)
+class Channel:
+    """Making one imports no SDK."""
+
+    name: str
+    """Also that of the extra which brings its SDK."""
+    title: str
+    sdk: str
+    """The module by which to tell that the extra is installed."""
+    secrets: tuple[Secret, ...]
+    open: Callable[[Mapping[str, str], str], Adapter]
+    """From the secrets by name, and an address in place of the service's own, or "".
+
+    It is called in a thread, so it is where the SDK is imported. It connects to nothing.
+    """
+    formatted: Callable[[str, bool], str]
+    """Text in the service's markup. It is Markdown if the flag is set, and else has to show as it is."""
+    longest: int
+    """Of a formatted text, with buttons or without."""
+    unit: Unit
+    largest_file: int
+    """In bytes, that can be sent."""
