@@ -1,0 +1,143 @@
+"""Feishu's open API and long connection."""
+
+import json
+from typing import ClassVar
+from urllib.parse import quote, unquote
+
+from aiohttp import web
+
+from tests.channels.vendors.loopback import TICKET, Loopback, Shown, cut_off
+
+
+class Feishu(Loopback):
+    name = "feishu"
+    secrets: ClassVar = {"app_id": "cli_a1", "app_secret": "the-secret"}
+    pings = 0
+
+    def routes(self):
+        self.expire_token()
+        return [
+            web.post("/open-apis/auth/v3/tenant_access_token/internal", self._token),
+            web.post("/callback/ws/endpoint", self._endpoint),
+            web.get("/socket", self.serve_socket),
+            web.get("/open-apis/bot/v3/info", self._signed(self._bot)),
+            web.post("/open-apis/im/v1/messages", self._signed(self._post)),
+            web.post("/open-apis/im/v1/files", self._signed(self._upload)),
+            web.get("/open-apis/im/v1/messages/om_{id}/resources/{key}", self._signed(self._download)),
+        ]
+
+    def expire_token(self):
+        self.token = f"t-the-secret-{id(self)}-{self.new_id()}"
+
+    def message(self, key, text, sender, file, group):
+        message = {"message_id": f"om_{key}", "chat_id": f"oc_with_{sender}", "chat_type": "p2p"}
+        if group:
+            mention = {"key": "@_user_1", "id": {"open_id": "ou_bot"}, "name": "Deskhand"}
+            message |= {"chat_id": "oc_group", "chat_type": "group", "mentions": [mention]}
+            text = f"@_user_1 {text}"
+        content = {"file_key": f"file_{key}", "file_name": file[0]} if file else {"text": text}
+        message |= {"message_type": "file" if file else "text", "content": json.dumps(content)}
+        author = {"sender_id": {"open_id": f"ou_{sender}"}, "sender_type": "user"}
+        return _event(key, "im.message.receive_v1", sender=author, message=message)
+
+    def pressing(self, key, value, sender, group):
+        action = {"tag": "button", "value": value}
+        return _event(key, "card.action.trigger", operator={"open_id": f"ou_{sender}"}, action=action)
+
+    async def deliver(self, key, event):
+        """In two pieces, the last one first, as a long event may come."""
+        from lark_oapi.ws.pb.pbbp2_pb2 import Frame
+
+        payload, socket = json.dumps(event).encode(), self.socket
+        for seq, piece in ((1, payload[50:]), (0, payload[:50])):
+            headers = {"type": "event", "message_id": key, "trace_id": key, "sum": "2", "seq": str(seq)}
+            headers = [{"key": name, "value": value} for name, value in headers.items()]
+            frame = Frame(SeqID=1, LogID=1, service=7, method=1, headers=headers, payload=piece)
+            await socket.send_bytes(frame.SerializeToString())
+
+    async def received(self, socket, message):
+        from lark_oapi.ws.pb.pbbp2_pb2 import Frame
+
+        frame = Frame.FromString(message.data)
+        headers = {header.key: header.value for header in frame.headers}
+        assert frame.service == 7
+        if headers["type"] == "ping":
+            self.pings += 1
+            frame.headers[0].value = "pong"
+            await socket.send_bytes(frame.SerializeToString())
+        elif json.loads(frame.payload)["code"] == 200:
+            self.acknowledged(headers["message_id"])
+
+    async def _token(self, request):
+        if await request.json() != self.secrets:
+            return _answer(10014, "app secret invalid")
+        return _answer(tenant_access_token=self.token, expire=7200)
+
+    async def _endpoint(self, request):
+        if list((await request.json()).values()) != list(self.secrets.values()):
+            return _answer(1000040345, "app_id or app_secret is invalid")
+        url = self.socket_url(f"?device_id=1&service_id=7&ticket={TICKET}")
+        return _answer(data={"URL": url, "ClientConfig": {"PingInterval": 120}})
+
+    def _signed(self, handler):
+        async def signed(request):
+            if request.headers["authorization"] != f"Bearer {self.token}":
+                return _answer(99991663, "Invalid access token for authorization.", 400)
+            return await handler(request)
+
+        return signed
+
+    async def _bot(self, request):
+        return _answer(bot={"app_name": "Deskhand", "open_id": "ou_bot"})
+
+    async def _post(self, request):
+        message = await request.json()
+        assert len(await request.read()) <= 30_000
+        assert (
+            message["receive_id"][:3]
+            == {"open_id": "ou_", "chat_id": "oc_"}[request.query["receive_id_type"]]
+        )
+        match self.show(
+            self._shown(message["receive_id"][3:], message["msg_type"], json.loads(message["content"]))
+        ):
+            case "busy":
+                return _answer(
+                    99991400, "request trigger frequency limit", 429, {"x-ogw-ratelimit-reset": "0"}
+                )
+            case "refused":
+                return _answer(230013, "Bot has NO availability to this user.", 400)
+            case "unanswered":
+                return cut_off(request)
+        return _answer(data={"message_id": f"om_{self.new_id()}"})
+
+    def _shown(self, chat, kind, content):
+        if kind == "file":
+            return Shown(chat, file=self.files[content["file_key"]])
+        if kind == "post":
+            return Shown(chat, content["zh_cn"]["content"][0][0]["text"])
+        assert (kind, content["schema"]) == ("interactive", "2.0")
+        words, *buttons = content["body"]["elements"]
+        values = {button["text"]["content"]: button["behaviors"][0]["value"] for button in buttons}
+        return Shown(chat, words.get("text", words)["content"], values)
+
+    async def _upload(self, request):
+        form = await request.post()
+        assert form["file_type"] == "stream"
+        with form["file"].file as file:
+            self.files[key := self.new_id()] = unquote(form["file_name"]), file.read()
+        return _answer(data={"file_key": key})
+
+    async def _download(self, request):
+        assert request.query["type"] == request.match_info["key"].partition("_")[0].replace("img", "image")
+        name, content = self.files[request.match_info["id"]]
+        return web.Response(
+            body=content, headers={"Content-Disposition": f'attachment; filename="{quote(name)}"'}
+        )
+
+
+def _event(key, kind, **event):
+    return {"schema": "2.0", "header": {"event_id": f"event_{key}", "event_type": kind}, "event": event}
+
+
+def _answer(code=0, msg="ok", status=200, headers=None, **said):
+    return web.json_response({"code": code, "msg": msg, **said}, status=status, headers=headers)
