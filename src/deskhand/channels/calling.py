@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from websockets.asyncio.client import ClientConnection
 
 T = TypeVar("T")
-MB = 2**20
+MB = 10**6
 SECONDS = 60
 _LARGEST_FETCHED = 100
 # Together just over a minute, which is what most of the services count by.

@@ -21,7 +21,7 @@ from deskhand.core.errors import DeskhandError, Refused
 logger = logging.getLogger(__name__)
 _WECOM = Service("WeCom")
 _BUSY = ("45009", "45033", "846607")
-_PIECE = MB // 2
+_PIECE = 512 * 1024
 _FILES = {"image": "picture.jpg", "video": "video.mp4", "file": "file"}
 
 
@@ -149,7 +149,7 @@ class WeCom:
     async def _call(self, command: str, **body: Any) -> Any:
         async def once() -> Any:
             if not (self._signed_in and self._client.is_connected):
-                raise _WECOM.lost()
+                raise DeskhandError("WeCom takes messages only from Deskhand's server, while it is connected.")
             request = {"headers": {"req_id": self._sdk.generate_req_id(command)}}
             try:
                 return (await self._client.reply(request, body, command)).get("body")
