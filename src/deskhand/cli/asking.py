@@ -16,7 +16,7 @@ from deskhand.core.computers import Absence
 from deskhand.core.effects import Deed
 from deskhand.core.errors import WrongCall
 from deskhand.core.requests import Approval, Interrupted, Plan, Questions, Takeover
-from deskhand.desk import answers, runner, takeover, tasks
+from deskhand.desk import answers, confirming, runner, takeover, tasks
 from deskhand.desk.computers import absences
 from deskhand.desk.desk import Desk
 from deskhand.store.tasklog import TaskLog
@@ -120,6 +120,13 @@ class Asker:
     async def _yes_or_no(self, waiting: Approval | Plan) -> None:
         desk, log, shown = self._desk, self._log, self._log.task.asked_at
         self._screen.say(*cards.request(log.task, waiting))
+        if objection := await confirming.objection(desk, log.task, desk.user):
+            self._screen.say(Line(objection, "yellow"))
+            while not (said := await self._line("Or say no here: ")) or said.lower() in (*_YES, "t", "u"):
+                pass
+            answers.expect(log.task, shown)
+            await answers.deny(desk, log, "" if said.lower() in _NO else said)
+            return
         self._screen.say(*cards.keys(waiting))
         while not (said := await self._line("Your choice: ")):
             pass

@@ -12,6 +12,7 @@ from deskhand.cli.output import at_terminal, show, show_json
 from deskhand.cli.shared import AsJson, TaskId, at_desk, end_time
 from deskhand.core.bounds import Access
 from deskhand.core.checks import FORMS
+from deskhand.core.devices import Detail
 from deskhand.core.effects import Deed
 from deskhand.core.errors import WrongCall
 from deskhand.core.events import Mode
@@ -65,11 +66,22 @@ def run(
     screen_only: Annotated[
         bool | None, typer.Option(help="Only the browser and programs with windows: no commands or files.")
     ] = None,
+    to_phone: Annotated[
+        Detail | None,
+        typer.Option(help="How much of its screens may reach a phone or a chat. Default: text."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Hand over a job, and return when it is done or waits for you. Start with /NAME to use a skill."""
     choices = tasks.Choices(
-        mode, access, model, tuple(check or ()), expert, screen_only=screen_only, computer=computer
+        mode,
+        access,
+        model,
+        tuple(check or ()),
+        expert,
+        screen_only=screen_only,
+        to_phone=to_phone,
+        computer=computer,
     )
     if prompt == "-":
         prompt = sys.stdin.buffer.read(_MOST_PIPED).decode("utf-8-sig", "surrogateescape")

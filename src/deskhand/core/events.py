@@ -8,6 +8,7 @@ from deskhand.core.computers import Absence, Delivery, Enrolled
 from deskhand.core.conditions import Pause
 from deskhand.core.connectors import Connector
 from deskhand.core.delegation import Parent, Relay
+from deskhand.core.devices import Detail, Paired
 from deskhand.core.effects import Deed, Effect, Fetch
 from deskhand.core.experts import Expert, on_screen_only
 from deskhand.core.files import Deliverable, FileChange, Kept
@@ -32,6 +33,8 @@ class Actor:
     kind: Literal["user", "model", "system"]
     name: str
     channel: str = ""
+    device: str = ""
+    """The id of the paired device that it came from. Empty at the hub itself."""
 
 
 SYSTEM = Actor("system", "deskhand")
@@ -60,6 +63,8 @@ class Setup:
     """This and `memory` follow `prompt`, and are kept apart so that their sizes can be told."""
     memory: str = ""
     screen_only: bool = False
+    to_phone: Detail = "text"
+    """How much of its screens may reach a phone or a chat."""
 
     @property
     def means(self) -> Expert:
@@ -324,6 +329,26 @@ class ComputerAdded:
 @dataclass(frozen=True)
 class ComputerRevoked:
     id: str
+
+
+@dataclass(frozen=True)
+class DevicePaired:
+    """In the desk's list, as are the next two."""
+
+    device: Paired
+
+
+@dataclass(frozen=True)
+class DeviceRevoked:
+    id: str
+
+
+@dataclass(frozen=True)
+class DeviceCalled:
+    """Outside any task. Some changes, such as to the settings, leave no other event."""
+
+    request: str
+    """Its method and path."""
 
 
 @dataclass(frozen=True)
@@ -614,6 +639,9 @@ Event = (
     | ComputerBack
     | ComputerAdded
     | ComputerRevoked
+    | DevicePaired
+    | DeviceRevoked
+    | DeviceCalled
     | Diverted
     | StepHeld
     | StepEnded

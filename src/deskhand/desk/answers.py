@@ -10,6 +10,7 @@ from deskhand.core.errors import NotFound, WrongCall
 from deskhand.core.requests import LEFT_OPEN, Approval, Plan, Questions, Waiting
 from deskhand.core.rules import Grant
 from deskhand.core.task import Step, Task
+from deskhand.desk.confirming import objection
 from deskhand.desk.desk import Desk
 from deskhand.desk.tasks import accepted, in_mode, refuse_child
 from deskhand.store.tasklog import TaskLog
@@ -45,6 +46,8 @@ async def approve(
     if not isinstance(request, Approval | Plan):
         raise _not_waiting(task)
     refuse_child(task)
+    if reason := await objection(desk, task, desk.user):
+        raise WrongCall(reason)
     grant = _grant(task, request, until) if for_task or until is not None else None
     if deed:
         await desk.connectors.record(_classed(request, deed), by=desk.user)

@@ -2,6 +2,9 @@
 
 import asyncio
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import partial
 from types import TracebackType
 from typing import Self
@@ -37,6 +40,7 @@ from deskhand.store.bell import EVERY, Bell
 from deskhand.store.catalog import Catalog
 from deskhand.store.computers import Roster
 from deskhand.store.connectors import Connectors
+from deskhand.store.devices import Devices
 from deskhand.store.experts import Experts
 from deskhand.store.grants import Grants
 from deskhand.store.jobs import Jobs
@@ -54,6 +58,8 @@ from deskhand.tools.memory import Past
 from deskhand.tools.skills import Skills
 from deskhand.tools.web import Web
 
+_acting: ContextVar[Actor] = ContextVar("acting")
+
 
 class Desk:
     def __init__(self, channel: str, home: str | os.PathLike[str] | None = None) -> None:
@@ -61,7 +67,7 @@ class Desk:
         self.settings = load_settings(self.folders)
         self.folders.create()
         self.binding = local_binding()
-        self.user = Actor("user", self.binding.account, channel)
+        self.owner = Actor("user", self.binding.account, channel)
         self.journal = Journal(self.folders.data)
         self.bell = Bell(self.folders.data / "run" / "listeners")
         self.leases = Leases(self.journal.database, self.folders.data / "run" / "leases")
@@ -74,6 +80,7 @@ class Desk:
         self.connectors = Connectors(self.journal, self.folders)
         self.models = Models(self.settings, self.folders)
         self.roster = Roster(self.journal)
+        self.devices = Devices(self.journal)
         self.links = Links(self.roster, self.folders, lambda: self.bell.ring(EVERY))
         self.jobs = Jobs(self.journal)
         self.runs = Runs(self.journal, self.jobs)
@@ -96,6 +103,25 @@ class Desk:
         await self.links.close()
         await self.models.close()
         await self.journal.database.close()
+
+    @property
+    def user(self) -> Actor:
+        """Whom the record names for what is being done now."""
+        return _acting.get(self.owner)
+
+    @property
+    def on_a_phone(self) -> bool:
+        """The user acts from a paired phone or from a chat."""
+        return self.user.channel not in (self.owner.channel, "app")
+
+    @contextmanager
+    def acting_as(self, actor: Actor) -> Iterator[None]:
+        """For one request from a paired device or a chat."""
+        before = _acting.set(actor)
+        try:
+            yield
+        finally:
+            _acting.reset(before)
 
     @property
     def library(self) -> Library:

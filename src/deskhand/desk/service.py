@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
+from contextvars import Context
 
 from deskhand.core import events as e
 from deskhand.core.errors import DeskhandError
@@ -44,6 +45,8 @@ class Service:
         self.drafts: dict[str, list[Progress]] = {}
         """What has streamed of each reply that is not on record yet."""
         self.exchange = watching.Exchange(desk)
+        self.edits = 0
+        """Counts changes to what is no task, such as settings and experts, for other screens to follow."""
         self.recovered = asyncio.Event()
         """Set once what a dead process left has been looked at."""
         self._works = works
@@ -81,11 +84,16 @@ class Service:
         log = await self._keep(log)
         self.obstacles.pop(task_id := log.task.id, None)
         if self._works and task_id not in self._runs and not log.task.rests:
-            self._runs[task_id] = asyncio.create_task(self._run(log))
+            # The run outlives the request, and is not the doing of whoever made that.
+            self._runs[task_id] = asyncio.create_task(self._run(log), context=Context())
 
     async def forget(self, task_id: str) -> None:
         self._logs.pop(task_id, None)
         await self.desk.release(task_id)
+
+    def note_edit(self) -> None:
+        self.edits += 1
+        self.desk.bell.ring(EVERY)
 
     async def follow_settings(self) -> None:
         """Raises, each time, while the settings file does not load."""
@@ -94,9 +102,8 @@ class Service:
             self._stamp = stamp
             for task_id in [each for each in self._logs if each not in self._runs]:
                 await self.desk.release(task_id)
-            if self.obstacles:
-                self.obstacles.clear()
-                self.desk.bell.ring(EVERY)
+            self.obstacles.clear()
+            self.note_edit()
 
     def _configuration(self) -> list[tuple[int, int]]:
         files = (self.desk.folders.settings_file, self.desk.models.keys.file)

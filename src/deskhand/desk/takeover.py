@@ -11,7 +11,7 @@ from deskhand.core.messages import Call
 from deskhand.core.requests import Point, Takeover
 from deskhand.core.scenes import Frame, Gesture, Scene
 from deskhand.core.task import BY_HAND, Task
-from deskhand.desk import undo
+from deskhand.desk import disclosure, undo
 from deskhand.desk.desk import Desk
 from deskhand.desk.tasks import accepted, refuse_child
 from deskhand.store.tasklog import TaskLog
@@ -73,6 +73,7 @@ async def hand_back(desk: Desk, log: TaskLog, point: Point = "current", note: st
 
 async def watch(desk: Desk, log: TaskLog, after: int) -> Watched:
     """For a person who has the work, a screen that was closed meanwhile is opened again."""
+    disclosure.require(desk, log.task, "screenshots")
     task = (await _at_the_screen(desk, log)).task
     computer = desk.computer(task.id, task.workspace)
     if isinstance(task.waiting, Takeover) and (scene := task.last_scene):
@@ -83,6 +84,7 @@ async def watch(desk: Desk, log: TaskLog, after: int) -> Watched:
 
 async def follow(desk: Desk, log: TaskLog, gestures: Sequence[Gesture]) -> None:
     _lent(log.task)
+    disclosure.require(desk, log.task, "screenshots")
     log = await _at_the_screen(desk, log)
     scenes = await desk.computer(log.task.id, log.task.workspace).follow(gestures)
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from deskhand.agent import context
 from deskhand.core import events as e
 from deskhand.core.bounds import Access
+from deskhand.core.devices import Detail
 from deskhand.core.errors import WrongCall
 from deskhand.core.experts import ASSISTANT
 from deskhand.core.references import after_skills
@@ -16,7 +17,7 @@ from deskhand.core.requests import Interrupted, Questions, Takeover
 from deskhand.core.task import Task
 from deskhand.core.tokens import estimate
 from deskhand.core.wording import title_of
-from deskhand.desk import snapshots, workspaces
+from deskhand.desk import disclosure, snapshots, workspaces
 from deskhand.desk.briefing import briefed
 from deskhand.desk.desk import Desk
 from deskhand.desk.runner import holding
@@ -39,6 +40,7 @@ class Choices:
     expert: str | None = None
     excerpts: tuple[Excerpt, ...] = ()
     screen_only: bool | None = None
+    to_phone: Detail | None = None
     computer: str | None = None
     """For a new task only."""
 
@@ -62,7 +64,7 @@ async def start(
     mode, access = choices.mode or "agent", choices.access or expert.access or desk.settings.access
     screen_only = desk.settings.screen_only if choices.screen_only is None else choices.screen_only
     setup = e.Setup(mode, access, model, model_named=bool(named), expert=expert, screen_only=screen_only)
-    setup = await briefed(desk, task_id, folder, setup)
+    setup = await briefed(desk, task_id, folder, replace(setup, to_phone=choices.to_phone or "text"))
     terms = await terms_of(desk, task_id, folder, setup, prompt, choices.checks, choices.excerpts)
     request = after_skills(prompt, {each.name for each in terms if isinstance(each, e.SkillLoaded)})
     created = e.TaskCreated(title_of(request), folder, "user", await desk.binding_in(folder), setup)
@@ -149,6 +151,9 @@ async def _chosen(desk: Desk, log: TaskLog, choices: Choices) -> e.Setup | None:
     new = replace(new, mode=choices.mode or old.mode, access=choices.access or new.access, model=model)
     if choices.screen_only is not None:
         new = replace(new, screen_only=choices.screen_only)
+    if choices.to_phone:
+        disclosure.require(desk, task, choices.to_phone)
+        new = replace(new, to_phone=choices.to_phone)
     if (new.mode, new.expert, new.screen_only) != (old.mode, old.expert, old.screen_only):
         new = await snapshots.rebriefed(desk, task, new)
     new = replace(new, model_named=True) if choices.model and new != old else new

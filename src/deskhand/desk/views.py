@@ -9,6 +9,7 @@ from deskhand.core import task as tasks
 from deskhand.core.bounds import Access
 from deskhand.core.codec import canonical
 from deskhand.core.computers import DELIVERIES
+from deskhand.core.devices import Detail
 from deskhand.core.events import Mode, Setup
 from deskhand.core.files import FileChange
 from deskhand.core.requests import Takeover, Waiting
@@ -74,6 +75,7 @@ class Status:
     screen: bool
     """It has worked in a browser or on a desktop, or a part of it may have."""
     screen_only: bool
+    to_phone: Detail
 
 
 def status(task: tasks.Task, upcoming: Setup | None = None) -> Status:
@@ -99,6 +101,7 @@ def status(task: tasks.Task, upcoming: Setup | None = None) -> Status:
         *place,
         screen,
         setup.screen_only,
+        setup.to_phone,
     )
 
 

@@ -11,11 +11,13 @@ from deskhand.core.events import Compacted, ModelReplied
 from deskhand.core.files import in_brief
 from deskhand.core.requests import Interrupted
 from deskhand.core.task import State, Task
+from deskhand.desk import disclosure
 from deskhand.desk.answers import missed_question
 from deskhand.desk.conversation import cards as c
 from deskhand.desk.conversation.drawing import Drawing
 from deskhand.desk.conversation.layout import Layout
 from deskhand.desk.conversation.slots import Slot, Stretch
+from deskhand.desk.desk import Desk
 from deskhand.desk.service import Service
 from deskhand.store.tasklog import TaskLog
 
@@ -97,7 +99,7 @@ def page(
     return CardPage(log.task.seq, len(layout.slots), cards, focus, now)
 
 
-def step_in_full(task: Task, n: int) -> c.StepInFull:
+def step_in_full(desk: Desk, task: Task, n: int) -> c.StepInFull:
     if not 0 < n <= len(task.steps):
         raise NotFound(f"Task {task.id} has no step {n}.")
     step = task.step(n)
@@ -107,7 +109,8 @@ def step_in_full(task: Task, n: int) -> c.StepInFull:
     }
     last, verified = step.ended or step.held, step.ended.verified if step.ended else ""
     files = in_brief(step.files)[:_MOST_FILES]
-    return c.StepInFull(arguments, last.result if last else None, verified, files, step.scene)
+    result = disclosure.result(desk, task, step) if last else None
+    return c.StepInFull(arguments, result, verified, files, disclosure.scene(desk, task, step.scene))
 
 
 def unabridged(log: TaskLog, seq: int) -> c.Unabridged:

@@ -10,6 +10,7 @@ from deskhand.core.messages import Image
 from deskhand.core.scenes import Loss
 from deskhand.core.task import Task
 from deskhand.core.wording import clipped
+from deskhand.desk import disclosure
 from deskhand.desk.desk import Desk
 
 _LONGEST = 100_000
@@ -18,7 +19,7 @@ _PICTURES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg", b"RIFF": "i
 
 @dataclass(frozen=True)
 class Capture:
-    state: Literal["kept"] | Loss
+    state: Literal["kept", "withheld"] | Loss
     text: str = ""
     picture: Image | None = None
 
@@ -32,6 +33,8 @@ async def capture(desk: Desk, task: Task, digest: str) -> Capture:
 
 
 async def fetched(desk: Desk, task: Task, digest: str, *, pictured: bool) -> Capture:
+    if not disclosure.may_see(desk, task, "screenshots" if pictured else "controls"):
+        return Capture("withheld")
     if task.computer and task.computer not in await desk.roster.current():
         return Capture("missing")
     content = await desk.computer(task.id, task.workspace).scene(digest)

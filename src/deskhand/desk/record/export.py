@@ -9,6 +9,7 @@ from typing import Literal
 from deskhand.core.errors import NotFound
 from deskhand.core.task import Step, Task
 from deskhand.core.wording import clipped
+from deskhand.desk import disclosure
 from deskhand.desk.desk import Desk
 from deskhand.desk.record import chain, timeline
 from deskhand.desk.record.captures import Capture, fetched
@@ -72,6 +73,7 @@ async def _with_parts(desk: Desk, log: TaskLog) -> AsyncIterator[tuple[Task, Wor
     if verdict.whole:
         await log.refresh()
     task, entries = log.task, [entry for _, some in timeline.entries(log) for entry in some]
+    entries = timeline.disclosed(desk, task, entries)
     parent = task.parent.task if task.parent else None
     record = WorkRecord(task.id, task.title, task.workspace, parent, verdict, summary(log), entries)
     yield task, record
@@ -91,7 +93,7 @@ async def _seen(desk: Desk, task: Task, step: Step, *, brief: bool) -> dict[str,
     return {
         "screenshot": await fetched(desk, task, shot, pictured=True) if shot and not brief else screenshot,
         "snapshot": await fetched(desk, task, snap, pictured=False) if snap else None,
-        "result": clipped(step.ended.result.strip(), _LONGEST_RESULT) if step.ended else "",
-        "pictures": step.ended.images if step.ended and not (shot or brief) else (),
+        "result": clipped(disclosure.result(desk, task, step).strip(), _LONGEST_RESULT) if step.ended else "",
+        "pictures": () if shot or brief else disclosure.images(desk, task, step),
         "brief": brief,
     }

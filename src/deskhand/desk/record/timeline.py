@@ -15,7 +15,8 @@ from deskhand.core.requests import Answer, Approval
 from deskhand.core.scenes import Scene, Sent
 from deskhand.core.task import Outcome, Step, Task
 from deskhand.core.wording import clipped
-from deskhand.desk import changes
+from deskhand.desk import changes, disclosure
+from deskhand.desk.desk import Desk
 from deskhand.desk.record.tries import Tries, tries
 from deskhand.store.tasklog import TaskLog
 
@@ -142,6 +143,12 @@ def entries(log: TaskLog, after: int = 0) -> Iterator[tuple[int, list[RecordedSt
         if record.seq > after and (event or added):
             told = (_step(task, step, record, about[step.n], binding, tried.get(step.n)) for step in added)
             yield record.seq, [*filter(None, [event]), *told]
+
+
+def disclosed(
+    desk: Desk, task: Task, found: list[RecordedStep | RecordedEvent]
+) -> list[RecordedStep | RecordedEvent]:
+    return [replace(x, scene=disclosure.scene(desk, task, x.scene)) if x.kind == "step" else x for x in found]
 
 
 def device_time(at: float) -> str:

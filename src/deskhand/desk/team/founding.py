@@ -41,7 +41,7 @@ async def _setup(desk: Desk, task: Task, named: str) -> e.Setup:
             raise WrongCall(missing)
     access = min(task.access, (named and expert.access) or task.access, key=LEVELS.index)
     mode: e.Mode = "agent" if task.setup.mode == "agent" else "ask"
-    return e.Setup(mode, access, model, model_named=True, expert=expert)
+    return e.Setup(mode, access, model, model_named=True, expert=expert, to_phone=task.setup.to_phone)
 
 
 def _within(expert: Expert, parent: Expert) -> Expert:

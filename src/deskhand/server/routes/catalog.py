@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from fastapi.responses import PlainTextResponse
 
-from deskhand.desk import filing
+from deskhand.desk import disclosure, filing
 from deskhand.desk.transcript import transcript
 from deskhand.desk.views import Status, status
 from deskhand.server.given import Body, Log, TheDesk, TheService
@@ -73,4 +73,9 @@ async def search(
 ) -> list[SearchHit]:
     """Newest first: each task's latest passage that has all the words, or within a task every one."""
     within = None if task is None else await desk.find(task)
-    return await desk.catalog.search(Sought(words, within, archived, author, since, until), limit)
+    hits = await desk.catalog.search(Sought(words, within, archived, author, since, until), limit)
+    return [
+        hit
+        for hit in hits
+        if not hit.seq or hit.author != "tool" or await disclosure.may_quote(desk, hit.task.id, hit.seq)
+    ]

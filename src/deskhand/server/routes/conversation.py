@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, Response
 from deskhand.desk.conversation import pages
 from deskhand.desk.conversation.cards import StepInFull, Unabridged
 from deskhand.server.encoding import Json
-from deskhand.server.given import Log, TheService
+from deskhand.server.given import Log, TheDesk, TheService
 
 router = APIRouter(prefix="/tasks/{id}/conversation")
 
@@ -26,8 +26,8 @@ async def cards(
 
 
 @router.get("/steps/{n}", response_model=StepInFull)
-async def step_in_full(log: Log, n: int) -> Response:
-    return Json(pages.step_in_full(log.task, n))
+async def step_in_full(desk: TheDesk, log: Log, n: int) -> Response:
+    return Json(pages.step_in_full(desk, log.task, n))
 
 
 @router.get("/texts/{seq}", response_model=Unabridged)

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Header, Query
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from deskhand.core.events import Record
-from deskhand.desk import live
+from deskhand.desk import disclosure, live
 from deskhand.desk.service import ends_draft
 from deskhand.desk.views import moment, plain
 from deskhand.server.given import Ending, Log, TheService
@@ -27,13 +27,15 @@ async def events(
     """The events past number `after`, then live. Streaming text comes as `progress`, which is not stored.
 
     What has streamed so far comes again on connecting. An event with `ends_progress` replaces or voids it.
+    A phone gets `data` only of a task that lets screenshots reach it.
     """
     happenings = live.happenings(service, log, max(after, last_event_id))
     ending.push_async_callback(happenings.aclose)
     async for each in happenings:
         if isinstance(each, Record):
             head = {"seq": each.seq, "at": moment(each.at), "type": type(each.event).__name__}
-            rest = {} if brief else {"actor": plain(each.actor), "data": plain(each.event)}
+            whole = not brief and disclosure.may_see(service.desk, log.task, "screenshots")
+            rest = {"actor": plain(each.actor), "data": plain(each.event)} if whole else {}
             last = {"ends_progress": True} if ends_draft(each.event) else {}
             yield ServerSentEvent(data=head | last | rest, id=str(each.seq))
         else:
@@ -42,8 +44,11 @@ async def events(
 
 @router.get("/changes", response_class=EventSourceResponse)
 async def changes(service: TheService, ending: Ending) -> AsyncIterator[ServerSentEvent]:
-    """A message at once, and another whenever any task has changed."""
+    """A message at once, and another whenever any task has changed.
+
+    Its id changes when something else has, such as the settings or an expert.
+    """
     rings = live.changes(service)
     ending.push_async_callback(rings.aclose)
     async for _ in rings:
-        yield ServerSentEvent(data="changed")
+        yield ServerSentEvent(data="changed", id=str(service.edits))

@@ -1,11 +1,12 @@
 """What a task changed, taking that back, and its signed record."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Query, Response
 
 from deskhand.core.differences import Difference
-from deskhand.desk import changes, undo
+from deskhand.desk import changes, disclosure, undo
 from deskhand.desk.record import captures, chain, export, summary, timeline
 from deskhand.server.given import Body, Log, TheDesk
 
@@ -51,9 +52,10 @@ async def undo_steps(desk: TheDesk, log: Log, body: Undoing) -> undo.Restoration
 
 
 @router.get("/record")
-async def show_record(log: Log, after: Annotated[int, Query(ge=0)] = 0) -> timeline.RecordPage:
+async def show_record(desk: TheDesk, log: Log, after: Annotated[int, Query(ge=0)] = 0) -> timeline.RecordPage:
     """The steps and notable events past event number `after`, oldest first."""
-    return timeline.page(log, after)
+    page = timeline.page(log, after)
+    return replace(page, entries=timeline.disclosed(desk, log.task, page.entries))
 
 
 @router.get("/record/summary")
@@ -83,4 +85,6 @@ async def verify_record(desk: TheDesk, id: str) -> chain.ChainVerdict:
 @router.get("/record/export", response_class=Response, responses={200: {"content": {_JSON_LINES: {}}}})
 async def export_record(desk: TheDesk, id: str) -> Response:
     """An event a line, then the signed head, as `deskhand audit verify FILE` takes it."""
+    if desk.on_a_phone and any(map(disclosure.on_screen, (task := (await desk.open(id)).task).steps)):
+        disclosure.require(desk, task, "screenshots")  # Nothing can be left out of a signed chain.
     return Response(await chain.export(desk, id), media_type=_JSON_LINES)

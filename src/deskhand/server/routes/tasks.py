@@ -7,9 +7,10 @@ from fastapi import APIRouter
 from pydantic import AwareDatetime, Field
 
 from deskhand.core.bounds import Access
+from deskhand.core.devices import Detail
 from deskhand.core.effects import Deed
 from deskhand.core.events import Mode
-from deskhand.desk import answers, runner, snapshots, tasks
+from deskhand.desk import answers, confirming, runner, snapshots, tasks
 from deskhand.desk.service import Service
 from deskhand.desk.team.tree import Branch, branches
 from deskhand.desk.views import Status, Task, status, view
@@ -28,10 +29,18 @@ class Choices(Body):
     checks: tuple[str, ...] = ()
     expert: str | None = None
     screen_only: bool | None = None
+    to_phone: Detail | None = None
+    """How much of what its screens show may reach a phone or a chat."""
 
     def chosen(self) -> tasks.Choices:
         return tasks.Choices(
-            self.mode, self.access, self.model, self.checks, self.expert, screen_only=self.screen_only
+            self.mode,
+            self.access,
+            self.model,
+            self.checks,
+            self.expert,
+            screen_only=self.screen_only,
+            to_phone=self.to_phone,
         )
 
 
@@ -80,6 +89,12 @@ class Answering(Settling):
 @dataclass(frozen=True)
 class Synced:
     changed: bool
+
+
+@dataclass(frozen=True)
+class Objection:
+    reason: str
+    """Why a yes would not count from the caller's device. Empty if it would."""
 
 
 @router.post("")
@@ -131,6 +146,11 @@ async def resume(service: TheService, log: Log, body: Resumption) -> Task:
     choices = tasks.Choices(model=body.model)
     await tasks.resume(service.desk, log, choices, without_last_step=body.without_last_step)
     return await going_on(service, log)
+
+
+@router.get("/{id}/approve")
+async def foresee_approval(desk: TheDesk, log: Log) -> Objection:
+    return Objection(await confirming.objection(desk, log.task, desk.user))
 
 
 @router.post("/{id}/approve")

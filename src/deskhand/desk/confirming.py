@@ -1,0 +1,97 @@
+"""From where a yes counts while a task operates the user's own desktop, on which it could give one itself."""
+
+import re
+from contextlib import suppress
+
+from deskhand.core.effects import Handle, View
+from deskhand.core.errors import NotFound
+from deskhand.core.events import Actor
+from deskhand.core.requests import Approval
+from deskhand.core.task import Task
+from deskhand.desk.desk import Desk
+from deskhand.host.desktop.programs import is_terminal
+
+_BROWSERS = (
+    "chrome",
+    "google-chrome",
+    "chromium",
+    "firefox",
+    "msedge",
+    "safari",
+    "brave",
+    "opera",
+    "vivaldi",
+)
+_CHATS = {
+    "feishu": ("feishu", "lark", "飞书"),
+    "dingtalk": ("dingtalk", "钉钉"),
+    "wecom": ("wecom", "wxwork", "企业微信"),
+    "slack": ("slack",),
+    "telegram": ("telegram", "telegram-desktop"),
+}
+_EDITOR = re.compile("(?i)zed|code|idea|pycharm|jetbrains|vim|emacs")
+
+
+async def objection(desk: Desk, task: Task, who: Actor) -> str:
+    """Why their yes to what the task waits for would not count. Empty if it would."""
+    if not isinstance(request := task.waiting, Approval):
+        return ""
+    worked = await _worked_in(desk, task)
+    if not (worked or any(isinstance(each, Handle) and _on_own_desktop(each) for each in request.effects)):
+        return ""
+    if program := await _way_in(desk, task, who, worked):
+        return (
+            f"This task may operate {program} on your desktop, so a yes from there does not count. "
+            "Give it on a paired phone, or in a program that the task does not use."
+        )
+    if request.high_risk and _at_the_hub(desk, who) and not task.computer:
+        for device in await desk.devices.current():
+            if device.kind == "phone" or not _among(worked, _BROWSERS):
+                return (
+                    f"This task operates the desktop of this computer, so confirm it on {device.name}. "
+                    "If that is lost, revoke it first."
+                )
+    return ""
+
+
+def _at_the_hub(desk: Desk, who: Actor) -> bool:
+    return not who.device and who.channel in ("app", "terminal", "editor", desk.owner.channel)
+
+
+async def _way_in(desk: Desk, task: Task, who: Actor, worked: set[str]) -> str:
+    """A program on that desktop through which this answer can have come."""
+    if chat := next((names for name, names in _CHATS.items() if who.channel.startswith(name)), None):
+        # No guard keeps a task out of a chat's window, so being allowed to is enough.
+        policy, names = await desk.policies.of(task), (*chat, *_BROWSERS)
+        allowed = (x for x in names if policy.judge(Handle("program", x, "press", "")).verdict == "allow")
+        return _among(worked, names) or next(allowed, "")
+    if _at_the_hub(desk, who) and task.computer:
+        return ""
+    match who.channel:
+        case "app":
+            return _among(worked, _BROWSERS)
+        case "terminal":
+            return min(filter(is_terminal, worked), default="")
+        case "editor":
+            return min(filter(_EDITOR.search, worked), default="")
+    return ""
+
+
+async def _worked_in(desk: Desk, task: Task) -> set[str]:
+    """The user's own programs that it and its parts have been let into, for the latest request."""
+    found: set[str] = set()
+    for step in task.steps[task.request_from - 1 :]:
+        effects = step.started.effects if step.started else ()
+        found |= {x.name for x in effects if isinstance(x, View | Handle) and _on_own_desktop(x)}
+        if step.child and not step.ended:
+            with suppress(NotFound):  # It has not begun.
+                found |= await _worked_in(desk, (await desk.open(step.child.task)).task)
+    return found
+
+
+def _on_own_desktop(effect: View | Handle) -> bool:
+    return effect.on == "program" and not effect.private
+
+
+def _among(programs: set[str], names: tuple[str, ...]) -> str:
+    return min((each for each in programs if any(name in each.lower() for name in names)), default="")
