@@ -140,7 +140,7 @@ async def test_a_limit_is_waited_out_and_each_failure_says_whether_to_try_again(
     await asyncio.to_thread(bot.service.close)
     await bot.start()
     for call in (bot.listening, bot.send(chat, "nobody is there")):
-        with pytest.raises(DeskhandError, match=r"could not be reached|while it is connected") as failed:
+        with pytest.raises(DeskhandError, match=r"could not be reached|is connected to it") as failed:
             await call
         assert type(failed.value) is DeskhandError
 

@@ -149,9 +149,7 @@ class WeCom:
     async def _call(self, command: str, **body: Any) -> Any:
         async def once() -> Any:
             if not (self._signed_in and self._client.is_connected):
-                raise DeskhandError(
-                    "WeCom takes messages only from Deskhand's server, while it is connected."
-                )
+                raise DeskhandError("WeCom takes messages only while Deskhand's server is connected to it.")
             request = {"headers": {"req_id": self._sdk.generate_req_id(command)}}
             try:
                 return (await self._client.reply(request, body, command)).get("body")
