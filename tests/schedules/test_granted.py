@@ -15,7 +15,7 @@ from tests.driver import configure, home
 from tests.scripted import call, say
 
 ANN = "ann@example.org"
-MAILED = {"mail_to": [ANN], "grants": [GrantDraft("recipient", ANN, "2021-03-02")]}
+MAILED = {"send_to": [ANN], "grants": [GrantDraft("recipient", ANN, "2021-03-02")]}
 
 
 @pytest.fixture

@@ -91,7 +91,7 @@ async def test_what_cannot_work_is_refused_with_its_cause(serving):
         ({"deadline": "2021-02-01"}, "would never run"),
         ({"deadline": "soon"}, "is not an end"),
         ({"tokens": -1}, "token budget"),
-        ({"mail_to": ["ann@example.org"]}, "no mail account"),
+        ({"send_to": ["ann@example.org"]}, "no mail account"),
         ({"grants": [GrantDraft("recipient", "*", "30d")]}, "not a mail address"),
         ({"grants": [GrantDraft("recipient", "a@example.org", "30d", 0)]}, "1 to 1,000 messages"),
         ({"grants": [GrantDraft("site", "*", "30d")]}, "not a web address"),

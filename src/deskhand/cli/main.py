@@ -6,9 +6,11 @@ from typing import Annotated
 
 import typer
 
+from deskhand.channels.offered import CHANNELS
 from deskhand.cli import (
     audit,
     browser,
+    channels,
     checkup,
     computers,
     connectors,
@@ -31,6 +33,7 @@ from deskhand.cli import (
 )
 from deskhand.cli.output import complain
 from deskhand.core.errors import DeskhandError, WrongCall
+from deskhand.desk.desk import Desk
 
 app = typer.Typer(
     help="A work agent you can leave alone: every action is checked, recorded, verified and can be undone. "
@@ -52,6 +55,7 @@ app.add_typer(computers.device, name="device")
 app.add_typer(audit.app, name="audit")
 app.add_typer(browser.app, name="browser")
 app.add_typer(browser.credentials, name="credential")
+app.add_typer(channels.app, name="channel")
 app.add_typer(experts.app, name="expert")
 app.add_typer(grants.app, name="grant")
 app.add_typer(memories.app, name="memory")
@@ -85,6 +89,7 @@ def _options(
 
 
 def main() -> None:
+    Desk.channels = {each.name: each for each in CHANNELS}
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

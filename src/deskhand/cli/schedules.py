@@ -37,12 +37,15 @@ Expert = Annotated[str | None, typer.Option(metavar="NAME", help="Who does it.")
 Checks = Annotated[list[str] | None, typer.Option(help="What has to hold after each run; repeatable.")]
 Tokens = Annotated[int | None, typer.Option(metavar="N", help="Each run's token budget.")]
 Notify = Annotated[bool | None, typer.Option(help="Whether a result gets a notice. Trouble always does.")]
-MailTo = Annotated[list[str] | None, typer.Option(metavar="ADDRESS", help="Mail each result; repeatable.")]
+SendTo = Annotated[
+    list[str] | None,
+    typer.Option(metavar="WHOM", help="A mail address, a paired sender or webhook:NAME; repeatable."),
+]
 Allow = Annotated[
     list[str] | None,
     typer.Option(metavar="KIND:NAME", help="Grant a site, recipient, connector, read or write; repeatable."),
 ]
-Until = Annotated[str | None, typer.Option(metavar="END", help="When --allow and --mail-to end.")]
+Until = Annotated[str | None, typer.Option(metavar="END", help="When --allow and --send-to end.")]
 Limit = Annotated[str, typer.Option(metavar="N/PERIOD", help="Messages to each, a run, day or week.")]
 
 _RUNS_SHOWN = 20
@@ -65,7 +68,7 @@ def add(
     check: Checks = None,
     tokens: Tokens = None,
     notify: Notify = None,
-    mail_to: MailTo = None,
+    send_to: SendTo = None,
     allow: Allow = None,
     until: Until = None,
     limit: Limit = "1/day",
@@ -95,13 +98,13 @@ def edit(
     check: Checks = None,
     tokens: Tokens = None,
     notify: Notify = None,
-    mail_to: MailTo = None,
+    send_to: SendTo = None,
     allow: Allow = None,
     until: Until = None,
     limit: Limit = "1/day",
     as_json: AsJson = False,
 ) -> None:
-    """Change a job. An empty value takes one away. --allow and --mail-to replace all that is granted."""
+    """Change a job. An empty value takes one away. --allow and --send-to replace all that is granted."""
     if cron is not None and at is not None:
         raise WrongCall("Give either --cron or --at.")
     _put(job, context.params)
@@ -191,11 +194,11 @@ def _put(job_id: str | None, given: dict[str, Any]) -> None:
     """`given` is the options that `add` and `edit` share."""
     same = ("title", "query", "workspace", "days", "calendar", "deadline", "reminder", "expert", "tokens")
     kind: Kind | None = "cron" if given["cron"] is not None else "at" if given["at"] is not None else None
-    mail_to, allow = _listed(given["mail_to"]), _listed(given["allow"])
-    granting = mail_to is not None or allow is not None
-    if given["until"] and not (mail_to or allow):
-        raise WrongCall("--until is the end of --allow and --mail-to. To end the job, give --deadline.")
-    wanted = [*(allow or ()), *(f"recipient:{each}" for each in mail_to or ())]
+    send_to, allow = _listed(given["send_to"]), _listed(given["allow"])
+    granting = send_to is not None or allow is not None
+    if given["until"] and not (send_to or allow):
+        raise WrongCall("--until is the end of --allow and --send-to. To end the job, give --deadline.")
+    wanted = [*(allow or ()), *(f"recipient:{each}" for each in send_to or ())]
     draft = JobDraft(
         **{name: given[name] for name in same},
         schedule=given[kind] if kind else None,
@@ -203,7 +206,7 @@ def _put(job_id: str | None, given: dict[str, Any]) -> None:
         zone=given["tz"],
         checks=_listed(given["check"]),
         notify=given["notify"],
-        mail_to=(mail_to or []) if granting else None,
+        send_to=(send_to or []) if granting else None,
         grants=[_grant(each, given["until"], given["limit"]) for each in wanted] if granting else None,
     )
     _save(job_id, draft, given["as_json"])

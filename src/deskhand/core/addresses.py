@@ -26,5 +26,14 @@ def address(text: str) -> str:
     return f"{local}@{domain}"
 
 
+def recipient(text: str) -> str:
+    """A mail address, or `CHANNEL:NAME`, or `webhook:NAME`."""
+    return named if re.fullmatch(r"[a-z]{1,20}:[\w-]{1,50}", named := text.strip().lower()) else address(text)
+
+
+def recipients(text: str) -> list[str]:
+    return [recipient(item) for item in _ITEM.findall(text) if item.strip()]
+
+
 def addresses(text: str) -> list[str]:
     return [address(item) for item in _ITEM.findall(text) if item.strip()]

@@ -19,6 +19,7 @@ from deskhand.core.orders import Held
 from deskhand.core.requests import Answer, Point, Waiting
 from deskhand.core.rules import Grant, Rule
 from deskhand.core.scenes import Scene, Sent
+from deskhand.core.senders import Sender
 
 Mode = Literal["agent", "ask", "plan", "chat"]
 Origin = Literal["user", "schedule", "channel", "parent"]
@@ -594,6 +595,18 @@ class MailSent:
 
 
 @dataclass(frozen=True)
+class SenderSaved:
+    """In the desk's list, as is the next."""
+
+    sender: Sender
+
+
+@dataclass(frozen=True)
+class SenderRevoked:
+    name: str
+
+
+@dataclass(frozen=True)
 class PackagesRemoved:
     """In the desk's list. Installing is a step of the task that asked for it."""
 
@@ -673,6 +686,8 @@ Event = (
     | MemorySaved
     | MemoryErased
     | MailSent
+    | SenderSaved
+    | SenderRevoked
     | PackagesRemoved
 )
 EVENT_TYPES: dict[str, type[Event]] = {kind.__name__: kind for kind in get_args(Event)}

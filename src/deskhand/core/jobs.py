@@ -6,6 +6,7 @@ from typing import Literal
 
 from deskhand.core.bounds import Access
 from deskhand.core.experts import ASSISTANT
+from deskhand.core.senders import route_of
 from deskhand.core.timing.timetable import Days, Kind, Timetable
 
 Granting = Literal["site", "recipient", "connector", "read", "write"]
@@ -48,8 +49,13 @@ class JobGrant:
 class Destination:
     """Someone who is sent each run's result."""
 
-    kind: Literal["mail"]
+    kind: Literal["mail", "chat", "webhook"]
     name: str
+
+    @classmethod
+    def of(cls, recipient: str) -> "Destination":
+        route = route_of(recipient)
+        return cls("webhook" if route == "webhook" else "chat" if route else "mail", recipient)
 
 
 @dataclass(frozen=True)
@@ -153,5 +159,5 @@ class JobDraft:
     checks: Sequence[str] | None = None
     tokens: int | None = None
     notify: bool | None = None
-    mail_to: Sequence[str] | None = None
+    send_to: Sequence[str] | None = None
     grants: Sequence[GrantDraft] | None = None

@@ -2,12 +2,12 @@
 
 import asyncio
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
 from types import TracebackType
-from typing import Self
+from typing import ClassVar, Self
 
 from deskhand.agent.loop import Agent, Team
 from deskhand.agent.thinking import Thinker
@@ -15,11 +15,13 @@ from deskhand.computers.computer import Computer
 from deskhand.computers.local import LocalComputer
 from deskhand.computers.protocol import VISITOR
 from deskhand.computers.remote import RemoteComputer
+from deskhand.core.channels import Adapter, Channel
 from deskhand.core.computers import computer_of, folder_of
 from deskhand.core.errors import NotFound, WrongCall
 from deskhand.core.events import Actor, Binding
 from deskhand.core.experts import Expert, Only, among
 from deskhand.desk import means
+from deskhand.desk.channels.lines import Lines
 from deskhand.desk.computers.links import Links
 from deskhand.desk.job_grants import JobGrants
 from deskhand.desk.pausing import Pausing
@@ -38,6 +40,7 @@ from deskhand.settings.folders import Folders
 from deskhand.skills.library import Library
 from deskhand.store.bell import EVERY, Bell
 from deskhand.store.catalog import Catalog
+from deskhand.store.chats import Chats
 from deskhand.store.computers import Roster
 from deskhand.store.connectors import Connectors
 from deskhand.store.devices import Devices
@@ -50,6 +53,7 @@ from deskhand.store.memories import Memories
 from deskhand.store.notices import Notices
 from deskhand.store.outbox import Outbox
 from deskhand.store.runs import Runs
+from deskhand.store.senders import Senders
 from deskhand.store.tasklog import TaskLog
 from deskhand.tools.builtin import TOOLS
 from deskhand.tools.connectors import Connected
@@ -62,6 +66,9 @@ _acting: ContextVar[Actor] = ContextVar("acting")
 
 
 class Desk:
+    channels: ClassVar[Mapping[str, Channel]] = {}
+    """Their adapters lie above the desk, so the command line hands them over when it starts."""
+
     def __init__(self, channel: str, home: str | os.PathLike[str] | None = None) -> None:
         self.folders = Folders.find(home)
         self.settings = load_settings(self.folders)
@@ -82,6 +89,9 @@ class Desk:
         self.roster = Roster(self.journal)
         self.devices = Devices(self.journal)
         self.links = Links(self.roster, self.folders, lambda: self.bell.ring(EVERY))
+        self.senders = Senders(self.journal)
+        self.chats = Chats(self.journal.database)
+        self.live: dict[str, Adapter] = {}
         self.jobs = Jobs(self.journal)
         self.runs = Runs(self.journal, self.jobs)
         self.policies = Policies(
@@ -125,7 +135,7 @@ class Desk:
 
     @property
     def library(self) -> Library:
-        return Library(self.folders, self.settings.encodings, self.accounts().lacking)
+        return Library(self.folders, self.settings.encodings, self._lacking())
 
     def reload(self) -> None:
         """Take up changed settings and keys. A computer that is in use keeps those that it was made with."""
@@ -182,13 +192,20 @@ class Desk:
         usable = {name: each for name, each in self.settings.mail.items() if among(only, name)}
         return Accounts(usable, self.models.keys)
 
+    def lines(self, only: Only = None) -> Lines:
+        return Lines(self.channels, self.live, self.settings, self.models.keys, self.senders, only)
+
+    def _lacking(self, only: Only = None) -> list[str]:
+        """The built-in skills for which nothing is set up."""
+        return [*self.accounts(only).lacking, *["messages"] * (not self.lines(only).routes)]
+
     async def tools(self, expert: Expert) -> dict[str, type[Tool]]:
         """All that its tasks may call, loaded or not."""
         limiting = [] if expert.skills is None else await asyncio.to_thread(self.library.entries)
         return means.callable_by(expert, limiting)
 
     async def skills(self, task_id: str, workspace: str, expert: Expert) -> Skills:
-        library = Library(self.folders, self.settings.encodings, self.accounts(expert.connectors).lacking)
+        library = Library(self.folders, self.settings.encodings, self._lacking(expert.connectors))
         return Skills(library, self.computer(task_id, workspace), await self.tools(expert), expert.skills)
 
     async def agent(self, log: TaskLog, team: Team, *from_above: object) -> Agent:
@@ -196,12 +213,14 @@ class Desk:
         computer = self.computer(task.id, task.workspace)
         skills = await self.skills(task.id, task.workspace, task.setup.means)
         past = Past(task, log.records, self.memories, self.catalog, self.models.keys)
-        patience = settings.limits.answer_minutes * 60
+        limits = settings.limits.of(task.origin)
+        patience = limits.answer_minutes * 60
         tools = await Connected(skills.tools, self.connectors, computer, log, patience).refresh()
         services = (
             skills,
             self.accounts(task.setup.means.connectors),
             self.outbox,
+            self.lines(task.setup.means.connectors),
             tools,
             past,
             self.experts,
@@ -212,7 +231,7 @@ class Desk:
         eyes, policy = Eyes(task, computer, services), partial(self.policies.of, task)
         hide, withheld = self.models.keys.hide, TOOLS.keys() - skills.tools.keys()
         count = self.policies.of_jobs.count
-        gate = Gate(log, Admission(eyes, tools, policy, settings.limits, hide, withheld, count))
+        gate = Gate(log, Admission(eyes, tools, policy, limits, hide, withheld, count))
         others = (settings.fallback_model, settings.compaction_model)
         fallback, summariser = (resolve(spec, settings) if spec else None for spec in others)
         thinker = Thinker(

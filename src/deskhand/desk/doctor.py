@@ -15,6 +15,7 @@ from deskhand.core.errors import DeskhandError
 from deskhand.core.jobs import FAILURES
 from deskhand.core.wording import counted, listed
 from deskhand.desk import background, connectors, mail
+from deskhand.desk.channels import setup
 from deskhand.desk.desk import Desk
 from deskhand.documents import libreoffice, ocr
 from deskhand.documents.fonts import chinese_font
@@ -81,6 +82,7 @@ async def examine() -> list[Finding]:
                 )
         findings += [*await _connectors(desk), *await _computers(desk)]
         findings += await asyncio.gather(*(_account(desk, name) for name in desk.settings.mail))
+        findings += await _channels(desk)
         findings.append(Finding("keys", "ok", f"Kept in {await asyncio.to_thread(Keys(desk.folders).where)}"))
     return findings
 
@@ -115,6 +117,18 @@ async def _computers(desk: Desk) -> list[Finding]:
         return await asyncio.gather(*(tried(x.name, x.kind) for x in (await desk.roster.current()).values()))
     except (DeskhandError, OSError) as error:
         return [Finding("computer", "broken", str(error))]
+
+
+async def _channels(desk: Desk) -> list[Finding]:
+    try:
+        views = [each for each in (await setup.overview(desk)).channels if each.state != "not_set_up"]
+        troubles = await asyncio.gather(*(setup.trouble(desk, each) for each in views))
+    except (DeskhandError, OSError) as error:
+        return [Finding("channel", "broken", str(error))]
+    return [
+        Finding("channel", "limited" if trouble else "ok", f"{each.name}: {trouble or each.state}")
+        for each, trouble in zip(views, troubles, strict=True)
+    ]
 
 
 async def _account(desk: Desk, name: str) -> Finding:

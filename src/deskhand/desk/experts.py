@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from deskhand.core.codec import Json, exactly
 from deskhand.core.errors import WrongCall
-from deskhand.core.experts import Expert, among, checked
+from deskhand.core.experts import Expert, checked
 from deskhand.core.wording import clipped, listed
 from deskhand.desk import means
 from deskhand.desk.desk import Desk
@@ -43,7 +43,11 @@ class ExpertOffer:
 async def available(desk: Desk) -> Means:
     entries = await asyncio.to_thread(desk.library.entries)
     skills = sorted(entry.name for entry in entries if entry.usable)
-    return Means(means.choosable(), skills, sorted({*desk.settings.mail, *await desk.connectors.all()}))
+    return Means(
+        means.choosable(),
+        skills,
+        sorted({*desk.settings.mail, *desk.lines().routes, *await desk.connectors.all()}),
+    )
 
 
 async def save(desk: Desk, expert: Expert, *, replacing: bool) -> Expert:
@@ -71,8 +75,8 @@ async def notes(desk: Desk, expert: Expert) -> list[str]:
         found.append(f"These skills are not installed or not enabled: {listed(missing)}.")
     if missing := [name for name in expert.connectors or () if name not in have.connectors]:
         found.append(f"These connectors are not set up: {listed(missing)}.")
-    for tool, skill in means.brought_by(await asyncio.to_thread(desk.library.entries)).items():
-        if tool in (expert.tools or ()) and not among(expert.skills, skill):
+    for tool, skill in means.locked(expert, await asyncio.to_thread(desk.library.entries)).items():
+        if tool in (expert.tools or ()):
             found.append(f"It cannot call {tool} without the skill {skill}.")
     if expert.model and (problem := await asyncio.to_thread(_model_problem, desk, expert.model)):
         found.append(problem)

@@ -17,16 +17,26 @@ def choosable() -> list[str]:
     return [name for name, tool in TOOLS.items() if tool.modes and name not in (*_ALWAYS, *_GOES_WITH)]
 
 
-def brought_by(skills: Sequence[Entry]) -> dict[str, str]:
-    """For each tool that comes with a built-in skill, that skill."""
+def brought_by(skills: Sequence[Entry]) -> dict[str, list[str]]:
+    """For each tool that comes with built-in skills, those."""
     builtin = (entry.skill for entry in skills if entry.origin == "builtin" and entry.skill)
-    pairs = ((name, skill.name) for skill in builtin for name in skill.tools)
-    return {name: skill for name, skill in pairs if name in TOOLS and not TOOLS[name].offered}
+    found: dict[str, list[str]] = {}
+    for skill in builtin:
+        for name in skill.tools:
+            if name in TOOLS and not TOOLS[name].offered:
+                found.setdefault(name, []).append(skill.name)
+    return found
+
+
+def locked(expert: Expert, skills: Sequence[Entry]) -> dict[str, str]:
+    """The tools that none of its skills brings, each with a skill that would."""
+    brought = brought_by(skills).items()
+    return {name: by[0] for name, by in brought if not any(among(expert.skills, each) for each in by)}
 
 
 def callable_by(expert: Expert, skills: Sequence[Entry]) -> dict[str, type[Tool]]:
     """A tool can be called without its skill having been loaded, so it is withheld with that skill."""
     withheld = {name for name in choosable() if not among(expert.tools, name)}
-    withheld |= {name for name, skill in brought_by(skills).items() if not among(expert.skills, skill)}
+    withheld |= locked(expert, skills).keys()
     withheld -= {*_ALWAYS}
     return {name: tool for name, tool in TOOLS.items() if _GOES_WITH.get(name, name) not in withheld}

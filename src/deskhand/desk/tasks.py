@@ -26,6 +26,7 @@ from deskhand.models.choice import resolve
 from deskhand.store.tasklog import TaskLog
 
 _LONGEST_MESSAGE = 1_000_000
+_IN_A_CHAT = "The user writes from a chat app, and sees only your final reply and the files that you deliver."
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,13 @@ def new_id() -> str:
 
 
 async def start(
-    desk: Desk, prompt: str, workspace: str | os.PathLike[str] | None, choices: Choices, task_id: str = ""
+    desk: Desk,
+    prompt: str,
+    workspace: str | os.PathLike[str] | None,
+    choices: Choices,
+    task_id: str = "",
+    *,
+    origin: e.Origin = "user",
 ) -> TaskLog:
     """`task_id` is from `new_id`, for a caller that has to name the task before it has a prompt."""
     folder = await workspaces.found(desk, workspace, choices.computer)
@@ -67,8 +74,8 @@ async def start(
     setup = await briefed(desk, task_id, folder, replace(setup, to_phone=choices.to_phone or "text"))
     terms = await terms_of(desk, task_id, folder, setup, prompt, choices.checks, choices.excerpts)
     request = after_skills(prompt, {each.name for each in terms if isinstance(each, e.SkillLoaded)})
-    created = e.TaskCreated(title_of(request), folder, "user", await desk.binding_in(folder), setup)
-    events = [created, e.MessageSent(prompt), *terms]
+    created = e.TaskCreated(title_of(request), folder, origin, await desk.binding_in(folder), setup)
+    events = [created, e.MessageSent(prompt), *terms, *[e.ModelTold(_IN_A_CHAT)] * (origin == "channel")]
     return await TaskLog.create(desk.journal, desk.bell, task_id, events, desk.user)
 
 

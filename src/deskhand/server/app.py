@@ -15,6 +15,7 @@ from deskhand.server.routes import (
     background,
     browser,
     catalog,
+    channels,
     computers,
     connectors,
     context,
@@ -67,6 +68,7 @@ _PARTS = (
     takeover,
     computers,
     notices,
+    channels,
 )
 
 

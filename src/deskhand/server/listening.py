@@ -18,6 +18,7 @@ from uvicorn.protocols.http.h11_impl import H11Protocol
 from deskhand.computers.line import PIECE
 from deskhand.computers.protocol import LINK_PATH
 from deskhand.core.errors import DeskhandError, WrongCall
+from deskhand.desk.channels import posting, serving
 from deskhand.desk.desk import Desk
 from deskhand.desk.notices import courier, desktop
 from deskhand.desk.schedules.scheduler import Scheduler
@@ -50,7 +51,8 @@ async def serve(port: int | None, on_ready: Callable[[str, Credentials], None], 
                 async with (
                     service.exchange,
                     service.working(),
-                    courier.working(desk, ways),
+                    serving.listening(service),
+                    courier.working(desk, [*ways, posting.ToChats(service)]),
                     Scheduler(service).keeping_time(),
                 ):
                     await server.serve([listener])

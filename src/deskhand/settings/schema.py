@@ -7,6 +7,7 @@ from pydantic import BaseModel, ByteSize, ConfigDict, Field, PositiveFloat, Posi
 
 from deskhand.core.notices import NoticeKind
 from deskhand.core.rules import Rule, Subject, Use
+from deskhand.settings.channels import ChannelSettings
 from deskhand.settings.credentials import CredentialName, CredentialSettings
 from deskhand.settings.mail import AccountName, MailSettings
 
@@ -155,8 +156,13 @@ class LimitSettings(Section):
     children: PositiveInt = 50
     children_at_once: PositiveInt = 8
     answer_minutes: PositiveFloat = 10
+    channel_answer_minutes: PositiveFloat = 120
     confirmation_minutes: PositiveFloat = 24 * 60
     silence_seconds: PositiveFloat = 300
+
+    def of(self, origin: str) -> Self:
+        in_a_chat = {"answer_minutes": self.channel_answer_minutes}
+        return self.model_copy(update=in_a_chat) if origin == "channel" else self
 
 
 class MemorySettings(Section):
@@ -208,6 +214,8 @@ class Settings(Section):
     rules: tuple[RuleSettings, ...] = ()
     search: SearchSettings = Field(default_factory=SearchSettings)
     mail: dict[AccountName, MailSettings] = {}
+    channels: dict[AccountName, ChannelSettings] = {}
+    webhooks: tuple[AccountName, ...] = ()
     browser: BrowserSettings = Field(default_factory=BrowserSettings)
     credentials: dict[CredentialName, CredentialSettings] = {}
     desktop: DesktopSettings = Field(default_factory=DesktopSettings)

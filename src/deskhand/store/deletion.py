@@ -22,6 +22,7 @@ async def delete(journal: Journal, task_id: str, end: Mark, actor: Actor, also: 
             connection.execute("DELETE FROM events WHERE list = ?", (task_id,))
             connection.execute("DELETE FROM tasks WHERE id = ?", (task_id,))
             connection.execute("DELETE FROM notices WHERE task = ?", (task_id,))
+            connection.execute("DELETE FROM chat_tasks WHERE task = ?", (task_id,))
             passages.erase(connection, task_id)
         # A payload is stored inside its event's transaction, so none can be on its way during this one.
         with transaction(connection):

@@ -90,6 +90,26 @@ MIGRATIONS = [
     );
     CREATE INDEX messages_by_time ON messages (job, recipient, at, run);
     """,
+    """
+    CREATE TABLE chat_inbox (
+        n INTEGER PRIMARY KEY, channel TEXT NOT NULL, id TEXT NOT NULL, at REAL NOT NULL, heard TEXT,
+        UNIQUE (channel, id)
+    );
+    CREATE INDEX chat_inbox_untaken ON chat_inbox (channel, n) WHERE heard IS NOT NULL;
+    CREATE INDEX chat_inbox_by_time ON chat_inbox (at);
+    CREATE TABLE chat_outbox (n INTEGER PRIMARY KEY AUTOINCREMENT, channel TEXT NOT NULL, post TEXT NOT NULL);
+    CREATE TABLE chats (
+        sender TEXT NOT NULL, address TEXT NOT NULL, chat TEXT NOT NULL, PRIMARY KEY (sender, address)
+    );
+    CREATE TABLE chat_tasks (
+        task TEXT PRIMARY KEY, sender TEXT NOT NULL, chat TEXT NOT NULL, told INTEGER NOT NULL
+    );
+    CREATE TABLE chat_cards (
+        n INTEGER PRIMARY KEY AUTOINCREMENT, sender TEXT NOT NULL, chat TEXT NOT NULL, task TEXT NOT NULL,
+        request INTEGER NOT NULL, shown REAL, UNIQUE (sender, chat, task, request)
+    );
+    CREATE TABLE chat_health (channel TEXT PRIMARY KEY, health TEXT NOT NULL);
+    """,
 ]
 
 

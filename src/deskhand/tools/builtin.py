@@ -12,8 +12,9 @@ from deskhand.tools.experts import EditExpert
 from deskhand.tools.files import EditFile, ReadFile, SearchFiles, WriteFile
 from deskhand.tools.mail.calendar import ChangeEvent, CreateEvent, DeleteEvent, ListEvents
 from deskhand.tools.mail.reading import ReadMessage, SaveAttachment, SearchMail
-from deskhand.tools.mail.writing import DraftMessage, SendMessage
+from deskhand.tools.mail.writing import DraftMessage
 from deskhand.tools.memory import Forget, Recall, Remember
+from deskhand.tools.messages import ListRecipients, SendMessage
 from deskhand.tools.packages import InstallPackages
 from deskhand.tools.schedules import CreateCronJob, DeleteCronJob, GetCronJob, ListCronJobs, UpdateCronJob
 from deskhand.tools.skills import LoadSkill
@@ -44,7 +45,7 @@ _ALL: tuple[type[Tool], ...] = (
     Delegate,
     ListExperts,
     *(DesktopWindows, DesktopOpen, DesktopLook, DesktopAct),
-    *(SearchMail, ReadMessage, SaveAttachment, DraftMessage, SendMessage),
+    *(SearchMail, ReadMessage, SaveAttachment, DraftMessage, SendMessage, ListRecipients),
     *(ListEvents, CreateEvent, ChangeEvent, DeleteEvent),
     TakeOver,
     CreateCronJob,

@@ -79,7 +79,7 @@ class _Settings(_Change):
     checks: list[str] | None = Field(None, description="That each run has to pass")
     token_budget: int | None = Field(None, description="For each run")
     notify: bool | None = Field(None, description="False: a notice only of trouble")
-    mail_to: list[str] | None = Field(None, description="Who is mailed each result. Each needs a grant")
+    send_to: list[str] | None = Field(None, description="Who is sent each result. Each needs a grant")
     grants: list[Allowed] | None = Field(None, description="What its runs may do unasked")
 
     def _draft(self, eyes: Eyes) -> JobDraft:

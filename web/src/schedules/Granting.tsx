@@ -23,19 +23,19 @@ const t = words({
     "除默认权限外，运行时无需询问即可做的事。其他操作都会等你确认。",
   ],
   add: ["Add a grant", "添加授权"],
-  mail: ["Mail the result to someone", "把结果发到邮箱"],
+  mail: ["Send the result to someone", "把结果发给某人"],
   remove: ["Remove this grant", "移除此授权"],
   kind: ["It may", "允许"],
   name: ["Which", "对象"],
   until: ["Until the end of", "有效期至"],
-  count: ["Messages", "邮件数"],
+  count: ["Messages", "消息数"],
   per: ["Counted", "计数周期"],
-  mailed: ["Mail each result to them", "每次把结果发给此人"],
+  mailed: ["Send each result to them", "每次把结果发给此人"],
 });
 
 const EXAMPLES = {
   site: "example.com",
-  recipient: "name@example.com",
+  recipient: "name@example.com, telegram:ann, webhook:ops",
   connector: "github/create_issue",
   read: "~/Documents",
   write: "~/Reports",

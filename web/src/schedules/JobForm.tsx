@@ -51,19 +51,19 @@ function fieldsOf(job?: Job) {
     checks: job?.checks.join("\n") ?? "",
     tokens: job?.tokens ?? 0,
     notify: job?.notify ?? true,
-    grants: job?.grants.map((each, key) => ({ ...each, key, mailed: job.mail_to.includes(each.name) })) ?? [],
+    grants: job?.grants.map((each, key) => ({ ...each, key, mailed: job.send_to.includes(each.name) })) ?? [],
   };
 }
 type Fields = ReturnType<typeof fieldsOf>;
 
 function bodyOf({ timing, grants, checks, workspace, ...rest }: Fields, job?: Job): Schemas["JobChange"] {
   const body = { ...rest, ...timingToSave(timing, job), workspace: workspace || undefined };
-  if (rest.reminder) return { ...body, notify: true, checks: [], grants: [], mail_to: [] };
+  if (rest.reminder) return { ...body, notify: true, checks: [], grants: [], send_to: [] };
   return {
     ...body,
     checks: checks.split("\n").filter((line) => line.trim()),
     grants: grants.map(({ kind, name, until, count, per }) => ({ kind, name, until, count, per })),
-    mail_to: grants.filter(({ kind, mailed }) => kind === "recipient" && mailed).map(({ name }) => name),
+    send_to: grants.filter(({ kind, mailed }) => kind === "recipient" && mailed).map(({ name }) => name),
   };
 }
 

@@ -126,7 +126,7 @@ function Facts({ job }: { job: Job }) {
     [named.checks]: job.checks.join("\n"),
     [named.tokens]: job.tokens && count(job.tokens),
     [t.notices]: !job.notify && t.quiet,
-    [named.mailTo]: job.mail_to.join("\n"),
+    [named.sendTo]: job.send_to.join("\n"),
     [named.grants]: job.grants.map(granted).join("\n"),
   };
   return (

@@ -36,7 +36,7 @@ export const named = words({
   expert: ["Expert", "专家"],
   checks: ["Checks", "检查项"],
   tokens: ["Token budget", "Token 预算"],
-  mailTo: ["Mail the result to", "结果发送到邮箱"],
+  sendTo: ["Send the result to", "结果发送给"],
   grants: ["Granted ahead", "预先授权"],
 });
 

@@ -32,15 +32,24 @@ class Invitation:
     expires: float
 
 
-def invite(desk: Desk) -> Invitation:
+def invite(desk: Desk, purpose: str = "computer") -> Invitation:
     """Only its hash is kept, as a file, so that any process can give one and only one use can remove it."""
     code = "-".join("".join(secrets.choice(_LETTERS) for _ in range(4)) for _ in range(4))
-    (file := _invitation(desk, code)).parent.mkdir(parents=True, exist_ok=True)
+    (file := _invitation(desk, code, purpose)).parent.mkdir(parents=True, exist_ok=True)
     for old in file.parent.iterdir():
         if not _fresh(old):
             old.unlink(missing_ok=True)
     file.touch()
     return Invitation(code, time.time() + INVITATION_MINUTES * 60)
+
+
+def redeem(desk: Desk, code: str, purpose: str) -> bool:
+    """True once, for a code that was given for this purpose."""
+    with suppress(FileNotFoundError):
+        if _fresh(file := _invitation(desk, code, purpose)):
+            file.unlink()
+            return True
+    return False
 
 
 async def admit(desk: Desk, secret: str, code: str, name: str) -> Enrolled:
@@ -52,7 +61,7 @@ async def admit(desk: Desk, secret: str, code: str, name: str) -> Enrolled:
                 if member.revoked:
                     raise Refused("The hub has revoked this computer. To join again, get a new code.")
                 return member.computer
-        if len(secret) < 32 or not _fresh(file := _invitation(desk, code)):
+        if len(secret) < 32 or not _fresh(file := _invitation(desk, code, "computer")):
             raise Refused(_BAD_CODE)
         await _check_name(desk, name)
         file.unlink()
@@ -130,8 +139,8 @@ def _one_at_a_time(desk: Desk) -> AsyncFileLock:
     return AsyncFileLock(desk.folders.data / "run" / "roster.lock")
 
 
-def _invitation(desk: Desk, code: str) -> Path:
-    return desk.folders.data / "run" / "invitations" / _hash(code.strip().lower())
+def _invitation(desk: Desk, code: str, purpose: str) -> Path:
+    return desk.folders.data / "run" / "invitations" / _hash(f"{purpose} {code.strip().lower()}")
 
 
 def _fresh(invitation: Path) -> bool:

@@ -79,7 +79,7 @@ async def working(desk: Desk, ways: Sequence[Way]) -> AsyncIterator[None]:
     """For one process to a data folder. Each way goes at its own pace, so a slow one holds up no other."""
     courier = Courier(desk, ways)
     looks: list[Look] = [courier.collect, *(partial(courier.carry, way) for way in ways)]
-    loops = [asyncio.create_task(each) for each in (_prune(desk), *(_repeat(desk, look) for look in looks))]
+    loops = [asyncio.create_task(each) for each in (_prune(desk), *(repeat(desk, look) for look in looks))]
     try:
         yield
     finally:
@@ -88,7 +88,7 @@ async def working(desk: Desk, ways: Sequence[Way]) -> AsyncIterator[None]:
         await asyncio.gather(*loops, return_exceptions=True)
 
 
-async def _repeat(desk: Desk, look: Look) -> None:
+async def repeat(desk: Desk, look: Look) -> None:
     rung = asyncio.Event()
     with desk.bell.listening(EVERY, lambda _: rung.set()):
         while True:

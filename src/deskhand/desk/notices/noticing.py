@@ -31,6 +31,11 @@ async def held_up(desk: Desk, task: Task, obstacle: str) -> None:
         await desk.notices.post(Notice(key, "needs_you", task.title, obstacle, task.root))
 
 
+def is_of_a_rest(notice: Notice) -> bool:
+    """It tells of a turn's end or a request, which whoever follows the task's events has seen."""
+    return notice.key.removeprefix(f"{notice.task}:").isdigit()
+
+
 def _news(log: TaskLog, rested_at: int) -> Notice | None:
     """Only if the task still stands as that event left it. A stop or a takeover is the user's own doing."""
     task, key = log.task, f"{log.task.id}:{rested_at}"
@@ -47,7 +52,7 @@ def _news(log: TaskLog, rested_at: int) -> Notice | None:
         case e.TurnEnded(reason=reason) if task.state == "failed":
             return Notice(key, "failed", task.title, reason, task.id)
         case e.TurnEnded() if task.state == "completed":
-            return Notice(key, "done", task.title, task.reply, task.id, files=_delivered(log))
+            return Notice(key, "done", task.title, task.reply, task.id, files=delivered(task, log.records))
     return None
 
 
@@ -57,11 +62,11 @@ def _taken_over(records: Sequence[e.Record]) -> bool:
     return e.TurnEnded in kinds and e.MessageSent in kinds[kinds.index(e.TurnEnded) :]
 
 
-def _delivered(log: TaskLog) -> tuple[str, ...]:
+def delivered(task: Task, records: Sequence[e.Record]) -> tuple[str, ...]:
     """In its last turn, and still there."""
-    turn = takewhile(lambda event: not isinstance(event, e.TurnStarted), (r.event for r in log.records[::-1]))
+    turn = takewhile(lambda event: not isinstance(event, e.TurnStarted), (r.event for r in records[::-1]))
     paths = {file.path for event in turn if isinstance(event, e.Delivered) for file in event.files}
-    return tuple(path for path in log.task.deliverables if path in paths)
+    return tuple(path for path in task.deliverables if path in paths)
 
 
 def _wanted(waiting: Waiting) -> str:

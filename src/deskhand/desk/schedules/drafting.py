@@ -29,7 +29,7 @@ _MOST_TOKENS = 10**9
 
 async def drafted(desk: Desk, old: Job | None, draft: JobDraft, now: float) -> Job:
     """`now` is what words such as `tomorrow` count from."""
-    if any(len(each or ()) > _MOST_LISTED for each in (draft.checks, draft.mail_to, draft.grants)):
+    if any(len(each or ()) > _MOST_LISTED for each in (draft.checks, draft.send_to, draft.grants)):
         raise WrongCall(f"A job has at most {_MOST_LISTED} checks, recipients and grants each.")
     timetable = timetable_of(old.timetable if old else None, draft, now)
     job = old or Job(
@@ -54,8 +54,8 @@ async def drafted(desk: Desk, old: Job | None, draft: JobDraft, now: float) -> J
     if draft.grants is not None:
         grants = (_grant(job, each, now) for each in draft.grants)
         job = replace(job, grants=tuple({(each.kind, each.name): each for each in grants}.values()))
-    if draft.mail_to is not None:
-        job = replace(job, send_to=_mailed(desk, job, draft.mail_to))
+    if draft.send_to is not None:
+        job = replace(job, send_to=await _destinations(desk, job, draft.send_to))
     _check(job)
     return job
 
@@ -143,15 +143,18 @@ def _granted(draft: GrantDraft) -> str:
 
 def _address(text: str) -> str:
     try:
-        return addresses.address(text)
+        return addresses.recipient(text)
     except ValueError as error:
         raise WrongCall(f"{error}.") from None
 
 
-def _mailed(desk: Desk, job: Job, names: Sequence[str]) -> tuple[Destination, ...]:
-    found = tuple(dict.fromkeys(Destination("mail", _address(each).lower()) for each in names))
-    if found and found != job.send_to and not desk.accounts().names("mail"):
-        raise WrongCall("There is no mail account to send the result from. Add one in the settings.")
+async def _destinations(desk: Desk, job: Job, names: Sequence[str]) -> tuple[Destination, ...]:
+    found = tuple(dict.fromkeys(Destination.of(_address(each).lower()) for each in names))
+    for new in (each for each in found if each not in job.send_to):
+        if new.kind != "mail":
+            await desk.lines().require(new.name)
+        elif not desk.accounts().names("mail"):
+            raise WrongCall("There is no mail account to send the result from. Add one in the settings.")
     return found
 
 

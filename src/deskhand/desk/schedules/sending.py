@@ -5,12 +5,15 @@ import math
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from deskhand.core import events as e
+from deskhand.core.channels import Unconfirmed
 from deskhand.core.effects import Operate, Read, Send
 from deskhand.core.errors import DeskhandError, NotFound, Refused, WrongCall
 from deskhand.core.jobs import Job, Run
 from deskhand.core.policy import Policy
+from deskhand.core.senders import route_of
 from deskhand.core.task import Task
 from deskhand.core.wording import listed
 from deskhand.desk.desk import Desk
@@ -19,8 +22,13 @@ from deskhand.desk.schedules import telling, views
 from deskhand.harness.tool import Eyes
 from deskhand.mail.failures import Unanswered
 from deskhand.tools.mail.writing import attached, keep_copy
+from deskhand.tools.messages import Dispatch
 
-Carrier = Callable[[Desk, Task, Policy, str, Sequence[str]], Awaitable[dict[str, str]]]
+if TYPE_CHECKING:
+    from deskhand.mail.composing import Attachment
+
+Failures = dict[str, Exception]
+Carrier = Callable[[Desk, Task, Policy, str, Sequence[str]], Awaitable[Failures]]
 """Sends a task's result under a subject. Returns the names that were refused, each with the reason."""
 
 _MINUTES_TO_RETRY = (1, 5, 15, 60, 240, 720)
@@ -61,23 +69,22 @@ async def _try(desk: Desk, job: Job | None, run: Run, *, asked: bool) -> None:
     try:
         if not job or not wanted:
             raise Refused("The job no longer sends its results there.")
-        task, refused = await _send(desk, job, new, asked=asked)
-        if left := tuple(each for each in wanted if each.name in refused):
-            why = listed([f"{name} ({reason})" for name, reason in refused.items()])
-            new = replace(new, unsent=left, reason=f"The server refused {why}.", retry=retry)
-        else:
-            new = replace(new, state="done", unsent=(), reason="")
-    except Unanswered as error:
-        new = replace(new, reason=f"{error} {_UNKNOWN}")
-    except (Refused, NotFound) as error:
-        new = replace(new, reason=str(error))
+        task, failures = await _send(desk, job, new, asked=asked)
     except (DeskhandError, OSError) as error:
-        new = replace(new, reason=str(error), retry=retry)
+        failures = {each.name: error for each in run.unsent}
+    if errors := [*dict.fromkeys(failures.values())]:
+        reasons = (f"{x} {_UNKNOWN}" if isinstance(x, Unanswered | Unconfirmed) else str(x) for x in errors)
+        final = any(isinstance(each, Unanswered | Unconfirmed | Refused | NotFound) for each in errors)
+        left = tuple(each for each in wanted if each.name in failures)
+        new = replace(new, unsent=left, reason=" ".join(reasons), retry=None if final else retry)
+    else:
+        new = replace(new, state="done", unsent=(), reason="")
     # The first failure is told, and the last.
     await telling.record(desk, job, trying, new, task, cause=0 if new.retry else new.tries)
 
 
-async def _send(desk: Desk, job: Job, run: Run, *, asked: bool) -> tuple[Task, dict[str, str]]:
+async def _send(desk: Desk, job: Job, run: Run, *, asked: bool) -> tuple[Task, Failures]:
+    """One way's failure is kept to its own recipients, so that nobody is sent the result twice."""
     log, names = await desk.open(run.task), [each.name for each in run.unsent]
     policy = await desk.policies.of(log.task)
     policy = replace(policy, recipients=recipients_of(job))
@@ -90,36 +97,54 @@ async def _send(desk: Desk, job: Job, run: Run, *, asked: bool) -> tuple[Task, d
     if run.tries == 1 and not asked and not await desk.policies.of_jobs.count(log.task, names):
         raise Refused("The job has sent as many messages as it was granted. Send it yourself.")
     subject = f"{job.title}, {views.clock(job, run.due)}"
-    refused: dict[str, str] = {}
+    failures: Failures = {}
     for kind in dict.fromkeys(each.kind for each in run.unsent):
         own = [each.name for each in run.unsent if each.kind == kind]
-        refused |= await _CARRIERS[kind](desk, log.task, policy, subject, own)
-    told = f"The result was accepted for {listed([name for name in names if name not in refused])}."
-    await log.append(e.UserTold(told))
-    return log.task, refused
+        for group in [own] if kind == "mail" else [[name] for name in own]:
+            try:
+                failures |= await _CARRIERS[kind](desk, log.task, policy, subject, group)
+            except (DeskhandError, OSError) as error:
+                failures |= dict.fromkeys(group, error)
+    if accepted := [name for name in names if name not in failures]:
+        await log.append(e.UserTold(f"The result was accepted for {listed(accepted)}."))
+    return log.task, failures
 
 
-async def _mail(desk: Desk, task: Task, policy: Policy, subject: str, to: Sequence[str]) -> dict[str, str]:
+async def _files(desk: Desk, task: Task, policy: Policy, by: str) -> tuple["Attachment", ...]:
+    if (decision := policy.judge(Operate(by, "send_message", "sends"))).verdict == "deny":
+        raise Refused(f"It may not be sent from {by}: {decision.reason}.")
+    computer = desk.visiting(task.workspace)
+    places = [await computer.resolve(path) for path in task.deliverables]
+    if barred := [place.path for place in places if policy.judge(Read(place)).verdict != "allow"]:
+        raise Refused(f"The job may not read {listed(barred)}, so it cannot attach that.")
+    return await attached(Eyes(task, computer, ()), places)
+
+
+async def _message(desk: Desk, task: Task, policy: Policy, subject: str, to: Sequence[str]) -> Failures:
+    [name] = to
+    files = tuple((each.name, each.data) for each in await _files(desk, task, policy, route_of(name)))
+    await desk.lines(task.setup.expert.connectors).send(
+        name, Dispatch(task.id, task.id, subject, task.reply, files)
+    )
+    return {}
+
+
+async def _mail(desk: Desk, task: Task, policy: Policy, subject: str, to: Sequence[str]) -> Failures:
     from deskhand.mail import sending
     from deskhand.mail.composing import Outgoing
 
     accounts = desk.accounts(task.setup.expert.connectors)
     account = accounts.chosen("mail", next(iter(accounts.names("mail")), None))
-    if (decision := policy.judge(Operate(account, "send_message", "sends"))).verdict == "deny":
-        raise Refused(f"It may not be sent from {account}: {decision.reason}.")
-    computer = desk.visiting(task.workspace)
-    places = [await computer.resolve(path) for path in task.deliverables]
-    if barred := [place.path for place in places if policy.judge(Read(place)).verdict != "allow"]:
-        raise Refused(f"The job may not read {listed(barred)}, so it cannot attach that.")
-    files = await attached(Eyes(task, computer, ()), places)
+    files = await _files(desk, task, policy, account)
     login = await asyncio.to_thread(accounts.login, "mail", account)
     outgoing = Outgoing(login.settings, tuple(to), (), subject, task.reply, files, ())
     message, message_id = await asyncio.to_thread(outgoing.written)
     await desk.outbox.note(e.MailSent(account, task.id, 0, message_id))
     refused = await asyncio.to_thread(sending.send, login, to, message)
     await asyncio.to_thread(keep_copy, login, message, message_id)
-    return refused
+    why = listed([f"{name} ({reason})" for name, reason in refused.items()])
+    return dict.fromkeys(refused, DeskhandError(f"The server refused {why}."))
 
 
-_CARRIERS: dict[str, Carrier] = {"mail": _mail}
+_CARRIERS: dict[str, Carrier] = {"mail": _mail, "chat": _message, "webhook": _message}
 """One for each kind of destination."""

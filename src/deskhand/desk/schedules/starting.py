@@ -77,8 +77,8 @@ async def _circumstances(desk: Desk, job: Job, run: Run) -> str:
     if job.send_to:
         whom = listed([each.name for each in job.send_to], 50)
         parts.append(
-            f"Deskhand mails your final reply and the files you deliver to {whom}. "
-            "Write it as that mail, in plain text, and do not send it yourself."
+            f"Deskhand sends your final reply and the files you deliver to {whom}. "
+            "Write it as that message, in plain text, and do not send it yourself."
         )
     return "\n\n".join([*parts, *await _last_time(desk, job, run)])
 

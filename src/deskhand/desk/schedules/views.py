@@ -70,7 +70,7 @@ class JobView:
     checks: list[str]
     tokens: int | None
     notify: bool
-    mail_to: list[str]
+    send_to: list[str]
     grants: list[GrantView]
     paused_because: str
     forecast: Forecast
@@ -142,7 +142,7 @@ def described(job: Job, now: float) -> list[str]:
         "Expert": not job.reminder and job.expert,
         "Token budget": job.tokens and f"{job.tokens:,}",
         "Notices": not job.notify and "only of trouble",
-        "Result mailed to": listed([each.name for each in job.send_to], 50),
+        "Result sent to": listed([each.name for each in job.send_to], 50),
     }
     return [
         *(f"{name}: {value}" for name, value in facts.items() if value),
@@ -199,7 +199,7 @@ def _job(job: Job, last: Run | None, language: Language) -> JobView:
         checks=list(job.checks),
         tokens=job.tokens,
         notify=job.notify,
-        mail_to=[each.name for each in job.send_to],
+        send_to=[each.name for each in job.send_to],
         grants=[GrantView(g.kind, g.name, _iso(job, g.until), g.count, g.per) for g in job.grants],
         paused_because=job.paused_because,
         forecast=forecast(job, time.time(), language),

@@ -38,7 +38,7 @@ class JobChange(When):
     checks: list[str] | None = None
     tokens: int | None = None
     notify: bool | None = None
-    mail_to: list[Line] | None = None
+    send_to: list[Line] | None = None
     grants: list[GrantDraft] | None = None
 
 

@@ -89,8 +89,8 @@ class DraftMessage(_Message):
         return Result(f"The draft is in {folder}. Nothing was sent.", verified="read back" if found else "")
 
 
-class SendMessage(_Message):
-    """Send a mail. The user confirms its recipients, text and files first."""
+class SendMail(_Message):
+    """What `send_message` does for mail addresses."""
 
     @property
     def _recipients(self) -> list[str]:

@@ -1,0 +1,26 @@
+"""Who is heard in a chat, and can be written to. Class and field names are the stored format."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Sender:
+    name: str
+    """Such as `telegram:ann`. It is given at pairing, and never passes to another account."""
+    account: str
+    """The service's id of the person."""
+    shown: str
+    """What they called themselves there."""
+    chat: str
+    """The private one in which they paired."""
+    notices: bool
+    """They are told of, and can answer, the tasks that began elsewhere than in a chat."""
+
+    @property
+    def channel(self) -> str:
+        return route_of(self.name)
+
+
+def route_of(recipient: str) -> str:
+    """The channel in `CHANNEL:NAME`, or `webhook`. Empty for a mail address."""
+    return "" if "@" in recipient else recipient.partition(":")[0]

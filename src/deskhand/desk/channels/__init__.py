@@ -1,0 +1,1 @@
+"""Chat channels: who is heard, what their words do, and what they are told."""

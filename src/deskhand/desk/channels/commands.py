@@ -1,0 +1,117 @@
+"""The commands of a chat. Any other word after a slash is left for the task, where it names a skill."""
+
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+
+from deskhand.core.channels import Button
+from deskhand.core.computers import computer_of, folder_of
+from deskhand.core.wording import clipped
+from deskhand.desk import disclosure, tasks, workspaces
+from deskhand.desk.channels import cards, telling
+from deskhand.desk.channels.turn import Turn, may_see
+from deskhand.desk.computers.enrolling import HUB
+
+_COMMAND = re.compile(r"(?s)[/!！](\w+)(?:\s+(.*))?")
+_OTHER_NAMES = {
+    "start": "help",
+    "task": "tasks",
+    "computers": "computer",
+    "帮助": "help",
+    "新任务": "new",
+    "计划": "plan",
+    "停止": "stop",
+    "状态": "status",
+    "文件": "files",
+    "电脑": "computer",
+    "任务": "tasks",
+    "语言": "language",
+}
+_TASKS_LOOKED_AT, _MOST_BUTTONS, _LONGEST_RESULT = 100, 5, 400
+
+
+def parsed(text: str) -> tuple[str, str]:
+    """The command's name, if it is one, and what follows it."""
+    if text.lower().rstrip(".!。！") in ("stop", "停止"):
+        return "stop", ""
+    if not (command := _COMMAND.fullmatch(text)):
+        return "", ""
+    name = _OTHER_NAMES.get(name := command[1].lower(), name)
+    return (name, command[2] or "") if name in (*COMMANDS, "new", "plan") else ("", "")
+
+
+async def _help(turn: Turn, _: str) -> None:
+    turn.talk.tell("help")
+
+
+async def _language(turn: Turn, given: str) -> None:
+    if given.lower() not in ("en", "zh"):
+        raise turn.declined("languages")
+    turn.talk.chat = replace(
+        turn.talk.chat, language="en" if given.lower() == "en" else "zh", language_chosen=True
+    )
+    turn.talk.tell("language")
+
+
+async def _stop(turn: Turn, _: str) -> None:
+    log = await turn.needed()
+    await turn.begin(log.task.id, log.task.seq)
+    turn.talk.tell("stopping" if await tasks.stop(turn.desk, log) else "idle")
+
+
+async def _status(turn: Turn, _: str) -> None:
+    talk, task = turn.talk, (await turn.needed()).task
+    state, computer = talk.words(f"state_{task.state}"), task.computer or turn.desk.binding.device
+    talk.tell("status", title=task.title, state=state, computer=computer, steps=len(task.steps), id=task.id)
+    if step := next((each for each in reversed(task.steps) if each.ended), None):
+        found = clipped(disclosure.result(turn.desk, task, step), _LONGEST_RESULT)
+        talk.say(f"{step.n}. {step.call.tool}\n{found}")
+    await cards.show(talk, task)
+
+
+async def _files(turn: Turn, _: str) -> None:
+    if not (task := (await turn.needed()).task).deliverables:
+        raise turn.declined("no_files")
+    telling.hand_over(turn.talk, task, list(task.deliverables))
+
+
+async def _tasks(turn: Turn, given: str) -> None:
+    desk, talk = turn.desk, turn.talk
+    if given:
+        tasks.refuse_child(task := (await turn.service.open(given)).task)
+        if not await may_see(desk, talk.sender, task.id):
+            raise turn.declined("not_yours")
+        talk.chat = replace(talk.chat, task=task.id)
+        await _status(turn, "")
+        return
+    latest = await desk.catalog.tasks(_TASKS_LOOKED_AT)
+    if not (own := [x for x in latest if await may_see(desk, talk.sender, x.id)][:_MOST_BUTTONS]):
+        raise turn.declined("no_task")
+    lines = [f"{each.id}  {each.title}" for each in own]
+    buttons = [Button(clipped(each.title, 30), f"/task {each.id}") for each in own]
+    talk.say("\n".join([talk.words("tasks"), *lines]), *buttons)
+
+
+async def _computer(turn: Turn, given: str) -> None:
+    desk, talk = turn.desk, turn.talk
+    if not given:
+        names = [HUB, *await desk.roster.current()]
+        heading = talk.words("computers", now=computer_of(talk.chat.workspace) or HUB)
+        buttons = [Button(name, f"/computer {name}") for name in names[:_MOST_BUTTONS]]
+        talk.say("\n".join([heading, *names]), *buttons)
+        return
+    name, _, folder = given.partition(":")
+    workspace = await workspaces.found(desk, folder or None, name)
+    talk.chat = replace(talk.chat, workspace=workspace, task="")
+    talk.tell("computer", computer=computer_of(workspace) or desk.binding.device, folder=folder_of(workspace))
+
+
+COMMANDS: dict[str, Callable[[Turn, str], Awaitable[None]]] = {
+    "help": _help,
+    "language": _language,
+    "stop": _stop,
+    "status": _status,
+    "files": _files,
+    "tasks": _tasks,
+    "computer": _computer,
+}

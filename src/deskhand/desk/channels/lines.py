@@ -1,0 +1,129 @@
+"""The channels and webhooks that are set up, and sending through them from any process."""
+
+import asyncio
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from importlib.util import find_spec
+
+from deskhand.core.channels import Adapter, Channel, Unconfirmed
+from deskhand.core.errors import DeskhandError, NotFound, Refused
+from deskhand.core.experts import Only, among
+from deskhand.core.senders import route_of
+from deskhand.core.splitting import pieces
+from deskhand.core.wording import clipped, listed
+from deskhand.desk.channels import webhooks
+from deskhand.settings.channels import key_name
+from deskhand.settings.keys import Keys
+from deskhand.settings.schema import Settings
+from deskhand.store.senders import Senders
+from deskhand.tools.messages import Dispatch
+
+
+def not_installed(channel: Channel) -> str:
+    """Empty if its SDK is there."""
+    if find_spec(channel.sdk):
+        return ""
+    return (
+        f"{channel.title} needs an extra. Start Deskhand with "
+        f"`DESKHAND_EXTRAS={channel.name} scripts/start`, or install it as `deskhand[{channel.name}]`."
+    )
+
+
+@dataclass(frozen=True)
+class Lines:
+    channels: Mapping[str, Channel]
+    live: dict[str, Adapter]
+    """Those that this process listens on."""
+    settings: Settings
+    keys: Keys
+    senders: Senders
+    only: Only = None
+
+    @property
+    def routes(self) -> list[str]:
+        """As an expert's list of connectors, and a rule, name them."""
+        set_up = [*self.settings.channels, *["webhook"] * bool(self.settings.webhooks)]
+        return [each for each in set_up if among(self.only, each)]
+
+    def channel(self, name: str) -> Channel:
+        if not self.channels:
+            raise DeskhandError("Chats are reached only from Deskhand's app and commands.")
+        if name not in self.channels:
+            raise NotFound(f"There is no channel {clipped(name, 40)}. There are: {listed([*self.channels])}.")
+        return self.channels[name]
+
+    def secrets(self, name: str) -> dict[str, str]:
+        """This may wait for the keyring."""
+        channel = self.channel(name)
+        found = {each.name: self.keys.get(key_name(name, each.name)) or "" for each in channel.secrets}
+        if name not in self.settings.channels or not all(found.values()):
+            raise Refused(f"{channel.title} has no keys saved. Set it up in the settings.")
+        return found
+
+    def open(self, name: str) -> Adapter:
+        """For a thread."""
+        if missing := not_installed(channel := self.channel(name)):
+            raise Refused(missing)
+        return channel.open(self.secrets(name), self.settings.channels[name].address)
+
+    async def recipients(self) -> dict[str, str]:
+        """Each with who that is."""
+        found = {name: each.shown for name, each in (await self.senders.current()).items()}
+        found |= {f"webhook:{name}": "a webhook" for name in self.settings.webhooks}
+        return {name: shown for name, shown in found.items() if among(self.only, route_of(name))}
+
+    async def require(self, to: str) -> None:
+        if to not in (known := await self.recipients()):
+            others = f"There are: {listed([*known], 50)}." if known else "Nobody is paired."
+            raise NotFound(f"There is no recipient {clipped(to, 80)}. {others}")
+
+    async def check(self, to: str, message: Dispatch) -> None:
+        await self.require(to)
+        if route_of(to) != "webhook":
+            for name, content in message.files:
+                refuse_large(self.channel(route_of(to)), name, len(content))
+
+    async def send(self, to: str, message: Dispatch) -> None:
+        await self.check(to, message)
+        route, _, name = to.partition(":")
+        if route == "webhook":
+            await webhooks.post(name, await asyncio.to_thread(self.keys.get, key_name(route, name)), message)
+            return
+        chat = (await self.senders.current())[to].chat
+        text = "\n\n".join(filter(None, (message.subject, message.text)))
+        async with self._adapter(route) as adapter:
+            await _all(adapter, chat, pieces(text, self.channel(route), markdown=False), message.files)
+
+    @asynccontextmanager
+    async def _adapter(self, name: str) -> AsyncIterator[Adapter]:
+        if name in self.live:
+            yield self.live[name]
+            return
+        adapter = await asyncio.to_thread(self.open, name)
+        try:
+            yield adapter
+        finally:
+            await adapter.close()
+
+
+def refuse_large(channel: Channel, name: str, size: int) -> None:
+    if size > channel.largest_file:
+        raise Refused(
+            f"{name} is larger than the {channel.largest_file // 10**6} MB that {channel.title} takes."
+        )
+
+
+async def _all(adapter: Adapter, chat: str, texts: Sequence[str], files: Sequence[tuple[str, bytes]]) -> None:
+    begun = False
+    try:
+        for text in texts:
+            await adapter.send(chat, text)
+            begun = True
+        for name, content in files:
+            await adapter.send_file(chat, name, content)
+            begun = True
+    except DeskhandError as error:
+        if begun:
+            raise Unconfirmed(f"Only a part of the message was accepted. {error}") from None
+        raise

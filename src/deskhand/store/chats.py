@@ -1,0 +1,195 @@
+"""What was heard in chats and not yet taken up, what is still to be said there, and where each stands."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from deskhand.core.channels import Button, Incoming
+from deskhand.core.codec import canonical, decode
+from deskhand.store.database import Connection, Database, transaction
+
+_KEPT_SECONDS = 30 * 86400
+"""Of the id of a message. No service delivers one again after that long."""
+
+Statement = tuple[str, Sequence[object]]
+
+
+@dataclass(frozen=True)
+class Heard:
+    incoming: Incoming
+    at: float
+    begun: tuple[str, int] | None = None
+    """The task that it was about to be put to, and that task's last event then."""
+
+
+@dataclass(frozen=True)
+class Chat:
+    """One sender's side of one chat."""
+
+    sender: str
+    address: str
+    task: str = ""
+    """The one that a message continues."""
+    workspace: str = ""
+    """Of the next task."""
+    files: tuple[str, ...] = ()
+    """Received, and waiting for words to go with. Each is written as a workspace is."""
+    language: Literal["en", "zh"] | None = None
+    language_chosen: bool = False
+
+
+@dataclass(frozen=True)
+class Post:
+    """One message: a formatted text, or a file of a task."""
+
+    sender: str
+    chat: str
+    text: str = ""
+    buttons: tuple[Button, ...] = ()
+    card: int = 0
+    task: str = ""
+    path: str = ""
+
+
+@dataclass(frozen=True)
+class Card:
+    """A request, as it was put to one person."""
+
+    n: int
+    sender: str
+    chat: str
+    task: str
+    request: int
+    shown: float | None
+
+
+@dataclass(frozen=True)
+class Follower:
+    task: str
+    sender: str
+    chat: str
+    told: int
+    """The last of the task's events that was looked at for them."""
+
+
+@dataclass(frozen=True)
+class Health:
+    state: Literal["connecting", "connected", "failing"] = "connecting"
+    bot: str = ""
+    problem: str = ""
+    """Why it is failing, or else why the last message was not sent."""
+
+
+class Chats:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def hear(self, channel: str, incoming: Incoming) -> None:
+        """On disk when this returns. An id that is known changes nothing."""
+        row = (channel, incoming.id, now := time.time(), _json(Heard(incoming, now)))
+        await self._write(
+            ("DELETE FROM chat_inbox WHERE heard IS NULL AND at < ?", (now - _KEPT_SECONDS,)),
+            ("INSERT OR IGNORE INTO chat_inbox (channel, id, at, heard) VALUES (?, ?, ?, ?)", row),
+        )
+
+    async def untaken(self, channel: str) -> list[Heard]:
+        query = "SELECT heard FROM chat_inbox WHERE channel = ? AND heard IS NOT NULL ORDER BY n"
+        return [decode(Heard, heard) for [heard] in await self._query(query, channel)]
+
+    async def note(self, channel: str, heard: Heard, chat: Chat) -> None:
+        """How far the work on a message has come."""
+        await self._write(_inbox(channel, heard.incoming.id, _json(heard)), _saving(chat))
+
+    async def taken(self, channel: str, heard: Heard, chat: Chat | None, posts: Sequence[Post]) -> None:
+        """Only its id is kept."""
+        saving = [_saving(chat)] if chat else []
+        await self._write(_inbox(channel, heard.incoming.id, None), *saving, *_posting(channel, posts))
+
+    async def chat(self, sender: str, address: str) -> Chat:
+        rows = await self._query("SELECT chat FROM chats WHERE sender = ? AND address = ?", sender, address)
+        return decode(Chat, rows[0][0]) if rows else Chat(sender, address)
+
+    async def unsent(self, channel: str) -> list[tuple[int, Post]]:
+        query = "SELECT n, post FROM chat_outbox WHERE channel = ? ORDER BY n"
+        return [(n, decode(Post, post)) for n, post in await self._query(query, channel)]
+
+    async def sent(self, n: int) -> None:
+        await self._query("DELETE FROM chat_outbox WHERE n = ?", n)
+
+    async def number(self, chat: Chat, task: str, request: int) -> int:
+        """Of the card for this request, which is the same each time that it is shown."""
+        row = (chat.sender, chat.address, task, request)
+        query = "SELECT n FROM chat_cards WHERE (sender, chat, task, request) = (?, ?, ?, ?)"
+        adding = "INSERT INTO chat_cards (sender, chat, task, request) SELECT ?, ?, ?, ? WHERE NOT EXISTS"
+        await self._write((f"{adding} ({query})", row * 2))
+        return int((await self._query(query, *row))[0][0])
+
+    async def showing(self, card: int) -> None:
+        await self._query("UPDATE chat_cards SET shown = coalesce(shown, ?) WHERE n = ?", time.time(), card)
+
+    async def card(self, n: int) -> Card | None:
+        return next(
+            (Card(*row) for row in await self._query("SELECT * FROM chat_cards WHERE n = ?", n)), None
+        )
+
+    async def last_card(self, chat: Chat) -> Card | None:
+        query = "SELECT * FROM chat_cards WHERE sender = ? AND chat = ? ORDER BY n DESC LIMIT 1"
+        return next((Card(*row) for row in await self._query(query, chat.sender, chat.address)), None)
+
+    async def follow(self, chat: Chat, task: str, seq: int) -> None:
+        query = "INSERT INTO chat_tasks VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET chat = excluded.chat"
+        await self._write((query, (task, chat.sender, chat.address, seq)))
+
+    async def follower(self, task: str) -> Follower | None:
+        rows = await self._query("SELECT * FROM chat_tasks WHERE task = ?", task)
+        return Follower(*rows[0]) if rows else None
+
+    async def behind(self, channel: str) -> list[Follower]:
+        query = "SELECT t.* FROM chat_tasks t JOIN heads ON list = task WHERE told < seq AND sender GLOB ?"
+        return [Follower(*row) for row in await self._query(query, f"{channel}:*")]
+
+    async def told(self, channel: str, task: str, seq: int, posts: Sequence[Post]) -> None:
+        moving = ("UPDATE chat_tasks SET told = ? WHERE task = ?", (seq, task))
+        await self._write(moving, *_posting(channel, posts), durable=False)
+
+    async def forget(self, sender: str) -> None:
+        tables = ("chats", "chat_tasks", "chat_cards")
+        await self._write(
+            *((f"DELETE FROM {table} WHERE sender = ?", (sender,)) for table in tables),
+            ("DELETE FROM chat_outbox WHERE json_extract(post, '$.sender') = ?", (sender,)),
+        )
+
+    async def health(self, channel: str) -> Health:
+        rows = await self._query("SELECT health FROM chat_health WHERE channel = ?", channel)
+        return decode(Health, rows[0][0]) if rows else Health()
+
+    async def report(self, channel: str, health: Health) -> None:
+        await self._query("INSERT OR REPLACE INTO chat_health VALUES (?, ?)", channel, _json(health))
+
+    async def _query(self, query: str, *values: object) -> list[Any]:
+        return await self._database.run(lambda connection: connection.execute(query, values).fetchall())
+
+    async def _write(self, *statements: Statement, durable: bool = True) -> None:
+        def work(connection: Connection) -> None:
+            with transaction(connection, durable=durable):
+                for query, values in statements:
+                    connection.execute(query, values)
+
+        await self._database.run(work)
+
+
+def _json(value: object) -> str:
+    return canonical(value).decode()
+
+
+def _inbox(channel: str, id: str, heard: str | None) -> Statement:
+    return "UPDATE chat_inbox SET heard = ? WHERE channel = ? AND id = ?", (heard, channel, id)
+
+
+def _saving(chat: Chat) -> Statement:
+    return "INSERT OR REPLACE INTO chats VALUES (?, ?, ?)", (chat.sender, chat.address, _json(chat))
+
+
+def _posting(channel: str, posts: Sequence[Post]) -> list[Statement]:
+    return [("INSERT INTO chat_outbox (channel, post) VALUES (?, ?)", (channel, _json(x))) for x in posts]

@@ -1,0 +1,115 @@
+"""`send_message` and jobs, to a chat and to a webhook, with no server running."""
+
+import json
+import threading
+from base64 import b64decode
+from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from deskhand.channels.telegram import TELEGRAM
+from deskhand.core.channels import Incoming
+from deskhand.core.errors import WrongCall
+from deskhand.core.jobs import GrantDraft
+from deskhand.desk import doctor
+from deskhand.desk.channels import pairing, setup
+from deskhand.desk.desk import Desk
+from tests.driver import outcomes
+from tests.schedules.conftest import Clock, Serving
+from tests.scripted import call, say
+
+BOTH = ["telegram:ann", "webhook:ops"]
+
+
+@pytest.fixture
+def hook():
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = json.loads(self.rfile.read(int(self.headers["content-length"])))
+            if (status := server.statuses.pop(0) if server.statuses else 204) == 204:
+                server.received.append(body)
+            self.send_response(status)
+            self.end_headers()
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.received, server.statuses = [], []
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+async def opened(telegram, hook, model, monkeypatch, user_home):
+    monkeypatch.setattr(Desk, "channels", {"telegram": TELEGRAM})
+    async with Desk("test") as desk:
+        await setup.save(desk, "telegram", telegram.secrets, telegram.address)
+        await setup.save_webhook(desk, "ops", f"http://127.0.0.1:{hook.server_port}/the-secret-path")
+        code = pairing.invite(desk, "telegram").code
+        await pairing.admits(desk, "telegram", Incoming("1", "101", "101", "Ann", code))
+        yield desk
+
+
+async def test_a_message_is_confirmed_and_one_that_may_have_gone_is_unknown(
+    opened, desk, model, telegram, hook
+):
+    (desk.workspace / "a.txt").write_text("A")
+    model.script(
+        call("load_skill", name="messages"),
+        call("list_recipients"),
+        call("send_message", to="telegram:eve", text="Hi"),
+        call("send_message", to=["telegram:ann", "ann@example.org"], text="Hi"),
+        call("send_message", to=BOTH, text="<b>Hi</b>", files=["a.txt"]),
+        call("send_message", to="telegram:ann", text="Again"),
+        say("Done."),
+    )
+    task = await desk.run(access="full")
+    assert task.waiting["kind"] == "approval" and not telegram.shown and not hook.received
+
+    task = await desk.approve(task)
+    assert [each.file or each.text for each in telegram.shown] == ["<b>Hi</b>", ("a.txt", b"A")]
+    [body] = hook.received
+    assert body["text"] == "<b>Hi</b>" and b64decode(body["files"][0]["base64"]) == b"A"
+
+    telegram.mishaps = ["unanswered"]
+    task = await desk.approve(task)
+    assert (
+        outcomes(task) == ["done", "done", "failed", "failed", "done", "unknown"] and len(telegram.shown) == 3
+    )
+    assert "telegram:ann (Ann)" in model.results()[1] and "There are: telegram:ann" in model.results()[2]
+    assert "the-secret" not in model.heard()
+
+
+async def test_a_jobs_result_is_tried_again_only_for_whom_it_missed(
+    opened, model, telegram, hook, workspace, monkeypatch
+):
+    serving = Serving(opened, Clock(monkeypatch), workspace)
+    grants = [GrantDraft("recipient", name, "2021-03-02") for name in BOTH]
+    with pytest.raises(WrongCall, match="no recipient telegram:eve"):
+        await serving.add(send_to=["telegram:eve"])
+    job = await serving.add(send_to=BOTH, grants=grants)
+    model.script(say("All is well."))
+    hook.statuses = [503]
+
+    await serving.after(30)
+    assert await serving.states(job) == ["undelivered"]
+    await serving.after(2)
+
+    assert await serving.states(job) == ["done"]
+    assert [each.text.splitlines()[-1] for each in telegram.shown] == ["All is well."]
+    assert [each["text"] for each in hook.received] == ["All is well."]
+
+
+async def test_the_doctor_says_what_a_channel_lacks(opened, telegram, monkeypatch):
+    async def finding():
+        [found] = await doctor._channels(opened)
+        return found.detail
+
+    assert "Deskhand is not running" in await finding()
+    telegram.secrets = {"token": "42:another-one"}
+    assert "does not accept the bot token" in await finding()
+    monkeypatch.setattr(Desk, "channels", {"telegram": replace(TELEGRAM, sdk="not_installed")})
+    assert "DESKHAND_EXTRAS=telegram" in await finding()

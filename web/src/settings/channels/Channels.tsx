@@ -1,0 +1,182 @@
+import { Button, Group, Switch, Text } from "@mantine/core";
+import { useDisclosure } from "@mantine/hooks";
+import { useRefetchOnChanges } from "../../api/changes";
+import { $api, type Schemas } from "../../api/client";
+import { refresh } from "../../api/queries";
+import { fromServer } from "../../words/explain";
+import { moment } from "../../words/figures";
+import { words } from "../../words/language";
+import { confirmLoss, Dialog, Loaded, Panel, Row, Tag } from "../parts";
+import { type Channel, Keys, PairingCode } from "./Adding";
+import { Webhooks } from "./Webhooks";
+
+const t = words({
+  title: ["Chat apps", "聊天软件"],
+  about: [
+    "Start tasks, answer them and get their files from a chat. Only people you pair are heard.",
+    "在聊天软件里发起任务、回答提问、接收文件。只有你配对过的人才会被响应。",
+  ],
+  setUp: ["Set up", "设置"],
+  settingUp: [(name: string) => `Set up ${name}`, (name: string) => `设置${name}`],
+  keys: ["Keys", "密钥"],
+  pair: ["Pair", "配对"],
+  pairing: [(name: string) => `Pair someone in ${name}`, (name: string) => `在${name}中配对`],
+  remove: ["Remove", "移除"],
+  removing: [(name: string) => `Remove ${name}`, (name: string) => `移除${name}`],
+  removal: [
+    "Its keys are forgotten, and everyone in it is revoked.",
+    "将删除其密钥，并撤销其中所有人的配对。",
+  ],
+  connected: ["Connected", "已连接"],
+  connecting: ["Connecting", "连接中"],
+  failing: ["Not connected", "未连接"],
+  not_running: ["Not connected", "未连接"],
+  senders: ["Paired people", "已配对的人"],
+  sendersAbout: [
+    "Each can run tasks as you can. With notices on, they also hear of and answer the tasks of the app and of schedules.",
+    "每个人都能像你一样运行任务。开启通知后，还能收到并处理应用和定时任务中的任务。",
+  ],
+  notices: ["Notices", "通知"],
+  noticesFor: [(name: string) => `Notices for ${name}`, (name: string) => `${name} 的通知`],
+  revoked: ["Revoked", "已撤销"],
+  revoke: ["Revoke", "撤销授权"],
+  revoking: [(name: string) => `Revoke ${name}`, (name: string) => `撤销 ${name} 的授权`],
+  loss: [
+    "They go unheard from now on. What they did stays on record.",
+    "此后不再响应此人。其做过的事仍保留在记录中。",
+  ],
+});
+
+const titles: Partial<Record<string, string>> = words({
+  feishu: ["Feishu", "飞书"],
+  dingtalk: ["DingTalk", "钉钉"],
+  wecom: ["WeCom", "企业微信"],
+});
+
+const changed = { onSettled: () => refresh("/api/channels") };
+
+export default function Channels() {
+  const query = $api.useQuery("get", "/api/channels");
+  useRefetchOnChanges(query);
+  return (
+    <Loaded query={query}>
+      {({ channels, webhooks }) => {
+        const senders = channels.flatMap((each) => each.senders);
+        return (
+          <>
+            <Panel title={t.title} about={t.about}>
+              {channels.map((each) => (
+                <ChannelRow key={each.name} channel={each} />
+              ))}
+            </Panel>
+            {senders.length > 0 && (
+              <Panel title={t.senders} about={t.sendersAbout}>
+                {senders.map((each) => (
+                  <SenderRow key={each.sender.name} pairing={each} />
+                ))}
+              </Panel>
+            )}
+            <Webhooks names={webhooks} />
+          </>
+        );
+      }}
+    </Loaded>
+  );
+}
+
+function ChannelRow({ channel }: { channel: Channel }) {
+  const { name, state, bot, problem, installed } = channel;
+  const title = titles[name] ?? channel.title;
+  const [keying, keys] = useDisclosure();
+  const [pairing, code] = useDisclosure();
+  const removal = $api.useMutation("delete", "/api/channels/{name}", changed);
+  const remove = () => removal.mutate({ params: { path: { name } } });
+  const heading = (
+    <>
+      {title}
+      {state !== "not_set_up" && <Tag tone={state === "connected" ? "good" : "warn"}>{t[state]}</Tag>}
+    </>
+  );
+  const saved = () => {
+    keys.close();
+    if (state === "not_set_up") code.open();
+  };
+  const about = [bot, problem && fromServer(problem)].filter(Boolean).join(" · ");
+  return (
+    <Row wide={state !== "not_set_up"} name={heading} about={about}>
+      {state === "not_set_up" ? (
+        <Button
+          variant="default"
+          size="xs"
+          aria-label={t.settingUp(title)}
+          disabled={!installed}
+          onClick={keys.open}
+        >
+          {t.setUp}
+        </Button>
+      ) : (
+        <Group gap="xs" wrap="nowrap">
+          <Button size="xs" aria-label={t.pairing(title)} onClick={code.open}>
+            {t.pair}
+          </Button>
+          <Button variant="default" size="xs" onClick={keys.open}>
+            {t.keys}
+          </Button>
+          <Button
+            variant="default"
+            size="xs"
+            aria-label={t.removing(title)}
+            onClick={() => confirmLoss(t.removing(title), t.removal, t.remove, remove)}
+          >
+            {t.remove}
+          </Button>
+        </Group>
+      )}
+      <Dialog title={t.settingUp(title)} opened={keying} onClose={keys.close}>
+        <Keys channel={channel} onDone={saved} />
+      </Dialog>
+      <Dialog title={t.pairing(title)} opened={pairing} onClose={code.close}>
+        <PairingCode channel={channel} onDone={code.close} />
+      </Dialog>
+    </Row>
+  );
+}
+
+function SenderRow({ pairing: { sender, added, revoked } }: { pairing: Schemas["Pairing"] }) {
+  const { name, shown, notices } = sender;
+  const params = { path: { name } };
+  const change = $api.useMutation("patch", "/api/senders/{name}", changed);
+  const removal = $api.useMutation("delete", "/api/senders/{name}", changed);
+  const heading = (
+    <>
+      {shown || name}
+      {revoked && <Tag>{t.revoked}</Tag>}
+    </>
+  );
+  const span = revoked ? `${moment(added)} – ${moment(revoked)}` : moment(added);
+  return (
+    <Row wide name={heading} about={`${name} · ${span}`}>
+      {!revoked && (
+        <Group gap="md" wrap="nowrap">
+          <Group gap={6} wrap="nowrap">
+            <Text size="sm">{t.notices}</Text>
+            <Switch
+              aria-label={t.noticesFor(name)}
+              withThumbIndicator={false}
+              checked={notices}
+              onChange={() => change.mutate({ params, body: { notices: !notices } })}
+            />
+          </Group>
+          <Button
+            variant="default"
+            size="xs"
+            aria-label={t.revoking(name)}
+            onClick={() => confirmLoss(t.revoking(name), t.loss, t.revoke, () => removal.mutate({ params }))}
+          >
+            {t.revoke}
+          </Button>
+        </Group>
+      )}
+    </Row>
+  );
+}

@@ -1,0 +1,90 @@
+import { Button, Group, PasswordInput, Stack, TextInput } from "@mantine/core";
+import { useDisclosure } from "@mantine/hooks";
+import { Plus } from "lucide-react";
+import { type FormEvent, useState } from "react";
+import { $api } from "../../api/client";
+import { refresh } from "../../api/queries";
+import { words } from "../../words/language";
+import { confirmLoss, Dialog, Empty, Failed, IN_PLACE, Panel, Row } from "../parts";
+
+const t = words({
+  title: ["Webhooks", "Webhook"],
+  about: [
+    "Tasks and jobs can send a message to one, as JSON.",
+    "任务和定时任务可以把消息以 JSON 格式发送到这里。",
+  ],
+  none: ["There is none.", "还没有。"],
+  add: ["Add a webhook", "添加 Webhook"],
+  name: ["Name", "名称"],
+  url: ["URL", "网址"],
+  urlAbout: ["It is kept as a key, and not shown again.", "它会像密钥一样保存，之后不再显示。"],
+  save: ["Save", "保存"],
+  remove: ["Remove", "移除"],
+  removing: [(name: string) => `Remove ${name}`, (name: string) => `移除 ${name}`],
+  loss: ["Jobs that send to it will fail to.", "发往它的定时任务将无法发送结果。"],
+});
+
+export function Webhooks({ names }: { names: string[] }) {
+  const [adding, dialog] = useDisclosure();
+  const removal = $api.useMutation("delete", "/api/webhooks/{name}", {
+    onSettled: () => refresh("/api/channels"),
+  });
+  const remove = (name: string) =>
+    confirmLoss(t.removing(name), t.loss, t.remove, () => removal.mutate({ params: { path: { name } } }));
+  const add = (
+    <Button variant="default" size="xs" leftSection={<Plus size={16} />} onClick={dialog.open}>
+      {t.add}
+    </Button>
+  );
+  return (
+    <Panel title={t.title} about={t.about} action={add}>
+      {names.length === 0 && <Empty>{t.none}</Empty>}
+      {names.map((name) => (
+        <Row key={name} name={`webhook:${name}`}>
+          <Button variant="default" size="xs" aria-label={t.removing(name)} onClick={() => remove(name)}>
+            {t.remove}
+          </Button>
+        </Row>
+      ))}
+      <Dialog title={t.add} opened={adding} onClose={dialog.close}>
+        <Form onDone={dialog.close} />
+      </Dialog>
+    </Panel>
+  );
+}
+
+function Form({ onDone }: { onDone: () => void }) {
+  const [name, setName] = useState("");
+  const [url, setUrl] = useState("");
+  const saving = $api.useMutation("put", "/api/webhooks/{name}", {
+    ...IN_PLACE,
+    onSuccess: () => refresh("/api/channels").then(onDone),
+  });
+  function save(event: FormEvent) {
+    event.preventDefault();
+    saving.mutate({ params: { path: { name } }, body: { url } });
+  }
+  return (
+    <Stack component="form" gap="sm" onSubmit={save}>
+      <TextInput
+        label={t.name}
+        placeholder="ops"
+        value={name}
+        onChange={({ target }) => setName(target.value)}
+      />
+      <PasswordInput
+        label={t.url}
+        description={t.urlAbout}
+        autoComplete="off"
+        value={url}
+        onChange={({ target }) => setUrl(target.value)}
+      />
+      <Failed error={saving.error} />
+      <Group justify="end">
+        <Button type="submit" disabled={!name || !url} loading={saving.isPending}>
+          {t.save}
+        </Button>
+      </Group>
+    </Stack>
+  );
+}
