@@ -49,6 +49,7 @@ def isolated(monkeypatch, homes, closed_port):
     monkeypatch.setenv("DESKHAND_HOME", tempfile.mkdtemp(prefix="home", dir=homes))
     monkeypatch.setenv("DESKHAND_PORT", "0")
     monkeypatch.setenv("DESKHAND_SSH_CONFIG", os.devnull)
+    monkeypatch.setenv("DESKHAND_ENGINE", "true")
     monkeypatch.setenv("BROWSER", "true")
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
     monkeypatch.setenv("OLLAMA_HOST", f"127.0.0.1:{closed_port}")
@@ -109,6 +110,20 @@ def users_desktop(shared_desktop, monkeypatch):
         monkeypatch.setenv(name, value)
     yield shared_desktop
     shared_desktop.clear()
+
+
+@pytest.fixture(scope="session")
+def shared_podman():
+    from tests.computers.engines import Podman
+
+    yield (engine := Podman())
+    engine.close()
+
+
+@pytest.fixture
+def podman(shared_podman):
+    yield shared_podman
+    shared_podman.clear()
 
 
 @pytest.fixture

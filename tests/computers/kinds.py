@@ -91,7 +91,21 @@ def ssh(request, folder):
         yield "box"
 
 
-KINDS = [local, joined, ssh]
+@contextmanager
+def cloud(request, folder):
+    """The suite looks at the folder from outside, so it is lent to the container, whose user is then ours."""
+    podman, cli = request.getfixturevalue("podman"), request.getfixturevalue("cli")
+    request.getfixturevalue("user_home")
+    podman.configure(f"--volume={folder}:{folder}", "--user=0")
+    cli("cloud", "make", "pod", "--memory", "1GiB")
+    assert "1 GiB, 2048 processes, kept" in cli("cloud", "list").stdout
+    podman("stop", "--all")  # As after a reboot.
+    yield "pod"
+    cli("cloud", "remove", "pod")
+    assert not podman.containers()
+
+
+KINDS = [local, joined, ssh, cloud]
 
 
 class Sshd:

@@ -157,5 +157,12 @@ def lines(computer: overview.ComputerView) -> Iterator[Line]:
     )
     if computer.folder:
         yield Line(f"    {computer.account}, {computer.folder}, at most {computer.access} access", dim=True)
+    if container := computer.container:
+        memory = f"{container.memory / 2**30:.3g} GiB" if container.memory else "any memory"
+        life = "thrown away after each task" if container.throwaway else "kept"
+        where = f"{container.engine[0]} on {computer.address or 'this computer'}"
+        yield Line(f"    {where}, {memory}, {container.processes or 'any'} processes, {life}", dim=True)
+    if computer.lingers:
+        yield Line(f"    Its container could not be thrown away. {computer.lingers}", "yellow")
     if computer.trouble:
         yield Line(f"    {computer.trouble}", "yellow")

@@ -60,7 +60,7 @@ def run(
         str | None, typer.Option(metavar="NAME", help="Who does it. Default: assistant.")
     ] = None,
     computer: Annotated[
-        str | None, typer.Option(metavar="NAME", help="A joined computer or an SSH host. Default: this one.")
+        str | None, typer.Option(metavar="NAME", help="Another computer, or an SSH host. Default: this one.")
     ] = None,
     screen_only: Annotated[
         bool | None, typer.Option(help="Only the browser and programs with windows: no commands or files.")

@@ -10,6 +10,7 @@ from deskhand.cli import (
     audit,
     browser,
     checkup,
+    clouds,
     computers,
     connectors,
     conversation,
@@ -49,6 +50,7 @@ app.add_typer(opening.app)
 app.add_typer(checkup.app)
 app.add_typer(computers.app)
 app.add_typer(computers.device, name="device")
+app.add_typer(clouds.app, name="cloud")
 app.add_typer(audit.app, name="audit")
 app.add_typer(browser.app, name="browser")
 app.add_typer(browser.credentials, name="credential")

@@ -105,7 +105,7 @@ class Computer(Protocol):
     ) -> Deliverable | None: ...
 
     async def file_facts(self, sought: Sought) -> FileFacts:
-        """This and the next four refuse what is neither in the workspace nor the task's own."""
+        """This and the next five refuse what is neither in the workspace nor the task's own."""
 
     async def look(self, sought: Sought, aspect: Aspect) -> Preview: ...
 
@@ -113,6 +113,9 @@ class Computer(Protocol):
 
     async def piece(self, sought: Sought, version: str, offset: int) -> bytes:
         """Some megabytes from there on, unless the file has changed."""
+
+    async def digest(self, sought: Sought) -> str:
+        """Its SHA-256."""
 
     async def reveal(self, sought: Sought) -> None:
         """Show it in the file manager."""

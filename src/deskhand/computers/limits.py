@@ -21,7 +21,7 @@ from deskhand.host.site import Site
 _CHANGE_NO_FILE = frozenset(
     """abilities workspace resolve uncovered changed preview compare texts perform collect halt busy recover
     adopt keep load skills lay_skill list_folders offer_files named_files discard find_claimed file_facts look
-    draw piece aim aim_at_window scene sight has_screen bring_up frame
+    draw piece digest aim aim_at_window scene sight has_screen bring_up frame
     screen_away in_background end_background close erase""".split()  # noqa: SIM905
 )
 """Or, as with `perform`, only as far as their arguments are let through."""

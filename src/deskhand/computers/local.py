@@ -163,6 +163,9 @@ class LocalComputer:
     async def piece(self, sought: "Sought", version: str, offset: int) -> bytes:
         return await asyncio.to_thread(self._showing.piece, sought, version, offset)
 
+    async def digest(self, sought: "Sought") -> str:
+        return await asyncio.to_thread(self._showing.digest, sought)
+
     async def reveal(self, sought: "Sought") -> None:
         await asyncio.to_thread(self._showing.reveal, sought)
 

@@ -7,9 +7,10 @@ import json
 import re
 import shlex
 import zipfile
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from importlib import metadata
 from pathlib import Path
 
@@ -17,6 +18,8 @@ from deskhand.computers import piping, ssh_hosts
 from deskhand.computers.link import Link
 from deskhand.core.computers import Absence, Away, Enrolled
 from deskhand.host.shell.installation import PACKAGE
+
+Shell = Callable[..., list[str]]
 
 _OPTIONS = (
     "BatchMode=yes",
@@ -47,27 +50,29 @@ def command(host: str, script: str, *arguments: str) -> list[str]:
     return ["ssh", "-T", *config, *options, "--", host, shlex.join(["sh", "-c", script, "sh", *arguments])]
 
 
-async def dial(computer: Enrolled) -> Link:
+async def dial(computer: Enrolled, shell: Shell | None = None) -> Link:
+    """`shell` is for a computer that is got into in another way than by `command`."""
+    shell = shell or partial(command, computer.address)
     build = await asyncio.to_thread(_build)
     python = f'"$HOME/.cache/deskhand/{build}/python"'
     script = f'[ -x {python} ] || exit {_NOT_SET_UP}; exec {python} "$@"'
-    bridging = command(computer.address, script, *piping.bridge(computer))
+    bridging = shell(script, *piping.bridge(computer))
     try:
         return await piping.start(computer.name, bridging)
     except piping.NoAnswer as failure:
         if failure.status != _NOT_SET_UP:
             offline = _UNREACHABLE.search(failure.absence.detail)
             raise Away(replace(failure.absence, cause="offline" if offline else "silent")) from None
-    await _set_up(computer, build)
+    await _set_up(computer, shell, build)
     return await piping.start(computer.name, bridging)
 
 
-async def _set_up(computer: Enrolled, build: str) -> None:
+async def _set_up(computer: Enrolled, shell: Shell, build: str) -> None:
     script = Path(__file__).with_name("ssh_guest.py").read_bytes()
     sent = b"%d\n%s%s" % (len(script), script, await asyncio.to_thread(_archive))
     pipe = asyncio.subprocess.PIPE
     process = await asyncio.create_subprocess_exec(
-        *command(computer.address, _ANY_PYTHON, build), stdin=pipe, stdout=pipe, stderr=pipe
+        *shell(_ANY_PYTHON, build), stdin=pipe, stdout=pipe, stderr=pipe
     )
     try:
         _, errors = await process.communicate(sent)
@@ -85,7 +90,7 @@ def _sources() -> list[Path]:
     return sorted(p for p in files if not {"__pycache__", "static"} & {*p.relative_to(PACKAGE).parts})
 
 
-def _needs() -> bytes:
+def needs() -> bytes:
     """Each library as it is asked for, and in the version that the hub has."""
     asked = [each for each in metadata.requires("deskhand") or () if "extra ==" not in each]
     held = [f"{each.name}=={each.version}" for each in metadata.distributions() if each.name != "deskhand"]
@@ -106,7 +111,7 @@ def _archive() -> bytes:
     with zipfile.ZipFile(
         whole := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, strict_timestamps=False
     ) as archive:
-        archive.writestr("needs.json", _needs())
+        archive.writestr("needs.json", needs())
         for path in _sources():
             archive.write(path, f"deskhand/{path.relative_to(PACKAGE).as_posix()}")
     return whole.getvalue()

@@ -48,11 +48,13 @@ def set_up(build: str, archive: zipfile.ZipFile) -> None:
 
 def _has_all(asked: list[str], held: list[str]) -> bool:
     """In the very versions of the hub, as where Deskhand is installed already."""
+    asked = [each for each in asked if "sys_platform ==" not in each or repr(sys.platform) in each]
     try:
         here = [metadata.distribution(re.split(r"[^\w.-]", each)[0]) for each in asked]
     except metadata.PackageNotFoundError:
         return False
-    return all(f"{each.name}=={each.version}" in held for each in here)
+    versions = dict(each.split("==") for each in held)
+    return all(versions.get(each.name, each.version) == each.version for each in here)
 
 
 def _install(folder: Path, asked: list[str], held: list[str]) -> None:

@@ -8,9 +8,9 @@ from typing import Literal
 from deskhand.core.bounds import Access
 from deskhand.core.errors import DeskhandError
 
-Kind = Literal["joined", "ssh"]
+Kind = Literal["joined", "ssh", "cloud"]
 Delivery = Literal["not_delivered", "delivered", "running", "not_back"]
-AwayCause = Literal["asleep", "offline", "exited", "logged_out", "revoked", "no_server", "silent"]
+AwayCause = Literal["asleep", "offline", "exited", "logged_out", "revoked", "no_server", "vacant", "silent"]
 
 NAME = re.compile(r"\w[\w.-]{1,62}")
 """Of at least two characters, so that a drive's letter is none."""
@@ -21,6 +21,18 @@ DELIVERIES: dict[Delivery, str] = {
     "not_back": "result not back yet",
 }
 _ELSEWHERE = re.compile(rf"({NAME.pattern}):(.*)", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Container:
+    """What a cloud computer is made of."""
+
+    engine: tuple[str, ...]
+    image: str
+    """Empty for Deskhand's own."""
+    memory: int
+    processes: int
+    throwaway: bool
 
 
 @dataclass(frozen=True)
@@ -35,6 +47,7 @@ class Enrolled:
     folder: str = ""
     access: Access = "full"
     """With `folder`, the limits that the hub starts it with. A joined one has its owner's."""
+    container: Container | None = None
 
 
 @dataclass(frozen=True)
@@ -63,6 +76,8 @@ class Absence:
                 return f"The computer {name} has been revoked."
             case "no_server":
                 return f"The computer {name} is reached through Deskhand's server, which is not running."
+            case "vacant":
+                return f"The computer {name} has no container until a task needs one."
             case "silent" if self.heard:
                 moment = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(self.heard))
                 return f"The computer {name} was last heard at {moment}."
@@ -93,3 +108,8 @@ def folder_of(workspace: str) -> str:
 
 def on(computer: str, folder: str) -> str:
     return f"{computer}:{folder}" if computer else folder
+
+
+def fetched_as(path: str) -> str:
+    """Where a container's file lies in the folder that it was fetched to."""
+    return f"outside{path}" if path.startswith("/") else path

@@ -315,6 +315,22 @@ class ComputerBack:
 
 
 @dataclass(frozen=True)
+class FilesFetched:
+    """The deliverables are in this folder of the hub's, so the task's container may go."""
+
+    folder: str
+    ledger: str
+    """Tells that container from the next."""
+    digests: tuple[tuple[str, str], ...]
+    """Each file's path there, and its SHA-256."""
+
+
+@dataclass(frozen=True)
+class FilesPutBack:
+    """The task has a container again."""
+
+
+@dataclass(frozen=True)
 class ComputerAdded:
     """In the desk's list, as is the next."""
 
@@ -612,6 +628,8 @@ Event = (
     | Withdrawn
     | ComputerLost
     | ComputerBack
+    | FilesFetched
+    | FilesPutBack
     | ComputerAdded
     | ComputerRevoked
     | Diverted

@@ -149,6 +149,10 @@ def _apply_to_link(task: Task, record: e.Record) -> None:
                 task.turn.attended = False
             if (task.turn or task.due) and not task.waiting:
                 task.waiting, task.asked_at = Interrupted(0, absence.wait, away=absence), record.seq
+        case e.FilesFetched() as fetched:
+            task.fetched, task.background = fetched, set()
+        case e.FilesPutBack():
+            task.fetched = None
         case e.ComputerBack():
             task.away = None
             if isinstance(task.waiting, Interrupted) and task.waiting.away:

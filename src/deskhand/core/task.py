@@ -16,6 +16,7 @@ from deskhand.core.events import (
     Binding,
     Delegated,
     Ending,
+    FilesFetched,
     HandedBack,
     ModelReplied,
     Origin,
@@ -217,6 +218,8 @@ class Task:
     """A new turn is wanted."""
     waiting: Waiting | None = None
     away: Absence | None = None
+    fetched: FilesFetched | None = None
+    """Set while it has no container, and its deliverables are on the hub."""
     asked_at: int = 0
     """The event that asked for what it waits for, by which an answer can name it."""
     ending: TurnEnded | None = None

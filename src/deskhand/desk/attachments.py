@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 from deskhand.computers.computer import Computer
 from deskhand.core.errors import WrongCall
 from deskhand.desk import workspaces
+from deskhand.desk.computers import needing
 from deskhand.desk.desk import Desk
 from deskhand.host.browsing import plain_name
 
@@ -16,7 +17,7 @@ _PIECE = 2 << 20
 
 async def add_file(desk: Desk, workspace: str | None, name: str, content: AsyncIterable[bytes]) -> str:
     """Returns the name that it has in the workspace."""
-    computer, size = desk.visiting(await workspaces.found(desk, workspace)), 0
+    computer, size = await bringing_to(desk, await workspaces.found(desk, workspace)), 0
     async with parcel_for(computer) as parcel:
         await computer.gather(parcel, plain_name(name), b"")
         async for piece in _in_large_pieces(content):
@@ -30,11 +31,16 @@ async def add_file(desk: Desk, workspace: str | None, name: str, content: AsyncI
 
 
 async def add_folder(desk: Desk, workspace: str | None, name: str, files: Mapping[str, bytes]) -> str:
-    computer = desk.visiting(await workspaces.found(desk, workspace))
+    computer = await bringing_to(desk, await workspaces.found(desk, workspace))
     async with parcel_for(computer) as parcel:
         for path, content in files.items():
             await computer.gather(parcel, f"{name}/{path}", content)
         return await computer.take_in(parcel)
+
+
+async def bringing_to(desk: Desk, workspace: str) -> Computer:
+    await needing.need(desk, workspace, bringing=True)
+    return desk.visiting(workspace)
 
 
 async def _in_large_pieces(content: AsyncIterable[bytes]) -> AsyncIterator[bytes]:

@@ -12,6 +12,7 @@ from deskhand.core.errors import NotFound
 from deskhand.core.files import Change, FileChange, Kept, in_brief
 from deskhand.core.task import Outcome, Step, Task
 from deskhand.core.wording import clipped
+from deskhand.desk.computers import needing
 from deskhand.desk.desk import Desk
 from deskhand.store.tasklog import TaskLog
 
@@ -97,6 +98,7 @@ def files_of(task: Task, n: int, offset: int) -> FilePage:
 async def difference(desk: Desk, task: Task, n: int, index: int) -> Difference:
     if index >= len(files := in_brief(_step(task, n).files)):
         raise NotFound(f"Step {n} changed no file with the index {index}.")
+    needing.refuse_if_thrown_away(task)
     return await desk.computer(task.id, task.workspace).compare(n, files[index])
 
 

@@ -16,6 +16,7 @@ from deskhand.core.computers import computer_of, folder_of
 from deskhand.core.errors import NotFound, WrongCall
 from deskhand.core.events import Actor, Binding
 from deskhand.core.experts import Expert, Only, among
+from deskhand.core.task import Task
 from deskhand.desk import means
 from deskhand.desk.computers.links import Links
 from deskhand.desk.job_grants import JobGrants
@@ -131,14 +132,23 @@ class Desk:
         if computer_of(workspace):
             return self._remote.setdefault(task_id, self.remote(task_id, workspace)).calls
         if task_id not in self._computers:
-            self._computers[task_id] = LocalComputer(Site(task_id, workspace, self.folders, self.settings))
+            self._computers[task_id] = LocalComputer(self.site(task_id, workspace))
         return self._computers[task_id]
+
+    def keeper(self, task: Task) -> Computer:
+        """The one that has its files now, which is the hub once they are fetched from a container."""
+        if task.fetched:
+            return LocalComputer(self.site(task.id, task.fetched.folder))
+        return self.computer(task.id, task.workspace)
+
+    def site(self, task_id: str, folder: str) -> Site:
+        return Site(task_id, folder, self.folders, self.settings)
 
     def visiting(self, workspace: str) -> Computer:
         """For what the user does in a workspace outside any task."""
         if computer_of(workspace):
             return self.remote(VISITOR, workspace).calls
-        return LocalComputer(Site(VISITOR, workspace, self.folders, self.settings))
+        return LocalComputer(self.site(VISITOR, workspace))
 
     def remote(self, task_id: str, workspace: str) -> RemoteComputer:
         return RemoteComputer(

@@ -10,6 +10,8 @@ from importlib import import_module
 from importlib.metadata import version
 from typing import Literal
 
+from deskhand.computers.cloud import claims
+from deskhand.computers.engine import Engine
 from deskhand.core.computers import Away
 from deskhand.core.errors import DeskhandError
 from deskhand.core.jobs import FAILURES
@@ -72,6 +74,7 @@ async def examine() -> list[Finding]:
             ("service", _service),
             ("search", _search),
             ("schedules", _schedules),
+            ("cloud", _cloud),
         ):
             try:
                 findings.append(Finding(part, *await check(desk)))
@@ -105,6 +108,8 @@ async def _computers(desk: Desk) -> list[Finding]:
         try:
             there = (await desk.links.reach(name)).greeting
         except Away as away:
+            if away.absence.cause == "vacant":
+                return Finding("computer", "ok", str(away))
             mend = "Run `deskhand serve` here and `deskhand join` there." if kind == "joined" else ""
             return Finding("computer", "limited", f"{away} {mend}".strip())
         if not there.abilities.sandbox:
@@ -115,6 +120,17 @@ async def _computers(desk: Desk) -> list[Finding]:
         return await asyncio.gather(*(tried(x.name, x.kind) for x in (await desk.roster.current()).values()))
     except (DeskhandError, OSError) as error:
         return [Finding("computer", "broken", str(error))]
+
+
+async def _cloud(desk: Desk) -> tuple[Status, str]:
+    if stuck := next((each for each in claims(desk.folders) if each.trouble), None):
+        return "limited", f"The container of {stuck.computer.name} could not be thrown away. {stuck.trouble}"
+    if not (named := desk.settings.cloud.engine) and not any(map(shutil.which, ("podman", "docker"))):
+        return "ok", "No engine is installed. A cloud computer needs podman or docker, here or on an SSH host"
+    try:
+        return "ok", f"{(await Engine.find('', named)).program[0]} answers"
+    except DeskhandError as error:
+        return "limited", str(error)
 
 
 async def _account(desk: Desk, name: str) -> Finding:

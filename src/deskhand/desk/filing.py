@@ -4,6 +4,7 @@ import asyncio
 import time
 from contextlib import suppress
 
+from deskhand.computers.local import LocalComputer
 from deskhand.core import events as e
 from deskhand.core.computers import Away
 from deskhand.core.errors import DeskhandError, NotFound, Refused, WrongCall
@@ -69,6 +70,8 @@ async def _delete(desk: Desk, log: TaskLog) -> None:
             raise DeskhandError(_AT_WORK)
         await asyncio.sleep(0.05)
     desk.bell.ring(EVERY)
+    if task.computer:  # What was fetched from a container, but for the deliverables.
+        await LocalComputer(desk.site(task.id, task.fetched.folder if task.fetched else "")).erase()
     with suppress(Away, Refused):  # What another computer keeps of it then stays there.
         await desk.computer(task.id, task.workspace).erase()
     await desk.release(task.id)

@@ -4,6 +4,7 @@ import re
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
 
+from deskhand.core.computers import fetched_as
 from deskhand.core.errors import DeskhandError
 from deskhand.core.messages import Image
 from deskhand.core.previews import Aspect, FileFacts, Preview, Sought
@@ -20,8 +21,8 @@ class TaskFile:
 
     def __init__(self, desk: Desk, task: Task, path: str) -> None:
         own = path in task.deliverables or any(f.path == path for step in task.steps for f in step.files)
-        self.path, self._sought = path, Sought(path, own)
-        self._computer = desk.computer(task.id, task.workspace)
+        self.path, self._sought = path, Sought(fetched_as(path) if task.fetched else path, own)
+        self._computer = desk.keeper(task)
 
     async def facts(self) -> FileFacts:
         return await self._computer.file_facts(self._sought)

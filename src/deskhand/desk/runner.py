@@ -17,7 +17,7 @@ from deskhand.core.requests import Plan
 from deskhand.core.task import Task
 from deskhand.core.wording import listed
 from deskhand.desk import connectors, snapshots
-from deskhand.desk.computers import absences
+from deskhand.desk.computers import absences, clouds, needing
 from deskhand.desk.desk import Desk
 from deskhand.desk.memory_prompt import refresh_memory
 from deskhand.desk.notices.setbacks import Setbacks
@@ -41,6 +41,9 @@ async def run_until_rest(
                     async with asyncio.timeout(POLL):
                         await log.until(lambda task: task.rests)
             # Read again after letting go: whoever appended meanwhile found the lease taken.
+            await log.refresh()
+        if log.task.computer and not log.task.parent:
+            await clouds.sweep(desk, log.task.computer)
             await log.refresh()
 
 
@@ -95,6 +98,7 @@ async def tidy_all(desk: Desk) -> None:
     for task_id in await desk.catalog.needing_attention(time.time()):
         with suppress(DeskhandError, OSError):  # Opening that task says what is wrong with it.
             await tidy(desk, await desk.open(task_id))
+    await clouds.sweep(desk)
 
 
 @asynccontextmanager
@@ -131,6 +135,7 @@ async def _run_if_free(desk: Desk, log: TaskLog) -> bool:
 
 async def _run(desk: Desk, agent: Agent, expert: Expert) -> None:
     log = agent.log
+    await needing.ready(desk, log)
     await _finish_what_was_left(agent)
     if not log.task.rests:
         await snapshots.move_on(desk, log)

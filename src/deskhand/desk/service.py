@@ -10,7 +10,7 @@ from deskhand.core import events as e
 from deskhand.core.errors import DeskhandError
 from deskhand.core.messages import Progress
 from deskhand.desk import bounces, runner
-from deskhand.desk.computers import watching
+from deskhand.desk.computers import clouds, watching
 from deskhand.desk.desk import Desk
 from deskhand.desk.notices import noticing
 from deskhand.host import scenes
@@ -57,7 +57,12 @@ class Service:
         """What runs when it ends is cut as by a crash, and recovered in the same way."""
         watchers = [
             asyncio.create_task(each)
-            for each in (self._watch(), bounces.watch(self.desk), watching.watch(self.desk))
+            for each in (
+                self._watch(),
+                bounces.watch(self.desk),
+                watching.watch(self.desk),
+                clouds.watch(self.desk),
+            )
         ]
         try:
             yield

@@ -74,7 +74,7 @@ async def hand_back(desk: Desk, log: TaskLog, point: Point = "current", note: st
 async def watch(desk: Desk, log: TaskLog, after: int) -> Watched:
     """For a person who has the work, a screen that was closed meanwhile is opened again."""
     task = (await _at_the_screen(desk, log)).task
-    computer = desk.computer(task.id, task.workspace)
+    computer = desk.keeper(task)
     if isinstance(task.waiting, Takeover) and (scene := task.last_scene):
         await computer.bring_up(scene, await desk.policies.of(task))
     frame = await computer.frame(after)

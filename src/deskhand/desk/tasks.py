@@ -4,11 +4,13 @@ import asyncio
 import os
 import re
 import secrets
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from deskhand.agent import context
 from deskhand.core import events as e
 from deskhand.core.bounds import Access
+from deskhand.core.computers import Away
 from deskhand.core.errors import WrongCall
 from deskhand.core.experts import ASSISTANT
 from deskhand.core.references import after_skills
@@ -18,6 +20,7 @@ from deskhand.core.tokens import estimate
 from deskhand.core.wording import title_of
 from deskhand.desk import snapshots, workspaces
 from deskhand.desk.briefing import briefed
+from deskhand.desk.computers import needing
 from deskhand.desk.desk import Desk
 from deskhand.desk.runner import holding
 from deskhand.desk.terms import Excerpt, terms_of
@@ -59,6 +62,7 @@ async def start(
         raise WrongCall(missing)
     prompt = accepted(desk, prompt)
     task_id = task_id or new_id()
+    await needing.need(desk, folder)
     mode, access = choices.mode or "agent", choices.access or expert.access or desk.settings.access
     screen_only = desk.settings.screen_only if choices.screen_only is None else choices.screen_only
     setup = e.Setup(mode, access, model, model_named=bool(named), expert=expert, screen_only=screen_only)
@@ -74,6 +78,8 @@ async def send(desk: Desk, log: TaskLog, text: str, choices: Choices, *, interru
     """Start the next turn, or interject in this one. What the task waits for is settled by the message."""
     refuse_child(log.task)
     text = accepted(desk, text)
+    with suppress(Away):  # The runner waits for it.
+        await needing.ready(desk, log)
     setup = await _chosen(desk, log, choices)
     terms = await terms_of(
         desk, log.task.id, log.task.workspace, setup or log.task.setup, text, choices.checks, choices.excerpts

@@ -10,6 +10,7 @@ from deskhand.core.messages import Call
 from deskhand.core.orders import Report, Revert
 from deskhand.core.task import Step, Task
 from deskhand.desk.changes import FilePage, page
+from deskhand.desk.computers import needing
 from deskhand.desk.desk import Desk
 from deskhand.desk.runner import holding
 from deskhand.desk.team.family import steps_within
@@ -46,6 +47,7 @@ async def unknown_from(desk: Desk, task: Task, before: int) -> list[int]:
 
 
 async def preview(desk: Desk, task: Task, before: int) -> Report:
+    needing.refuse_if_thrown_away(task)
     steps = tuple(step.n for step in steps_from(task, before))
     report = await desk.computer(task.id, task.workspace).preview(Revert(steps)) if steps else Report()
     return replace(report, kept=(*await _lasting(desk, task, before), *report.kept))

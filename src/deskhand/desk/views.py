@@ -36,6 +36,8 @@ class Task:
     model: str
     expert: str
     workspace: str
+    fetched: str | None
+    """The hub's folder with its deliverables, once its container is thrown away."""
     binding: Fields
     bindings: list[Fields]
     steps: list[Fields]
@@ -68,6 +70,7 @@ class Status:
     computer: str
     """Empty for the hub itself."""
     workspace: str
+    fetched: str | None
     pinned: bool
     archived: bool
     parent: str | None
@@ -82,6 +85,7 @@ def status(task: tasks.Task, upcoming: Setup | None = None) -> Status:
     place = (
         task.computer,
         task.workspace,
+        task.fetched.folder if task.fetched else None,
         task.pinned,
         task.archived,
         task.parent.task if task.parent else None,
@@ -119,6 +123,7 @@ def view(task: tasks.Task) -> Task:
         model=str(task.setup.model),
         expert=task.setup.expert.name,
         workspace=task.workspace,
+        fetched=task.fetched.folder if task.fetched else None,
         binding=plain(task.binding),
         bindings=[{"since": moment(at), **plain(binding)} for at, binding in task.bindings],
         steps=[_step(task, step) for step in task.steps],

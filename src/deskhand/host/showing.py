@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import hashlib
 import os
 import stat
 from contextlib import suppress
@@ -58,6 +59,13 @@ class Showing:
             if _version(os.fstat(file.fileno())) != version:
                 raise DeskhandError(f"{sought.path} changed while it was being read. Try again.")
             return data
+
+    def digest(self, sought: Sought) -> str:
+        with existing(self._site, self._find(sought)[0]) as file:
+            whole = hashlib.sha256()
+            while data := file.read(PIECE):
+                whole.update(data)
+            return whole.hexdigest()
 
     def reveal(self, sought: Sought) -> None:
         file_manager.reveal(self._find(sought)[0], self._site.settings.file_manager)

@@ -15,6 +15,7 @@ from deskhand.server.routes import (
     background,
     browser,
     catalog,
+    clouds,
     computers,
     connectors,
     context,
@@ -65,6 +66,7 @@ _PARTS = (
     catalog,
     record,
     takeover,
+    clouds,
     computers,
     notices,
 )

@@ -41,6 +41,10 @@ class Folders:
     def browser(self) -> Path:
         return self.data / "browser"
 
+    @property
+    def containers(self) -> Path:
+        return self.data / "containers"
+
     def loan(self, hub: str) -> Path:
         """What this computer keeps about a hub that it works for."""
         return self.data / "hubs" / hub

@@ -190,6 +190,19 @@ class DesktopSettings(Section):
     """Accessibility actions on the user's desktop go on behind a locked screen."""
 
 
+class CloudSettings(Section):
+    engine: tuple[str, ...] = ()
+    """A program, and the options that come before each of its commands. Default: podman, or else docker."""
+    options: tuple[str, ...] = ()
+    """For its `run`, after Deskhand's own."""
+    image: str = Field("", pattern="^[^-]|^$")
+    memory: ByteSize = ByteSize(4 << 30)
+    processes: int = Field(2048, ge=0)
+    grace_hours: float = Field(24, ge=0)
+    """How long a throwaway container outlasts a task that did not go well."""
+    fetch_scenes: bool = True
+
+
 class Settings(Section):
     model: str | None = None
     fallback_model: str | None = None
@@ -211,6 +224,7 @@ class Settings(Section):
     browser: BrowserSettings = Field(default_factory=BrowserSettings)
     credentials: dict[CredentialName, CredentialSettings] = {}
     desktop: DesktopSettings = Field(default_factory=DesktopSettings)
+    cloud: CloudSettings = Field(default_factory=CloudSettings)
     hold: HoldSettings = Field(default_factory=HoldSettings)
     undo: UndoSettings = Field(default_factory=UndoSettings)
     scenes: SceneSettings = Field(default_factory=SceneSettings)

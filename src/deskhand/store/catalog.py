@@ -44,6 +44,7 @@ class TaskSummary:
     paused: Pause | None = None
     awaits: str | None = None
     """Its computer, while that is away."""
+    fetched: bool = False
 
 
 @dataclass(frozen=True)
@@ -249,6 +250,7 @@ def _summarised(task: Task) -> TaskSummary:
         paused=task.paused,
         parent=task.parent.task if task.parent else None,
         awaits=task.away.computer if task.away else None,
+        fetched=bool(task.fetched),
     )
 
 

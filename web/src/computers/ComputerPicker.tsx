@@ -1,5 +1,5 @@
 import { Menu } from "@mantine/core";
-import { Laptop, Monitor, Server, Settings2 } from "lucide-react";
+import { Cloud, Laptop, Monitor, Server, Settings2 } from "lucide-react";
 import { useLocation } from "wouter";
 import { Choice, PickerButton } from "../composer/choosing";
 import { words } from "../words/language";
@@ -13,8 +13,11 @@ const t = words({
     "SSH host. It is set up first, which can take minutes.",
     "SSH 主机。首次使用需先安装，可能要几分钟。",
   ],
+  throwaway: ["Thrown away after the task. Its deliverables are kept.", "任务结束后丢弃，交付物会保留。"],
   manage: ["Manage computers", "管理电脑"],
 });
+
+const ICONS = { joined: Monitor, ssh: Server, cloud: Cloud };
 
 /** An empty name is the hub. With no other to choose, there is nothing to show. */
 export function ComputerPicker({ chosen, onChoose }: { chosen: string; onChoose: (name: string) => void }) {
@@ -44,9 +47,9 @@ export function ComputerPicker({ chosen, onChoose }: { chosen: string; onChoose:
         {others.map((each) => (
           <Choice
             key={each.id}
-            icon={each.kind === "joined" ? Monitor : Server}
+            icon={ICONS[each.kind]}
             title={each.name}
-            note={standing(each)}
+            note={each.container?.throwaway && each.state !== "away" ? t.throwaway : standing(each)}
             chosen={each.name === chosen}
             onClick={() => onChoose(each.name)}
           />

@@ -15,6 +15,7 @@ export const standings = words({
   exited: ["Deskhand has exited there", "该电脑上的 Deskhand 已退出"],
   logged_out: ["Its user has logged out", "用户已注销"],
   no_server: ["Deskhand's server was not running", "Deskhand 服务未运行"],
+  vacant: ["Gets a container when needed", "需要时创建容器"],
   silent: ["Does not answer", "没有响应"],
 });
 const t = words({ heard: [(when: string) => `Last heard ${when}`, (when: string) => `最后联系于 ${when}`] });

@@ -22,9 +22,10 @@ const t = words({
 export type TaskFile = { id: string; path: string };
 
 export function FileActions({ id, path, folder }: TaskFile & { folder: boolean }) {
-  const workspace = useTask(id).data?.workspace;
+  const task = useTask(id).data;
+  const workspace = task?.fetched || task?.workspace;
   const computer = computerOf(workspace);
-  const whole = workspace && absolute(folderOf(workspace), path);
+  const whole = workspace && absolute(folderOf(workspace), task?.fetched ? path.replace(/^\//, "outside/") : path);
   const clipboard = useClipboard();
   const reveal = $api.useMutation("post", "/api/tasks/{id}/file/reveal");
   const saving = useDownload({ id, path });

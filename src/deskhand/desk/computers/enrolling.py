@@ -54,7 +54,7 @@ async def admit(desk: Desk, secret: str, code: str, name: str) -> Enrolled:
                 return member.computer
         if len(secret) < 32 or not _fresh(file := _invitation(desk, code)):
             raise Refused(_BAD_CODE)
-        await _check_name(desk, name)
+        await check_name(desk, name)
         file.unlink()
         return await _add(desk, Enrolled(secrets.token_hex(6), name, "joined", credential=credential))
 
@@ -65,18 +65,26 @@ async def add_ssh(
     """Sets Deskhand up there if need be. It is on the roster only once it has answered."""
     from deskhand.computers import ssh
 
-    if host not in await asyncio.to_thread(ssh_hosts.configured):
-        raise WrongCall(f"{ssh_hosts.file()} has no `Host {host}`. Add it there, and see that `ssh` gets in.")
-    await _check_name(desk, name := name or host)
+    await check_host(host)
+    await check_name(desk, name := name or host)
     computer = Enrolled(secrets.token_hex(6), name, "ssh", host, folder=folder, access=access)
     try:
         link = await ssh.dial(computer)
     except Away as away:
         raise DeskhandError(f"The host {host} was not added. {away.absence.detail or away}") from None
     desk.links.keep(computer, link)
+    return await enrol(desk, computer)
+
+
+async def enrol(desk: Desk, computer: Enrolled) -> Enrolled:
     async with _one_at_a_time(desk):
-        await _check_name(desk, name)
+        await check_name(desk, computer.name)
         return await _add(desk, computer)
+
+
+async def check_host(host: str) -> None:
+    if host not in await asyncio.to_thread(ssh_hosts.configured):
+        raise WrongCall(f"{ssh_hosts.file()} has no `Host {host}`. Add it there, and see that `ssh` gets in.")
 
 
 async def is_new_host(desk: Desk, name: str) -> bool:
@@ -99,11 +107,22 @@ async def is_the_hub(desk: Desk, name: str) -> bool:
     return name in (HUB, desk.binding.device) and name not in await desk.roster.current()
 
 
-async def revoke(desk: Desk, given: str) -> Enrolled:
-    """With its grants, which must not pass to another that takes its name."""
-    current = await desk.roster.current()
-    if not (computer := current.get(given) or next((x for x in current.values() if x.id == given), None)):
+async def current(desk: Desk, given: str) -> Enrolled:
+    """By its name or its id."""
+    named = await desk.roster.current()
+    if not (computer := named.get(given) or next((x for x in named.values() if x.id == given), None)):
         raise NotFound(f"There is no computer {given}. `deskhand device list` shows them.")
+    return computer
+
+
+async def revoke(desk: Desk, given: str) -> Enrolled:
+    if (computer := await current(desk, given)).container:
+        raise WrongCall(f"{computer.name} is a cloud computer. `deskhand cloud remove` removes it.")
+    return await strike_off(desk, computer)
+
+
+async def strike_off(desk: Desk, computer: Enrolled) -> Enrolled:
+    """With its grants, which must not pass to another that takes its name."""
     grants = [Revoked(each.id) for each in await desk.grants.current() if each.computer == computer.name]
     await desk.journal.append(DESK, [ComputerRevoked(computer.id), *grants], desk.user, durable=True)
     await desk.links.drop_revoked()
@@ -111,7 +130,7 @@ async def revoke(desk: Desk, given: str) -> Enrolled:
     return computer
 
 
-async def _check_name(desk: Desk, name: str) -> None:
+async def check_name(desk: Desk, name: str) -> None:
     if not NAME.fullmatch(name) or name == HUB:
         raise WrongCall(
             "A computer's name has 2 to 63 letters, digits, dots and hyphens, no spaces, and is not `local`."

@@ -4,9 +4,9 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
-from importlib import import_module
 
-from deskhand.computers import switchboard
+from deskhand.computers import ssh, switchboard
+from deskhand.computers.cloud import Cloud
 from deskhand.computers.line import Line
 from deskhand.computers.link import Link
 from deskhand.computers.protocol import Greeting, Leaving
@@ -81,8 +81,9 @@ class Links:
             link = self._links[computer.id] = await switchboard.ask_for(self._folders, computer.name)
             return link
         try:
-            # Any other kind is a module there, with `async def dial(computer: Enrolled) -> Link`.
-            dialled: Link = await import_module(f"deskhand.computers.{computer.kind}").dial(computer)
+            dialled = await (
+                Cloud(computer, self._folders).dial() if computer.container else ssh.dial(computer)
+            )
         except Away as away:
             raise Away(self._missed(computer, away.absence)) from None
         self.keep(computer, dialled)

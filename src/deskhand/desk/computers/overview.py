@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from deskhand.computers import ssh_hosts
+from deskhand.computers.cloud import Cloud
 from deskhand.core.bounds import Access
-from deskhand.core.computers import NAME, Away, AwayCause, Kind
+from deskhand.core.computers import NAME, Away, AwayCause, Container, Kind
 from deskhand.core.errors import DeskhandError, NotFound
 from deskhand.core.events import StepStarted
 from deskhand.core.orders import Abilities
@@ -38,6 +39,9 @@ class ComputerView:
     rules: list[str]
     """With `folder` and `access`, its owner's limits."""
     abilities: Abilities | None
+    container: Container | None
+    lingers: str
+    """Why a container that was to be thrown away is still there."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,8 @@ class Computers:
     computers: list[ComputerView]
     ssh_hosts: list[str]
     """In the user's SSH configuration, and not added."""
+    cloud_hosts: list[str]
+    """All of them, since any can hold a cloud computer."""
 
 
 @dataclass(frozen=True)
@@ -63,9 +69,10 @@ class StepThere:
 
 async def overview(desk: Desk) -> Computers:
     members = await desk.roster.all()
-    added = {each.computer.address for each in members if not each.revoked}
-    hosts = [x for x in await asyncio.to_thread(ssh_hosts.configured) if x not in added and NAME.fullmatch(x)]
-    return Computers(desk.binding.device, [await view(desk, each) for each in members], hosts)
+    added = {each.computer.address for each in members if not each.revoked and each.computer.kind == "ssh"}
+    every = list(await asyncio.to_thread(ssh_hosts.configured))
+    hosts = [x for x in every if x not in added and NAME.fullmatch(x)]
+    return Computers(desk.binding.device, [await view(desk, each) for each in members], hosts, every)
 
 
 async def view(desk: Desk, member: Member) -> ComputerView:
@@ -79,6 +86,7 @@ async def view(desk: Desk, member: Member) -> ComputerView:
             state, absence = "away", away.absence
     elif not member.revoked:
         state = "away" if absence.detail else "on_demand"
+    claim = Cloud(computer, desk.folders).claim if computer.container else None
     return ComputerView(
         id=computer.id,
         name=computer.name,
@@ -96,6 +104,8 @@ async def view(desk: Desk, member: Member) -> ComputerView:
         access=greeting.limits.access if greeting else None,
         rules=[*map(str, greeting.limits.rules)] if greeting else [],
         abilities=greeting.abilities if greeting else None,
+        container=computer.container,
+        lingers=claim.trouble if claim else "",
     )
 
 

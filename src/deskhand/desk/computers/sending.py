@@ -8,7 +8,7 @@ from deskhand.core.computers import computer_of, folder_of, on
 from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.core.previews import Aspect, FolderPreview, Sought
 from deskhand.desk import workspaces
-from deskhand.desk.attachments import parcel_for
+from deskhand.desk.attachments import bringing_to, parcel_for
 from deskhand.desk.desk import Desk
 from deskhand.host.browsing import plain_name
 
@@ -24,7 +24,7 @@ async def send(desk: Desk, source: str, to: str) -> str:
     if path.name in ("", "..", "~"):
         raise WrongCall(f"{source} names no file or folder.")
     origin = desk.visiting(await workspaces.found(desk, on(name, str(path.parent))))
-    target = desk.visiting(folder := await workspaces.found(desk, to))
+    target = await bringing_to(desk, folder := await workspaces.found(desk, to))
     async with parcel_for(target) as parcel:
         if not await _copy(origin, plain_name(path.name), target, parcel):
             raise WrongCall(f"{source} holds no file, so nothing was sent.")

@@ -1,5 +1,6 @@
 """The snapshots and screenshots that a record names, fetched from the computer that keeps them."""
 
+import asyncio
 import base64
 import hashlib
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from deskhand.core.scenes import Loss
 from deskhand.core.task import Task
 from deskhand.core.wording import clipped
 from deskhand.desk.desk import Desk
+from deskhand.host.scenes import kept
 
 _LONGEST = 100_000
 _PICTURES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg", b"RIFF": "image/webp"}
@@ -32,9 +34,10 @@ async def capture(desk: Desk, task: Task, digest: str) -> Capture:
 
 
 async def fetched(desk: Desk, task: Task, digest: str, *, pictured: bool) -> Capture:
-    if task.computer and task.computer not in await desk.roster.current():
-        return Capture("missing")
-    content = await desk.computer(task.id, task.workspace).scene(digest)
+    # The hub has its own tasks', and those that were fetched from a container.
+    content = await asyncio.to_thread(kept, desk.site(task.id, ""), digest)
+    if content == "missing" and not task.fetched and task.computer in await desk.roster.current():
+        content = await desk.computer(task.id, task.workspace).scene(digest)
     if isinstance(content, str):
         return Capture(content)
     if hashlib.sha256(content).hexdigest() != digest:  # Another computer's word is not taken for it.

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from deskhand.core import events as e
-from deskhand.core.computers import on
+from deskhand.core.computers import fetched_as, on
 from deskhand.core.effects import Operate
 from deskhand.core.files import Deliverable, in_brief
 from deskhand.core.scenes import Hand, Sent
@@ -94,10 +94,7 @@ def summary(log: TaskLog) -> RecordSummary:
         [step.n for step in task.steps if step.persons],
         failures,
         files=len({file.path for file in changed}),
-        deliverables=[
-            replace(file, path=on(task.computer, os.path.join(task.folder, file.path)))
-            for file in task.deliverables.values()
-        ],
+        deliverables=[replace(file, path=_whole(task, file.path)) for file in task.deliverables.values()],
         sessions=_sessions(task, log.records),
         credentials=[*_credentials(task), *_keys(log.records)],
         screens=_screens(task),
@@ -151,3 +148,9 @@ def _screens(task: Task) -> list[ScreensSent]:
             for content in contents:
                 found[model, host, content, scene.name if scene else ""].append(n)
     return [ScreensSent(*sent, steps) for sent, steps in found.items()]
+
+
+def _whole(task: Task, path: str) -> str:
+    if task.fetched:
+        return os.path.join(task.fetched.folder, fetched_as(path))
+    return on(task.computer, os.path.join(task.folder, path))

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 
 from deskhand.core import events as e
+from deskhand.core.computers import fetched_as
 from deskhand.core.effects import Operate, Read, Send
 from deskhand.core.errors import DeskhandError, NotFound, Refused, WrongCall
 from deskhand.core.jobs import Job, Run
@@ -107,8 +108,10 @@ async def _mail(desk: Desk, task: Task, policy: Policy, subject: str, to: Sequen
     account = accounts.chosen("mail", next(iter(accounts.names("mail")), None))
     if (decision := policy.judge(Operate(account, "send_message", "sends"))).verdict == "deny":
         raise Refused(f"It may not be sent from {account}: {decision.reason}.")
-    computer = desk.visiting(task.workspace)
-    places = [await computer.resolve(path) for path in task.deliverables]
+    computer = desk.keeper(task) if task.fetched else desk.visiting(task.workspace)
+    places = [
+        await computer.resolve(fetched_as(path) if task.fetched else path) for path in task.deliverables
+    ]
     if barred := [place.path for place in places if policy.judge(Read(place)).verdict != "allow"]:
         raise Refused(f"The job may not read {listed(barred)}, so it cannot attach that.")
     files = await attached(Eyes(task, computer, ()), places)

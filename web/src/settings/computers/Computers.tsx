@@ -10,6 +10,7 @@ import { moment } from "../../words/figures";
 import { words } from "../../words/language";
 import { confirmLoss, Dialog, Empty, Loaded, Panel, Row, Tag } from "../parts";
 import { Joining, SshHosts } from "./Adding";
+import { cloudFacts, NewCloud, RemoveCloud } from "./Cloud";
 import { StepsThere } from "./StepsThere";
 
 const t = words({
@@ -27,6 +28,14 @@ const t = words({
   formerAbout: ["What they did stays on record.", "它们做过的事仍保留在记录中。"],
   joined: ["Joined", "已加入"],
   ssh: ["SSH", "SSH"],
+  cloud: ["Cloud", "云电脑"],
+  clouds: ["Cloud computers", "云电脑"],
+  cloudsAbout: [
+    "A container of its own, here or on an SSH host, so that a task touches nothing of yours.",
+    "在本机或 SSH 主机上的独立容器中执行任务，不会触碰你的文件。",
+  ],
+  noClouds: ["Making one needs podman or docker.", "创建云电脑需要 podman 或 docker。"],
+  make: ["Make a cloud computer", "创建云电脑"],
   away: ["Away", "未连接"],
   most: [(level: string) => `At most: ${level}`, (level: string) => `权限上限：${level}`],
   rules: [(all: string) => `Its owner's rules: ${all}`, (all: string) => `其所有者的规则：${all}`],
@@ -48,23 +57,36 @@ export default function Computers() {
       {t.join}
     </Button>
   );
+  const [making, form] = useDisclosure();
+  const make = (
+    <Button size="xs" variant="default" leftSection={<Plus size={16} />} onClick={form.open}>
+      {t.make}
+    </Button>
+  );
   const rows = (some: Computer[]) => some.map((each) => <ComputerRow key={each.id} computer={each} />);
   return (
     <Loaded query={useComputers()}>
-      {({ computers, ssh_hosts }) => {
-        const current = computers.filter(({ revoked }) => !revoked);
+      {({ hub, computers, ssh_hosts, cloud_hosts }) => {
+        const current = computers.filter(({ revoked, container }) => !revoked && !container);
+const clouds = computers.filter(({ revoked, container }) => !revoked && container);
         const former = computers.filter(({ revoked }) => revoked);
         return (
           <>
             <Panel title={t.title} about={t.about} action={join}>
               {current.length > 0 ? rows(current) : <Empty>{t.none}</Empty>}
             </Panel>
+<Panel title={t.clouds} about={t.cloudsAbout} action={make}>
+{clouds.length > 0 ? rows(clouds) : <Empty>{t.noClouds}</Empty>}
+</Panel>
             {ssh_hosts.length > 0 && <SshHosts hosts={ssh_hosts} />}
             {former.length > 0 && (
               <Panel title={t.former} about={t.formerAbout}>
                 {rows(former)}
               </Panel>
             )}
+<Dialog title={t.make} opened={making} onClose={form.close}>
+<NewCloud hub={hub} hosts={cloud_hosts} onDone={form.close} />
+</Dialog>
             <Dialog title={t.join} opened={joining} onClose={dialog.close}>
               <Joining count={computers.length} onDone={dialog.close} />
             </Dialog>
@@ -97,7 +119,8 @@ function ComputerRow({ computer }: { computer: Computer }) {
         <Button variant="default" size="xs" aria-label={t.stepsOn(name)} onClick={dialog.open}>
           {t.steps}
         </Button>
-        {!revoked && (
+        {!revoked && computer.container && <RemoveCloud computer={computer} />}
+        {!revoked && !computer.container && (
           <Button
             variant="default"
             size="xs"
@@ -120,8 +143,9 @@ function facts(computer: Computer) {
   if (revoked) return [`${moment(added)} – ${moment(revoked)}`];
   return [
     state === "away" && [whyAway(computer), detail && fromServer(detail)].filter(Boolean).join(" · "),
+    ...cloudFacts(computer),
     [abilities?.system, account, folder].filter(Boolean).join(" · "),
-    access && t.most(accessLevels[access]),
+    access && !computer.container && t.most(accessLevels[access]),
     rules.length > 0 && t.rules(rules.join("; ")),
   ].filter((fact): fact is string => Boolean(fact));
 }
