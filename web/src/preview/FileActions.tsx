@@ -25,7 +25,8 @@ export function FileActions({ id, path, folder }: TaskFile & { folder: boolean }
   const task = useTask(id).data;
   const workspace = task?.fetched || task?.workspace;
   const computer = computerOf(workspace);
-  const whole = workspace && absolute(folderOf(workspace), task?.fetched ? path.replace(/^\//, "outside/") : path);
+  const whole =
+    workspace && absolute(folderOf(workspace), task?.fetched ? path.replace(/^\//, "outside/") : path);
   const clipboard = useClipboard();
   const reveal = $api.useMutation("post", "/api/tasks/{id}/file/reveal");
   const saving = useDownload({ id, path });

@@ -11,6 +11,7 @@ from deskhand.core.messages import Image
 from deskhand.core.scenes import Loss
 from deskhand.core.task import Task
 from deskhand.core.wording import clipped
+from deskhand.desk import disclosure
 from deskhand.desk.desk import Desk
 from deskhand.host.scenes import kept
 
@@ -20,7 +21,7 @@ _PICTURES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg", b"RIFF": "i
 
 @dataclass(frozen=True)
 class Capture:
-    state: Literal["kept"] | Loss
+    state: Literal["kept", "withheld"] | Loss
     text: str = ""
     picture: Image | None = None
 
@@ -34,6 +35,8 @@ async def capture(desk: Desk, task: Task, digest: str) -> Capture:
 
 
 async def fetched(desk: Desk, task: Task, digest: str, *, pictured: bool) -> Capture:
+    if not disclosure.may_see(desk, task, "screenshots" if pictured else "controls"):
+        return Capture("withheld")
     # The hub has its own tasks', and those that were fetched from a container.
     content = await asyncio.to_thread(kept, desk.site(task.id, ""), digest)
     if content == "missing" and not task.fetched and task.computer in await desk.roster.current():

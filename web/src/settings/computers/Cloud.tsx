@@ -89,7 +89,13 @@ export function NewCloud({ hub, hosts, onDone }: { hub: string; hosts: string[];
         )}
         <Group grow>
           <NumberInput {...limit} label={t.memory} value={memory} onChange={setMemory} />
-          <NumberInput {...limit} allowDecimal={false} label={t.processes} value={processes} onChange={setProcesses} />
+          <NumberInput
+            {...limit}
+            allowDecimal={false}
+            label={t.processes}
+            value={processes}
+            onChange={setProcesses}
+          />
         </Group>
         <Checkbox
           label={t.throwaway}

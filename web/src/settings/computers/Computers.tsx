@@ -68,25 +68,25 @@ export default function Computers() {
     <Loaded query={useComputers()}>
       {({ hub, computers, ssh_hosts, cloud_hosts }) => {
         const current = computers.filter(({ revoked, container }) => !revoked && !container);
-const clouds = computers.filter(({ revoked, container }) => !revoked && container);
+        const clouds = computers.filter(({ revoked, container }) => !revoked && container);
         const former = computers.filter(({ revoked }) => revoked);
         return (
           <>
             <Panel title={t.title} about={t.about} action={join}>
               {current.length > 0 ? rows(current) : <Empty>{t.none}</Empty>}
             </Panel>
-<Panel title={t.clouds} about={t.cloudsAbout} action={make}>
-{clouds.length > 0 ? rows(clouds) : <Empty>{t.noClouds}</Empty>}
-</Panel>
+            <Panel title={t.clouds} about={t.cloudsAbout} action={make}>
+              {clouds.length > 0 ? rows(clouds) : <Empty>{t.noClouds}</Empty>}
+            </Panel>
             {ssh_hosts.length > 0 && <SshHosts hosts={ssh_hosts} />}
             {former.length > 0 && (
               <Panel title={t.former} about={t.formerAbout}>
                 {rows(former)}
               </Panel>
             )}
-<Dialog title={t.make} opened={making} onClose={form.close}>
-<NewCloud hub={hub} hosts={cloud_hosts} onDone={form.close} />
-</Dialog>
+            <Dialog title={t.make} opened={making} onClose={form.close}>
+              <NewCloud hub={hub} hosts={cloud_hosts} onDone={form.close} />
+            </Dialog>
             <Dialog title={t.join} opened={joining} onClose={dialog.close}>
               <Joining count={computers.length} onDone={dialog.close} />
             </Dialog>
