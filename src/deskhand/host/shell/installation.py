@@ -10,7 +10,17 @@ PACKAGE = os.path.dirname(os.path.dirname(os.path.dirname(os.path.realpath(__fil
 
 @cache
 def installed_folders() -> tuple[str, ...]:
-    return tuple(os.path.realpath(folder) for folder in (sys.prefix, sys.base_prefix, PACKAGE))
+    folders = (sys.prefix, sys.base_prefix, PACKAGE, *_borrowed())
+    return tuple(os.path.realpath(folder) for folder in folders)
+
+
+def _borrowed() -> list[str]:
+    """Where a hub has set Deskhand up, its libraries may be those of another environment."""
+    try:
+        with open(os.path.join(os.path.dirname(PACKAGE), "borrowed.pth")) as file:
+            return [folder for folder in file.read().splitlines() if os.path.isdir(folder)]
+    except OSError:
+        return []
 
 
 @cache
