@@ -20,7 +20,9 @@ async def test_a_cloud_computer_is_made_used_thrown_away_and_removed(podman, mod
     await page.goto("/")
     await page.get_by_role("button", name="Computer:").click()
     await page.get_by_role("menuitem", name="Thrown away after the task").click()
-    model.script(call("write_file", path="a.txt", content="Safe"), call("deliver", paths=["a.txt"]), say("Done."))
+    model.script(
+        call("write_file", path="a.txt", content="Safe"), call("deliver", paths=["a.txt"]), say("Done.")
+    )
     await page.get_by_role("textbox").fill("Work there")
     await page.get_by_role("button", name="Send", exact=True).click()
     await expect(page.get_by_text("fetched and verified")).to_be_visible()

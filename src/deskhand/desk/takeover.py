@@ -75,7 +75,9 @@ async def watch(desk: Desk, log: TaskLog, after: int) -> Watched:
     """For a person who has the work, a screen that was closed meanwhile is opened again."""
     disclosure.require(desk, log.task, "screenshots")
     task = (await _at_the_screen(desk, log)).task
-    computer = desk.keeper(task)
+    if task.fetched:
+        return Watched(False, None)
+    computer = desk.computer(task.id, task.workspace)
     if isinstance(task.waiting, Takeover) and (scene := task.last_scene):
         await computer.bring_up(scene, await desk.policies.of(task))
     frame = await computer.frame(after)

@@ -71,7 +71,6 @@ class Status:
     computer: str
     """Empty for the hub itself."""
     workspace: str
-    fetched: str | None
     pinned: bool
     archived: bool
     parent: str | None
@@ -79,6 +78,7 @@ class Status:
     """It has worked in a browser or on a desktop, or a part of it may have."""
     screen_only: bool
     to_phone: Detail
+    fetched: str | None
 
 
 def status(task: tasks.Task, upcoming: Setup | None = None) -> Status:
@@ -87,7 +87,6 @@ def status(task: tasks.Task, upcoming: Setup | None = None) -> Status:
     place = (
         task.computer,
         task.workspace,
-        task.fetched.folder if task.fetched else None,
         task.pinned,
         task.archived,
         task.parent.task if task.parent else None,
@@ -106,6 +105,7 @@ def status(task: tasks.Task, upcoming: Setup | None = None) -> Status:
         screen,
         setup.screen_only,
         setup.to_phone,
+        task.fetched.folder if task.fetched else None,
     )
 
 
