@@ -10,6 +10,8 @@ from importlib import import_module
 from importlib.metadata import version
 from typing import Literal
 
+from deskhand.computers.cloud import claims
+from deskhand.computers.engine import Engine
 from deskhand.core.computers import Away
 from deskhand.core.errors import DeskhandError
 from deskhand.core.jobs import FAILURES
@@ -73,6 +75,7 @@ async def examine() -> list[Finding]:
             ("service", _service),
             ("search", _search),
             ("schedules", _schedules),
+            ("cloud", _cloud),
         ):
             try:
                 findings.append(Finding(part, *await check(desk)))
@@ -107,6 +110,8 @@ async def _computers(desk: Desk) -> list[Finding]:
         try:
             there = (await desk.links.reach(name)).greeting
         except Away as away:
+            if away.absence.cause == "vacant":
+                return Finding("computer", "ok", str(away))
             mend = "Run `deskhand serve` here and `deskhand join` there." if kind == "joined" else ""
             return Finding("computer", "limited", f"{away} {mend}".strip())
         if not there.abilities.sandbox:
@@ -129,6 +134,17 @@ async def _channels(desk: Desk) -> list[Finding]:
         Finding("channel", "limited" if trouble else "ok", f"{each.name}: {trouble or each.state}")
         for each, trouble in zip(views, troubles, strict=True)
     ]
+
+
+async def _cloud(desk: Desk) -> tuple[Status, str]:
+    if stuck := next((each for each in claims(desk.folders) if each.trouble), None):
+        return "limited", f"The container of {stuck.computer.name} could not be thrown away. {stuck.trouble}"
+    if not (named := desk.settings.cloud.engine) and not any(map(shutil.which, ("podman", "docker"))):
+        return "ok", "No engine is installed. A cloud computer needs podman or docker, here or on an SSH host"
+    try:
+        return "ok", f"{(await Engine.find('', named)).program[0]} answers"
+    except DeskhandError as error:
+        return "limited", str(error)
 
 
 async def _account(desk: Desk, name: str) -> Finding:

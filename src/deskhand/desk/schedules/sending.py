@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from deskhand.core import events as e
 from deskhand.core.channels import Unconfirmed
+from deskhand.core.computers import fetched_as
 from deskhand.core.effects import Operate, Read, Send
 from deskhand.core.errors import DeskhandError, NotFound, Refused, WrongCall
 from deskhand.core.jobs import Job, Run
@@ -113,8 +114,10 @@ async def _send(desk: Desk, job: Job, run: Run, *, asked: bool) -> tuple[Task, F
 async def _files(desk: Desk, task: Task, policy: Policy, by: str) -> tuple["Attachment", ...]:
     if (decision := policy.judge(Operate(by, "send_message", "sends"))).verdict == "deny":
         raise Refused(f"It may not be sent from {by}: {decision.reason}.")
-    computer = desk.visiting(task.workspace)
-    places = [await computer.resolve(path) for path in task.deliverables]
+    computer = desk.keeper(task) if task.fetched else desk.visiting(task.workspace)
+    places = [
+        await computer.resolve(fetched_as(path) if task.fetched else path) for path in task.deliverables
+    ]
     if barred := [place.path for place in places if policy.judge(Read(place)).verdict != "allow"]:
         raise Refused(f"The job may not read {listed(barred)}, so it cannot attach that.")
     return await attached(Eyes(task, computer, ()), places)
