@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, field_validator
 
-UNSAFE = "has to begin with https://, unless it is on this computer"
+UNSAFE = "The address has to begin with https://, unless it is on this computer."
 
 
 class ChannelSettings(BaseModel):

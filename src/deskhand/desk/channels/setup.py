@@ -76,7 +76,7 @@ async def save(desk: Desk, name: str, secrets: Mapping[str, str], address: str) 
     if bad := [each.label for each in channel.secrets if not re.fullmatch("[!-~]{1,1000}", given[each.name])]:
         raise WrongCall(f"This is missing, or is not a key: {listed(bad)}.")
     if address and not keeps_secrets(address):
-        raise WrongCall(f"The address {UNSAFE}.")
+        raise WrongCall(UNSAFE)
     bot = await _signed_in(channel, await asyncio.to_thread(channel.open, given, address))
 
     def write() -> None:
@@ -125,7 +125,7 @@ async def save_webhook(desk: Desk, name: str, url: str) -> None:
     if not re.fullmatch("[a-z0-9][a-z0-9-]{0,39}", name):
         raise WrongCall("A webhook's name has up to 40 small letters, digits and hyphens.")
     if not (url := url.strip()).startswith("http") or not keeps_secrets(url):
-        raise WrongCall(f"The address {UNSAFE}.")
+        raise WrongCall(UNSAFE)
 
     def write() -> None:
         desk.models.keys.save(key_name("webhook", name), url)
