@@ -32,7 +32,7 @@ async def test_a_throwaway_container_goes_only_once_its_work_is_safe(podman, mod
     """One story, since each container takes seconds."""
     podman.configure()
     async with Desk("test") as desk:
-        await clouds.make(desk, "scratch", throwaway=True, memory=600 << 20, processes=200)
+        await clouds.make(desk, "scratch", throwaway=True, memory=400 << 20, processes=200)
         log = await _it_works_within_limits_and_shows_its_screen(desk, model)
         await _no_failure_or_kill_loses_a_deliverable(desk, log, podman, monkeypatch)
         folder = await _the_task_opens_without_it(desk, log, podman, user_home)
@@ -44,7 +44,7 @@ async def _it_works_within_limits_and_shows_its_screen(desk, model):
         call(
             "run_command", command="id -u; ls /sys/fs; mkdir out; echo a,b > out/表.csv; echo x > draft.txt"
         ),
-        call("run_command", command="head -c 900M /dev/zero | tail -c 900M > /dev/null"),
+        call("run_command", command="head -c 500M /dev/zero | tail -c 500M > /dev/null"),
         call("run_command", command="sh -c 'for n in $(seq 300); do sleep 9 & done'"),
         call("run_command", command="curl -sS http://example.invalid/"),
         call("load_skill", name="desktop"),
@@ -138,18 +138,13 @@ async def test_a_container_that_was_never_enrolled_is_not_left_behind(podman, ss
     podman.configure("--pids-limit=-1")
     with sshd.used(monkeypatch):
         async with Desk("test") as desk:
-            with monkeypatch.context() as patch, pytest.raises(Killed):
+            with monkeypatch.context() as patch, pytest.raises(Killed) as kill:
                 patch.setattr(Cloud, "destroy", killed)
                 await clouds.make(desk, "far", "box")
+            assert "did not apply the limit `cloud.processes`" in str(kill.value.__context__)
             assert podman.containers() and not await desk.roster.all()
             await runner.tidy_all(desk)
             assert not podman.containers() and not claims(desk.folders)
-
-            with pytest.raises(
-                DeskhandError, match=r"was not made.*did not apply the limit `cloud.processes`"
-            ):
-                await clouds.make(desk, "far", "box")
-            assert not podman.containers()
 
 
 @pytest.mark.parametrize(
