@@ -11,7 +11,7 @@ from deskhand.computers.cloud import Cloud, claims
 from deskhand.computers.engine import Engine
 from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.core.previews import Aspect
-from deskhand.desk import attachments, doctor, runner, takeover, tasks, undo
+from deskhand.desk import attachments, doctor, filing, runner, takeover, tasks, undo
 from deskhand.desk.computers import clouds, enrolling, fetching, overview
 from deskhand.desk.desk import Desk
 from deskhand.desk.previews import TaskFile
@@ -131,6 +131,8 @@ async def _the_task_goes_on_in_a_new_one(desk, log, model, podman, folder, monke
     await log.refresh()
     assert not podman.containers() and log.task.fetched.folder == f"{folder}-2"
     assert (await TaskFile(desk, log.task, "out/表.csv").facts()).size == 12
+    await filing.delete(desk, log)
+    assert (folder / "out").exists() and not (desk.folders.scenes / log.task.id).exists()
 
 
 async def test_a_container_that_was_never_enrolled_is_not_left_behind(podman, sshd, monkeypatch):
