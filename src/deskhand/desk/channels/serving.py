@@ -40,7 +40,8 @@ class _Keeper:
         self._settings: Settings | None = None
 
     async def look(self) -> float:
-        await self._service.follow_settings()
+        with carrying_on():  # Replies go on while the settings file is broken.
+            await self._service.follow_settings()
         if (settings := self._service.desk.settings) is not self._settings:
             await self._follow(settings)
             self._settings = settings

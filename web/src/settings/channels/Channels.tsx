@@ -17,12 +17,12 @@ const t = words({
     "在聊天软件里发起任务、回答提问、接收文件。只有你配对过的人才会被响应。",
   ],
   setUp: ["Set up", "设置"],
-  settingUp: [(name: string) => `Set up ${name}`, (name: string) => `设置${name}`],
+  settingUp: [(name: string) => `Set up ${name}`, (name: string) => `设置 ${name}`],
   keys: ["Keys", "密钥"],
   pair: ["Pair", "配对"],
-  pairing: [(name: string) => `Pair someone in ${name}`, (name: string) => `在${name}中配对`],
+  pairing: [(name: string) => `Pair someone in ${name}`, (name: string) => `配对 ${name} 用户`],
   remove: ["Remove", "移除"],
-  removing: [(name: string) => `Remove ${name}`, (name: string) => `移除${name}`],
+  removing: [(name: string) => `Remove ${name}`, (name: string) => `移除 ${name}`],
   removal: [
     "Its keys are forgotten, and everyone in it is revoked.",
     "将删除其密钥，并撤销其中所有人的配对。",
@@ -103,7 +103,7 @@ function ChannelRow({ channel }: { channel: Channel }) {
   };
   const about = [bot, problem && fromServer(problem)].filter(Boolean).join(" · ");
   return (
-    <Row wide={state !== "not_set_up"} name={heading} about={about}>
+    <Row wide={state !== "not_set_up" || undefined} name={heading} about={about}>
       {state === "not_set_up" ? (
         <Button
           variant="default"
