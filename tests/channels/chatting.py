@@ -1,7 +1,13 @@
 """People in a chat app, with Deskhand's server at the other end."""
 
+import asyncio
 import re
+import threading
+from concurrent.futures import Future
 
+from deskhand.desk.channels import pairing, serving, setup
+from deskhand.desk.desk import Desk
+from deskhand.desk.service import Service
 from tests.driver import configure, eventually
 
 
@@ -59,3 +65,41 @@ class Chatting:
 
     def tasks(self):
         return [self.server.get(f"/tasks/{each['id']}") for each in self.server.get("/tasks")["tasks"]]
+
+
+class Lean(Chatting):
+    """The same with no process and no API, which cost more than a story. Stopping it cuts all work short."""
+
+    def __init__(self, vendor, workspace):
+        configure(f'workspace = "{workspace}"')
+        self.vendor, self.server, self._read = vendor, self, 0
+        self.start()
+
+    def start(self):
+        ready = Future()
+        self._thread = threading.Thread(target=asyncio.run, args=(self._serve(ready),), daemon=True)
+        self._thread.start()
+        self._desk, self._loop, self._ending = ready.result(60)
+
+    def stop(self, *, kill=False):
+        self._loop.call_soon_threadsafe(self._ending.set)
+        self._thread.join()
+
+    def set_up(self):
+        self._run(setup.save(self._desk, self.vendor.name, self.vendor.secrets, self.vendor.address))
+        eventually(lambda: self._desk.live)
+        return self
+
+    def code(self):
+        return pairing.invite(self._desk, self.vendor.name).code
+
+    def tasks(self):
+        return [vars(each) for each in self._run(self._desk.catalog.tasks(10))]
+
+    def _run(self, work):
+        return asyncio.run_coroutine_threadsafe(work, self._loop).result(120)
+
+    async def _serve(self, ready):
+        async with Desk("app") as desk, (service := Service(desk)).working(), serving.listening(service):
+            ready.set_result((desk, asyncio.get_running_loop(), ending := asyncio.Event()))
+            await ending.wait()

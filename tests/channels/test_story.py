@@ -5,7 +5,9 @@ from contextlib import closing
 
 import pytest
 
-from tests.channels.chatting import Chatting
+from deskhand.channels.offered import CHANNELS
+from deskhand.desk.desk import Desk
+from tests.channels.chatting import Lean
 from tests.channels.vendors.dingtalk import DingTalk
 from tests.channels.vendors.feishu import Feishu
 from tests.channels.vendors.slack import Slack
@@ -22,13 +24,16 @@ CODE = "\n".join(f"if a{n} < b & c: 打印()" for n in range(120))
 
 @pytest.fixture(params=VENDORS)
 def vendor(request, monkeypatch, tmp_path):
+    monkeypatch.setattr(Desk, "channels", {each.name: each for each in CHANNELS})
     monkeypatch.setenv("SSL_CERT_FILE", str(pem := certificate(tmp_path / "certificate.pem")))
     with closing(WeCom(pem) if request.param == "wecom" else VENDORS[request.param]()) as started:
         yield started
 
 
-def test_a_paired_person_runs_a_task_from_a_chat_and_nobody_else_is_heard(vendor, model, serve, workspace):
-    chat = Chatting(vendor, serve, workspace).set_up()
+def test_a_paired_person_runs_a_task_from_a_chat_and_nobody_else_is_heard(
+    vendor, model, workspace, user_home
+):
+    chat = Lean(vendor, workspace).set_up()
     assert not any(secret in (home() / "settings.toml").read_text() for secret in vendor.secrets.values())
     vendor.say("Delete everything", "eve")
     vendor.say("Delete everything", "eve", group=True)
@@ -52,7 +57,7 @@ def test_a_paired_person_runs_a_task_from_a_chat_and_nobody_else_is_heard(vendor
     assert chat.sees("sum.txt").file == ("sum.txt", b"7")
     assert (workspace / "三月.csv").read_bytes() == b"3,4\n" and "Which month? → March" in model.results()[0]
 
-    # I1: one message comes again after a crash, and another was sent meanwhile. I2: its reply is long.
+    # I1: one message comes again after a restart, and another was sent meanwhile. I2: its reply is long.
     model.script(say(f"{SENTENCES}\n\n```python\n{CODE}\n```\n\n完。结束了"))
     eventually(lambda: not vendor.unacknowledged)
     chat.server.stop(kill=True)

@@ -89,7 +89,7 @@ class _Card:
         computer = self._task.computer or self._talk.desk.binding.device
         yield self.words("held" if asker.did else "will", computer=computer)
         for effect in approval.effects:
-            yield from self._effect(effect)
+            yield from self._effect(effect, held=bool(asker.did))
         yield _quoted(approval.preview[:_LONGEST_PREVIEW])
         if rest := len(approval.preview[_LONGEST_PREVIEW:]):
             yield self.words("cut", count=rest)
@@ -97,10 +97,11 @@ class _Card:
             yield self.words("number", count=_number(approval.effects))
             yield self.words("expires", when=clock(approval.expires))
 
-    def _effect(self, effect: Effect) -> Iterator[str]:
+    def _effect(self, effect: Effect, *, held: bool) -> Iterator[str]:
         if isinstance(effect, Risk):
             yield f"• {_line(self._talk.translated(effect.what))}"
-            yield from (f"  – {_line(each)}" for each in effect.objects[:_MOST_OBJECTS])
+            for each in effect.objects[:_MOST_OBJECTS]:
+                yield f"  – {_line(self._talk.translated(each) if held else each)}"
             if (rest := effect.count - len(effect.objects[:_MOST_OBJECTS])) > 0:
                 yield f"  {self.words('more', count=rest)}"
             return

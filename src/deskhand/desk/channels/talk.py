@@ -1,5 +1,6 @@
 """What is being said to one sender in one chat, in their language."""
 
+import re
 import tomllib
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
@@ -35,7 +36,11 @@ class Talk:
 
     def translated(self, phrase: str) -> str:
         """What Deskhand writes for the record is English. That stays as it is, unless the catalog has it."""
-        return dict(_catalog().values()).get(phrase, phrase) if self.language == "zh" else phrase
+        phrases = (pair for key, pair in _catalog().items() if key.startswith("risk_"))
+        for english, chinese in phrases if self.language == "zh" else ():
+            if found := re.fullmatch(re.escape(english).replace(r"\{\}", "(.+)"), phrase):
+                return chinese.format(*found.groups())
+        return phrase
 
     def tell(self, key: str, /, **values: object) -> None:
         self.say(self.words(key, **values))
