@@ -1,5 +1,6 @@
 """Feishu's open API and long connection."""
 
+import io
 import json
 from typing import ClassVar
 from urllib.parse import quote, unquote
@@ -7,6 +8,8 @@ from urllib.parse import quote, unquote
 from aiohttp import web
 
 from tests.channels.vendors.loopback import TICKET, Loopback, Shown, cut_off
+
+SEQ, LOG, SERVICE, METHOD, HEADER, PAYLOAD = 1, 2, 3, 4, 5, 8
 
 
 class Feishu(Loopback):
@@ -46,26 +49,20 @@ class Feishu(Loopback):
 
     async def deliver(self, key, event):
         """In two pieces, the last one first, as a long event may come."""
-        from lark_oapi.ws.pb.pbbp2_pb2 import Frame
-
         payload, socket = json.dumps(event).encode(), self.socket
         for seq, piece in ((1, payload[50:]), (0, payload[:50])):
             headers = {"type": "event", "message_id": key, "trace_id": key, "sum": "2", "seq": str(seq)}
-            headers = [{"key": name, "value": value} for name, value in headers.items()]
-            frame = Frame(SeqID=1, LogID=1, service=7, method=1, headers=headers, payload=piece)
-            await socket.send_bytes(frame.SerializeToString())
+            await socket.send_bytes(_frame(1, headers, piece))
 
     async def received(self, socket, message):
-        from lark_oapi.ws.pb.pbbp2_pb2 import Frame
-
-        frame = Frame.FromString(message.data)
-        headers = {header.key: header.value for header in frame.headers}
-        assert frame.service == 7
+        fields = list(_unpacked(message.data))
+        pairs = [dict(_unpacked(value)) for number, value in fields if number == HEADER]
+        frame, headers = dict(fields), {pair[1].decode(): pair[2].decode() for pair in pairs}
+        assert frame[SERVICE] == 7
         if headers["type"] == "ping":
             self.pings += 1
-            frame.headers[0].value = "pong"
-            await socket.send_bytes(frame.SerializeToString())
-        elif json.loads(frame.payload)["code"] == 200:
+            await socket.send_bytes(_frame(0, {"type": "pong"}, b"{}"))
+        elif json.loads(frame[PAYLOAD])["code"] == 200:
             self.acknowledged(headers["message_id"])
 
     async def _token(self, request):
@@ -141,3 +138,32 @@ def _event(key, kind, **event):
 
 def _answer(code=0, msg="ok", status=200, headers=None, **said):
     return web.json_response({"code": code, "msg": msg, **said}, status=status, headers=headers)
+
+
+def _frame(method, headers, payload):
+    """Protocol buffers without the SDK's classes, which take seconds to import."""
+    pairs = [(HEADER, _packed((1, key.encode()), (2, value.encode()))) for key, value in headers.items()]
+    return _packed((SEQ, 1), (LOG, 1), (SERVICE, 7), (METHOD, method), *pairs, (PAYLOAD, payload))
+
+
+def _packed(*fields):
+    def varint(n):
+        return bytes([n]) if n < 128 else bytes([n % 128 + 128]) + varint(n // 128)
+
+    return b"".join(
+        varint(n * 8) + varint(value)
+        if isinstance(value, int)
+        else varint(n * 8 + 2) + varint(len(value)) + value
+        for n, value in fields
+    )
+
+
+def _unpacked(content):
+    def varint():
+        [byte] = stream.read(1)
+        return byte if byte < 128 else byte - 128 + 128 * varint()
+
+    stream = io.BytesIO(content)
+    while stream.tell() < len(content):
+        number, kind = divmod(varint(), 8)
+        yield number, stream.read(varint()) if kind == 2 else varint()
