@@ -75,6 +75,8 @@ async def watch(desk: Desk, log: TaskLog, after: int) -> Watched:
     """For a person who has the work, a screen that was closed meanwhile is opened again."""
     disclosure.require(desk, log.task, "screenshots")
     task = (await _at_the_screen(desk, log)).task
+    if task.fetched:
+        return Watched(False, None)
     computer = desk.computer(task.id, task.workspace)
     if isinstance(task.waiting, Takeover) and (scene := task.last_scene):
         await computer.bring_up(scene, await desk.policies.of(task))
