@@ -15,6 +15,7 @@ from deskhand.server.routes import (
     background,
     browser,
     catalog,
+    channels,
     clouds,
     computers,
     connectors,
@@ -69,6 +70,7 @@ _PARTS = (
     clouds,
     computers,
     notices,
+    channels,
 )
 
 
