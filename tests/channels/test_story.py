@@ -56,6 +56,7 @@ def test_a_paired_person_runs_a_task_from_a_chat_and_nobody_else_is_heard(vendor
     model.script(say(f"{SENTENCES}\n\n```python\n{CODE}\n```\n\n完。结束了"))
     eventually(lambda: not vendor.unacknowledged)
     chat.server.stop(kill=True)
+    eventually(lambda: vendor.socket is None)
     before = len(vendor.shown)
     vendor.repeat(first)
     vendor.say("再写长一点")
