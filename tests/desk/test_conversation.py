@@ -139,10 +139,10 @@ async def test_a_result_is_left_out_of_the_page_and_given_on_demand(desk, model,
     assert (await page(task, around=step.seq)).focus == 2
     async with Desk("test") as opened:
         log = await opened.open(task.id)
-    assert "the contents" in pages.step_in_full(log.task, step.n).result
+    assert "the contents" in pages.step_in_full(opened, log.task, step.n).result
     assert pages.unabridged(log, remark.seq).text == "Let me look."
     with pytest.raises(NotFound):
-        pages.step_in_full(log.task, 0)
+        pages.step_in_full(opened, log.task, 0)
 
 
 async def test_waiting_for_the_user_is_not_counted_as_work(desk, model, outside, monkeypatch):

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from deskhand.cli.output import Line, one_line, show, show_json
-from deskhand.cli.shared import AsJson, at_desk, local_time
+from deskhand.cli.shared import at_desk, local_time
 from deskhand.core.bounds import Access
 from deskhand.core.wording import counted
 from deskhand.desk.computers import enrolling, overview, sending
@@ -18,7 +18,7 @@ from deskhand.desk.views import Fields, moment, plain
 from deskhand.settings.folders import Folders
 
 app = typer.Typer()
-device = typer.Typer(help="Add, list and revoke other computers.", no_args_is_help=True)
+device = typer.Typer(help="Add, list and revoke phones and other computers.", no_args_is_help=True)
 
 _TIMES = ("heard", "added", "revoked", "at")
 
@@ -57,7 +57,7 @@ def invite() -> None:
 
     code = at_desk(work, tidy=False)
     show(
-        f"Keep `deskhand serve` running here. Within {enrolling.INVITATION_MINUTES} minutes, run over there:",
+        f"Keep `deskhand serve` running here. Within {enrolling.CODES.minutes} minutes, run over there:",
         "  deskhand join URL CODE --name NAME --workspace DIR",
         "URL is this hub's address. CODE is:",
         code,
@@ -99,32 +99,7 @@ def export(
     )
 
 
-@device.command("list")
-def list_(as_json: AsJson = False) -> None:
-    """List the other computers."""
-    found = at_desk(overview.overview, tidy=False).computers
-    if as_json:
-        show_json([*map(fields, found)])
-    else:
-        show(*(line for each in found for line in lines(each)))
-
-
-@device.command()
-def revoke(computer: Annotated[str, typer.Argument(metavar="NAME")]) -> None:
-    """Shut a computer out. What it did stays on record."""
-    show(
-        f"The computer {at_desk(lambda desk: enrolling.revoke(desk, computer), tidy=False).name} is revoked."
-    )
-
-
-@device.command("show")
-def show_(
-    computer: Annotated[str, typer.Argument(metavar="COMPUTER", help="Its name or id.")],
-    limit: Annotated[int, typer.Option(min=1, help="How many of the latest steps.")] = 100,
-    as_json: AsJson = False,
-) -> None:
-    """Show a computer and the steps that ran on it, also after it is revoked."""
-
+def show_steps(computer: str, limit: int, as_json: bool) -> None:
     async def work(desk: Desk) -> tuple[overview.ComputerView, list[overview.StepThere]]:
         member = await overview.named(desk, computer)
         return await overview.view(desk, member), await overview.steps_on(desk, member, limit)

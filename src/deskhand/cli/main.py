@@ -13,6 +13,7 @@ from deskhand.cli import (
     computers,
     connectors,
     conversation,
+    devices,
     experts,
     filing,
     finding,
@@ -48,7 +49,7 @@ app.add_typer(serving.app)
 app.add_typer(opening.app)
 app.add_typer(checkup.app)
 app.add_typer(computers.app)
-app.add_typer(computers.device, name="device")
+app.add_typer(devices.device, name="device")
 app.add_typer(audit.app, name="audit")
 app.add_typer(browser.app, name="browser")
 app.add_typer(browser.credentials, name="credential")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import get_args
 
 from deskhand.core.bounds import Access
+from deskhand.core.devices import Detail
 from deskhand.core.errors import WrongCall
 from deskhand.core.events import Mode
 from deskhand.desk import runner, tasks
@@ -23,12 +24,17 @@ async def run(
     checks: Sequence[str] = (),
     expert: str | None = None,
     screen_only: bool | None = None,
+    to_phone: Detail | None = None,
 ) -> Task:
     """Start a task, or add a message to `task`, and return it once it has ended or waits for the user.
 
     Raises `DeskhandError` if it cannot start. A task that starts and then fails is returned, with its reason.
     """
-    for name, value, kind in (("mode", mode, Mode), ("access", access, Access)):
+    for name, value, kind in (
+        ("mode", mode, Mode),
+        ("access", access, Access),
+        ("to_phone", to_phone, Detail),
+    ):
         if value is not None and value not in get_args(kind):
             raise WrongCall(f"`{name}` is one of {', '.join(get_args(kind))}, not {value!r}.")
     choices = tasks.Choices(
@@ -38,6 +44,7 @@ async def run(
         (checks,) if isinstance(checks, str) else tuple(checks),
         expert,
         screen_only=screen_only,
+        to_phone=to_phone,
     )
     async with Desk("python") as desk:
         if task is None:

@@ -16,6 +16,7 @@ from deskhand.core.jobs import FAILURES
 from deskhand.core.wording import counted, listed
 from deskhand.desk import background, connectors, mail
 from deskhand.desk.desk import Desk
+from deskhand.desk.devices import checkup
 from deskhand.documents import libreoffice, ocr
 from deskhand.documents.fonts import chinese_font
 from deskhand.host.browser import program as browser
@@ -70,6 +71,7 @@ async def examine() -> list[Finding]:
             ("undo", _undo),
             ("model", _model),
             ("service", _service),
+            ("devices", checkup.examine),
             ("search", _search),
             ("schedules", _schedules),
         ):

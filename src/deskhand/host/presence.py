@@ -20,3 +20,11 @@ def running_at(folders: Folders) -> str | None:
                 return None
         except Timeout:
             return folders.server_address.read_text("ascii")
+
+
+def reached_at(folders: Folders) -> str | None:
+    """By other devices, if the server that runs listens for them."""
+    try:
+        return folders.remote_address.read_text("ascii").partition(" ")[0]
+    except FileNotFoundError:
+        return None

@@ -19,6 +19,7 @@ from deskhand.server.routes import (
     connectors,
     context,
     conversation,
+    devices,
     examples,
     experts,
     live,
@@ -66,6 +67,7 @@ _PARTS = (
     record,
     takeover,
     computers,
+    devices,
     notices,
 )
 
@@ -104,5 +106,5 @@ def whole(service: Service, credentials: Credentials) -> FastAPI:
     app.router.default = lambda scope, *ends: (missing if scope["path"].startswith("/api/") else pages)(
         scope, *ends
     )
-    app.add_middleware(Guard, credentials)
+    app.add_middleware(Guard, service, credentials)
     return app

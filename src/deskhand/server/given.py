@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack
 from typing import Annotated
 
-from fastapi import Depends, Request
+from fastapi import Depends, HTTPException, Request
 from pydantic import BaseModel, ConfigDict, Field
 
 from deskhand.desk.desk import Desk
@@ -39,6 +39,15 @@ async def _log(service: TheService, id: str) -> TaskLog:
 TheDesk = Annotated[Desk, Depends(_desk)]
 Log = Annotated[TaskLog, Depends(_log)]
 """The task that `{id}` names."""
+
+
+async def _at_the_hub(desk: TheDesk) -> None:
+    if desk.user.device:
+        raise HTTPException(403, "That works only at the screen of the computer that runs Deskhand.")
+
+
+AT_THE_HUB = [Depends(_at_the_hub)]
+"""For a route that opens a window there, or that leads to the owner's token."""
 
 
 async def _ending() -> AsyncIterator[AsyncExitStack]:

@@ -1,12 +1,13 @@
-"""The server's process: one for a data folder, on loopback."""
+"""The server's process: one for a data folder, on loopback and, if asked, on a port for other devices."""
 
 import asyncio
 import gc
 import os
 import re
 import socket
+import ssl
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from types import FrameType
 from typing import Any
 
@@ -23,8 +24,10 @@ from deskhand.desk.notices import courier, desktop
 from deskhand.desk.schedules.scheduler import Scheduler
 from deskhand.desk.service import Service
 from deskhand.host.presence import locks
+from deskhand.server import entrance
 from deskhand.server.app import whole
 from deskhand.server.credentials import Credentials, owner_token
+from deskhand.settings import remote
 from deskhand.settings.folders import Folders
 
 _USUAL_PORT = 7431
@@ -40,8 +43,13 @@ async def serve(port: int | None, on_ready: Callable[[str, Credentials], None], 
     """Until a signal. With no `port` the usual one, where the browser keeps its sign-in, or else any."""
     async with Desk("app") as desk:
         service, credentials = Service(desk, works=works), Credentials(owner_token(desk.folders))
-        with _only_server(desk.folders, port) as listener:
-            server = _Server(whole(service, credentials), lambda: on_ready(_url(listener), credentials))
+        with _only_server(desk.folders, port) as listener, ExitStack() as ports:
+            app, ending = whole(service, credentials), asyncio.Event()
+            server = _Server(app, ending, lambda: on_ready(_url(listener), credentials))
+            servers = {server: listener}
+            if outer := remote.entrance(desk.settings.remote, desk.folders):
+                second = _Server(entrance.marked(app, outer), ending, tls=entrance.tls(outer))
+                servers[second] = ports.enter_context(entrance.opened(outer, desk.folders))
             ways = desktop.ways(desk, _url(listener), credentials.new_code)
             # Opening a long task makes objects by the thousand, and each collection would walk the modules.
             gc.freeze()
@@ -53,7 +61,7 @@ async def serve(port: int | None, on_ready: Callable[[str, Credentials], None], 
                     courier.working(desk, ways),
                     Scheduler(service).keeping_time(),
                 ):
-                    await server.serve([listener])
+                    await asyncio.gather(*(each.serve([its]) for each, its in servers.items()))
 
 
 def usual_port() -> int:
@@ -73,6 +81,7 @@ def _only_server(folders: Folders, port: int | None) -> Iterator[socket.socket]:
         except Timeout:
             raise AlreadyServing(address.read_text("ascii")) from None
         listener = _listen(port)
+        folders.remote_address.unlink(missing_ok=True)  # A killed server leaves it.
         address.write_text(_url(listener), "ascii")
     try:
         with listener:
@@ -107,11 +116,19 @@ class _Http(H11Protocol):
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, app: ASGIApp, on_ready: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        app: ASGIApp,
+        ending: asyncio.Event,
+        on_ready: Callable[[], None] = lambda: None,
+        tls: ssl.SSLContext | None = None,
+    ) -> None:
         options: dict[str, Any] = {"lifespan": "off", "proxy_headers": False, "timeout_graceful_shutdown": 3}
         options |= {"ws": "websockets-sansio", "ws_max_size": 2 * PIECE, "ws_ping_interval": None}
         super().__init__(uvicorn.Config(app, http=_Http, log_level="error", **options))
-        self._on_ready, self._loop, self._ending = on_ready, asyncio.get_running_loop(), asyncio.Event()
+        self.config.load()
+        self.config.ssl = tls
+        self._on_ready, self._loop, self._ending = on_ready, asyncio.get_running_loop(), ending
 
     async def main_loop(self) -> None:
         """Uvicorn's own wakes ten times a second."""
@@ -119,7 +136,8 @@ class _Server(uvicorn.Server):
         await self._ending.wait()
         # A stream of events never ends by itself.
         for connection in list(self.server_state.connections):
-            connection.transport.close()
+            # To close TLS is to wait for the other end, and a phone may be asleep.
+            (connection.transport.abort if self.config.ssl else connection.transport.close)()
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         self._loop.call_soon_threadsafe(self._ending.set)

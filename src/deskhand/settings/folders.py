@@ -34,6 +34,11 @@ class Folders:
         return self.data / "run" / "server"
 
     @property
+    def remote_address(self) -> Path:
+        """Holds the URL for other devices, a space and `:PORT`, while the server listens for them."""
+        return self.data / "run" / "remote"
+
+    @property
     def service_log(self) -> Path:
         return self.data / "service.log"
 

@@ -190,6 +190,14 @@ class DesktopSettings(Section):
     """Accessibility actions on the user's desktop go on behind a locked screen."""
 
 
+class RemoteSettings(Section):
+    url: str = ""
+    listen: str = ""
+    certificate: str = ""
+    key: str = ""
+    proxies: tuple[str, ...] = ()
+
+
 class Settings(Section):
     model: str | None = None
     fallback_model: str | None = None
@@ -211,6 +219,7 @@ class Settings(Section):
     browser: BrowserSettings = Field(default_factory=BrowserSettings)
     credentials: dict[CredentialName, CredentialSettings] = {}
     desktop: DesktopSettings = Field(default_factory=DesktopSettings)
+    remote: RemoteSettings = Field(default_factory=RemoteSettings)
     hold: HoldSettings = Field(default_factory=HoldSettings)
     undo: UndoSettings = Field(default_factory=UndoSettings)
     scenes: SceneSettings = Field(default_factory=SceneSettings)

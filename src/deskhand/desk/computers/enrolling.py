@@ -1,12 +1,8 @@
 """How a computer comes to be on the roster, and leaves it."""
 
 import asyncio
-import hashlib
 import secrets
-import time
-from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 
 from filelock import AsyncFileLock
 
@@ -15,14 +11,14 @@ from deskhand.core.bounds import Access
 from deskhand.core.computers import NAME, Away, Enrolled
 from deskhand.core.errors import DeskhandError, NotFound, Refused, WrongCall
 from deskhand.core.events import ComputerAdded, ComputerRevoked, Revoked
+from deskhand.desk.codes import Codes, hashed
 from deskhand.desk.desk import Desk
 from deskhand.store.bell import EVERY
 from deskhand.store.journal import DESK
 
-INVITATION_MINUTES = 15
+CODES = Codes("invitations", minutes=15)
 HUB = "local"
 
-_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
 _BAD_CODE = "That code is wrong, used or too old. Get a new one with `deskhand device invite` on the hub."
 
 
@@ -33,29 +29,22 @@ class Invitation:
 
 
 def invite(desk: Desk) -> Invitation:
-    """Only its hash is kept, as a file, so that any process can give one and only one use can remove it."""
-    code = "-".join("".join(secrets.choice(_LETTERS) for _ in range(4)) for _ in range(4))
-    (file := _invitation(desk, code)).parent.mkdir(parents=True, exist_ok=True)
-    for old in file.parent.iterdir():
-        if not _fresh(old):
-            old.unlink(missing_ok=True)
-    file.touch()
-    return Invitation(code, time.time() + INVITATION_MINUTES * 60)
+    return Invitation(*CODES.give(desk.folders))
 
 
 async def admit(desk: Desk, secret: str, code: str, name: str) -> Enrolled:
     """The joined computer that has this secret. With a code, a new one that will have it from now on."""
-    credential = _hash(secret)
+    credential = hashed(secret)
     async with _one_at_a_time(desk):
         for member in await desk.roster.all():
             if secrets.compare_digest(member.computer.credential, credential):
                 if member.revoked:
                     raise Refused("The hub has revoked this computer. To join again, get a new code.")
                 return member.computer
-        if len(secret) < 32 or not _fresh(file := _invitation(desk, code)):
+        if len(secret) < 32 or not CODES.holds(desk.folders, code):
             raise Refused(_BAD_CODE)
         await _check_name(desk, name)
-        file.unlink()
+        CODES.spend(desk.folders, code)
         return await _add(desk, Enrolled(secrets.token_hex(6), name, "joined", credential=credential))
 
 
@@ -128,17 +117,3 @@ async def _add(desk: Desk, computer: Enrolled) -> Enrolled:
 
 def _one_at_a_time(desk: Desk) -> AsyncFileLock:
     return AsyncFileLock(desk.folders.data / "run" / "roster.lock")
-
-
-def _invitation(desk: Desk, code: str) -> Path:
-    return desk.folders.data / "run" / "invitations" / _hash(code.strip().lower())
-
-
-def _fresh(invitation: Path) -> bool:
-    with suppress(OSError):
-        return time.time() < invitation.stat().st_mtime + INVITATION_MINUTES * 60
-    return False
-
-
-def _hash(secret: str) -> str:
-    return hashlib.sha256(secret.encode("utf-8", "replace")).hexdigest()

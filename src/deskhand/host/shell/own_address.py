@@ -1,6 +1,7 @@
 """Deskhand's own server, which no grant opens to the sandbox or to a fetch."""
 
 import ipaddress
+from contextlib import suppress
 
 from deskhand.host.shell.confinement import MayReach
 from deskhand.settings.folders import Folders
@@ -34,7 +35,8 @@ def _is_this_machine(name: str) -> bool:
 
 
 def _is_served(port: int, folders: Folders) -> bool:
-    try:
-        return folders.server_address.read_text("ascii").endswith(f":{port}")
-    except FileNotFoundError:
-        return False
+    for file in (folders.server_address, folders.remote_address):
+        with suppress(FileNotFoundError):
+            if file.read_text("ascii").endswith(f":{port}"):
+                return True
+    return False

@@ -15,7 +15,7 @@ from deskhand.core.effects import Deed
 from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.desk import connectors
 from deskhand.desk.connectors import ConnectorView
-from deskhand.server.given import Body, Line, TheDesk
+from deskhand.server.given import AT_THE_HUB, Body, Line, TheDesk
 
 router = APIRouter(prefix="/connectors")
 
@@ -126,7 +126,7 @@ async def check_connector(desk: TheDesk, name: Line) -> ConnectorView:
     return await connectors.check(desk, name)
 
 
-@router.post("/{name}/sign-in")
+@router.post("/{name}/sign-in", dependencies=AT_THE_HUB)
 async def sign_in_to_connector(desk: TheDesk, name: Line) -> SignInAddress:
     """To open in a browser on this computer, within five minutes. The connector's health then tells."""
     address: asyncio.Future[str] = asyncio.get_running_loop().create_future()

@@ -14,7 +14,7 @@ from deskhand.core.messages import Image
 from deskhand.core.previews import Aspect, FileFacts, Preview
 from deskhand.desk.previews import TaskFile
 from deskhand.server.encoding import Json
-from deskhand.server.given import Log, TheDesk
+from deskhand.server.given import AT_THE_HUB, Log, TheDesk
 
 router = APIRouter(prefix="/tasks/{id}/file")
 
@@ -69,7 +69,7 @@ async def draw_file(file: File, sheet: str | None = None, page: PageNumber = Non
     return await file.pictures(Aspect(sheet, page))
 
 
-@router.post("/reveal", status_code=204)
+@router.post("/reveal", status_code=204, dependencies=AT_THE_HUB)
 async def reveal_file(file: File) -> None:
     """Shows it in the file manager of the computer that has it."""
     await file.reveal()

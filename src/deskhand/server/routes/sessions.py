@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from fastapi import APIRouter, Request
 
+from deskhand.server.given import AT_THE_HUB
+
 router = APIRouter()
 unguarded = APIRouter()
 
@@ -28,7 +30,7 @@ async def health() -> Health:
     return Health("ok")
 
 
-@router.post("/sign-in/codes")
+@router.post("/sign-in/codes", dependencies=AT_THE_HUB)
 async def new_code(request: Request) -> SignInCode:
     """A code that signs one browser in, at `/#code=CODE`, within five minutes."""
     return SignInCode(request.app.state.credentials.new_code())
@@ -36,5 +38,5 @@ async def new_code(request: Request) -> SignInCode:
 
 @router.post("/sign-in")
 async def sign_in(request: Request) -> SignedIn:
-    """Takes a code as its credential, once."""
-    return SignedIn(request.app.state.credentials.token)
+    """Takes a code as its credential, once. A pairing code gives a token of that device's own."""
+    return SignedIn(request.scope["token"])

@@ -1,0 +1,1 @@
+"""Phones and other browsers: pairing them, and what came from each."""
