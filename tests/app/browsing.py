@@ -19,6 +19,7 @@ class Browser:
             has_touch=phone,
             color_scheme="dark" if dark else "light",
             locale="zh-CN" if chinese else "en-US",
+            ignore_https_errors=True,
             reduced_motion="reduce",
             permissions=["clipboard-read", "clipboard-write"],
         )

@@ -9,6 +9,8 @@ import { reloadAfterUpdates } from "./shell/updates";
 import { loadSentences } from "./words/explain";
 
 reloadAfterUpdates();
+// A scanned link may open in the tab that asks to be paired.
+addEventListener("hashchange", signInFromLink);
 // The app works without it, as it has to in a private window.
 navigator.serviceWorker?.register("/worker.js").catch(() => {});
 await Promise.all([signInFromLink(), loadSentences()]);

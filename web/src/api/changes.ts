@@ -1,7 +1,8 @@
 import { useEffect, useEffectEvent, useState } from "react";
+import { queries } from "./queries";
 import { openStream } from "./stream";
 
-type News = "changed" | "lost";
+type News = "changed" | "edited" | "lost";
 
 const heard = new EventTarget();
 let following = false;
@@ -20,9 +21,15 @@ function follow() {
   const listen = () =>
     new Promise<void>((done) => {
       const stream = openStream("/api/changes");
-      stream.onmessage = () => tellAll("changed");
+      let edits: string | undefined;
+      stream.onmessage = ({ lastEventId }) => {
+        tellAll("changed");
+        if (edits !== undefined && edits !== lastEventId) tellAll("edited");
+        edits = lastEventId;
+      };
       stream.onerror = () => {
         tellAll("lost");
+        edits = "";
         if (stream.readyState === stream.CLOSED) done();
       };
     });
@@ -45,6 +52,13 @@ function useNews(news: News, act: () => void) {
 /** Called when any task has changed, in any process, and when the server is back. */
 export function useChanges(act: () => void) {
   useNews("changed", act);
+}
+
+const SHARED = /^\/api\/(settings|models|rules|grants|experts|skills|connectors|memories|mail|web-search|devices)$/;
+
+/** What another screen or the command line changes shows here too. */
+export function useSharedSettings() {
+  useNews("edited", () => queries.invalidateQueries({ predicate: ({ queryKey }) => SHARED.test(String(queryKey[1])) }));
 }
 
 export function useRefetchOnChanges({

@@ -20,6 +20,8 @@ export async function signedFetch(input: RequestInfo | URL, init?: RequestInit) 
   const request = new Request(input, init);
   request.headers.set("authorization", `Bearer ${token.get()}`);
   const answer = await fetch(request);
+  // These are a proxy's words for what `fetch` throws when nothing answers.
+  if ([502, 503, 504].includes(answer.status)) throw new TypeError(answer.statusText);
   if (answer.status === 401) token.set("");
   return answer;
 }

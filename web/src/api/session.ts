@@ -4,21 +4,30 @@ import { remembered } from "../look/remembered";
 export const token = remembered("token", "");
 export const useToken = token.use;
 
+export type Refusal = "wrong" | "often" | "unreachable";
+
+/** Why the link that opened this page did not sign it in. */
+export let linkRefused: Refusal | null = null;
+
 export async function signInFromLink() {
   const code = new URLSearchParams(location.hash.slice(1)).get("code");
   if (!code) return;
   history.replaceState(null, "", location.pathname + location.search);
-  await signIn(code);
+  const refusal = await signIn(code);
+  linkRefused = token.get() ? null : refusal;
 }
 
 /** With a one-time code, or the token itself. */
-export async function signIn(secret: string): Promise<boolean> {
+export async function signIn(secret: string): Promise<Refusal | null> {
+  if (/[^ -~]/.test(secret)) return "wrong";
   try {
     const headers = { authorization: `Bearer ${secret}` };
     const answer = await fetch("/api/sign-in", { method: "POST", headers });
-    if (answer.ok) token.set((await answer.json()).token);
-    return answer.ok;
+    if (!answer.ok) return answer.status === 401 ? "wrong" : answer.status === 429 ? "often" : "unreachable";
+    token.set((await answer.json()).token);
+    linkRefused = null;
+    return null;
   } catch {
-    return false;
+    return "unreachable";
   }
 }

@@ -1,9 +1,33 @@
 import { EventSource } from "eventsource";
 import { signedFetch } from "./client";
+import { noteHeard } from "./hearing";
+
+/** The server writes a comment every 15 seconds. */
+const SILENCE_MS = 40_000;
 
 /** Server-sent events. After a drop it connects again by itself, from the last event's number. */
 export function openStream(path: string) {
   return new EventSource(path, {
-    fetch: (url, { signal, headers }) => signedFetch(url, { signal: signal as AbortSignal, headers }),
+    async fetch(url, { signal, headers }) {
+      const answer = await signedFetch(url, { signal: signal as AbortSignal, headers });
+      return answer.ok ? new Response(answer.body?.pipeThrough(unlessSilent()), answer) : answer;
+    },
+  });
+}
+
+/** A phone that changes networks, or a hub that sleeps, closes no connection. */
+function unlessSilent() {
+  let timer: number | undefined;
+  function wait(stream: TransformStreamDefaultController) {
+    clearTimeout(timer);
+    timer = window.setTimeout(() => stream.error(new TypeError("silent")), SILENCE_MS);
+  }
+  return new TransformStream({
+    start: wait,
+    transform(piece, stream) {
+      noteHeard();
+      wait(stream);
+      stream.enqueue(piece);
+    },
   });
 }

@@ -52,6 +52,7 @@ function Speaking({ task }: { task: Schemas["Status"] }) {
     mode: task.mode,
     expert: task.expert,
     screen_only: task.screen_only,
+    to_phone: task.to_phone,
     access,
     model,
     ...chosen,

@@ -1,5 +1,5 @@
 import { Menu } from "@mantine/core";
-import { AppWindow, Eye, Settings2, Shield, ShieldAlert } from "lucide-react";
+import { AppWindow, Eye, Image, ListTree, Settings2, Shield, ShieldAlert } from "lucide-react";
 import { useLocation } from "wouter";
 import { $api } from "../api/client";
 import { accessLevels } from "../words/common";
@@ -26,6 +26,9 @@ const t = words({
     "The browser and programs' windows, with no commands or file tools.",
     "只用浏览器和程序窗口，不能运行命令或使用文件工具。",
   ],
+  toPhone: ["Besides text, a phone may see", "除文字外，手机还可以看到"],
+  controls: ["Windows' and pages' controls", "窗口和网页的控件"],
+  screenshots: ["Controls and screenshots", "控件和截图"],
   readsOnly: ["Ask and Plan only read, whatever is chosen here.", "问答和计划模式只读，不受此处选择的影响。"],
   model: ["Model", "模型"],
   none: ["No model", "未选模型"],
@@ -37,7 +40,7 @@ const ICONS = { read_only: Eye, workspace: Shield, full: ShieldAlert };
 
 type Props = { setup: Setup; locked: boolean; onChoose: (choice: Partial<Setup>) => void };
 
-export function AccessPicker({ setup: { access, mode, screen_only }, locked, onChoose }: Props) {
+export function AccessPicker({ setup: { access, mode, screen_only, to_phone }, locked, onChoose }: Props) {
   return (
     <Menu position="top-start" width={320}>
       <Menu.Target>
@@ -72,6 +75,18 @@ export function AccessPicker({ setup: { access, mode, screen_only }, locked, onC
           disabled={locked}
           onClick={() => onChoose({ screen_only: !screen_only })}
         />
+        <Menu.Divider />
+        <Menu.Label>{t.toPhone}</Menu.Label>
+        {(["controls", "screenshots"] as const).map((detail) => (
+          <Choice
+            key={detail}
+            icon={detail === "controls" ? ListTree : Image}
+            title={t[detail]}
+            chosen={detail === to_phone}
+            disabled={locked}
+            onClick={() => onChoose({ to_phone: detail === to_phone ? "text" : detail })}
+          />
+        ))}
         {mode !== "agent" && <Menu.Label fw={400}>{t.readsOnly}</Menu.Label>}
       </Menu.Dropdown>
     </Menu>

@@ -1,10 +1,12 @@
 import { Button, Group, SegmentedControl, Text, TextInput } from "@mantine/core";
 import { useState } from "react";
 import { api } from "../api/client";
+import { Notice } from "../look/Notice";
+import { fromServer } from "../words/explain";
 import type { Deed } from "../words/deeds";
 import { moment } from "../words/figures";
 import { words } from "../words/language";
-import { useAct } from "./acting";
+import { useAct, useObjection } from "./acting";
 import { Classing } from "./Classing";
 import { Buttons, Sunken } from "./parts";
 import { Refusing } from "./Refusing";
@@ -67,6 +69,7 @@ export function Allowing({ card }: { card: CardOf<"approval"> }) {
   const [deed, setDeed] = useState<Deed | null>(null);
   const [refusing, setRefusing] = useState(false);
   const { act, busy } = useAct();
+  const objection = useObjection(card.seq);
   const end = new Date(`${day}T23:59:59`);
   const badDay = span === "until" && !(end.getTime() > Date.now());
 
@@ -117,8 +120,9 @@ export function Allowing({ card }: { card: CardOf<"approval"> }) {
         </Text>
       )}
       {span !== "once" && <Scope card={card} standing={span === "until"} />}
+      {objection && <Notice tone="warn">{fromServer(objection)}</Notice>}
       <Buttons>
-        <Button loading={busy} disabled={badDay} onClick={allow}>
+        <Button loading={busy} disabled={badDay || Boolean(objection)} onClick={allow}>
           {card.expires === null ? t.allow : t.confirm}
         </Button>
         <Button variant="default" disabled={busy} onClick={() => setRefusing(true)}>

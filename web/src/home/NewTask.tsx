@@ -43,6 +43,7 @@ export function NewTask({ input }: { input: RefObject<HTMLTextAreaElement | null
     access: expert?.access ?? settings?.access ?? "workspace",
     model: expert?.model ?? models?.default ?? "",
     screen_only: settings?.screen_only ?? false,
+    to_phone: "text" as const,
     ...chosen,
   };
 

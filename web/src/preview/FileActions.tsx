@@ -7,6 +7,7 @@ import { $api } from "../api/client";
 import { download } from "../api/download";
 import { computerOf, folderOf, on } from "../computers/places";
 import { SendTo } from "../computers/SendTo";
+import { useAtTheHub } from "../devices/useDevices";
 import { useTask } from "../task/useTask";
 import { common } from "../words/common";
 import { baseName } from "../words/figures";
@@ -25,12 +26,13 @@ export function FileActions({ id, path, folder }: TaskFile & { folder: boolean }
   const workspace = useTask(id).data?.workspace;
   const computer = computerOf(workspace);
   const whole = workspace && absolute(folderOf(workspace), path);
+  const atTheHub = useAtTheHub();
   const clipboard = useClipboard();
   const reveal = $api.useMutation("post", "/api/tasks/{id}/file/reveal");
   const saving = useDownload({ id, path });
   return (
     <Group gap={0} wrap="nowrap">
-      {!computer && (
+      {atTheHub && !computer && (
         <Action
           label={t.reveal}
           busy={reveal.isPending}

@@ -16,6 +16,7 @@ export const contents = words({
 const t = words({
   show: ["Show", "展开"],
   missing: ["No longer kept on the computer.", "电脑上已不再保留。"],
+  withheld: ["The task does not let this reach a phone.", "该任务未允许将此内容发送到手机。"],
   altered: ["Altered after it was taken, so it is not shown.", "保存后被改动过，因此不予显示。"],
 });
 

@@ -2,6 +2,7 @@ import { Center, Group, Loader, Text, Title } from "@mantine/core";
 import { Monitor, X } from "lucide-react";
 import { useMemo, useState } from "react";
 import type { Schemas } from "../api/client";
+import { useOnAPhone } from "../devices/useDevices";
 import { Notice } from "../look/Notice";
 import { Action } from "../preview/FileActions";
 import panel from "../preview/Preview.module.css";
@@ -24,6 +25,10 @@ const t = words({
     "There is no live picture: the screen is closed, is your own desktop, or is held by a terminal. The record has a picture of each step.",
     "没有实时画面：屏幕已关闭、是你自己的桌面，或由终端占用。每一步的画面可在记录中查看。",
   ],
+  withheld: [
+    "This task does not let screenshots reach a phone. Open it on a computer to see its screen.",
+    "该任务未允许将截图发送到手机。请在电脑上查看它的屏幕。",
+  ],
   typed: [
     "The controls that you work go on record. What you type does not.",
     "你操作过的控件会记入记录，输入的内容不会。",
@@ -31,12 +36,13 @@ const t = words({
 });
 
 export function Screen({ task, onClose }: { task: Schemas["Status"]; onClose: () => void }) {
-  const { frame, open, error } = useFrames(task.id);
+  const withheld = useOnAPhone() && task.to_phone !== "screenshots";
+  const { frame, open, error } = useFrames(withheld ? null : task.id);
   const [lost, setLost] = useState<unknown>();
   const send = useMemo(() => sender(task.id, setLost), [task.id]);
   const lent = task.waiting === "takeover" && !task.parent;
   const live = Boolean(open && frame && !error);
-  const trouble = error ?? (lent ? lost : undefined);
+  const trouble = (withheld ? undefined : error) ?? (lent ? lost : undefined);
   return (
     <div className={panel.panel}>
       <div className={panel.head}>
@@ -55,9 +61,10 @@ export function Screen({ task, onClose }: { task: Schemas["Status"]; onClose: ()
       </div>
       <div className={css.stage}>
         {trouble !== undefined && <Notice tone="bad" title={explain(trouble)} />}
+        {withheld && <Notice>{t.withheld}</Notice>}
         {open === false && <Notice>{t.closed}</Notice>}
         {frame && <Picture frame={frame} live={live} onGesture={lent && live ? send : undefined} />}
-        {open === undefined && !error && (
+        {open === undefined && !error && !withheld && (
           <Center p="xl">
             <Loader size="sm" color="gray" role="img" aria-label={common.loading} />
           </Center>

@@ -4,11 +4,12 @@ import { api, type Schemas } from "../api/client";
 const AGAIN_MS = 1500;
 
 /** One request at a time, each answered when the screen changes, so a slow link gets fewer frames. */
-export function useFrames(id: string) {
+export function useFrames(id: string | null) {
   const [frame, setFrame] = useState<Schemas["Frame"]>();
   const [open, setOpen] = useState<boolean>();
   const [error, setError] = useState<unknown>();
   useEffect(() => {
+    if (!id) return;
     const leaving = new AbortController();
     const { signal } = leaving;
     void (async () => {

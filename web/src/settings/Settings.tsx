@@ -12,6 +12,7 @@ import {
   Plug,
   ShieldCheck,
   SlidersHorizontal,
+  Smartphone,
   Sparkles,
   Stethoscope,
   UsersRound,
@@ -37,6 +38,7 @@ const t = words({
   browser: ["Browser", "浏览器"],
   mail: ["Mail and calendar", "邮件与日历"],
   computers: ["Computers", "电脑"],
+  devices: ["Devices", "设备"],
   storage: ["Storage", "存储"],
   computer: ["This computer", "本机环境"],
 });
@@ -53,6 +55,7 @@ const SECTIONS = [
   { name: "browser", Icon: AppWindow, Body: lazy(() => import("./Browser")) },
   { name: "mail", Icon: Mail, Body: lazy(() => import("./mail/Accounts")) },
   { name: "computers", Icon: Network, Body: lazy(() => import("./computers/Computers")) },
+  { name: "devices", Icon: Smartphone, Body: lazy(() => import("./devices/Devices")) },
   { name: "storage", Icon: HardDrive, Body: lazy(() => import("./Storage")) },
   { name: "computer", Icon: Stethoscope, Body: lazy(() => import("./Computer")) },
 ] as const;

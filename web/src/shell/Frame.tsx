@@ -1,10 +1,10 @@
 import { Drawer } from "@mantine/core";
 import { type ReactNode, useMemo, useState } from "react";
 import { useLocation } from "wouter";
-import { useConnected } from "../api/changes";
+import { useConnected, useSharedSettings } from "../api/changes";
 import { remembered } from "../look/remembered";
 import { useIsPhone } from "../look/screen";
-import { common } from "../words/common";
+import { unreachable } from "../words/explain";
 import { words } from "../words/language";
 import { Boundary } from "./Boundary";
 import css from "./Frame.module.css";
@@ -26,6 +26,7 @@ export function Frame({ side, children }: { side: ReactNode; children: ReactNode
     [shown, phone, location],
   );
   const connected = useConnected();
+  useSharedSettings();
 
   return (
     <SideContext value={state}>
@@ -45,7 +46,7 @@ export function Frame({ side, children }: { side: ReactNode; children: ReactNode
         <main className={css.main}>
           {!connected && (
             <div role="alert" className={css.lost}>
-              {common.unreachable}
+              {unreachable()}
             </div>
           )}
           <Boundary resetBy={location} top={<TopBar />}>

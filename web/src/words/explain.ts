@@ -1,6 +1,13 @@
 import { use } from "react";
+import { fromAfar, heardAt } from "../api/hearing";
 import { common } from "./common";
-import { language } from "./language";
+import { moment } from "./figures";
+import { language, words } from "./language";
+
+const t = words({
+  afar: ["The hub is out of reach. This page carries on when it is back.", "无法连接中枢。恢复后此页面会自动继续。"],
+  heard: [(when: string) => ` Last heard ${when}.`, (when: string) => `最后联系于 ${when}。`],
+});
 
 let translate: ((text: string) => string) | undefined;
 let loading: Promise<void> | undefined;
@@ -30,8 +37,13 @@ export function fromServer(text: string): string {
   return translate && language.get() === "zh" ? translate(text) : text;
 }
 
+export function unreachable() {
+  const at = heardAt.get();
+  return (fromAfar ? t.afar : common.unreachable) + (at ? t.heard(moment(at / 1000)) : "");
+}
+
 export function explain(error: unknown): string {
   // That is all that `fetch` says when nothing answers.
-  if (error instanceof TypeError) return common.unreachable;
+  if (error instanceof TypeError) return unreachable();
   return fromServer(error instanceof Error ? error.message : String(error));
 }

@@ -25,7 +25,7 @@ import { accessLevels, modes } from "../../words/common";
 import { fromServer } from "../../words/explain";
 import { words } from "../../words/language";
 import { Stop } from "../Rail";
-import { where, who } from "./actors";
+import { useWho, where } from "./actors";
 import { Changed } from "./Changed";
 import { Fact, Facts } from "./Facts";
 
@@ -92,6 +92,7 @@ export function RecordedEvent({
 }: {
   event: Event;
 }) {
+  const who = useWho();
   const title = (
     <Text size="sm" miw={0}>
       {titles[what]}

@@ -6,7 +6,7 @@ import { count } from "../../words/figures";
 import { deed } from "../../words/handling";
 import { words } from "../../words/language";
 import { clock, StepStop } from "../Rail";
-import { where, who } from "./actors";
+import { useWho, where } from "./actors";
 import { Changed } from "./Changed";
 import { Fact, Facts, visibly } from "./Facts";
 import { Seen, Touched } from "./Seen";
@@ -70,6 +70,7 @@ type Step = Schemas["RecordedStep"];
 
 export function RecordedStep({ id, step, workspace }: { id: string; step: Step; workspace: string }) {
   const { by, binding, effects, deliverables, scene } = step;
+  const who = useWho();
   const operated = effects.some((effect) => "connector" in effect && effect.deed !== "reads");
   const changed = step.changed.total > 0 || (operated && step.outcome !== "denied");
   const unchecked = changed && !step.child && !step.verified && !deliverables.length;

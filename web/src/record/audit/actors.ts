@@ -1,4 +1,5 @@
 import type { Schemas } from "../../api/client";
+import { useDevices } from "../../devices/useDevices";
 import { words } from "../../words/language";
 
 const t = words({
@@ -14,13 +15,20 @@ const t = words({
 });
 const channels: Record<string, string | undefined> = words({
   app: ["the app", "应用"],
+  phone: ["a phone", "手机"],
   terminal: ["the terminal", "终端"],
   editor: ["an editor", "编辑器"],
   python: ["Python", " Python"],
 });
 
-export function who({ kind, name, channel }: Schemas["Actor"]) {
+export function useWho() {
+  const devices = useDevices().data?.devices;
+  return (actor: Schemas["Actor"]) => who(actor, devices?.find(({ id }) => id === actor.device)?.name);
+}
+
+function who({ kind, name, channel }: Schemas["Actor"], device?: string) {
   if (kind !== "user") return kind === "model" ? t.model(name) : "Deskhand";
+  if (device) return t.through(name, device);
   return channel ? t.through(name, channels[channel] ?? channel) : name;
 }
 

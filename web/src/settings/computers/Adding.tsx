@@ -5,6 +5,7 @@ import { $api } from "../../api/client";
 import { refresh } from "../../api/queries";
 import { useAddingHost } from "../../computers/useComputers";
 import { Copy } from "../../conversation/Copy";
+import { useDevices } from "../../devices/useDevices";
 import { moment } from "../../words/figures";
 import { words } from "../../words/language";
 import { Failed, IN_PLACE, Panel, Row } from "../parts";
@@ -42,8 +43,9 @@ export function Joining({ count, onDone }: { count: number; onDone: () => void }
   useEffect(() => mutate({}), [mutate]);
   useEffect(() => void (count > before && onDone()), [count, before, onDone]);
   useChanges(() => refresh("/api/computers"));
+  const url = useDevices().data?.url ?? location.origin;
   if (!data) return <Failed error={error} />;
-  const command = `deskhand join ${location.origin} ${data.code} --name office --workspace ~/Documents`;
+  const command = `deskhand join ${url} ${data.code} --name office --workspace ~/Documents`;
   return (
     <Stack gap="sm">
       <Text size="sm">{t.how}</Text>
@@ -53,7 +55,7 @@ export function Joining({ count, onDone }: { count: number; onDone: () => void }
         </Code>
         <Copy text={command} />
       </Group>
-      {location.protocol === "http:" && <Text size="sm">{t.loopback}</Text>}
+      {url.startsWith("http:") && <Text size="sm">{t.loopback}</Text>}
       <Text size="sm" c="dimmed">
         {t.limits}
       </Text>

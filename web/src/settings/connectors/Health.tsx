@@ -1,5 +1,6 @@
 import { Button } from "@mantine/core";
 import { $api } from "../../api/client";
+import { useAtTheHub } from "../../devices/useDevices";
 import { Notice } from "../../look/Notice";
 import { fromServer } from "../../words/explain";
 import { words } from "../../words/language";
@@ -29,6 +30,7 @@ export function HealthTag({ health }: { health: Connector["health"] }) {
 
 export function Trouble({ connector: { name, health, problem } }: { connector: Connector }) {
   const signIn = $api.useMutation("post", "/api/connectors/{name}/sign-in", reloading);
+  const atTheHub = useAtTheHub();
   if (health !== "sign_in") return <Notice tone="warn">{fromServer(problem)}</Notice>;
   // A browser may block a window that opens after a wait, so the address is also a link.
   const begin = () =>
@@ -53,7 +55,7 @@ export function Trouble({ connector: { name, health, problem } }: { connector: C
     </>
   );
   return (
-    <Notice tone="warn" actions={actions}>
+    <Notice tone="warn" actions={atTheHub && actions}>
       {problem.includes("mcp login") ? t.how : fromServer(problem)}
     </Notice>
   );

@@ -1,0 +1,10 @@
+import { $api, type Schemas } from "../api/client";
+
+export type Device = Schemas["DeviceView"];
+
+export const useDevices = () => $api.useQuery("get", "/api/devices", {}, { staleTime: 10_000 });
+
+/** Whether this is the screen of the computer that runs Deskhand, where it can open windows. */
+export const useAtTheHub = () => useDevices().data?.you === null;
+
+export const useOnAPhone = () => useDevices().data?.you?.kind === "phone";
