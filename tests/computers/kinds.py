@@ -29,9 +29,9 @@ class Device:
     def arguments(self, url):
         return ["join", url, self.code, "--name", self.name, "--workspace", str(self.folder), *self._options]
 
-    def launch(self):
+    def launch(self, url=None):
         variables = {"DESKHAND_HOME": str(self.home)}
-        self.process = forking.start(self.arguments(self.relay.url), self.folder, variables=variables)
+        self.process = forking.start(self.arguments(url or self.relay.url), self.folder, variables=variables)
         return self.process
 
     def start(self):

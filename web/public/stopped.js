@@ -4,7 +4,8 @@ addEventListener("DOMContentLoaded", () => {
   const [{ lang }, at] = [document.documentElement, Number(localStorage.getItem("deskhand.heard"))];
   if (!at) return;
   const when = new Date(at).toLocaleString(lang, { dateStyle: "medium", timeStyle: "short" });
-  document.getElementById("heard").textContent = lang === "en" ? `Last heard ${when}.` : `最后联系于 ${when}。`;
+  document.getElementById("heard").textContent =
+    lang === "en" ? `Last heard ${when}.` : `最后联系于 ${when}。`;
 });
 
 setInterval(async () => {

@@ -54,11 +54,14 @@ export function useChanges(act: () => void) {
   useNews("changed", act);
 }
 
-const SHARED = /^\/api\/(settings|models|rules|grants|experts|skills|connectors|memories|mail|web-search|devices)$/;
+const SHARED =
+  /^\/api\/(settings|models|rules|grants|experts|skills|connectors|memories|mail|web-search|devices|computers)$/;
 
 /** What another screen or the command line changes shows here too. */
 export function useSharedSettings() {
-  useNews("edited", () => queries.invalidateQueries({ predicate: ({ queryKey }) => SHARED.test(String(queryKey[1])) }));
+  useNews("edited", () =>
+    queries.invalidateQueries({ predicate: ({ queryKey }) => SHARED.test(String(queryKey[1])) }),
+  );
 }
 
 export function useRefetchOnChanges({

@@ -2,7 +2,10 @@ import { useSyncExternalStore } from "react";
 import type { Schemas } from "../api/client";
 import type { Language } from "../words/language";
 
-export type Setup = Pick<Schemas["Status"], "mode" | "access" | "model" | "expert" | "screen_only" | "to_phone">;
+export type Setup = Pick<
+  Schemas["Status"],
+  "mode" | "access" | "model" | "expert" | "screen_only" | "to_phone"
+>;
 
 export type Attachment = {
   key: string;

@@ -2,8 +2,8 @@ import { Button, Group, SegmentedControl, Text, TextInput } from "@mantine/core"
 import { useState } from "react";
 import { api } from "../api/client";
 import { Notice } from "../look/Notice";
-import { fromServer } from "../words/explain";
 import type { Deed } from "../words/deeds";
+import { fromServer } from "../words/explain";
 import { moment } from "../words/figures";
 import { words } from "../words/language";
 import { useAct, useObjection } from "./acting";

@@ -5,7 +5,10 @@ import { moment } from "./figures";
 import { language, words } from "./language";
 
 const t = words({
-  afar: ["The hub is out of reach. This page carries on when it is back.", "无法连接中枢。恢复后此页面会自动继续。"],
+  afar: [
+    "The hub is out of reach. This page carries on when it is back.",
+    "无法连接中枢。恢复后此页面会自动继续。",
+  ],
   heard: [(when: string) => ` Last heard ${when}.`, (when: string) => `最后联系于 ${when}。`],
 });
 

@@ -92,6 +92,7 @@ async def link(socket: WebSocket) -> None:
         return
     await service.exchange.open()
     await socket.accept()
+    service.note_edit()
     await service.desk.links.take(computer, Channel(_Socket(socket)))
 
 

@@ -17,7 +17,10 @@ const t = words({
     "Each has the same tasks, schedules, experts and settings, and a credential of its own.",
     "每台设备看到的任务、定时任务、专家和设置都相同，并各有自己的凭据。",
   ],
-  none: ["Pair your phone to start and confirm tasks from anywhere.", "配对手机后，可随时随地发起和确认任务。"],
+  none: [
+    "Pair your phone to start and confirm tasks from anywhere.",
+    "配对手机后，可随时随地发起和确认任务。",
+  ],
   pair: ["Pair a device", "配对设备"],
   former: ["Revoked", "已撤销"],
   formerAbout: ["What came from them stays on record.", "来自它们的操作仍保留在记录中。"],
@@ -74,7 +77,9 @@ export default function Devices() {
 function DeviceRow({ device, you }: { device: Device; you: boolean }) {
   const { id, name, added, heard, revoked } = device;
   const [looking, dialog] = useDisclosure();
-  const removal = $api.useMutation("delete", "/api/devices/{id}", { onSettled: () => refresh("/api/devices") });
+  const removal = $api.useMutation("delete", "/api/devices/{id}", {
+    onSettled: () => refresh("/api/devices"),
+  });
   const revoke = () => removal.mutate({ params: { path: { id } } });
   const title = (
     <>
