@@ -30,21 +30,23 @@ async def test_a_phone_is_paired_works_on_a_joined_computer_confirms_and_opens_t
     phone = await browser.open(SimpleNamespace(url=url), f"/#code={code}", phone=True, signed_in=False)
     await expect(hub.get_by_role("dialog")).to_have_count(0)
     with closing(Device(server, workspace, "--certificate", str(home() / "hub.pem"))) as office:
-        office.launch(url)
+        assert office.launch(url).stdout.readline().startswith("Joined"), office.process.communicate()
         await phone.get_by_role("button", name="Computer:").click()
         await phone.get_by_role("menuitem", name="office").click()
         await phone.get_by_role("textbox").fill("Tidy up")
         await phone.get_by_role("button", name="Send", exact=True).click()
         await phone.get_by_role("button", name="Confirm once").click()
         await expect(phone.get_by_text("All done.")).to_be_visible()
-        await phone.get_by_role("button", name="report.txt").last.click()
+        await phone.get_by_role("button", name="Preview report.txt").click()
         await expect(phone.get_by_role("dialog").get_by_text("Cleared 21 files")).to_be_visible()
         assert [file.name for file in workspace.iterdir()] == ["report.txt"]
         assert server.get(phone.url.removeprefix(url))["binding"]["device"] == "office"
 
     await phone.keyboard.press("Escape")
     server.stop()
-    await expect(phone.get_by_role("alert").filter(has_text="out of reach").first).to_contain_text("Last heard")
+    await expect(phone.get_by_role("alert").filter(has_text="out of reach").first).to_contain_text(
+        "Last heard"
+    )
     server.start()
     await hub.get_by_role("button", name="Revoke Linux Chrome").click()
     await hub.get_by_role("dialog").get_by_role("button", name="Revoke").click()

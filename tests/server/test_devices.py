@@ -52,7 +52,9 @@ def test_a_phone_acts_in_its_own_name_until_it_is_revoked(serve, model, cli):
         ("Pixel", True),
         ("Pixel 2", False),
     ]
-    assert [(x["event"], x["detail"], x["task"]) for x in cli.json("device", "show", phone.id)["actions"]] == [
+    assert [
+        (x["event"], x["detail"], x["task"]) for x in cli.json("device", "show", phone.id)["actions"]
+    ] == [
         ("DeviceCalled", "PATCH /api/settings", None),
         ("MessageSent", "", task["id"]),
         ("TaskCreated", "", task["id"]),

@@ -21,10 +21,10 @@ function follow() {
   const listen = () =>
     new Promise<void>((done) => {
       const stream = openStream("/api/changes");
-      let edits: string | undefined;
+      let edits = "";
       stream.onmessage = ({ lastEventId }) => {
         tellAll("changed");
-        if (edits !== undefined && edits !== lastEventId) tellAll("edited");
+        if (edits !== lastEventId) tellAll("edited");
         edits = lastEventId;
       };
       stream.onerror = () => {
