@@ -6,10 +6,13 @@ from typing import Annotated
 
 import typer
 
+from deskhand.channels.offered import CHANNELS
 from deskhand.cli import (
     audit,
     browser,
+    channels,
     checkup,
+    clouds,
     computers,
     connectors,
     conversation,
@@ -32,6 +35,7 @@ from deskhand.cli import (
 )
 from deskhand.cli.output import complain
 from deskhand.core.errors import DeskhandError, WrongCall
+from deskhand.desk.desk import Desk
 
 app = typer.Typer(
     help="A work agent you can leave alone: every action is checked, recorded, verified and can be undone. "
@@ -50,9 +54,11 @@ app.add_typer(opening.app)
 app.add_typer(checkup.app)
 app.add_typer(computers.app)
 app.add_typer(devices.device, name="device")
+app.add_typer(clouds.app, name="cloud")
 app.add_typer(audit.app, name="audit")
 app.add_typer(browser.app, name="browser")
 app.add_typer(browser.credentials, name="credential")
+app.add_typer(channels.app, name="channel")
 app.add_typer(experts.app, name="expert")
 app.add_typer(grants.app, name="grant")
 app.add_typer(memories.app, name="memory")
@@ -86,6 +92,7 @@ def _options(
 
 
 def main() -> None:
+    Desk.channels = {each.name: each for each in CHANNELS}
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -19,6 +19,7 @@ from deskhand.core.orders import Held
 from deskhand.core.requests import Answer, Point, Waiting
 from deskhand.core.rules import Grant, Rule
 from deskhand.core.scenes import Scene, Sent
+from deskhand.core.senders import Sender
 
 Mode = Literal["agent", "ask", "plan", "chat"]
 Origin = Literal["user", "schedule", "channel", "parent"]
@@ -320,6 +321,22 @@ class ComputerBack:
 
 
 @dataclass(frozen=True)
+class FilesFetched:
+    """The deliverables are in this folder of the hub's, so the task's container may go."""
+
+    folder: str
+    ledger: str
+    """Tells that container from the next."""
+    digests: tuple[tuple[str, str], ...]
+    """Each file's path there, and its SHA-256."""
+
+
+@dataclass(frozen=True)
+class FilesPutBack:
+    """The task has a container again."""
+
+
+@dataclass(frozen=True)
 class ComputerAdded:
     """In the desk's list, as is the next."""
 
@@ -594,6 +611,18 @@ class MailSent:
 
 
 @dataclass(frozen=True)
+class SenderSaved:
+    """In the desk's list, as is the next."""
+
+    sender: Sender
+
+
+@dataclass(frozen=True)
+class SenderRevoked:
+    name: str
+
+
+@dataclass(frozen=True)
 class PackagesRemoved:
     """In the desk's list. Installing is a step of the task that asked for it."""
 
@@ -637,6 +666,8 @@ Event = (
     | Withdrawn
     | ComputerLost
     | ComputerBack
+    | FilesFetched
+    | FilesPutBack
     | ComputerAdded
     | ComputerRevoked
     | DevicePaired
@@ -673,6 +704,8 @@ Event = (
     | MemorySaved
     | MemoryErased
     | MailSent
+    | SenderSaved
+    | SenderRevoked
     | PackagesRemoved
 )
 EVENT_TYPES: dict[str, type[Event]] = {kind.__name__: kind for kind in get_args(Event)}

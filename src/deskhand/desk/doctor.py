@@ -10,11 +10,14 @@ from importlib import import_module
 from importlib.metadata import version
 from typing import Literal
 
+from deskhand.computers.cloud import claims
+from deskhand.computers.engine import Engine
 from deskhand.core.computers import Away
 from deskhand.core.errors import DeskhandError
 from deskhand.core.jobs import FAILURES
 from deskhand.core.wording import counted, listed
 from deskhand.desk import background, connectors, mail
+from deskhand.desk.channels import setup
 from deskhand.desk.desk import Desk
 from deskhand.desk.devices import checkup
 from deskhand.documents import libreoffice, ocr
@@ -74,6 +77,7 @@ async def examine() -> list[Finding]:
             ("devices", checkup.examine),
             ("search", _search),
             ("schedules", _schedules),
+            ("cloud", _cloud),
         ):
             try:
                 findings.append(Finding(part, *await check(desk)))
@@ -83,6 +87,7 @@ async def examine() -> list[Finding]:
                 )
         findings += [*await _connectors(desk), *await _computers(desk)]
         findings += await asyncio.gather(*(_account(desk, name) for name in desk.settings.mail))
+        findings += await _channels(desk)
         findings.append(Finding("keys", "ok", f"Kept in {await asyncio.to_thread(Keys(desk.folders).where)}"))
     return findings
 
@@ -107,6 +112,8 @@ async def _computers(desk: Desk) -> list[Finding]:
         try:
             there = (await desk.links.reach(name)).greeting
         except Away as away:
+            if away.absence.cause == "vacant":
+                return Finding("computer", "ok", str(away))
             mend = "Run `deskhand serve` here and `deskhand join` there." if kind == "joined" else ""
             return Finding("computer", "limited", f"{away} {mend}".strip())
         if not there.abilities.sandbox:
@@ -117,6 +124,29 @@ async def _computers(desk: Desk) -> list[Finding]:
         return await asyncio.gather(*(tried(x.name, x.kind) for x in (await desk.roster.current()).values()))
     except (DeskhandError, OSError) as error:
         return [Finding("computer", "broken", str(error))]
+
+
+async def _channels(desk: Desk) -> list[Finding]:
+    try:
+        views = [each for each in (await setup.overview(desk)).channels if each.state != "not_set_up"]
+        troubles = await asyncio.gather(*(setup.trouble(desk, each) for each in views))
+    except (DeskhandError, OSError) as error:
+        return [Finding("channel", "broken", str(error))]
+    return [
+        Finding("channel", "limited" if trouble else "ok", f"{each.name}: {trouble or each.state}")
+        for each, trouble in zip(views, troubles, strict=True)
+    ]
+
+
+async def _cloud(desk: Desk) -> tuple[Status, str]:
+    if stuck := next((each for each in claims(desk.folders) if each.trouble), None):
+        return "limited", f"The container of {stuck.computer.name} could not be thrown away. {stuck.trouble}"
+    if not (named := desk.settings.cloud.engine) and not any(map(shutil.which, ("podman", "docker"))):
+        return "ok", "No engine is installed. A cloud computer needs podman or docker, here or on an SSH host"
+    try:
+        return "ok", f"{(await Engine.find('', named)).program[0]} answers"
+    except DeskhandError as error:
+        return "limited", str(error)
 
 
 async def _account(desk: Desk, name: str) -> Finding:

@@ -37,6 +37,8 @@ class Task:
     model: str
     expert: str
     workspace: str
+    fetched: str | None
+    """The hub's folder with its deliverables, once its container is thrown away."""
     binding: Fields
     bindings: list[Fields]
     steps: list[Fields]
@@ -76,6 +78,7 @@ class Status:
     """It has worked in a browser or on a desktop, or a part of it may have."""
     screen_only: bool
     to_phone: Detail
+    fetched: str | None
 
 
 def status(task: tasks.Task, upcoming: Setup | None = None) -> Status:
@@ -102,6 +105,7 @@ def status(task: tasks.Task, upcoming: Setup | None = None) -> Status:
         screen,
         setup.screen_only,
         setup.to_phone,
+        task.fetched.folder if task.fetched else None,
     )
 
 
@@ -122,6 +126,7 @@ def view(task: tasks.Task) -> Task:
         model=str(task.setup.model),
         expert=task.setup.expert.name,
         workspace=task.workspace,
+        fetched=task.fetched.folder if task.fetched else None,
         binding=plain(task.binding),
         bindings=[{"since": moment(at), **plain(binding)} for at, binding in task.bindings],
         steps=[_step(task, step) for step in task.steps],

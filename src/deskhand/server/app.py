@@ -15,6 +15,8 @@ from deskhand.server.routes import (
     background,
     browser,
     catalog,
+    channels,
+    clouds,
     computers,
     connectors,
     context,
@@ -66,9 +68,11 @@ _PARTS = (
     catalog,
     record,
     takeover,
+    clouds,
     computers,
     devices,
     notices,
+    channels,
 )
 
 

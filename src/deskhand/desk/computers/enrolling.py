@@ -16,7 +16,7 @@ from deskhand.desk.desk import Desk
 from deskhand.store.bell import EVERY
 from deskhand.store.journal import DESK
 
-CODES = Codes("invitations", minutes=15)
+INVITATION_MINUTES = 15
 HUB = "local"
 
 _BAD_CODE = "That code is wrong, used or too old. Get a new one with `deskhand device invite` on the hub."
@@ -28,8 +28,13 @@ class Invitation:
     expires: float
 
 
-def invite(desk: Desk) -> Invitation:
-    return Invitation(*CODES.give(desk.folders))
+def invite(desk: Desk, purpose: str = "computer") -> Invitation:
+    return Invitation(*_codes(purpose).give(desk.folders))
+
+
+def redeem(desk: Desk, code: str, purpose: str) -> bool:
+    """True once, for a code that was given for this purpose."""
+    return _codes(purpose).spend(desk.folders, code) is not None
 
 
 async def admit(desk: Desk, secret: str, code: str, name: str) -> Enrolled:
@@ -41,10 +46,10 @@ async def admit(desk: Desk, secret: str, code: str, name: str) -> Enrolled:
                 if member.revoked:
                     raise Refused("The hub has revoked this computer. To join again, get a new code.")
                 return member.computer
-        if len(secret) < 32 or not CODES.holds(desk.folders, code):
+        if len(secret) < 32 or not _codes("computer").holds(desk.folders, code):
             raise Refused(_BAD_CODE)
-        await _check_name(desk, name)
-        CODES.spend(desk.folders, code)
+        await check_name(desk, name)
+        redeem(desk, code, "computer")
         return await _add(desk, Enrolled(secrets.token_hex(6), name, "joined", credential=credential))
 
 
@@ -54,18 +59,26 @@ async def add_ssh(
     """Sets Deskhand up there if need be. It is on the roster only once it has answered."""
     from deskhand.computers import ssh
 
-    if host not in await asyncio.to_thread(ssh_hosts.configured):
-        raise WrongCall(f"{ssh_hosts.file()} has no `Host {host}`. Add it there, and see that `ssh` gets in.")
-    await _check_name(desk, name := name or host)
+    await check_host(host)
+    await check_name(desk, name := name or host)
     computer = Enrolled(secrets.token_hex(6), name, "ssh", host, folder=folder, access=access)
     try:
         link = await ssh.dial(computer)
     except Away as away:
         raise DeskhandError(f"The host {host} was not added. {away.absence.detail or away}") from None
     desk.links.keep(computer, link)
+    return await enrol(desk, computer)
+
+
+async def enrol(desk: Desk, computer: Enrolled) -> Enrolled:
     async with _one_at_a_time(desk):
-        await _check_name(desk, name)
+        await check_name(desk, computer.name)
         return await _add(desk, computer)
+
+
+async def check_host(host: str) -> None:
+    if host not in await asyncio.to_thread(ssh_hosts.configured):
+        raise WrongCall(f"{ssh_hosts.file()} has no `Host {host}`. Add it there, and see that `ssh` gets in.")
 
 
 async def is_new_host(desk: Desk, name: str) -> bool:
@@ -88,11 +101,22 @@ async def is_the_hub(desk: Desk, name: str) -> bool:
     return name in (HUB, desk.binding.device) and name not in await desk.roster.current()
 
 
-async def revoke(desk: Desk, given: str) -> Enrolled:
-    """With its grants, which must not pass to another that takes its name."""
-    current = await desk.roster.current()
-    if not (computer := current.get(given) or next((x for x in current.values() if x.id == given), None)):
+async def current(desk: Desk, given: str) -> Enrolled:
+    """By its name or its id."""
+    named = await desk.roster.current()
+    if not (computer := named.get(given) or next((x for x in named.values() if x.id == given), None)):
         raise NotFound(f"There is no computer {given}. `deskhand device list` shows them.")
+    return computer
+
+
+async def revoke(desk: Desk, given: str) -> Enrolled:
+    if (computer := await current(desk, given)).container:
+        raise WrongCall(f"{computer.name} is a cloud computer. `deskhand cloud remove` removes it.")
+    return await strike_off(desk, computer)
+
+
+async def strike_off(desk: Desk, computer: Enrolled) -> Enrolled:
+    """With its grants, which must not pass to another that takes its name."""
     grants = [Revoked(each.id) for each in await desk.grants.current() if each.computer == computer.name]
     await desk.journal.append(DESK, [ComputerRevoked(computer.id), *grants], desk.user, durable=True)
     await desk.links.drop_revoked()
@@ -100,7 +124,7 @@ async def revoke(desk: Desk, given: str) -> Enrolled:
     return computer
 
 
-async def _check_name(desk: Desk, name: str) -> None:
+async def check_name(desk: Desk, name: str) -> None:
     if not NAME.fullmatch(name) or name == HUB:
         raise WrongCall(
             "A computer's name has 2 to 63 letters, digits, dots and hyphens, no spaces, and is not `local`."
@@ -117,3 +141,7 @@ async def _add(desk: Desk, computer: Enrolled) -> Enrolled:
 
 def _one_at_a_time(desk: Desk) -> AsyncFileLock:
     return AsyncFileLock(desk.folders.data / "run" / "roster.lock")
+
+
+def _codes(purpose: str) -> Codes:
+    return Codes(f"invitations/{purpose}", INVITATION_MINUTES)
