@@ -16,6 +16,7 @@ from deskhand.cli import (
     computers,
     connectors,
     conversation,
+    devices,
     experts,
     filing,
     finding,
@@ -52,7 +53,7 @@ app.add_typer(serving.app)
 app.add_typer(opening.app)
 app.add_typer(checkup.app)
 app.add_typer(computers.app)
-app.add_typer(computers.device, name="device")
+app.add_typer(devices.device, name="device")
 app.add_typer(clouds.app, name="cloud")
 app.add_typer(audit.app, name="audit")
 app.add_typer(browser.app, name="browser")

@@ -21,6 +21,7 @@ from deskhand.server.routes import (
     connectors,
     context,
     conversation,
+    devices,
     examples,
     experts,
     live,
@@ -69,6 +70,7 @@ _PARTS = (
     takeover,
     clouds,
     computers,
+    devices,
     notices,
     channels,
 )
@@ -108,5 +110,5 @@ def whole(service: Service, credentials: Credentials) -> FastAPI:
     app.router.default = lambda scope, *ends: (missing if scope["path"].startswith("/api/") else pages)(
         scope, *ends
     )
-    app.add_middleware(Guard, credentials)
+    app.add_middleware(Guard, service, credentials)
     return app
