@@ -19,6 +19,7 @@ from deskhand.core.wording import counted, listed
 from deskhand.desk import background, connectors, mail
 from deskhand.desk.channels import setup
 from deskhand.desk.desk import Desk
+from deskhand.desk.devices import checkup
 from deskhand.documents import libreoffice, ocr
 from deskhand.documents.fonts import chinese_font
 from deskhand.host.browser import program as browser
@@ -73,6 +74,7 @@ async def examine() -> list[Finding]:
             ("undo", _undo),
             ("model", _model),
             ("service", _service),
+            ("devices", checkup.examine),
             ("search", _search),
             ("schedules", _schedules),
             ("cloud", _cloud),

@@ -196,6 +196,14 @@ class DesktopSettings(Section):
     """Accessibility actions on the user's desktop go on behind a locked screen."""
 
 
+class RemoteSettings(Section):
+    url: str = ""
+    listen: str = ""
+    certificate: str = ""
+    key: str = ""
+    proxies: tuple[str, ...] = ()
+
+
 class CloudSettings(Section):
     engine: tuple[str, ...] = ()
     """A program, and the options that come before each of its commands. Default: podman, or else docker."""
@@ -232,6 +240,7 @@ class Settings(Section):
     browser: BrowserSettings = Field(default_factory=BrowserSettings)
     credentials: dict[CredentialName, CredentialSettings] = {}
     desktop: DesktopSettings = Field(default_factory=DesktopSettings)
+    remote: RemoteSettings = Field(default_factory=RemoteSettings)
     cloud: CloudSettings = Field(default_factory=CloudSettings)
     hold: HoldSettings = Field(default_factory=HoldSettings)
     undo: UndoSettings = Field(default_factory=UndoSettings)

@@ -13,6 +13,7 @@ import {
   Plug,
   ShieldCheck,
   SlidersHorizontal,
+  Smartphone,
   Sparkles,
   Stethoscope,
   UsersRound,
@@ -39,6 +40,7 @@ const t = words({
   mail: ["Mail and calendar", "邮件与日历"],
   channels: ["Chat apps", "聊天软件"],
   computers: ["Computers", "电脑"],
+  devices: ["Devices", "设备"],
   storage: ["Storage", "存储"],
   computer: ["This computer", "本机环境"],
 });
@@ -56,6 +58,7 @@ const SECTIONS = [
   { name: "mail", Icon: Mail, Body: lazy(() => import("./mail/Accounts")) },
   { name: "channels", Icon: MessagesSquare, Body: lazy(() => import("./channels/Channels")) },
   { name: "computers", Icon: Network, Body: lazy(() => import("./computers/Computers")) },
+  { name: "devices", Icon: Smartphone, Body: lazy(() => import("./devices/Devices")) },
   { name: "storage", Icon: HardDrive, Body: lazy(() => import("./Storage")) },
   { name: "computer", Icon: Stethoscope, Body: lazy(() => import("./Computer")) },
 ] as const;
