@@ -18,7 +18,7 @@ from tests.scripted import call, say
 from tests.shop import act
 
 ANN = "ann@example.org"
-MAILED = {"mail_to": [ANN], "grants": [GrantDraft("recipient", ANN, "2021-03-02")]}
+MAILED = {"send_to": [ANN], "grants": [GrantDraft("recipient", ANN, "2021-03-02")]}
 
 
 @pytest.fixture
@@ -175,7 +175,7 @@ async def test_after_a_crash_only_those_are_mailed_who_surely_got_nothing(mailin
     model.script(say("Brief."))
     ann, bob, cy = names = [f"{name}@example.org" for name in ("ann", "bob", "cy")]
     grants = [GrantDraft("recipient", name, "30d") for name in names]
-    job = await mailing.add("0 9 * * *", mail_to=names, grants=grants)
+    job = await mailing.add("0 9 * * *", send_to=names, grants=grants)
 
     await asyncio.gather(mailing.after(30), return_exceptions=True)
     await runner.tidy_all(mailing.desk)

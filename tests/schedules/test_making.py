@@ -105,7 +105,7 @@ async def test_what_cannot_work_is_refused_with_its_cause(serving):
         ({"deadline": "2021-02-01"}, "would never run"),
         ({"deadline": "soon"}, "is not an end"),
         ({"tokens": -1}, "token budget"),
-        ({"mail_to": ["ann@example.org"]}, "no mail account"),
+        ({"send_to": ["ann@example.org"]}, "no mail account"),
         ({"grants": [GrantDraft("recipient", "*", "30d")]}, "not a mail address"),
         ({"grants": [GrantDraft("recipient", "a@example.org", "30d", 0)]}, "1 to 1,000 messages"),
         ({"grants": [GrantDraft("site", "*", "30d")]}, "not a web address"),
@@ -130,7 +130,7 @@ def test_the_commands_add_list_run_edit_and_delete(cli, model, workspace, user_h
 
     assert cli.json("schedule", "run", job["id"])["origin"] == "schedule"
     assert cli.json("schedule", "edit", job["id"], "--allow", "", "--tokens", "500")["grants"] == []
-    assert "--mail-to" in cli("schedule", "edit", job["id"], "--limit", "3/day", status=2).stderr
+    assert "--send-to" in cli("schedule", "edit", job["id"], "--limit", "3/day", status=2).stderr
     assert cli.json("schedule", "pause", job["id"])["forecast"]["next"] == []
     assert " done · task " in cli("schedule", "show", job["id"]).stdout
     cli("schedule", "delete", job["id"])

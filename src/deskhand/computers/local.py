@@ -60,8 +60,8 @@ class LocalComputer:
         halt = asyncio.Event()
         return await _to_its_end(self._steps.uncovered(halt), halt)
 
-    async def changed(self, place: Place) -> bool:
-        return await asyncio.to_thread(self._steps.originals.changed, place.path)
+    async def changed(self, path: str) -> bool:
+        return await asyncio.to_thread(self._steps.originals.changed, (await self.resolve(path)).path)
 
     async def preview(self, action: WriteText | ReplaceText | Revert) -> Report:
         if isinstance(action, Revert):
@@ -162,6 +162,9 @@ class LocalComputer:
 
     async def piece(self, sought: "Sought", version: str, offset: int) -> bytes:
         return await asyncio.to_thread(self._showing.piece, sought, version, offset)
+
+    async def digest(self, sought: "Sought") -> str:
+        return await asyncio.to_thread(self._showing.digest, sought)
 
     async def reveal(self, sought: "Sought") -> None:
         await asyncio.to_thread(self._showing.reveal, sought)

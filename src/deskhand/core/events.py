@@ -4,9 +4,11 @@ from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from deskhand.core.bounds import Access, Bounds
+from deskhand.core.computers import Absence, Delivery, Enrolled
 from deskhand.core.conditions import Pause
 from deskhand.core.connectors import Connector
 from deskhand.core.delegation import Parent, Relay
+from deskhand.core.devices import Detail, Paired
 from deskhand.core.effects import Deed, Effect, Fetch
 from deskhand.core.experts import Expert, on_screen_only
 from deskhand.core.files import Deliverable, FileChange, Kept
@@ -17,6 +19,7 @@ from deskhand.core.orders import Held
 from deskhand.core.requests import Answer, Point, Waiting
 from deskhand.core.rules import Grant, Rule
 from deskhand.core.scenes import Scene, Sent
+from deskhand.core.senders import Sender
 
 Mode = Literal["agent", "ask", "plan", "chat"]
 Origin = Literal["user", "schedule", "channel", "parent"]
@@ -31,6 +34,8 @@ class Actor:
     kind: Literal["user", "model", "system"]
     name: str
     channel: str = ""
+    device: str = ""
+    """The id of the paired device that it came from. Empty at the hub itself."""
 
 
 SYSTEM = Actor("system", "deskhand")
@@ -60,6 +65,8 @@ class Setup:
     """This and `memory` follow `prompt`, and are kept apart so that their sizes can be told."""
     memory: str = ""
     screen_only: bool = False
+    to_phone: Detail = "text"
+    """How much of its screens may reach a phone or a chat."""
 
     @property
     def means(self) -> Expert:
@@ -281,6 +288,85 @@ class StepStarted:
     rule: str
     binding: Binding
     approved_by: Actor | None = None
+
+
+@dataclass(frozen=True)
+class Ordered:
+    """The step's order goes to another computer. This event's place in the list is the order's number."""
+
+    step: int
+    ledger: str
+
+
+@dataclass(frozen=True)
+class Tracked:
+    step: int
+    delivery: Delivery
+
+
+@dataclass(frozen=True)
+class Withdrawn:
+    """The step's order never reached the computer, which has promised not to run it. It begins anew."""
+
+    step: int
+
+
+@dataclass(frozen=True)
+class ComputerLost:
+    absence: Absence
+
+
+@dataclass(frozen=True)
+class ComputerBack:
+    """Or there is no more reason to wait for it."""
+
+
+@dataclass(frozen=True)
+class FilesFetched:
+    """The deliverables are in this folder of the hub's, so the task's container may go."""
+
+    folder: str
+    ledger: str
+    """Tells that container from the next."""
+    digests: tuple[tuple[str, str], ...]
+    """Each file's path there, and its SHA-256."""
+
+
+@dataclass(frozen=True)
+class FilesPutBack:
+    """The task has a container again."""
+
+
+@dataclass(frozen=True)
+class ComputerAdded:
+    """In the desk's list, as is the next."""
+
+    computer: Enrolled
+
+
+@dataclass(frozen=True)
+class ComputerRevoked:
+    id: str
+
+
+@dataclass(frozen=True)
+class DevicePaired:
+    """In the desk's list, as are the next two."""
+
+    device: Paired
+
+
+@dataclass(frozen=True)
+class DeviceRevoked:
+    id: str
+
+
+@dataclass(frozen=True)
+class DeviceCalled:
+    """Outside any task. Some changes, such as to the settings, leave no other event."""
+
+    request: str
+    """Its method and path."""
 
 
 @dataclass(frozen=True)
@@ -526,6 +612,18 @@ class MailSent:
 
 
 @dataclass(frozen=True)
+class SenderSaved:
+    """In the desk's list, as is the next."""
+
+    sender: Sender
+
+
+@dataclass(frozen=True)
+class SenderRevoked:
+    name: str
+
+
+@dataclass(frozen=True)
 class PackagesRemoved:
     """In the desk's list. Installing is a step of the task that asked for it."""
 
@@ -564,6 +662,18 @@ Event = (
     | Asked
     | Settled
     | StepStarted
+    | Ordered
+    | Tracked
+    | Withdrawn
+    | ComputerLost
+    | ComputerBack
+    | FilesFetched
+    | FilesPutBack
+    | ComputerAdded
+    | ComputerRevoked
+    | DevicePaired
+    | DeviceRevoked
+    | DeviceCalled
     | Diverted
     | StepHeld
     | StepEnded
@@ -595,6 +705,8 @@ Event = (
     | MemorySaved
     | MemoryErased
     | MailSent
+    | SenderSaved
+    | SenderRevoked
     | PackagesRemoved
 )
 EVENT_TYPES: dict[str, type[Event]] = {kind.__name__: kind for kind in get_args(Event)}

@@ -22,6 +22,7 @@ from deskhand.core.effects import (
     Surface,
     View,
     Write,
+    describe,
 )
 from deskhand.core.rules import Grant, Rule, Subject, Use, matches_path
 
@@ -77,6 +78,8 @@ class Policy:
     """The skill that lowered the access level."""
     recipients: tuple[str, ...] = ()
     """Those whom the task's job was granted another message to, in lower case."""
+    owner: "Policy | None" = None
+    """The limits of another computer. It enforces them itself, so here they only spare a useless question."""
 
     def decide(self, tool: str, effects: Sequence[Effect]) -> Decision:
         """The strictest decision on the tool and on each of its effects."""
@@ -88,7 +91,34 @@ class Policy:
                 on_tool if d.verdict == "ask" and d.rule is None and not _is_private(effect) else d
                 for effect, d in zip(effects, decisions, strict=True)
             ]
-        return _strictest([*decisions, on_tool])
+        refusal = self.owner.beyond(effects) if self.owner else None
+        return refusal or _strictest([*decisions, on_tool])
+
+    def beyond(self, effects: Sequence[Effect]) -> Decision | None:
+        """As a lent computer's limits: the first that its owner would deny, or would want to be asked.
+
+        Places are judged by the computer when it finds them, and the rest is no work of the computer's.
+        """
+        for effect in effects:
+            if isinstance(effect, Fetch):
+                effect = replace(effect, cited=True)
+            elif isinstance(effect, Handle):
+                effect = replace(effect, weight=None)  # The hub's user confirms those.
+            elif isinstance(effect, Operate):
+                effect = replace(effect, deed="reads")
+            elif isinstance(effect, Read | Write | Send | Remember | Schedule | Risk):
+                continue
+            if refusal := self.refusal(effect):
+                return refusal
+        return None
+
+    def refusal(self, effect: Effect) -> Decision | None:
+        if (decision := self.judge(effect)).verdict == "allow":
+            return None
+        limit = f"the rule `{decision.rule}`" if decision.rule else f"{self.access} access"
+        return Decision(
+            "deny", f"the owner of that computer has set {limit}, so it may not {describe(effect)}"
+        )
 
     def judge(self, effect: Effect) -> Decision:
         match effect:

@@ -10,6 +10,7 @@ from deskhand.core.errors import NotFound, WrongCall
 from deskhand.core.requests import LEFT_OPEN, Approval, Plan, Questions, Waiting
 from deskhand.core.rules import Grant
 from deskhand.core.task import Step, Task
+from deskhand.desk.confirming import objection
 from deskhand.desk.desk import Desk
 from deskhand.desk.tasks import accepted, in_mode, refuse_child
 from deskhand.store.tasklog import TaskLog
@@ -45,6 +46,8 @@ async def approve(
     if not isinstance(request, Approval | Plan):
         raise _not_waiting(task)
     refuse_child(task)
+    if reason := await objection(desk, task, desk.user):
+        raise WrongCall(reason)
     grant = _grant(task, request, until) if for_task or until is not None else None
     if deed:
         await desk.connectors.record(_classed(request, deed), by=desk.user)
@@ -125,11 +128,15 @@ def _grant(task: Task, request: Approval | Plan, until: float | None) -> Grant:
     if request.unclassed:
         raise WrongCall("A connector's tool asks until it has a class. Approve it once, or with --class.")
     if until is None:
-        return Grant(secrets.token_hex(4), request.task_scope, task=task.id, answers=request.asked_by)
+        return Grant(
+            secrets.token_hex(4), request.task_scope, task.id, None, None, request.asked_by, task.computer
+        )
     if until <= time.time():
         raise WrongCall("A grant has to end in the future.")
     here = task.workspace if any(rule.subject == "command" for rule in request.standing_scope) else None
-    return Grant(secrets.token_hex(4), request.standing_scope, None, until, here, request.asked_by)
+    return Grant(
+        secrets.token_hex(4), request.standing_scope, None, until, here, request.asked_by, task.computer
+    )
 
 
 def _spelled_out(request: Questions, answers: Sequence[str]) -> str:

@@ -2,18 +2,28 @@
 
 import asyncio
 import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import partial
 from types import TracebackType
-from typing import Self
+from typing import ClassVar, Self
 
 from deskhand.agent.loop import Agent, Team
 from deskhand.agent.thinking import Thinker
 from deskhand.computers.computer import Computer
 from deskhand.computers.local import LocalComputer
+from deskhand.computers.protocol import VISITOR
+from deskhand.computers.remote import RemoteComputer
+from deskhand.core.channels import Adapter, Channel
+from deskhand.core.computers import computer_of, folder_of
 from deskhand.core.errors import NotFound, WrongCall
-from deskhand.core.events import Actor
+from deskhand.core.events import Actor, Binding
 from deskhand.core.experts import Expert, Only, among
+from deskhand.core.task import Task
 from deskhand.desk import means
+from deskhand.desk.channels.lines import Lines
+from deskhand.desk.computers.links import Links
 from deskhand.desk.job_grants import JobGrants
 from deskhand.desk.pausing import Pausing
 from deskhand.desk.policies import Policies
@@ -30,9 +40,12 @@ from deskhand.models.client import Models
 from deskhand.settings.file import load_settings
 from deskhand.settings.folders import Folders
 from deskhand.skills.library import Library
-from deskhand.store.bell import Bell
+from deskhand.store.bell import EVERY, Bell
 from deskhand.store.catalog import Catalog
+from deskhand.store.chats import Chats
+from deskhand.store.computers import Roster
 from deskhand.store.connectors import Connectors
+from deskhand.store.devices import Devices
 from deskhand.store.experts import Experts
 from deskhand.store.grants import Grants
 from deskhand.store.jobs import Jobs
@@ -42,6 +55,7 @@ from deskhand.store.memories import Memories
 from deskhand.store.notices import Notices
 from deskhand.store.outbox import Outbox
 from deskhand.store.runs import Runs
+from deskhand.store.senders import Senders
 from deskhand.store.tasklog import TaskLog
 from deskhand.tools.builtin import TOOLS
 from deskhand.tools.connectors import Connected
@@ -50,14 +64,19 @@ from deskhand.tools.memory import Past
 from deskhand.tools.skills import Skills
 from deskhand.tools.web import Web
 
+_acting: ContextVar[Actor] = ContextVar("acting")
+
 
 class Desk:
+    channels: ClassVar[Mapping[str, Channel]] = {}
+    """Their adapters lie above the desk, so the command line hands them over when it starts."""
+
     def __init__(self, channel: str, home: str | os.PathLike[str] | None = None) -> None:
         self.folders = Folders.find(home)
         self.settings = load_settings(self.folders)
         self.folders.create()
         self.binding = local_binding()
-        self.user = Actor("user", self.binding.account, channel)
+        self.owner = Actor("user", self.binding.account, channel)
         self.journal = Journal(self.folders.data)
         self.bell = Bell(self.folders.data / "run" / "listeners")
         self.leases = Leases(self.journal.database, self.folders.data / "run" / "leases")
@@ -70,11 +89,21 @@ class Desk:
         self.notices = Notices(self.journal.database, self.bell, self.folders.data / "run" / "watching")
         self.connectors = Connectors(self.journal, self.folders)
         self.models = Models(self.settings, self.folders)
+        self.roster = Roster(self.journal)
+        self.devices = Devices(self.journal)
+        self.links = Links(self.roster, self.folders, lambda: self.bell.ring(EVERY))
+        self.senders = Senders(self.journal)
+        self.chats = Chats(self.journal.database)
+        self.live: dict[str, Adapter] = {}
         self.jobs = Jobs(self.journal)
         self.runs = Runs(self.journal, self.jobs)
-        self.policies = Policies(self.folders, self.grants, JobGrants(self.jobs, self.runs))
+        self.policies = Policies(
+            self.folders, self.grants, JobGrants(self.jobs, self.runs), self.links.last_greeting
+        )
         self.machine = Machine()
         self._computers: dict[str, Computer] = {}
+        self._remote: dict[str, RemoteComputer] = {}
+        """What these run is not this process's to end."""
 
     async def __aenter__(self) -> Self:
         return self
@@ -85,12 +114,32 @@ class Desk:
         for computer in self._computers.values():
             await computer.close()
         self.screens.close()
+        await self.links.close()
         await self.models.close()
         await self.journal.database.close()
 
     @property
+    def user(self) -> Actor:
+        """Whom the record names for what is being done now."""
+        return _acting.get(self.owner)
+
+    @property
+    def on_a_phone(self) -> bool:
+        """The user acts from a paired phone or from a chat."""
+        return self.user.channel not in (self.owner.channel, "app")
+
+    @contextmanager
+    def acting_as(self, actor: Actor) -> Iterator[None]:
+        """For one request from a paired device or a chat."""
+        before = _acting.set(actor)
+        try:
+            yield
+        finally:
+            _acting.reset(before)
+
+    @property
     def library(self) -> Library:
-        return Library(self.folders, self.settings.encodings, self.accounts().lacking)
+        return Library(self.folders, self.settings.encodings, self._lacking())
 
     def reload(self) -> None:
         """Take up changed settings and keys. A computer that is in use keeps those that it was made with."""
@@ -99,6 +148,7 @@ class Desk:
 
     async def release(self, task_id: str) -> None:
         """Let go of an idle task's computer, unless a background command or a screen keeps it."""
+        self._remote.pop(task_id, None)
         computer = self._computers.get(task_id)
         if computer and not (await computer.in_background() or await computer.has_screen()):
             self._computers.pop(task_id, None)
@@ -126,17 +176,49 @@ class Desk:
                 raise WrongCall(f"Several tasks start with {task}: {', '.join(several)}.")
 
     def computer(self, task_id: str, workspace: str) -> Computer:
+        if computer_of(workspace):
+            return self._remote.setdefault(task_id, self.remote(task_id, workspace)).calls
         if task_id not in self._computers:
-            self._computers[task_id] = LocalComputer(Site(task_id, workspace, self.folders, self.settings))
+            self._computers[task_id] = LocalComputer(self.site(task_id, workspace))
         return self._computers[task_id]
+
+    def keeper(self, task: Task) -> Computer:
+        """The one that has its files now, which is the hub once they are fetched from a container."""
+        if task.fetched:
+            return LocalComputer(self.site(task.id, task.fetched.folder))
+        return self.computer(task.id, task.workspace)
+
+    def site(self, task_id: str, folder: str) -> Site:
+        return Site(task_id, folder, self.folders, self.settings)
 
     def visiting(self, workspace: str) -> Computer:
         """For what the user does in a workspace outside any task."""
-        return LocalComputer(Site("user", workspace, self.folders, self.settings))
+        if computer_of(workspace):
+            return self.remote(VISITOR, workspace).calls
+        return LocalComputer(self.site(VISITOR, workspace))
+
+    def remote(self, task_id: str, workspace: str) -> RemoteComputer:
+        return RemoteComputer(
+            task_id, folder_of(workspace), partial(self.links.reach, computer_of(workspace))
+        )
+
+    async def binding_in(self, workspace: str) -> Binding:
+        """Who works there, as far as is known."""
+        if not (name := computer_of(workspace)):
+            return self.binding
+        last = await self.links.last_greeting(name)
+        return Binding(last.account, name, last.session) if last else Binding("", name, "")
 
     def accounts(self, only: Only = None) -> Accounts:
         usable = {name: each for name, each in self.settings.mail.items() if among(only, name)}
         return Accounts(usable, self.models.keys)
+
+    def lines(self, only: Only = None) -> Lines:
+        return Lines(self.channels, self.live, self.settings, self.models.keys, self.senders, only)
+
+    def _lacking(self, only: Only = None) -> list[str]:
+        """The built-in skills for which nothing is set up."""
+        return [*self.accounts(only).lacking, *["messages"] * (not self.lines(only).routes)]
 
     async def tools(self, expert: Expert) -> dict[str, type[Tool]]:
         """All that its tasks may call, loaded or not."""
@@ -144,7 +226,7 @@ class Desk:
         return means.callable_by(expert, limiting)
 
     async def skills(self, task_id: str, workspace: str, expert: Expert) -> Skills:
-        library = Library(self.folders, self.settings.encodings, self.accounts(expert.connectors).lacking)
+        library = Library(self.folders, self.settings.encodings, self._lacking(expert.connectors))
         return Skills(library, self.computer(task_id, workspace), await self.tools(expert), expert.skills)
 
     async def agent(self, log: TaskLog, team: Team, *from_above: object) -> Agent:
@@ -152,12 +234,14 @@ class Desk:
         computer = self.computer(task.id, task.workspace)
         skills = await self.skills(task.id, task.workspace, task.setup.means)
         past = Past(task, log.records, self.memories, self.catalog, self.models.keys)
-        patience = settings.limits.answer_minutes * 60
+        limits = settings.limits.of(task.origin)
+        patience = limits.answer_minutes * 60
         tools = await Connected(skills.tools, self.connectors, computer, log, patience).refresh()
         services = (
             skills,
             self.accounts(task.setup.means.connectors),
             self.outbox,
+            self.lines(task.setup.means.connectors),
             tools,
             past,
             self.experts,
@@ -168,7 +252,7 @@ class Desk:
         eyes, policy = Eyes(task, computer, services), partial(self.policies.of, task)
         hide, withheld = self.models.keys.hide, TOOLS.keys() - skills.tools.keys()
         count = self.policies.of_jobs.count
-        gate = Gate(log, Admission(eyes, tools, policy, settings.limits, hide, withheld, count))
+        gate = Gate(log, Admission(eyes, tools, policy, limits, hide, withheld, count))
         others = (settings.fallback_model, settings.compaction_model)
         fallback, summariser = (resolve(spec, settings) if spec else None for spec in others)
         thinker = Thinker(

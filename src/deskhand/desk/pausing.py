@@ -6,7 +6,9 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 
+from deskhand.computers.protocol import Remote
 from deskhand.core import events as e
+from deskhand.core.computers import Away
 from deskhand.core.conditions import SCREEN_AWAY, Pause
 from deskhand.core.errors import DeskhandError
 from deskhand.core.messages import ModelRef
@@ -36,6 +38,8 @@ class Pausing:
     machine: Machine
     log: TaskLog
     settings: Settings
+    there: Remote | None = None
+    """The task's computer, if its screen is not this machine's."""
 
     @asynccontextmanager
     async def watching(self) -> AsyncIterator[None]:
@@ -93,6 +97,10 @@ class Pausing:
         """Only once a step has found that it needs the screen, and until that step is called off."""
         task = self.log.task
         if _reason(task) not in SCREEN_AWAY or all(step.seen < task.halted_at for step in task.open.values()):
+            return None
+        if self.there:
+            with suppress(Away):  # The step finds that out, and the task waits for the computer instead.
+                return await self.there.screen_away()
             return None
         await self.machine.known()
         await self.machine.look()

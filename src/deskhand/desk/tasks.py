@@ -4,11 +4,14 @@ import asyncio
 import os
 import re
 import secrets
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from deskhand.agent import context
 from deskhand.core import events as e
 from deskhand.core.bounds import Access
+from deskhand.core.computers import Away
+from deskhand.core.devices import Detail
 from deskhand.core.errors import WrongCall
 from deskhand.core.experts import ASSISTANT
 from deskhand.core.references import after_skills
@@ -16,8 +19,9 @@ from deskhand.core.requests import Interrupted, Questions, Takeover
 from deskhand.core.task import Task
 from deskhand.core.tokens import estimate
 from deskhand.core.wording import title_of
-from deskhand.desk import snapshots, workspaces
+from deskhand.desk import disclosure, snapshots, workspaces
 from deskhand.desk.briefing import briefed
+from deskhand.desk.computers import needing
 from deskhand.desk.desk import Desk
 from deskhand.desk.runner import holding
 from deskhand.desk.terms import Excerpt, terms_of
@@ -25,6 +29,7 @@ from deskhand.models.choice import resolve
 from deskhand.store.tasklog import TaskLog
 
 _LONGEST_MESSAGE = 1_000_000
+_IN_A_CHAT = "The user writes from a chat app, and sees only your final reply and the files that you deliver."
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,9 @@ class Choices:
     expert: str | None = None
     excerpts: tuple[Excerpt, ...] = ()
     screen_only: bool | None = None
+    to_phone: Detail | None = None
+    computer: str | None = None
+    """For a new task only."""
 
 
 def new_id() -> str:
@@ -46,10 +54,16 @@ def new_id() -> str:
 
 
 async def start(
-    desk: Desk, prompt: str, workspace: str | os.PathLike[str] | None, choices: Choices, task_id: str = ""
+    desk: Desk,
+    prompt: str,
+    workspace: str | os.PathLike[str] | None,
+    choices: Choices,
+    task_id: str = "",
+    *,
+    origin: e.Origin = "user",
 ) -> TaskLog:
     """`task_id` is from `new_id`, for a caller that has to name the task before it has a prompt."""
-    folder = workspaces.chosen(desk, workspace)
+    folder = await workspaces.found(desk, workspace, choices.computer)
     expert = await desk.experts.named(ASSISTANT if choices.expert is None else choices.expert)
     named = resolve(choices.model, desk.settings) if choices.model else None
     model = named or await snapshots.usual_model(desk, expert)
@@ -57,14 +71,15 @@ async def start(
         raise WrongCall(missing)
     prompt = accepted(desk, prompt)
     task_id = task_id or new_id()
+    await needing.need(desk, folder)
     mode, access = choices.mode or "agent", choices.access or expert.access or desk.settings.access
     screen_only = desk.settings.screen_only if choices.screen_only is None else choices.screen_only
     setup = e.Setup(mode, access, model, model_named=bool(named), expert=expert, screen_only=screen_only)
-    setup = await briefed(desk, task_id, folder, setup)
+    setup = await briefed(desk, task_id, folder, replace(setup, to_phone=choices.to_phone or "text"))
     terms = await terms_of(desk, task_id, folder, setup, prompt, choices.checks, choices.excerpts)
     request = after_skills(prompt, {each.name for each in terms if isinstance(each, e.SkillLoaded)})
-    created = e.TaskCreated(title_of(request), folder, "user", desk.binding, setup)
-    events = [created, e.MessageSent(prompt), *terms]
+    created = e.TaskCreated(title_of(request), folder, origin, await desk.binding_in(folder), setup)
+    events = [created, e.MessageSent(prompt), *terms, *[e.ModelTold(_IN_A_CHAT)] * (origin == "channel")]
     return await TaskLog.create(desk.journal, desk.bell, task_id, events, desk.user)
 
 
@@ -72,6 +87,8 @@ async def send(desk: Desk, log: TaskLog, text: str, choices: Choices, *, interru
     """Start the next turn, or interject in this one. What the task waits for is settled by the message."""
     refuse_child(log.task)
     text = accepted(desk, text)
+    with suppress(Away):  # The runner waits for it.
+        await needing.ready(desk, log)
     setup = await _chosen(desk, log, choices)
     terms = await terms_of(
         desk, log.task.id, log.task.workspace, setup or log.task.setup, text, choices.checks, choices.excerpts
@@ -125,6 +142,7 @@ async def compact(desk: Desk, log: TaskLog) -> tuple[int, int]:
             raise WrongCall(
                 f"Task {log.task.id} is in the middle of a step. Compact it once its turn has ended."
             )
+        await agent.gate.restore_sights()
         history, before = log.task.conversation.history, context.build(log.task).tokens
         compacted = await agent.thinker.compacted(log.task.setup.model)
         if compacted and estimate(compacted.text) < sum(entry.tokens for entry in history[: compacted.cut]):
@@ -146,6 +164,9 @@ async def _chosen(desk: Desk, log: TaskLog, choices: Choices) -> e.Setup | None:
     new = replace(new, mode=choices.mode or old.mode, access=choices.access or new.access, model=model)
     if choices.screen_only is not None:
         new = replace(new, screen_only=choices.screen_only)
+    if choices.to_phone:
+        disclosure.require(desk, task, choices.to_phone)
+        new = replace(new, to_phone=choices.to_phone)
     if (new.mode, new.expert, new.screen_only) != (old.mode, old.expert, old.screen_only):
         new = await snapshots.rebriefed(desk, task, new)
     new = replace(new, model_named=True) if choices.model and new != old else new

@@ -8,6 +8,8 @@ from typing import Any
 from deskhand.core import task as tasks
 from deskhand.core.bounds import Access
 from deskhand.core.codec import canonical
+from deskhand.core.computers import DELIVERIES
+from deskhand.core.devices import Detail
 from deskhand.core.events import Mode, Setup
 from deskhand.core.files import FileChange
 from deskhand.core.requests import Takeover, Waiting
@@ -35,6 +37,8 @@ class Task:
     model: str
     expert: str
     workspace: str
+    fetched: str | None
+    """The hub's folder with its deliverables, once its container is thrown away."""
     binding: Fields
     bindings: list[Fields]
     steps: list[Fields]
@@ -64,6 +68,8 @@ class Status:
     access: Access
     model: str
     vision: bool
+    computer: str
+    """Empty for the hub itself."""
     workspace: str
     pinned: bool
     archived: bool
@@ -73,12 +79,20 @@ class Status:
     screen_only: bool
     job: str | None
     """The job that it is a run of."""
+    to_phone: Detail
+    fetched: str | None
 
 
 def status(task: tasks.Task, upcoming: Setup | None = None) -> Status:
     setup, waiting = upcoming or task.setup, task.waiting.kind if task.waiting else None
     chosen = (setup.expert.name, setup.mode, setup.access, str(setup.model), setup.model.vision)
-    place = (task.workspace, task.pinned, task.archived, task.parent.task if task.parent else None)
+    place = (
+        task.computer,
+        task.workspace,
+        task.pinned,
+        task.archived,
+        task.parent.task if task.parent else None,
+    )
     asks = isinstance(task.waiting, Takeover) and task.step(task.waiting.step).relay
     screen = bool(task.last_scene or asks)
     return Status(
@@ -93,6 +107,8 @@ def status(task: tasks.Task, upcoming: Setup | None = None) -> Status:
         screen,
         setup.screen_only,
         task.trigger.job if task.trigger else None,
+        setup.to_phone,
+        task.fetched.folder if task.fetched else None,
     )
 
 
@@ -113,6 +129,7 @@ def view(task: tasks.Task) -> Task:
         model=str(task.setup.model),
         expert=task.setup.expert.name,
         workspace=task.workspace,
+        fetched=task.fetched.folder if task.fetched else None,
         binding=plain(task.binding),
         bindings=[{"since": moment(at), **plain(binding)} for at, binding in task.bindings],
         steps=[_step(task, step) for step in task.steps],
@@ -161,6 +178,8 @@ def _step(task: tasks.Task, step: tasks.Step) -> Fields:
         "approved_by": plain(started.approved_by) if started else None,
         "verified": (ended and ended.verified) or None,
         "undoable": not step.lasting,
+        "binding": plain(started.binding) if started else None,
+        "delivery": step.delivery and DELIVERIES[step.delivery],
     } | ({"child": step.child.task} if step.child else {})
 
 

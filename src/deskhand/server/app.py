@@ -15,9 +15,13 @@ from deskhand.server.routes import (
     background,
     browser,
     catalog,
+    channels,
+    clouds,
+    computers,
     connectors,
     context,
     conversation,
+    devices,
     examples,
     experts,
     live,
@@ -64,7 +68,11 @@ _PARTS = (
     catalog,
     record,
     takeover,
+    clouds,
+    computers,
+    devices,
     notices,
+    channels,
 )
 
 
@@ -86,6 +94,7 @@ def api() -> FastAPI:
     guarded.include_router(models.streaming, tags=["models"])
     app.include_router(guarded, prefix="/api")
     app.include_router(sessions.unguarded, prefix="/api")
+    app.include_router(computers.joining)
     handle_failures(app)
     return app
 
@@ -101,5 +110,5 @@ def whole(service: Service, credentials: Credentials) -> FastAPI:
     app.router.default = lambda scope, *ends: (missing if scope["path"].startswith("/api/") else pages)(
         scope, *ends
     )
-    app.add_middleware(Guard, credentials)
+    app.add_middleware(Guard, service, credentials)
     return app

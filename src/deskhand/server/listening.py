@@ -1,27 +1,34 @@
-"""The server's process: one for a data folder, on loopback."""
+"""The server's process: one for a data folder, on loopback and, if asked, on a port for other devices."""
 
 import asyncio
 import gc
 import os
 import re
 import socket
+import ssl
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from types import FrameType
 from typing import Any
 
 import uvicorn
 from filelock import Timeout
 from starlette.types import ASGIApp
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
+from deskhand.computers.line import PIECE
+from deskhand.computers.protocol import LINK_PATH
 from deskhand.core.errors import DeskhandError, WrongCall
+from deskhand.desk.channels import posting, serving
 from deskhand.desk.desk import Desk
 from deskhand.desk.notices import courier, desktop
 from deskhand.desk.schedules.scheduler import Scheduler
 from deskhand.desk.service import Service
 from deskhand.host.presence import locks
+from deskhand.server import entrance
 from deskhand.server.app import whole
 from deskhand.server.credentials import Credentials, owner_token
+from deskhand.settings import remote
 from deskhand.settings.folders import Folders
 
 _USUAL_PORT = 7431
@@ -37,15 +44,26 @@ async def serve(port: int | None, on_ready: Callable[[str, Credentials], None], 
     """Until a signal. With no `port` the usual one, where the browser keeps its sign-in, or else any."""
     async with Desk("app") as desk:
         service, credentials = Service(desk, works=works), Credentials(owner_token(desk.folders))
-        with _only_server(desk.folders, port) as listener:
-            server = _Server(whole(service, credentials), lambda: on_ready(_url(listener), credentials))
+        with _only_server(desk.folders, port) as listener, ExitStack() as ports:
+            app, ending = whole(service, credentials), asyncio.Event()
+            server = _Server(app, ending, lambda: on_ready(_url(listener), credentials))
+            servers = {server: listener}
+            if outer := remote.entrance(desk.settings.remote, desk.folders):
+                second = _Server(entrance.marked(app, outer), ending, tls=entrance.tls(outer))
+                servers[second] = ports.enter_context(entrance.opened(outer, desk.folders))
             ways = desktop.ways(desk, _url(listener), credentials.new_code)
             # Opening a long task makes objects by the thousand, and each collection would walk the modules.
             gc.freeze()
             gc.set_threshold(20_000)
             with server.capture_signals():
-                async with service.working(), courier.working(desk, ways), Scheduler(service).keeping_time():
-                    await server.serve([listener])
+                async with (
+                    service.exchange,
+                    service.working(),
+                    serving.listening(service),
+                    courier.working(desk, [*ways, posting.ToChats(service)]),
+                    Scheduler(service).keeping_time(),
+                ):
+                    await asyncio.gather(*(each.serve([its]) for each, its in servers.items()))
 
 
 def usual_port() -> int:
@@ -65,6 +83,7 @@ def _only_server(folders: Folders, port: int | None) -> Iterator[socket.socket]:
         except Timeout:
             raise AlreadyServing(address.read_text("ascii")) from None
         listener = _listen(port)
+        folders.remote_address.unlink(missing_ok=True)  # A killed server leaves it.
         address.write_text(_url(listener), "ascii")
     try:
         with listener:
@@ -92,11 +111,26 @@ def _url(listener: socket.socket) -> str:
     return f"http://127.0.0.1:{listener.getsockname()[1]}"
 
 
+class _Http(H11Protocol):
+    def _should_upgrade(self) -> bool:
+        """Only a computer's link is a WebSocket."""
+        return self.scope["path"] == LINK_PATH and super()._should_upgrade()
+
+
 class _Server(uvicorn.Server):
-    def __init__(self, app: ASGIApp, on_ready: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        app: ASGIApp,
+        ending: asyncio.Event,
+        on_ready: Callable[[], None] = lambda: None,
+        tls: ssl.SSLContext | None = None,
+    ) -> None:
         options: dict[str, Any] = {"lifespan": "off", "proxy_headers": False, "timeout_graceful_shutdown": 3}
-        super().__init__(uvicorn.Config(app, http="h11", ws="none", log_level="error", **options))
-        self._on_ready, self._loop, self._ending = on_ready, asyncio.get_running_loop(), asyncio.Event()
+        options |= {"ws": "websockets-sansio", "ws_max_size": 2 * PIECE, "ws_ping_interval": None}
+        super().__init__(uvicorn.Config(app, http=_Http, log_level="error", **options))
+        self.config.load()
+        self.config.ssl = tls
+        self._on_ready, self._loop, self._ending = on_ready, asyncio.get_running_loop(), ending
 
     async def main_loop(self) -> None:
         """Uvicorn's own wakes ten times a second."""
@@ -104,7 +138,8 @@ class _Server(uvicorn.Server):
         await self._ending.wait()
         # A stream of events never ends by itself.
         for connection in list(self.server_state.connections):
-            connection.transport.close()
+            # To close TLS is to wait for the other end, and a phone may be asleep.
+            (connection.transport.abort if self.config.ssl else connection.transport.close)()
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         self._loop.call_soon_threadsafe(self._ending.set)

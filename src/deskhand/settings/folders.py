@@ -34,12 +34,25 @@ class Folders:
         return self.data / "run" / "server"
 
     @property
+    def remote_address(self) -> Path:
+        """Holds the URL for other devices, a space and `:PORT`, while the server listens for them."""
+        return self.data / "run" / "remote"
+
+    @property
     def service_log(self) -> Path:
         return self.data / "service.log"
 
     @property
     def browser(self) -> Path:
         return self.data / "browser"
+
+    @property
+    def containers(self) -> Path:
+        return self.data / "containers"
+
+    def loan(self, hub: str) -> Path:
+        """What this computer keeps about a hub that it works for."""
+        return self.data / "hubs" / hub
 
     def connector(self, name: str) -> Path:
         return self.data / "connectors" / name

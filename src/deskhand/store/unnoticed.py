@@ -12,9 +12,16 @@ def _among(*kinds: type[e.Event]) -> str:
 
 
 _NEW = "FROM events WHERE list = ?1 AND seq > (SELECT noticed FROM heads WHERE list = ?1)"
-_RESTS = _among(e.TurnEnded, e.Asked)
+_RESTS = _among(e.TurnEnded, e.Asked, e.ComputerLost)
 _MOVES_ON = _among(
-    e.MessageSent, e.Settled, e.StopRequested, e.Resumed, e.TurnStarted, e.TurnTakenUp, e.Unpaused
+    e.MessageSent,
+    e.Settled,
+    e.StopRequested,
+    e.Resumed,
+    e.TurnStarted,
+    e.TurnTakenUp,
+    e.Unpaused,
+    e.ComputerBack,
 )
 
 

@@ -22,7 +22,7 @@ from deskhand.core.errors import Refused
 from deskhand.core.files import in_brief
 from deskhand.core.wording import listed
 from deskhand.harness.tool import Eyes, Hands, Result, Tool
-from deskhand.tools.command_parts import parse_command
+from deskhand.host.command_parts import parse_command
 from deskhand.tools.commands import Hosts
 
 _WHICH = "Default: private, where there is one. user is the user's own screen"

@@ -6,6 +6,7 @@ from typing import Protocol, runtime_checkable
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from deskhand.core.computers import on
 from deskhand.core.effects import Effect, Schedule
 from deskhand.core.errors import DeskhandError
 from deskhand.core.events import Actor
@@ -78,13 +79,15 @@ class _Settings(_Change):
     checks: list[str] | None = Field(None, description="That each run has to pass")
     token_budget: int | None = Field(None, description="For each run")
     notify: bool | None = Field(None, description="False: a notice only of trouble")
-    mail_to: list[str] | None = Field(None, description="Who is mailed each result. Each needs a grant")
+    send_to: list[str] | None = Field(None, description="Who is sent each result. Each needs a grant")
     grants: list[Allowed] | None = Field(None, description="What its runs may do unasked")
 
     def _draft(self, eyes: Eyes) -> JobDraft:
         given = self.model_dump(exclude={"id", "grants"}, exclude_none=True)
         if self.workspace:
-            given["workspace"] = os.path.join(eyes.task.workspace, os.path.expanduser(self.workspace))
+            task, at_home = eyes.task, self.workspace.startswith("~")
+            folder = self.workspace if at_home else os.path.join(task.folder, self.workspace)
+            given["workspace"] = on(task.computer, folder)
         if self.grants is not None:
             given["grants"] = [GrantDraft(**each.model_dump()) for each in self.grants]
         names = {"enable": "enabled", "timezone": "zone", "token_budget": "tokens"}

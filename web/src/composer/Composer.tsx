@@ -1,5 +1,5 @@
 import { Box, Tooltip } from "@mantine/core";
-import { Folder } from "lucide-react";
+import { Folder, Monitor } from "lucide-react";
 import { useEffect, useRef } from "react";
 import { $api, api, type Schemas } from "../api/client";
 import { refresh } from "../api/queries";
@@ -52,6 +52,7 @@ function Speaking({ task }: { task: Schemas["Status"] }) {
     mode: task.mode,
     expert: task.expert,
     screen_only: task.screen_only,
+    to_phone: task.to_phone,
     access,
     model,
     ...chosen,
@@ -89,8 +90,10 @@ function Speaking({ task }: { task: Schemas["Status"] }) {
           events={{ hover: true, focus: true, touch: true }}
         >
           <span className={css.place}>
-            <Folder size={15} />
-            <span className={css.cut}>{baseName(task.workspace)}</span>
+            {task.computer ? <Monitor size={15} /> : <Folder size={15} />}
+            <span className={css.cut}>
+              {[task.computer, baseName(task.workspace)].filter(Boolean).join(" · ")}
+            </span>
           </span>
         </Tooltip>
       }

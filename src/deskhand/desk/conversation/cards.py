@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from deskhand.core.bounds import Access
+from deskhand.core.computers import Absence, Delivery
 from deskhand.core.effects import Operate
 from deskhand.core.events import Mode, Todo
 from deskhand.core.files import Deliverable, FileChange
@@ -97,6 +98,8 @@ class StepRow:
     files: int
     note: str
     """A line on what went wrong."""
+    delivery: Delivery | None
+    """On another computer, until it has ended."""
     unverified: bool
 
 
@@ -222,6 +225,13 @@ class InterruptionCard(Placed):
 
 
 @dataclass(frozen=True)
+class AbsenceCard(Placed):
+    kind: Literal["absence"]
+    absence: Absence
+    until: float | None
+
+
+@dataclass(frozen=True)
 class TakeoverCard(Placed):
     kind: Literal["takeover"]
     reason: str
@@ -303,6 +313,7 @@ Card = (
     | PlanCard
     | ApprovalCard
     | InterruptionCard
+    | AbsenceCard
     | TakeoverCard
     | DeliveryCard
     | ChecksCard

@@ -71,6 +71,7 @@ class Drawing:
             status,
             len(in_brief(step.files)),
             _line(step.trouble) if status != "undone" else "",
+            step.delivery,
             step.unverified,
         )
 

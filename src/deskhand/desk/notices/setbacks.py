@@ -37,7 +37,7 @@ class Setbacks:
 
     async def _rebind(self) -> None:
         """A service is started in no session, and outlasts one login after another."""
-        if session := self._desk.machine.seen.session:
+        if (session := self._desk.machine.seen.session) and not self._log.task.computer:
             self._desk.binding = binding = local_binding(session)
             with suppress(DeskhandError, OSError):
                 await self._log.decide(lambda task: [e.Rebound(binding)] if task.binding != binding else [])

@@ -1,6 +1,8 @@
 """The snapshots and screenshots that a record names, fetched from the computer that keeps them."""
 
+import asyncio
 import base64
+import hashlib
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,7 +11,9 @@ from deskhand.core.messages import Image
 from deskhand.core.scenes import Loss
 from deskhand.core.task import Task
 from deskhand.core.wording import clipped
+from deskhand.desk import disclosure
 from deskhand.desk.desk import Desk
+from deskhand.host.scenes import kept
 
 _LONGEST = 100_000
 _PICTURES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg", b"RIFF": "image/webp"}
@@ -17,7 +21,7 @@ _PICTURES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg", b"RIFF": "i
 
 @dataclass(frozen=True)
 class Capture:
-    state: Literal["kept"] | Loss
+    state: Literal["kept", "withheld"] | Loss
     text: str = ""
     picture: Image | None = None
 
@@ -31,9 +35,16 @@ async def capture(desk: Desk, task: Task, digest: str) -> Capture:
 
 
 async def fetched(desk: Desk, task: Task, digest: str, *, pictured: bool) -> Capture:
-    content = await desk.computer(task.id, task.workspace).scene(digest)
+    if not disclosure.may_see(desk, task, "screenshots" if pictured else "controls"):
+        return Capture("withheld")
+    # The hub has its own tasks', and those that were fetched from a container.
+    content = await asyncio.to_thread(kept, desk.site(task.id, ""), digest)
+    if content == "missing" and not task.fetched and task.computer in await desk.roster.current():
+        content = await desk.computer(task.id, task.workspace).scene(digest)
     if isinstance(content, str):
         return Capture(content)
+    if hashlib.sha256(content).hexdigest() != digest:  # Another computer's word is not taken for it.
+        return Capture("altered")
     if not pictured:
         return Capture("kept", clipped(content.decode(errors="replace"), _LONGEST))
     kind = next((kind for start, kind in _PICTURES.items() if content.startswith(start)), "image/png")

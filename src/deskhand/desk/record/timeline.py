@@ -15,7 +15,8 @@ from deskhand.core.requests import Answer, Approval
 from deskhand.core.scenes import Scene, Sent
 from deskhand.core.task import Outcome, Step, Task
 from deskhand.core.wording import clipped
-from deskhand.desk import changes
+from deskhand.desk import changes, disclosure
+from deskhand.desk.desk import Desk
 from deskhand.desk.record.tries import Tries, tries
 from deskhand.store.tasklog import TaskLog
 
@@ -123,9 +124,9 @@ def page(log: TaskLog, after: int = 0) -> RecordPage:
     found: list[RecordedStep | RecordedEvent] = []
     for seq, some in entries(log, after):
         if len(found) >= _ENTRIES:
-            return RecordPage(task.seq, task.workspace, found, seq - 1)
+            return RecordPage(task.seq, task.folder, found, seq - 1)
         found += some
-    return RecordPage(task.seq, task.workspace, found, None)
+    return RecordPage(task.seq, task.folder, found, None)
 
 
 def entries(log: TaskLog, after: int = 0) -> Iterator[tuple[int, list[RecordedStep | RecordedEvent]]]:
@@ -142,6 +143,12 @@ def entries(log: TaskLog, after: int = 0) -> Iterator[tuple[int, list[RecordedSt
         if record.seq > after and (event or added):
             told = (_step(task, step, record, about[step.n], binding, tried.get(step.n)) for step in added)
             yield record.seq, [*filter(None, [event]), *told]
+
+
+def disclosed(
+    desk: Desk, task: Task, found: list[RecordedStep | RecordedEvent]
+) -> list[RecordedStep | RecordedEvent]:
+    return [replace(x, scene=disclosure.scene(desk, task, x.scene)) if x.kind == "step" else x for x in found]
 
 
 def device_time(at: float) -> str:

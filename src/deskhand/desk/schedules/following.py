@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from deskhand.core import events as e
+from deskhand.core.computers import Absence
 from deskhand.core.errors import DeskhandError, NotFound
 from deskhand.core.jobs import OPEN, TAKEN_OVER, Run, RunState
 from deskhand.core.requests import Approval, Interrupted, Questions
@@ -47,6 +48,8 @@ async def follow(service: Service, run: Run) -> RunState:
 
 def _state_of(task: Task, obstacle: str | None) -> tuple[RunState, str]:
     match task.waiting:
+        case Interrupted(reason=reason, away=Absence()):
+            return "waiting", reason
         case Interrupted():
             return "unknown", _CUT
         case Approval():

@@ -1,4 +1,4 @@
-"""Mailing a run's result: a step of its task, which takes the gate's path like any other."""
+"""Sending a run's result by mail, chat or webhook: a step of its task, which takes the gate's path like any other."""
 
 import secrets
 from dataclasses import dataclass, replace
@@ -7,6 +7,7 @@ from pydantic import Field
 
 from deskhand.computers.computer import Computer
 from deskhand.core import events as e
+from deskhand.core.computers import fetched_as
 from deskhand.core.effects import Read
 from deskhand.core.jobs import Job
 from deskhand.core.messages import Call
@@ -20,7 +21,8 @@ from deskhand.harness.admission import Admission, Admitted, Verdict
 from deskhand.harness.gate import Gate
 from deskhand.harness.tool import Eyes
 from deskhand.store.tasklog import TaskLog
-from deskhand.tools.mail.writing import Paths, SendMessage
+from deskhand.tools.mail.writing import Paths
+from deskhand.tools.messages import SendMessage
 
 
 @dataclass(frozen=True)
@@ -51,14 +53,18 @@ def tries(task: Task, name: str) -> list[Step]:
 
 async def mail(desk: Desk, log: TaskLog, computer: Computer, letter: Letter, name: str) -> None:
     """To one recipient, so that each has an outcome of their own. The caller holds the lease."""
-    task, accounts = log.task, desk.accounts(letter.ended.setup.expert.connectors)
+    task, usable = log.task, letter.ended.setup.expert.connectors
+    accounts, files = desk.accounts(usable), [*letter.ended.deliverables]
+    if task.fetched:
+        computer, files = desk.keeper(task), [*map(fetched_as, files)]
     counted = any(step.started for step in tries(task, name))
 
     async def policy() -> Policy:
         found = await desk.policies.of(letter.ended)
         return replace(found, recipients=recipients_of(letter.job)) if counted else found
 
-    eyes, tools = Eyes(task, computer, (accounts, desk.outbox)), {SendMessage.name(): _SendResult}
+    eyes = Eyes(task, computer, (accounts, desk.outbox, desk.lines(usable)))
+    tools = {SendMessage.name(): _SendResult}
     count = None if counted or letter.asked else desk.policies.of_jobs.count
     admission = _Unattended(eyes, tools, policy, desk.settings.limits, desk.models.keys.hide, (), count)
     admission.job, admission.sender = letter.job, desk.user if letter.asked else None
@@ -66,7 +72,7 @@ async def mail(desk: Desk, log: TaskLog, computer: Computer, letter: Letter, nam
         "to": name,
         "subject": letter.subject,
         "text": letter.text,
-        "files": [*letter.ended.deliverables],
+        "files": files,
         "account": next(iter(accounts.names("mail")), None),
     }
     call = Call(secrets.token_hex(6), SendMessage.name(), arguments)

@@ -55,7 +55,7 @@ async def start(desk: Desk, job_id: str, n: int) -> str | None:
 
 
 async def _first_events(desk: Desk, job: Job, run: Run) -> list[e.Event]:
-    folder, expert = workspaces.chosen(desk, job.workspace), await desk.experts.named(job.expert)
+    folder, expert = await workspaces.found(desk, job.workspace), await desk.experts.named(job.expert)
     model = await snapshots.usual_model(desk, expert)
     if not job.reminder and (missing := await asyncio.to_thread(desk.models.missing_key, model)):
         raise DeskhandError(missing)
@@ -63,7 +63,9 @@ async def _first_events(desk: Desk, job: Job, run: Run) -> list[e.Event]:
     setup = e.Setup("agent", access, model, expert=expert, screen_only=desk.settings.screen_only)
     setup = await briefed(desk, run.task, folder, setup)
     trigger = Trigger(job.id, run.n, run.due, job.tokens, job.cited)
-    created = e.TaskCreated(job.title, folder, "schedule", desk.binding, setup, trigger=trigger)
+    created = e.TaskCreated(
+        job.title, folder, "schedule", await desk.binding_in(folder), setup, trigger=trigger
+    )
     if job.reminder:  # Its task is only there to record the mailing.
         return [created, e.MessageSent(job.query), e.TurnStarted(model), e.TurnEnded("completed")]
     return [
@@ -82,8 +84,8 @@ async def _circumstances(desk: Desk, job: Job, run: Run) -> str:
     if job.send_to:
         whom = listed([each.name for each in job.send_to], 50)
         parts.append(
-            f"Deskhand mails your final reply and the files you deliver to {whom}. "
-            "Write it as that mail, in plain text, and do not send it yourself."
+            f"Deskhand sends your final reply and the files you deliver to {whom}. "
+            "Write it as that message, in plain text, and do not send it yourself."
         )
     return "\n\n".join([*parts, *await _last_time(desk, job, run)])
 

@@ -23,7 +23,7 @@ async def found(desk: Desk, task: Task, child: e.Delegated) -> TaskLog:
     setup = await briefed(desk, child.task, task.workspace, await _setup(desk, task, child.expert))
     parent = _share(desk, task, child.step)
     events = [
-        e.TaskCreated(child.title, task.workspace, "parent", desk.binding, setup, parent, task.trigger),
+        e.TaskCreated(child.title, task.workspace, "parent", task.binding, setup, parent, task.trigger),
         e.MessageSent(child.brief),
         e.ModelTold(prompt("child")),
         *(e.SkillLoaded(name, "parent", bounds) for name, bounds in task.skills.items() if bounds.narrows),
@@ -41,7 +41,7 @@ async def _setup(desk: Desk, task: Task, named: str) -> e.Setup:
             raise WrongCall(missing)
     access = min(task.access, (named and expert.access) or task.access, key=LEVELS.index)
     mode: e.Mode = "agent" if task.setup.mode == "agent" else "ask"
-    return e.Setup(mode, access, model, model_named=True, expert=expert)
+    return e.Setup(mode, access, model, model_named=True, expert=expert, to_phone=task.setup.to_phone)
 
 
 def _within(expert: Expert, parent: Expert) -> Expert:

@@ -1,0 +1,147 @@
+"""How a computer comes to be on the roster, and leaves it."""
+
+import asyncio
+import secrets
+from dataclasses import dataclass
+
+from filelock import AsyncFileLock
+
+from deskhand.computers import ssh_hosts
+from deskhand.core.bounds import Access
+from deskhand.core.computers import NAME, Away, Enrolled
+from deskhand.core.errors import DeskhandError, NotFound, Refused, WrongCall
+from deskhand.core.events import ComputerAdded, ComputerRevoked, Revoked
+from deskhand.desk.codes import Codes, hashed
+from deskhand.desk.desk import Desk
+from deskhand.store.bell import EVERY
+from deskhand.store.journal import DESK
+
+INVITATION_MINUTES = 15
+HUB = "local"
+
+_BAD_CODE = "That code is wrong, used or too old. Get a new one with `deskhand device invite` on the hub."
+
+
+@dataclass(frozen=True)
+class Invitation:
+    code: str
+    expires: float
+
+
+def invite(desk: Desk, purpose: str = "computer") -> Invitation:
+    return Invitation(*_codes(purpose).give(desk.folders))
+
+
+def redeem(desk: Desk, code: str, purpose: str) -> bool:
+    """True once, for a code that was given for this purpose."""
+    return _codes(purpose).spend(desk.folders, code) is not None
+
+
+async def admit(desk: Desk, secret: str, code: str, name: str) -> Enrolled:
+    """The joined computer that has this secret. With a code, a new one that will have it from now on."""
+    credential = hashed(secret)
+    async with _one_at_a_time(desk):
+        for member in await desk.roster.all():
+            if secrets.compare_digest(member.computer.credential, credential):
+                if member.revoked:
+                    raise Refused("The hub has revoked this computer. To join again, get a new code.")
+                return member.computer
+        if len(secret) < 32 or not _codes("computer").holds(desk.folders, code):
+            raise Refused(_BAD_CODE)
+        await check_name(desk, name)
+        redeem(desk, code, "computer")
+        return await _add(desk, Enrolled(secrets.token_hex(6), name, "joined", credential=credential))
+
+
+async def add_ssh(
+    desk: Desk, host: str, name: str = "", folder: str = "", access: Access = "full"
+) -> Enrolled:
+    """Sets Deskhand up there if need be. It is on the roster only once it has answered."""
+    from deskhand.computers import ssh
+
+    await check_host(host)
+    await check_name(desk, name := name or host)
+    computer = Enrolled(secrets.token_hex(6), name, "ssh", host, folder=folder, access=access)
+    try:
+        link = await ssh.dial(computer)
+    except Away as away:
+        raise DeskhandError(f"The host {host} was not added. {away.absence.detail or away}") from None
+    desk.links.keep(computer, link)
+    return await enrol(desk, computer)
+
+
+async def enrol(desk: Desk, computer: Enrolled) -> Enrolled:
+    async with _one_at_a_time(desk):
+        await check_name(desk, computer.name)
+        return await _add(desk, computer)
+
+
+async def check_host(host: str) -> None:
+    if host not in await asyncio.to_thread(ssh_hosts.configured):
+        raise WrongCall(f"{ssh_hosts.file()} has no `Host {host}`. Add it there, and see that `ssh` gets in.")
+
+
+async def is_new_host(desk: Desk, name: str) -> bool:
+    """A host of the user's SSH configuration needs no adding, unless it has been revoked."""
+    known = any(each.computer.name == name for each in await desk.roster.all())
+    return not known and name in await asyncio.to_thread(ssh_hosts.configured)
+
+
+async def on_first_use(desk: Desk, name: str) -> None:
+    if await is_new_host(desk, name):
+        try:
+            await add_ssh(desk, name)
+        except WrongCall:
+            if name not in await desk.roster.current():  # Unless another task was first.
+                raise
+    await desk.links.enrolled(name)
+
+
+async def is_the_hub(desk: Desk, name: str) -> bool:
+    return name in (HUB, desk.binding.device) and name not in await desk.roster.current()
+
+
+async def current(desk: Desk, given: str) -> Enrolled:
+    """By its name or its id."""
+    named = await desk.roster.current()
+    if not (computer := named.get(given) or next((x for x in named.values() if x.id == given), None)):
+        raise NotFound(f"There is no computer {given}. `deskhand device list` shows them.")
+    return computer
+
+
+async def revoke(desk: Desk, given: str) -> Enrolled:
+    if (computer := await current(desk, given)).container:
+        raise WrongCall(f"{computer.name} is a cloud computer. `deskhand cloud remove` removes it.")
+    return await strike_off(desk, computer)
+
+
+async def strike_off(desk: Desk, computer: Enrolled) -> Enrolled:
+    """With its grants, which must not pass to another that takes its name."""
+    grants = [Revoked(each.id) for each in await desk.grants.current() if each.computer == computer.name]
+    await desk.journal.append(DESK, [ComputerRevoked(computer.id), *grants], desk.user, durable=True)
+    await desk.links.drop_revoked()
+    desk.bell.ring(EVERY)
+    return computer
+
+
+async def check_name(desk: Desk, name: str) -> None:
+    if not NAME.fullmatch(name) or name == HUB:
+        raise WrongCall(
+            "A computer's name has 2 to 63 letters, digits, dots and hyphens, no spaces, and is not `local`."
+        )
+    if name in await desk.roster.current():
+        raise WrongCall(f"There is a computer {name} already. Choose another name, or revoke that one first.")
+
+
+async def _add(desk: Desk, computer: Enrolled) -> Enrolled:
+    await desk.journal.append(DESK, [ComputerAdded(computer)], desk.user, durable=True)
+    desk.bell.ring(EVERY)
+    return computer
+
+
+def _one_at_a_time(desk: Desk) -> AsyncFileLock:
+    return AsyncFileLock(desk.folders.data / "run" / "roster.lock")
+
+
+def _codes(purpose: str) -> Codes:
+    return Codes(f"invitations/{purpose}", INVITATION_MINUTES)
