@@ -1,5 +1,6 @@
 """Which notices follow from the journal. Runs of jobs are told of by their job."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import dropwhile, takewhile
@@ -8,6 +9,7 @@ from deskhand.core import events as e
 from deskhand.core.errors import DeskhandError
 from deskhand.core.notices import Notice
 from deskhand.core.requests import Approval, Interrupted, Plan, Questions, Takeover, Waiting
+from deskhand.core.task import Task
 from deskhand.desk.desk import Desk
 from deskhand.store import unnoticed
 from deskhand.store.tasklog import TaskLog

@@ -1,4 +1,4 @@
-"""Sending a run's result by mail, chat or webhook: a step of its task, which takes the gate's path like any other."""
+"""Sending a run's result: a step of its task, which takes the gate's path like any other."""
 
 import secrets
 from dataclasses import dataclass, replace

@@ -44,7 +44,7 @@ class _Message(Tool):
     async def effects(self, eyes: Eyes) -> list[Effect]:
         places = [await eyes.computer.resolve(path) for path in self.files]
         # Nobody should be asked about what cannot work. Of other files the model may learn nothing yet.
-        await _attached(eyes, [place for place in places if place.zone != "outside"])
+        await attached(eyes, [place for place in places if place.zone != "outside"])
         return list(map(Read, places))
 
     async def preview(self, eyes: Eyes) -> str:
@@ -62,7 +62,7 @@ class _Message(Tool):
 
         accounts = eyes.service(Accounts)
         subject, thread = await asyncio.to_thread(self._answered, accounts)
-        account, files = accounts.settings[self._account(eyes)], await _attached(eyes, places)
+        account, files = accounts.settings[self._account(eyes)], await attached(eyes, places)
         return Outgoing(account, (*self.to,), (*self.cc,), self.subject or subject, self.text, files, thread)
 
     def _answered(self, accounts: Accounts) -> tuple[str, tuple[str, ...]]:
@@ -124,7 +124,7 @@ class SendMail(_Message):
         return Result(text, verified="accepted by the mail server", events=(UserTold(" ".join(told)),))
 
 
-async def _attached(eyes: Eyes, places: Sequence[Place]) -> tuple["Attachment", ...]:
+async def attached(eyes: Eyes, places: Sequence[Place]) -> tuple["Attachment", ...]:
     from deskhand.mail.composing import Attachment
 
     found, room = [], _MOST_ATTACHED
