@@ -133,7 +133,9 @@ def _registry(program: str) -> tuple[dict[str, str], list[str]]:
     address, host = _bare(next(filter(None, map(os.environ.get, _INDEXES)), ""))
     if host:
         return {"UV_DEFAULT_INDEX": address, "PIP_INDEX_URL": address}, [host]
-    return {}, ["pypi.org", "files.pythonhosted.org"]
+    from pip._internal.models.index import PyPI  # No public part of pip tells its default hosts.
+
+    return {}, [PyPI.netloc, PyPI.file_storage_domain]
 
 
 def _npm_registry() -> str:
