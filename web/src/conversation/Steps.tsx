@@ -28,6 +28,7 @@ const t = words({
   steps: [(n: number) => `${n} ${n === 1 ? "step" : "steps"}`, (n: number) => `${n} 个步骤`],
   files: [(n: number) => `${n} ${n === 1 ? "file" : "files"}`, (n: number) => `${n} 个文件`],
   unsuccessful: [(n: number) => `${n} did not succeed`, (n: number) => `${n} 个未成功`],
+  unsure: [(n: number) => `${n} with an unknown outcome`, (n: number) => `${n} 个结果未知`],
   earlier: [(n: number) => `Show ${n} earlier`, (n: number) => `显示更早的 ${n} 项`],
   unverified: ["unverified", "未核验"],
   model: ["Waiting for the model", "等待模型"],
@@ -119,9 +120,12 @@ function doing(now: Present, steps: StepRow[]) {
 }
 
 function summary(steps: StepRow[]) {
-  const unsuccessful = steps.filter(({ status }) => ["failed", "denied", "unknown"].includes(status)).length;
+  const unsuccessful = steps.filter(({ status }) => ["failed", "denied"].includes(status)).length;
+  const unsure = steps.filter(({ status }) => status === "unknown").length;
   const tools = [...new Set(steps.map((step) => nameOf(step.tool)))];
-  return [unsuccessful && t.unsuccessful(unsuccessful), ...tools].filter(Boolean).join(" · ");
+  return [unsuccessful && t.unsuccessful(unsuccessful), unsure && t.unsure(unsure), ...tools]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 function Step({ step, found }: { step: StepRow; found: boolean }) {

@@ -20,12 +20,16 @@ const t = words({
     (when: string) => `此代码只能使用一次，${when} 前有效。电脑加入后，此窗口会自动关闭。`,
   ],
   limits: [
-    "It lends that folder and sandboxed commands, and nothing else, whatever is approved here. --access changes that.",
-    "它只开放该文件夹和沙箱内的命令，即使在这里批准也不能超出。可用 --access 调整。",
+    "It lends that folder and sandboxed commands, whatever is approved here. Its browser, desktop and connectors need --access full.",
+    "它只开放该文件夹和沙箱内的命令，即使在这里批准也不能超出。要使用它的浏览器、桌面和连接器，请加上 --access full。",
   ],
   loopback: [
     "This address works only on this computer. Another needs the hub's https address, or a tunnel to this one.",
     "这个地址只在本机有效。其他电脑需要使用 https 地址，或通过隧道连接到这个地址。",
+  ],
+  certificate: [
+    "If the hub has a certificate of your own making, add --certificate FILE.",
+    "如果 Deskhand 用的是自签证书，请加上 --certificate 证书文件。",
   ],
   hosts: ["Hosts in your SSH configuration", "SSH 配置中的主机"],
   hostsAbout: [
@@ -55,7 +59,7 @@ export function Joining({ count, onDone }: { count: number; onDone: () => void }
         </Code>
         <Copy text={command} />
       </Group>
-      {url.startsWith("http:") && <Text size="sm">{t.loopback}</Text>}
+      <Text size="sm">{url.startsWith("http:") ? t.loopback : t.certificate}</Text>
       <Text size="sm" c="dimmed">
         {t.limits}
       </Text>
