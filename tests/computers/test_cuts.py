@@ -112,6 +112,7 @@ def test_a_device_that_exits_says_why_and_one_that_is_killed_repeats_nothing(
     office.until("away")
     model.script(slow("one"), say("Checked."))
     left = cli("run", "Work", "--computer", "office", status=3)
+    assert "waits for office" in left.stderr
     assert "Its user has logged out of the computer office. The task goes on by itself" in left.stdout
     [task] = server.get("/tasks")["tasks"]
     assert not model.requests

@@ -129,7 +129,10 @@ def test_a_device_joins_once_by_a_code_and_is_looked_up_after_it_is_revoked(
     server, lend, cli, model, workspace
 ):
     office, other = lend(), lend(name="other")
-    office.code = cli("device", "invite").stdout.split()[-1]
+    assert "`deskhand device invite` a computer" in cli("device", "list").stdout
+    invitation = cli("device", "invite").stdout
+    office.code = invitation.split()[-1]
+    assert f"deskhand join {server.url} {office.code} --name" in invitation
     office.start()
     for name, code, fault in (
         ("other", office.code, "wrong, used or too old"),

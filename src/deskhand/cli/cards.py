@@ -187,7 +187,8 @@ def footer(task: Task) -> Line:
     usage = task.usage
     about = "about " if usage.estimated else ""
     spent = f"{about}{usage.input:,} tokens in ({usage.cached:,} cached), {usage.output:,} out"
-    state = "waits for you" if task.waiting else task.state
+    away = task.waiting.away if isinstance(task.waiting, Interrupted) else None
+    state = f"waits for {away.computer if away else 'you'}" if task.waiting else task.state
     return Line(f"Task {task.id} {state} · {counted(len(task.steps), 'step')} · {spent}", dim=True)
 
 

@@ -15,6 +15,7 @@ from deskhand.core.wording import counted
 from deskhand.desk.computers import enrolling, overview, sending
 from deskhand.desk.desk import Desk
 from deskhand.desk.views import Fields, moment, plain
+from deskhand.host.presence import reached_at, running_at
 from deskhand.settings.folders import Folders
 
 app = typer.Typer()
@@ -56,10 +57,16 @@ def invite() -> None:
         return enrolling.invite(desk).code
 
     code = at_desk(work, tidy=False)
+    own = running_at(folders := Folders.find())
+    url = (reached_at(folders) or own) if own else "URL"
+    if not own:
+        show(Line("Start `deskhand serve` here first. It prints this hub's URL.", "yellow"))
+    elif url == own:
+        show(Line("This address works only here, or through a tunnel. Others need remote.url.", "yellow"))
     show(
-        f"Keep `deskhand serve` running here. Within {enrolling.INVITATION_MINUTES} minutes, run over there:",
-        "  deskhand join URL CODE --name NAME --workspace DIR",
-        "URL is this hub's address. CODE is:",
+        f"Within {enrolling.INVITATION_MINUTES} minutes, run this on the other computer:",
+        f"  deskhand join {url} {code} --name NAME --workspace DIR",
+        "The code works once:",
         code,
     )
 

@@ -53,6 +53,8 @@ def list_(as_json: AsJson = False) -> None:
     lent, paired = at_desk(work, tidy=False)
     if as_json:
         show_json([*map(fields, [*lent, *paired])])
+    elif not (lent or paired):
+        show("There is none. `deskhand device pair` adds a phone, and `deskhand device invite` a computer.")
     else:
         show(*(line for each in lent for line in computers.lines(each)), *map(_line, paired))
 
