@@ -1,6 +1,8 @@
 """What a device lets a hub do, and a hub a device."""
 
 import json
+import select
+import socket
 from dataclasses import replace
 
 import httpx2
@@ -13,11 +15,11 @@ from deskhand.core.connectors import Connector
 from deskhand.core.desktops import ListWindows
 from deskhand.core.effects import Command, Install, Place, Reach, Read, Write
 from deskhand.core.errors import DeskhandError, Refused
-from deskhand.core.orders import Abilities, AddPackages, Order, ReadPage, Search, Shell, WriteText
+from deskhand.core.orders import Abilities, AddPackages, Order, ReadPage, Search, Shell, TakeBack, WriteText
 from deskhand.core.policy import Policy
 from deskhand.core.previews import Sought
 from deskhand.core.rules import Grant, Rule
-from deskhand.core.scenes import Keys
+from deskhand.core.scenes import Keys, Scene
 from deskhand.desk.desk import Desk
 from tests.driver import configure, eventually, outcomes
 from tests.scripted import call, say
@@ -89,6 +91,28 @@ async def test_the_owners_limits_hold_whatever_the_hub_asks(lend, workspace, out
             with pytest.raises(Refused, match="come before or was given up"):
                 await computer.perform(late)
         assert (await computer.collect(3, 9, "a ledger that is lost")).outcome == "unknown"
+
+
+async def test_no_made_up_scene_or_part_opens_anything_and_a_lent_home_keeps_its_keys(lend, user_home):
+    (keys := user_home / ".netrc").write_text("hidden")
+    (lend(folder=user_home).start().home / "tasks/0123abcd").mkdir(parents=True)
+    desktop, anything = Scene("desktop", "zenity", "", 0), Policy("full", ANYTHING)
+    async with Desk("test") as desk:
+        computer = desk.computer("a1", f"office:{user_home}")
+        for asked in (
+            lambda: computer.load(Place(str(keys), "workspace"), 99),
+            lambda: computer.bring_up(desktop, anything),
+            lambda: computer.perform(order(TakeBack(desktop, None, (), 999))),
+            lambda: computer.adopt(1, "0123abcd", (1,)),
+            lambda: computer.adopt(1, "../../other/steps/a2", (1,)),
+        ):
+            with pytest.raises(Refused):
+                await asked()
+
+        with socket.create_server(("127.0.0.1", 0)) as intranet:
+            address = f"http://127.0.0.1:{intranet.getsockname()[1]}/"
+            await computer.bring_up(Scene("browser", "127.0.0.1", "", 0, address), anything)
+            assert await computer.has_screen() and not select.select([intranet], [], [], 0)[0]
 
 
 def test_nobody_is_asked_for_what_the_owner_does_not_allow(server, lend, model, workspace):

@@ -25,6 +25,7 @@ from deskhand.core.errors import Refused, WrongCall
 from deskhand.core.orders import Order, Report
 from deskhand.core.policy import Policy
 from deskhand.host import browsing, scenes
+from deskhand.host.homes import credentials_in
 from deskhand.host.identity import local_binding
 from deskhand.host.machine.watch import Machine
 from deskhand.host.site import Loan, Site, within
@@ -58,8 +59,9 @@ class Attendant:
     def __init__(self, folders: Folders, home: Path, folder: str, access: Access) -> None:
         """`home` is where it keeps what concerns this hub. `folder` and `access` are the owner's limits."""
         self._folders, self._settings = folders, load_settings(folders)
-        self._owner = Policy(access, self._settings.object_rules(), guarded=self._settings.hold.files)
         self.folder = browsing.workspace(folders, folder or browsing.usual_workspace(self._settings))
+        keys = () if access == "full" else credentials_in(self.folder, None)
+        self._owner = Policy(access, self._settings.object_rules() + keys, guarded=self._settings.hold.files)
         self.machine = Machine()
         self._ledger = Ledger(folders, home)
         self._posts: dict[tuple[str, str], _Post] = {}
@@ -151,6 +153,8 @@ class Attendant:
                     await self.machine.known()
                     await self.machine.look()
                     return next((name for name in SCREEN_AWAY if name in self.machine.seen.conditions), None)
+            case "adopt":
+                self._ledger.claim(arguments["child"])
             case "collect":
                 return await self._collect(post, **arguments)
             case "workspace":

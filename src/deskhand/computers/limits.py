@@ -4,6 +4,7 @@ The hub's word is taken for nothing: places, the parts of a command and the poli
 Paths are kept in by `Site.place`. A method that is not named here needs full access.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,10 +13,12 @@ from deskhand.core.bounds import LEVELS
 from deskhand.core.codec import Json
 from deskhand.core.connectors import Connector
 from deskhand.core.desktops import ListWindows, OpenProgram
-from deskhand.core.effects import Command, Effect, Place, Read, Write
-from deskhand.core.errors import Refused
+from deskhand.core.effects import Command, Effect, Place, Read, View, Write
+from deskhand.core.errors import Refused, WrongCall
 from deskhand.core.policy import Policy
 from deskhand.core.rules import Rule
+from deskhand.core.scenes import Scene
+from deskhand.core.web_addresses import Address
 from deskhand.host.command_parts import parse_command
 from deskhand.host.site import Site
 
@@ -65,7 +68,23 @@ class Limits:
                 return replace(value, where="private")
             case orders.Revert() | orders.ApplyHeld():
                 self.site.place(".", writing=True)
+            case orders.TakeBack(seen, return_to):
+                return replace(value, seen=self._admitted(seen), return_to=self._admitted(return_to))
+            case Scene():
+                return self._scene(value)
         return value
+
+    def _scene(self, scene: Scene) -> Scene:
+        """One that is to be opened again may never have been open."""
+        if scene.hand == "desktop" and self.owner.access != "full":
+            raise Refused(_FULL_ONLY)
+        if scene.hand != "browser":
+            return scene
+        with suppress(WrongCall):
+            site = Address.of(scene.address.removeprefix("blob:")[:2000]).site
+            if not self.owner.refusal(View("site", site)):
+                return scene
+        return replace(scene, address="")
 
     def _check_rules_on(self, connector: str) -> None:
         for rule in self.owner.rules:

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
-from functools import cache
 from pathlib import PureWindowsPath
 
 from deskhand.computers.protocol import Greeting
@@ -13,22 +12,10 @@ from deskhand.core.rules import Rule, literal
 from deskhand.core.task import Task
 from deskhand.core.wording import listed
 from deskhand.desk.job_grants import JobGrants
-from deskhand.host.site import within
+from deskhand.host.homes import credentials_in, expanded
 from deskhand.settings.file import load_settings
 from deskhand.settings.folders import Folders
 from deskhand.store.grants import Grants
-
-_CREDENTIALS = (
-    ".ssh",
-    ".gnupg",
-    ".aws",
-    ".azure",
-    ".kube",
-    ".docker",
-    ".netrc",
-    ".git-credentials",
-    ".config/gcloud",
-)
 
 
 class Policies:
@@ -59,12 +46,12 @@ class Policies:
         policy = await self.of_jobs.added_to(policy, task)
         if policy.access == "full":
             return policy
-        return replace(policy, rules=policy.rules + _credentials_in(task.folder, home))
+        return replace(policy, rules=policy.rules + credentials_in(task.folder, home))
 
     def _rules_at(self, home: str) -> tuple[Rule, ...]:
         """On another computer, `~` is its home and the hub's links mean nothing."""
         return tuple(
-            replace(rule, pattern=_expanded(rule.pattern, home)) if rule.subject == "path" else rule
+            replace(rule, pattern=expanded(rule.pattern, home)) if rule.subject == "path" else rule
             for rule in self._written
         )
 
@@ -90,28 +77,8 @@ def _narrowed(policy: Policy, task: Task, home: str | None) -> Policy:
     return policy
 
 
-def _expanded(pattern: str, home: str | None) -> str:
-    """`home` is that of another computer, or None on the hub."""
-    if home is not None:
-        return home.replace("\\", "/") + pattern[1:] if pattern.split("/")[0] == "~" else pattern
-    pattern = os.path.expanduser(pattern)
-    return os.path.realpath(pattern).replace(os.sep, "/") if os.path.isabs(pattern) else pattern
-
-
 def _anchored(pattern: str, workspace: str, home: str | None) -> str:
-    if PureWindowsPath(pattern := _expanded(pattern, home)).root:
+    if PureWindowsPath(pattern := expanded(pattern, home)).root:
         return pattern
     anywhere = "**" if pattern.startswith("*.") else ""
     return os.path.normpath(os.path.join(literal(workspace), anywhere, pattern)).replace(os.sep, "/")
-
-
-def _native(path: str) -> str:
-    return path.replace("\\", "/").replace("/", os.sep)
-
-
-@cache
-def _credentials_in(workspace: str, home: str | None) -> tuple[Rule, ...]:
-    """Started in the home folder, a task would otherwise read these unasked."""
-    paths = (_expanded(f"~/{name}", home) for name in _CREDENTIALS)
-    inside = (path for path in paths if within(*(_native(each) for each in (path, workspace))))
-    return tuple(Rule("ask", "path", literal(path), reason="it holds credentials") for path in inside)
