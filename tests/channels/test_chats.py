@@ -6,7 +6,9 @@ from contextlib import closing
 from datetime import datetime
 
 from tests.channels.chatting import Chatting
+from tests.desktops import FORM, act, look
 from tests.driver import eventually, home
+from tests.pairing import Paired
 from tests.scripted import Paused, call, say
 
 SEND = call("send_message", to="telegram:ann", text="Hello\nIt counts once, until never.\u202e")
@@ -47,6 +49,12 @@ def test_a_code_pairs_once_and_never_in_a_group_and_a_revoked_sender_is_unheard(
     telegram.say(cli("device", "invite").stdout.split()[-1], "eve")
     chat.ask(f"/start {code}", "paired as telegram:bob", "bob")
     telegram.say(code, "eve")
+    laptop = Paired(chat.server, "browser")
+    left_behind = laptop.post(f"{chat.path}/invitations")["code"]
+    laptop.post("/computers/invitations")
+    chat.server.call("DELETE", f"/devices/{laptop.id}", 204)
+    assert not list(home().glob("run/invitations/*/*"))
+    telegram.say(left_behind, "eve")
     cli("channel", "revoke", "telegram:ann")
     telegram.say("Do something")
     chat.ask("/电脑 nowhere", "没有成功", "bob")
@@ -86,11 +94,37 @@ def test_notices_wait_for_the_channel_and_can_be_answered_there(chat, model, tel
     done = chat.sees("Done: From the app")
     assert (outside / "a.txt").read_text() == "x"
 
-    model.script(say("Carried on."))
+    model.script(call("ask_user", questions=[{"question": "Which?"}]), say("Carried on."))
     telegram.mishaps = ["busy", "unanswered"]
     chat.press(done, "Open this task", task["id"])
-    chat.ask("And now?", "Carried on.")
+    chat.ask("And now?", "Which?")
+    assert datetime.fromisoformat(chat.tasks()[0]["waiting"]["deadline"]).timestamp() > time.time() + 100 * 60
+    chat.ask("That one", "Carried on.")
     assert len(chat.tasks()) == 1 and [each.chat for each in telegram.shown].count("bob") == 1
+
+
+def test_a_task_on_the_users_desktop_is_confirmed_in_the_chat_even_while_the_hub_shows_it(
+    users_desktop, chat, model, telegram
+):
+    chat.pair("bob")
+    with (home() / "settings.toml").open("a") as settings:
+        settings.write('\n[[rules]]\ndecision = "allow"\nprogram = "zenity"\n')
+    form, server = users_desktop.open("zenity", *FORM), chat.server
+    held = Paused(call("desktop_windows", desktop="user"))
+    model.script(held, look("zenity"), *[act("press", 'button "Send"')] * 2, say("Sent."))
+    path = f"/tasks/{(task := server.begin())['id']}"
+
+    with server.events(f"{path}/watching"):
+        held.released.set()
+        server.rested(task)
+        assert "confirm it on telegram:ann" in server.post(f"{path}/approve", status=400)["detail"]
+        telegram.say(f"no {chat.card('High risk')[0]}")
+        *_, card = chat.card("High risk")
+        assert form.poll() is None
+        chat.press(card, "Confirm", "is approved")
+
+    assert server.rested(task)["steps"][3]["approved_by"]["name"] == "telegram:ann"
+    assert [each.chat for each in telegram.shown if "High risk" in each.text] == ["ann", "ann"]
 
 
 def test_a_message_that_took_effect_just_before_a_crash_is_not_acted_on_again(chat, model, telegram):

@@ -268,11 +268,16 @@ def test_at_a_terminal_the_wait_shows_and_ends_by_itself(server, office, model, 
     assert effects(workspace) == ["one"]
 
 
-def test_a_job_runs_on_another_computer(server, office, cli, model, workspace):
+def test_a_job_whose_computer_is_away_says_so_and_runs_when_it_is_back(server, office, cli, model, workspace):
     model.script(call("write_file", path="a.txt", content="x"), say("Done."))
     job = cli.json("schedule", "add", "Note", "Write it", "--cron", "0 9 1 1 *", "--workspace", "office:")
 
-    cli("schedule", "run", job["id"])
+    office.end()
+    server.post(f"/schedules/{job['id']}/runs", status=204)
 
-    task = reaching(server, eventually(lambda: server.get("/tasks")["tasks"])[0], "completed")
+    [told] = eventually(lambda: server.get("/notices")["notices"])
+    assert "needs_you" in str(told) and "has exited on the computer office" in str(told)
+    office.start()
+    task = reaching(server, server.get("/tasks")["tasks"][0], "completed")
+    eventually(lambda: "Done." in str(server.get("/notices")["notices"][0]))
     assert (task["origin"], task["binding"]["device"], outcomes(task)) == ("schedule", "office", ["done"])

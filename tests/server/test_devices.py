@@ -142,6 +142,8 @@ def test_a_task_on_the_users_desktop_is_confirmed_on_the_phone_which_gets_only_w
         return set(controls), set(pictures)
 
     assert got(phone) == ({False}, {False})
+    for rest in ("", "/transcript", "/record", "/record/summary", "/context"):
+        assert "PIN" not in phone.http.get(path + rest).text, rest
     assert got(Paired(server, "browser")) == ({True}, {True})
     phone.post(f"{path}/messages", text="More", to_phone="screenshots", status=409)
     for detail, pictured in (("controls", False), ("screenshots", True)):

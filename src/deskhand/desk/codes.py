@@ -42,8 +42,9 @@ class Codes:
         return None
 
     def void(self, folders: Folders) -> None:
-        for file in (folders.data / "run" / self.name).glob("*"):
-            file.unlink(missing_ok=True)
+        for file in (folders.data / "run" / self.name).rglob("*"):
+            if file.is_file():
+                file.unlink(missing_ok=True)
 
     def _file(self, folders: Folders, code: str) -> Path:
         return folders.data / "run" / self.name / hashed(re.sub(r"[-\s]", "", code).lower())

@@ -7,7 +7,9 @@ from deskhand.core.effects import Handle, View
 from deskhand.core.errors import NotFound
 from deskhand.core.events import Actor
 from deskhand.core.requests import Approval
+from deskhand.core.senders import Sender
 from deskhand.core.task import Task
+from deskhand.desk.channels import pairing
 from deskhand.desk.desk import Desk
 from deskhand.host.desktop.programs import is_terminal
 
@@ -34,24 +36,49 @@ _EDITOR = re.compile("(?i)zed|code|idea|pycharm|jetbrains|vim|emacs")
 
 async def objection(desk: Desk, task: Task, who: Actor) -> str:
     """Why their yes to what the task waits for would not count. Empty if it would."""
-    if not isinstance(request := task.waiting, Approval):
-        return ""
-    worked = await _worked_in(desk, task)
-    if not (worked or any(isinstance(each, Handle) and _on_own_desktop(each) for each in request.effects)):
+    if (worked := await _at_stake(desk, task)) is None:
         return ""
     if program := await _way_in(desk, task, who, worked):
         return (
             f"This task may operate {program} on your desktop, so a yes from there does not count. "
             "Give it on a paired phone, or in a program that the task does not use."
         )
-    if request.high_risk and _at_the_hub(desk, who) and not task.computer:
-        for device in await desk.devices.current():
-            if device.kind == "phone" or not _among(worked, _BROWSERS):
-                return (
-                    f"This task operates the desktop of this computer, so confirm it on {device.name}. "
-                    "If that is lost, revoke it first."
-                )
+    if _leaves_the_hub(task) and _at_the_hub(desk, who):
+        devices = await desk.devices.current()
+        names = [each.name for each in devices if each.kind == "phone" or not _among(worked, _BROWSERS)]
+        if names := names or [each.name for each in await asked_in_chats(desk, task)]:
+            return (
+                f"This task operates the desktop of this computer, so confirm it on {names[0]}. "
+                "If that is lost, revoke it first."
+            )
     return ""
+
+
+async def asked_in_chats(desk: Desk, task: Task) -> list[Sender]:
+    """Those who can confirm in the hub's place. They have to get the card, whoever is watching the task."""
+    senders = (await desk.senders.current()).values() if _leaves_the_hub(task) else ()
+    if not senders or (worked := await _at_stake(desk, task)) is None:
+        return []
+    return [
+        each
+        for each in senders
+        if each.channel in desk.settings.channels
+        and await pairing.may_see(desk, each, task.id)
+        and not await _way_in(desk, task, pairing.actor(each), worked)
+    ]
+
+
+async def _at_stake(desk: Desk, task: Task) -> set[str] | None:
+    """The programs that it has worked in. None unless it waits for a yes and operates the user's desktop."""
+    if not isinstance(request := task.waiting, Approval):
+        return None
+    worked = await _worked_in(desk, task)
+    about_to = any(isinstance(each, Handle) and _on_own_desktop(each) for each in request.effects)
+    return worked if worked or about_to else None
+
+
+def _leaves_the_hub(task: Task) -> bool:
+    return isinstance(task.waiting, Approval) and task.waiting.high_risk and not task.computer
 
 
 def _at_the_hub(desk: Desk, who: Actor) -> bool:

@@ -39,6 +39,7 @@ from deskhand.models.choice import resolve
 from deskhand.models.client import Models
 from deskhand.settings.file import load_settings
 from deskhand.settings.folders import Folders
+from deskhand.settings.schema import LimitSettings
 from deskhand.skills.library import Library
 from deskhand.store.bell import EVERY, Bell
 from deskhand.store.catalog import Catalog
@@ -229,12 +230,17 @@ class Desk:
         library = Library(self.folders, self.settings.encodings, self._lacking(expert.connectors))
         return Skills(library, self.computer(task_id, workspace), await self.tools(expert), expert.skills)
 
+    async def limits(self, task: Task) -> LimitSettings:
+        """Wherever it began, a task that someone has taken up in a chat waits as long as a chat needs."""
+        limits = self.settings.limits
+        return limits.in_a_chat() if await self.chats.follower(task.root) else limits
+
     async def agent(self, log: TaskLog, team: Team, *from_above: object) -> Agent:
         settings, task = self.settings, log.task
         computer = self.computer(task.id, task.workspace)
         skills = await self.skills(task.id, task.workspace, task.setup.means)
         past = Past(task, log.records, self.memories, self.catalog, self.models.keys)
-        limits = settings.limits.of(task.origin)
+        limits = await self.limits(task)
         patience = limits.answer_minutes * 60
         tools = await Connected(skills.tools, self.connectors, computer, log, patience).refresh()
         services = (

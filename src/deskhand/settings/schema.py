@@ -160,9 +160,8 @@ class LimitSettings(Section):
     confirmation_minutes: PositiveFloat = 24 * 60
     silence_seconds: PositiveFloat = 300
 
-    def of(self, origin: str) -> Self:
-        in_a_chat = {"answer_minutes": self.channel_answer_minutes}
-        return self.model_copy(update=in_a_chat) if origin == "channel" else self
+    def in_a_chat(self) -> Self:
+        return self.model_copy(update={"answer_minutes": self.channel_answer_minutes})
 
 
 class MemorySettings(Section):

@@ -125,6 +125,16 @@ class Chats:
         await self._write((f"{adding} ({query})", row * 2))
         return int((await self._query(query, *row))[0][0])
 
+    async def is_out(self, card: int) -> bool:
+        """It has been shown, or waits to be."""
+        queued = "SELECT 1 FROM chat_outbox WHERE json_extract(post, '$.card') = ?1"
+        return bool(
+            await self._query(f"{queued} UNION SELECT 1 FROM chat_cards WHERE n = ?1 AND shown", card)
+        )
+
+    async def post(self, channel: str, posts: Sequence[Post]) -> None:
+        await self._write(*_posting(channel, posts))
+
     async def showing(self, card: int) -> None:
         await self._query("UPDATE chat_cards SET shown = coalesce(shown, ?) WHERE n = ?", time.time(), card)
 

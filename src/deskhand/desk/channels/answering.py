@@ -7,7 +7,8 @@ from contextlib import suppress
 from deskhand.core.errors import NotFound
 from deskhand.core.requests import Approval, Plan, Questions
 from deskhand.desk import answers, tasks
-from deskhand.desk.channels.turn import Turn, may_see
+from deskhand.desk.channels.pairing import may_see
+from deskhand.desk.channels.turn import Turn
 from deskhand.store.chats import Card
 from deskhand.store.tasklog import TaskLog
 

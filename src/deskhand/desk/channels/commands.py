@@ -9,7 +9,8 @@ from deskhand.core.computers import computer_of, folder_of
 from deskhand.core.wording import clipped
 from deskhand.desk import disclosure, tasks, workspaces
 from deskhand.desk.channels import cards, telling
-from deskhand.desk.channels.turn import Turn, may_see
+from deskhand.desk.channels.pairing import may_see
+from deskhand.desk.channels.turn import Turn
 from deskhand.desk.computers.enrolling import HUB
 
 _COMMAND = re.compile(r"(?s)[/!！](\w+)(?:\s+(.*))?")

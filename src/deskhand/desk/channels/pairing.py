@@ -34,6 +34,12 @@ def actor(sender: Sender) -> Actor:
     return Actor("user", sender.name, sender.channel)
 
 
+async def may_see(desk: Desk, sender: Sender, task_id: str) -> bool:
+    """A task that someone has taken up in a chat is theirs alone among the senders."""
+    follower = await desk.chats.follower(task_id)
+    return follower.sender == sender.name if follower else sender.notices
+
+
 async def admits(desk: Desk, channel: str, incoming: Incoming) -> bool:
     """A code that a group has seen is used up, and pairs nobody."""
     invited = (code := code_in(incoming.text)) and enrolling.redeem(desk, code, channel)

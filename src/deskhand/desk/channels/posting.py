@@ -9,6 +9,7 @@ from deskhand.core.senders import Sender, route_of
 from deskhand.desk.channels import cards, telling
 from deskhand.desk.channels.lines import refuse_large
 from deskhand.desk.channels.talk import Talk
+from deskhand.desk.confirming import asked_in_chats
 from deskhand.desk.notices import noticing, wording
 from deskhand.desk.previews import TaskFile
 from deskhand.desk.service import Service
@@ -87,9 +88,12 @@ class ToChats:
             raise DeskhandError(f"The channel {channel} is not connected. {problem}".strip())
         if notice.kind == "needs_you" and notice.task:
             try:
-                await cards.show(talk, (await self._service.open(notice.task)).task)
+                task = (await self._service.open(notice.task)).task
             except NotFound:
                 return
+            if talk.sender in await asked_in_chats(self._desk, task):
+                return  # `telling` sends them the card.
+            await cards.show(talk, task)
         if not talk.posts:
             text = notice.text if notice.kind != "done" else wording.body(notice, talk.language)
             opening = [Button(talk.words("open"), f"/task {notice.task}")] if notice.task else []

@@ -9,9 +9,12 @@ from deskhand.core.senders import Sender
 from deskhand.core.task import Task
 from deskhand.desk.channels import cards, pairing
 from deskhand.desk.channels.talk import Talk
+from deskhand.desk.confirming import asked_in_chats
 from deskhand.desk.notices.noticing import delivered
 from deskhand.desk.service import Service, carrying_on
 from deskhand.store.chats import Follower
+
+_MOST_WAITING = 100
 
 
 async def catch_up(service: Service, channel: str) -> bool:
@@ -20,6 +23,25 @@ async def catch_up(service: Service, channel: str) -> bool:
     for follower in await service.desk.chats.behind(channel):
         with carrying_on():
             news |= await _catch_up(service, follower)
+    for waiting in await service.desk.catalog.tasks(_MOST_WAITING, "waiting"):
+        if waiting.waiting == "approval":
+            with carrying_on():
+                news |= await _ask_in_the_hubs_place(service, channel, waiting.id)
+    return news
+
+
+async def _ask_in_the_hubs_place(service: Service, channel: str, task_id: str) -> bool:
+    """No notice would do, as there is none while the hub shows the task or that kind is turned off."""
+    desk, log, news = service.desk, await service.open(task_id), False
+    for sender in await asked_in_chats(desk, task := log.task):
+        told_anyway = await desk.chats.follower(task_id) and spoke_last(sender, log.records)
+        if sender.channel != channel or told_anyway:
+            continue
+        talk = await Talk.of(desk, sender, sender.chat)
+        if not await desk.chats.is_out(await desk.chats.number(talk.chat, task.id, task.asked_at)):
+            await cards.show(talk, task)
+            await desk.chats.post(channel, talk.posts)
+            news = True
     return news
 
 

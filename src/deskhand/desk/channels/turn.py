@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from deskhand.core.errors import NotFound
-from deskhand.core.senders import Sender
+from deskhand.desk.channels.pairing import may_see
 from deskhand.desk.channels.talk import Talk
 from deskhand.desk.desk import Desk
 from deskhand.desk.service import Service
@@ -57,9 +57,3 @@ class Turn:
 
     def declined(self, key: str, /, **values: object) -> Declined:
         return Declined(self.talk.words(key, **values))
-
-
-async def may_see(desk: Desk, sender: Sender, task_id: str) -> bool:
-    """A task that someone has taken up in a chat is theirs alone among the senders."""
-    follower = await desk.chats.follower(task_id)
-    return follower.sender == sender.name if follower else sender.notices

@@ -37,6 +37,11 @@ def redeem(desk: Desk, code: str, purpose: str) -> bool:
     return _codes(purpose).spend(desk.folders, code) is not None
 
 
+def void_invitations(desk: Desk) -> None:
+    """For every purpose."""
+    Codes("invitations", INVITATION_MINUTES).void(desk.folders)
+
+
 async def admit(desk: Desk, secret: str, code: str, name: str) -> Enrolled:
     """The joined computer that has this secret. With a code, a new one that will have it from now on."""
     credential = hashed(secret)

@@ -13,6 +13,7 @@ from deskhand.core.devices import DeviceKind, Paired
 from deskhand.core.errors import DeskhandError, NotFound, Refused, WrongCall
 from deskhand.core.events import Actor, DeviceCalled, DevicePaired, DeviceRevoked
 from deskhand.desk.codes import Codes, hashed
+from deskhand.desk.computers import enrolling
 from deskhand.desk.desk import Desk
 from deskhand.host.presence import reached_at, running_at
 from deskhand.store.bell import EVERY
@@ -68,7 +69,9 @@ async def revoke(desk: Desk, given: str) -> Paired:
     if not (device := next((x for x in await desk.devices.current() if given in (x.id, x.name)), None)):
         raise NotFound(f"There is no device {given}. `deskhand device list` shows them.")
     await desk.journal.append(DESK, [DeviceRevoked(device.id)], desk.user, durable=True)
-    CODES.void(desk.folders)  # It may have asked for one.
+    # It may have asked for a code, and could come back as a device, a computer or a sender.
+    CODES.void(desk.folders)
+    enrolling.void_invitations(desk)
     desk.bell.ring(EVERY)
     return device
 

@@ -81,7 +81,7 @@ class Lead:
             if step.n not in self._runs | self._faults and len(self._runs) < limits.children_at_once:
                 await self._start(step, delegated)
         if waiting := [child.task for child in self._children.values() if _asks(child.task)]:
-            asked = relaying.request_of(waiting, limits.of(self.log.task.origin).answer_minutes)
+            asked = relaying.request_of(waiting, (await self.desk.limits(task)).answer_minutes)
             await self.log.decide(lambda now: [asked] if _free_to_ask(now, asked) else [])
 
     async def _steer(self, step: Step, child: TaskLog) -> None:
