@@ -103,7 +103,9 @@ def _run(arguments, cwd, environment, output, errors):
             os.dup2(stream.fileno(), number)
     sys.stdout = open(1, "w", closefd=False)  # noqa: SIM115
     sys.stderr = open(2, "w", buffering=1, closefd=False)  # noqa: SIM115
+    # The tests may run in the background or under `nohup`, which ignore these.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
     sys.argv = ["deskhand", *arguments]
     try:
         main()

@@ -213,7 +213,7 @@ async def test_a_line_that_falls_silent_counts_as_cut(monkeypatch):
 
 def test_a_step_costs_at_most_two_round_trips(server, office, model, workspace):
     """A local one costs none. They are counted on the wire, from one request to the model to the next."""
-    counts = []
+    counts, office.relay.latency = [], 1
 
     def counting(reply):
         def answer(request):

@@ -6,6 +6,7 @@ import socket
 import struct
 import sys
 import threading
+import time
 from contextlib import suppress
 
 PORT = 7000
@@ -21,6 +22,8 @@ class Relay:
         self.open, self.ways = True, []
         self.losing = None
         """`out`, which is from the hub, or `back`."""
+        self.latency = 0
+        """Of the first answer. With none, it could overtake a call made side by side with its own."""
         self._listener, self._dial, self._ends = listener, dial, []
         threading.Thread(target=self._accept, daemon=True).start()
 
@@ -71,6 +74,7 @@ class Relay:
                 if self.losing == way:
                     continue
                 if len(data) > _BEAT[way]:
+                    time.sleep(self.latency if way == "back" and way not in self.ways else 0)
                     self.ways.append(way)
                 target.sendall(data)
         _shut(target)

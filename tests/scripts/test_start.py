@@ -263,11 +263,12 @@ def test_a_missing_chinese_font_comes_up_once(machine, found, user_id, installs,
 
 @pytest.mark.parametrize("works", [True, False])
 def test_the_test_script_installs_what_a_fresh_debian_lacks(machine, works):
-    (machine.checkout / "pyproject.toml").write_text(PYPROJECT.replace("broken = [", "ocr = [], broken = ["))
+    script = (machine.checkout / "scripts/test").read_text()
+    extras = "".join(f"{name} = [], " for name in re.search(r'extras="dev local (.*) \$', script)[1].split())
+    (machine.checkout / "pyproject.toml").write_text(PYPROJECT.replace("broken = [", extras + "broken = ["))
     machine.add_program("id", "echo 0")
     machine.add_program("dpkg-query", '[ -e "$HOME/installed" ] && printf installed')
     (machine.programs / "npm").rename(machine.folder / "npm")
-    script = (machine.checkout / "scripts/test").read_text()
     sought = " ".join(re.findall(r"(?:\bhas|for program in) (?!apt-get|dnf)(\w[\w -]*\w)", script))
     provide = f'for each in {sought}; do {shutil.which("cp")} "$HOME/npm" "$HOME/bin/$each"; done'
     machine.add_program("apt-get", f'echo "$*" >>"$HOME/installed"; {provide}' if works else "exit 100")
