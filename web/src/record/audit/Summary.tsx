@@ -39,7 +39,7 @@ const t = words({
 });
 const hands = words({
   browser: ["Browser", "浏览器"],
-  private_desktop: ["Private desktop", "独立桌面"],
+  private_desktop: ["Private desktop", "私有桌面"],
   desktop: ["Your desktop", "你的桌面"],
 });
 const credentials = words({

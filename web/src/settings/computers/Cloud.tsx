@@ -14,7 +14,7 @@ const GIB = 2 ** 30;
 const t = words({
   about: [
     "A podman or docker container with the office tools, a browser and a private desktop. It sees none of your files.",
-    "一个 podman 或 docker 容器，带有办公工具、浏览器和专用桌面。它看不到你的任何文件。",
+    "一个 podman 或 docker 容器，带有办公工具、浏览器和私有桌面。它看不到你的任何文件。",
   ],
   name: ["Name", "名称"],
   where: ["Runs on", "运行位置"],
