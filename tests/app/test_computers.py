@@ -19,6 +19,7 @@ async def test_a_computer_is_joined_chosen_waited_for_and_revoked(
         office.start()
         await expect(page.get_by_role("dialog")).to_have_count(0)
         await expect(page.get_by_text("Connected", exact=True)).to_be_visible()
+        await expect(page.get_by_text("Has: browser, private desktop, LibreOffice")).to_be_visible()
         await assert_accessible(page)
 
         await page.goto("/")

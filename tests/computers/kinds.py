@@ -36,7 +36,7 @@ class Device:
 
     def start(self):
         assert self.launch().stdout.readline().startswith("Joined"), self.process.communicate()
-        return self.until("connected")
+        return self
 
     def until(self, state):
         eventually(lambda: self.shown()["state"] == state)
@@ -80,7 +80,7 @@ def joined(request, folder):
         try:
             assert device.process.stdout.readline().startswith("Joined"), device.process.communicate()
             assert os.readlink(f"/proc/{device.process.pid}/ns/net") != os.readlink("/proc/self/ns/net")
-            yield device.until("connected").name
+            yield device.name
         finally:
             device.close()
 

@@ -22,6 +22,7 @@ from deskhand.core.rules import Grant, Rule
 from deskhand.core.scenes import Keys, Scene
 from deskhand.desk.desk import Desk
 from tests.driver import configure, eventually, outcomes
+from tests.pairing import with_tls
 from tests.scripted import call, say
 
 ANYTHING = (Rule("allow", "host", "*"), Rule("allow", "path", "/"), Rule("allow", "command", "*"))
@@ -133,6 +134,22 @@ def test_nobody_is_asked_for_what_the_owner_does_not_allow(server, lend, model, 
     assert not any(workspace.iterdir())
 
 
+def test_an_owner_who_is_asked_about_every_command_lends_only_those_that_a_rule_allows(server, lend, model):
+    lend(settings='ask_for_commands = true\nrules = [{decision = "allow", command = "ls"}]').start()
+    model.script(call("run_command", command="touch a"), call("run_command", command="ls"), say("Done."))
+
+    assert outcomes(server.run(workspace="office:")) == ["denied", "done"]
+
+
+def test_a_hub_whose_certificate_cannot_be_trusted_is_not_joined(serve, cli, tmp_path):
+    joining = ("join", with_tls(), "code", "--name", "office")
+    serve()
+    (notes := tmp_path / "notes.txt").write_text("no certificate")
+
+    assert "name that with --certificate" in cli(*joining, status=1).stderr
+    assert "not a certificate in PEM form" in cli(*joining, "--certificate", str(notes), status=2).stderr
+
+
 def test_a_grant_and_a_rule_mean_one_computers_paths(server, lend, model, outside, user_home):
     lend("--access", "full").start()
     (user_home / "diary.txt").write_text("x")
@@ -172,6 +189,7 @@ def test_a_device_joins_once_by_a_code_and_is_looked_up_after_it_is_revoked(
     assert (task["binding"]["device"], task["workspace"]) == ("office", f"office:{workspace}")
 
     assert f"office, {workspace}, at most workspace access" in cli.start("doctor").communicate(timeout=120)[0]
+    assert "has: browser, private desktop, LibreOffice" in cli("device", "list").stdout
     cli("device", "revoke", "office")
 
     assert "revoked this computer" in office.process.communicate(timeout=60)[1]
@@ -179,6 +197,7 @@ def test_a_device_joins_once_by_a_code_and_is_looked_up_after_it_is_revoked(
     [step] = cli.json("device", "show", "office")["steps"]
     assert (step["task"], step["tool"], step["outcome"]) == (task["id"], "write_file", "done")
     assert (step["account"], step["session"]) == (task["binding"]["account"], task["binding"]["session"])
+    assert "Undo needs it" in cli("undo", task["id"], status=1).stderr
     assert "has been revoked" in cli.json("run", "More", "--task", task["id"], status=1)["reason"]
 
     office.code = server.post("/computers/invitations")["code"]
@@ -205,7 +224,7 @@ def test_a_devices_credential_opens_only_its_own_link_where_it_can_only_answer(s
             protocol.Leaving("revoked"),
         ):
             link.send(wire.packed(message) + b"\n")
-        assert list(link) == []
+        assert list(link) == [wire.packed(protocol.Welcome()) + b"\n"]
 
     assert not any(workspace.iterdir())
     assert httpx2.get(f"{server.url}/api/tasks", headers=secret, trust_env=False).status_code == 401

@@ -139,6 +139,8 @@ def lines(computer: overview.ComputerView) -> Iterator[Line]:
     )
     if computer.folder:
         yield Line(f"    {computer.account}, {computer.folder}, at most {computer.access} access", dim=True)
+    if computer.equipment:
+        yield Line(f"    has: {', '.join(computer.equipment)}", dim=True)
     if container := computer.container:
         memory = f"{container.memory / 2**30:.3g} GiB" if container.memory else "any memory"
         life = "thrown away after each task" if container.throwaway else "kept"

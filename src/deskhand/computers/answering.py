@@ -19,7 +19,9 @@ Handler = Callable[[p.Call, OnReceipt], Awaitable[Any]]
 logger = logging.getLogger(__name__)
 
 
-async def answer(line: Line, greeting: p.Greeting, handle: Handler) -> p.Leaving | None:
+async def answer(
+    line: Line, greeting: p.Greeting, handle: Handler, on_welcome: Callable[[], None] = lambda: None
+) -> p.Leaving | None:
     """Until the line ends, which cancels the calls. Returns the caller's last word, if it had one."""
     calls: dict[int, asyncio.Task[None]] = {}
 
@@ -42,6 +44,8 @@ async def answer(line: Line, greeting: p.Greeting, handle: Handler) -> p.Leaving
                         calls[message.id] = asyncio.create_task(reply(message))
                     case p.Cancel() if message.id in calls:
                         calls[message.id].cancel()
+                    case p.Welcome():
+                        on_welcome()
                     case p.Leaving():
                         return message
         return None

@@ -3,7 +3,7 @@
 import asyncio
 import os
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -25,6 +25,7 @@ from deskhand.core.errors import Refused, WrongCall
 from deskhand.core.orders import Order, Report
 from deskhand.core.policy import Policy
 from deskhand.host import browsing, scenes
+from deskhand.host.equipment import equipment
 from deskhand.host.homes import credentials_in
 from deskhand.host.identity import local_binding
 from deskhand.host.machine.watch import Machine
@@ -61,7 +62,8 @@ class Attendant:
         self._folders, self._settings = folders, load_settings(folders)
         self.folder = browsing.workspace(folders, folder or browsing.usual_workspace(self._settings))
         keys = () if access == "full" else credentials_in(self.folder, None)
-        self._owner = Policy(access, self._settings.object_rules() + keys, guarded=self._settings.hold.files)
+        rules, guarded = self._settings.object_rules() + keys, self._settings.hold.files
+        self._owner = Policy(access, rules, (), guarded, self._settings.ask_for_commands)
         self.machine = Machine()
         self._ledger = Ledger(folders, home)
         self._posts: dict[tuple[str, str], _Post] = {}
@@ -70,10 +72,11 @@ class Attendant:
         binding = local_binding()
         abilities = await self._post(p.VISITOR, self.folder).computer.abilities()
         who = (binding.account, binding.session, os.path.realpath(Path.home()))
-        return p.Greeting(p.version(), self._ledger.id, *who, self.folder, abilities, self._owner)
+        has = await asyncio.to_thread(equipment, self._settings)
+        return p.Greeting(p.version(), self._ledger.id, *who, self.folder, abilities, self._owner, has)
 
-    async def attend(self, line: Line) -> p.Leaving | None:
-        return await answer(line, await self.greeting(), self._handle)
+    async def attend(self, line: Line, on_welcome: Callable[[], None] = lambda: None) -> p.Leaving | None:
+        return await answer(line, await self.greeting(), self._handle, on_welcome)
 
     @asynccontextmanager
     async def working(self) -> AsyncIterator[None]:

@@ -72,12 +72,11 @@ class Hub:
             CODE_HEADER: quote(code),
             NAME_HEADER: quote(self.name),
         }
-        secure = self.address.startswith("wss")
         try:
             return await _Unmoved(
                 self.address,
                 additional_headers=headers,
-                ssl=ssl.create_default_context(cafile=self.certificate) if secure else None,
+                ssl=self._trust() if self.address.startswith("wss") else None,
                 proxy=None if _is_loopback(self._host) else True,
                 ping_interval=None,
                 close_timeout=1,
@@ -89,6 +88,12 @@ class Hub:
                     detail = str(json.loads(error.response.body)["detail"])
                     raise (Refused if status == 401 else WrongCall)(detail) from None
             raise
+
+    def _trust(self) -> ssl.SSLContext:
+        try:
+            return ssl.create_default_context(cafile=self.certificate)
+        except ssl.SSLError:
+            raise WrongCall(f"{self.certificate} is not a certificate in PEM form.") from None
 
     def _secret(self, code: str) -> str:
         """It follows from the code, so a join that is cut off halfway can simply be run again."""
@@ -121,11 +126,11 @@ class Joined:
             try:
                 connection = await self._hub.connect()
             except (OSError, WebSocketException) as error:
+                cause = _cause(error)
                 if not (self._hub.home / "code").exists():
-                    raise DeskhandError(f"The hub at {self._hub.url} cannot be reached: {error}") from None
-                trouble = f" ({error})"
+                    raise DeskhandError(f"The hub at {self._hub.url} cannot be reached: {cause}.") from None
+                trouble = f" ({cause})"
             else:
-                self._tell(f"Joined {self._hub.url} as {self._hub.name}, lending {self._attendant.folder}.")
                 await self._attend(connection)
                 pause, lost, trouble = _FIRST_PAUSE, False, ""
             if not lost and self._present.is_set():
@@ -145,8 +150,9 @@ class Joined:
 
     async def _attend(self, connection: ClientConnection) -> None:
         self._line = line = Line(_Socket(connection))
+        joined = f"Joined {self._hub.url} as {self._hub.name}, lending {self._attendant.folder}."
         try:
-            if last_word := await self._attendant.attend(line):
+            if last_word := await self._attendant.attend(line, lambda: self._tell(joined)):
                 raise DeskhandError(_REVOKED if last_word.cause == "revoked" else last_word.detail)
         finally:
             self._line = None
@@ -170,6 +176,13 @@ class _Socket:
 
     async def close(self) -> None:
         await self._connection.close()
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, ssl.SSLCertVerificationError):
+        fault = error.verify_message.removesuffix(".")
+        return f"its certificate is not trusted: {fault}. If it made its own, name that with --certificate"
+    return str(error).removesuffix(".")
 
 
 def _is_loopback(host: str) -> bool:

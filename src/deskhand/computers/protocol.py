@@ -9,7 +9,7 @@ from deskhand.computers import wire
 from deskhand.computers.computer import Computer
 from deskhand.computers.sights import Sight
 from deskhand.core.codec import Json
-from deskhand.core.computers import AwayCause
+from deskhand.core.computers import AwayCause, Equipment
 from deskhand.core.conditions import Condition
 from deskhand.core.orders import Abilities, Report
 from deskhand.core.policy import Policy
@@ -51,6 +51,12 @@ class Greeting:
     abilities: Abilities
     limits: Policy
     """Its owner's."""
+    equipment: tuple[Equipment, ...] = ()
+
+
+@dataclass(frozen=True)
+class Welcome:
+    """To a computer that has come by itself, once tasks can reach it."""
 
 
 @dataclass(frozen=True)
@@ -93,7 +99,7 @@ class Leaving:
     detail: str = ""
 
 
-Message = Greeting | Call | Cancel | Receipt | Answer | Failure | Leaving
+Message = Greeting | Welcome | Call | Cancel | Receipt | Answer | Failure | Leaving
 
 
 @dataclass(frozen=True)

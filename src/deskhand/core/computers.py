@@ -10,6 +10,7 @@ from deskhand.core.errors import DeskhandError
 
 Kind = Literal["joined", "ssh", "cloud"]
 Delivery = Literal["not_delivered", "delivered", "running", "not_back"]
+Equipment = Literal["browser", "private desktop", "LibreOffice"]
 AwayCause = Literal["asleep", "offline", "exited", "logged_out", "revoked", "no_server", "vacant", "silent"]
 
 NAME = re.compile(r"\w[\w.-]{1,62}")

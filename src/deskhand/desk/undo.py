@@ -3,6 +3,7 @@
 import secrets
 from dataclasses import dataclass, replace
 
+from deskhand.core.computers import Away
 from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.core.events import StepAdded
 from deskhand.core.files import Kept
@@ -49,7 +50,10 @@ async def unknown_from(desk: Desk, task: Task, before: int) -> list[int]:
 async def preview(desk: Desk, task: Task, before: int) -> Report:
     needing.refuse_if_thrown_away(task)
     steps = tuple(step.n for step in steps_from(task, before))
-    report = await desk.computer(task.id, task.workspace).preview(Revert(steps)) if steps else Report()
+    try:
+        report = await desk.computer(task.id, task.workspace).preview(Revert(steps)) if steps else Report()
+    except Away as away:
+        raise DeskhandError(f"{away} Undo needs it, since the earlier versions are kept there.") from None
     return replace(report, kept=(*await _lasting(desk, task, before), *report.kept))
 
 

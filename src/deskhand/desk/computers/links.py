@@ -9,7 +9,7 @@ from deskhand.computers import ssh, switchboard
 from deskhand.computers.cloud import Cloud
 from deskhand.computers.line import Line
 from deskhand.computers.link import Link
-from deskhand.computers.protocol import Greeting, Leaving
+from deskhand.computers.protocol import Greeting, Leaving, Welcome
 from deskhand.computers.sightings import Sighting, Sightings
 from deskhand.core.computers import Absence, Away, Enrolled
 from deskhand.core.errors import NotFound
@@ -58,6 +58,7 @@ class Links:
             return
         old = self.held(computer)
         self.keep(computer, link)
+        line.send(Welcome())
         try:
             if old:
                 await old.close()

@@ -8,7 +8,7 @@ from typing import Literal
 from deskhand.computers import ssh_hosts
 from deskhand.computers.cloud import Cloud
 from deskhand.core.bounds import Access
-from deskhand.core.computers import NAME, Away, AwayCause, Container, Kind
+from deskhand.core.computers import NAME, Away, AwayCause, Container, Equipment, Kind
 from deskhand.core.errors import DeskhandError, NotFound
 from deskhand.core.events import StepStarted
 from deskhand.core.orders import Abilities
@@ -39,6 +39,8 @@ class ComputerView:
     rules: list[str]
     """With `folder` and `access`, its owner's limits."""
     abilities: Abilities | None
+    equipment: list[Equipment]
+    """What it has beyond files and commands."""
     container: Container | None
     lingers: str
     """Why a container that was to be thrown away is still there."""
@@ -104,6 +106,7 @@ async def view(desk: Desk, member: Member) -> ComputerView:
         access=greeting.limits.access if greeting else None,
         rules=[*map(str, greeting.limits.rules)] if greeting else [],
         abilities=greeting.abilities if greeting else None,
+        equipment=list(greeting.equipment) if greeting else [],
         container=computer.container,
         lingers=claim.trouble if claim else "",
     )

@@ -39,6 +39,10 @@ const t = words({
   away: ["Away", "未连接"],
   most: [(level: string) => `At most: ${level}`, (level: string) => `权限上限：${level}`],
   rules: [(all: string) => `Its owner's rules: ${all}`, (all: string) => `其所有者的规则：${all}`],
+  has: [(all: string[]) => `Has: ${all.join(", ")}`, (all: string[]) => `具备：${all.join("、")}`],
+  browser: ["browser", "浏览器"],
+  "private desktop": ["private desktop", "私有桌面"],
+  LibreOffice: ["LibreOffice", "LibreOffice"],
   bare: ["No sandbox", "没有沙箱"],
   steps: ["Steps", "步骤"],
   stepsOn: [(name: string) => `Steps on ${name}`, (name: string) => `${name} 上的步骤`],
@@ -139,12 +143,13 @@ function ComputerRow({ computer }: { computer: Computer }) {
 }
 
 function facts(computer: Computer) {
-  const { state, added, revoked, account, abilities, folder, access, rules, detail } = computer;
+  const { state, added, revoked, account, abilities, equipment, folder, access, rules, detail } = computer;
   if (revoked) return [`${moment(added)} – ${moment(revoked)}`];
   return [
     state === "away" && [whyAway(computer), detail && fromServer(detail)].filter(Boolean).join(" · "),
     ...cloudFacts(computer),
     [abilities?.system, account, folder].filter(Boolean).join(" · "),
+    equipment.length > 0 && t.has(equipment.map((each) => t[each])),
     access && !computer.container && t.most(accessLevels[access]),
     rules.length > 0 && t.rules(rules.join("; ")),
   ].filter((fact): fact is string => Boolean(fact));
