@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shlex
 import shutil
 import subprocess
 import sys
@@ -12,6 +11,7 @@ from pathlib import Path
 
 import pexpect
 import pytest
+from uv import find_uv_bin
 
 from tests.scripts import toy_backend
 
@@ -98,8 +98,7 @@ class Machine:
         for name in ("sh", "cat", "dirname", "env", "readlink", "uname"):
             (self.programs / name).symlink_to(shutil.which(name))
         (self.programs / "python3").symlink_to(Path(sys.executable).resolve())
-        if uv := shutil.which("uv"):
-            self.add_program("uv", f'PATH={shlex.quote(os.environ["PATH"])} exec {shlex.quote(uv)} "$@"')
+        (self.programs / "uv").symlink_to(find_uv_bin())
         self.add_program("bwrap", "")
         self.add_program("node", "echo v22.12.0")
         self.add_program("npm", NPM)
@@ -167,12 +166,11 @@ def test_a_later_start_is_silent_even_through_a_link(machine):
 
 
 def test_pip_does_the_work_where_there_is_no_uv(machine):
-    (machine.programs / "uv").unlink(missing_ok=True)
+    (machine.programs / "uv").unlink()
 
     assert seen(machine.start(DESKHAND_EXTRAS="local"))["engine"] == "1"
 
 
-@pytest.mark.skipif(not shutil.which("uv"), reason="needs uv")
 def test_uv_uses_the_mirror_that_pip_was_given(machine):
     process = machine.start(DESKHAND_EXTRAS="local")
 
@@ -233,7 +231,7 @@ def test_a_moved_checkout_runs_its_own_code_and_keeps_its_extras(machine):
 
 
 def test_a_missing_python_comes_from_the_first_package_that_exists(machine):
-    (machine.programs / "uv").unlink(missing_ok=True)
+    (machine.programs / "uv").unlink()
     (machine.programs / "python3").rename(machine.folder / "python3.11")
     machine.add_program("id", "echo 0")
     provide = f'{shutil.which("mv")} "$HOME/python3.11" "$HOME/bin"'
