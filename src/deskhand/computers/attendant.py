@@ -62,8 +62,12 @@ class Attendant:
         self._folders, self._settings = folders, load_settings(folders)
         self.folder = browsing.workspace(folders, folder or browsing.usual_workspace(self._settings))
         keys = () if access == "full" else credentials_in(self.folder, None)
-        rules, guarded = self._settings.object_rules() + keys, self._settings.hold.files
-        self._owner = Policy(access, rules, (), guarded, self._settings.ask_for_commands)
+        self._owner = Policy(
+            access,
+            self._settings.object_rules() + keys,
+            guarded=self._settings.hold.files,
+            ask_for_commands=self._settings.ask_for_commands,
+        )
         self.machine = Machine()
         self._ledger = Ledger(folders, home)
         self._posts: dict[tuple[str, str], _Post] = {}

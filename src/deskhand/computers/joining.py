@@ -3,7 +3,6 @@
 import asyncio
 import hashlib
 import hmac
-import ipaddress
 import json
 import random
 import secrets
@@ -23,6 +22,7 @@ from deskhand.computers.line import PIECE, Line
 from deskhand.computers.protocol import CODE_HEADER, LINK_PATH, NAME_HEADER, Leaving
 from deskhand.core.computers import AwayCause
 from deskhand.core.errors import DeskhandError, Refused, WrongCall
+from deskhand.core.web_addresses import is_loopback_host
 from deskhand.settings.folders import Folders
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 10.0
@@ -50,7 +50,7 @@ class Hub:
     def address(self) -> str:
         with suppress(ValueError):
             parts = urlsplit(self.url)
-            if parts.scheme == "http" and parts.hostname and not _is_loopback(parts.hostname):
+            if parts.scheme == "http" and parts.hostname and not is_loopback_host(parts.hostname):
                 raise WrongCall("A hub on another computer has to be reached by https, or through a tunnel.")
             if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
                 return f"ws{parts.scheme[4:]}://{parts.netloc}{parts.path.rstrip('/')}{LINK_PATH}"
@@ -77,7 +77,7 @@ class Hub:
                 self.address,
                 additional_headers=headers,
                 ssl=self._trust() if self.address.startswith("wss") else None,
-                proxy=None if _is_loopback(self._host) else True,
+                proxy=None if is_loopback_host(self._host) else True,
                 ping_interval=None,
                 close_timeout=1,
                 max_size=2 * PIECE,
@@ -183,9 +183,3 @@ def _cause(error: Exception) -> str:
         fault = error.verify_message.removesuffix(".")
         return f"its certificate is not trusted: {fault}. If it made its own, name that with --certificate"
     return str(error).removesuffix(".")
-
-
-def _is_loopback(host: str) -> bool:
-    with suppress(ValueError):
-        return ipaddress.ip_address(host).is_loopback
-    return host == "localhost"

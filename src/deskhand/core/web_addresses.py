@@ -81,6 +81,14 @@ def range_of(host: str) -> Range:
     return "public" if ip.is_global and not special else "private"
 
 
+def is_loopback_host(host: str) -> bool:
+    """Whether plain text may go there. `range_of` is wider: it counts link-local addresses too."""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
 def _host(text: str) -> str:
     if ":" in text and "%" not in text:
         ip = ipaddress.IPv6Address(text)

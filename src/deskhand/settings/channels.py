@@ -1,10 +1,11 @@
 """What the settings file says of a chat channel. Its secrets, and a webhook's URL, are in the key store."""
 
 from contextlib import suppress
-from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, field_validator
+
+from deskhand.core.web_addresses import is_loopback_host
 
 UNSAFE = "The address has to begin with https://, unless it is on this computer."
 
@@ -30,9 +31,7 @@ def keeps_secrets(url: str) -> bool:
             return False
         if parts.scheme in ("https", "wss"):
             return True
-        return parts.scheme == "http" and (
-            parts.hostname == "localhost" or ip_address(parts.hostname).is_loopback
-        )
+        return parts.scheme == "http" and is_loopback_host(parts.hostname)
     return False
 
 

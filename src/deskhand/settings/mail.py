@@ -1,13 +1,13 @@
 """What the settings file says of a mail and calendar account. Its passwords are in the key store."""
 
 from dataclasses import dataclass
-from ipaddress import ip_address
 from typing import Annotated, Self
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
 from deskhand.core import addresses
+from deskhand.core.web_addresses import is_loopback_host
 
 AccountName = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9-]{0,39}$")]
 _Words = Annotated[str, Field(max_length=320, pattern=r"^[^\x00-\x1f\x7f]*$")]
@@ -30,10 +30,7 @@ class Endpoint:
 
     @property
     def local(self) -> bool:
-        try:
-            return ip_address(self.host).is_loopback
-        except ValueError:
-            return self.host == "localhost"
+        return is_loopback_host(self.host)
 
     @property
     def starttls(self) -> bool:
