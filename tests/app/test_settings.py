@@ -109,6 +109,7 @@ async def test_a_skill_is_shown_installed_updated_switched_off_and_removed(serve
     await expect(dialog.get_by_role("definition")).to_have_text([str(source), "At most: Read only", "run.py"])
     assert installed() == {}
     await press(dialog, "Install")
+    await expect(dialog).to_be_hidden()
 
     skill(outside, body="Number them \u200bfrom 2001.")
     await press(page, "invoices")
