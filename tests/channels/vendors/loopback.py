@@ -94,11 +94,13 @@ class Loopback:
 
     async def serve_socket(self, request):
         await (socket := web.WebSocketResponse()).prepare(request)
-        await self.greet(socket)
-        async for frame in socket:
-            await self.received(socket, frame)
-        if self.socket is socket:
-            self.socket = None
+        try:
+            await self.greet(socket)
+            async for frame in socket:
+                await self.received(socket, frame)
+        finally:  # Answering a ping fails if the socket has begun to close meanwhile.
+            if self.socket is socket:
+                self.socket = None
         return socket
 
     def socket_url(self, query=""):
