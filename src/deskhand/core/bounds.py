@@ -12,6 +12,11 @@ class Bounds:
     access: Access = "full"
     paths: tuple[str, ...] = ()
     """Patterns of the only files that may change, from the workspace unless absolute. None means any."""
+    reads: tuple[str, ...] = ()
+    """With `paths`, the only files that may be read. None means the whole workspace."""
+    sites: tuple[str, ...] = ()
+    programs: tuple[str, ...] = ()
+    """If either is given, no other site and no other program may be opened or worked."""
 
     @property
     def narrows(self) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from deskhand.core.effects import Handle, View
+from deskhand.core.marks import Mark
 
 Verb = Literal[
     "click",
@@ -35,6 +36,8 @@ class Move:
     """From a snapshot, or a point as `x,y`."""
     text: str = ""
     credential: str = ""
+    mark: Mark | None = None
+    """In place of a ref."""
 
 
 @dataclass(frozen=True)

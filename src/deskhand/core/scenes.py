@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Hand = Literal["browser", "private_desktop", "desktop"]
+from deskhand.core.marks import Hand, Worked
+
 Content = Literal["snapshot", "screenshot"]
 Sent = Literal[Content, "notes"]
 """What a model was sent of a scene. Notes are a summary, by another model, of a stretch that held it."""
@@ -31,13 +32,14 @@ class Scene:
     """The login session, or the private desktop."""
     credential: str = ""
     """The name of the stored one that was filled in."""
+    closed: bool = False
+    """The program was gone when the step came to it."""
+    worked: Worked | None = None
+    """What the agent's step did, from which a skill can be made."""
 
     @property
     def deed(self) -> str:
         return " ".join((self.action, *self.control[-1:]))
-
-    closed: bool = False
-    """The program was gone when the step came to it."""
 
 
 @dataclass(frozen=True)

@@ -15,9 +15,10 @@ from deskhand.core import orders
 from deskhand.core.desktops import ListWindows, LookAtWindow, OpenProgram, WorkWindow
 from deskhand.core.effects import Write
 from deskhand.core.errors import DeskhandError
+from deskhand.core.marks import Hand
 from deskhand.core.orders import Order, Report
 from deskhand.core.policy import Policy
-from deskhand.core.scenes import Hand, Scene
+from deskhand.core.scenes import Scene
 from deskhand.host import confining, lending, messages, reading, writing
 from deskhand.host.checkpoints.entries import Delta
 from deskhand.host.checkpoints.locking import try_claim

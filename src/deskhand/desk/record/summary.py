@@ -10,7 +10,8 @@ from deskhand.core import events as e
 from deskhand.core.computers import fetched_as, on
 from deskhand.core.effects import Operate
 from deskhand.core.files import Deliverable, in_brief
-from deskhand.core.scenes import Hand, Sent
+from deskhand.core.marks import Hand
+from deskhand.core.scenes import Sent
 from deskhand.core.task import State, Step, Task
 from deskhand.core.wording import clipped
 from deskhand.store.tasklog import TaskLog

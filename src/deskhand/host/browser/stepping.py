@@ -10,10 +10,11 @@ from playwright.async_api import Error
 
 from deskhand.core.effects import Handle, Read, View
 from deskhand.core.errors import DeskhandError
+from deskhand.core.marks import Hand
 from deskhand.core.orders import OpenPage, Order, ReadTab, Report, WorkPage
 from deskhand.core.pages import Aim, Move
 from deskhand.core.policy import Policy
-from deskhand.core.scenes import Hand, Scene
+from deskhand.core.scenes import Scene
 from deskhand.host.browser import bookmarks, extracting, moves
 from deskhand.host.browser.bookmarks import Bookmark
 from deskhand.host.browser.browser import NO_PAGE, Browser

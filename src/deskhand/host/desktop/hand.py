@@ -18,9 +18,10 @@ from deskhand.core.desktops import (
 )
 from deskhand.core.effects import Handle, View
 from deskhand.core.errors import DeskhandError, Refused
+from deskhand.core.marks import Hand
 from deskhand.core.orders import Report
 from deskhand.core.policy import Policy
-from deskhand.core.scenes import Hand, Scene
+from deskhand.core.scenes import Scene
 from deskhand.core.wording import listed
 from deskhand.host.desktop import aiming, private, programs
 from deskhand.host.desktop.aiming import Target

@@ -12,7 +12,7 @@ import psutil
 
 from deskhand.core.desktops import Where
 from deskhand.core.errors import DeskhandError
-from deskhand.core.scenes import Hand
+from deskhand.core.marks import Hand
 from deskhand.host.desktop import outline
 from deskhand.host.desktop.controls import Control, Display, Reader, Window
 from deskhand.host.desktop.private import Private
