@@ -13,6 +13,7 @@ from deskhand.core.desktops import DesktopAction, WindowAim
 from deskhand.core.differences import Difference, Texts
 from deskhand.core.effects import Place
 from deskhand.core.files import Deliverable, FileChange
+from deskhand.core.marks import Hand, Worked
 from deskhand.core.messages import Image
 from deskhand.core.orders import Abilities, Order, ReplaceText, Report, Revert, WriteText
 from deskhand.core.pages import Aim, Move
@@ -129,6 +130,11 @@ class Computer(Protocol):
         """Of the screen that was used last. This and the next are as in `host.screens.Screen`."""
 
     async def follow(self, gestures: Sequence[Gesture]) -> tuple[Scene, ...]: ...
+
+    async def observe(self, hand: Hand, policy: Policy) -> None:
+        """Of that screen. This and the next are as in `host.screens.Screen`."""
+
+    async def observed(self, last: bool) -> tuple[Worked, ...]: ...
 
     async def scene(self, digest: str) -> bytes | Loss:
         """A snapshot or a screenshot of one of the task's steps."""

@@ -15,6 +15,7 @@ from deskhand.core.differences import Difference, Texts
 from deskhand.core.effects import Place
 from deskhand.core.errors import WrongCall
 from deskhand.core.files import Deliverable, FileChange
+from deskhand.core.marks import Hand, Worked
 from deskhand.core.orders import Abilities, Order, ReplaceText, Report, Revert, WriteText
 from deskhand.core.pages import Aim, Move
 from deskhand.core.policy import Policy
@@ -189,6 +190,12 @@ class LocalComputer:
         if not (screen := next(reversed(self._steps.screens.values()), None)):
             raise WrongCall("The task has no screen open.")
         return await screen.follow(gestures)
+
+    async def observe(self, hand: Hand, policy: Policy) -> None:
+        await self._steps.observe(hand, policy)
+
+    async def observed(self, last: bool) -> tuple[Worked, ...]:
+        return await self._steps.observed(last)
 
     async def scene(self, digest: str) -> bytes | Loss:
         return await asyncio.to_thread(scenes.kept, self._site, digest)

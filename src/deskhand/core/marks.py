@@ -1,7 +1,10 @@
 """A control as a person would tell it to another, with no coordinates, and what someone did with it."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
+
+from deskhand.core.errors import DeskhandError
 
 Hand = Literal["browser", "private_desktop", "desktop"]
 
@@ -17,6 +20,36 @@ class Mark:
     """The names of what is around it, outermost first: its window, frame, dialog or form."""
     row: tuple[str, ...] = ()
     """Texts of cells in its row or list item, each of which has to be there."""
+
+    def __str__(self) -> str:
+        parts = [self.role, *[_quoted(self.name)] * bool(self.name)]
+        parts += [f"in the row {' | '.join(map(_quoted, self.row))}"] * bool(self.row)
+        parts += [f"in {' > '.join(map(_quoted, self.inside))}"] * bool(self.inside)
+        return " ".join(parts)
+
+    def fits(self, control: "Mark") -> bool:
+        """Whether it names a control of which `control` tells all. It may leave out of `inside` and `row`."""
+        around = iter(map(_bare, control.inside))
+        return (
+            (self.role, _bare(self.name)) == (control.role, _bare(control.name))
+            and all(_bare(name) in around for name in self.inside)
+            and set(map(_bare, self.row)) <= set(map(_bare, control.row))
+        )
+
+
+class Lost(DeskhandError):
+    """A mark fits no control, or several."""
+
+    def __init__(self, mark: Mark, found: int = 0) -> None:
+        how = f"was found {found} times" if found > 1 else "was not found"
+        super().__init__(f"The control {mark} {how}, so nothing was done.")
+
+    @staticmethod
+    def ended(result: str) -> bool:
+        """Whether a failed step's result is this."""
+        return bool(
+            re.match(r"The control .* was (not found|found \d+ times), so nothing was done\.", result)
+        )
 
 
 @dataclass(frozen=True)
@@ -37,3 +70,11 @@ class Worked:
     """A few short texts that were new afterwards, the most telling first."""
     files: tuple[str, ...] = ()
     """The names of what it downloaded."""
+
+
+def _bare(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _quoted(text: str) -> str:
+    return f"“{_bare(text)}”"

@@ -9,6 +9,7 @@ from deskhand.core.connectors import Connector
 from deskhand.core.desktops import DesktopAction
 from deskhand.core.effects import Effect, Fetch, Source
 from deskhand.core.files import Deliverable, FileChange, Kept, Tally
+from deskhand.core.marks import Mark
 from deskhand.core.messages import Image
 from deskhand.core.pages import Extract, Move
 from deskhand.core.policy import Policy
@@ -133,6 +134,8 @@ class ReadTab:
     find: str
     offset: int | None
     tokens: int
+    mark: Mark | None = None
+    """In place of a ref."""
 
 
 @dataclass(frozen=True)

@@ -2,16 +2,20 @@
 
 import difflib
 from collections.abc import Iterable
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
+from pydantic.json_schema import SkipJsonSchema
 
 from deskhand.core.codec import Json
 from deskhand.core.errors import DeskhandError
+from deskhand.core.marks import Mark
 
 T = TypeVar("T", bound=BaseModel)
 
 WHY = {"type": "string", "description": "A short reason, for the user"}
+Control = Annotated[Mark | None, SkipJsonSchema()]
+"""What a recorded skill gives in place of a ref. No model is told of it."""
 _KEPT = ("type", "description", "enum", "required")
 
 
@@ -31,7 +35,8 @@ def parse(arguments: type[T], given: Json) -> T:
     try:
         return arguments.model_validate(values)
     except ValidationError as error:
-        names = [field.alias or name for name, field in arguments.model_fields.items()]
+        fields = arguments.model_fields.items()
+        names = [field.alias or name for name, field in fields if SkipJsonSchema() not in field.metadata]
         faults = " ".join(_fault(fault, names) for fault in error.errors()[:5])
         raise DeskhandError(f"{faults} The arguments are: {', '.join(names)}.") from None
 

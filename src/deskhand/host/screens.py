@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol
 
+from deskhand.core.marks import Worked
 from deskhand.core.orders import Report
 from deskhand.core.policy import Policy
 from deskhand.core.scenes import Frame, Gesture, Scene
@@ -14,6 +15,12 @@ class Screen(Protocol):
 
     async def follow(self, gestures: Sequence[Gesture]) -> tuple[Scene, ...]:
         """Do as the person does. Returns a scene for each control that they worked, never what they typed."""
+
+    async def observe(self, policy: Policy) -> None:
+        """Begin to note what the person does, with what they enter, unless that is a password."""
+
+    async def observed(self, last: bool) -> tuple[Worked, ...]:
+        """What is complete since the last call. With `last` the rest too, and the noting ends."""
 
     async def look(self, policy: Policy, tokens: int) -> Report:
         """A fresh look, as the model gets it after an action."""

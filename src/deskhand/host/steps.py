@@ -15,7 +15,7 @@ from deskhand.core import orders
 from deskhand.core.desktops import ListWindows, LookAtWindow, OpenProgram, WorkWindow
 from deskhand.core.effects import Write
 from deskhand.core.errors import DeskhandError
-from deskhand.core.marks import Hand
+from deskhand.core.marks import Hand, Worked
 from deskhand.core.orders import Order, Report
 from deskhand.core.policy import Policy
 from deskhand.core.scenes import Scene
@@ -50,6 +50,8 @@ class Steps:
         self._desktops: Desktops | None = None
         self.screens: dict[Hand, Screen] = {}
         """Those that are open, the one that was used last at the end."""
+        self._observed: dict[Hand, Screen] = {}
+        """One that has closed meanwhile still has what it noted."""
         self._browsing: Browsing | None = None
 
     async def browsing(self) -> "Browsing":
@@ -150,6 +152,18 @@ class Steps:
             with suppress(DeskhandError):
                 await (await self.desktops()).windows("user")
         return self.screens.get(scene.hand)
+
+    async def observe(self, hand: Hand, policy: Policy) -> None:
+        if not (screen := await self.bring_up(Scene(hand, "", "", time.time()), policy)):
+            raise DeskhandError("That screen is not open. Open the program first.")
+        await screen.observe(policy)
+        self._observed[hand] = screen
+
+    async def observed(self, last: bool) -> tuple[Worked, ...]:
+        screens = list(self._observed.values())
+        if last:
+            self._observed = {}
+        return tuple([each for screen in screens for each in await screen.observed(last)])
 
     async def still(self) -> None:
         """Stops the programs that a person has woken, whichever screen they ended on."""

@@ -11,6 +11,7 @@ from deskhand.core.errors import DeskhandError, Refused
 from deskhand.core.orders import OpenPage, ReadTab, WorkPage
 from deskhand.core.pages import Extract, Move, Verb
 from deskhand.core.web_addresses import Address
+from deskhand.harness.arguments import Control
 from deskhand.harness.tool import Eyes, Hands, Result, Tool
 from deskhand.host.shell.own_address import OWN_ADDRESS, is_own
 from deskhand.tools.files import page_tokens
@@ -67,15 +68,19 @@ class BrowserAct(Tool):
     )
     credential: str = Field("", max_length=40, description="With fill: a stored one's name, in place of text")
     expect: str = Field("", max_length=200, description="Words that will appear if it worked")
+    control: Control = None
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
-        if self.action in _NEED_A_REF and not self.ref.strip():
+        named = bool(self.ref.strip() or self.control)
+        if self.ref and self.control:
+            raise ValueError("give a `ref` or a `control`, not both")
+        if self.action in _NEED_A_REF and not named:
             raise ValueError(f"{self.action} needs a `ref`")
         if self.credential and (self.action != "fill" or self.text):
             raise ValueError("a `credential` goes with fill, and with no `text`")
         empty = self.text is None and not self.credential if self.action == "fill" else not self.text
-        if empty and (self.action in ("fill", *_NEED_TEXT) or (self.action == "download" and not self.ref)):
+        if empty and (self.action in ("fill", *_NEED_TEXT) or (self.action == "download" and not named)):
             raise ValueError(f"{self.action} needs `text`")
         if self.action == "type" and (
             re.search(r"[\x00-\x1f]", self.text or "") or len(self.text or "") > 200
@@ -107,7 +112,7 @@ class BrowserAct(Tool):
         return Result.of(await hands.perform(action))
 
     def _move(self) -> Move:
-        return Move(self.action, _bare(self.ref), self.text or "", self.credential)
+        return Move(self.action, _bare(self.ref), self.text or "", self.credential, self.control)
 
 
 class BrowserRead(Tool):
@@ -119,15 +124,21 @@ class BrowserRead(Tool):
     ref: str = Field("", max_length=40, description="Only this part")
     find: str = Field("", max_length=200, description="Only the snapshot's lines with these words")
     offset: int | None = Field(None, ge=1, description="The snapshot's line to read on from")
+    control: Control = None
 
     async def effects(self, eyes: Eyes) -> list[Effect]:
         if self.what == "screenshot" and not (eyes.task.turn or eyes.task.setup).model.vision:
             raise DeskhandError("This model does not read images. Use the snapshot or the text.")
-        return list((await eyes.computer.aim(Move("wait"))).effects)
+        return list((await eyes.computer.aim(Move("wait", mark=self.control))).effects)
 
     async def run(self, hands: Hands) -> Result:
         action = ReadTab(
-            self.what, _bare(self.ref), self.find.strip(), self.offset, page_tokens(hands.tokens)
+            self.what,
+            _bare(self.ref),
+            self.find.strip(),
+            self.offset,
+            page_tokens(hands.tokens),
+            self.control,
         )
         return Result.of(await hands.perform(action))
 

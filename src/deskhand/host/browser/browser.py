@@ -14,6 +14,7 @@ from playwright.async_api import BrowserContext, Error
 from deskhand.core.codec import Json
 from deskhand.core.effects import Handle, View
 from deskhand.core.errors import DeskhandError, Refused
+from deskhand.core.marks import Worked
 from deskhand.core.messages import Image
 from deskhand.core.orders import Report
 from deskhand.core.pages import Aim, Move
@@ -245,6 +246,12 @@ class Browser:
 
     def _keep(self, outline: Outline) -> str:
         return scenes.keep(self.site, str(outline).encode("utf-8", "replace"))
+
+    async def observe(self, policy: Policy) -> None:
+        raise DeskhandError("A demonstration cannot be recorded on this screen.")
+
+    async def observed(self, last: bool) -> tuple[Worked, ...]:
+        return ()
 
     async def look(self, policy: Policy, tokens: int) -> Report:
         self.traffic.policy, self.traffic.person = policy, False

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, cast
 
 from deskhand.core.effects import View
 from deskhand.core.errors import DeskhandError
+from deskhand.core.marks import Worked
 from deskhand.core.orders import Report
 from deskhand.core.policy import Policy
 from deskhand.core.scenes import Frame, Gesture, Keys, Pointer, Scene, Typing, Wheel
@@ -64,6 +65,12 @@ class DesktopScreen:
                 worked.append(await self._scene_of(gesture))
                 await asyncio.to_thread(self._pass_on, gesture)
         return tuple(filter(None, worked))
+
+    async def observe(self, policy: Policy) -> None:
+        raise DeskhandError("A demonstration cannot be recorded on this screen.")
+
+    async def observed(self, last: bool) -> tuple[Worked, ...]:
+        return ()
 
     async def look(self, policy: Policy, tokens: int) -> Report:
         seat, desktops = self.seat, self._desktops
