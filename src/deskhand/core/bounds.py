@@ -17,6 +17,8 @@ class Bounds:
     sites: tuple[str, ...] = ()
     programs: tuple[str, ...] = ()
     """If either is given, no other site and no other program may be opened or worked."""
+    whole: bool = False
+    """The lists name all that it may touch, so an empty one means none. So it is for a recorded skill."""
 
     @property
     def narrows(self) -> bool:

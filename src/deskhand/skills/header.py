@@ -25,7 +25,8 @@ _PLAIN = r"""(?:"(?P<double>[^"\\]*)"|'(?P<single>[^']*)'|(?P<bare>[^\s"'\[{|>&*
 _SIMPLE = re.compile(rf"(?P<indent> *)(?P<key>[\w-]+):(?: +{_PLAIN})?")
 _KEY = re.compile(r"""["']?(\w[\w .-]*)["']?[:：](.*)""", re.DOTALL)
 _BINDING = re.compile(
-    r"""(?:^|[{,])[ \t]*["']?(?:deskhand[-_.])?(access|paths|checks)["']?[ \t]*[:：=]""", re.I | re.M
+    r"""(?:^|[{,])[ \t]*["']?(?:deskhand[-_.])?(access|paths|checks|reads|sites|programs)["']?[ \t]*[:：=]""",
+    re.I | re.M,
 )
 
 

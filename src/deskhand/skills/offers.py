@@ -89,9 +89,12 @@ def _wider(old: Skill, new: Skill) -> Iterator[str]:
     if LEVELS.index(now.access) > LEVELS.index(was.access):
         reach = "all the access that the task has" if now.access == "full" else f"{now.access} access"
         yield f"it gets {reach}, and had {was.access}"
-    if was.paths and not now.paths:
-        yield f"it no longer keeps to {', '.join(was.paths)}"
-    yield from (f"it may change {path}" for path in now.paths if was.paths and path not in was.paths)
+    for key, deed in (("paths", "change"), ("reads", "read"), ("sites", "open"), ("programs", "open")):
+        had, has = getattr(was, key), getattr(now, key)
+        if had or was.whole:
+            yield from (f"it may {deed} {place}" for place in has if place not in had)
+            if not (has or now.whole):
+                yield f"it no longer keeps to {', '.join(had) or f'{key}: []'}"
     yield from (f"it asks for the tool {tool}" for tool in new.tools if tool not in old.tools)
     for check in new.checks:
         if check not in old.checks and isinstance(parsed := parse_check(check), Succeeds):

@@ -3,6 +3,7 @@
 import os
 import re
 from collections import defaultdict
+from dataclasses import replace
 from functools import lru_cache
 from typing import cast, get_args
 
@@ -11,11 +12,14 @@ from deskhand.core.checks import parse_check
 from deskhand.core.errors import DeskhandError
 from deskhand.core.skill_files import FoundSkill
 from deskhand.skills.header import Field, Value, split
+from deskhand.skills.recorded.reading import read
 from deskhand.skills.skill import Entry, Origin, Skill, skill_name
 
-_BINDING = ("access", "paths", "checks")
+_PLACES = ("paths", "reads", "sites", "programs")
+_BINDING = ("access", "checks", *_PLACES)
 _OURS = (*_BINDING, "tools")
 _STANDARD = ("name", "description", "compatibility", "allowed-tools", "license", "version", "author")
+_OF_OTHERS = ("metadata.path", "metadata.site", "metadata.program")
 _REQUIREMENT = re.compile(
     r"(?:metadata\.)?(?:compatibility|requires|requirements|dependencies|\w+\.requires\.([\w-]+))"
 )
@@ -42,13 +46,26 @@ def _skill(name: str, origin: Origin, folder: str, fields: Fields, body: str) ->
     description = _text(fields["description"]) or _text([body.lstrip("# \n").partition("\n")[0]])
     if not description:
         raise DeskhandError("Its SKILL.md has no description and no instructions.")
-    bounds = Bounds(_access(fields["access"]), _paths(fields["paths"]))
+    recorded = _is_set(fields["recorded"])
     tools = _tools(fields["tools"] + fields["allowed-tools"])
-    checks = _checks(fields["checks"])
-    by_name_only = _text(fields["disable-model-invocation"]).lower() in ("true", "yes")
-    return Skill(
+    bounds, checks = _bounds(fields, whole=recorded), _checks(fields["checks"])
+    by_name_only = _is_set(fields["disable-model-invocation"])
+    skill = Skill(
         name, description, origin, body, tools, bounds, checks, folder, _requires(fields), by_name_only
     )
+    procedure, parts = read(body) if recorded else (None, None)
+    return replace(skill, procedure=procedure, parts=parts)
+
+
+def _is_set(values: list[Value]) -> bool:
+    return _text(values).lower() in ("true", "yes")
+
+
+def _bounds(fields: Fields, *, whole: bool) -> Bounds:
+    if whole and (missing := [key for key in _PLACES if not fields[key]]):
+        raise DeskhandError(f"A recorded skill needs `{missing[0]}` in its header. For none, write [].")
+    paths, reads, sites, programs = (_places(key, fields[key], whole=whole) for key in _PLACES)
+    return Bounds(_access(fields["access"]), paths, reads, sites, programs, whole)
 
 
 def _requires(fields: Fields) -> str:
@@ -65,7 +82,7 @@ def _by_key(header: list[Field]) -> Fields:
 
 @lru_cache(256)
 def _meaning(key: str) -> str:
-    if (plain := key.lower().replace("_", "-")) in _STANDARD or plain == "metadata.path":
+    if (plain := key.lower().replace("_", "-")) in _STANDARD or plain in _OF_OTHERS:
         return plain
     marked, _, word = plain.removeprefix("metadata.").rpartition("deskhand")
     if (word := word.lstrip("-.")) in _OURS and not marked:
@@ -113,19 +130,22 @@ def _access(values: list[Value]) -> Access:
     return cast(Access, stated.pop())
 
 
-def _paths(values: list[Value]) -> tuple[str, ...]:
+def _places(key: str, values: list[Value], *, whole: bool) -> tuple[str, ...]:
     if len(values) > 1:
-        raise DeskhandError("Its `paths` is stated more than once. Put them in one list.")
+        raise DeskhandError(f"Its `{key}` is stated more than once. Put them in one list.")
     # A comma inside braces belongs to the pattern, as in *.{csv,xlsx}.
-    paths = _items("paths", values, r"\n|[,，](?![^{}]{0,200}\})")
+    paths = _items(key, values, r"\n|[,，](?![^{}]{0,200}\})")
     for path in paths:
+        if key == "sites" and re.search(r"[/\s]", path):
+            raise DeskhandError(f"Its `sites` has {path[:60]!r}, which is no name such as example.com.")
         unpaired = path.count("{") != path.count("}") or path.count("[") != path.count("]")
         if unpaired or path[0] == "!" or re.search(r"[\x00-\x1f]|: ", path) or len(path) > 1000:
-            raise DeskhandError(f"Its `paths` has {path[:60]!r}, which is no pattern such as reports/**.")
+            raise DeskhandError(f"Its `{key}` has {path[:60]!r}, which is no pattern such as reports/**.")
     while any(map(_CHOICE.search, paths)):
-        paths = _items("paths", [_alternatives(path) for path in paths], "\n")
-    if values and not paths:
-        raise DeskhandError("Its `paths` is empty. List patterns, or write `access: read_only` instead.")
+        paths = _items(key, [_alternatives(path) for path in paths], "\n")
+    if values and not paths and not whole:
+        instead = "write `access: read_only` instead" if key == "paths" else "leave it out"
+        raise DeskhandError(f"Its `{key}` is empty. List patterns, or {instead}.")
     return tuple(paths)
 
 

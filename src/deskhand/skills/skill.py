@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from deskhand.core.bounds import Bounds
+from deskhand.core.procedures import Procedure
+from deskhand.skills.recorded.parts import Parts
 
 Origin = Literal["builtin", "user", "workspace"]
 _LONGEST_NAME = 64
@@ -26,6 +28,9 @@ class Skill:
     """What it says has to be there, in its own words."""
     by_name_only: bool = False
     """Only the user's `/name` loads it."""
+    procedure: Procedure | None = None
+    parts: Parts | None = None
+    """A recorded skill has both."""
 
 
 @dataclass(frozen=True)

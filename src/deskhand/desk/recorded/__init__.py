@@ -1,0 +1,1 @@
+"""From a demonstration or a finished task to a saved skill."""
