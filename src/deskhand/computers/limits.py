@@ -12,7 +12,7 @@ from deskhand.core import orders
 from deskhand.core.bounds import LEVELS
 from deskhand.core.codec import Json
 from deskhand.core.connectors import Connector
-from deskhand.core.desktops import ListWindows, OpenProgram
+from deskhand.core.desktops import ListWindows, LookAtWindow, Marked, OpenProgram, WorkWindow
 from deskhand.core.effects import Command, Effect, Place, Read, View, Write
 from deskhand.core.errors import Refused, WrongCall
 from deskhand.core.policy import Policy
@@ -61,7 +61,9 @@ class Limits:
                 raise Refused(_FULL_ONLY)
             case Connector(name=name):
                 self._check_rules_on(name)
-            case ListWindows(where) | OpenProgram(where) if self.owner.access != "full":
+            case LookAtWindow(ref) | WorkWindow(ref):
+                return replace(value, ref=self._admitted(ref))
+            case ListWindows(where) | OpenProgram(where) | Marked(where) if self.owner.access != "full":
                 # On the owner's own desktop even a list of windows tells much, and no program is confined.
                 if where == "user":
                     raise Refused(_FULL_ONLY)

@@ -1,10 +1,13 @@
 """What a computer is asked to do on a desktop, and what it finds that this would touch."""
 
+import shlex
 from dataclasses import dataclass
 from typing import Literal
 
+from deskhand.core.codec import Json
 from deskhand.core.conditions import Condition
 from deskhand.core.effects import Effect
+from deskhand.core.marks import Mark, Worked
 
 Where = Literal["private", "user"]
 Move = Literal[
@@ -48,8 +51,17 @@ class OpenProgram:
 
 
 @dataclass(frozen=True)
+class Marked:
+    """What a recorded skill gives in place of a ref. The first of the mark's `inside` is a window's title."""
+
+    where: Where | None
+    program: str
+    mark: Mark
+
+
+@dataclass(frozen=True)
 class LookAtWindow:
-    ref: str
+    ref: str | Marked
     viewer: Viewer
     screenshot: bool = False
     find: str = ""
@@ -58,7 +70,7 @@ class LookAtWindow:
 
 @dataclass(frozen=True)
 class WorkWindow:
-    ref: str
+    ref: str | Marked
     move: Move
     viewer: Viewer
     text: str = ""
@@ -79,3 +91,15 @@ class WindowAim:
     """With what its form holds, for a confirmation."""
     waits_for: Condition | None = None
     """What keeps the user's screen from it. Nothing else was looked into then."""
+
+
+def call_for(worked: Worked) -> tuple[str, Json]:
+    """The tool and the arguments that would do it again. The text of an `open` is a command line."""
+    on: Json = {"program": worked.place, "desktop": "user" if worked.hand == "desktop" else "private"}
+    if worked.action == "open":
+        program, *arguments = shlex.split(worked.text) or [worked.place]
+        return "desktop_open", on | {"program": program} | ({"arguments": arguments} if arguments else {})
+    parts = vars(worked.mark or Mark("window")).items()
+    control = {name: part if isinstance(part, str) else list(part) for name, part in parts if part}
+    text = {"text": worked.text} if worked.text or worked.action == "fill" else {}
+    return "desktop_act", {"action": worked.action, **on, "control": control, **text}

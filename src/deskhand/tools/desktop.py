@@ -1,15 +1,17 @@
 """Working in programs with windows."""
 
 import shlex
-from typing import Self
+from typing import Annotated, Self
 
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from deskhand.core.conditions import NotNow
 from deskhand.core.desktops import (
     DesktopAction,
     ListWindows,
     LookAtWindow,
+    Marked,
     Move,
     OpenProgram,
     Viewer,
@@ -21,6 +23,7 @@ from deskhand.core.effects import Command, Effect, Reach
 from deskhand.core.errors import Refused
 from deskhand.core.files import in_brief
 from deskhand.core.wording import listed
+from deskhand.harness.arguments import Control
 from deskhand.harness.tool import Eyes, Hands, Result, Tool
 from deskhand.host.command_parts import parse_command
 from deskhand.tools.commands import Hosts
@@ -105,25 +108,48 @@ class DesktopOpen(_OnDesktop):
         return [*aim.effects, parse_command(line, "on"), *map(Reach, self.hosts)]
 
 
-class DesktopLook(_OnDesktop):
+class _InWindow(_OnDesktop):
+    model_config = ConfigDict(
+        json_schema_extra=lambda schema: schema.setdefault("required", []).append("ref")
+    )
+
+    ref: str = ""
+    control: Control = None
+    program: Annotated[str, SkipJsonSchema()] = Field("", max_length=500)
+    desktop: Annotated[Where | None, SkipJsonSchema()] = None
+
+    @model_validator(mode="after")
+    def _names_one(self) -> Self:
+        if bool(self.ref) == bool(self.control):
+            raise ValueError("give a `ref` or a `control`, not both" if self.ref else "`ref` is missing")
+        if self.control and not self.program:
+            raise ValueError("a `control` needs the name of its `program`")
+        return self
+
+    @property
+    def _named(self) -> str | Marked:
+        return Marked(self.desktop, self.program.lower(), self.control) if self.control else self.ref
+
+
+class DesktopLook(_InWindow):
     """Read a window's controls, or all the text of one control."""
 
-    ref: str = Field(min_length=1, max_length=40, description="Of a window or a control")
+    ref: str = Field("", max_length=40, description="Of a window or a control")
     find: str = Field("", max_length=200, description="Only the lines with these words")
     offset: int = Field(1, ge=1, description="Line to read on from")
     screenshot: bool = Field(False, description="Also its pixels, for what the controls do not tell")
 
     def order(self, viewer: Viewer, screen_only: bool) -> DesktopAction:
-        return LookAtWindow(self.ref, viewer, self.screenshot, self.find.strip(), self.offset)
+        return LookAtWindow(self._named, viewer, self.screenshot, self.find.strip(), self.offset)
 
 
-class DesktopAct(_OnDesktop):
+class DesktopAct(_InWindow):
     """Do one thing in a window, and get what changed."""
 
     changes = True
 
     action: Move
-    ref: str = Field(min_length=1, max_length=40, description="Of a control, a target or a window")
+    ref: str = Field("", max_length=40, description="Of a control, a target or a window")
     text: str = Field(
         "",
         max_length=100_000,
@@ -149,4 +175,4 @@ class DesktopAct(_OnDesktop):
     def order(self, viewer: Viewer, screen_only: bool) -> DesktopAction:
         pairs = ((self.x, self.y), (self.to_x, self.to_y))
         points = tuple((x, y) for x, y in pairs if x is not None and y is not None)
-        return WorkWindow(self.ref, self.action, viewer, self.text, points, self.expect.strip())
+        return WorkWindow(self._named, self.action, viewer, self.text, points, self.expect.strip())
