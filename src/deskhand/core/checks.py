@@ -59,7 +59,7 @@ def parse_check(text: str) -> Check:
     kind, rest = [*text.split(None, 1), "", ""][:2]
     if (kind := kind.lower().rstrip(":")) == "command" and rest:
         return Succeeds(rest.strip())
-    match kind, _words(rest, text):
+    match kind, words_of(rest, text):
         case "exists", [path]:
             return Exists(path)
         case "contains", [path, *words] if "".join(words):
@@ -72,7 +72,7 @@ def parse_check(text: str) -> Check:
     raise WrongCall(f"{text!r} is not a check. Write one of: {FORMS}. Put names with spaces in quotes.")
 
 
-def _words(rest: str, text: str) -> list[str]:
+def words_of(rest: str, text: str) -> list[str]:
     # A backslash parts folders on Windows, and an apostrophe or a # is an ordinary part of a text.
     lexer = shlex.shlex(rest, posix=True)
     lexer.whitespace_split, lexer.escape, lexer.commenters = True, "", ""

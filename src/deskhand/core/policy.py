@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, assert_never
 
-from deskhand.core.bounds import LEVELS, Access, Fence
+from deskhand.core.bounds import LEVELS, Access, Fence, named_whole
 from deskhand.core.effects import (
     Command,
     Effect,
@@ -121,9 +121,9 @@ class Policy:
         )
 
     def judge(self, effect: Effect) -> Decision:
+        if fence := next((each for each in self.fences if not _passes(each, effect)), None):
+            return Decision("deny", fence.reason)
         match effect:
-            case Read(Place(zone="outside") as place) | Write(place) if fence := self._fencing(place):
-                return Decision("deny", fence.reason)
             case Command(sandbox="off") if self.fences:
                 return Decision("deny", f"{self.fences[0].reason}, which nothing unsandboxed can be held to")
             case Read(place):
@@ -174,10 +174,12 @@ class Policy:
         return not path.endswith(".sample") and matches_path(self.guarded, path)
 
     def fence_against(self, path: str) -> Fence | None:
-        return next((f for f in self.fences if not matches_path(f.patterns, path, ignore_case=False)), None)
+        return next((each for each in self.fences if not each.lets_write(path)), None)
 
-    def _fencing(self, place: Place) -> Fence | None:
-        return None if place.zone == "scratch" else self.fence_against(_names(place)[0])
+    @property
+    def unfenced(self) -> "Policy":
+        """For what a site that a skill names needs in turn: its IP address, or a script from elsewhere."""
+        return replace(self, fences=()) if self.fences else self
 
     def _judge_write(self, place: Place) -> Decision:
         decisions = [self._by_rules("path", _names(place), "write", self._default(f"writing {_zone(place)}"))]
@@ -336,8 +338,20 @@ def _is_private(effect: Effect) -> bool:
 
 
 def _names(place: Place) -> list[str]:
-    """To allow a folder is to allow all below it, so an allow rule has to match at any depth."""
-    return [f"{place.path.rstrip('/')}/\0/\0", place.path] if place.folder else [place.path]
+    return [named_whole(place), place.path] if place.folder else [place.path]
+
+
+def _passes(fence: Fence, effect: Effect) -> bool:
+    match effect:
+        case Read(place):
+            return place.zone == "scratch" or fence.lets_read(place)
+        case Write(place):
+            return place.zone == "scratch" or fence.lets_write(named_whole(place))
+        case View(on, name) | Handle(on, name):
+            return fence.lets_open(on, name)
+        case Reach(host) | Fetch(host=host):
+            return fence.lets_open("site", host)
+    return True
 
 
 def _zone(place: Place) -> str:

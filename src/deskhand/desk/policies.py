@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import PureWindowsPath
 
 from deskhand.computers.protocol import Greeting
-from deskhand.core.bounds import LEVELS, Fence
+from deskhand.core.bounds import LEVELS, Bounds, Fence
 from deskhand.core.policy import Policy
 from deskhand.core.rules import Rule, literal
 from deskhand.core.task import Task
@@ -70,11 +70,21 @@ def _narrowed(policy: Policy, task: Task, home: str | None) -> Policy:
     for name, bounds in task.skills.items():
         if LEVELS.index(bounds.access) < LEVELS.index(policy.access):
             policy = replace(policy, access=bounds.access, narrowed_by=name)
-        if bounds.paths:
-            patterns = tuple(_anchored(pattern, task.folder, home) for pattern in bounds.paths)
-            fence = Fence(patterns, f"the skill {name} keeps to {listed(bounds.paths)}")
-            policy = replace(policy, fences=(*policy.fences, fence))
+        if replace(bounds, access="full").narrows:
+            policy = replace(policy, fences=(*policy.fences, _fence(name, bounds, task.folder, home)))
     return policy
+
+
+def _fence(name: str, bounds: Bounds, workspace: str, home: str | None) -> Fence:
+    def anchored(patterns: tuple[str, ...]) -> tuple[str, ...] | None:
+        return (
+            tuple(_anchored(each, workspace, home) for each in patterns) if patterns or bounds.whole else None
+        )
+
+    named = [*dict.fromkeys((*bounds.paths, *bounds.reads, *bounds.sites, *bounds.programs))]
+    screens = (bounds.sites, bounds.programs) if bounds.sites or bounds.programs or bounds.whole else ()
+    reason = f"the skill {name} keeps to {listed(named) or '$TMPDIR'}"
+    return Fence(reason, anchored(bounds.paths), anchored(bounds.reads), *screens)
 
 
 def _anchored(pattern: str, workspace: str, home: str | None) -> str:

@@ -1,5 +1,6 @@
 """Enforcing what the gate allowed, on what only shows while a step runs."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,7 +11,7 @@ from deskhand.core.orders import Order
 from deskhand.core.policy import Decision
 from deskhand.core.rules import Rule
 from deskhand.core.web_addresses import range_of
-from deskhand.host.site import Site, within
+from deskhand.host.site import Site, within, within_any
 
 
 @dataclass(frozen=True)
@@ -53,13 +54,29 @@ class Permit:
 
     @cached_property
     def restricts_paths(self) -> bool:
-        return any(rule.subject == "path" and rule.decision != "allow" for rule in self.order.policy.rules)
+        rules = self.order.policy.rules
+        return self._fences_reads or any(
+            rule.subject == "path" and rule.decision != "allow" for rule in rules
+        )
+
+    @cached_property
+    def _fences_reads(self) -> bool:
+        return any(fence.reads is not None for fence in self.order.policy.fences)
 
     def restriction(self, kind: type[Read | Write], path: str) -> Decision | None:
         """The ask or deny rule that this path falls under, unless this step was approved under it."""
         if not self.restricts_paths:
             return None
         policy = replace(self.order.policy, access="full", guarded=())
+        if (
+            kind is Read
+            and self._fences_reads
+            and not within_any(path, (self.site.scratch, self.site.results))
+        ):
+            place = Place(path, "workspace", os.path.isdir(path))
+            if fence := next((each for each in policy.fences if not each.lets_read(place)), None):
+                return Decision("deny", fence.reason)
+        policy = policy.unfenced if kind is Read else policy
         decision = policy.judge(kind(Place(path, "workspace")))
         if decision.verdict == "allow" or not decision.rule:
             return None
@@ -75,8 +92,10 @@ class Permit:
     def may_reach(self, host: str, port: int, address: str | None) -> bool:
         """A name can point anywhere, so a private address needs more than `*`, and this machine its port."""
         name = f"{host}:{port}"
+        policy = self.order.policy
         verdicts = [
-            self.order.policy.judge(Reach(f"{each}:{port}")).verdict for each in (host, address or host)
+            policy.judge(Reach(name)).verdict,
+            policy.unfenced.judge(Reach(f"{address or host}:{port}")).verdict,
         ]
         naming = [rule for rule in self._host_rules if rule.matches(name)]
         asked_for = Reach(host) in self.order.effects or Reach(name) in self.order.effects

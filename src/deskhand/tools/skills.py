@@ -65,8 +65,12 @@ def _terms(bounds: Bounds, checks: tuple[str, ...]) -> list[str]:
     terms = []
     if bounds.access == "read_only":
         terms.append("nothing can be changed")
-    elif bounds.paths:
-        terms.append(f"only these paths can be changed: {', '.join(bounds.paths)}")
+    elif bounds.paths or bounds.whole:
+        terms.append(f"only these paths can be changed: {', '.join(bounds.paths) or 'none'}")
+    if bounds.reads or bounds.whole:
+        terms.append(f"only these can be read: {', '.join((*bounds.reads, *bounds.paths)) or 'none'}")
+    if screens := (*bounds.sites, *bounds.programs):
+        terms.append(f"only these sites and programs can be opened: {', '.join(screens)}")
     if checks:
         terms.append(f"these checks have to pass: {'; '.join(checks)}")
     return [f"[With this skill, until the user's next request, {term}.]" for term in terms]

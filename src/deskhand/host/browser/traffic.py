@@ -157,7 +157,7 @@ class Traffic:
     async def _may_go(self, address: Address, paused: Json, tab: Json) -> bool:
         last = self._heading.get(tab["targetId"])
         origin = last or self._heading.get(tab.get("openerId", ""))
-        why = self._forbidding(address.host, address.port)
+        why = self._forbidding(address.host, address.port) or self._out_of_bounds(address)
         if not why and (self.person or self.is_granted(address.site, origin)):
             # A page stays in its tab when the answer to its last request was no page.
             shown = None if "redirectedRequestId" in paused else address_of(tab["url"])
@@ -207,8 +207,16 @@ class Traffic:
     def _forbidding(self, host: str, port: int) -> str:
         if is_own(host, port, self._folders):
             return OWN_ADDRESS
-        decision = self.policy.judge(View("site", f"{host}:{port}"))
+        decision = self.policy.unfenced.judge(View("site", f"{host}:{port}"))
         return f"It is closed by {decision.reason}." if decision.verdict == "deny" else ""
+
+    def _out_of_bounds(self, address: Address) -> str:
+        decision = self.policy.judge(View("site", address.site))
+        return (
+            f"It is closed, since {decision.reason}."
+            if decision.verdict == "deny" and not self.person
+            else ""
+        )
 
     def _is_opened_up(self, host: str, port: int) -> bool:
         return self.policy.judge(Fetch("", f"{host}:{port}", private=True)).verdict == "allow"

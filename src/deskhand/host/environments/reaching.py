@@ -20,7 +20,7 @@ class Reaching:
 
     def __call__(self, host: str, port: int, address: str | None) -> bool:
         names = (f"{each}:{port}" for each in (host, address or host))
-        if any(self.policy.judge(Reach(name)).verdict == "deny" for name in names):
+        if any(self.policy.unfenced.judge(Reach(name)).verdict == "deny" for name in names):
             return False
         if address is None:
             return True

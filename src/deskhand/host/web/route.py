@@ -60,7 +60,7 @@ def _refuse_own(host: str, address: Address, permit: Permit) -> None:
 
 def _refuse_denied(host: str, address: Address, effect: Fetch, permit: Permit) -> None:
     name = f"{host}:{address.port}"
-    if permit.order.policy.judge(Reach(name)).verdict == "deny":
+    if permit.order.policy.unfenced.judge(Reach(name)).verdict == "deny":
         raise NotAllowed(replace(effect, host=name))
 
 
