@@ -6,7 +6,7 @@ import tempfile
 import pytest
 
 from deskhand.models import retries
-from tests.driver import CommandLine, Driver
+from tests.driver import CommandLine, Driver, configure
 from tests.notified import Desktop
 from tests.scripted import ScriptedModel
 from tests.serving import Server
@@ -136,6 +136,26 @@ def machine(monkeypatch):
         monkeypatch.setenv(name, stand_in.address)
     yield stand_in
     stand_in.close()
+
+
+@pytest.fixture
+def whisper(monkeypatch):
+    """Transcription by the real whisper-tiny. Its value is the settings, for a test that writes more."""
+    from tests.spoken import whisper_settings
+
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    configure(settings := whisper_settings())
+    return settings
+
+
+@pytest.fixture
+def speech_service():
+    """Transcription by a scripted service, for tests that are not about the words."""
+    from tests.spoken import SpeechService
+
+    configure((service := SpeechService()).settings)
+    yield service
+    service.close()
 
 
 @pytest.fixture

@@ -197,6 +197,29 @@ class Spotting(_OnFile):
 
 
 @dataclass(frozen=True)
+class Stretch:
+    samples: str
+    """In base64."""
+    seconds_in_all: float
+
+
+@dataclass(frozen=True)
+class Decoding(_OnFile):
+    start: int
+    seconds: int
+
+    answer = Stretch
+
+    def run(self, file: BinaryIO, *, parsers: bool) -> Stretch:
+        if not parsers:
+            raise ParserNeeded
+        from deskhand.documents.sound import stretch
+
+        samples, in_all = stretch(self.name, file, self.start, self.seconds)
+        return Stretch(base64.b64encode(samples).decode(), in_all)
+
+
+@dataclass(frozen=True)
 class Announcing(_OnFile):
     """A later job of the same child will read this file. Answers whether LibreOffice has to convert it."""
 

@@ -16,6 +16,7 @@ from deskhand.models.exchange import exchange
 from deskhand.models.failures import Failure
 from deskhand.models.local.servers import LocalServers
 from deskhand.models.presets import provider_named
+from deskhand.models.speech.transcriber import Transcriber
 from deskhand.models.wire.anthropic import Anthropic
 from deskhand.models.wire.completions import Completions
 from deskhand.models.wire.interface import Endpoint, Wire
@@ -42,6 +43,7 @@ class Models:
     def __init__(self, settings: Settings, folders: Folders) -> None:
         self._settings = settings
         self.keys = Keys(folders)
+        self.speech = Transcriber(settings.speech, folders, self.keys)
         self._connections = Connections()
         self._local = LocalServers(folders)
         self._wires: dict[ModelRef, Wire] = {}
@@ -78,6 +80,7 @@ class Models:
 
     def reconfigure(self, settings: Settings) -> None:
         self._settings = settings
+        self.speech.settings = settings.speech
         self._endpoints.clear()
 
     def missing_key(self, model: ModelRef) -> str | None:
@@ -91,6 +94,7 @@ class Models:
     async def close(self) -> None:
         await self._connections.close()
         await self._local.close()
+        await self.speech.close()
 
     async def _persist(self, model: ModelRef, request: Request, on: Callable[[Progress], None]) -> Reply:
         wire, attempt, lowered = self._wire(model), 0, False

@@ -178,6 +178,18 @@ class SearchSettings(Section):
     searxng_url: str = ""
 
 
+SPEECH_KEY = "SPEECH_API_KEY"
+
+
+class SpeechSettings(Section):
+    model: str = Field("small", min_length=1)
+    """A size of Whisper, or a folder with a model for faster-whisper."""
+    service_url: str = ""
+    """If set, this service transcribes in place of `model`."""
+    service_model: str = Field("whisper-1", min_length=1)
+    language: str = Field("auto", pattern="^(auto|[a-z]{2,3})$")
+
+
 class NoticeSettings(Section):
     off: tuple[NoticeKind, ...] = ()
     """These go to the inbox only."""
@@ -233,6 +245,7 @@ class Settings(Section):
     """A program and its arguments, to which a folder is added."""
     rules: tuple[RuleSettings, ...] = ()
     search: SearchSettings = Field(default_factory=SearchSettings)
+    speech: SpeechSettings = Field(default_factory=SpeechSettings)
     mail: dict[AccountName, MailSettings] = {}
     channels: dict[AccountName, ChannelSettings] = {}
     webhooks: tuple[AccountName, ...] = ()

@@ -27,12 +27,12 @@ async def download(hub_path: str, file: Path, on: Callable[[int, int], None]) ->
         async with AsyncFileLock(file.with_suffix(".lock"), run_in_executor=False):
             if not file.exists():
                 digest = await _fetch(f"{hub}/{owner}/{repository}/resolve/main/{name}", partial, on)
-                await asyncio.to_thread(_verify, partial, digest)
+                await asyncio.to_thread(_verify, partial, digest, file.suffix == ".gguf")
                 partial.replace(file)
     except httpx2.HTTPStatusError as error:
         raise DeskhandError(
             f"Hugging Face did not hand out {hub_path} (HTTP {error.response.status_code}). Check the name, "
-            "set HF_TOKEN for a gated model or HF_ENDPOINT for a mirror, or use a GGUF file that you have."
+            "set HF_TOKEN for a gated model or HF_ENDPOINT for a mirror, or use a model that you have."
         ) from None
     except (httpx2.RequestError, httpx2.InvalidURL, OSError) as error:
         raise DeskhandError(
@@ -74,9 +74,9 @@ async def _store(response: httpx2.Response, partial: Path, done: int, on: Callab
             on(done, total)
 
 
-def _verify(partial: Path, digest: str | None) -> None:
+def _verify(partial: Path, digest: str | None, gguf: bool) -> None:
     with partial.open("rb") as file:
-        sound = file.read(4) == b"GGUF"
+        sound = not gguf or file.read(4) == b"GGUF"
         file.seek(0)
         sound = sound and (digest is None or hashlib.file_digest(file, "sha256").hexdigest() == digest)
     if not sound:

@@ -1,0 +1,1 @@
+"""Turning speech into timed text, on this computer or by a service."""
