@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from typing import Literal
 
+from deskhand.core.effects import Access as Access
 from deskhand.core.effects import Place, Surface
 from deskhand.core.rules import Rule, matches_path
 
-Access = Literal["read_only", "workspace", "full"]
 LEVELS: tuple[Access, ...] = ("read_only", "workspace", "full")
 
 
