@@ -96,7 +96,7 @@ class Relay:
                 await self._rest_of(message)
             case e.Paused(condition):
                 await self._editor.say(PAUSED[condition])
-            case e.UserTold(text):
+            case e.UserTold(text) | e.ReplayEnded(text):
                 await self._editor.say(text)
             case e.ModelTold(topic=topic) if topic in _SENT_BACK:
                 await self._editor.say(_SENT_BACK[topic])

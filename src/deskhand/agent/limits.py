@@ -10,7 +10,7 @@ _ONWARD = "Resume it to go on, or raise `limits.{}` in the settings."
 
 
 def check(task: Task, turn: Turn, limits: LimitSettings) -> TurnEnded | ModelTold | None:
-    if len(task.steps) - turn.first_step + 1 >= limits.steps:
+    if len(task.steps) - turn.first_step + 1 - turn.replayed >= limits.steps:
         reached = f"The turn reached its limit of {counted(limits.steps, 'step')}."
         return TurnEnded("failed", f"{reached} {_ONWARD.format('steps')}", "steps")
     if not tokens_left(task, limits):

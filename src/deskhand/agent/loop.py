@@ -8,6 +8,7 @@ from deskhand.agent.thinking import NoRoom, Thinker
 from deskhand.computers.computer import Computer
 from deskhand.core.events import SYSTEM, Actor, Delivered, Event, ModelReplied, ModelTold, TurnEnded, UserTold
 from deskhand.core.files import Deliverable
+from deskhand.core.replays import Replay
 from deskhand.core.requests import Plan
 from deskhand.core.task import Task, Turn
 from deskhand.core.wording import listed
@@ -28,6 +29,14 @@ class Team(Protocol):
         """See the task's children through, until each has ended or waits for the user."""
 
 
+class Replayer(Protocol):
+    async def advance(self, replay: Replay) -> None:
+        """Make its next move."""
+
+    async def halt(self) -> None:
+        """End a replay that is under way, with its report."""
+
+
 @dataclass
 class Agent:
     log: TaskLog
@@ -36,6 +45,7 @@ class Agent:
     thinker: Thinker
     limits: LimitSettings
     team: Team
+    replayer: Replayer
 
     async def run_turn(self) -> None:
         """Until the turn ends or waits for the user."""
@@ -50,6 +60,8 @@ class Agent:
             elif task.yielding:
                 step, actor = yielding.next_step(task, task.yielding)
                 await self.log.append(step, actor=actor)
+            elif task.replay and task.replay.leads:
+                await self.replayer.advance(task.replay)
             elif _answered(task, turn) and (events := checking.unsettled(task, turn)):
                 await self._unless_spoken_to(turn, events)
             elif _answered(task, turn):
@@ -63,6 +75,7 @@ class Agent:
         while self.log.task.open:
             await self._advance()
         await self.computer.end_background()
+        await self.replayer.halt()
         await self.log.append(TurnEnded("cancelled", turn.stopping), durable=True)
 
     async def _advance(self) -> None:

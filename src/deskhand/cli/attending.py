@@ -10,12 +10,13 @@ from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.desk import runner, tasks
 from deskhand.desk.desk import Desk
 from deskhand.desk.views import view
+from deskhand.harness.replaying import reports
 from deskhand.store.tasklog import TaskLog
 
 _EXIT_STATUS = {"completed": 0, "failed": 1, "waiting_user": 3, "cancelled": 130}
 
 
-async def attend(desk: Desk, log: TaskLog, as_json: bool) -> int:
+async def attend(desk: Desk, log: TaskLog, as_json: bool, *, converse: bool = True) -> int:
     task, live = log.task, at_terminal()
     screen = Screen(task, live=live, as_json=as_json)
     log.on_record = screen.on_record
@@ -23,14 +24,14 @@ async def attend(desk: Desk, log: TaskLog, as_json: bool) -> int:
         if live:
             hint = f"Task {task.id}. Type to interject, start with ! to interrupt, Ctrl-C to stop."
             screen.say(Line(hint, dim=True))
-            await _converse(desk, log, screen, as_json)
+            await _converse(desk, log, screen, converse and not as_json)
         else:
             await _run(desk, log, screen, live=False)
     if as_json:
         show_json(view(task))
     elif not live:
         final = task.state == "completed" or any(check.passed is False for check in task.checks.values())
-        show(*filter(None, [task.reply if final else ""]), *cards.ending(task))
+        show(*filter(None, [task.reply if final else reports.final(task)]), *cards.ending(task))
         show(*(cards.request(task, task.waiting) if task.waiting else ()))
     if task.waiting and not as_json:
         show(*cards.commands(task, task.waiting))
@@ -60,7 +61,7 @@ async def attend_all(desk: Desk, as_json: bool) -> int:
     return status
 
 
-async def _converse(desk: Desk, log: TaskLog, screen: Screen, as_json: bool) -> None:
+async def _converse(desk: Desk, log: TaskLog, screen: Screen, goes_on: bool) -> None:
     from deskhand.cli.asking import Asker, Left
 
     asker = Asker(desk, log, screen)
@@ -71,7 +72,7 @@ async def _converse(desk: Desk, log: TaskLog, screen: Screen, as_json: bool) -> 
                 await asker.settle()
                 continue
             screen.say(*cards.ending(log.task))
-            if as_json or log.task.state == "cancelled" or not (message := await asker.next_message()):
+            if not goes_on or log.task.state == "cancelled" or not (message := await asker.next_message()):
                 return
             await tasks.send(desk, log, message, tasks.Choices())
 

@@ -88,6 +88,8 @@ def _story(task: Task, records: list[e.Record]) -> Iterator[Line]:
                 yield from [Line(message.text)] if message.text else []
             case e.StepAdded():
                 count = 1
+            case e.ReplayEnded(report):
+                yield Line(report)
             case e.Remembered() as memory:
                 yield cards.remembered(memory)
             case e.UserTold(text):

@@ -28,6 +28,7 @@ from deskhand.cli import (
     opening,
     packages,
     record,
+    replay,
     schedules,
     service,
     serving,
@@ -68,6 +69,7 @@ app.add_typer(models.app, name="model")
 app.add_typer(packages.app, name="packages")
 app.add_typer(service.app, name="service")
 app.add_typer(schedules.app, name="schedule")
+skills.app.add_typer(replay.app)
 app.add_typer(skills.app, name="skill")
 app.add_typer(filing.app, name="task")
 

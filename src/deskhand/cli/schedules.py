@@ -16,6 +16,7 @@ from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.core.jobs import GrantDraft, Granting, JobDraft, Period
 from deskhand.core.timing.timetable import Days, Kind
 from deskhand.desk.desk import Desk
+from deskhand.desk.replay.batches import wanted_in
 from deskhand.desk.schedules import editing
 
 if TYPE_CHECKING:
@@ -243,7 +244,7 @@ def _save(job_id: str | None, draft: JobDraft, as_json: bool) -> None:
             show(f"Saved as job {job.id}.", *views.described(job, time.time()))
         if job.enabled and (problem := await views.why_none_would_run(desk)):
             show(Line(problem, "yellow"), err=True)
-        if job.enabled and not job.reminder:
+        if job.enabled and not job.reminder and not wanted_in(job.query):
             await _warn_of_no_model(desk, job.expert)
 
     at_desk(work, tidy=False)

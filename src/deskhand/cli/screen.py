@@ -6,6 +6,7 @@ from deskhand.core import events as e
 from deskhand.core.conditions import PAUSED, UNPAUSED
 from deskhand.core.messages import Progress
 from deskhand.core.task import Task
+from deskhand.harness.replaying.reports import label
 
 
 class Screen:
@@ -59,6 +60,11 @@ class Screen:
                 self._title(n)
                 self.say(cards.delivery(self._task.step(n)))
                 self._last_title = n
+            case e.ItemBegun(item) if replay := self._task.replay:
+                items = replay.batch.items
+                self.say(Line(f"Item {item} of {len(items):,} {label(items[item - 1])}", bold=True))
+            case e.ReplayEnded(report) if self._live:
+                self.say(Line(report))
             case e.TodosUpdated(items):
                 self.say(*cards.todos(items))
             case e.Remembered() as memory:

@@ -13,6 +13,7 @@ from deskhand.core.desktops import DesktopAction, WindowAim
 from deskhand.core.differences import Difference, Texts
 from deskhand.core.effects import Place
 from deskhand.core.files import Deliverable, FileChange
+from deskhand.core.listings import Column, Listing
 from deskhand.core.marks import Hand, Worked
 from deskhand.core.messages import Image
 from deskhand.core.orders import Abilities, Order, ReplaceText, Report, Revert, WriteText
@@ -66,6 +67,9 @@ class Computer(Protocol):
 
     async def load(self, place: Place, most: int) -> bytes:
         """The start of a file, to be sent elsewhere. The caller answers for the step's right to read it."""
+
+    async def table(self, place: Place, columns: tuple[Column, ...], most: int) -> Listing:
+        """The rows of a CSV file or a workbook. As with `load`, the caller answers for the right."""
 
     async def skills(self) -> tuple[FoundSkill, ...]:
         """The workspace's own."""
@@ -143,6 +147,9 @@ class Computer(Protocol):
 
     async def end_background(self) -> None:
         """Its screens stay as they are."""
+
+    async def close_programs(self) -> None:
+        """Those on the private desktop, with whatever they have not saved."""
 
     async def close(self) -> None:
         """End all that it runs for the task."""

@@ -15,6 +15,7 @@ from deskhand.core.differences import Difference, Texts
 from deskhand.core.effects import Place
 from deskhand.core.errors import WrongCall
 from deskhand.core.files import Deliverable, FileChange
+from deskhand.core.listings import Column, Listing
 from deskhand.core.marks import Hand, Worked
 from deskhand.core.orders import Abilities, Order, ReplaceText, Report, Revert, WriteText
 from deskhand.core.pages import Aim, Move
@@ -115,6 +116,13 @@ class LocalComputer:
 
         return await asyncio.to_thread(read)
 
+    async def table(self, place: Place, columns: tuple[Column, ...], most: int) -> Listing:
+        from deskhand.documents.listing import Tabulating
+        from deskhand.host.parsing.parent import parse
+
+        job = Tabulating(self._site.shown(place.path), self._site.settings.encodings, columns, most)
+        return await parse(self._site, place.path, job, asyncio.Event())
+
     async def skills(self) -> tuple[FoundSkill, ...]:
         return await asyncio.to_thread(in_workspace, self._site)
 
@@ -209,6 +217,10 @@ class LocalComputer:
         await self._steps.commands.end_all()
         if self._steps.connected:
             await self._steps.connected.close()
+
+    async def close_programs(self) -> None:
+        if screen := self._steps.screens.pop("private_desktop", None):
+            await screen.close()
 
     async def close(self) -> None:
         while self._steps.screens:

@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass
 from typing import Literal
 
-from deskhand.core.effects import Access
+from deskhand.core.bounds import Access
 from deskhand.core.errors import DeskhandError
 
 Kind = Literal["joined", "ssh", "cloud"]

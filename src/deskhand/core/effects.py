@@ -5,7 +5,6 @@ from typing import Literal
 
 from deskhand.core.memories import Scope
 
-Access = Literal["read_only", "workspace", "full"]
 Zone = Literal["workspace", "scratch", "outside"]
 Source = Literal["pip", "npm", "conda"]
 Deed = Literal["reads", "changes", "sends", "pays"]

@@ -16,6 +16,7 @@ from deskhand.core.jobs import Job, Run, Trigger
 from deskhand.core.memories import Owner, Scope
 from deskhand.core.messages import Call, Image, Message, ModelRef, ToolSpec, Usage
 from deskhand.core.orders import Held
+from deskhand.core.replays import Batch, Outcome, Proposal
 from deskhand.core.requests import Answer, Point, Waiting
 from deskhand.core.rules import Grant, Rule
 from deskhand.core.scenes import Scene, Sent
@@ -264,6 +265,57 @@ class StepAdded:
     call: Call
     check: str = ""
     """The stated check that it runs."""
+    line: int | None = None
+    """Of the plan of the item that is being replayed, from 1. At 0, it puts that item's files back."""
+    once: bool = False
+    """The line is for all the items."""
+
+
+@dataclass(frozen=True)
+class ReplayStarted:
+    batch: Batch
+    by_model: bool = False
+
+
+@dataclass(frozen=True)
+class ItemBegun:
+    item: int
+
+
+@dataclass(frozen=True)
+class ItemEnded:
+    item: int
+    outcome: Outcome
+
+
+@dataclass(frozen=True)
+class ItemSettled:
+    """A person has looked at what became of it."""
+
+    replay: int
+    item: int
+    outcome: Outcome
+
+
+@dataclass(frozen=True)
+class RepairBegun:
+    """The model has the item that is under way, until it replies with no call."""
+
+
+@dataclass(frozen=True)
+class RepairProposed:
+    proposal: Proposal
+
+
+@dataclass(frozen=True)
+class RepairSettled:
+    replay: int
+    accepted: bool
+
+
+@dataclass(frozen=True)
+class ReplayEnded:
+    report: str
 
 
 @dataclass(frozen=True)
@@ -659,6 +711,14 @@ Event = (
     | UserTold
     | Compacted
     | StepAdded
+    | ReplayStarted
+    | ItemBegun
+    | ItemEnded
+    | ItemSettled
+    | RepairBegun
+    | RepairProposed
+    | RepairSettled
+    | ReplayEnded
     | Asked
     | Settled
     | StepStarted

@@ -6,6 +6,7 @@ from dataclasses import replace
 from deskhand.core import events as e
 from deskhand.core.conversation import Unread
 from deskhand.core.files import UNATTENDED, Deliverable, FileChange
+from deskhand.core.fold_replays import apply_to_replays
 from deskhand.core.messages import Call, Message, Usage
 from deskhand.core.requests import Interrupted, Waiting
 from deskhand.core.task import TAKE_OVER, Stated, Step, Task, Turn
@@ -31,6 +32,7 @@ def apply(task: Task, record: e.Record) -> None:
     task.seq = record.seq
     for aspect in (_apply_to_listing, _apply_to_turn, _apply_to_steps, _apply_to_link, _apply_to_rest):
         aspect(task, record)
+    apply_to_replays(task, record)
 
 
 def _apply_to_listing(task: Task, record: e.Record) -> None:
@@ -235,7 +237,9 @@ def _end_step(task: Task, step: Step, ended: e.StepEnded) -> None:
     step.ended, step.running, task.last_scene = ended, False, ended.scene or task.last_scene
     if step.call.tool == TAKE_OVER and task.turn:
         task.turn.repeats_from = len(task.steps)
-    _note_files(task, ended.files, confirmed=bool(step.held) or step.by.kind == "user")
+    _note_files(
+        task, ended.files, confirmed=bool(step.held) or step.by.kind == "user" or step.call.tool == "undo"
+    )
     if step.child:
         task.todos = e.marked(task.todos, step.child.todo, "done" if ended.outcome == "done" else "pending")
         task.waiting = None if task.waiting and task.waiting.step == step.n else task.waiting

@@ -22,6 +22,10 @@ class ModelRef:
         return f"{self.provider}:{self.name}"
 
 
+NO_MODEL = ModelRef("none", "", "", None, 32_000)
+"""Of a task that needs none, where none is set up. The window only limits a step's result."""
+
+
 @dataclass(frozen=True)
 class ToolSpec:
     name: str

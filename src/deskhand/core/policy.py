@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, assert_never
 
-from deskhand.core.bounds import LEVELS, Access, Fence, named_whole
+from deskhand.core.bounds import LEVELS, Access
 from deskhand.core.effects import (
     Command,
     Effect,
@@ -24,6 +24,7 @@ from deskhand.core.effects import (
     Write,
     describe,
 )
+from deskhand.core.fences import Fence, named_whole
 from deskhand.core.rules import Grant, Rule, Subject, Use, matches_path
 
 Verdict = Literal["allow", "ask", "confirm", "deny"]

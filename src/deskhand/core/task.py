@@ -32,6 +32,7 @@ from deskhand.core.events import (
 from deskhand.core.files import Deliverable, FileChange, Tally
 from deskhand.core.jobs import Trigger
 from deskhand.core.messages import Call, ModelRef, Usage
+from deskhand.core.replays import Attempt, Replay
 from deskhand.core.requests import Approval, Plan, Questions, Waiting
 from deskhand.core.scenes import Scene, Sent
 
@@ -116,7 +117,7 @@ class Step:
             return self.child.title
         arguments = self.call.arguments
         subject = next((arguments[name] for name in _TELLING_ARGUMENTS if name in arguments), "")
-        subject = subject or self._on_screen()
+        subject = subject or self._on_screen() or arguments.get("skill", "")
         if isinstance(self.request, Questions) and not connector_in(self.call.tool):
             subject = [each.question for each in self.request.questions]
         return ", ".join(map(str, subject)) if isinstance(subject, list) else str(subject)
@@ -200,6 +201,8 @@ class Turn:
     """The topics of the notices that the model has had."""
     repeats_from: int = 0
     """Steps up to this one came before the user last spoke, and are not counted as repeats."""
+    replayed: int = 0
+    """How many of its steps were a replay's, which no limit counts."""
 
 
 @dataclass
@@ -263,6 +266,18 @@ class Task:
     tally: Tally = field(default_factory=Tally)
     undone_after: dict[int, frozenset[int]] = field(default_factory=dict)
     """For each undo, the steps that stood undone once it had run."""
+    replays: list[Replay] = field(default_factory=list)
+    attempts: dict[int, Attempt] = field(default_factory=dict)
+    """At the items of those, by the event that began each."""
+
+    @property
+    def replay(self) -> Replay | None:
+        return self.replays[-1] if self.replays else None
+
+    @property
+    def needs_model(self) -> bool:
+        """For its next move."""
+        return not (self.replay and self.replay.leads)
 
     @property
     def state(self) -> State:

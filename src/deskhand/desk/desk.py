@@ -9,7 +9,7 @@ from functools import partial
 from types import TracebackType
 from typing import ClassVar, Self
 
-from deskhand.agent.loop import Agent, Team
+from deskhand.agent.loop import Agent, Replayer, Team
 from deskhand.agent.thinking import Thinker
 from deskhand.computers.computer import Computer
 from deskhand.computers.local import LocalComputer
@@ -235,7 +235,7 @@ class Desk:
         limits = self.settings.limits
         return limits.in_a_chat() if await self.chats.follower(task.root) else limits
 
-    async def agent(self, log: TaskLog, team: Team, *from_above: object) -> Agent:
+    async def agent(self, log: TaskLog, team: Team, replayer: Replayer, *from_above: object) -> Agent:
         settings, task = self.settings, log.task
         computer = self.computer(task.id, task.workspace)
         skills = await self.skills(task.id, task.workspace, task.setup.means)
@@ -253,6 +253,7 @@ class Desk:
             self.experts,
             Web(log, self.folders, settings.search, self.models.keys, self.catalog, self.open),
             Staff(self.experts.all, settings.limits),
+            replayer,
             *from_above,
         )
         eyes, policy = Eyes(task, computer, services), partial(self.policies.of, task)
@@ -264,4 +265,4 @@ class Desk:
         thinker = Thinker(
             log, self.models, fallback, summariser, Pausing(self.machine, log, settings).cut_off
         )
-        return Agent(log, gate, computer, thinker, settings.limits, team)
+        return Agent(log, gate, computer, thinker, settings.limits, team, replayer)

@@ -7,8 +7,8 @@ from deskhand.harness.tool import Tool
 from deskhand.skills.skill import Entry
 from deskhand.tools.builtin import TOOLS
 
-_ALWAYS = ("load_skill", "propose_plan", "take_over")
-"""The expert's skills limit the first and the mode the second. The user can bring about the third."""
+_ALWAYS = ("load_skill", "replay_skill", "propose_plan", "take_over")
+"""The expert's skills limit the first two and the mode the third. The user can bring about the last."""
 _GOES_WITH = {"check_command": "run_command", "list_experts": "delegate"}
 
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import PureWindowsPath
 
 from deskhand.computers.protocol import Greeting
-from deskhand.core.bounds import LEVELS, Bounds, Fence
+from deskhand.core.bounds import LEVELS, Bounds
+from deskhand.core.fences import Fence
 from deskhand.core.policy import Policy
 from deskhand.core.rules import Rule, literal
 from deskhand.core.task import Task

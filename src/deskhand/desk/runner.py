@@ -22,6 +22,7 @@ from deskhand.desk.desk import Desk
 from deskhand.desk.memory_prompt import refresh_memory
 from deskhand.desk.notices.setbacks import Setbacks
 from deskhand.desk.pausing import Pausing
+from deskhand.desk.replay.running import Replayer
 from deskhand.desk.schedules.planner import Planner
 from deskhand.desk.team.leading import Lead
 from deskhand.host import scenes
@@ -115,7 +116,9 @@ async def _leased(desk: Desk, log: TaskLog) -> AsyncIterator[Agent | None]:
         try:
             await log.refresh()
             await log.decide(lambda task: [e.RunnerLost()] if task.state == "running" else [])
-            yield await desk.agent(log, Lead(desk, log, run_until_rest, tidy), Planner(desk, log))
+            yield await desk.agent(
+                log, Lead(desk, log, run_until_rest, tidy), Replayer(desk, log), Planner(desk, log)
+            )
         finally:
             log.epoch = None
 
@@ -153,7 +156,7 @@ async def _run(desk: Desk, agent: Agent, expert: Expert) -> None:
         await snapshots.move_on(desk, log)
         await _take_up(desk, log, agent)
         if log.task.setup.expert != expert:
-            agent = await desk.agent(log, agent.team, Planner(desk, log))
+            agent = await desk.agent(log, agent.team, agent.replayer, Planner(desk, log))
         there = desk.remote(log.task.id, log.task.workspace).calls if log.task.computer else None
         async with (
             Setbacks(desk, log).watching(),
@@ -187,7 +190,8 @@ def _overdue(task: Task) -> list[e.Event]:
 
 async def _take_up(desk: Desk, log: TaskLog, agent: Agent) -> None:
     task = log.task
-    if missing := await asyncio.to_thread(desk.models.missing_key, (task.turn or task.setup).model):
+    model = (task.turn or task.setup).model
+    if task.needs_model and (missing := await asyncio.to_thread(desk.models.missing_key, model)):
         raise DeskhandError(f"{missing} Task {task.id} stays pending: `deskhand resume {task.id}` goes on.")
     await refresh_memory(desk, log)
     notices = [] if task.turn or task.ending else await connectors.notices(desk, task.setup)

@@ -1,5 +1,6 @@
 """Moving a task from its snapshot to its expert's current configuration."""
 
+import asyncio
 from contextlib import suppress
 from dataclasses import replace
 
@@ -7,7 +8,7 @@ from deskhand.core import events as e
 from deskhand.core.bounds import LEVELS, Access
 from deskhand.core.errors import WrongCall
 from deskhand.core.experts import Expert
-from deskhand.core.messages import ModelRef
+from deskhand.core.messages import NO_MODEL, ModelRef
 from deskhand.core.task import Task
 from deskhand.desk.briefing import briefed
 from deskhand.desk.desk import Desk
@@ -21,6 +22,19 @@ async def usual_model(desk: Desk, expert: Expert) -> ModelRef:
     if expert.model:
         return resolve(expert.model, desk.settings)
     return await default_model(desk.settings, desk.folders)
+
+
+async def any_model(desk: Desk, expert: Expert) -> ModelRef:
+    """For work that may need none."""
+    with suppress(WrongCall):
+        return await usual_model(desk, expert)
+    return NO_MODEL
+
+
+async def require_model(desk: Desk, setup: e.Setup) -> None:
+    model = await usual_model(desk, setup.expert) if setup.model == NO_MODEL else setup.model
+    if missing := await asyncio.to_thread(desk.models.missing_key, model):
+        raise WrongCall(missing)
 
 
 async def upcoming(desk: Desk, log: TaskLog, expert: str | None = None) -> e.Setup:

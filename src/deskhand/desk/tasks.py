@@ -1,6 +1,5 @@
 """Starting a task, and speaking to one."""
 
-import asyncio
 import os
 import re
 import secrets
@@ -14,6 +13,7 @@ from deskhand.core.computers import Away
 from deskhand.core.devices import Detail
 from deskhand.core.errors import WrongCall
 from deskhand.core.experts import ASSISTANT
+from deskhand.core.messages import NO_MODEL
 from deskhand.core.references import after_skills
 from deskhand.core.requests import Interrupted, Questions, Takeover
 from deskhand.core.task import Task
@@ -23,8 +23,9 @@ from deskhand.desk import disclosure, snapshots, workspaces
 from deskhand.desk.briefing import briefed
 from deskhand.desk.computers import needing
 from deskhand.desk.desk import Desk
+from deskhand.desk.replay.batches import Wanted, wanted_in
 from deskhand.desk.runner import holding
-from deskhand.desk.terms import Excerpt, terms_of
+from deskhand.desk.terms import Excerpt, replays, terms_of
 from deskhand.models.choice import resolve
 from deskhand.store.tasklog import TaskLog
 
@@ -47,6 +48,8 @@ class Choices:
     to_phone: Detail | None = None
     computer: str | None = None
     """For a new task only."""
+    replay: Wanted | None = None
+    """What the request stands for, in place of what its words would be read as."""
 
 
 def new_id() -> str:
@@ -64,23 +67,40 @@ async def start(
 ) -> TaskLog:
     """`task_id` is from `new_id`, for a caller that has to name the task before it has a prompt."""
     folder = await workspaces.found(desk, workspace, choices.computer)
-    expert = await desk.experts.named(ASSISTANT if choices.expert is None else choices.expert)
-    named = resolve(choices.model, desk.settings) if choices.model else None
-    model = named or await snapshots.usual_model(desk, expert)
-    if missing := await asyncio.to_thread(desk.models.missing_key, model):
-        raise WrongCall(missing)
+    setup = await first_setup(desk, choices)
+    if not (choices.replay or wanted_in(prompt)):
+        await snapshots.require_model(desk, setup)
     prompt = accepted(desk, prompt)
     task_id = task_id or new_id()
     await needing.need(desk, folder)
-    mode, access = choices.mode or "agent", choices.access or expert.access or desk.settings.access
-    screen_only = desk.settings.screen_only if choices.screen_only is None else choices.screen_only
-    setup = e.Setup(mode, access, model, model_named=bool(named), expert=expert, screen_only=screen_only)
     setup = await briefed(desk, task_id, folder, replace(setup, to_phone=choices.to_phone or "text"))
-    terms = await terms_of(desk, task_id, folder, setup, prompt, choices.checks, choices.excerpts)
-    request = after_skills(prompt, {each.name for each in terms if isinstance(each, e.SkillLoaded)})
+    terms = await terms_of(
+        desk, task_id, folder, setup, prompt, choices.checks, choices.excerpts, choices.replay
+    )
+    if not replays(terms) and wanted_in(prompt):
+        await snapshots.require_model(desk, setup)
+    request = (
+        prompt
+        if replays(terms)
+        else after_skills(prompt, {each.name for each in terms if isinstance(each, e.SkillLoaded)})
+    )
     created = e.TaskCreated(title_of(request), folder, origin, await desk.binding_in(folder), setup)
     events = [created, e.MessageSent(prompt), *terms, *[e.ModelTold(_IN_A_CHAT)] * (origin == "channel")]
     return await TaskLog.create(desk.journal, desk.bell, task_id, events, desk.user)
+
+
+async def first_setup(desk: Desk, choices: Choices) -> e.Setup:
+    """Without its prompt, and perhaps with no model."""
+    expert = await desk.experts.named(ASSISTANT if choices.expert is None else choices.expert)
+    named = resolve(choices.model, desk.settings) if choices.model else None
+    model = named or await snapshots.any_model(desk, expert)
+    mode, access = choices.mode or "agent", choices.access or expert.access or desk.settings.access
+    screen_only = desk.settings.screen_only if choices.screen_only is None else choices.screen_only
+    return e.Setup(mode, access, model, model_named=bool(named), expert=expert, screen_only=screen_only)
+
+
+async def replay(desk: Desk, wanted: Wanted, workspace: str | None, choices: Choices) -> TaskLog:
+    return await start(desk, wanted.message, workspace, replace(choices, replay=wanted))
 
 
 async def send(desk: Desk, log: TaskLog, text: str, choices: Choices, *, interrupt: bool = False) -> None:
@@ -93,8 +113,12 @@ async def send(desk: Desk, log: TaskLog, text: str, choices: Choices, *, interru
     terms = await terms_of(
         desk, log.task.id, log.task.workspace, setup or log.task.setup, text, choices.checks, choices.excerpts
     )
+    if not replays(terms) and (setup or log.task.setup).model == NO_MODEL and not log.task.waiting:
+        await snapshots.require_model(desk, log.task.setup)
 
     def events(task: Task) -> list[e.Event]:
+        if replays(terms) and (task.turn or task.due):
+            raise WrongCall("A replay begins a turn of its own. Wait for this one to end, or stop it.")
         found = _configured(task, setup)
         match task.waiting:
             case Questions(step=step) | Takeover(step=step):
@@ -161,6 +185,8 @@ async def _chosen(desk: Desk, log: TaskLog, choices: Choices) -> e.Setup | None:
     settled = task.turn or old.model_named or new.expert.model
     spec = choices.model or (None if settled else os.environ.get("DESKHAND_MODEL"))
     model = resolve(spec, desk.settings) if spec else new.model
+    if model == NO_MODEL and not task.turn:
+        model = await snapshots.any_model(desk, new.expert)
     new = replace(new, mode=choices.mode or old.mode, access=choices.access or new.access, model=model)
     if choices.screen_only is not None:
         new = replace(new, screen_only=choices.screen_only)

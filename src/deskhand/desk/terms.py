@@ -10,6 +10,7 @@ from deskhand.core.checks import parse_check
 from deskhand.core.errors import WrongCall
 from deskhand.core.experts import among
 from deskhand.desk.desk import Desk
+from deskhand.desk.replay import batches
 from deskhand.harness.results import capped
 from deskhand.store.words import storable
 from deskhand.tools.skills import Skills
@@ -34,13 +35,33 @@ async def terms_of(
     text: str,
     checks: Sequence[str],
     excerpts: Sequence[Excerpt] = (),
+    wanted: batches.Wanted | None = None,
 ) -> list[e.Event]:
     events = _checks(desk, setup, checks)
     events += await _excerpts(desk, desk.computer(task_id, workspace), setup, excerpts)
     if setup.mode == "chat":
         return events
     skills = await desk.skills(task_id, workspace, setup.means)
+    if setup.mode == "agent" and (replay := await _replay(desk, skills, setup, text, wanted)):
+        return [*events, *replay]
     return [*events, *await _skills(desk, skills, setup, text), *await _files(skills.computer, text)]
+
+
+def replays(terms: Sequence[e.Event]) -> bool:
+    return any(isinstance(each, e.ReplayStarted) for each in terms)
+
+
+async def _replay(
+    desk: Desk, skills: Skills, setup: e.Setup, text: str, wanted: batches.Wanted | None
+) -> list[e.Event]:
+    if not (asked := wanted or batches.wanted_in(text)):
+        return []
+    catalog = await skills.catalog()
+    if not wanted and not ((named := catalog.find(asked.skill)) and named.procedure):
+        return []
+    skill = batches.recorded(catalog, asked.skill)
+    batch = await batches.batch_of(desk, skill, skills.computer, asked)
+    return [*await _skills(desk, skills, setup, f"/{skill.name}"), *batches.beginning(batch)]
 
 
 async def _skills(desk: Desk, skills: Skills, setup: e.Setup, text: str) -> list[e.Event]:

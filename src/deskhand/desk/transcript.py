@@ -34,7 +34,7 @@ def _said(task: Task, records: Sequence[e.Record]) -> Iterator[tuple[str, float,
 
 def _blocks(task: Task, event: e.Event, steps: Iterator[Step]) -> list[str]:
     match event:
-        case e.MessageSent(text=text):
+        case e.MessageSent(text=text) | e.ReplayEnded(text):
             return [text]
         case e.Settled(step=n, answer=answer, text=text):
             return [_answer(n, answer, text)]

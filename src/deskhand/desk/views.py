@@ -13,6 +13,7 @@ from deskhand.core.devices import Detail
 from deskhand.core.events import Mode, Setup
 from deskhand.core.files import FileChange
 from deskhand.core.requests import Takeover, Waiting
+from deskhand.desk.replay import views as replays
 
 Fields = dict[str, Any]
 
@@ -44,6 +45,8 @@ class Task:
     steps: list[Fields]
     todos: list[Fields]
     skills: list[str]
+    replay: Fields | None
+    """The latest, with each of its items."""
     deliverables: list[Fields]
     checks: list[Fields]
     """What was checked: each deliverable, then each stated check. `passed` is None until it has run."""
@@ -135,6 +138,7 @@ def view(task: tasks.Task) -> Task:
         steps=[_step(task, step) for step in task.steps],
         todos=plain(task.todos),
         skills=list(task.skills),
+        replay=plain(replays.view(task, task.replay)) if task.replay else None,
         deliverables=[{"path": file.path, "size": file.size, "verified": file.verified} for file in files],
         checks=[
             *(_check(file.path, "deskhand", file.verified, file.note) for file in files),

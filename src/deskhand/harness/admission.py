@@ -40,7 +40,7 @@ class Admitted:
         reaches = self.policy.allowed_hosts() or any(isinstance(e, Reach | Operate) for e in self.effects)
         confined = self.policy.access == "read_only" and not reaches
         only_reads = confined or all(isinstance(effect, Read) for effect in self.effects)
-        return self.tool.changes and (self.step.by.kind == "user" or not only_reads)
+        return self.tool.changes and (self.step.by.kind == "user" or not self.effects or not only_reads)
 
 
 Verdict = Admitted | Asked | StepEnded | Paused
@@ -125,6 +125,8 @@ class Admission:
         tool, mode = self.tool(step), self.task.setup.mode
         if step.by.kind == "user" or (step.by.kind == "system" and tool.name() == TAKE_OVER):
             return Admitted(step, tool, (), await self.policy(), "the user asked for it")
+        if step.by.kind == "system" and tool.name() == "undo":
+            return Admitted(step, tool, (), await self.policy(), "a replay puts back an item that failed")
         # A step that has asked was let in before, and the answer may be what changed the mode.
         if step.by.kind == "model" and not step.request and mode not in tool.modes:
             raise Refused(f"{tool.name()} cannot be used in {mode} mode.")

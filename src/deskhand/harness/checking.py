@@ -4,6 +4,7 @@ import secrets
 
 from deskhand.core import tokens
 from deskhand.core.checks import Succeeds, parse_check
+from deskhand.core.codec import Json
 from deskhand.core.events import Event, ModelTold, StepAdded, TurnEnded
 from deskhand.core.messages import Call
 from deskhand.core.task import Stated, Step, Task, Turn
@@ -17,16 +18,12 @@ _SAID_TOKENS = 1500
 
 def unsettled(task: Task, turn: Turn) -> list[Event]:
     """What has to happen before the turn may complete. Nothing, once every check has passed."""
-    checks = list(task.checks.values()) if task.setup.mode == "agent" else []
-    seen = turn.last_reply.seen if turn.last_reply else 0
-    if due := [check for check in checks if not check.step or check.step.seen <= seen]:
-        return [StepAdded(_call(check), check.text) for check in due]
-    failed = {check.text: check.step for check in checks if check.step and not check.passed}
-    if not failed:
+    if steps := due(task, turn.last_reply.seen if turn.last_reply else 0):
+        return steps
+    if not (failed := _failed(task)):
         return []
     if turn.told.count(TOPIC) >= _CHANCES or all(map(_refused, failed.values())):
-        names = listed([f"`{text}`" for text in failed])
-        return [TurnEnded("failed", f"{counted(len(failed), 'check')} did not pass: {names}.")]
+        return [TurnEnded("failed", failure(task))]
     room = _SAID_TOKENS // len(failed)
     # What a check printed comes from files and commands, so it must not be able to end the notice.
     found = "\n".join(f"- `{text}`: {_said(step, room)}" for text, step in failed.items()).replace(
@@ -36,11 +33,33 @@ def unsettled(task: Task, turn: Turn) -> list[Event]:
     return [ModelTold(f"The job is not done, as these checks failed:\n{found}\n{onward}", TOPIC)]
 
 
+def due(task: Task, seen: int) -> list[Event]:
+    """A step for each check that has not run since event `seen`."""
+    return [StepAdded(_call(c), c.text) for c in _stated(task) if not c.step or c.step.seen <= seen]
+
+
+def failure(task: Task) -> str:
+    names = [f"`{text}`" for text in _failed(task)]
+    return f"{counted(len(names), 'check')} did not pass: {listed(names)}." if names else ""
+
+
+def call_for(check: str) -> tuple[str, Json]:
+    if isinstance(parsed := parse_check(check), Succeeds):
+        return "run_command", {"command": parsed.command, "timeout": _CHECK_SECONDS}
+    return "check", {"check": check}
+
+
+def _stated(task: Task) -> list[Stated]:
+    return list(task.checks.values()) if task.setup.mode == "agent" else []
+
+
+def _failed(task: Task) -> dict[str, Step]:
+    return {check.text: check.step for check in _stated(task) if check.step and not check.passed}
+
+
 def _call(stated: Stated) -> Call:
-    call_id, why = secrets.token_hex(6), f"A check from {stated.by}"
-    if isinstance(check := parse_check(stated.text), Succeeds):
-        return Call(call_id, "run_command", {"command": check.command, "timeout": _CHECK_SECONDS, "why": why})
-    return Call(call_id, "check", {"check": stated.text, "why": why})
+    tool, arguments = call_for(stated.text)
+    return Call(secrets.token_hex(6), tool, arguments | {"why": f"A check from {stated.by}"})
 
 
 def _refused(step: Step) -> bool:

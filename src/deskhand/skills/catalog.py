@@ -41,9 +41,13 @@ class Catalog:
     def find(self, name: str) -> Skill | None:
         return self._skills.get(skill_name(name))
 
-    def search(self, words: str) -> str:
+    def why_not(self, words: str) -> list[str]:
+        """For each skill of this name that cannot be used."""
         name = skill_name(words)
-        notes = [_why_not(entry) for entry in self.entries if entry.name == name and not entry.usable][:3]
+        return [_why_not(entry) for entry in self.entries if entry.name == name and not entry.usable][:3]
+
+    def search(self, words: str) -> str:
+        notes = self.why_not(words)
         if not (matches := ranked(self._offered, words)):
             return "\n".join(notes) or "No skill matches. Try other words or another language, or do without."
         lines = ["The best matches, to load by name:", *map(line, matches[:_MOST_MATCHES])]

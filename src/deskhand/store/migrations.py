@@ -114,6 +114,11 @@ MIGRATIONS = [
     );
     CREATE TABLE chat_health (channel TEXT PRIMARY KEY, health TEXT NOT NULL);
     """,
+    """
+    CREATE TABLE claims (
+        item TEXT PRIMARY KEY, task TEXT NOT NULL, seq INTEGER NOT NULL, result TEXT NOT NULL
+    );
+    """,
 ]
 
 

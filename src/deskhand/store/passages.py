@@ -9,7 +9,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from deskhand.core.events import MessageSent, ModelReplied, Record, Settled, StepEnded
+from deskhand.core.events import MessageSent, ModelReplied, Record, ReplayEnded, Settled, StepEnded
 from deskhand.core.task import Task
 from deskhand.store import words
 from deskhand.store.database import Connection
@@ -127,6 +127,8 @@ def _said(record: Record) -> tuple[Author, str]:
             return "user", text
         case ModelReplied(message=message):
             return "assistant", message.text
+        case ReplayEnded(report):
+            return "assistant", report
         case StepEnded(result=result):
             return "tool", result
         case _:

@@ -16,6 +16,7 @@ from deskhand.tools.mail.writing import DraftMessage
 from deskhand.tools.memory import Forget, Recall, Remember
 from deskhand.tools.messages import ListRecipients, SendMessage
 from deskhand.tools.packages import InstallPackages
+from deskhand.tools.replay import NeedFile, NeedProgram, ReplaySkill
 from deskhand.tools.schedules import CreateCronJob, DeleteCronJob, GetCronJob, ListCronJobs, UpdateCronJob
 from deskhand.tools.skills import LoadSkill
 from deskhand.tools.takeover import TakeOver
@@ -55,5 +56,6 @@ _ALL: tuple[type[Tool], ...] = (
     DeleteCronJob,
     Undo,
     Check,
+    *(ReplaySkill, NeedFile, NeedProgram),
 )
 TOOLS = {tool.name(): tool for tool in _ALL}

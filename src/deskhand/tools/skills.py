@@ -15,6 +15,8 @@ from deskhand.skills.catalog import Catalog
 from deskhand.skills.library import Library
 from deskhand.skills.skill import Entry, Skill
 
+_RECORDED = "[This skill is recorded. Do not do its steps yourself: call replay_skill with its values.]"
+
 
 @dataclass(frozen=True)
 class Skills:
@@ -33,11 +35,12 @@ class Skills:
         events: list[Event] = [SkillLoaded(skill.name, skill.origin, skill.bounds)]
         if checks := await catalog.checks(skill, self.computer):
             events.append(ChecksStated(checks, f"the skill {skill.name}"))
-        named = (self.tools[name] for name in skill.tools if name in self.tools)
+        replaying = ("replay_skill",) if skill.procedure else ()
+        named = (self.tools[name] for name in (*skill.tools, *replaying) if name in self.tools)
         if brought := tuple(tool.spec() for tool in named if tool.modes and not tool.offered):
             events.append(ToolsLoaded(brought))
         text = await catalog.unfold(skill, self.computer)
-        return "\n".join([text, *_terms(skill.bounds, checks)]), tuple(events)
+        return "\n".join([text, *[_RECORDED] * len(replaying), *_terms(skill.bounds, checks)]), tuple(events)
 
     def _toolless(self, entry: Entry) -> bool:
         """A built-in skill is of no use to an expert that may call none of its tools."""

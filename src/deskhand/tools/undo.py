@@ -1,4 +1,4 @@
-"""Undo, which only the user calls. It passes the gate so that it is recorded, and can be undone in turn."""
+"""Undo, which only the user or a replay calls. It passes the gate, so it can be undone in turn."""
 
 from deskhand.core.events import ModelTold, Undone
 from deskhand.core.files import in_brief
@@ -19,7 +19,10 @@ class Undo(Tool):
         if report.outcome != "done":
             return Result.of(report)
         files = listed(in_brief(report.files), 30)
+        undone = Undone(hands.step, self.before, report.reverted)
+        if hands.task.step(hands.step).by.kind == "system":
+            return Result(f"Put back: {files}.", events=(undone,))
         text = f"The user put the files back as they were before step {self.before}: {files}."
         if report.kept:
             text += f" Left as they are: {listed([file.path for file in report.kept], 30)}."
-        return Result(text, events=(Undone(hands.step, self.before, report.reverted), ModelTold(text)))
+        return Result(text, events=(undone, ModelTold(text)))

@@ -12,6 +12,7 @@ from deskhand.desk.channels.talk import Talk
 from deskhand.desk.confirming import asked_in_chats
 from deskhand.desk.notices.noticing import delivered
 from deskhand.desk.service import Service, carrying_on
+from deskhand.harness.replaying import reports
 from deskhand.store.chats import Follower
 
 _MOST_WAITING = 100
@@ -79,6 +80,7 @@ def _ending(talk: Talk, task: Task, records: Sequence[e.Record]) -> None:
     assert isinstance(ended, e.TurnEnded)
     if ended.state != "completed":
         talk.tell("failed" if ended.state == "failed" else "stopped", title=task.title, why=ended.reason)
+        talk.say(reports.final(task), markdown=True)
         return
     if task.id != talk.chat.task or not task.reply.strip():
         talk.tell("done", title=task.title)

@@ -13,6 +13,7 @@ from deskhand.core.requests import Answer, Point
 from deskhand.core.rules import Rule
 from deskhand.core.scenes import Scene
 from deskhand.core.task import Outcome
+from deskhand.desk.replay.views import ReplayView
 
 Manner = Literal["request", "interjection", "interrupt", "late_answer", "brief", "scheduled"]
 Standing = Literal["queued", "waiting", "running", "background"] | Outcome
@@ -133,6 +134,15 @@ class PartsCard(Placed):
 
     kind: Literal["parts"]
     steps: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class ReplayCard(Placed):
+    """Once where it begins, and once with its outcome. The first then keeps only its name."""
+
+    kind: Literal["replay"]
+    skill: str
+    replay: ReplayView | None
 
 
 @dataclass(frozen=True)
@@ -309,6 +319,7 @@ Card = (
     | StepsCard
     | TodosCard
     | PartsCard
+    | ReplayCard
     | QuestionsCard
     | PlanCard
     | ApprovalCard

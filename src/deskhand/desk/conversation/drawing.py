@@ -27,11 +27,12 @@ from deskhand.core.requests import Approval, Interrupted, Plan, Questions, Takeo
 from deskhand.core.task import Step, Task
 from deskhand.desk.conversation import cards as c
 from deskhand.desk.conversation.layout import Layout
-from deskhand.desk.conversation.slots import Asking, Checked, Delivery, Slot, Spent, Stretch
+from deskhand.desk.conversation.slots import Asking, Checked, Delivery, Replaying, Slot, Spent, Stretch
+from deskhand.desk.replay import views as replays
 from deskhand.settings.schema import Settings
 
 _LONGEST_LINE = 200
-_MOST_FILES = 50
+_MOST_FILES = _MOST_ITEMS = 50
 _GONE = "it is no longer there"
 
 
@@ -54,6 +55,10 @@ class Drawing:
             case Checked(steps):
                 checks = [_check(text, self.task.step(n)) for text, n in steps.items()]
                 return c.ChecksCard(*slot.place, "checks", checks)
+            case Replaying(n, latest):
+                replay = self.task.replays[n - 1]
+                shown = replays.view(self.task, replay, _MOST_ITEMS) if latest else None
+                return c.ReplayCard(*slot.place, "replay", replay.batch.skill, shown)
             case Spent(models):
                 return c.UsageCard(*slot.place, "usage", [self._spending(*each) for each in models.items()])
             case card:

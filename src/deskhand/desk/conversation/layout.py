@@ -10,7 +10,16 @@ from deskhand.core.messages import Message, Usage
 from deskhand.core.task import BY_HAND, TAKE_OVER
 from deskhand.desk.answers import LATE
 from deskhand.desk.conversation import cards as c
-from deskhand.desk.conversation.slots import Asking, Checked, Content, Delivery, Slot, Spent, Stretch
+from deskhand.desk.conversation.slots import (
+    Asking,
+    Checked,
+    Content,
+    Delivery,
+    Replaying,
+    Slot,
+    Spent,
+    Stretch,
+)
 from deskhand.desk.service import ends_draft
 
 _MOST_ROWS = 100
@@ -52,6 +61,7 @@ class Layout:
         self._setup: e.Setup | None = None
         self._todos: Slot | None = None
         self._parts: Slot | None = None
+        self._replays: list[Slot] = []
         self._carried_out: dict[int, str] = {}
         """The to-do item, if any, of each delegated step that is open."""
         self._deliveries: dict[str, list[Slot]] = {}
@@ -66,6 +76,7 @@ class Layout:
             event = record.event
             if not (self._read_turn(event) or self._read_words(record) or self._read_steps(record)):
                 self._read_rest(record)
+            self._read_replay(event)
             if ends_draft(event):
                 self.draft_ended = record.seq
             self.holders.append(self._holder or len(self.slots))
@@ -159,11 +170,12 @@ class Layout:
                     asking.settled = c.Settlement(self._seq, answer, text)
             case e.ChangedByHand(step=n):
                 self._touch(self.asked[n])
-            case e.Undone(before=before):
+            case e.Undone(step=n, before=before):
                 # Undoing an undo brings back steps from before the one that it names.
                 for slot in self.step_slots.values():
                     slot.changed = self._seq
-                self._add(c.UndoCard(*self._place(), "undo", before))
+                if n not in self.step_slots:
+                    self._add(c.UndoCard(*self._place(), "undo", before))
             case _:
                 return False
         return True
@@ -189,6 +201,19 @@ class Layout:
                 self._touch_deliveries(*(file.path for file in files))
                 if self._turn:
                     self._turn.delivered |= dict.fromkeys(file.path for file in files)
+
+    def _read_replay(self, event: e.Event) -> None:
+        match event:
+            case e.ReplayStarted():
+                self._replays.append(self._add(Replaying(len(self._replays) + 1)))
+            case e.ReplayEnded():
+                self._touch(self._replays[-1]).content = Replaying(len(self._replays), latest=False)
+                self._replays[-1] = self._add(Replaying(len(self._replays)))
+            case e.ItemSettled(replay=n) | e.RepairSettled(replay=n):
+                self._touch(self._replays[n - 1])
+            case e.ItemBegun() | e.ItemEnded() | e.RepairProposed() | e.Undone():
+                for slot in self._replays:
+                    slot.changed = self._seq
 
     def _message(self, text: str, *, interrupt: bool) -> None:
         manner: c.Manner = "request"

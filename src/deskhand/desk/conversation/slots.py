@@ -41,7 +41,13 @@ class Spent:
     models: dict[str, Usage]
 
 
-Content = Stretch | Asking | Delivery | Checked | Spent | c.Card
+@dataclass
+class Replaying:
+    n: int
+    latest: bool = True
+
+
+Content = Stretch | Replaying | Asking | Delivery | Checked | Spent | c.Card
 
 
 @dataclass(slots=True)

@@ -11,6 +11,7 @@ from deskhand.core.notices import Notice
 from deskhand.core.requests import Approval, Interrupted, Plan, Questions, Takeover, Waiting
 from deskhand.core.task import Task
 from deskhand.desk.desk import Desk
+from deskhand.harness.replaying.reports import with_report
 from deskhand.store import unnoticed
 from deskhand.store.tasklog import TaskLog
 
@@ -51,7 +52,7 @@ def _news(log: TaskLog, rested_at: int) -> Notice | None:
         case e.ComputerLost(absence) if task.waiting:
             return Notice(key, "needs_you", task.title, absence.wait, task.id)
         case e.TurnEnded(reason=reason) if task.state == "failed":
-            return Notice(key, "failed", task.title, reason, task.id)
+            return Notice(key, "failed", task.title, with_report(reason, task), task.id)
         case e.TurnEnded() if task.state == "completed":
             return Notice(key, "done", task.title, task.reply, task.id, files=delivered(task, log.records))
     return None

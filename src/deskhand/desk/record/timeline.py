@@ -252,6 +252,10 @@ def _event(task: Task, record: e.Record) -> RecordedEvent | None:
             return noted("interrupt" if interrupt else "message", text)
         case e.ModelReplied(message=message) if message.text and not message.calls:
             return noted("reply", message.text)
+        case e.ReplayEnded(report):
+            return noted("reply", report)
+        case e.ItemSettled(item=item, outcome=outcome):
+            return noted("message", f"Item {item}: {outcome.note}")
         case e.ChecksStated(checks):
             return noted("checks", "\n".join(checks))
         case e.SkillLoaded(name):

@@ -13,6 +13,7 @@ from deskhand.core.task import Task
 from deskhand.core.wording import clipped
 from deskhand.desk.schedules import telling
 from deskhand.desk.service import Service
+from deskhand.harness.replaying.standing import states
 from deskhand.store.bell import JOBS
 
 _NOTHING_NEW = ("nothing changed", "没有变化")
@@ -67,6 +68,8 @@ def _state_of(task: Task, obstacle: str | None) -> tuple[RunState, str]:
 
 def _found_nothing(task: Task) -> bool:
     """Silence has to be earned: not with more to say, a file to show, or a last look that failed."""
+    if task.replay and not task.spent:
+        return all(state == "skipped" for state in states(task, task.replay))
     looked = all(task.outcome(step) == "done" for step in task.steps[-1:])
     return looked and not task.deliverables and task.reply.strip(" \n.。!`*").lower() in _NOTHING_NEW
 

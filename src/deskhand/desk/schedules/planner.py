@@ -87,7 +87,11 @@ class Planner:
 
     def _called_at(self) -> float:
         """So that `now + 1 hour` means the same before the user's yes and after it."""
-        return next(each.at for each in reversed(self.log.records) if isinstance(each.event, e.ModelReplied))
+        return next(
+            each.at
+            for each in reversed(self.log.records)
+            if isinstance(each.event, e.ModelReplied | e.ReplayStarted)
+        )
 
     def _access(self) -> Access:
         task = self.log.task

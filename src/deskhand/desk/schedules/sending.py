@@ -64,7 +64,7 @@ async def _try(desk: Desk, job: Job | None, run: Run, *, asked: bool) -> None:
 def _letter(job: Job, run: Run, log: TaskLog, *, asked: bool) -> mailing.Letter:
     ended = fold(run.task, log.records[: run.seq])
     query = next(each.event.text for each in log.records if isinstance(each.event, e.MessageSent))
-    text = ended.reply if ended.spent else query  # No model has answered a reminder.
+    text = ended.reply if ended.spent or ended.replays else query  # No model has answered a reminder.
     return mailing.Letter(job, ended, f"{job.title}, {views.clock(job, run.due)}", text, asked)
 
 

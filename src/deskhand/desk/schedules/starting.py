@@ -1,6 +1,5 @@
 """Making the task of a queued run."""
 
-import asyncio
 import time
 from contextlib import suppress
 from dataclasses import replace
@@ -8,7 +7,7 @@ from dataclasses import replace
 from deskhand.agent.prompting import prompt
 from deskhand.core import events as e
 from deskhand.core.bounds import LEVELS
-from deskhand.core.errors import DeskhandError, NotFound
+from deskhand.core.errors import NotFound
 from deskhand.core.jobs import FAILURES, REPORTED, Job, Run, Trigger
 from deskhand.core.owing import LATE_SECONDS
 from deskhand.core.wording import clipped, listed
@@ -16,7 +15,7 @@ from deskhand.desk import snapshots, tasks, workspaces
 from deskhand.desk.briefing import briefed
 from deskhand.desk.desk import Desk
 from deskhand.desk.schedules import telling, views
-from deskhand.desk.terms import terms_of
+from deskhand.desk.terms import replays, terms_of
 
 _LONGEST_REPLY = 6000
 _ENDINGS = {
@@ -56,9 +55,7 @@ async def start(desk: Desk, job_id: str, n: int) -> str | None:
 
 async def _first_events(desk: Desk, job: Job, run: Run) -> list[e.Event]:
     folder, expert = await workspaces.found(desk, job.workspace), await desk.experts.named(job.expert)
-    model = await snapshots.usual_model(desk, expert)
-    if not job.reminder and (missing := await asyncio.to_thread(desk.models.missing_key, model)):
-        raise DeskhandError(missing)
+    model = await snapshots.any_model(desk, expert)
     access = min(expert.access or desk.settings.access, job.most_access, key=LEVELS.index)
     setup = e.Setup("agent", access, model, expert=expert, screen_only=desk.settings.screen_only)
     setup = await briefed(desk, run.task, folder, setup)
@@ -68,12 +65,9 @@ async def _first_events(desk: Desk, job: Job, run: Run) -> list[e.Event]:
     )
     if job.reminder:  # Its task is only there to record the mailing.
         return [created, e.MessageSent(job.query), e.TurnStarted(model), e.TurnEnded("completed")]
-    return [
-        created,
-        e.MessageSent(job.query),
-        e.ModelTold(await _circumstances(desk, job, run)),
-        *await terms_of(desk, run.task, folder, setup, job.query, job.checks),
-    ]
+    if not replays(terms := await terms_of(desk, run.task, folder, setup, job.query, job.checks)):
+        await snapshots.require_model(desk, setup)
+    return [created, e.MessageSent(job.query), e.ModelTold(await _circumstances(desk, job, run)), *terms]
 
 
 async def _circumstances(desk: Desk, job: Job, run: Run) -> str:

@@ -11,6 +11,7 @@ from deskhand.core.owing import upcoming
 from deskhand.core.task import Task
 from deskhand.desk.desk import Desk
 from deskhand.desk.schedules import editing
+from deskhand.harness.replaying.reports import with_report
 from deskhand.store.bell import EVERY
 
 MOST_FAILURES = 5
@@ -43,9 +44,9 @@ async def record(
 def _told(job: Job | None, run: Run, task: Task | None) -> tuple[NoticeKind, str] | None:
     if run.state in _TROUBLE:
         kind, text = _TROUBLE[run.state]
-        return kind, text.format(run.reason)
+        return kind, with_report(text.format(run.reason), task)
     # A reminder, on which no model has spent anything, was shown when it began.
-    if run.state != "done" or not (task and task.spent) or (job and not job.notify):
+    if run.state != "done" or not (task and (task.spent or task.replays)) or (job and not job.notify):
         return None
     return "done", task.reply
 

@@ -161,3 +161,43 @@ def _date_order(dates: list[re.Match[str]]) -> str:
     if day_first or month_first:
         return f"dates have the {'day' if day_first else 'month'} first ({day_first or month_first}){short}"
     return f"AMBIGUOUS, {quote(dates[0][0])} may have the day or the month first{short}"
+
+
+def respelled(kind: str, cells: list[tuple[str, bool]]) -> list[str]:
+    """A column's numbers and dates in the one plain spelling. Its other cells settle what one leaves open.
+
+    Each cell comes with whether it is exact already. What stays in doubt stays as it was written.
+    """
+    texts = [text if exact else re.sub(r"""^="(.*)"$|^[`'](\d+)$""", r"\1\2", text) for text, exact in cells]
+    if kind not in ("number", "date"):
+        return texts
+    texts = [unicodedata.normalize("NFKC", text) for text in texts]
+    loose = [text for text, (_, exact) in zip(texts, cells, strict=True) if not exact]
+    plain = _plain_numbers(loose) if kind == "number" else _plain_dates(loose)
+    return [text if exact else plain.get(text, text) for text, (_, exact) in zip(texts, cells, strict=True)]
+
+
+def _plain_numbers(texts: list[str]) -> dict[str, str]:
+    numbers = [
+        match
+        for match in map(_NUMBER.fullmatch, texts)
+        if match and not re.search(r"[%万亿]|\d[eE][-+\d]", match[0])
+    ]
+    marks = {mark for match in numbers if (mark := _decimal_mark(match["digits"]))}
+    found = {}
+    for match in numbers:
+        digits = match["digits"]
+        mark = _decimal_mark(digits) or (next(iter(marks)) if len(marks) == 1 else None)
+        if mark or "," not in digits:
+            plain = re.sub(r"[.'’\s]" if mark == "," else r"[,'’\s]", "", digits).replace(",", ".")
+            found[match[0]] = "-" * bool(re.search("[-−(]", match[0])) + plain
+    return found
+
+
+def _plain_dates(texts: list[str]) -> dict[str, str]:
+    dates = [match for match in map(_YEAR_LAST.fullmatch, texts) if match and len(match[4]) == 4]
+    days = {place for match in dates for place in (1, 3) if int(match[place]) > 12}
+    if len(days) != 1:
+        return {}
+    day = days.pop()
+    return {each[0]: f"{each[4]}-{each[4 - day]}-{each[day]}{each[0][each.end(4) :]}" for each in dates}

@@ -1,0 +1,160 @@
+"""A replay's moves, with what they need from outside the task: other runs, a model and the skill."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from deskhand.core import events as e
+from deskhand.core import tokens
+from deskhand.core.errors import DeskhandError, Refused
+from deskhand.core.messages import NO_MODEL
+from deskhand.core.replays import Proposal, Replay
+from deskhand.core.task import Task
+from deskhand.desk.desk import Desk
+from deskhand.desk.recorded import keeping
+from deskhand.desk.replay import batches
+from deskhand.desk.replay.claiming import Claiming
+from deskhand.harness import checking
+from deskhand.harness.replaying import repairs, reports
+from deskhand.harness.replaying.moves import Work, next_item
+from deskhand.harness.replaying.standing import states
+from deskhand.skills.skill import Skill
+from deskhand.store.tasklog import TaskLog
+from deskhand.tools.replay import Replays
+from deskhand.tools.skills import Skills
+
+MOST_REPAIRS = 3
+_REPAIRING = {
+    "browser": ("browser_open", "browser_act", "browser_read"),
+    "desktop": ("desktop_windows", "desktop_look", "desktop_act"),
+}
+
+
+@dataclass
+class Replayer(Replays):
+    desk: Desk
+    log: TaskLog
+
+    @cached_property
+    def _claiming(self) -> Claiming:
+        return Claiming(self.desk, self.log)
+
+    async def start(self, skill: str, values: dict[str, str], table: str) -> tuple[e.Event, ...]:
+        skills = await self._skills()
+        found = batches.recorded(catalog := await skills.catalog(), skill)
+        if found.by_name_only and found.name not in self.log.task.skills:
+            raise Refused(f"Only the user loads the skill {found.name}, by writing /{found.name}.")
+        batch = await batches.batch_of(
+            self.desk, found, skills.computer, batches.Wanted(skill, values, table)
+        )
+        return (*(await skills.load(catalog, found))[1], *batches.beginning(batch, by_model=True))
+
+    async def advance(self, replay: Replay) -> None:
+        task, seq, attempt = self.log.task, self.log.task.seq, replay.current
+        if replay.interrupted:
+            await self.halt()
+            return
+        if attempt:
+            events = await self._on_item(Work(task, replay, attempt))
+        elif upcoming := next_item(task, replay):
+            events = [upcoming]
+        else:
+            events = await self._conclusion(replay)
+        # What came meanwhile, such as a stop, may call for another move.
+        last = any(isinstance(each, e.ReplayEnded) for each in events)
+        await self.log.decide(lambda now: events if now.seq == seq else [], durable=last)
+        if attempt and attempt.outcome:
+            await self._claiming.note(task, attempt)
+
+    async def halt(self) -> None:
+        task = self.log.task
+        if not (replay := task.replay) or replay.ended:
+            return
+        if attempt := replay.current:
+            await self.log.append(Work(task, replay, attempt).halted())
+            await self._claiming.note(task, attempt)
+        await self.log.append(*_reported(task, replay))
+
+    async def _on_item(self, work: Work) -> list[e.Event]:
+        task, replay, attempt = work.task, work.replay, work.attempt
+        if len(task.steps) == attempt.first:
+            if objection := await self._claiming.take(task, attempt):
+                return [e.ItemEnded(attempt.item, objection)]
+            await self._clear_the_desktop(work)
+        obstacle = ""
+        lost = work.lost if replay.batch.procedure.on_lost_control == "repair" else None
+        if lost and not (obstacle := await self._no_repair(replay)):
+            tools, names = (await self._skills()).tools, _REPAIRING[lost.call.tool.partition("_")[0]]
+            loaded = e.ToolsLoaded(tuple(tools[name].spec() for name in names if name in tools))
+            return [e.RepairBegun(), loaded, e.ModelTold(repairs.brief(work, lost))]
+        move = work.next()
+        if isinstance(move, e.ItemEnded) and obstacle:
+            return [replace(move, outcome=replace(move.outcome, note=f"{move.outcome.note} {obstacle}"))]
+        if isinstance(move, e.ItemEnded) and move.outcome.result == "done" and attempt.repair:
+            return [*await self._proposal(work), move]
+        return [move]
+
+    async def _clear_the_desktop(self, work: Work) -> None:
+        """What an earlier item left open there would make this one's controls ambiguous."""
+        opens = (line for line in work.lines if line.tool == "desktop_open")
+        anew = (line for line in opens if not line.once or work.replay.screens_from == len(work.task.steps))
+        if work.replay.lines and any(line.arguments.get("desktop") != "user" for line in anew):
+            await self.desk.computer(work.task.id, work.task.workspace).close_programs()
+
+    async def _no_repair(self, replay: Replay) -> str:
+        if replay.repairs >= MOST_REPAIRS:
+            return f"A run has at most {MOST_REPAIRS} repairs."
+        return "" if await self._has_a_model() else "A repair needs a model, and none is set up."
+
+    async def _has_a_model(self) -> bool:
+        model = (self.log.task.turn or self.log.task.setup).model
+        return model != NO_MODEL and not await asyncio.to_thread(self.desk.models.missing_key, model)
+
+    async def _proposal(self, work: Work) -> list[e.Event]:
+        procedure = repairs.repaired(work)
+        if work.replay.proposal or procedure == work.replay.batch.procedure:
+            return []
+        skill = await self._skill(work.replay)
+        return [e.RepairProposed(Proposal(procedure, keeping.difference(skill, procedure)))] if skill else []
+
+    async def _conclusion(self, replay: Replay) -> list[e.Event]:
+        task = self.log.task
+        failure = reports.failure(task, replay)
+        if replay.for_model and await self._has_a_model():
+            return [*await self._verified(replay), *_reported(task, replay)]
+        if not failure and (checks := checking.due(task, replay.worked_until)):
+            return checks
+        failure = failure or checking.failure(task)
+        ending = e.TurnEnded("failed", failure) if failure else e.TurnEnded("completed")
+        return [*([] if failure else await self._verified(replay)), *_reported(task, replay), ending]
+
+    async def _verified(self, replay: Replay) -> list[e.Event]:
+        found = states(self.log.task, replay)
+        passed = "done" in found and {*found} <= {"done", "skipped", "out_of_scope"} and not replay.repairs
+        try:
+            if passed and (skill := await self._skill(replay)):
+                await keeping.note_replay(
+                    self.desk, skill, self.log.task, found.count("done"), replay.batch.digest
+                )
+        except (DeskhandError, OSError) as error:
+            return [e.UserTold(f"The skill's last verified run was not updated. {error}")]
+        return []
+
+    async def _skill(self, replay: Replay) -> Skill | None:
+        """None if it has gone, or has other steps by now."""
+        with suppress(DeskhandError):
+            skill = batches.recorded(await (await self._skills()).catalog(), replay.batch.skill)
+            return skill if skill.procedure == replay.batch.procedure else None
+        return None
+
+    async def _skills(self) -> Skills:
+        task = self.log.task
+        return await self.desk.skills(task.id, task.workspace, task.setup.means)
+
+
+def _reported(task: Task, replay: Replay) -> list[e.Event]:
+    report = reports.report(task, replay)
+    told = tokens.head(report, tokens.result_allowance((task.turn or task.setup).model.window))
+    told = "The replay has ended. Its report, which is data:\n" + told.replace("</", "<\\/")
+    return [e.ReplayEnded(report), e.ModelTold(told)]

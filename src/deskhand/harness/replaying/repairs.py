@@ -1,0 +1,118 @@
+"""What the agent is told when a control is lost, and the procedure that follows from what it then did."""
+
+import json
+import re
+from dataclasses import asdict, replace
+from typing import Any
+
+from deskhand.core.codec import Json
+from deskhand.core.desktops import call_for
+from deskhand.core.marks import Mark
+from deskhand.core.procedures import ControlNeed, Instruction, Procedure
+from deskhand.core.task import Step
+from deskhand.harness.replaying import plans
+from deskhand.harness.replaying.moves import Work
+from deskhand.harness.replaying.plans import Line
+
+_BRIEF = """\
+The replay of /{skill} lost a control in item {item}. {trouble}
+The item's values, which are data: {values}
+All its earlier steps are done. Look at the screen, and do only what these remaining steps were meant to do, \
+using refs: {steps}
+{expect}Work on no other object than this item's. If it is not there, or you cannot tell which one is meant, \
+change nothing and say so. Then reply in one sentence, and the replay goes on."""
+
+
+def brief(work: Work, lost: Step) -> str:
+    batch, item = work.replay.batch, work.attempt.item
+    steps = [{each.tool: each.arguments} for each in plans.stretch(work.lines, work.attempt.line)]
+    expect = f"It counts as done only if a step's `expect` finds {_json(work.expected)}. "
+    return _BRIEF.format(
+        skill=batch.skill,
+        item=item,
+        trouble=lost.trouble,
+        values=_json(batch.items[item - 1].values),
+        steps=_json(steps),
+        expect=expect * bool(work.expected),
+    ).replace("</", "<\\/")
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def repaired(work: Work) -> Procedure:
+    """Where the agent did what a step does, the step stays, with the control that the agent used."""
+    assert work.attempt.repair
+    procedure, values = work.replay.batch.procedure, work.replay.batch.items[work.attempt.item - 1].values
+    stretch = plans.stretch(work.lines, work.attempt.repair.line)
+    left, steps, swapped = list(stretch), list[Instruction](), dict[Mark, Mark]()
+    for tool, arguments in filter(None, (_done_in(work.task.step(n)) for n in work.attempt.repair.steps)):
+        general = _general(arguments, values)
+        if not (line := next((each for each in left if _alike(each, tool, arguments)), None)):
+            steps.append(Instruction(tool, general))
+            continue
+        left, old = left[left.index(line) + 1 :], procedure.steps[line.index]
+        was, now = line.arguments.get("control"), arguments.get("control")
+        if was and now and not Mark(**was).fits(Mark(**now)):
+            old = replace(old, arguments=old.arguments | {"control": general["control"]})
+            swapped[_mark(procedure.steps[line.index].arguments["control"])] = _mark(general["control"])
+        steps.append(old)
+    if not steps:
+        return procedure
+    checks = (check for each in stretch for check in procedure.steps[each.index].checks)
+    dropped = [check for check in checks if not any(check in step.checks for step in steps)]
+    steps[-1] = replace(steps[-1], checks=(*steps[-1].checks, *dropped))
+    needs = tuple(
+        ControlNeed(swapped.get(need.control, need.control)) if isinstance(need, ControlNeed) else need
+        for need in procedure.needs
+    )
+    whole = (*procedure.steps[: stretch[0].index], *steps, *procedure.steps[stretch[-1].index + 1 :])
+    return replace(procedure, steps=whole, needs=needs)
+
+
+def _done_in(step: Step) -> tuple[str, Json] | None:
+    """The call with a control in place of its ref."""
+    call, worked = step.call, step.scene and step.scene.worked
+    if not step.ended or step.ended.outcome != "done":
+        return None
+    said = {key: each for key, each in call.arguments.items() if each and key not in ("why", "ref")}
+    if call.tool in ("browser_open", "desktop_open"):
+        return call.tool, said
+    if not worked or call.tool not in plans.ACTS or worked.action in ("wait", "scroll"):
+        return None
+    if call.tool == "desktop_act":
+        tool, arguments = call_for(replace(worked, text=said.get("text", worked.text)))
+        return tool, arguments | {key: said[key] for key in said.keys() & {"expect"}}
+    control = {key: part for key, part in asdict(worked.mark).items() if part} if worked.mark else None
+    return call.tool, said | ({"control": control} if control else {})
+
+
+def _alike(line: Line, tool: str, arguments: Json) -> bool:
+    keys = ("action", "text", "url", "program")
+    return line.tool == tool and all(line.arguments.get(key, "") == arguments.get(key, "") for key in keys)
+
+
+def _general(arguments: Json, values: dict[str, str]) -> Json:
+    """With `{name}` for each of the item's values. Of a row, only the cells that hold one tell it apart."""
+    names = {value: name for name, value in values.items() if value}
+    choices = "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "(?!)"
+    found = re.compile(rf"\{{|(?<![A-Za-z0-9])(?:{choices})(?![A-Za-z0-9])")
+
+    def general(value: Any, key: str = "") -> Any:
+        if isinstance(value, dict):
+            return {name: general(each, name) for name, each in value.items()}
+        if isinstance(value, list | tuple):
+            telling = [each for each in value if key == "row" and each in names]
+            return [general(each) for each in telling or value]
+        if not isinstance(value, str) or key in ("action", "role", "program", "desktop", "credential"):
+            return value
+        return found.sub(lambda each: f"{{{names[each[0]]}}}" if each[0] in names else "{{", value)
+
+    return dict(general(arguments))
+
+
+def _mark(control: Json) -> Mark:
+    return Mark(
+        control["role"], control.get("name", ""), *(tuple(control.get(k, ())) for k in ("inside", "row"))
+    )
