@@ -6,11 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from playwright.async_api import ElementHandle, Error, Frame
+from playwright.async_api import ElementHandle, Error, Frame, Position
 
 from deskhand.core.codec import Json, canonical
 from deskhand.core.effects import Handle, View, Weight
 from deskhand.core.errors import DeskhandError, Refused
+from deskhand.core.marks import Lost
 from deskhand.core.pages import Aim, Move
 from deskhand.core.weights import weight_of
 from deskhand.core.wording import clipped
@@ -25,6 +26,10 @@ _COUNTDOWN = re.compile(r"\b\d\d?:\d\d(:\d\d)?\b|\d+ ?(seconds?\b|秒)")
 _MOST_FIELDS = 40
 
 
+class Slipped(Lost):
+    """The element that a mark named has gone or become another. Nothing was done, so it can be sought anew."""
+
+
 @dataclass(frozen=True)
 class Spot:
     """Where a move lands."""
@@ -33,6 +38,10 @@ class Spot:
     frame: Frame
     path: tuple[str, ...] = ()
     point: tuple[float, float] | None = None
+    held: Json | None = None
+    """What the page said of a control that was found by its mark, and has to say until it is worked."""
+    foothold: Position | None = None
+    """Where in such a control a click goes, if not to its middle."""
 
     async def run(self, name: str, given: object = None) -> Any:
         return await self.element.evaluate(script(name), given)
@@ -100,7 +109,8 @@ def site_of(frame: Frame) -> str:
 
 async def target_of(tab: Tab, move: Move, spot: Spot) -> Target:
     key = _last_key(move.text) if move.action == "press" else ""
-    given = {"clicks": move.action in CLICKS, "enters": key == "enter", "exact": bool(spot.point)}
+    exact = bool(spot.point or move.mark)
+    given = {"clicks": move.action in CLICKS, "enters": key == "enter", "exact": exact}
     access = re.sub("^(key|digit)", "", key) if "Alt" in move.text else ""
     found = None
     with suppress(Error):  # Its document has gone.
@@ -108,7 +118,7 @@ async def target_of(tab: Tab, move: Move, spot: Spot) -> Target:
             "describe", given | {"option": move.text if move.action == "select" else "", "access": access}
         )
     if not found:
-        raise _gone(move.ref)
+        raise Slipped(move.mark) if move.mark else _gone(move.ref)
     _check(move, found)
     control, weight = _weighed(move, key, found)
     name = _name(control)

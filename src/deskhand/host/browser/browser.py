@@ -14,7 +14,7 @@ from playwright.async_api import BrowserContext, Error
 from deskhand.core.codec import Json
 from deskhand.core.effects import Handle, View
 from deskhand.core.errors import DeskhandError, Refused
-from deskhand.core.marks import Worked
+from deskhand.core.marks import Mark, Worked
 from deskhand.core.messages import Image
 from deskhand.core.orders import Report
 from deskhand.core.pages import Aim, Move
@@ -23,11 +23,13 @@ from deskhand.core.scenes import Frame, Gesture, Scene
 from deskhand.core.wording import clipped
 from deskhand.host import scenes
 from deskhand.host.browser import aiming, bookmarks, chromium, telling
-from deskhand.host.browser.aiming import Target
+from deskhand.host.browser.aiming import Slipped, Spot, Target
 from deskhand.host.browser.credentials import Credentials
+from deskhand.host.browser.finding import Finder
 from deskhand.host.browser.hiding import Secrets, frame_of
 from deskhand.host.browser.logins import Logins
 from deskhand.host.browser.moves import PATIENCE_MS
+from deskhand.host.browser.observing import Observing
 from deskhand.host.browser.outline import Drawing, Outline
 from deskhand.host.browser.scripts import script
 from deskhand.host.browser.syncing import Syncing
@@ -38,6 +40,8 @@ from deskhand.host.identity import local_binding
 from deskhand.host.site import Site
 
 NO_PAGE = "No page is open. Open one with browser_open."
+SLIPS = 5
+"""How often a control is looked for again, in a page that keeps drawing it anew."""
 _LOOKS = ("hover", "scroll", "wait", "back")
 _SAVE_AFTER_SECONDS, _SNAPSHOT_SECONDS = 2, 5
 _MOMENT_SECONDS = 0.05
@@ -52,7 +56,8 @@ class Browser:
         self.credentials = Credentials(site.folders, self.secrets)
         self.numbers: Iterator[int] = count(1)
         self.aimed: tuple[Move, Target, float] | None = None
-        self._watching = Watching(self.tabs, self.secrets, self.scene, self._by_hand)
+        self.finder = Finder(self.tabs, traffic, self.secrets)
+        self._watching = Watching(site, self.finder, self.scene, self._by_hand)
         self._session = local_binding().session
         self._ending = ending
         self._saving: asyncio.Task[None] | None = None
@@ -120,6 +125,8 @@ class Browser:
 
     def just_aimed(self, move: Move) -> Target | None:
         """A look of a moment ago is as good as another. After any wait, as for a person, it is not."""
+        if move.mark:
+            return None
         if self.aimed and self.aimed[0] == move and time.monotonic() - self.aimed[2] < _MOMENT_SECONDS:
             return self.aimed[1]
         return None
@@ -133,7 +140,9 @@ class Browser:
             return self._hidden(tab, aiming.dialog_target(tab, move))
         if tab.dialog and move.action != "wait":
             raise DeskhandError("A dialog is open. First answer it with `accept` or `dismiss`.")
-        if move.action in _LOOKS or (move.action == "download" and not move.ref):
+        if move.action in _LOOKS or (move.action == "download" and not (move.ref or move.mark)):
+            if move.mark:
+                await self.tabs.unless_dialog(tab, self.locate(tab, "", move.mark))
             return Target(Aim((View("site", tab.site or "about:blank"),)))
         if not tab.site:
             raise DeskhandError(NO_PAGE)
@@ -141,8 +150,20 @@ class Browser:
             raise DeskhandError("A dialog is open. First answer it with `accept` or `dismiss`.")
         return self._hidden(tab, target)
 
+    async def locate(self, tab: Tab, ref: str, mark: Mark | None) -> Spot:
+        if not mark:
+            return await aiming.locate(tab, ref)
+        self._refuse_withheld(tab.site)
+        return await self.finder.find(tab, mark)
+
     async def _find(self, tab: Tab, move: Move) -> Target:
-        spot = await aiming.locate(tab, move.ref)
+        for _ in range(SLIPS):
+            with suppress(Slipped):
+                return await self._aim(tab, move)
+        return await self._aim(tab, move)
+
+    async def _aim(self, tab: Tab, move: Move) -> Target:
+        spot = await self.locate(tab, move.ref, move.mark)
         self._refuse_withheld(tab.site, aiming.site_of(spot.frame))
         if move.credential:
             self.credentials.check(move.credential, spot.frame.url)
@@ -248,13 +269,17 @@ class Browser:
         return scenes.keep(self.site, str(outline).encode("utf-8", "replace"))
 
     async def observe(self, policy: Policy) -> None:
-        raise DeskhandError("A demonstration cannot be recorded on this screen.")
+        self.traffic.policy = policy
+        self._watching.observing = self._watching.observing or Observing(self.site, self.finder, self.see)
 
     async def observed(self, last: bool) -> tuple[Worked, ...]:
-        return ()
+        async with self._watching.turn:
+            observing = self._watching.observing
+            self._watching.observing = None if last else observing
+            return await observing.take(last) if observing else ()
 
     async def look(self, policy: Policy, tokens: int) -> Report:
-        self.traffic.policy, self.traffic.person = policy, False
+        self.traffic.policy, self.traffic.person, self.tabs.active.chooser = policy, False, None
         self.save_logins_soon()
         try:
             outline = await self.see()

@@ -13,9 +13,9 @@ from playwright.async_api import Download, Error
 from deskhand.core.effects import Write
 from deskhand.core.errors import DeskhandError
 from deskhand.core.orders import Report
+from deskhand.core.policy import Policy
 from deskhand.core.wording import counted
 from deskhand.host.opening import cause, make_parents, replace_file
-from deskhand.host.permit import Permit
 from deskhand.host.site import Site
 
 MOST_AT_ONCE = 10
@@ -44,14 +44,14 @@ def name_of(download: Download) -> str:
     return stem[:60] + ending[:12]
 
 
-def free_path(permit: Permit, name: str, taken: Collection[str]) -> str | None:
+def free_path(site: Site, policy: Policy, name: str, taken: Collection[str]) -> str | None:
     """In the workspace. None unless the policy lets it be written there without asking."""
     stem, ending = os.path.splitext(name)
     names = (f"{stem} ({n}){ending}" if n > 1 else name for n in count(1))
-    paths = (os.path.join(permit.site.workspace, each) for each in names)
+    paths = (os.path.join(site.workspace, each) for each in names)
     path = next(each for each in paths if not os.path.lexists(each) and each not in taken)
-    place = permit.site.place(path, writing=True)
-    return place.path if permit.order.policy.judge(Write(place)).verdict == "allow" else None
+    place = site.place(path, writing=True)
+    return place.path if policy.judge(Write(place)).verdict == "allow" else None
 
 
 def save(site: Site, files: dict[str, Path]) -> Report:

@@ -9,6 +9,7 @@ import os
 from deskhand.core import tokens
 from deskhand.core.errors import DeskhandError, Refused
 from deskhand.core.orders import ReadTab, Report
+from deskhand.core.pages import Move
 from deskhand.core.wording import counted
 from deskhand.host import writing
 from deskhand.host.browser import aiming, paging, telling
@@ -20,6 +21,9 @@ _MOST_TABLES = 20
 
 
 async def read(browser: Browser, action: ReadTab, step: int, said: list[str]) -> Report:
+    if action.mark:
+        await browser.target(Move("wait", mark=action.mark))
+        said = [*said, f"The control {action.mark} is there."]
     outline, tab = await browser.see(), browser.tabs.active
     body, picture = "", b""
     if telling.unseen(tab, browser.traffic):
@@ -43,10 +47,10 @@ async def read(browser: Browser, action: ReadTab, step: int, said: list[str]) ->
     return await browser.report(said, body, browser.scene(f"read {action.what}"), picture)
 
 
-async def _parts(browser: Browser, ref: str) -> list[Spot]:
+async def _parts(browser: Browser, action: ReadTab) -> list[Spot]:
     tab = browser.tabs.active
-    if ref:
-        spots = [await aiming.locate(tab, ref)]
+    if action.ref or action.mark:
+        spots = [await browser.locate(tab, action.ref, action.mark)]
     else:
         spots = [spot for frame in tab.page.frames if frame.url for spot in await aiming.whole(frame)]
     return [s for s in spots if not browser.traffic.policy.withholding("site", aiming.site_of(s.frame))]
@@ -54,14 +58,12 @@ async def _parts(browser: Browser, ref: str) -> list[Spot]:
 
 async def _text(browser: Browser, action: ReadTab) -> str:
     """Whole: the gate pages what is too long."""
-    texts = [str(await spot.run("text") or "") for spot in await _parts(browser, action.ref)]
+    texts = [str(await spot.run("text") or "") for spot in await _parts(browser, action)]
     return "\n\n".join(filter(None, map(str.strip, texts)))
 
 
 async def _tables(browser: Browser, action: ReadTab, step: int) -> str:
-    grids = [
-        json.loads(each) for spot in await _parts(browser, action.ref) for each in await spot.run("tables")
-    ]
+    grids = [json.loads(each) for spot in await _parts(browser, action) for each in await spot.run("tables")]
     grids = [grid for grid in grids if grid]
     room = action.tokens // 3 // max(min(len(grids), _MOST_TABLES), 1)
     shown = []

@@ -40,7 +40,7 @@ async def make(page: Page, move: Move, target: Target, text: str, file: FilePayl
         case "select":
             await element.select_option(label=target.found["option"])
         case "check" | "uncheck":
-            await element.set_checked(move.action == "check")
+            await element.set_checked(move.action == "check", position=target.spot.foothold)
         case "press":
             await element.press(text)
         case "upload" if file and target.found["file"]:
@@ -68,7 +68,7 @@ async def _click(page: Page, spot: Spot, clicks: int) -> None:
     if spot.point:
         await page.mouse.click(*spot.point, click_count=clicks)
     else:
-        await spot.element.click(click_count=clicks)
+        await spot.element.click(click_count=clicks, position=spot.foothold)
 
 
 async def payload(site: Site, path: str) -> FilePayload:

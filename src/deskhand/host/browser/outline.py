@@ -19,6 +19,9 @@ _STATES = ("checked", "disabled", "expanded", "invalid", "pressed", "required", 
 _CELLS = ("cell", "gridcell", "columnheader", "rowheader")
 _PLACES = ("form", "dialog", "alertdialog", "navigation", "main", "table", "row", "iframe", "menu", "region")
 _POINTING = ("link", "button", "tab", "checkbox", "radio", "option", "menuitem")
+_PARTS = {"alert": "alert", "status": "status", "heading": "heading"} | dict.fromkeys(
+    ("textbox", "searchbox", "combobox", "spinbutton", "slider"), "field"
+)
 _LONGEST_TEXT = 600
 _LONGEST_URL = 300
 
@@ -50,6 +53,8 @@ class Outline:
     controls: dict[str, Control] = field(default_factory=dict)
     words: str = ""
     """All its text and nothing else, in one case and with no spaces."""
+    texts: list[tuple[str, str]] = field(default_factory=list)
+    """Each after what it is a part of: an `alert`, `status`, `heading`, `title`, a `field`, or nothing."""
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.lines))
@@ -80,17 +85,18 @@ class Drawing:
         self._refs = {(each.handle, each.path[-1]): ref for ref, each in before.controls.items()}
         self._numbers, self._hide = numbers, hide
         self._outline = Outline()
-        self._words: list[str] = []
+        self._part = "title"
         self._bases: list[str] = []
 
     def draw(self, url: str, title: str, tree: list[Json]) -> Outline:
         self._bases = [url]
         self._outline.url, self._outline.title = self._hide(url), self._text(title)
+        self._part = ""
         while len(tree) == 1 and _is_wrapper(tree[0]):
             tree = tree[0].get("children", [])
         for node in tree:
             self._add(node, 0, ())
-        self._outline.words = squeezed("".join(self._words))
+        self._outline.words = squeezed("".join(text for _, text in self._outline.texts))
         return self._outline
 
     def _add(self, node: Json | str, depth: int, path: tuple[str, ...]) -> None:
@@ -107,6 +113,7 @@ class Drawing:
             for child in children:
                 self._add(child, depth, path)
             return
+        outer, self._part = self._part, self._part or _PARTS.get(role, "")
         flat = role == "row" and all(map(_fits_a_line, children))
         label = self._label(node, named=not flat or not children)
         lines.append(line := Line(depth, role, self._head(node, label, path)))
@@ -118,7 +125,7 @@ class Drawing:
             for child in children:
                 self._add(child, depth + 1, path)
             del self._bases[len(self._bases) - (role == "iframe") :]
-        line.end = len(lines)
+        line.end, self._part = len(lines), outer
 
     def _inline(self, node: Json | str, path: tuple[str, ...]) -> str:
         if isinstance(node, str):
@@ -149,10 +156,11 @@ class Drawing:
             parts.append(f"[placeholder={self._text(node['placeholder'])}]")
         if url := self._url(node.get("url", "")):
             parts.append(f"[url={url}]")
-        return " ".join(parts) + (f": {self._text(node['text'])}" if node.get("text") else "")
+        text = node.get("text") and self._text(node["text"], _PARTS.get(node["role"], ""))
+        return " ".join(parts) + (f": {text}" if node.get("text") else "")
 
-    def _text(self, text: str) -> str:
-        self._words.append(text := " ".join(self._hide(text).split()))
+    def _text(self, text: str, part: str = "") -> str:
+        self._outline.texts.append((part or self._part, text := " ".join(self._hide(text).split())))
         # A page must not be able to pass its words off as a control.
         return clipped(text, _LONGEST_TEXT).replace("[ref=", "[ref ")
 

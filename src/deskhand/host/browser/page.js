@@ -8,6 +8,7 @@ const NOT_TEXT = /^(submit|image|button|reset|checkbox|radio|file|range|color|hi
 // A site gives these anew at each load, and no person would know them.
 const BOOKKEEPING = /^_|token|csrf|nonce|state|sign|time|stamp|session|captcha|verif/i;
 const ONCE_SECRET = Symbol.for("deskhand.secret");
+const GUARD = Symbol.for("deskhand.guard");
 
 const tidy = (text) => String(text ?? "").replace(/\s+/g, " ").trim();
 const above = (element) => element.assignedSlot ?? element.parentElement ?? element.getRootNode().host;
@@ -180,7 +181,7 @@ function enter(field, line) {
   const plain = field.matches("input, textarea") && /^(text|textarea|search|email|url|tel|password)$/.test(field.type);
   if (!plain || !field.checkVisibility() || field.matches(":disabled")) return false;
   field.focus();
-  if (focused() !== field || field.readOnly) return false;
+  if (focused() !== field || field.readOnly || field[GUARD]?.holds() === false) return false;
   field.select();
   return document.execCommand("insertText", false, line);
 }

@@ -24,6 +24,7 @@ from deskhand.host.screens import Screen
 from deskhand.host.site import Site
 
 _REOPENED = "The browser had been closed, so this tab was loaded anew and its entries were made again."
+_NOT_AS_IT_WAS = "The browser had been closed, and its form did not come back as it was, so nothing was done."
 _DIED = "The browser has ended unexpectedly. Open the page again with browser_open, and see how things stand."
 
 
@@ -72,6 +73,7 @@ class Browsing:
                 working.browser.traffic.allowed = set(_sites(permit.order))
                 if bookmark and not isinstance(action, OpenPage):
                     await _bring_back(working, bookmark)
+                    await _require_entries(working.browser, bookmark, action)
                 if isinstance(action, ReadTab):
                     return await extracting.read(working.browser, action, permit.order.step, working.said)
                 return await (working.open(action) if isinstance(action, OpenPage) else working.work(action))
@@ -147,6 +149,14 @@ async def _bring_back(working: Working, bookmark: Bookmark) -> None:
     }
     await browser.see()
     working.said.append(_REOPENED)
+
+
+async def _require_entries(browser: Browser, bookmark: Bookmark, action: WorkPage | ReadTab) -> None:
+    """No model looks at the page before a recorded move, so even a light one needs its form as it was."""
+    if isinstance(action, WorkPage) and action.move.mark and bookmark.aimed:
+        move, aim = bookmark.aimed
+        if move == action.move and (await browser.target(move)).aim.preview != aim.preview:
+            raise DeskhandError(_NOT_AS_IT_WAS)
 
 
 async def _repeat(working: Working, move: Move, landmark: str) -> None:

@@ -8,7 +8,16 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, TypeVar
 
-from playwright.async_api import BrowserContext, Dialog, Download, ElementHandle, Error, Page, Request
+from playwright.async_api import (
+    BrowserContext,
+    Dialog,
+    Download,
+    ElementHandle,
+    Error,
+    FileChooser,
+    Page,
+    Request,
+)
 
 from deskhand.core.effects import Weight
 from deskhand.core.errors import DeskhandError
@@ -18,6 +27,7 @@ from deskhand.host.browser.traffic import Traffic, address_of
 
 T = TypeVar("T")
 
+ALERT = "The page showed an alert: "
 MOST_TABS = 20
 LOAD_SECONDS = 30
 _REQUEST_SECONDS = 3
@@ -33,6 +43,8 @@ class Tab:
     located: dict[str, ElementHandle] = field(default_factory=dict)
     """The element that was judged last, by its ref."""
     dialog: Dialog | None = None
+    chooser: FileChooser | None = None
+    """It has asked a person for a file."""
     weight: Weight | None = None
     """Of the last move, which may be what a dialog asks about once more."""
     trail: list[tuple[Move, str]] = field(default_factory=list)
@@ -58,6 +70,8 @@ class Tabs:
         self.downloads: list[Download] = []
         self.unsaved: list[Download] = []
         """The last one, which can still be saved under another path."""
+        self.receiver: Callable[[Download], None] | None = None
+        """Takes a person's downloads, which no step will save."""
         self.notes: list[str] = []
         self.requests = 0
         self.gone = False
@@ -147,6 +161,7 @@ class Tabs:
         page.on("dialog", lambda dialog: self._on_dialog(tab, dialog))
         page.on("popup", lambda popup: self._on_popup(tab, popup))
         page.on("download", self._on_download)
+        page.on("filechooser", lambda asked: setattr(tab, "chooser", asked if self._traffic.person else None))
         page.on("close", lambda _: self._on_close(tab))
         page.on("crash", lambda _: setattr(tab, "stuck", True))
         page.on("websocket", lambda _: setattr(tab, "live", True))
@@ -171,7 +186,7 @@ class Tabs:
             tab.opener, tab.inherited = opener, opener.site
 
     def _on_load(self, tab: Tab) -> None:
-        tab.trail, tab.located, tab.loaded = [], {}, tab.page.url
+        tab.trail, tab.located, tab.loaded, tab.chooser = [], {}, tab.page.url, None
 
     def _on_close(self, tab: Tab) -> None:
         self.all.remove(tab)
@@ -185,12 +200,12 @@ class Tabs:
             self._stirred.set()
             return
         if dialog.type == "alert" and not self._traffic.policy.withholding("site", tab.site):
-            self.notes = [*self.notes[-4:], f"The page showed an alert: {dialog.message[:500]}"]
+            self.notes = [*self.notes[-4:], f"{ALERT}{dialog.message[:500]}"]
         with suppress(Error):
             await dialog.accept()
 
     def _on_download(self, download: Download) -> None:
-        self.downloads.append(download)
+        (self.receiver or self.downloads.append)(download)
         self._popups += 1
         self._stirred.set()
 

@@ -4,16 +4,20 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 
-from playwright.async_api import CDPSession, Error, Page
+from playwright.async_api import CDPSession, Error, FileChooser, Page
 
 from deskhand.core.codec import Json
 from deskhand.core.errors import DeskhandError
 from deskhand.core.pages import Aim, Move
-from deskhand.core.scenes import Frame, Gesture, Keys, Pointer, Scene, Typing, Wheel
-from deskhand.host.browser import aiming
+from deskhand.core.scenes import Frame, Gesture, Keys, Pointer, Scene, Typing
+from deskhand.host.browser import aiming, touching
+from deskhand.host.browser.asking import Asking
 from deskhand.host.browser.chromium import HEIGHT, WIDTH
-from deskhand.host.browser.hiding import Secrets
-from deskhand.host.browser.tabs import Tab, Tabs
+from deskhand.host.browser.finding import Finder
+from deskhand.host.browser.observing import Observing
+from deskhand.host.browser.outline import Outline
+from deskhand.host.browser.tabs import Tab
+from deskhand.host.site import Site
 
 _WAIT_SECONDS = 3
 _LOOK_SECONDS = 2
@@ -22,12 +26,17 @@ _LOOK_SECONDS = 2
 class Watching:
     def __init__(
         self,
-        tabs: Tabs,
-        secrets: Secrets,
+        site: Site,
+        finder: Finder,
         scene: Callable[..., Scene],
         complete: Callable[[Scene, aiming.Target], Awaitable[Scene]],
     ) -> None:
-        self._tabs, self._secrets, self._scene, self._complete = tabs, secrets, scene, complete
+        self.observing: Observing | None = None
+        self.turn = asyncio.Lock()
+        """Held for each gesture."""
+        self._site, self._scene, self._complete = site, scene, complete
+        self._tabs, self._traffic, self._secrets = finder.tabs, finder.traffic, finder.secrets
+        self._asking: Asking | None = None
         self._page: Page | None = None
         self._session: CDPSession | None = None
         self._number, self._jpeg = 0, ""
@@ -53,8 +62,8 @@ class Watching:
         """Chromium waits for an answer to its frames, so a screen that nobody watches costs nothing."""
         async with self._casting:
             tab = self._tabs.active
-            # The browser's own dialogs are not drawn in the page.
-            if (asked := f"{tab.dialog.message} [Enter / Esc]" if tab.dialog else "") != self._asked:
+            asking = self._asked_of(tab)
+            if (asked := asking.title if asking else "") != self._asked:
                 self._asked, self._number = asked, self._number + 1
             if tab.page is not self._page:
                 await self._turn_to(tab.page)
@@ -87,26 +96,70 @@ class Watching:
     async def follow(self, gestures: Sequence[Gesture]) -> tuple[Scene, ...]:
         scenes = []
         for gesture in gestures:
-            tab = self._tabs.active
-            with suppress(Error):  # A key that Chromium does not know, or a tab that has closed.
-                if tab.dialog:
-                    scenes += await self._answer(tab, gesture)
-                else:
-                    scenes += await self._worked(tab, gesture)
-                    await self._tabs.unless_dialog(tab, _do(tab.page, gesture))
+            async with self.turn:
+                tab = self._tabs.active
+                asking = self._asked_of(tab)
+                with suppress(Error):  # A key that Chromium does not know, or a tab that has closed.
+                    if asking:
+                        scenes += await self._answer(tab, asking, gesture)
+                    elif gesture in (Keys("Alt+ArrowLeft"), Keys("F5")):
+                        await self._tabs.unless_dialog(tab, self._browse(tab, gesture == Keys("F5")))
+                    else:
+                        stale = tab.outline
+                        scenes += await self._worked(tab, gesture)
+                        await self._make(tab, gesture, stale)
         return tuple(scenes)
 
-    async def _answer(self, tab: Tab, gesture: Gesture) -> list[Scene]:
-        dialog = tab.dialog
-        if not dialog or gesture not in (Keys("Enter"), Keys("Escape")):
-            return []
-        accepts, tab.dialog = gesture == Keys("Enter"), None
-        await (dialog.accept(dialog.default_value) if accepts else dialog.dismiss())
-        return [
-            self._scene(
-                "accept" if accepts else "dismiss", (f'dialog "{self._secrets.hide(dialog.message)}"',)
+    async def _make(self, tab: Tab, gesture: Gesture, stale: Outline) -> None:
+        observing = self.observing
+        touch = await self._tabs.unless_dialog(tab, touching.touch_of(tab, gesture))
+        if observing:
+            await observing.before(gesture, touch, stale)
+        await self._tabs.unless_dialog(tab, touching.make(tab.page, gesture, touch))
+        if observing and not tab.dialog:
+            await self._tabs.unless_dialog(tab, observing.after(gesture, touch))
+
+    async def _browse(self, tab: Tab, reloads: bool) -> None:
+        """Back from the first page of a tab that another has opened closes it."""
+        session = await tab.page.context.new_cdp_session(tab.page)
+        first = not (await session.send("Page.getNavigationHistory"))["currentIndex"]
+        await session.detach()
+        action = "open" if reloads else "close_tab" if first and tab.opener else "back"
+        if self.observing:
+            await self.observing.did(action, tab.page.url.partition("#")[0] * reloads)
+        if action == "close_tab":
+            await self._tabs.close(tab)
+        else:
+            # A reload would send a form again, unasked.
+            await tab.page.evaluate(
+                "location.replace(location.href.split('#')[0])" if reloads else "history.back()"
             )
-        ]
+
+    def _asked_of(self, tab: Tab) -> Asking | None:
+        if not (source := tab.dialog or tab.chooser):
+            self._asking = None
+        elif not self._asking or self._asking.source is not source:
+            self._asking = Asking(self._site, self._traffic, source)
+        return self._asking
+
+    async def _answer(self, tab: Tab, asking: Asking, gesture: Gesture) -> list[Scene]:
+        source, accepts = asking.source, gesture == Keys("Enter")
+        if not accepts and gesture != Keys("Escape"):
+            asking.edit(gesture)
+            return []
+        if isinstance(source, FileChooser):
+            path = await asking.give_file(tab, source) if accepts else ""
+            tab.chooser = tab.chooser if accepts else None
+            if self.observing and not tab.chooser:
+                self.observing.chose(path)
+            return []
+        action, answer = ("accept", asking.answer) if accepts else ("dismiss", "")
+        self._secrets.learn([answer] * asking.secret)
+        if self.observing:
+            await self.observing.did(action, answer, secret=accepts and asking.secret)
+        tab.dialog = None
+        await (source.accept(answer) if accepts else source.dismiss())
+        return [self._scene(action, (f'dialog "{self._secrets.hide(source.message)}"',))]
 
     async def _worked(self, tab: Tab, gesture: Gesture) -> list[Scene]:
         match gesture:
@@ -129,26 +182,3 @@ class Watching:
         return (
             [] if moves_on else [await self._complete(self._scene(action, path, await self._title()), target)]
         )
-
-
-async def _do(page: Page, gesture: Gesture) -> None:
-    match gesture:
-        case Pointer(does, x, y, button, clicks):
-            await page.mouse.move(x, y)
-            if does != "move":
-                await (page.mouse.down if does == "down" else page.mouse.up)(
-                    button=button, click_count=clicks
-                )
-        case Wheel(x, y, right, down):
-            await page.mouse.move(x, y)
-            await page.mouse.wheel(right, down)
-        case Keys("Alt+ArrowLeft"):
-            await page.evaluate("history.back()")
-        case Keys("F5"):
-            # A reload would send a form again, unasked.
-            await page.evaluate("location.replace(location.href.split('#')[0])")
-        case Keys(chord):
-            await page.keyboard.press(chord)
-        case Typing(text):
-            # Key by key for a person's own typing, which some fields listen for; at once for what is pasted.
-            await (page.keyboard.type(text) if len(text) == 1 else page.keyboard.insert_text(text))

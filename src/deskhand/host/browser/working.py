@@ -12,13 +12,16 @@ from playwright.async_api import Error
 
 from deskhand.core.effects import Read, View, Write
 from deskhand.core.errors import DeskhandError
+from deskhand.core.marks import Worked
 from deskhand.core.orders import OpenPage, Report, WorkPage
 from deskhand.core.pages import Move
 from deskhand.core.scenes import Scene
 from deskhand.host import scenes
 from deskhand.host.browser import aiming, bookmarks, downloads, moves, paging, telling
-from deskhand.host.browser.aiming import Spot, Target
-from deskhand.host.browser.browser import Browser
+from deskhand.host.browser.aiming import Slipped, Spot, Target
+from deskhand.host.browser.browser import SLIPS, Browser
+from deskhand.host.browser.finding import guarding
+from deskhand.host.browser.noting import Note
 from deskhand.host.browser.outline import Outline, squeezed
 from deskhand.host.browser.tabs import Tab
 from deskhand.host.browser.traffic import address_of
@@ -53,8 +56,11 @@ class Working:
         failed = await self.go(action.url)
         traffic.resend = None
         outline = await self.settled()
+        worked = Worked("browser", address.site, "open", files=self._arrived())
         saved = await self._save_downloads(None)
-        scene = replace(browser.scene("open"), name=address.site)
+        scene = replace(
+            browser.scene("open"), name=address.site, worked=worked if saved or not failed else None
+        )
         if failed and not saved:
             notes = telling.notes(browser.tabs, traffic)
             return Report(browser.secrets.hide("\n".join(notes) or failed), "failed", scene=scene)
@@ -84,17 +90,18 @@ class Working:
         browser, move = self.browser, action.move
         tab = browser.tabs.active
         before = tab.outline
-        target = browser.just_aimed(move) or await browser.target(move)
-        self._require(target)
-        if (handle := target.handle) and (
-            handle.weight or self.permit.order.policy.judge(handle).verdict == "confirm"
-        ):
-            bookmarks.spend(browser.site, target.by_address, tab.page.url)
-        scene = browser.scene(target.handle.action if target.handle else move.action, target.path)
-        scene = replace(scene, credential=move.credential)
         landmark, sent = before.landmark(move.ref), browser.traffic.sent
         trail = tab.trail  # A page that loads begins another.
-        failed = await self.make(move, target)
+        for slips in range(SLIPS + 1):
+            target = await self._checked(move)
+            scene = browser.scene(target.handle.action if target.handle else move.action, target.path)
+            scene, note = replace(scene, credential=move.credential), await self._note(move, target)
+            try:
+                failed = await self.make(move, target)
+                break
+            except Slipped:
+                if slips == SLIPS:
+                    raise
         try:
             after, met = await self._outcome(action, tab, before, bool(failed))
         except (Error, DeskhandError):
@@ -102,6 +109,9 @@ class Working:
             return Report(f"{failed or _done(move, target)} {lost}", "failed", scene=scene)
         if tab.trail is trail:
             _extend_trail(tab, move, target, landmark, quiet=not failed and sent == browser.traffic.sent)
+        if not failed:
+            worked = await note.ended(*[after] * (not telling.unseen(browser.tabs.active, browser.traffic)))
+            scene = replace(scene, worked=replace(worked, files=self._arrived()))
         saved = await self._save_downloads(move.text if move.action == "download" and not failed else None)
         met = met or bool(saved and action.expect and squeezed(action.expect) in squeezed(saved.text))
         earlier = Outline() if move.action == "wait" else before
@@ -129,12 +139,36 @@ class Working:
         report = await browser.report([made.text, *self.said, changed], body, made.scene or browser.scene())
         return replace(report, outcome=made.outcome, verified=made.verified)
 
-    def _require(self, target: Target) -> None:
+    async def _checked(self, move: Move) -> Target:
+        browser = self.browser
+        target = browser.just_aimed(move) or await browser.target(move)
         if not self.permit.covers(target.aim.effects):
             raise DeskhandError(
                 "Nothing was done: the control, or what its form holds, is no longer what was checked. "
                 "Look again with browser_read."
             )
+        if (handle := target.handle) and (
+            handle.weight or self.permit.order.policy.judge(handle).verdict == "confirm"
+        ):
+            bookmarks.spend(browser.site, target.by_address, browser.tabs.active.page.url)
+        return target
+
+    async def _note(self, move: Move, target: Target) -> Note:
+        tab, spot = self.browser.tabs.active, target.spot
+        if move.ref and move.action in ("hover", "scroll") and not telling.unseen(tab, self.browser.traffic):
+            spot = await aiming.locate(tab, move.ref)
+        note = Note.of(self.browser.finder, move.action, spot, move.mark)
+        if spot and not move.mark:
+            await note.mark(spot, centred=move.action in aiming.CLICKS and not spot.point)
+        if move.action in ("fill", "type"):
+            secret = target.found["secret"] or self.browser.secrets.hide(move.text) != move.text
+            note.worked = replace(note.worked, secret=secret)
+        return note
+
+    def _arrived(self) -> tuple[str, ...]:
+        return tuple(
+            self.browser.secrets.hide(downloads.name_of(each)) for each in self.browser.tabs.downloads
+        )
 
     async def make(self, move: Move, target: Target) -> str:
         """Returns why it could not be made, if so."""
@@ -156,6 +190,8 @@ class Working:
         except Error as error:
             if tabs.gone:
                 raise
+            if move.mark and move.action in ("check", "uncheck") and "not attached" in error.message:
+                raise Slipped(move.mark) from None  # Its click has drawn it anew. The next look finds it set.
             return "" if moves.was_made(error) else f"It failed. {moves.explained(error)}"
         finally:
             tab.weight = target.handle.weight if target.handle else None
@@ -170,21 +206,30 @@ class Working:
             text = await browser.credentials.value(move.credential, spot.frame.url, password=secret)
         elif move.action == "upload":
             file = await moves.payload(browser.site, self.permit.require(Read, move.text).path)
-        elif move.action in ("press", "type") and move.ref:
+        elif move.action in ("press", "type") and (move.ref or move.mark):
             # Keys go to whatever has the focus, which a ref does not always take.
             await spot.element.focus()
-            if (await browser.target(replace(move, ref=""))).aim.effects[0] != target.aim.effects[0]:
-                raise DeskhandError(f"{move.ref} does not take the focus, so no key was pressed.")
-        await moves.make(tab.page, move, target, text, file)
+            if (await browser.target(replace(move, ref="", mark=None))).aim.effects[0] != target.aim.effects[
+                0
+            ]:
+                raise DeskhandError(
+                    f"{move.mark or move.ref} does not take the focus, so no key was pressed."
+                )
+        async with guarding(spot, move.mark):
+            await moves.make(tab.page, move, target, text, file)
         if file:
             self.said.append(f"The page has been given {file['name']}.")
 
     async def _browse(self, tab: Tab, move: Move) -> None:
-        page = tab.page
-        [spot] = [await aiming.locate(tab, move.ref)] if move.ref else await aiming.whole(page.main_frame)
+        page, named = tab.page, move.ref or move.mark
+        [spot] = (
+            [await self.browser.locate(tab, move.ref, move.mark)]
+            if named
+            else await aiming.whole(page.main_frame)
+        )
         if move.action == "hover":
             await moves.hover(page, spot)
-        elif move.action == "scroll" and move.ref and not move.text:
+        elif move.action == "scroll" and named and not move.text:
             await spot.element.scroll_into_view_if_needed()
         elif move.action == "scroll":
             await spot.run("scroll", move.text or "down")
@@ -207,7 +252,11 @@ class Working:
     ) -> tuple[Outline, bool]:
         """The page once it shows what was expected, or else any change. Some answer only after a timer."""
         tabs, move, expected = self.browser.tabs, action.move, squeezed(action.expect)
-        long = expected or move.action == "wait" or (move.action == "download" and move.ref)
+        long = (
+            expected
+            or (move.action == "wait" and not move.mark)
+            or (move.action == "download" and (move.ref or move.mark))
+        )
         deadline = time.monotonic() + (0 if failed else EXPECT_SECONDS if long else _LATE_SECONDS)
         while True:
             after = await self.settled()
@@ -245,7 +294,7 @@ class Working:
                 self.said.append(str(error))
                 continue
             named = path and download is arrived[-1] and self.permit.require(Write, path).path
-            if place := named or downloads.free_path(self.permit, name, files):
+            if place := named or downloads.free_path(self.permit.site, self.permit.order.policy, name, files):
                 files[place] = source
             else:
                 self.said.append(
@@ -265,7 +314,7 @@ def _extend_trail(tab: Tab, move: Move, target: Target, landmark: str, *, quiet:
     """A move can be made again if it was no weighty one and sent nothing to the site."""
     weighty = target.handle and target.handle.weight
     harmless = move.action in _ENTRIES or (move.action in ("click", "hover") and not tab.live)
-    if landmark and quiet and harmless and not weighty:
+    if (landmark or move.mark) and quiet and harmless and not weighty:
         tab.trail.append((move, landmark))
 
 
