@@ -53,7 +53,7 @@ def images(desk: Desk, task: Task, step: Step) -> tuple[Image, ...]:
 def scene(desk: Desk, task: Task, whole: Scene | None) -> Scene | None:
     """The control that was worked is still named, as a confirmation names it."""
     if whole and not may_see(desk, task, "controls"):
-        return replace(whole, control=whole.control[-1:])
+        return replace(whole, control=whole.control[-1:], worked=None)
     return whole
 
 

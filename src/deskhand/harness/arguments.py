@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
+from pydantic.fields import FieldInfo
 from pydantic.json_schema import SkipJsonSchema
 
 from deskhand.core.codec import Json
@@ -14,7 +15,8 @@ from deskhand.core.marks import Mark
 T = TypeVar("T", bound=BaseModel)
 
 WHY = {"type": "string", "description": "A short reason, for the user"}
-Control = Annotated[Mark | None, SkipJsonSchema()]
+_UNTOLD: Any = SkipJsonSchema()
+Control = Annotated[Mark | None, _UNTOLD]
 """What a recorded skill gives in place of a ref. No model is told of it."""
 _KEPT = ("type", "description", "enum", "required")
 
@@ -35,8 +37,7 @@ def parse(arguments: type[T], given: Json) -> T:
     try:
         return arguments.model_validate(values)
     except ValidationError as error:
-        fields = arguments.model_fields.items()
-        names = [field.alias or name for name, field in fields if SkipJsonSchema() not in field.metadata]
+        names = [field.alias or name for name, field in arguments.model_fields.items() if _is_told(field)]
         faults = " ".join(_fault(fault, names) for fault in error.errors()[:5])
         raise DeskhandError(f"{faults} The arguments are: {', '.join(names)}.") from None
 
@@ -44,6 +45,10 @@ def parse(arguments: type[T], given: Json) -> T:
 def nearest(name: str, names: Iterable[str]) -> str:
     close = difflib.get_close_matches(name[:100], list(names), 1, 0.45)
     return f" Did you mean `{close[0]}`?" if close else ""
+
+
+def _is_told(field: FieldInfo) -> bool:
+    return _UNTOLD not in field.metadata
 
 
 def _slim(schema: Json, definitions: Json) -> Json:

@@ -1,0 +1,140 @@
+import pytest
+
+from deskhand.core.marks import Lost, Mark, Worked
+from deskhand.desk.desk import Desk
+from tests.driver import outcomes
+from tests.scripted import call, say
+from tests.shop import PASSWORD, act, page
+
+TELL = "<script>const tell = (what) => fetch('/told', {method: 'POST', body: `what=${what}`})</script>"
+WAYS = """<style>.tools { visibility: hidden } .card:hover .tools { visibility: visible }</style>
+<table><tr><th>Name<th>Hours<th>{rows}</table>
+<div class=card><h3>Anna</h3><div class=tools><i class=star onclick="tell('star Anna')">&nbsp;</i></div></div>
+<div class=card><h3>Ann</h3><div class=tools><i class=star onclick="tell('star Ann')">&nbsp;</i></div></div>
+<ul><li onclick="tell('pick Bobby')"><b>Bob</b>by<li onclick="tell('pick Cy')">Cy
+<button style="width: 95%" onclick="tell('drop Cy'); event.stopPropagation()">Drop</button></ul>
+<button onclick="tell('top')">Keep</button> <button onclick="tell('bottom')">Keep</button>
+<button onclick="setTimeout(() => ask.showModal(), 700)">Later</button> <button onclick="tell('page')">Go</button>
+<dialog id=ask><button onclick="tell('dialog'); ask.close()">Go</button></dialog>
+<iframe title=Side src=http://side.example/></iframe>"""
+ROW = """<tr><td>{0}<td><input onchange="tell('{0} ' + value)"><td><button onclick="tell('{0}')">Open</button>"""
+SIDE = """<x-box id=box></x-box><script>box.attachShadow({mode: 'open'}).innerHTML = '<button>Pin</button>';
+box.onclick = () => box.after('Pinned')</script>"""
+# Like a list that reuses its elements, at the worst moment: when the pointer has arrived.
+REUSING = """<table>{rows}</table><script>let later = {later};
+onmouseover = ({{target}}) => {{ if (target.matches('button')) {{
+  document.querySelectorAll('tr').forEach((row, n) => row.cells[0].innerText = later[n]) }} }}
+onclick = ({{target}}) => tell(target.closest('tr').cells[0].innerText)</script>"""
+PAYING = """<form method=post action=/paid><label>Payee <input name=payee></label>
+<table>{rows}</table></form>"""
+
+
+@pytest.fixture(autouse=True)
+def told(shop):
+    shop.serve("/told")
+    return lambda: [each["what"] for each in shop.posted("/told")]
+
+
+def on(action, role, name="", text=None, expect="", **where):
+    return call(
+        "browser_act", action=action, control={"role": role, "name": name, **where}, text=text, expect=expect
+    )
+
+
+async def test_a_mark_works_the_one_control_that_it_fits_or_none(shop, desk, model, told, monkeypatch):
+    names = ["Anna", *(f"Person {n}" for n in range(150)), "Ann", "Bobby"]
+    shop.serve("/ways", page("Ways", TELL + WAYS.format(rows="".join(map(ROW.format, names)))))
+    shop.serve("http://side.example/", SIDE)
+
+    def waiting(seconds, reply):
+        return lambda _: monkeypatch.setattr("deskhand.host.browser.finding.WAIT_SECONDS", seconds) or reply
+
+    model.script(
+        call("browser_open", url=f"{shop.url}/ways"),
+        waiting(60, on("fill", "textbox", "Hours", "8", row=["Ann"])),
+        on("click", "button", "Open", row=["Ann"]),
+        on("click", "img", "star", row=["Ann"]),
+        on("click", "text", "Cy"),
+        on("click", "button", "Pin", expect="Pinned", inside=["Side"]),
+        on("click", "button", "Later"),
+        call("browser_read", control={"role": "button", "name": "Go", "inside": ["dialog"]}),
+        on("click", "button", "Go"),
+        waiting(0, on("click", "button", "Open", row=["Bob"])),
+        on("click", "text", "Bob"),
+        on("click", "button", "Keep"),
+        say("Done."),
+    )
+    task = await desk.run(access="full")
+
+    assert outcomes(task) == [*["done"] * 9, *["failed"] * 3], model.results()
+    assert sorted(told()) == ["Ann", "Ann 8", "dialog", "pick Cy", "star Ann"]
+    assert all(map(Lost.ended, model.results()[-3:]))
+    assert model.results()[-1] == "The control button “Keep” was found 2 times, so nothing was done."
+    assert "control" not in str([tool["function"]["parameters"] for tool in model.requests[-1]["tools"]])
+
+
+async def test_an_element_that_comes_to_show_another_row_is_not_worked(shop, desk, model, told, monkeypatch):
+    monkeypatch.setattr("deskhand.host.browser.finding.WAIT_SECONDS", 0)
+    rows = "<tr><td>Ann<td><button>Open</button><tr><td>Bob<td><button>Open</button>"
+    for path, later in (("/swapped", ["Bob", "Ann"]), ("/gone", ["Anna", "Bob"])):
+        shop.serve(path, page("List", TELL + REUSING.format(rows=rows, later=later)))
+        model.script(call("browser_open", url=shop.url + path), on("click", "button", "Open", row=["Ann"]))
+    model.script(say("Done."))
+
+    task = await desk.run(access="full")
+
+    assert (outcomes(task), told()) == (["done", "done", "done", "failed"], ["Ann"])
+    assert Lost.ended(model.results()[-1])
+
+
+async def test_a_marked_payment_is_confirmed_and_found_again_in_a_new_browser_with_rows_in_another_order(
+    shop, desk, model
+):
+    def serve(*names):
+        rows = "".join(f"<tr><td>{each}<td><button name=to value={each}>Pay now</button>" for each in names)
+        shop.serve("/bills", page("Bills", PAYING.format(rows=rows)))
+
+    serve("Ann", "Anna")
+    model.script(
+        call("browser_open", url=f"{shop.url}/bills"),
+        on("fill", "textbox", "Payee", "Acme"),
+        on("click", "button", "Pay now", row=["Ann"]),
+        say("Done."),
+    )
+    task = await desk.run(access="full")
+    assert task.waiting["high_risk"] and "Payee: Acme" in task.waiting["preview"]
+
+    serve("Anna", "Ann")
+    await desk.approve(task)
+
+    assert shop.posted("/paid") == [{"payee": "Acme", "to": "Ann"}]
+
+
+async def test_each_step_of_the_agent_says_what_it_worked(shop, desk, model):
+    sections = "".join(
+        f"<section><h2>{each}</h2><button>Edit</button></section>" for each in ("Home", "Work")
+    )
+    row = """<table><tr><td>17<td>Ann<td>Open<td>{}<td><button onclick="parentNode.parentNode.cells[2].innerText
+    = 'Shipped'">Ship</button></table>""".format("long " * 40)
+    shop.serve("/mixed", page("Mixed", f"{row}{sections}<label>Key <input type=password></label>"))
+    model.script(
+        call("browser_open", url=f"{shop.url}/mixed"),
+        act("click", 'button "Ship"'),
+        act("click", 'button "Edit"'),
+        act("fill", 'textbox "Key"', text=PASSWORD),
+        act("click", 'link "Statement"'),
+        say("Done."),
+    )
+    task = await desk.run(access="full")
+
+    async with Desk("test") as opened:
+        worked = [step.scene.worked for step in (await opened.open(task.id)).task.steps]
+    assert worked == [
+        Worked("browser", shop.site, "open"),
+        Worked(
+            "browser", shop.site, "click", Mark("button", "Ship", row=("17", "Ann")), appeared=("Shipped",)
+        ),
+        Worked("browser", shop.site, "click", Mark("button", "Edit", row=("Home",))),
+        Worked("browser", shop.site, "fill", Mark("textbox", "Key"), secret=True),
+        Worked("browser", shop.site, "click", Mark("link", "Statement"), files=("statement.csv",)),
+    ]
