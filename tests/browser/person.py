@@ -51,7 +51,7 @@ class Person:
         await self.computer.follow(gestures)
         self._worked += await self.computer.observed(False)
 
-    async def is_asked(self, words):
+    async def reads_title(self, words):
         number = 0
         for _ in range(40):
             if (frame := await self.computer.frame(number)) and words in frame.title:

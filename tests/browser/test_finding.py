@@ -14,10 +14,12 @@ WAYS = """<style>.tools { visibility: hidden } .card:hover .tools { visibility: 
 <ul><li onclick="tell('pick Bobby')"><b>Bob</b>by<li onclick="tell('pick Cy')">Cy
 <button style="width: 95%" onclick="tell('drop Cy'); event.stopPropagation()">Drop</button></ul>
 <button onclick="tell('top')">Keep</button> <button onclick="tell('bottom')">Keep</button>
-<button onclick="setTimeout(() => ask.showModal(), 700)">Later</button> <button onclick="tell('page')">Go</button>
+<button onclick="setTimeout(() => ask.showModal(), 700)">Later</button>
+<button onclick="tell('page')">Go</button>
 <dialog id=ask><button onclick="tell('dialog'); ask.close()">Go</button></dialog>
 <iframe title=Side src=http://side.example/></iframe>"""
-ROW = """<tr><td>{0}<td><input onchange="tell('{0} ' + value)"><td><button onclick="tell('{0}')">Open</button>"""
+ROW = """<tr><td>{0}<td><input onchange="tell('{0} ' + value)">
+<td><button onclick="tell('{0}')">Open</button>"""
 SIDE = """<x-box id=box></x-box><script>box.attachShadow({mode: 'open'}).innerHTML = '<button>Pin</button>';
 box.onclick = () => box.after('Pinned')</script>"""
 # Like a list that reuses its elements, at the worst moment: when the pointer has arrived.
@@ -43,7 +45,7 @@ def on(action, role, name="", text=None, expect="", **where):
 
 async def test_a_mark_works_the_one_control_that_it_fits_or_none(shop, desk, model, told, monkeypatch):
     names = ["Anna", *(f"Person {n}" for n in range(150)), "Ann", "Bobby"]
-    shop.serve("/ways", page("Ways", TELL + WAYS.format(rows="".join(map(ROW.format, names)))))
+    shop.serve("/ways", page("Ways", TELL + WAYS.replace("{rows}", "".join(map(ROW.format, names)))))
     shop.serve("http://side.example/", SIDE)
 
     def waiting(seconds, reply):
@@ -114,8 +116,10 @@ async def test_each_step_of_the_agent_says_what_it_worked(shop, desk, model):
     sections = "".join(
         f"<section><h2>{each}</h2><button>Edit</button></section>" for each in ("Home", "Work")
     )
-    row = """<table><tr><td>17<td>Ann<td>Open<td>{}<td><button onclick="parentNode.parentNode.cells[2].innerText
-    = 'Shipped'">Ship</button></table>""".format("long " * 40)
+    row = """<table><tr><td>17<td>Ann<td>Open<td>{}
+    <td><button onclick="parentNode.parentNode.cells[2].innerText = 'Shipped'">Ship</button></table>""".format(
+        "long " * 40
+    )
     shop.serve("/mixed", page("Mixed", f"{row}{sections}<label>Key <input type=password></label>"))
     model.script(
         call("browser_open", url=f"{shop.url}/mixed"),

@@ -27,7 +27,7 @@ _MOST_FIELDS = 40
 
 
 class Slipped(Lost):
-    """The element that a mark named has gone or become another. Nothing was done, so it can be sought anew."""
+    """The element that a mark named has gone or become another. It can be sought anew."""
 
 
 @dataclass(frozen=True)
