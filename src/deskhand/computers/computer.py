@@ -125,6 +125,9 @@ class Computer(Protocol):
     async def reveal(self, sought: Sought) -> None:
         """Show it in the file manager."""
 
+    async def version_of(self, program: str) -> str:
+        """It changes whenever the program does. Empty if that is not installed."""
+
     async def has_screen(self) -> bool: ...
 
     async def bring_up(self, scene: Scene, policy: Policy) -> None:

@@ -24,6 +24,7 @@ from deskhand.host.site import Site
 
 _CHANGE_NO_FILE = frozenset(
     """abilities workspace resolve uncovered changed preview compare texts perform collect halt busy recover
+    version_of
     adopt keep load skills lay_skill list_folders offer_files named_files discard find_claimed file_facts look
     draw piece digest aim aim_at_window scene sight has_screen bring_up frame
     screen_away in_background end_background table close_programs close erase""".split()  # noqa: SIM905

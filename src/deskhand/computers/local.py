@@ -184,6 +184,11 @@ class LocalComputer:
 
         return Showing(self._site)
 
+    async def version_of(self, program: str) -> str:
+        from deskhand.host.versions import version_of
+
+        return await asyncio.to_thread(version_of, self._site, program)
+
     async def has_screen(self) -> bool:
         return bool(self._steps.screens)
 

@@ -40,7 +40,8 @@ class Doing:
             raise DeskhandError("That control is disabled, so nothing was done.")
         match plan.move:
             case "press":
-                await self._reader.press(plan.path[-1], plan.path[-2])
+                if not is_ticked_as(plan.path[-1], action.text):
+                    await self._reader.press(plan.path[-1], plan.path[-2])
             case "fill":
                 await self._fill(plan.path[-1], action.text)
             case "menu":
@@ -116,6 +117,11 @@ class Doing:
         if whatever_it_holds(handle) not in self._unspent:
             raise Quoting(f"{what} would press “{handle.control}”. Do that in a call of its own.")
         self._unspent.remove(whatever_it_holds(handle))
+
+
+def is_ticked_as(control: Control, text: str) -> bool:
+    """A recorded press on a tick box says how it is to be left."""
+    return text == ("checked" if "checked" in control.states else "unchecked")
 
 
 def seconds(text: str, usual: float = 2) -> float:

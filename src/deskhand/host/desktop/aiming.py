@@ -37,6 +37,8 @@ class Target:
     root: Control | None
     path: Path | None = None
     spot: Referent | None = None
+    marked: bool = False
+    """It was found by a mark, and may have to be scrolled into view."""
 
     @property
     def view(self) -> View:
@@ -206,22 +208,35 @@ async def _pointing(action: WorkWindow, target: Target, move: Move) -> Plan:
         raise DeskhandError("That point lies outside the window. Count from the top left of its screenshot.")
     if move == "scroll":
         return Plan(move, (target.handle(move, "the window", weighed=False),), (), tuple(points))
+    # Nothing is under a point that is out of view, and a cell is one whichever part of it is hit.
+    path = target.path if target.marked and move != "drag" else None
+    if (
+        path
+        and (path[-1].role == "cell" or not reaching.in_view(path))
+        and (handle := _on(target, path, move))
+    ):
+        return Plan(move, (handle,), path, tuple(points))
     found = [await _under(target, point, move) for point in points]
     return Plan(move, tuple(dict.fromkeys(handle for handle, _ in found)), found[0][1], tuple(points))
 
 
-async def _under(target: Target, point: Point, move: Move) -> tuple[Handle, Path]:
-    path = (target.root and reaching.at(target.root, point)) or ()
+def _on(target: Target, path: Path, move: Move) -> Handle | None:
     action, role = move.replace("_", "-"), path[-1].role if path else ""
     if role in ("textbox", "password", "terminal", "cell", "header", "item", "slider", "combobox", "menu"):
-        return target.handle(action, reaching.called(path) or role, weighed=role in ("cell", "item")), path
+        return target.handle(action, reaching.called(path) or role, weighed=role in ("cell", "item"))
     if role in (*PRESSABLE, "text") and (name := reaching.called(path)):
-        return target.handle(action, name), path
-    scale, box = pixels.scale_of(target.window), target.window.box
-    seen = round((point[0] - box.x) * scale), round((point[1] - box.y) * scale)
+        return target.handle(action, name)
+    return None
+
+
+async def _under(target: Target, point: Point, move: Move) -> tuple[Handle, Path]:
+    path = (target.root and reaching.at(target.root, point)) or ()
+    if handle := _on(target, path, move):
+        return handle, path
+    seen = pixels.in_picture(target.window, point)
     near = [each for each in await target.words(seen) if each.near(seen)]
     if target.spot and target.spot.point == seen and target.spot.words not in (each.text for each in near):
         raise DeskhandError("That target is no longer where it was. Look at the window again.")
     labels = [each.text for each in near if each.box.holds(seen)] or [each.text for each in near]
     name = next(filter(weight_of, labels), None) or next(iter(labels), f"the point {seen[0]}, {seen[1]}")
-    return target.handle(action, name), path
+    return target.handle(move.replace("_", "-"), name), path

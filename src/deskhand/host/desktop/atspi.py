@@ -6,7 +6,7 @@ bus from the environment, so it cannot serve two desktops.
 
 import asyncio
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import unquote
 
@@ -16,6 +16,7 @@ from deskhand.host.desktop.chords import bindings
 from deskhand.host.desktop.controls import (
     ADDRESS,
     LONGEST_VALUE,
+    MOST_CELLS,
     MOST_CONTROLS,
     PRESSABLE,
     Box,
@@ -74,13 +75,16 @@ _MOST_CHILDREN = 400
 _DEEPEST = 60
 _SECONDS = 4.5
 _PRESSES = ("click", "press", "toggle", "jump", "dodefault", "check", "uncheck", "open", "select")
-_ON_SCREEN = 0
+_ON_SCREEN, _ANYWHERE, _VIEWPORT = 0, 6, 68
 
 
 @dataclass
 class _Walk:
     menus: bool
     left: int = MOST_CONTROLS
+    whole: bool = False
+    scrolling: set[Control] = field(default_factory=set)
+    """Those whose children may be out of view."""
 
 
 class Atspi:
@@ -92,12 +96,13 @@ class Atspi:
         self._in_flight = asyncio.Semaphore(48)
         self._pids: dict[str, int | None] = {}
 
-    async def read(self, window: Window, *, menus: bool) -> Control | None:
+    async def read(self, window: Window, *, menus: bool, whole: bool = False) -> Control | None:
         tops = await self._tops(window.pid)
         roots = await asyncio.gather(*(self._describe(node, _Walk(False)) for node in tops))
         if not (likely := [root for root in roots if root and _likeness(root, window)]):
             return None
-        own, walk = max(likely, key=lambda root: _likeness(root, window)), _Walk(menus)
+        own = max(likely, key=lambda root: _likeness(root, window))
+        walk = _Walk(menus, MOST_CONTROLS + MOST_CELLS * whole, whole)
         await self._descend(own, walk, 0)
         # A list of suggestions or a context menu is a window of its own, with no name.
         for popup in roots:
@@ -130,6 +135,11 @@ class Atspi:
         if not await self._call(control.handle, "Component", "GrabFocus"):
             raise Unable("It cannot be given the focus.")
 
+    async def reveal(self, control: Control) -> None:
+        """GTK 3 scrolls only to what gets the focus."""
+        if not await self._call(control.handle, "Component", "ScrollTo", "u", _ANYWHERE):
+            await self.focus(control)
+
     async def _do(self, node: Node, action: int) -> bool:
         address = await self._call((node[0], _REGISTRY[1]), "Application", "GetApplicationBusAddress") or ""
         if address.startswith("unix:path="):
@@ -156,7 +166,16 @@ class Atspi:
         hidden = not bits >> _SHOWING & 1
         inside = parent.role if parent else ""
         listed = inside == "combobox" or (inside == "menu" and walk.menus)
-        if hidden and not (listed and (inside == "combobox" or bits >> _VISIBLE & 1)):
+        if (
+            parent
+            and parent in walk.scrolling
+            and hidden
+            and (inside in ("table", "cell") or bits >> _VISIBLE & 1)
+        ):
+            parent.states |= {"scrolled"}
+            if not walk.whole:
+                return None
+        elif hidden and not (listed and (inside == "combobox" or bits >> _VISIBLE & 1)):
             return None
         number, name = await asyncio.gather(
             self._call(node, "Accessible", "GetRole"), self._get(node, "Accessible", "Name")
@@ -171,6 +190,11 @@ class Atspi:
         )
         if parent and "cut" in parent.states and role == "cell" and ADDRESS.fullmatch(control.name):
             control.key = f"{parent.key}/{control.name}"  # A sheet makes its cells anew whenever it is asked.
+        shut = role in ("menu", "combobox") or (role == "tab" and "selected" not in states)
+        if role in ("table", "list") or number == _VIEWPORT or (parent in walk.scrolling and not shut):
+            walk.scrolling.add(control)
+        if role == "table" and walk.whole:
+            control.columns = await self._get(node, "Table", "NColumns") or 0
         await self._detail(control)
         return control
 
@@ -205,7 +229,7 @@ class Atspi:
     async def _descend(self, control: Control, walk: _Walk, depth: int) -> None:
         if control.role in ("password", "menuitem") or depth > _DEEPEST:
             return
-        nodes = await self._children(control)
+        nodes = await self._children(control, MOST_CELLS if walk.whole else _MOST_CHILDREN)
         if len(nodes) > walk.left:
             nodes, control.states = nodes[: walk.left], control.states | {"cut"}
         walk.left -= len(nodes)
@@ -215,12 +239,12 @@ class Atspi:
             walk = _Walk(True, _MOST_CHILDREN)
         await asyncio.gather(*(self._descend(each, walk, depth + 1) for each in control.children))
 
-    async def _children(self, control: Control) -> list[Node]:
+    async def _children(self, control: Control, most: int) -> list[Node]:
         count = await self._get(control.handle, "Accessible", "ChildCount") or 0
-        if 0 <= count <= _MOST_CHILDREN:
+        if 0 <= count <= most:
             found = count and await self._call(control.handle, "Accessible", "GetChildren")
             return [(name, path) for name, path in found or ()]
-        control.states |= {"cut"}
+        control.states |= {"cut", "scrolled"} if 0 < count <= MOST_CELLS else {"cut"}
         return await self._in_view(control.handle)
 
     async def _in_view(self, node: Node) -> list[Node]:

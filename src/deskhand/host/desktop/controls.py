@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from deskhand.host.desktop.chords import Chord
 
 MOST_CONTROLS = 3000
+MOST_CELLS = 2000
+"""Of a list that is read beyond what is in view."""
 LONGEST_VALUE = 200_000
 PRESSABLE = frozenset(("button", "link", "menuitem", "checkbox", "radio", "switch", "tab"))
 ADDRESS = re.compile(r"[A-Z]{1,3}\d+")
@@ -60,12 +62,17 @@ class Control:
     name: str = ""
     value: str = ""
     states: frozenset[str] = frozenset()
-    """Of checked, selected, focused, disabled, expanded, editable, multiline, default, hidden and cut."""
+    """Of checked, selected, focused, disabled, expanded, editable, multiline, default, hidden and cut.
+
+    One that is `scrolled` holds more than is in view.
+    """
     box: Box = field(default_factory=Box)
     """On the screen."""
     shortcuts: tuple["Chord", ...] = ()
     address: str = ""
     """Of a web page."""
+    columns: int = 0
+    """Of a table that was read whole."""
     handle: Any = None
     children: list["Control"] = field(default_factory=list)
 
@@ -89,14 +96,20 @@ class Unable(DeskhandError):
 class Reader(Protocol):
     """Accessibility, which needs neither the focus nor an unlocked screen."""
 
-    async def read(self, window: Window, *, menus: bool) -> Control | None:
-        """What shows, and with `menus` what closed menus hold. None if the program tells nothing."""
+    async def read(self, window: Window, *, menus: bool, whole: bool = False) -> Control | None:
+        """What shows. With `menus` also what closed menus hold, and with `whole` what is scrolled away.
+
+        None if the program tells nothing.
+        """
 
     async def press(self, control: Control, parent: Control) -> None: ...
 
     async def fill(self, control: Control, text: str) -> None: ...
 
     async def focus(self, control: Control) -> None: ...
+
+    async def reveal(self, control: Control) -> None:
+        """Scroll it into view."""
 
 
 class Display(Protocol):

@@ -11,10 +11,12 @@ from deskhand.core.desktops import (
     DesktopAction,
     ListWindows,
     LookAtWindow,
+    Marked,
     OpenProgram,
     Viewer,
     Where,
     WindowAim,
+    WorkWindow,
 )
 from deskhand.core.effects import Handle, View
 from deskhand.core.errors import DeskhandError, Refused
@@ -23,12 +25,12 @@ from deskhand.core.orders import Report
 from deskhand.core.policy import Policy
 from deskhand.core.scenes import Scene
 from deskhand.core.wording import listed
-from deskhand.host.desktop import aiming, private, programs
+from deskhand.host.desktop import aiming, private, programs, seeking
 from deskhand.host.desktop.aiming import Target
 from deskhand.host.desktop.controls import Window
 from deskhand.host.desktop.own import OFF_LIMITS, off_limits
 from deskhand.host.desktop.pixels import Spotter
-from deskhand.host.desktop.refs import Referent, Refs
+from deskhand.host.desktop.refs import Referent, Refs, Sought
 from deskhand.host.desktop.screen import DesktopScreen
 from deskhand.host.desktop.seat import Seat
 from deskhand.host.desktop.telling import Teller
@@ -60,11 +62,17 @@ class Desktops:
         self._connecting = asyncio.Lock()
 
     async def where(self, action: DesktopAction) -> Where:
-        if not isinstance(action, ListWindows | OpenProgram):
-            return self.refs.find(action.ref).where
-        if action.where or self.site.settings.desktop.default == "user":
-            return action.where or "user"
+        named = action if isinstance(action, ListWindows | OpenProgram) else action.ref
+        if isinstance(named, str):
+            return self.refs.find(named).where
+        if named.where or self.site.settings.desktop.default == "user":
+            return named.where or "user"
         return "user" if await asyncio.to_thread(private.problem) else "private"
+
+    async def referent(self, action: LookAtWindow | WorkWindow) -> Referent:
+        if isinstance(named := action.ref, Marked):
+            return Sought(await self.where(action), named.program, "", mark=named.mark)
+        return self.refs.find(named)
 
     async def lit(self, where: Where) -> bool:
         return not await self._away(where)
@@ -87,8 +95,10 @@ class Desktops:
         if isinstance(action, OpenProgram):
             name = programs.name_for(action, self.site.workspace)
             return WindowAim(where, (Handle("program", name, "open", name, private=where == "private"),))
-        referent = self.refs.find(action.ref)
+        referent = await self.referent(action)
         if isinstance(action, LookAtWindow):
+            if isinstance(referent, Sought):
+                await self.find(referent)
             view = View("program", referent.program, private=where == "private")
             return WindowAim(where, (view,))
         try:
@@ -109,7 +119,7 @@ class Desktops:
             return Report(await self.listing(where, policy))
         teller, referent = (
             self.teller(policy, action.viewer, await self.lit(where)),
-            self.refs.find(action.ref),
+            await self.referent(action),
         )
 
         async def look() -> Report:
@@ -159,6 +169,8 @@ class Desktops:
             return seat, await seat.windows()
 
     async def find(self, referent: Referent) -> Target:
+        if isinstance(referent, Sought):
+            return await seeking.seek(self, referent)
         seat, windows = await self.windows(referent.where)
         program = referent.program
         if not seat or (seat.private and not referent.window.startswith(seat.private.id)):

@@ -180,8 +180,8 @@ def _line(control: Control, ref_of: RefOf, *, value: bool = True) -> str:
 
 def _blank_cells(table: Control) -> set[str]:
     """Those to the right of all that is filled in, and below the first free row."""
-    cells = [each for each in table.children if _is_of_a_sheet(each)]
-    filled = [each.box for each in cells if _cell_text(each)] or [each.box for each in cells[:1]]
+    cells = [each for each in table.children if is_of_a_sheet(each)]
+    filled = [each.box for each in cells if cell_text(each)] or [each.box for each in cells[:1]]
     if not filled:
         return set()
     right, bottom = max(box.x for box in filled), max(box.y + box.height * 3 // 2 for box in filled)
@@ -192,12 +192,12 @@ def _blank_cells(table: Control) -> set[str]:
     }
 
 
-def _is_of_a_sheet(cell: Control) -> bool:
+def is_of_a_sheet(cell: Control) -> bool:
     return cell.role == "cell" and bool(ADDRESS.fullmatch(cell.name)) and cell.key.endswith(f"/{cell.name}")
 
 
-def _cell_text(cell: Control) -> str:
-    if _is_of_a_sheet(cell):
+def cell_text(cell: Control) -> str:
+    if is_of_a_sheet(cell):
         return cell.value
     texts = (text for each in cell.all() for text in (each.name, each.value))
     return " ".join(dict.fromkeys(filter(None, texts)))
@@ -205,8 +205,8 @@ def _cell_text(cell: Control) -> str:
 
 def _cell(cell: Control, ref_of: RefOf) -> str:
     states = "".join(f" [{state}]" for state in ("checked", "selected", "focused") if state in cell.states)
-    address = f"{cell.name} " if _is_of_a_sheet(cell) else ""
-    return f"{address}{quoted(clipped(_cell_text(cell), _LONGEST_NAME))}{states} [ref={ref_of(cell)}]"
+    address = f"{cell.name} " if is_of_a_sheet(cell) else ""
+    return f"{address}{quoted(clipped(cell_text(cell), _LONGEST_NAME))}{states} [ref={ref_of(cell)}]"
 
 
 def _bare(line: str) -> str:

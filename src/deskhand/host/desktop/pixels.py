@@ -29,6 +29,11 @@ def on_screen(window: Window, point: Point) -> Point:
     return window.box.x + round(point[0] / scale), window.box.y + round(point[1] / scale)
 
 
+def in_picture(window: Window, point: Point) -> Point:
+    scale = scale_of(window)
+    return round((point[0] - window.box.x) * scale), round((point[1] - window.box.y) * scale)
+
+
 def prepared(picture: Image.Image, window: Window, root: Control | None) -> Image.Image:
     for each in root.showing() if root else ():
         if each.role == "password":

@@ -80,7 +80,8 @@ def _told() -> Iterator[None]:
 
 
 class PortableReader:
-    async def read(self, window: Window, *, menus: bool) -> Control | None:
+    async def read(self, window: Window, *, menus: bool, whole: bool = False) -> Control | None:
+        """Never more than is in view: xa11y does not tell what is scrolled away from what is hidden."""
         return await asyncio.to_thread(_read, window, menus)
 
     async def press(self, control: Control, parent: Control) -> None:
@@ -95,6 +96,9 @@ class PortableReader:
 
     async def focus(self, control: Control) -> None:
         await _do(control.handle.focus)
+
+    async def reveal(self, control: Control) -> None:
+        await _do(control.handle.scroll_into_view)
 
 
 class PortableDisplay:

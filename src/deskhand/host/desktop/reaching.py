@@ -19,10 +19,13 @@ def plain(name: str) -> str:
     return _MNEMONIC.sub("", _MNEMONIC.sub("", name.strip())).strip()
 
 
+def label(control: Control) -> str:
+    return next((each.name for each in control.all() if each.name), "")
+
+
 def called(path: Path) -> str:
     """A dialog's Yes means what the dialog asks."""
-    control = path[-1]
-    name = control.name or next((each.name for each in control.all() if each.name), "")
+    name = label(path[-1])
     if _YES.fullmatch(plain(name)):
         dialog = next((each for each in reversed(path) if each.role == "dialog"), None)
         said = (each.name for each in (dialog.showing() if dialog else ()) if each.role in ("text", "dialog"))
@@ -40,6 +43,14 @@ def at(root: Control, point: Point) -> Path | None:
     under = [path for path in _showing(root) if path[-1].box.holds(point) and path[-1].role != "group"]
     pressable = sorted((path for path in under if path[-1].role in PRESSABLE), key=len, reverse=True)
     return weighty(pressable) or next(iter(pressable), None) or max(under[1:], key=len, default=None)
+
+
+def in_view(path: Path) -> bool:
+    """Whether a click on its middle would reach it."""
+    control, point = path[-1], path[-1].box.middle
+    framed = all(each.box.holds(point) for each in path if each.role in ("table", "list"))
+    under = at(path[0], point) if framed and "hidden" not in control.states else None
+    return bool(under and (control in under or (under[-1] in path and under[-1].role in PRESSABLE)))
 
 
 def focus(root: Control) -> Path | None:

@@ -2,11 +2,12 @@
 
 import json
 import re
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, field
 from pathlib import Path
 
 from deskhand.core.desktops import Where
 from deskhand.core.errors import DeskhandError
+from deskhand.core.marks import Mark
 from deskhand.host.desktop.controls import Point
 
 
@@ -28,6 +29,13 @@ class Referent:
     @property
     def letter(self) -> str:
         return "t" if self.words else "e" if self.control else "w"
+
+
+@dataclass(frozen=True)
+class Sought(Referent):
+    """It has no ref, and no window until that is found."""
+
+    mark: Mark = field(kw_only=True)
 
 
 class Refs:

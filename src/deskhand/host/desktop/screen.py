@@ -18,10 +18,12 @@ from deskhand.core.orders import Report
 from deskhand.core.policy import Policy
 from deskhand.core.scenes import Frame, Gesture, Keys, Pointer, Scene, Typing, Wheel
 from deskhand.host.desktop import pixels, reaching
-from deskhand.host.desktop.aiming import Target
+from deskhand.host.desktop.aiming import Target, chord_for
 from deskhand.host.desktop.chords import Chord
 from deskhand.host.desktop.controls import Point
+from deskhand.host.desktop.observing import Observer
 from deskhand.host.desktop.seat import Seat
+from deskhand.host.desktop.sights import Click, Input, Release, Turn
 from deskhand.host.desktop.telling import trail
 
 if TYPE_CHECKING:
@@ -39,6 +41,7 @@ class DesktopScreen:
         self._frame: Frame | None = None
         self._sum = 0
         self._typing_in: tuple[str, ...] | None = None
+        self._observer: Observer | None = None
         self._taking, self._following = asyncio.Lock(), asyncio.Lock()
 
     async def frame(self, after: int) -> Frame | None:
@@ -61,16 +64,24 @@ class DesktopScreen:
         async with self._following:
             if self.seat.frozen:
                 await asyncio.to_thread(self.seat.private.thaw)
-            for gesture in gestures:
+            for gesture in (each for whole in gestures for each in _in_pieces(whole)):
                 worked.append(await self._scene_of(gesture))
+                if self._observer and not self._observer.ended:
+                    for given in _inputs(gesture):
+                        await self._observer.before(given)
                 await asyncio.to_thread(self._pass_on, gesture)
         return tuple(filter(None, worked))
 
     async def observe(self, policy: Policy) -> None:
-        raise DeskhandError("A demonstration cannot be recorded on this screen.")
+        if self._observer and not self._observer.ended:
+            self._observer.policy = policy
+            return
+        await (observer := Observer(self._desktops, self.seat, policy)).start()
+        self._observer = observer
 
     async def observed(self, last: bool) -> tuple[Worked, ...]:
-        return ()
+        async with self._following:
+            return await self._observer.drain(last) if self._observer else ()
 
     async def look(self, policy: Policy, tokens: int) -> Report:
         seat, desktops = self.seat, self._desktops
@@ -98,6 +109,8 @@ class DesktopScreen:
         return False
 
     async def close(self) -> None:
+        if self._observer:
+            await self._observer.end()
         await self.seat.close()
 
     @property
@@ -119,7 +132,7 @@ class DesktopScreen:
             self._sum, self._frame = total, Frame(number, data.decode(), *picture.size, title)
 
     async def _scene_of(self, gesture: Gesture) -> Scene | None:
-        clicks = isinstance(gesture, Pointer) and gesture.does == "down"
+        clicks = isinstance(gesture, Pointer) and gesture.does == "down" and gesture.clicks < 2
         types = isinstance(gesture, Typing) or (isinstance(gesture, Keys) and _writes(gesture.chord))
         if not (clicks or types or isinstance(gesture, Keys)) or (types and self._typing_in is not None):
             return None
@@ -156,12 +169,8 @@ class DesktopScreen:
                 case Wheel(right=right, down=down):
                     display.devices.move(_point(gesture))
                     display.devices.wheel(_notches(right), _notches(down))
-                case Keys(chord):
-                    with suppress(DeskhandError):  # A browser also names keys such as Shift or Dead.
-                        # On a Mac the person's Command stands for Control.
-                        self._strike([Chord.of(chord.replace("Meta+", "Control+"))])
-                case Typing(text):
-                    self._strike([Chord(each) for each in text if each.isprintable() or each in "\n\t"])
+                case Keys() | Typing():
+                    self._strike(_chords(gesture))
 
     def _strike(self, chords: list[Chord]) -> None:
         display = self._display
@@ -170,6 +179,34 @@ class DesktopScreen:
                 display.devices.strike(codes)
             for window in display.windows()[-1:]:
                 display.heard(window)
+
+
+def _in_pieces(gesture: Gesture) -> list[Gesture]:
+    """A line end or a tab may take the rest elsewhere."""
+    if not isinstance(gesture, Typing):
+        return [gesture]
+    return [Typing(piece) for piece in re.split(r"([\n\t])", gesture.text) if piece]
+
+
+def _chords(gesture: Keys | Typing) -> list[Chord]:
+    if isinstance(gesture, Typing):
+        return [chord_for(each) for each in gesture.text if each.isprintable() or each in "\n\t"]
+    with suppress(DeskhandError):  # A browser also names keys such as Shift or Dead.
+        # On a Mac the person's Command stands for Control.
+        return [Chord.of(gesture.chord.replace("Meta+", "Control+"))]
+    return []
+
+
+def _inputs(gesture: Gesture) -> Sequence[Input]:
+    match gesture:
+        case Pointer(does="down"):
+            return [Click(_point(gesture), gesture.button, gesture.clicks)]
+        case Pointer():
+            return [Release(_point(gesture))] if gesture.does == "up" else []
+        case Wheel():
+            return [Turn(_point(gesture))]
+        case _:
+            return _chords(gesture)
 
 
 def _writes(chord: str) -> bool:

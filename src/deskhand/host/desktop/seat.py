@@ -31,11 +31,14 @@ class Seat:
     display: Display
     bus: Bus | None = None
     private: Private | None = None
+    address: str = ""
+    """Of its accessibility bus."""
     login: str | None = None
     told: dict[str, tuple[str, outline.Lines]] = field(default_factory=dict)
     """The title and controls of each window, as the model last got them."""
     _controls: dict[str, Control | None] = field(default_factory=dict)
     _menus: dict[str, Control | None] = field(default_factory=dict)
+    _wholes: dict[str, Control | None] = field(default_factory=dict)
 
     @classmethod
     async def on(cls, private: Private) -> "Seat":
@@ -45,7 +48,7 @@ class Seat:
 
         display, bus = XDisplay(await asyncio.to_thread(private.connect)), Bus()
         await bus.open(private.bus_address, [], lambda *_: None)
-        return cls(Atspi(bus, private.root), display, bus, private)
+        return cls(Atspi(bus, private.root), display, bus, private, private.bus_address)
 
     @classmethod
     async def of_the_user(cls) -> "Seat":
@@ -56,8 +59,8 @@ class Seat:
         display, bus = await asyncio.to_thread(_users_display), Bus()
         from deskhand.host.desktop.atspi import Atspi
 
-        await bus.open(await accessibility_address(), [], lambda *_: None)
-        return cls(Atspi(bus), display, bus)
+        await bus.open(address := await accessibility_address(), [], lambda *_: None)
+        return cls(Atspi(bus), display, bus, address=address)
 
     @property
     def where(self) -> Where:
@@ -84,7 +87,21 @@ class Seat:
             if root := await self.reader.read(window, menus=False):
                 outline.tidy(root)
             self._controls[window.key] = root
+        return self.last_read(window)
+
+    def last_read(self, window: Window) -> Control | None:
         return self._controls.get(window.key)
+
+    async def whole(self, window: Window, root: Control | None) -> Control | None:
+        """Those controls, with what is scrolled out of view."""
+        if not (root and any("scrolled" in each.states for each in root.all())):
+            return root
+        if not self.frozen:
+            self._wholes.pop(window.key, None)
+            if whole := await self.reader.read(window, menus=False, whole=True):
+                outline.tidy(whole)
+            self._wholes[window.key] = whole
+        return self._wholes.get(window.key) or root
 
     async def menus(self, window: Window, *, anew: bool = False) -> Control | None:
         if not self.frozen and (anew or not self._menus.get(window.key)):
@@ -113,6 +130,7 @@ class Seat:
                         if window.key not in read:
                             await self.controls(window)
                         await self.menus(window)
+                        await self.whole(window, self.last_read(window))
         finally:
             await asyncio.to_thread(self.private.freeze)
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from deskhand.core.desktops import WorkWindow
 from deskhand.core.effects import View
 from deskhand.core.errors import DeskhandError
-from deskhand.host.desktop import acting, outline, reaching
+from deskhand.host.desktop import acting, marking, outline, reaching
 from deskhand.host.desktop.aiming import Plan, Target
 from deskhand.host.desktop.controls import Window
 from deskhand.host.desktop.hand import Desktops
@@ -45,7 +45,9 @@ class Verifier:
         if self.teller.withholds(self.target.window.program):  # A yes or a no would spell out what it shows.
             return Verdict()
         if not expect:
-            read_back = plan.move == "fill" and await self._holds(plan.path[-1].key)
+            read_back = (
+                plan.move == "fill" or (plan.move == "press" and self.action.text)
+            ) and await self._holds(plan.path[-1].key)
             return Verdict("Done, and read back.", "the field was read back") if read_back else Verdict()
         deadline = time.monotonic() + (
             acting.seconds(self.action.text, _WAIT_SECONDS) if waiting else _SECONDS
@@ -70,6 +72,7 @@ class Verifier:
         now = await self.desktops.target(self.target.seat, window)
         said = [
             window.title,
+            marking.title_of(window, None, self.desktops.site.workspace),
             *(f"{each.name} {each.value}" for each in (now.root.showing() if now.root else ())),
         ]
         if wanted in _plain(" ".join(said)):
@@ -80,6 +83,8 @@ class Verifier:
     async def _holds(self, key: str) -> bool:
         root, text = await self.target.seat.controls(self.target.window), self.action.text
         field = next((each for each in (root.all() if root else ()) if each.key == key), None)
+        if field and self.action.move == "press":
+            return acting.is_ticked_as(field, text)
         if field and field.role == "combobox":
             return any(reaching.same(said, text) for said in (each.value for each in field.all()))
         return bool(field and field.role != "password" and field.value == text)

@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 
 from deskhand.core.desktops import LookAtWindow, OpenProgram, WorkWindow
 from deskhand.core.errors import DeskhandError, Refused
+from deskhand.core.marks import Mark, Worked
 from deskhand.core.orders import Report
-from deskhand.host.desktop import acting, aiming, outline
+from deskhand.host.desktop import acting, aiming, marking, outline, pixels, reaching
 from deskhand.host.desktop.aiming import Plan, Target
 from deskhand.host.desktop.controls import Window
 from deskhand.host.desktop.hand import CHANGED, Closed, Desktops
@@ -24,6 +25,8 @@ from deskhand.host.permit import Permit
 from deskhand.host.shell.confinement import Confinement
 
 _LOCKED = "The screen is locked, or another user has it, so nothing was sent."
+_GLIDES = 8
+"""How often to look at a list that scrolls smoothly, until it stands."""
 _BOUNDS_MOVED = (
     "What programs may see or change is no longer what it was when the private desktop started, so it was "
     "closed. Open the program again with desktop_open."
@@ -38,6 +41,8 @@ class Work:
     confine: Callable[[], Confinement]
     read: tuple[str, ...] = ()
     """The windows that were read after the action."""
+    shown: tuple[str, ...] = ()
+    """The texts of the one that the model may be told of."""
 
     async def perform(self, action: OpenProgram | WorkWindow) -> Report:
         where = await self.desktops.where(action)
@@ -47,7 +52,7 @@ class Work:
                 opening = Referent(where, os.path.basename(action.program).lower(), "")
                 report = await self.desktops.recorded(opening, lambda: self._open(action, opening, teller))
             else:
-                referent = self.desktops.refs.find(action.ref)
+                referent = await self.desktops.referent(action)
                 report = await self.desktops.recorded(referent, lambda: self._work(action, referent, teller))
         finally:
             if seat := self.desktops.opened(where):
@@ -91,7 +96,8 @@ class Work:
             for each in behind
             if told and self.desktops.open_to_us(seat, each)
         ]
-        scene = report.scene and replace(report.scene, action="open")
+        worked = Worked(seat.hand, window.program, "open", appeared=marking.appeared((), self.shown))
+        scene = report.scene and replace(report.scene, action="open", worked=worked)
         return replace(
             report, text="\n".join([report.text, *notes]), scene=scene, verified="its window opened"
         )
@@ -100,7 +106,8 @@ class Work:
         target, plan = await self._ready(action, referent, teller)
         seat, verifier = target.seat, Verifier(self.desktops, teller, target, action)
         windows, lines, showed = await seat.windows(), teller.lines(target), await verifier.shows()
-        whole = replace(referent, control="", words="")
+        whole = Referent(referent.where, referent.program, target.window.key)
+        mark, before = await self._mark(target, plan), self._texts(target, windows)
         doing = acting.Doing(self.permit.order, target, self.halt, lambda: self._again(whole))
         try:
             path, trouble = await doing.do(action, plan), ""
@@ -112,14 +119,38 @@ class Work:
             Verdict(trouble, failed=True) if trouble else await verifier.verdict(plan, showed, self.halt)
         )
         report, done = await self._changes(target, windows, lines, teller), plan.handles[-1]
+        new = () if plan.move == "fill" else marking.appeared(before, self.shown)
+        worked = Worked(
+            seat.hand, target.window.program, action.move, mark, secret=_secret(plan), appeared=new
+        )
         return replace(
             report,
             text="\n".join(filter(None, (verdict.told, report.text))),
             outcome="failed" if verdict.failed else "done",
             verified=verdict.verified,
             scene=report.scene
-            and replace(report.scene, action=done.action, control=trail(path) or (done.control,)),
+            and replace(
+                report.scene, action=done.action, control=trail(path) or (done.control,), worked=worked
+            ),
         )
+
+    async def _mark(self, target: Target, plan: Plan) -> Mark:
+        title = marking.title_of(target.window, target.root, self.permit.site.workspace)
+        if not (target.path or (plan.points and plan.move != "scroll")) or plan.move in ("menu", "close"):
+            return Mark("window", inside=(title,))
+        path = marking.whole_control(target.path or plan.path) if target.path or plan.path else ()
+        if path and (target.path or path[-1].role in (*marking.WORKABLE, "text")):
+            return marking.mark_of(path, title)
+        point = pixels.in_picture(target.window, plan.points[0])
+        return marking.words_at(await target.words(point), point, title)
+
+    def _texts(self, target: Target, windows: list[Window]) -> list[str]:
+        """What is not new when a dialog closes, and shows the window behind it."""
+        found: list[str] = []
+        for window in (each for each in windows if each.pid == target.window.pid):
+            root = target.seat.last_read(window)
+            found += marking.texts(marking.title_of(window, root, self.permit.site.workspace), root)
+        return found
 
     async def _ready(self, action: WorkWindow, referent: Referent, teller: Teller) -> tuple[Target, Plan]:
         """Brings the window where the action needs it, and sees that it reaches what the gate judged."""
@@ -133,6 +164,8 @@ class Work:
         if aiming.is_real(action, target):
             await self._take_the_front(action, target)
             target = await self._again(referent)
+            if target.path and target.marked and action.move not in ("keys", "type", "close"):
+                target = await self._in_view(target, target.path, referent)
         elif seat.private and action.move != "wait":
             target = await self.desktops.find(referent)
         plan = await aiming.plan(action, target)
@@ -147,6 +180,18 @@ class Work:
             await target.seat.reader.focus(target.path[-1])
         if action.move == "keys" and "+" in action.text:
             await target.seat.menus(target.window, anew=True)
+
+    async def _in_view(self, target: Target, path: reaching.Path, referent: Referent) -> Target:
+        if reaching.in_view(path):
+            return target
+        await target.seat.reader.reveal(path[-1])
+        for _ in range(_GLIDES):
+            await target.seat.settle(target.window.pid, self.halt)
+            was, target = path[-1].box, await self._again(referent)
+            path = target.path or path
+            if path[-1].box == was and reaching.in_view(path):
+                return target
+        raise DeskhandError("That control could not be brought into view, so it was not clicked.")
 
     async def _again(self, referent: Referent) -> Target:
         """Just before real input."""
@@ -203,9 +248,16 @@ class Work:
             text = f"It opened {teller.name(seat, window, titled=False)}. Look at that to go on."
             return Report(text, scene=bare_scene(seat, window))
         self.read = (window.key,)
+        if not teller.withholds(window.program):
+            title = marking.title_of(window, target.root, self.permit.site.workspace)
+            self.shown = tuple(marking.texts(title, target.root))
         if not was:
             return await teller.look(target)
         rows = outline.changes(was[1], teller.lines(target))
         if not rows and outline.has_controls(target.root):
             rows = ["Its title changed." if was[0] != window.title else "None of its controls changed."]
         return await teller.report(target, rows, LookAtWindow("", teller.viewer))
+
+
+def _secret(plan: Plan) -> bool:
+    return plan.move in ("fill", "type") and bool(plan.path) and plan.path[-1].role == "password"

@@ -15,8 +15,8 @@ from deskhand.host.desktop.controls import Point, Window
 from deskhand.host.desktop.x11 import Server
 
 BUTTONS = {"left": 1, "middle": 2, "right": 3}
-_KEY_DOWN, _KEY_UP, _BUTTON_DOWN, _BUTTON_UP, _MOTION = 2, 3, 4, 5, 6
-_SYMBOLS = {
+KEY_DOWN, _KEY_UP, BUTTON_DOWN, BUTTON_UP, _MOTION = 2, 3, 4, 5, 6
+SYMBOLS = {
     "Control": 0xFFE3,
     "Alt": 0xFFE9,
     "Shift": 0xFFE1,
@@ -52,7 +52,7 @@ class Devices:
         self._fake(_MOTION, 0, point)
 
     def button(self, number: int, *, down: bool) -> None:
-        self._fake(_BUTTON_DOWN if down else _BUTTON_UP, number)
+        self._fake(BUTTON_DOWN if down else BUTTON_UP, number)
 
     def click(self, number: int, times: int) -> None:
         for _ in range(times):
@@ -65,7 +65,7 @@ class Devices:
 
     def strike(self, codes: Sequence[int]) -> None:
         for code in codes:
-            self._fake(_KEY_DOWN, code)
+            self._fake(KEY_DOWN, code)
         for code in reversed(codes):
             self._fake(_KEY_UP, code)
 
@@ -78,7 +78,7 @@ class Devices:
         layout = core.GetKeyboardMapping(setup.min_keycode, setup.max_keycode - setup.min_keycode + 1).reply()
         width, symbols = layout.keysyms_per_keycode, list(layout.keysyms)
         rows = {setup.min_keycode + n // width: symbols[n : n + width] for n in range(0, len(symbols), width)}
-        shift = [code for code, row in rows.items() if row[0] == _SYMBOLS["Shift"]][:1]
+        shift = [code for code, row in rows.items() if row[0] == SYMBOLS["Shift"]][:1]
         codes = {row[1]: [*shift, code] for code, row in rows.items()}
         codes |= {row[0]: [code] for code, row in reversed(rows.items())}
         spare, left = [code for code, row in rows.items() if not any(row)], list(reversed(chords))
@@ -92,7 +92,7 @@ class Devices:
                             break
                         borrowed[symbol] = [spare[len(borrowed)]]
                         core.ChangeKeyboardMapping(1, borrowed[symbol][0], width, [symbol] * width)
-                    held = [codes[_SYMBOLS[name]][-1] for name in left.pop().held]
+                    held = [codes[SYMBOLS[name]][-1] for name in left.pop().held]
                     batch.append(list(dict.fromkeys([*held, *(codes.get(symbol) or borrowed[symbol])])))
                 if not batch:
                     raise DeskhandError(f"This keyboard has no free key on which to type {left[-1].key}.")
@@ -167,6 +167,12 @@ class XDisplay:
 
     def close(self) -> None:
         self.server.close()
+
+    def has_the_keyboard(self, window: Window) -> bool:
+        with self.server.speaking(), suppress(DeskhandError):
+            self._check_grab(window)
+            return True
+        return False
 
     def heard(self, window: Window) -> None:
         """Until the program has read all that was sent to it, where it answers pings."""
@@ -259,4 +265,4 @@ class XDisplay:
 
 
 def _symbol(key: str) -> int:
-    return _SYMBOLS.get(key) or (ord(key) if ord(key) < 0x100 else 0x1000000 + ord(key))
+    return SYMBOLS.get(key) or (ord(key) if ord(key) < 0x100 else 0x1000000 + ord(key))

@@ -62,6 +62,14 @@ class Bus:
             *(self.call(_DAEMON, "AddMatch", "s", f"type='signal',{rule}") for rule in rules)
         )
 
+    async def listen(self, rule: str, on_signal: Callable[[str, str, list[Any]], None]) -> None:
+        """Each signal comes with who sent it, and from which object, as one text."""
+        if self._bus:
+            self._bus.add_message_handler(
+                lambda each: on_signal(f"{each.sender}{each.path}", each.member or "", each.body)
+            )
+            await self.call(_DAEMON, "AddMatch", "s", f"type='signal',{rule}")
+
     async def close(self) -> None:
         bus, self._bus = self._bus, None
         with suppress(Exception):

@@ -1,0 +1,92 @@
+"""A person who shows a job on a desktop, with real clicks and keys. They aim at what they see."""
+
+import asyncio
+import time
+
+from deskhand.core.scenes import Keys, Pointer, Typing
+from deskhand.host.desktop import outline
+from deskhand.host.desktop.chords import Chord
+from deskhand.host.desktop.seat import Seat
+from deskhand.host.desktop.xinput import BUTTONS
+
+
+class Person:
+    def __init__(self, seat, send):
+        self.seat, self._send = seat, send
+
+    @classmethod
+    def at_private_desktop(cls, computer, follow=None):
+        """Of a local computer, once a program is open. `follow` takes gestures, as `takeover.follow` does."""
+        return cls(computer._steps.screens["private_desktop"].seat, follow or computer.follow)
+
+    @classmethod
+    async def at_own_desktop(cls, pause):
+        """`pause` is awaited before each act, and should return once the recorder has looked. Close `seat` after."""
+        seat = await Seat.of_the_user()
+
+        async def send(gestures):
+            await pause()
+            await asyncio.to_thread(_by_hand, seat.display, gestures)
+
+        return cls(seat, send)
+
+    async def sees(self, title="", role="window", name=None):
+        """Waits until the window in front has these words in its title, and that control. Gives its box."""
+        deadline = time.monotonic() + 90
+        await self._send([])
+        while time.monotonic() < deadline:
+            for window in (await self.seat.windows())[-1:]:
+                if title in window.title and (box := await self._box(window, role, name)):
+                    return box
+            await asyncio.sleep(0.05)
+        raise AssertionError(f"no {role} {name} showed in {title}: {await self.seat.windows()}")
+
+    async def click(self, role, name=None, *, title="", button="left", clicks=1):
+        await self.click_at((await self.sees(title, role, name)).middle, button, clicks)
+
+    async def click_at(self, point, button="left", clicks=1):
+        strokes = [(does, n + 1) for n in range(clicks) for does in ("down", "up")]
+        await self._act([Pointer(does, *point, button, n) for does, n in strokes])
+
+    async def menu(self, *names):
+        for name in names:
+            await self.click("menuitem" if name is names[-1] else "menu", name)
+
+    async def type(self, text):
+        await self._act([Typing(text)])
+
+    async def keys(self, *chords):
+        for chord in chords:
+            await self._act([Keys(chord)])
+
+    async def _act(self, gestures):
+        """They wait until the program has taken it in."""
+        await self._send(gestures)
+        for window in (await self.seat.windows())[-1:]:
+            await asyncio.to_thread(self.seat.display.heard, window)
+
+    async def _box(self, window, role, name):
+        if role == "window":
+            return window.box
+        if not (root := await self.seat.reader.read(window, menus=False)):
+            return None
+        outline.tidy(root)
+        found = (each for each in root.showing() if each.role == role and name in (None, each.name))
+        return next((each.box for each in found if each.box.width > 1), None)
+
+
+def _by_hand(display, gestures):
+    with display.server.speaking():
+        for gesture in gestures:
+            if isinstance(gesture, Pointer):
+                display.devices.move((gesture.x, gesture.y))
+                display.devices.button(BUTTONS[gesture.button], down=gesture.does == "down")
+                continue
+            typed = isinstance(gesture, Typing)
+            for batch in display.devices.batches(
+                list(map(Chord, gesture.text)) if typed else [Chord.of(gesture.chord)]
+            ):
+                for codes in batch:
+                    display.devices.strike(codes)
+                for window in display.windows()[-1:]:
+                    display.heard(window)
