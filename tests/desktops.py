@@ -10,6 +10,8 @@ from pathlib import Path
 import xcffib
 from xcffib.xproto import CW
 
+from deskhand.core.events import SYSTEM, StepAdded
+from deskhand.core.messages import Call
 from deskhand.desk import answers, runner, tasks
 from deskhand.desk.desk import Desk
 from deskhand.host.desktop import private
@@ -17,7 +19,7 @@ from deskhand.host.desktop.programs import program_of
 from deskhand.host.desktop.x11 import Server
 from deskhand.host.desktop.xinput import XDisplay
 from tests.driver import eventually
-from tests.scripted import call
+from tests.scripted import call, say
 
 OWN = Path(private.__file__).parent
 FORM = (
@@ -137,6 +139,15 @@ class Sitting:
     async def go_on(self):
         await runner.run_until_rest(self.desk, self.log)
         return self.task.waiting
+
+    async def do(self, model, tool, arguments):
+        """One step that no model chose, as a recorded skill's are. Gives it, ended or waiting."""
+        if not self.task.turn:
+            await tasks.send(self.desk, self.log, "Go on", tasks.Choices())
+        await self.log.append(StepAdded(Call(f"c{len(self.task.steps)}", tool, arguments)), actor=SYSTEM)
+        model.script(say("Done."))
+        await self.go_on()
+        return self.task.steps[-1]
 
     async def approve(self, **grant):
         await answers.approve(self.desk, self.log, **grant)

@@ -21,7 +21,7 @@ class Person:
 
     @classmethod
     async def at_own_desktop(cls, pause):
-        """`pause` is awaited before each act, and should return once the recorder has looked. Close `seat` after."""
+        """`pause` comes before each act, and lasts until the recorder has looked. Close `seat` after."""
         seat = await Seat.of_the_user()
 
         async def send(gestures):

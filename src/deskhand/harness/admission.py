@@ -94,6 +94,8 @@ class Admission:
             raise DeskhandError(f"There is no tool `{call.tool}`.{nearest(call.tool, names)} {others}")
         if call.broken:
             raise DeskhandError(f"The call did not run. {call.broken}")
+        if step.by.kind == "model" and (given := set(tool.recorded_only) & set(call.arguments)):
+            raise DeskhandError(f"There is no argument `{min(given)}`. Give a `ref`.")
         return tool.called_with(call.arguments)
 
     def called_off(self, step: Step) -> StepEnded | None:

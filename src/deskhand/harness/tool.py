@@ -80,6 +80,8 @@ class Tool(BaseModel):
     """The modes in which the model may call it."""
     offered: ClassVar[bool] = True
     """False for one that costs no prompt until it is loaded."""
+    recorded_only: ClassVar[tuple[str, ...]] = ()
+    """Arguments that no model may give."""
 
     @classmethod
     def name(cls) -> str:

@@ -113,6 +113,9 @@ class _InWindow(_OnDesktop):
         json_schema_extra=lambda schema: schema.setdefault("required", []).append("ref")
     )
 
+    # Whether a mark fits is told before the gate, so a model could spell out a window that it may not see.
+    recorded_only = ("control",)
+
     ref: str = ""
     control: Control = None
     program: Annotated[str, SkipJsonSchema()] = Field("", max_length=500)

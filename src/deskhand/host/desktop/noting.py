@@ -82,7 +82,7 @@ class Notes:
                 self._key(given, seen)
 
     def echo(self, key: str, start: int, removed: int, added: str) -> None:
-        """The program says that a text changed. The last keys' changes may come after the one that sends it."""
+        """The program says that a text changed. It may say so of the last letters only after the Enter."""
         entering = self.entering or self._entered
         path = next((p for p in entering.seen.paths() if p[-1].key == key), ()) if entering else ()
         if not (entering and is_field(path) and ("focused" in path[-1].states or key in entering.fields)):

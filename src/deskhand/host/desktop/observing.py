@@ -51,8 +51,9 @@ class Observer:
     async def start(self) -> None:
         if not self._seat.bus:
             raise DeskhandError(
-                "A demonstration on your own desktop can be recorded only under X11, and not on macOS, Windows "
-                "or Wayland. Show it in the browser or on the private desktop, or make a skill of a finished task."
+                "A demonstration on your own desktop can be recorded only under X11, and not on macOS, "
+                "Windows or Wayland. Show it in the browser or on the private desktop, or make a skill of a "
+                "finished task."
             )
         try:
             await self._listen()
@@ -204,7 +205,7 @@ class Observer:
         return deed.mark
 
     def _started(self, window: Window) -> str:
-        """The command of a program that the person opened meanwhile, with only its files: the rest may be secret."""
+        """The command of a program that the person opened. Arguments that are no files may be secret."""
         known, self._worked_in = self._worked_in, self._worked_in | {window.pid}
         with suppress(psutil.Error, ValueError):
             process = psutil.Process(window.pid)
