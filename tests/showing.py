@@ -8,6 +8,7 @@ from deskhand.host.desktop import outline
 from deskhand.host.desktop.chords import Chord
 from deskhand.host.desktop.seat import Seat
 from deskhand.host.desktop.xinput import BUTTONS
+from tests.driver import eventually
 
 
 class Person:
@@ -62,6 +63,7 @@ class Person:
     async def _act(self, gestures):
         """They wait until the program has taken it in."""
         await self._send(gestures)
+        await asyncio.to_thread(_past_the_window_manager, self.seat.display.server)
         for window in (await self.seat.windows())[-1:]:
             await asyncio.to_thread(self.seat.display.heard, window)
 
@@ -73,6 +75,17 @@ class Person:
         outline.tidy(root)
         found = (each for each in root.showing() if each.role == role and name in (None, each.name))
         return next((each.box for each in found if each.box.width > 1), None)
+
+
+def _past_the_window_manager(server):
+    """It holds each click for a moment, in which a key could overtake it. It answers questions in turn."""
+    with server.speaking():
+        server.core.CreateWindow(
+            0, asking := server.connection.generate_id(), server.root, 0, 0, 1, 1, 0, 1, 0, 0, []
+        )
+        server.tell(server.root, asking, "_NET_REQUEST_FRAME_EXTENTS")
+        eventually(lambda: server.numbers(asking, "_NET_FRAME_EXTENTS"))
+        server.core.DestroyWindow(asking)
 
 
 def _by_hand(display, gestures):

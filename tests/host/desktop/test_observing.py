@@ -111,7 +111,7 @@ async def test_words_stand_for_the_controls_that_a_program_lacks(model, workspac
         (typed,) = await computer.observed(True)
         assert (typed.action, typed.text, typed.secret) == ("type", "", True)
 
-        noted, computer = [], await watching(at, "desktop")
+        computer = await watching(at, "desktop")
         person = await Person.at_own_desktop(lambda: computer.observed(False))
         await person.click_at((box.x + 50, box.y + 90))
         await person.sees("Clicked")

@@ -8,6 +8,7 @@ from deskhand.core.marks import Mark
 from deskhand.host.desktop import marking, reaching
 from deskhand.host.desktop.chords import Chord
 from deskhand.host.desktop.controls import PRESSABLE, Point, Window
+from deskhand.host.desktop.echoes import Echoes
 from deskhand.host.desktop.entering import Entering, edits, is_field, moves, writes
 from deskhand.host.desktop.programs import is_terminal
 from deskhand.host.desktop.reaching import Path
@@ -45,6 +46,7 @@ class Notes:
         self.entering: Entering | None = None
         self._entered: Entering | None = None
         """The stretch that `deed` ended."""
+        self.echoes = Echoes(lambda: (self.sight.front, self.entering or self._entered))
         self._hidden: set[str] = set()
         self._texts: dict[str, list[str]] = {}
         """What each window last showed."""
@@ -81,27 +83,6 @@ class Notes:
             case Chord() if seen := self.sight.front:
                 self._key(given, seen)
 
-    def echo(self, key: str, start: int, removed: int, added: str) -> None:
-        """The program says that a text changed. It may say so of the last letters only after the Enter."""
-        entering = self.entering or self._entered
-        path = next((p for p in entering.seen.paths() if p[-1].key == key), ()) if entering else ()
-        if not (entering and is_field(path) and ("focused" in path[-1].states or key in entering.fields)):
-            return
-        late = entering.owed > 0 and (removed + len(added) == 1 or key not in entering.fields)
-        if self.entering or late:
-            entering.touch(path)
-            entering.owed, entering.adrift = entering.owed - len(added), False
-            if (control := path[-1]).role == "textbox":
-                control.value = control.value[:start] + added + control.value[start + removed :]
-
-    def refocus(self, key: str) -> None:
-        for each in filter(None, (self.entering, self._entered)):
-            if each.seen.find(key):
-                for *_, control in each.seen.paths():
-                    control.states = control.states - {"focused"} | (
-                        {"focused"} if control.key == key else set()
-                    )
-
     def is_drag(self, point: Point) -> bool:
         return bool(self._pressed and math.dist(self._pressed[0], point) >= _DRAG_PIXELS)
 
@@ -133,6 +114,8 @@ class Notes:
     def _note(self, deed: Deed) -> Deed:
         self.close_deed()
         self.deed, self._entered, self.entering, self.stale = deed, self.entering, None, True
+        if self._entered:
+            self._entered.open = False
         self._old = [text for texts in self._texts.values() for text in texts]
         return deed
 
@@ -143,6 +126,7 @@ class Notes:
         if not self.entering:
             self.entering = Entering(seen, self._hidden, self._exact)
             self.entering.see(seen)
+            self.entering.caught_up(self.echoes.early)
         return self.entering
 
     def _click(self, click: Click) -> None:
@@ -201,7 +185,8 @@ class Notes:
             self._choose(seen, path)
         elif (deed := self.deed) and began and not pressed[1][-1].box.holds(point):
             if began in PRESSABLE:  # A button that is let go of elsewhere is not pressed.
-                self.entering, self._entered, self.deed = self._entered, None, None
+                self.deed = None
+                self.close_deed()
                 if began == "menuitem" and path and path[-1].role == began:
                     self._choose(seen, path)
             elif deed.action == "click" and not deed.doubtful:
@@ -237,7 +222,7 @@ class Notes:
             self.stale = True  # What is done next names its own control.
         elif unsure and writes(chord):
             entering = self._in(seen)
-            entering.adrift, entering.owed = True, entering.owed + 1
+            entering.adrift, entering.wrote, entering.owed = True, True, entering.owed + 1
         elif is_field(focus) and self._edited(chord, seen, focus):
             pass
         elif role in PRESSABLE and str(chord) in ("Space", "Enter" if role in ("button", "link") else ""):
@@ -262,6 +247,7 @@ class Notes:
         stepping = not lines and str(chord) in ("ArrowUp", "ArrowDown")
         if edits(chord) or new_line or stepping:
             (entering := self._in(seen)).touch(focus)
+            entering.wrote = writes(chord)
             entering.owed += writes(chord) or new_line
         elif str(chord) == "Control+a":
             self._in(seen).all_selected = focus

@@ -7,7 +7,7 @@ import shutil
 import time
 from contextlib import AsyncExitStack, suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, cast
 
 import psutil
 
@@ -19,8 +19,7 @@ from deskhand.host.desktop.chords import Chord
 from deskhand.host.desktop.controls import Point, Window
 from deskhand.host.desktop.noting import Deed, Notes
 from deskhand.host.desktop.seat import Seat
-from deskhand.host.desktop.sights import Click, Input, Layout, Release, Sight, layout_of, take_sight
-from deskhand.host.machine.bus import Bus
+from deskhand.host.desktop.sights import Click, Input, Layout, Release, layout_of, take_sight
 
 if TYPE_CHECKING:
     from deskhand.host.desktop.hand import Desktops
@@ -31,7 +30,6 @@ LONGEST_MINUTES: float = 30
 _GLANCE_SECONDS, _LIVELY_SECONDS, _IDLE_SECONDS = 0.04, 1.5, 1
 _SOONEST_SECONDS, _LATEST_SECONDS = 1, 15
 """How long the last deed waits for its result, with and without one."""
-_REGISTRY = ("org.a11y.atspi.Registry", "/org/a11y/atspi/registry", "org.a11y.atspi.Registry")
 
 
 class Observer:
@@ -42,7 +40,6 @@ class Observer:
         self._watching: asyncio.Task[None] | None = None
         self._inputs, self._input_at = 0, 0.0
         """Of those that may change what shows."""
-        self._echoed: set[str] = set()
         self._worked_in: set[int] = set()
         self._at_first: set[int] = set()
         self._over = ""
@@ -56,7 +53,8 @@ class Observer:
                 "finished task."
             )
         try:
-            await self._listen()
+            self._held.push_async_callback(self._notes.echoes.close)
+            await self._notes.echoes.open(self._seat.address)
             if not self._seat.private:
                 await self._tap()
         except BaseException:
@@ -105,23 +103,6 @@ class Observer:
     def _display(self) -> "XDisplay":
         return cast("XDisplay", self._seat.display)
 
-    async def _listen(self) -> None:
-        """A field's last letters may be followed at once by the key that closes its window."""
-        self._held.push_async_callback((bus := Bus()).close)
-        await bus.open(self._seat.address, [], lambda *_: None)
-        await bus.listen("interface='org.a11y.atspi.Event.Object'", self._hear)
-        for event in ("object:text-changed", "object:state-changed:focused"):
-            await bus.call(_REGISTRY, "RegisterEvent", "s", event)
-
-    def _hear(self, key: str, member: str, body: list[Any]) -> None:
-        match member, body:
-            case "TextChanged", [str(how), int(start), int(length), text, *_]:
-                self._echoed.add(key)
-                inserts = how.startswith("insert")
-                self._notes.echo(key, start, 0 if inserts else length, str(text.value) if inserts else "")
-            case "StateChanged", ["focused", 1, *_]:
-                self._notes.refocus(key)
-
     async def _tap(self) -> None:
         from deskhand.host.desktop.xrecord import Tap
 
@@ -169,20 +150,14 @@ class Observer:
             if (front := notes.sight.layout.front) and seat.private and not seat.frozen:
                 with suppress(DeskhandError):
                     await asyncio.to_thread(self._display.heard, front)
-            inputs, self._echoed, layout = self._inputs, set(), await self._layout()
+            notes.echoes.sight_begins()
+            inputs, layout = self._inputs, await self._layout()
             pointed = layout.at(point) if point else None if seat.private else layout.pointed
             sight = await take_sight(self._desktops, seat, layout, self.policy, pointed)
+            await notes.echoes.mend(sight)
             # One that an input overtook shows neither what was before it nor what came of it.
             if inputs == self._inputs and not self.ended:
-                self._keep_echoes(sight)
                 notes.see(sight)
-
-    def _keep_echoes(self, sight: Sight) -> None:
-        """A field that changed while it was read is as the program's own reports have it."""
-        if (open_ := self._notes.entering) and (seen := sight.of(open_.seen.window)):
-            for key in self._echoed & set(open_.fields):
-                if control := seen.find(key):
-                    control.value = open_.fields[key][0][-1].value if control.role == "textbox" else ""
 
     async def _told(self, done: Deed | entering.Entering) -> list[Worked]:
         window = done.window if isinstance(done, Deed) else done.seen.window

@@ -39,7 +39,8 @@ class Tap:
             connection.disconnect()
             raise DeskhandError("This X server has no RECORD extension. Record on the private desktop.")
         extension, context = connection(record.key), connection.generate_id()
-        wanted = record.Range(xcffib.MemoryUnpacker(struct.pack("=18xBB4x", KEY_DOWN, BUTTON_UP)))
+        # Of the kinds of thing that can be recorded, only this span of the devices' events.
+        wanted = struct.pack("=18xBB4x", KEY_DOWN, BUTTON_UP)
         extension.CreateContext(context, 0, 1, 1, [_ALL_CLIENTS], [wanted], is_checked=True).check()
         self._replies = extension.EnableContext(context)
         self._replies.reply()

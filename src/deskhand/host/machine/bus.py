@@ -70,6 +70,10 @@ class Bus:
             )
             await self.call(_DAEMON, "AddMatch", "s", f"type='signal',{rule}")
 
+    async def catch_up(self) -> None:
+        """Until the signals that were sent before now have been heard."""
+        await self.call(_DAEMON, "GetId")
+
     async def close(self) -> None:
         bus, self._bus = self._bus, None
         with suppress(Exception):
