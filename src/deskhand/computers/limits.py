@@ -24,9 +24,8 @@ from deskhand.host.site import Site
 
 _CHANGE_NO_FILE = frozenset(
     """abilities workspace resolve uncovered changed preview compare texts perform collect halt busy recover
-    version_of
     adopt keep load skills lay_skill list_folders offer_files named_files discard find_claimed file_facts look
-    draw piece digest aim aim_at_window scene sight has_screen bring_up frame
+    draw piece digest aim aim_at_window scene sight has_screen bring_up frame version_of
     screen_away in_background end_background table close_programs close erase""".split()  # noqa: SIM905
 )
 """Or, as with `perform`, only as far as their arguments are let through."""

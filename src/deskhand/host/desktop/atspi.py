@@ -193,8 +193,6 @@ class Atspi:
         shut = role in ("menu", "combobox") or (role == "tab" and "selected" not in states)
         if role in ("table", "list") or number == _VIEWPORT or (parent in walk.scrolling and not shut):
             walk.scrolling.add(control)
-        if role == "table" and walk.whole:
-            control.columns = await self._get(node, "Table", "NColumns") or 0
         await self._detail(control)
         return control
 
@@ -213,6 +211,8 @@ class Atspi:
             control.value = f"{await self._get(node, 'Value', 'CurrentValue') or 0:g}"
         elif role in ("button", "menuitem"):
             control.shortcuts = bindings(await self._call(node, "Action", "GetKeyBinding", "i", 0) or "")
+        elif role == "table":
+            control.columns = await self._get(node, "Table", "NColumns") or 0
         elif role == "document":
             attributes = await self._call(node, "Document", "GetAttributes") or {}
             control.address = attributes.get("DocURL") or attributes.get("URI") or ""

@@ -72,7 +72,7 @@ class Control:
     address: str = ""
     """Of a web page."""
     columns: int = 0
-    """Of a table that was read whole."""
+    """Of a table."""
     handle: Any = None
     children: list["Control"] = field(default_factory=list)
 

@@ -99,7 +99,8 @@ def appeared(before: Iterable[str], after: Iterable[str]) -> tuple[str, ...]:
 def rows_of(table: Control) -> list[list[Control]]:
     """Some toolkits have no rows, only cells. One that is out of view has no place either."""
     cells = [each for each in table.children if each.role == "cell" and not outline.is_of_a_sheet(each)]
-    if table.columns and any("hidden" in each.states for each in cells):
+    all_there = not table.states & {"cut", "scrolled"} or any("hidden" in each.states for each in cells)
+    if table.columns > 0 and all_there and not len(cells) % table.columns:
         return [cells[n : n + table.columns] for n in range(0, len(cells), table.columns)]
     if table.role == "row":
         return [cells]

@@ -65,8 +65,8 @@ class Notes:
             deed.appeared = (
                 marking.appeared(self._old, self._texts[front.window.key]) if front and ours else ()
             )
-        if entering and (seen := sight.of(entering.seen.window)):
-            entering.see(seen)
+        if entering and (again := sight.of(entering.seen.window)):
+            entering.see(again)
         if entering and sight.layout.front and sight.layout.front.key != entering.seen.window.key:
             entering.exact = False
 

@@ -106,8 +106,9 @@ class Observer:
     async def _tap(self) -> None:
         from deskhand.host.desktop.xrecord import Tap
 
-        take = partial(asyncio.get_running_loop().call_soon_threadsafe, self._take)
-        self._held.callback((await asyncio.to_thread(Tap, self._display.server, take)).close)
+        loop, server = asyncio.get_running_loop(), self._display.server
+        tap = await asyncio.to_thread(Tap, server, lambda given: loop.call_soon_threadsafe(self._take, given))
+        self._held.callback(tap.close)
         self._at_first = set(await asyncio.to_thread(psutil.pids))
         await self._look()
         self._watching = asyncio.create_task(self._watch())

@@ -7,6 +7,7 @@ import struct
 from collections.abc import Callable
 from contextlib import suppress
 from threading import Thread
+from typing import Any
 
 import xcffib
 from xcffib import record
@@ -32,7 +33,7 @@ class Tap:
         self._server, self._on_input = server, on_input
         self._last: tuple[int, int, Point, int] = (0, 0, (0, 0), 0)
         try:
-            self._connection = connection = xcffib.Connection(os.environ["DISPLAY"])
+            connection: Any = xcffib.Connection(os.environ["DISPLAY"])
         except xcffib.XcffibException:
             raise DeskhandError("The desktop cannot be reached, so nothing can be recorded on it.") from None
         if not connection.core.QueryExtension(6, "RECORD").reply().present:
@@ -42,6 +43,7 @@ class Tap:
         # Of the kinds of thing that can be recorded, only this span of the devices' events.
         wanted = struct.pack("=18xBB4x", KEY_DOWN, BUTTON_UP)
         extension.CreateContext(context, 0, 1, 1, [_ALL_CLIENTS], [wanted], is_checked=True).check()
+        self._connection = connection
         self._replies = extension.EnableContext(context)
         self._replies.reply()
         self._way = socket.socket(fileno=os.dup(connection.get_file_descriptor()))
