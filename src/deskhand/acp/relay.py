@@ -75,7 +75,7 @@ class Relay:
             case "reasoning":
                 await self._editor.think(progress.text)
                 self._reasoning += progress.text
-            case _:
+            case _ if progress.text:
                 void = "(Disregard the unfinished text above.) " if self._text else ""
                 await self._editor.say(void + progress.text)
                 self._text = self._reasoning = ""

@@ -4,6 +4,7 @@ import asyncio
 import io
 import json
 import re
+import time
 import uuid
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -12,7 +13,7 @@ from urllib.parse import parse_qs, urlsplit
 from deskhand.channels.calling import MB, SECONDS, Service, hush, patiently
 from deskhand.channels.taming import headline, shortened, tamed
 from deskhand.core.channels import Button, Channel, Enclosure, Hear, Incoming, Secret
-from deskhand.core.errors import DeskhandError
+from deskhand.core.errors import DeskhandError, Refused
 
 _FEISHU = Service("Feishu")
 _BUSY = (99991400, 230020, 11232, 11233)
@@ -69,6 +70,22 @@ class Feishu:
         with _FEISHU.repeatable():
             answer = await self._call(lambda: self._client.im.v1.message_resource.get(request.build()))
         return bytes(answer.file.read())
+
+    async def minutes(self, token: str) -> tuple[str, str]:
+        models, api = self._sdk.api.minutes.v1, self._client.minutes.v1
+        about = models.GetMinuteRequest.builder().minute_token(token)
+        words = models.GetMinuteTranscriptRequest.builder().minute_token(token).file_format("txt")
+        words = words.need_speaker("true").need_timestamp("true")
+        try:
+            with _FEISHU.repeatable():
+                minute = (await self._call(lambda: api.minute.get(about.build()))).data.minute
+                transcript = await self._call(lambda: api.minute_transcript.get(words.build()))
+        except Refused as error:
+            raise Refused(
+                f"{error} The app also has to be allowed to read and export these minutes."
+            ) from None
+        made = time.strftime("%A %Y-%m-%d %H:%M", time.localtime(int(minute.create_time) / 1000))
+        return f"{minute.title}, made on {made}", transcript.file.read().decode("utf-8-sig", "replace")
 
     async def close(self) -> None:
         """The SDK keeps no connection between calls."""

@@ -35,7 +35,10 @@ def read(
     if picture and picture.resolve() == Path(file).resolve():
         raise WrongCall(f"--picture would overwrite {file} itself. Give another name.")
     report = at_desk(
-        lambda desk: reading.read(desk, file, offset, limit, part, picture=bool(picture)), tidy=False
+        lambda desk: reading.read(
+            desk, file, offset, limit, part, picture=bool(picture), on=lambda text: show(text, err=True)
+        ),
+        tidy=False,
     )
     saved = [str(path) for path in reading.save_pictures(report.images, picture)] if picture else []
     if as_json:

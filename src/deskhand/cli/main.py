@@ -33,6 +33,7 @@ from deskhand.cli import (
     service,
     serving,
     skills,
+    speech,
 )
 from deskhand.cli.output import complain
 from deskhand.core.errors import DeskhandError, WrongCall
@@ -71,6 +72,7 @@ app.add_typer(service.app, name="service")
 app.add_typer(schedules.app, name="schedule")
 skills.app.add_typer(replay.app)
 app.add_typer(skills.app, name="skill")
+app.add_typer(speech.app, name="speech")
 app.add_typer(filing.app, name="task")
 
 

@@ -28,7 +28,7 @@ class Screen:
         elif progress.kind == "reasoning" and self._live and not self._reasoning:
             self._reasoning = True
             self.say(Line("Thinking…", dim=True))
-        elif progress.kind in ("retry", "status"):
+        elif progress.kind in ("retry", "status") and progress.text:
             void = "(Disregard the unfinished text above.) " if self._streamed else ""
             self.say(Line(void + progress.text, "yellow"))
 

@@ -44,7 +44,9 @@ def local_time(at: float) -> str:
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(at))
 
 
-def secret(what: str) -> str:
+def secret(what: str, *, optional: bool = False) -> str:
     if sys.stdin.isatty():
-        return str(typer.prompt(f"{what} (not shown)", hide_input=True))
+        return str(
+            typer.prompt(f"{what} (not shown)", "" if optional else None, hide_input=True, show_default=False)
+        )
     return sys.stdin.readline().rstrip("\r\n")

@@ -65,8 +65,8 @@ class Computer(Protocol):
     async def keep(self, text: str) -> str:
         """Save a long result where `read_file` can page through it, and return the path."""
 
-    async def load(self, place: Place, most: int) -> bytes:
-        """The start of a file, to be sent elsewhere. The caller answers for the step's right to read it."""
+    async def load(self, place: Place, most: int, offset: int = 0) -> bytes:
+        """A stretch of a file, to be sent elsewhere. The caller answers for the step's right to read it."""
 
     async def table(self, place: Place, columns: tuple[Column, ...], most: int) -> Listing:
         """The rows of a CSV file or a workbook. As with `load`, the caller answers for the right."""

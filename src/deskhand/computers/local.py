@@ -109,9 +109,10 @@ class LocalComputer:
         await asyncio.to_thread(path.write_bytes, data)
         return str(path)
 
-    async def load(self, place: Place, most: int) -> bytes:
+    async def load(self, place: Place, most: int, offset: int = 0) -> bytes:
         def read() -> bytes:
             with existing(self._site, place.path) as file:
+                file.seek(offset)
                 return file.read(most)
 
         return await asyncio.to_thread(read)

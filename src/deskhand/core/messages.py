@@ -118,7 +118,10 @@ class Reply:
 
 @dataclass(frozen=True)
 class Progress:
-    """Passed on live and never stored. `retry` voids the text so far, and says why and for how long."""
+    """Passed on live and never stored. `retry` voids the text so far, and says why and for how long.
+
+    An empty `status` takes back the one before it.
+    """
 
     kind: Literal["text", "reasoning", "retry", "status"]
     text: str

@@ -7,7 +7,7 @@ from deskhand.core.checks import FileCheck
 from deskhand.core.codec import Json
 from deskhand.core.connectors import Connector
 from deskhand.core.desktops import DesktopAction
-from deskhand.core.effects import Effect, Fetch, Source
+from deskhand.core.effects import Effect, Fetch, Place, Source
 from deskhand.core.files import Deliverable, FileChange, Kept, Tally
 from deskhand.core.marks import Mark
 from deskhand.core.messages import Image
@@ -225,6 +225,14 @@ class Held:
 
 
 @dataclass(frozen=True)
+class SoundFile:
+    place: Place
+    size: int
+    changed: int
+    """Its time, in nanoseconds."""
+
+
+@dataclass(frozen=True)
 class Report:
     text: str = ""
     outcome: Literal["done", "failed", "unknown"] = "done"
@@ -250,6 +258,8 @@ class Report:
     """The command goes on in the background."""
     questions: tuple[Question, ...] = ()
     """A connector wants these answered before it goes on."""
+    sound: SoundFile | None = None
+    """What was to be read is audio or video, which is for the caller to transcribe."""
     scene: Scene | None = None
     by_hand: tuple[FileChange, ...] = ()
     """What changed while a person had the work."""

@@ -28,6 +28,7 @@ from deskhand.desk.job_grants import JobGrants
 from deskhand.desk.pausing import Pausing
 from deskhand.desk.policies import Policies
 from deskhand.desk.screens import Screens
+from deskhand.desk.speech.files import TaskTranscripts
 from deskhand.harness.admission import Admission
 from deskhand.harness.gate import Gate
 from deskhand.harness.tool import Eyes, Tool
@@ -252,6 +253,7 @@ class Desk:
             past,
             self.experts,
             Web(log, self.folders, settings.search, self.models.keys, self.catalog, self.open),
+            TaskTranscripts(log, self.site(task.id, task.folder), computer, self.models.speech),
             Staff(self.experts.all, settings.limits),
             replayer,
             *from_above,

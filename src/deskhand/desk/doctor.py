@@ -20,6 +20,7 @@ from deskhand.desk import background, connectors, mail
 from deskhand.desk.channels import setup
 from deskhand.desk.desk import Desk
 from deskhand.desk.devices import checkup
+from deskhand.desk.speech import setup as speech
 from deskhand.documents import libreoffice, ocr
 from deskhand.documents.fonts import chinese_font
 from deskhand.host.browser import program as browser
@@ -76,6 +77,7 @@ async def examine() -> list[Finding]:
             ("service", _service),
             ("devices", checkup.examine),
             ("search", _search),
+            ("speech", _speech),
             ("schedules", _schedules),
             ("cloud", _cloud),
         ):
@@ -165,6 +167,11 @@ async def _search(desk: Desk) -> tuple[Status, str]:
     if (key := SEARCH_KEYS.get(service)) and not await asyncio.to_thread(desk.models.keys.place, key):
         return "limited", f"{service} has no key. Set {key}, or save it under Settings, Web search."
     return "ok", f"{service} is chosen. Test it under Settings, Web search."
+
+
+async def _speech(desk: Desk) -> tuple[Status, str]:
+    problem = await asyncio.to_thread(desk.models.speech.problem)
+    return ("limited", problem) if problem else ("ok", speech.in_words(desk))
 
 
 async def _sandbox() -> tuple[Status, str]:

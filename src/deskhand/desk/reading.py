@@ -1,9 +1,12 @@
 """Reading a file for the user, just as the model would get it."""
 
+import asyncio
 import base64
 import io
 import os
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from deskhand.core.effects import Read
@@ -13,23 +16,44 @@ from deskhand.core.orders import Order, ReadPage, Report
 from deskhand.core.policy import Policy
 from deskhand.core.tokens import result_allowance
 from deskhand.desk.desk import Desk
+from deskhand.desk.speech.files import Transcripts
 from deskhand.host.opening import cause
 from deskhand.tools.files import page_tokens
 
 _USUAL_WINDOW = 128_000
+_KEPT_SECONDS = 24 * 3600
 
 
 async def read(
-    desk: Desk, path: str, offset: int | None, limit: int | None, part: str | None, *, picture: bool
+    desk: Desk,
+    path: str,
+    offset: int | None,
+    limit: int | None,
+    part: str | None,
+    *,
+    picture: bool,
+    on: Callable[[str], None],
 ) -> Report:
-    computer = desk.computer("reading", os.path.realpath(os.curdir))
+    site = desk.site("reading", os.path.realpath(os.curdir))
+    computer = desk.computer(site.task, site.workspace)
     action = ReadPage(path, offset, limit, page_tokens(result_allowance(_USUAL_WINDOW)), part, picture)
     report = await computer.perform(
         Order(0, action, (Read(await computer.resolve(path)),), Policy("read_only"))
     )
     if report.outcome != "done":
         raise DeskhandError(report.text)
+    if report.sound:
+        await asyncio.to_thread(_forget_old, site.transcripts)
+        return Report(await Transcripts(site, computer, desk.models.speech, on).page(report.sound, action))
     return report
+
+
+def _forget_old(transcripts: str) -> None:
+    """They belong to no task, with which they would be deleted."""
+    for file in Path(transcripts).iterdir():
+        with suppress(OSError):
+            if file.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                file.unlink()
 
 
 def save_pictures(images: Sequence[Image], path: Path) -> list[Path]:

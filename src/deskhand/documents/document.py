@@ -37,6 +37,8 @@ class Page:
     images: tuple[Image, ...] = ()
     next_row: int | None = None
     """Where the picture of a sheet goes on."""
+    sound: bool = False
+    """It has no text until it is transcribed."""
 
 
 class Passage(NamedTuple):

@@ -76,6 +76,22 @@ XML_WORKBOOK = Format("an Excel 2003 XML workbook", ".xml", b"", "legacy", "xlsx
 XML_DOCUMENT = Format("a Word XML document", ".xml", b"", "legacy", "docx", text=True)
 
 
+_SOUND = re.compile(
+    rb"RIFF....(?:WAVE|AVI )|RF64\xff|OggS\0|fLaC[\0\x80]|ID3[\x02-\x04]|\x1a\x45\xdf\xa3"
+    rb"|#!AMR(?:-WB)?\n|FLV\x01|FORM....AIF[FC]|caff\0|\x30\x26\xb2\x75|\0\0\x01\xba"
+    rb"|\0...(?:ftyp(?!hei[cx]|mif1|avif)|moov|mdat|wide)",
+    re.DOTALL,
+)
+
+
+def has_sound(name: str, file: BinaryIO) -> bool:
+    """Whether it is audio or video."""
+    file.seek(0)
+    start = file.read(32)
+    bare_frames = extension(name) in (".mp3", ".aac") and re.match(rb"\xff[\xe0-\xfd]", start)
+    return bool(_SOUND.match(start) or bare_frames)
+
+
 def extension(name: str) -> str:
     return os.path.splitext(name)[1].lower()
 

@@ -11,7 +11,7 @@ from deskhand.documents.check import inspect
 from deskhand.documents.content import ParserNeeded, identify
 from deskhand.documents.document import Document, Page, Wanted
 from deskhand.documents.findings import Finding, Inspection
-from deskhand.documents.formats import Format
+from deskhand.documents.formats import Format, has_sound
 from deskhand.documents.matching import Matches, matches
 from deskhand.documents.read import read
 
@@ -48,6 +48,8 @@ class Reading(_OnFile):
     answer = Page
 
     def run(self, file: BinaryIO, *, parsers: bool) -> Page:
+        if has_sound(self.name, file):
+            return Page("", sound=True)
         return read(self.document(file), self.wanted, parsers=parsers)
 
 

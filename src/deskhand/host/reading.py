@@ -6,7 +6,7 @@ import os
 from deskhand.core import tokens
 from deskhand.core.effects import Read
 from deskhand.core.errors import DeskhandError
-from deskhand.core.orders import ReadPage, Report
+from deskhand.core.orders import ReadPage, Report, SoundFile
 from deskhand.core.wording import counted
 from deskhand.documents.document import Wanted
 from deskhand.documents.jobs import Reading, Rendering
@@ -25,6 +25,9 @@ async def read_page(permit: Permit, action: ReadPage, halt: asyncio.Event) -> Re
     wanted = Wanted(action.tokens, action.part, action.offset, action.limit)
     job = (Rendering if action.picture else Reading)(action.path, site.settings.encodings, wanted)
     page = await parse(site, place.path, job, halt)
+    if page.sound:
+        status = await asyncio.to_thread(os.stat, place.path)
+        return Report(sound=SoundFile(place, status.st_size, status.st_mtime_ns))
     return Report(page.text, images=page.images)
 
 

@@ -90,6 +90,10 @@ class Site:
         return self._own_folder("previews")
 
     @cached_property
+    def transcripts(self) -> str:
+        return self._own_folder("transcripts")
+
+    @cached_property
     def scenes(self) -> str:
         return self._own_folder("scenes")
 

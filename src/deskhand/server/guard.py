@@ -25,7 +25,9 @@ _SIGNED_OUT = "Send `Authorization: Bearer TOKEN`, or run `deskhand` to open the
 _UNPAIRED = "This device is not paired. Get a code with `deskhand device pair` on the hub."
 _UNCHECKED = "The credential could not be checked. Run `deskhand doctor` on the hub."
 _CHANGING = ("POST", "PUT", "PATCH", "DELETE")
-_UNNOTED = re.compile("/api/(tasks|notices|sign-in)(/.*)?|/api/schedules/forecast|/api/[a-z]+/offers")
+_UNNOTED = re.compile(
+    "/api/(tasks|notices|sign-in|dictation)(/.*)?|/api/schedules/forecast|/api/[a-z]+/offers"
+)
 _HEADERS = {
     "content-security-policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; "
     "img-src 'self' blob: data:; object-src 'none'; base-uri 'none'; "

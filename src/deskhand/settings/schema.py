@@ -179,6 +179,7 @@ class SearchSettings(Section):
 
 
 SPEECH_KEY = "SPEECH_API_KEY"
+LANGUAGE = "^(auto|[a-z]{2,3})$"
 
 
 class SpeechSettings(Section):
@@ -187,7 +188,7 @@ class SpeechSettings(Section):
     service_url: str = ""
     """If set, this service transcribes in place of `model`."""
     service_model: str = Field("whisper-1", min_length=1)
-    language: str = Field("auto", pattern="^(auto|[a-z]{2,3})$")
+    language: str = Field("auto", pattern=LANGUAGE)
 
 
 class NoticeSettings(Section):

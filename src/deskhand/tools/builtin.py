@@ -15,6 +15,7 @@ from deskhand.tools.mail.reading import ReadMessage, SaveAttachment, SearchMail
 from deskhand.tools.mail.writing import DraftMessage
 from deskhand.tools.memory import Forget, Recall, Remember
 from deskhand.tools.messages import ListRecipients, SendMessage
+from deskhand.tools.minutes import ReadFeishuMinutes
 from deskhand.tools.packages import InstallPackages
 from deskhand.tools.replay import NeedFile, NeedProgram, ReplaySkill
 from deskhand.tools.schedules import CreateCronJob, DeleteCronJob, GetCronJob, ListCronJobs, UpdateCronJob
@@ -48,6 +49,7 @@ _ALL: tuple[type[Tool], ...] = (
     *(DesktopWindows, DesktopOpen, DesktopLook, DesktopAct),
     *(SearchMail, ReadMessage, SaveAttachment, DraftMessage, SendMessage, ListRecipients),
     *(ListEvents, CreateEvent, ChangeEvent, DeleteEvent),
+    ReadFeishuMinutes,
     TakeOver,
     CreateCronJob,
     ListCronJobs,

@@ -1,11 +1,11 @@
 """Reading, finding and writing files."""
 
-from typing import Annotated
+from typing import Annotated, Protocol, runtime_checkable
 
 from pydantic import BeforeValidator, Field
 
 from deskhand.core.effects import Effect, Read, Write
-from deskhand.core.orders import ReadPage, ReplaceText, Search, WriteText
+from deskhand.core.orders import ReadPage, ReplaceText, Search, SoundFile, WriteText
 from deskhand.harness.tool import Eyes, Hands, Result, Tool
 
 
@@ -24,8 +24,13 @@ def _spelled(part: object) -> object:
 Part = Annotated[str | None, BeforeValidator(_spelled)]
 
 
+@runtime_checkable
+class Ears(Protocol):
+    async def transcript(self, file: SoundFile, action: ReadPage, step: int) -> str: ...
+
+
 class ReadFile(Tool):
-    """Read text, CSV, office files, PDF, mail, zip or an image, or list a folder."""
+    """Read text, CSV, office files, PDF, mail, zip, images, audio or video, or list a folder."""
 
     path: str
     offset: int | None = Field(None, ge=0, description="First line or row, from 1")
@@ -40,7 +45,9 @@ class ReadFile(Tool):
         action = ReadPage(
             self.path, self.offset, self.limit, page_tokens(hands.tokens), self.part, self.picture
         )
-        return Result.of(await hands.perform(action))
+        if (report := await hands.perform(action)).sound:
+            return Result(await hands.service(Ears).transcript(report.sound, action, hands.step))  # type: ignore[type-abstract]
+        return Result.of(report)
 
 
 class SearchFiles(Tool):

@@ -16,6 +16,7 @@ class Feishu(Loopback):
     name = "feishu"
     secrets: ClassVar = {"app_id": "cli_a1", "app_secret": "the-secret"}
     pings = 0
+    minutes: ClassVar = {}
 
     def routes(self):
         self.expire_token()
@@ -27,6 +28,8 @@ class Feishu(Loopback):
             web.post("/open-apis/im/v1/messages", self._signed(self._post)),
             web.post("/open-apis/im/v1/files", self._signed(self._upload)),
             web.get("/open-apis/im/v1/messages/om_{id}/resources/{key}", self._signed(self._download)),
+            web.get("/open-apis/minutes/v1/minutes/{token}", self._signed(self._minute)),
+            web.get("/open-apis/minutes/v1/minutes/{token}/transcript", self._signed(self._transcript)),
         ]
 
     def expire_token(self):
@@ -83,6 +86,17 @@ class Feishu(Loopback):
             return await handler(request)
 
         return signed
+
+    async def _minute(self, request):
+        if request.match_info["token"] not in self.minutes:
+            return _answer(2091005, "permission deny", 403)
+        return _answer(
+            data={"minute": {"title": "周会", "create_time": "1773144000000", "duration": "60000"}}
+        )
+
+    async def _transcript(self, request):
+        assert dict(request.query) == {"file_format": "txt", "need_speaker": "true", "need_timestamp": "true"}
+        return web.Response(body=self.minutes[request.match_info["token"]].encode("utf-8-sig"))
 
     async def _bot(self, request):
         return _answer(bot={"app_name": "Deskhand", "open_id": "ou_bot"})

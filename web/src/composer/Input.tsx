@@ -2,6 +2,7 @@ import { Upload } from "lucide-react";
 import { type ReactNode, type RefObject, useState } from "react";
 import { Notice } from "../look/Notice";
 import { mayInterject, mayInterrupt } from "../look/preferences";
+import { Dictate } from "../sound/Dictate";
 import { explain } from "../words/explain";
 import { words } from "../words/language";
 import { Actions } from "./Actions";
@@ -78,6 +79,12 @@ export function Input<Answer>(props: Props<Answer>) {
     const end = input.current.selectionEnd;
     typeInto(input.current, /\S/.test(draft.text[end - 1] ?? "") ? ` ${sign}` : sign, end, end);
   }
+
+  function onDictated(text: string) {
+    if (!input.current) return;
+    const { selectionEnd: end, value } = input.current;
+    typeInto(input.current, /[!-~]/.test(value[end - 1] ?? "") ? ` ${text}` : text, end, end);
+  }
   const problems = new Set(draft.attachments.flatMap(({ problem }) => problem ?? []));
   const failure = sending.error && explain(sending.error);
 
@@ -135,6 +142,7 @@ export function Input<Answer>(props: Props<Answer>) {
           />
           <ModeSwitch {...choosing} />
           <div className={css.actions}>
+            <Dictate onText={onDictated} />
             <Actions sending={sending.isPending} {...{ running, written, onSend, onInterrupt, onStop }} />
           </div>
         </div>

@@ -1,4 +1,4 @@
-import { CloseButton, Group, Tooltip } from "@mantine/core";
+import { CloseButton, Group, Progress, Tooltip } from "@mantine/core";
 import { Brain, Lightbulb, LoaderCircle, RefreshCw } from "lucide-react";
 import { useEffect, useState } from "react";
 import { showsTips } from "../look/preferences";
@@ -17,6 +17,7 @@ const t = words({
   thinking: ["Thinking", "正在思考"],
   stopping: ["Stopping", "正在停止"],
   reasoning: ["Reasoning", "思考过程"],
+  progress: ["Progress", "进度"],
   noTips: ["Turn tips off", "关闭提示"],
   tips: [
     [
@@ -59,11 +60,13 @@ function Doing({ now, draft }: { now: Present; draft?: Draft }) {
   const spinner = <LoaderCircle size={16} className={css.spinning} />;
   const elapsed = now.since !== null && now.working === null && <Elapsed since={now.since} />;
   if (draft?.notice && now.state === "running") {
+    const percent = /\((\d+)%\)$/.exec(draft.notice)?.[1];
     return (
       <div role="status">
         <Quiet icon={draft.retrying ? <RefreshCw size={16} color="var(--warn)" /> : spinner}>
           {fromServer(draft.notice)}
         </Quiet>
+        {percent && <Progress value={Number(percent)} size="sm" mt={6} maw={360} aria-label={t.progress} />}
       </div>
     );
   }

@@ -76,6 +76,7 @@ const tools: Record<string, string | undefined> = words({
   forget: ["Forget", "删除记忆"],
   recall: ["Search memory", "查找记忆"],
   edit_expert: ["Change its persona or rules", "修改人设或规则"],
+  read_feishu_minutes: ["Read Feishu Minutes", "读取飞书妙记"],
   search_mail: ["Search mail", "搜索邮件"],
   read_message: ["Read mail", "阅读邮件"],
   save_attachment: ["Save attachment", "保存附件"],

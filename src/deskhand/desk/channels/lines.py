@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from importlib.util import find_spec
+from typing import cast
 
 from deskhand.core.channels import Adapter, Channel, Unconfirmed
 from deskhand.core.errors import DeskhandError, NotFound, Refused
@@ -18,6 +19,7 @@ from deskhand.settings.keys import Keys
 from deskhand.settings.schema import Settings
 from deskhand.store.senders import Senders
 from deskhand.tools.messages import Dispatch
+from deskhand.tools.minutes import MinutesSource
 
 
 def not_installed(channel: Channel) -> str:
@@ -94,6 +96,15 @@ class Lines:
         text = "\n\n".join(filter(None, (message.subject, message.text)))
         async with self._adapter(route) as adapter:
             await _all(adapter, chat, pieces(text, self.channel(route), markdown=False), message.files)
+
+    async def minutes(self, token: str) -> tuple[str, str]:
+        if "feishu" not in self.routes:
+            raise Refused(
+                "Feishu Minutes are read with the keys of the Feishu channel, which this task does not have. "
+                "Set it up in Settings, under Chat apps, or export the transcript as a file."
+            )
+        async with self._adapter("feishu") as adapter:
+            return await cast(MinutesSource, adapter).minutes(token)
 
     @asynccontextmanager
     async def _adapter(self, name: str) -> AsyncIterator[Adapter]:

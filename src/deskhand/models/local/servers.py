@@ -55,7 +55,7 @@ class LocalServers:
         if hub_path := weights.to_download(model.name, self._folders):
             from deskhand.models.local.download import download
 
-            await download(hub_path, file, _bar(file.name, on))
+            await download(hub_path, file, download_bar(file.name, on))
         weights.check_file(file)
         return file
 
@@ -98,7 +98,7 @@ async def _end(process: asyncio.subprocess.Process) -> None:
     await process.communicate(b"")
 
 
-def _bar(name: str, on: Callable[[Progress], None]) -> Callable[[int, int], None]:
+def download_bar(name: str, on: Callable[[Progress], None]) -> Callable[[int, int], None]:
     shown = -1
 
     def report(done: int, total: int) -> None:

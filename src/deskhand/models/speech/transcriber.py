@@ -30,6 +30,7 @@ _JAPANESE = re.compile("[\u3040-\u30ff]")
 class Transcriber:
     def __init__(self, settings: SpeechSettings, folders: Folders, keys: Keys) -> None:
         self.settings, self._folders, self._keys = settings, folders, keys
+        self.download = weights.Download(folders)
         self._connections = Connections()
         self._local = LocalWhisper(folders.data / "speech-model.log")
 
@@ -86,6 +87,7 @@ class Transcriber:
         return _placed(await (await self._service()).hear(name, data, 0), 0, float("inf"))
 
     async def close(self) -> None:
+        await self.download.switch_to(None)
         await self._local.close()
         await self._connections.close()
 

@@ -1,12 +1,13 @@
 """The Whisper models that Deskhand can download, and where a model's files are."""
 
+import asyncio
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
-from deskhand.core.errors import WrongCall
+from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.settings.folders import Folders
 
 
@@ -59,3 +60,34 @@ async def download(model: str, folders: Folders, on: Callable[[int, int], None])
         await fetch(
             f"{size.repository}/{name}", folder / name, on if name == "model.bin" else lambda *_: None
         )
+
+
+class Download:
+    """One that goes on in the background, for the app to look at."""
+
+    def __init__(self, folders: Folders) -> None:
+        self.share: float | None = None
+        self.problem = ""
+        self._folders = folders
+        self._task: asyncio.Task[None] | None = None
+
+    async def switch_to(self, model: str | None) -> None:
+        """What has come of an earlier one is kept for its next try."""
+        earlier, self._task = self._task, None
+        if earlier:
+            earlier.cancel()
+        self.share, self.problem = 0 if model else None, ""
+        if model:
+            self._task = asyncio.create_task(self._run(model))
+        if earlier:
+            await asyncio.wait([earlier])
+
+    async def _run(self, model: str) -> None:
+        try:
+            await download(model, self._folders, self._note)
+        except DeskhandError as error:
+            self.problem = str(error)
+        self.share = None
+
+    def _note(self, done: int, total: int) -> None:
+        self.share = done / total if total else 0

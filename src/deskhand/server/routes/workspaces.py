@@ -17,7 +17,7 @@ from deskhand.server.guard import BYTES
 
 router = APIRouter(prefix="/workspaces")
 
-_CONTENT = {"requestBody": {"content": {BYTES: {"schema": {"type": "string", "format": "binary"}}}}}
+CONTENT = {"requestBody": {"content": {BYTES: {"schema": {"type": "string", "format": "binary"}}}}}
 
 
 class NewFolder(Body):
@@ -61,7 +61,7 @@ async def look_up(
     return await desk.visiting(await workspaces.found(desk, workspace)).named_files(tuple(path))
 
 
-@router.post("/uploads", openapi_extra=_CONTENT)
+@router.post("/uploads", openapi_extra=CONTENT)
 async def upload(desk: TheDesk, request: Request, name: str, workspace: str | None = None) -> Attached:
     """Copies the body, of at most 500 MB, into the workspace. It never replaces a file."""
     try:

@@ -1,0 +1,1 @@
+"""Speech for the user: choosing what transcribes, dictation, and the transcripts of files."""

@@ -1,0 +1,56 @@
+"""What transcribes, and dictation. A key goes in and never comes out."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import APIRouter, Request
+from pydantic import Field, SecretStr
+from starlette.requests import ClientDisconnect
+
+from deskhand.core.errors import WrongCall
+from deskhand.desk.speech import dictation, setup
+from deskhand.server.given import Body, Line, TheDesk
+from deskhand.server.routes.workspaces import CONTENT
+from deskhand.settings.schema import LANGUAGE, SpeechSettings
+
+router = APIRouter()
+Named = Annotated[Line, Field(min_length=1)]
+
+
+class SpeechChoice(Body):
+    model: Named
+    """A size of Whisper, or a folder."""
+    service_url: Line = ""
+    """If given, this service transcribes in place of `model`."""
+    service_model: Named = "whisper-1"
+    language: Annotated[str, Field(pattern=LANGUAGE)] = "auto"
+    key: Annotated[SecretStr, Field(max_length=1000)] | None = None
+    """Left out, the saved key stays, unless the service is another. An empty one forgets it."""
+
+
+@dataclass(frozen=True)
+class Dictated:
+    text: str
+
+
+@router.get("/speech")
+async def show_speech(desk: TheDesk) -> setup.SpeechView:
+    return setup.view(desk)
+
+
+@router.put("/speech")
+async def choose_speech(desk: TheDesk, body: SpeechChoice) -> setup.SpeechView:
+    """A model that is not here yet begins to download, in place of any other."""
+    key = None if body.key is None else body.key.get_secret_value().strip()
+    await setup.choose(desk, SpeechSettings(**body.model_dump(exclude={"key"})), key)
+    await desk.models.speech.download.switch_to(setup.missing_model(desk))
+    return setup.view(desk)
+
+
+@router.post("/dictation", openapi_extra=CONTENT)
+async def dictate(desk: TheDesk, request: Request) -> Dictated:
+    """The body is up to 4 minutes of mono sound: 16,000 samples a second, each of 16 bits, low byte first."""
+    try:
+        return Dictated(await dictation.dictated(desk, await request.body()))
+    except ClientDisconnect:
+        raise WrongCall("The upload was cut off.") from None

@@ -1,0 +1,142 @@
+"""From sound to timed text."""
+
+import asyncio
+
+import numpy as np
+import psutil
+import pytest
+
+from deskhand.core.errors import DeskhandError
+from deskhand.core.speech import BYTES_A_SECOND, RATE
+from deskhand.desk.desk import Desk
+from deskhand.models import retries
+from tests.driver import configure
+from tests.spoken import CHINESE, samples, silence
+
+
+@pytest.fixture
+async def speech(speech_service, monkeypatch):
+    monkeypatch.setattr(retries, "FIRST_WAIT", 0.001)
+    monkeypatch.setenv("SPEECH_API_KEY", "sk-speech-secret")
+    async with Desk("test") as desk:
+        yield desk.models.speech
+
+
+def noise(seconds, level):
+    return np.random.default_rng(1).normal(0, level, seconds * RATE).astype("<i2").tobytes()
+
+
+async def arriving(sound):
+    for start in range(0, len(sound), 9999):
+        yield sound[start : start + 9999]
+
+
+def whispers():
+    return [
+        each
+        for each in psutil.Process().children()
+        if each.status() != "zombie" and "deskhand.models.speech.whisper" in each.cmdline()
+    ]
+
+
+async def test_whisper_hears_both_languages_at_their_times_and_nothing_in_beeps_or_noise(whisper):
+    tone = (8000 * np.sin(np.arange(RATE // 2) * 0.3)).astype("<i2").tobytes()
+    before = (tone + silence(1)) * 4 + noise(14, 500) + silence(40)
+    async with Desk("test") as desk:
+        said = await desk.models.speech.hear(before + samples() + silence(9) + samples(CHINESE))
+        assert whispers()
+
+    english, chinese = (
+        "".join(each.text for each in said if (each.start < 75) == first) for first in (True, False)
+    )
+    assert english.startswith("Good morning") and "budget" in english
+    assert 59 < said[0].start < 61 and 90 < said[-1].end < 94
+    assert "我们" in chinese
+    assert not whispers()
+
+
+async def test_cancelling_ends_the_model_and_a_damaged_one_is_named(whisper, tmp_path):
+    async with Desk("test") as desk:
+        hearing = asyncio.create_task(desk.models.speech.hear(samples() * 100))
+        while not whispers():
+            assert not hearing.done()
+            await asyncio.wait([hearing], timeout=0.01)
+        hearing.cancel()
+        await asyncio.wait([hearing])
+        assert not whispers()
+
+        for name in ("config.json", "tokenizer.json", "model.bin"):
+            (tmp_path / name).write_text("{}")
+        configure(f"[speech]\nmodel = '{tmp_path}'")
+        desk.reload()
+        with pytest.raises(DeskhandError, match=r"The speech model in .* stopped \(RuntimeError"):
+            await desk.models.speech.hear(samples())
+
+
+async def test_a_service_gets_short_pieces_cut_at_pauses_and_no_silence(speech, speech_service):
+    talk = (samples() + silence(1)) * 8
+
+    said = await speech.hear(noise(60, 300) + silence(40) + talk + silence(100))
+
+    lengths = speech_service.seconds()
+    assert max(lengths) <= 30 and sum(lengths) == pytest.approx(len(talk) / BYTES_A_SECOND, abs=3)
+    assert [each.text for each in said] == [f"Piece {n + 1}." for n in range(len(lengths))]
+    assert said[0].start == pytest.approx(100.5, abs=1)
+    for request in speech_service.requests:
+        assert np.frombuffer(request["file"][-1600:], "<i2").std() < 100
+        assert (request["model"], request["authorization"]) == (b"whisper-1", "Bearer sk-speech-secret")
+
+
+async def test_sound_that_is_still_growing_is_taken_up_where_it_was_left(speech, speech_service):
+    sound = samples() + silence(5) + samples()
+
+    early = [each async for each in speech.follow(arriving(sound[: 21 * BYTES_A_SECOND]), ended=False)]
+    rest = arriving(sound[round(early[-1].reached * BYTES_A_SECOND) :])
+    late = [each async for each in speech.follow(rest, start=early[-1].reached)]
+
+    assert [round(segment.start) for each in early + late for segment in each.segments] == [
+        pytest.approx(n, abs=1) for n in (0, 16)
+    ]
+    assert speech_service.seconds() == [pytest.approx(11.5, abs=1)] * 2
+
+
+async def test_the_quirks_of_services_are_evened_out(speech, speech_service):
+    made_up = {
+        "start": 1,
+        "end": 2,
+        "text": "Thanks for watching",
+        "no_speech_prob": 0.9,
+        "avg_logprob": -1.5,
+    }
+    looping, past_the_end = (
+        {"start": 2, "end": 3, "text": "so, " * 50},
+        {"start": 25, "end": 29, "text": "Bye"},
+    )
+    speech_service.replies += [
+        (200, {"segments": [made_up, looping, past_the_end]}),
+        (429, {"error": {"message": "Slow down"}}),
+        (400, {"error": {"message": "response_format 'verbose_json' is not compatible with this model"}}),
+        (200, {"text": "我們決定\n推遲發佈"}),
+    ]
+
+    said = await speech.hear(samples() + silence(5) + samples())
+
+    assert [each.text for each in said] == ["(unclear)", "我们决定 推迟发布"]
+    assert speech_service.requests[-1]["response_format"] == b"json"
+
+
+@pytest.mark.parametrize(
+    ("reply", "told"),
+    [
+        (
+            (401, {"error": {"message": "Bad key sk-speech-secret"}}),
+            r"did not accept the key .*Bad key \[key\]",
+        ),
+        ((200, "<html>Sign in</html>"), "gave no transcript"),
+        ((503, "Down"), r"failed \(HTTP 503\): Down"),
+    ],
+)
+async def test_a_failing_service_is_quoted_without_its_key(speech, speech_service, reply, told):
+    speech_service.otherwise = lambda: reply
+    with pytest.raises(DeskhandError, match=told):
+        await speech.hear(samples())
