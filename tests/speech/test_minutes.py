@@ -28,10 +28,8 @@ def tables(path):
 async def test_minutes_are_a_checked_document_and_every_item_needs_its_moment(desk, model):
     def chinese(**todo):
         minutes = json.dumps({"language": "zh", "title": "周会", "todos": [{"text": "发<预算>", **todo}]})
-        return lambda request: call(
-            "run_command",
-            command=f"{example(request).split()[0]} {example(request).split()[1]} 纪要.docx <<'END'\n{minutes}\nEND",
-        )
+        rest = f"纪要.docx <<'END'\n{minutes}\nEND"
+        return lambda request: call("run_command", command=example(request).partition('"')[0] + rest)
 
     model.script(
         call("load_skill", name="meetings"),

@@ -36,10 +36,10 @@ def test_a_new_user_is_told_what_to_do_and_downloads_a_model(hub, cli):
 
 
 def test_the_app_downloads_in_the_background_and_says_why_it_could_not(hub, server):
-    server.put("/speech", model="base")
+    server.call("PUT", "/speech", json={"model": "base"})
     assert "HTTP 404" in eventually(lambda: server.get("/speech")["download_problem"])
 
-    server.put("/speech", model="tiny")
+    server.call("PUT", "/speech", json={"model": "tiny"})
     eventually(lambda: not server.get("/speech")["problem"])
 
 

@@ -11,8 +11,14 @@ const t = words({
   finish: ["Finish dictating", "结束语音输入"],
   again: ["Transcribe it again", "重新转写"],
   discard: ["Discard the dictation", "放弃语音输入"],
-  silent: ["No speech was heard. Check which microphone the browser uses.", "没有听到说话声。请检查浏览器使用的麦克风。"],
-  full: ["A dictation ends after 4 minutes. Start another to go on.", "语音输入最长 4 分钟。如需继续，请再开始一次。"],
+  silent: [
+    "No speech was heard. Check which microphone the browser uses.",
+    "没有听到说话声。请检查浏览器使用的麦克风。",
+  ],
+  full: [
+    "A dictation ends after 4 minutes. Start another to go on.",
+    "语音输入最长 4 分钟。如需继续，请再开始一次。",
+  ],
 });
 const MOST_SECONDS = 240;
 
@@ -124,6 +130,8 @@ function abandon(take?: Take) {
 
 async function transcribe({ pieces, ending }: Take) {
   const body = new Blob(pieces, { type: "application/octet-stream" });
-  const answer = await accepted(await signedFetch("/api/dictation", { method: "POST", body, signal: ending.signal }));
+  const answer = await accepted(
+    await signedFetch("/api/dictation", { method: "POST", body, signal: ending.signal }),
+  );
   return ((await answer.json()) as Schemas["Dictated"]).text;
 }

@@ -16,6 +16,7 @@ const chinese: Record<string, [title: string, description: string]> = {
   slides: ["幻灯片", "制作或修改 PowerPoint 幻灯片，可套用你的模板。"],
   spreadsheets: ["电子表格", "制作或修改 Excel 工作簿，包括公式、格式和图表。"],
   web: ["网页", "搜索网页，阅读网页和在线文档。"],
+  meetings: ["会议", "录制或转写会议，整理并发送会议纪要。"],
   "tidy-folders": ["整理文件夹", "对文件和文件夹分类、重命名、去重，不丢失任何文件。"],
 };
 
