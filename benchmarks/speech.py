@@ -2,9 +2,8 @@
 
     python benchmarks/speech.py MODEL_FOLDER [--minutes 6 60] [--json]
 
-The speech is synthetic. `spoken/en.opus` is `en.txt` in Piper's voice en_US-john-medium, which was trained on
-LibriVox recordings (public domain). `spoken/zh.opus` is `zh.txt` by eSpeak NG. `--samples` takes a folder with
-your own, under the same names.
+The speech is synthetic. `spoken/en.opus` is `en.txt` in Piper's voice en_US-john-medium.
+`spoken/zh.opus` is `zh.txt` by eSpeak NG. `--samples` takes a folder with your own, under the same names.
 """
 
 import argparse

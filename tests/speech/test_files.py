@@ -114,7 +114,7 @@ def test_a_file_on_another_computer_is_transcribed_on_the_hub(speech_service, se
     model.script(call("read_file", path="talk.wav"), say("Done."))
 
     with closing(Device(server, outside)) as device:
-        device.start().until("online")
+        device.start().until("connected")
         task = server.run(workspace=f"office:{outside}")
 
     assert outcomes(task) == ["done"] and "[00:02:20] Piece 1." in model.results()[0]

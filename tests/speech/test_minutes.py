@@ -42,7 +42,7 @@ async def test_minutes_are_a_checked_document_and_every_item_needs_its_moment(de
 
     task = await desk.run()
 
-    assert [each.verified for each in task.deliverables] == [True, True], model.results()
+    assert [each["verified"] for each in task.deliverables] == [True, True], model.results()
     assert "Item 1 of todos needs `at`" in model.results()[2]
     assert tables(desk.workspace / "Launch sync minutes.docx")[1][1][1:] == ["Ben", "2026-03-13", "00:02:40"]
     assert tables(desk.workspace / "纪要.docx") == [

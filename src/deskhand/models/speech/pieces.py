@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from deskhand.core.speech import RATE
 
@@ -33,8 +34,10 @@ def first_cut(sound: bytes | bytearray, *, ended: bool) -> Cut | None:
         return Cut(whole) if ended and whole else None
     samples = np.frombuffer(sound[: frames * _FRAME_BYTES], "<i2").reshape(frames, -1)
     levels = samples.std(axis=1)
-    # Speech rises and falls, which the hum of a room does not.
-    loud = np.flatnonzero(levels > max(_FAINTEST, 1.5 * float(np.percentile(levels, 10))))
+    # Speech rises and then falls again within a second or two, which the hum of a room does not.
+    dips = sliding_window_view(np.pad(levels, 2 * _A_SECOND, "edge"), 2 * _A_SECOND + 1).min(axis=1)
+    ground = np.maximum(dips[:frames], dips[-frames:])
+    loud = np.flatnonzero((levels > _FAINTEST) & (levels > 1.5 * ground))
     if not loud.size:
         return Cut(whole if last else (frames - _MARGIN) * _FRAME_BYTES)
     if loud[0] > 2 * _MARGIN:
