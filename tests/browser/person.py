@@ -51,13 +51,13 @@ class Person:
         await self.computer.follow(gestures)
         self._worked += await self.computer.observed(False)
 
-    async def reads_title(self, words):
+    async def is_told(self, words):
         number = 0
         for _ in range(40):
-            if (frame := await self.computer.frame(number)) and words in frame.title:
+            if (frame := await self.computer.frame(number)) and words in f"{frame.title} {frame.prompt}":
                 return
             number = frame.number if frame else number
-        raise AssertionError(f"The title never said {words}")
+        raise AssertionError(f"The screen never said {words}")
 
     async def finish(self):
         return [*self._worked, *await self.computer.observed(True)]

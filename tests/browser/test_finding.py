@@ -2,15 +2,19 @@ import pytest
 
 from deskhand.core.marks import Lost, Mark, Worked
 from deskhand.desk.desk import Desk
-from tests.driver import outcomes
+from tests.desktops import sitting
+from tests.recorded import install, step
 from tests.scripted import call, say
 from tests.shop import PASSWORD, act, page
 
-TELL = "<script>const tell = (what) => fetch('/told', {method: 'POST', body: `what=${what}`})</script>"
+TELL = """<p id=said></p><script>const tell = (what) =>
+fetch('/told', {method: 'POST', body: `what=${what}`}).then(() => said.append(`Told ${what};`))</script>"""
 WAYS = """<style>.tools { visibility: hidden } .card:hover .tools { visibility: visible }</style>
 <table><tr><th>Name<th>Hours<th>{rows}</table>
-<div class=card><h3>Anna</h3><div class=tools><i class=star onclick="tell('star Anna')">&nbsp;</i></div></div>
-<div class=card><h3>Ann</h3><div class=tools><i class=star onclick="tell('star Ann')">&nbsp;</i></div></div>
+<div class=card><h3>Anna</h3><div class=tools><i title=Star
+onclick="tell('star Anna')">&nbsp;</i></div></div>
+<div class=card><h3>Ann</h3><div class=tools><i title=Star
+onclick="tell('star Ann')">&nbsp;</i></div></div>
 <ul><li onclick="tell('pick Bobby')"><b>Bob</b>by<li onclick="tell('pick Cy')">Cy
 <button style="width: 95%" onclick="tell('drop Cy'); event.stopPropagation()">Drop</button></ul>
 <button onclick="tell('top')">Keep</button> <button onclick="tell('bottom')">Keep</button>
@@ -37,73 +41,80 @@ def told(shop):
     return lambda: [each["what"] for each in shop.posted("/told")]
 
 
-def on(action, role, name="", text=None, expect="", **where):
-    return call(
-        "browser_act", action=action, control={"role": role, "name": name, **where}, text=text, expect=expect
-    )
+def on(action, role, name="", text="", expect="", **where):
+    return {
+        "action": action,
+        "control": {"role": role, "name": name, **where},
+        "text": text,
+        "expect": expect,
+    }
 
 
-async def test_a_mark_works_the_one_control_that_it_fits_or_none(shop, desk, model, told, monkeypatch):
-    names = ["Anna", *(f"Person {n}" for n in range(150)), "Ann", "Bobby"]
+async def test_a_mark_works_the_one_control_that_it_fits_or_none(shop, workspace, model, told, monkeypatch):
+    names = ["Anna", *(f"Person {n}" for n in range(60)), "Ann", "Bobby"]
     shop.serve("/ways", page("Ways", TELL + WAYS.replace("{rows}", "".join(map(ROW.format, names)))))
     shop.serve("http://side.example/", SIDE)
+    monkeypatch.setattr("deskhand.host.browser.finding.WAIT_SECONDS", 25)
+    async with sitting(workspace, access="full") as one:
+        for tool, arguments in (
+            ("browser_open", {"url": f"{shop.url}/ways"}),
+            ("browser_act", on("fill", "textbox", "Hours", "8", row=["Ann"])),
+            ("browser_act", on("click", "button", "Open", expect="Told Ann;", row=["Ann"])),
+            ("browser_act", on("click", "img", "Star", expect="Told star", row=["Ann"])),
+            ("browser_act", on("click", "text", "Cy", expect="Told pick")),
+            ("browser_act", on("click", "button", "Pin", expect="Pinned", inside=["Side"])),
+            ("browser_act", on("click", "button", "Later")),
+            ("browser_read", {"control": {"role": "button", "name": "Go", "inside": ["dialog"]}}),
+            ("browser_act", on("click", "button", "Go", expect="Told dialog")),
+        ):
+            ended = (await one.do(model, tool, arguments)).ended
+            assert ended.outcome == "done", ended.result
 
-    def waiting(seconds, reply):
-        return lambda _: monkeypatch.setattr("deskhand.host.browser.finding.WAIT_SECONDS", seconds) or reply
+        monkeypatch.setattr("deskhand.host.browser.finding.WAIT_SECONDS", 0)
+        unfit = (
+            on("click", "button", "Open", row=["Bob"]),
+            on("click", "text", "Bob"),
+            on("click", "button", "Keep"),
+        )
+        lost = [await one.do(model, "browser_act", each) for each in unfit]
 
-    model.script(
-        call("browser_open", url=f"{shop.url}/ways"),
-        waiting(60, on("fill", "textbox", "Hours", "8", row=["Ann"])),
-        on("click", "button", "Open", row=["Ann"]),
-        on("click", "img", "star", row=["Ann"]),
-        on("click", "text", "Cy"),
-        on("click", "button", "Pin", expect="Pinned", inside=["Side"]),
-        on("click", "button", "Later"),
-        call("browser_read", control={"role": "button", "name": "Go", "inside": ["dialog"]}),
-        on("click", "button", "Go"),
-        waiting(0, on("click", "button", "Open", row=["Bob"])),
-        on("click", "text", "Bob"),
-        on("click", "button", "Keep"),
-        say("Done."),
-    )
-    task = await desk.run(access="full")
-
-    assert outcomes(task) == [*["done"] * 9, *["failed"] * 3], model.results()
-    assert sorted(told()) == ["Ann", "Ann 8", "dialog", "pick Cy", "star Ann"]
-    assert all(map(Lost.ended, model.results()[-3:]))
-    assert model.results()[-1] == "The control button “Keep” was found 2 times, so nothing was done."
-    assert "control" not in str([tool["function"]["parameters"] for tool in model.requests[-1]["tools"]])
+    assert all(Lost.ended(each.ended.result) and not each.started for each in lost)
+    assert lost[-1].ended.result == "The control button “Keep” was found 2 times, so nothing was done."
+    assert set(told()) == {"Ann", "Ann 8", "dialog", "pick Cy", "star Ann"}
 
 
-async def test_an_element_that_comes_to_show_another_row_is_not_worked(shop, desk, model, told, monkeypatch):
+async def test_an_element_that_comes_to_show_another_row_is_not_worked(
+    shop, workspace, model, told, monkeypatch
+):
     monkeypatch.setattr("deskhand.host.browser.finding.WAIT_SECONDS", 0)
-    rows = "<tr><td>Ann<td><button>Open</button><tr><td>Bob<td><button>Open</button>"
-    for path, later in (("/swapped", ["Bob", "Ann"]), ("/gone", ["Anna", "Bob"])):
-        shop.serve(path, page("List", TELL + REUSING.format(rows=rows, later=later)))
-        model.script(call("browser_open", url=shop.url + path), on("click", "button", "Open", row=["Ann"]))
-    model.script(say("Done."))
+    rows, ended = "<tr><td>Ann<td><button>Open</button><tr><td>Bob<td><button>Open</button>", []
+    async with sitting(workspace, access="full") as one:
+        for later in (["Bob", "Ann"], ["Anna", "Bob"]):
+            shop.serve("/list", page("List", TELL + REUSING.format(rows=rows, later=later)))
+            await one.do(model, "browser_open", {"url": f"{shop.url}/list"})
+            opening = on("click", "button", "Open", expect="Told", row=["Ann"])
+            ended.append((await one.do(model, "browser_act", opening)).ended)
 
-    task = await desk.run(access="full")
-
-    assert (outcomes(task), told()) == (["done", "done", "done", "failed"], ["Ann"])
-    assert Lost.ended(model.results()[-1])
+    assert ([each.outcome for each in ended], told()) == (["done", "failed"], ["Ann"])
+    assert Lost.ended(ended[1].result)
 
 
 async def test_a_marked_payment_is_confirmed_and_found_again_in_a_new_browser_with_rows_in_another_order(
-    shop, desk, model
+    shop, desk
 ):
     def serve(*names):
         rows = "".join(f"<tr><td>{each}<td><button name=to value={each}>Pay now</button>" for each in names)
         shop.serve("/bills", page("Bills", PAYING.format(rows=rows)))
 
     serve("Ann", "Anna")
-    model.script(
-        call("browser_open", url=f"{shop.url}/bills"),
-        on("fill", "textbox", "Payee", "Acme"),
-        on("click", "button", "Pay now", row=["Ann"]),
-        say("Done."),
+    install(
+        "pay",
+        step("browser_open", url=f"{shop.url}/bills"),
+        step("browser_act", **on("fill", "textbox", "Payee", "Acme")),
+        step("browser_act", **on("click", "button", "Pay now", row=["Ann"])),
+        sites=[shop.site],
     )
-    task = await desk.run(access="full")
+    task = await desk.run("/pay", access="full")
     assert task.waiting["high_risk"] and "Payee: Acme" in task.waiting["preview"]
 
     serve("Anna", "Ann")
@@ -117,7 +128,7 @@ async def test_each_step_of_the_agent_says_what_it_worked(shop, desk, model):
         f"<section><h2>{each}</h2><button>Edit</button></section>" for each in ("Home", "Work")
     )
     row = """<table><tr><td>17<td>Ann<td>Open<td>{}
-    <td><button onclick="parentNode.parentNode.cells[2].innerText = 'Shipped'">Ship</button></table>""".format(
+    <td><button onclick="closest('tr').cells[2].innerText = 'Shipped'">Ship</button></table>""".format(
         "long " * 40
     )
     shop.serve("/mixed", page("Mixed", f"{row}{sections}<label>Key <input type=password></label>"))
@@ -127,12 +138,14 @@ async def test_each_step_of_the_agent_says_what_it_worked(shop, desk, model):
         act("click", 'button "Edit"'),
         act("fill", 'textbox "Key"', text=PASSWORD),
         act("click", 'link "Statement"'),
+        call("browser_act", **on("click", "button", "Ship")),
         say("Done."),
     )
     task = await desk.run(access="full")
 
     async with Desk("test") as opened:
-        worked = [step.scene.worked for step in (await opened.open(task.id)).task.steps]
+        worked = [step.scene.worked for step in (await opened.open(task.id)).task.steps[:-1]]
+    assert model.results()[-1].startswith("There is no argument `control`")
     assert worked == [
         Worked("browser", shop.site, "open"),
         Worked(

@@ -5,7 +5,7 @@ from deskhand.core.rules import Rule
 from deskhand.core.scenes import Typing, Wheel
 from tests.browser.person import demonstrating
 from tests.driver import outcomes
-from tests.scripted import call, say, together
+from tests.recorded import install, step
 from tests.shop import PASSWORD, STATEMENT, page
 
 FORM = """<form method=post action=/filed><p id=words>Fill this in.</p>
@@ -44,12 +44,11 @@ def briefly(worked):
 
 
 def again(worked):
-    arguments = {"control": worked.mark and asdict(worked.mark), "text": worked.text}
-    return call("browser_act", action=worked.action, **arguments)
+    return step("browser_act", action=worked.action, control=asdict(worked.mark), text=worked.text)
 
 
 async def test_a_form_filled_by_hand_is_noted_by_its_last_values_and_can_be_filled_again(
-    shop, workspace, desk, model
+    shop, workspace, desk
 ):
     shop.serve("/form", page("Claim", FORM))
     shop.serve("/filed", page("Claim is filed", ""))
@@ -98,10 +97,10 @@ async def test_a_form_filled_by_hand_is_noted_by_its_last_values_and_can_be_fill
     ]
     assert (worked[8].mark, worked[-1].appeared) == (Mark("radio", "Card", ("By",)), ("Claim is filed",))
 
-    model.script(together(call("browser_open", url=f"{shop.url}/form"), *map(again, worked)), say("Done."))
-    task = await desk.run(access="full")
+    install("claim", step("browser_open", url=f"{shop.url}/form"), *map(again, worked), sites=[shop.site])
+    task = await desk.run("/claim", access="full")
 
-    assert set(outcomes(task)) == {"done"}, model.results()
+    assert set(outcomes(task)) == {"done"}, task.reply
     by_hand, replayed = shop.posted("/filed")
     assert replayed == by_hand and by_hand["kind"] == "Books"
 
@@ -117,19 +116,19 @@ async def test_rows_dialogs_files_tabs_and_frames_are_noted(shop, workspace, out
         "'<button>Pin</button>'</script>",
     )
     async with demonstrating(workspace, f"{shop.url}/desk") as person:
-        await person.reads_title("Desk")
+        await person.is_told("Desk")
         await person.click("td:text-is('Ann')", times=2)
         await person.click("#close")
         await person.click("#rename")
-        await person.reads_title("New name?")
+        await person.is_told("New name?")
         await person.types("小安")
         await person.presses("Enter")
         await person.sees("Now called 小安")
         await person.click("#receipt", across=0.1)
-        await person.reads_title("Type the path")
+        await person.is_told("Type the path")
         await person.does(Typing(str(outside / "diary.txt")))
         await person.presses("Enter")
-        await person.reads_title("Type another path")
+        await person.is_told("Type another path")
         await person.does(Typing("taxi.txt"))
         await person.presses("Enter")
         await person.sees("Got taxi.txt")

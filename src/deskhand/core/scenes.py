@@ -43,6 +43,15 @@ class Scene:
 
 
 @dataclass(frozen=True)
+class Prompt:
+    """A dialog of the browser itself, which no picture shows. Typing answers it; Enter or Escape ends it."""
+
+    question: str
+    answer: str | None = None
+    """So far, if it takes one."""
+
+
+@dataclass(frozen=True)
 class Frame:
     number: int
     jpeg: str
@@ -53,6 +62,7 @@ class Frame:
     title: str = ""
     site: str = ""
     """In the browser, where what a person types would go."""
+    prompt: Prompt | None = None
 
 
 @dataclass(frozen=True)

@@ -58,6 +58,7 @@ class BrowserAct(Tool):
 
     changes = True
     offered = False
+    recorded_only = ("control",)
 
     action: Verb
     ref: str = Field("", max_length=40, description="From the latest snapshot, or x,y in a screenshot")
@@ -119,6 +120,7 @@ class BrowserRead(Tool):
     """Look at the open page again: more of its snapshot, its text, its tables as CSV, or a screenshot."""
 
     offered = False
+    recorded_only = ("control",)
 
     what: Extract = "snapshot"
     ref: str = Field("", max_length=40, description="Only this part")

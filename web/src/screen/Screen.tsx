@@ -13,6 +13,7 @@ import { Stopping, TakingOver } from "./Buttons";
 import { sender } from "./gestures";
 import { HandBack } from "./HandBack";
 import { Picture } from "./Picture";
+import { Prompt } from "./Prompt";
 import css from "./Screen.module.css";
 import { useFrames } from "./useFrames";
 
@@ -86,6 +87,7 @@ export function Screen({ task, onClose }: { task: Schemas["Status"]; onClose: ()
             onGesture={lent && live ? send : undefined}
           />
         )}
+        {frame?.prompt && <Prompt prompt={frame.prompt} send={lent && live ? send : undefined} />}
         {open === undefined && !error && !withheld && (
           <Center p="xl">
             <Loader size="sm" color="gray" role="img" aria-label={common.loading} />

@@ -1,4 +1,4 @@
-"""The browser's own dialogs, which the page does not draw. A person answers them in the picture's title."""
+"""The browser's own dialogs, which a person answers beside the picture."""
 
 import re
 
@@ -6,7 +6,7 @@ from playwright.async_api import Dialog, FileChooser
 
 from deskhand.core.effects import Read
 from deskhand.core.errors import DeskhandError
-from deskhand.core.scenes import Gesture, Keys, Typing
+from deskhand.core.scenes import Gesture, Keys, Prompt, Typing
 from deskhand.host.browser import moves
 from deskhand.host.browser.tabs import Tab
 from deskhand.host.browser.traffic import Traffic
@@ -14,8 +14,8 @@ from deskhand.host.site import Site
 
 _LONGEST = 2000
 _SOUNDS_SECRET = re.compile(r"pass(word|code|phrase)|\bpin\b|密码|密碼|口令", re.IGNORECASE)
-_WHICH_FILE = "Type the path of a file in the workspace:"
-_NO_SUCH_FILE = "That is no file of up to 50 MB that this task may read. Type another path:"
+_WHICH_FILE = "Type the path of a file in the workspace."
+_NO_SUCH_FILE = "That is no file of up to 50 MB that this task may read. Type another path."
 
 
 class Asking:
@@ -32,9 +32,9 @@ class Asking:
         return self._typed or self._suggested
 
     @property
-    def title(self) -> str:
+    def prompt(self) -> Prompt:
         shown = "•" * len(self.answer) if self.secret else self.answer
-        return " ".join((self._question, *[f"{shown}▏"] * self._takes_text, "[Enter / Esc]"))
+        return Prompt(self._question, shown if self._takes_text else None)
 
     def edit(self, gesture: Gesture) -> None:
         if isinstance(gesture, Typing) and self._takes_text:

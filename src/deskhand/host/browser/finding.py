@@ -1,11 +1,10 @@
 """The one control that a mark names, in any frame of the active tab."""
 
 import asyncio
-import json
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from playwright.async_api import Error, Frame, JSHandle
 
@@ -39,6 +38,8 @@ class Finder:
     tabs: Tabs
     traffic: Traffic
     secrets: Secrets
+    entered: set[str] = field(default_factory=set)
+    """What has been filled in, by the agent or in a demonstration."""
 
     async def find(self, tab: Tab, mark: Mark) -> Spot:
         """Waits some seconds for there to be just one, and longer while the page loads."""
@@ -75,7 +76,7 @@ class Finder:
         try:
             async with asyncio.timeout(_FRAME_SECONDS if frame.parent_frame else None):
                 lists.append(among := await frame.evaluate_handle(script("alike"), sought))
-                found = json.loads(await among.evaluate(script("marksOf")))
+                found = await among.evaluate(script("marksOf"))
                 places, shown = await places_around(frame) if found else ([], False)
         except (Error, TimeoutError):
             if frame.parent_frame:

@@ -198,7 +198,7 @@ function alike({ role, name, row }) {
 }
 
 function marksOf(controls) {
-  return JSON.stringify(controls.map(markOf));
+  return controls.map(markOf);
 }
 
 function framing(frame) {
@@ -206,7 +206,7 @@ function framing(frame) {
   return { places: [...placesOf(frame), [tidy(name), true]], shown: isShown(frame) && isReachable(frame) };
 }
 
-// The mark of what a move lands on, and what tells its row from the others afterwards.
+// The mark of what a move lands on, with the marks of its like, and what tells its row from the others afterwards.
 function noted(element, centred) {
   const hit = centred ? clicked(element, false) : element;
   const control = markable(element.contains(hit) || hit.matches(NAMED) ? hit : element);
@@ -214,7 +214,10 @@ function noted(element, centred) {
   const [mark, row] = [markOf(control), rowOf(control)];
   const others = [...(row?.parentNode.children ?? [])].filter((each) => each !== row);
   const only = (text) => !others.some((each) => each.textContent.includes(text) && cellsOf(each).includes(text));
-  return { ...mark, trace: row && { tag: row.localName, parts: row.childElementCount, only: mark.row.slice(0, 20).filter(only) } };
+  const cells = mark.row.filter((text) => text.length <= 120 && text !== mark.name).slice(0, 12);
+  const rivals = alike({ ...mark, row: mark.listed ? cells : [] }).map(markOf);
+  const trace = row && { tag: row.localName, parts: row.childElementCount, only: mark.row.slice(0, 20).filter(only) };
+  return { ...mark, row: cells, rivals, trace };
 }
 
 // The texts of each row that may be the one that `noted` traced, even if the page has drawn it anew.

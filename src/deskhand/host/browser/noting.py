@@ -16,7 +16,6 @@ from deskhand.host.browser.outline import Outline, squeezed
 from deskhand.host.browser.scripts import script
 from deskhand.host.browser.tabs import ALERT, Tab
 
-_MOST_CELLS, _LONGEST_CELL = 12, 120
 _MOST_APPEARED, _LONGEST_APPEARED = 5, 80
 _LOOK_SECONDS = 20
 _TELLING = ("alert", "status", "heading", "title", "")
@@ -50,25 +49,26 @@ class Note:
     async def _mark(self, spot: Spot, centred: bool) -> None:
         if not (found := await spot.run("noted", centred)):
             return
-        around, _ = await places_around(spot.frame)
-        whole, places = self.finder.whole(found, around), (*around, *found["places"])
-        cells = [each for each in whole.row if len(each) <= _LONGEST_CELL and each != whole.name]
+        finder, (around, _) = self.finder, await places_around(spot.frame)
+        whole, places = finder.whole(found, around), (*around, *found["places"])
         always = tuple(name for name, (_, named) in zip(whole.inside, places, strict=True) if named)
-        row = tuple(cells[:_MOST_CELLS])
-        least = Mark(whole.role, whole.name, always, row if found["listed"] else ())
-        async with self.finder.fitting(self.tab, least) as fitting:
-            ways = (
-                least,
-                replace(least, row=row),
-                replace(least, inside=whole.inside),
-                replace(whole, row=row),
-            )
-            mark = min(ways, key=lambda way: max(sum(way.fits(each.mark) for each in fitting), 1))
+        # What was searched for may be the only result now, and one of several next time.
+        is_item = found["listed"] or not finder.entered.isdisjoint(whole.row)
+        least = Mark(whole.role, whole.name, always, whole.row if is_item else ())
+        rivals = [(finder.whole(each, around), each["shown"]) for each in found["rivals"]]
+        if len(self.tab.page.frames) > 1:
+            async with finder.fitting(self.tab, least) as fitting:
+                rivals = [(each.mark, each.found["shown"]) for each in fitting]
+        # Those of other rows may show when the pointer is there.
+        alike = [mark for mark, shown in rivals if shown or mark.row]
+        ways = (least, replace(least, row=whole.row), replace(least, inside=whole.inside), whole)
+        mark = min(ways, key=lambda way: max(sum(map(way.fits, alike)), 1))
         self.worked, self.frame, self.trace = replace(self.worked, mark=mark), spot.frame, found["trace"]
 
     async def ended(self, *seen: Outline) -> Worked:
         """The last of `seen` is the page now. Of earlier ones, only messages count that may have faded."""
-        if (mark := self.worked.mark) and mark.row and not self.tab.dialog:
+        changed = self.tab.outline.lines != self.before.lines
+        if (mark := self.worked.mark) and mark.row and changed and not self.tab.dialog:
             with suppress(Error, TimeoutError):
                 async with asyncio.timeout(_LOOK_SECONDS):
                     if row := await self.finder.tabs.unless_dialog(self.tab, self._lasting(mark.row)):
@@ -90,7 +90,8 @@ class Note:
         alerts = (each for each in self.finder.tabs.notes if not any(each is old for old in self.alerts))
         texts = [("alert", self.finder.secrets.hide(each.removeprefix(ALERT))) for each in alerts]
         texts += [each for outline in seen[:-1] for each in outline.texts if each[0] in ("alert", "status")]
-        texts += [each for each in seen[-1].texts if each[0] in _TELLING]
+        known = set(self.before.texts)
+        texts += [each for each in seen[-1].texts if each[0] in _TELLING and each not in known]
         found: dict[str, None] = {}
         for _, text in sorted(texts, key=lambda each: _TELLING.index(each[0])):
             if _could_be_expected(text) and squeezed(text) not in self.before.words:

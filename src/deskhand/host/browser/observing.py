@@ -243,6 +243,7 @@ class Observing:
 
     def _add(self, worked: Worked) -> None:
         """A later entry in a field takes the place of the earlier one."""
+        self._finder.entered.add(worked.text.strip())
         for n, earlier in reversed(list(enumerate(self._done))):
             if worked.action not in _ENTRIES or earlier.action not in _ENTRIES:
                 break

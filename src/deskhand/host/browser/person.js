@@ -1,7 +1,7 @@
 // What a person's gesture lands on, and the pickers that a browser with no window does not draw. It builds on marks.js.
 
 const IDENTITY = Symbol.for("deskhand.identity");
-const SOUNDS_SECRET = /pass(word|wd|code|phrase)|\bpwd\b|\bpin\b|one-time-code|\bcvv\b|cc-csc|密码|密碼|口令/i;
+const SOUNDS_SECRET = /pass(word|wd|code|phrase)|pwd|\bpin\b|one-time-code|\bcvv\b|cc-csc|密码|密碼|口令/i;
 const DATES = /^(date|time|datetime-local|month|week)$/;
 const DRAWN = "data-deskhand-choosing";
 

@@ -9,7 +9,7 @@ from playwright.async_api import CDPSession, Error, FileChooser, Page
 from deskhand.core.codec import Json
 from deskhand.core.errors import DeskhandError
 from deskhand.core.pages import Aim, Move
-from deskhand.core.scenes import Frame, Gesture, Keys, Pointer, Scene, Typing
+from deskhand.core.scenes import Frame, Gesture, Keys, Pointer, Prompt, Scene, Typing
 from deskhand.host.browser import aiming, touching
 from deskhand.host.browser.asking import Asking
 from deskhand.host.browser.chromium import HEIGHT, WIDTH
@@ -43,7 +43,7 @@ class Watching:
         self._unanswered: list[int] = []
         self._arrived, self._casting = asyncio.Event(), asyncio.Lock()
         self._last: tuple[str, tuple[str, ...]] | None = None
-        self._asked = ""
+        self._asked: Prompt | None = None
 
     async def frame(self, after: int) -> Frame | None:
         with suppress(Error, TimeoutError):
@@ -52,8 +52,8 @@ class Watching:
                     self._arrived.clear()
                     await self._cast()
                     if self._jpeg and self._number > after:
-                        title = self._asked or await self._title()
-                        return Frame(self._number, self._jpeg, WIDTH, HEIGHT, title, self._tabs.active.site)
+                        title, site = await self._title(), self._tabs.active.site
+                        return Frame(self._number, self._jpeg, WIDTH, HEIGHT, title, site, self._asked)
                     with suppress(TimeoutError):
                         await asyncio.wait_for(self._arrived.wait(), 0.25)
         return None
@@ -63,7 +63,7 @@ class Watching:
         async with self._casting:
             tab = self._tabs.active
             asking = self._asked_of(tab)
-            if (asked := asking.title if asking else "") != self._asked:
+            if (asked := asking.prompt if asking else None) != self._asked:
                 self._asked, self._number = asked, self._number + 1
             if tab.page is not self._page:
                 await self._turn_to(tab.page)
@@ -90,7 +90,8 @@ class Watching:
     async def _title(self) -> str:
         tab = self._tabs.active
         with suppress(Error, TimeoutError):
-            return self._secrets.hide(await asyncio.wait_for(tab.page.title(), 0.5))
+            if not tab.dialog:
+                return self._secrets.hide(await asyncio.wait_for(tab.page.title(), 0.5))
         return tab.outline.title
 
     async def follow(self, gestures: Sequence[Gesture]) -> tuple[Scene, ...]:
