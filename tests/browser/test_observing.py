@@ -162,7 +162,9 @@ async def test_no_password_is_noted_nor_anything_of_a_site_that_is_kept_from_mod
     kept = Rule("deny", "site", "bank.example", only="model")
     async with demonstrating(workspace, f"{shop.url}/door", kept) as person:
         await person.click("#pad")
-        await person.types("4711")
+        await person.types("47")
+        await person.presses("Backspace")
+        await person.types("1")
         await person.click("#user")
         await person.does(Typing("ada"))
         await person.click("#show")
@@ -177,4 +179,4 @@ async def test_no_password_is_noted_nor_anything_of_a_site_that_is_kept_from_mod
     fills = [(each.text, each.secret) for each in worked if each.action == "fill"]
     assert fills == [("", True), ("ada", False), ("", True)]
     assert worked[-3].appeared == ("Welcome",) and worked[-1] == Worked("browser", "bank.example", "click")
-    assert not any(text in repr(worked) for text in (PASSWORD, "'4'", "plenty"))
+    assert not any(text in repr(worked) for text in (PASSWORD, "'4'", "'1'", "plenty"))

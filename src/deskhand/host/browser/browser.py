@@ -276,7 +276,10 @@ class Browser:
         async with self._watching.turn:
             observing = self._watching.observing
             self._watching.observing = None if last else observing
-            return await observing.take(last) if observing else ()
+            worked = await observing.take(last or self.tabs.gone) if observing else ()
+        if observing and self.tabs.gone and not (worked or last):
+            raise DeskhandError("The recording has ended, since the browser has closed.")
+        return worked
 
     async def look(self, policy: Policy, tokens: int) -> Report:
         self.traffic.policy, self.traffic.person, self.tabs.active.chooser = policy, False, None

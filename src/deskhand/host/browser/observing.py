@@ -6,7 +6,7 @@ import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal
 
 from playwright.async_api import Download, Error
 
@@ -25,7 +25,8 @@ Proof = Literal["none", "any change", "new words", "a request", "another value"]
 
 _ENTRIES = ("fill", "select", "check", "uncheck")
 _EDITS = re.compile(
-    r"(Shift\+)?.|(.*\+)?(Backspace|Delete|Arrow(Left|Right)|Home|End|Insert)|(Control|Meta)\+(Shift\+)?[acxyzACXYZ]"
+    r"(Shift\+)?.|(.*\+)?(Backspace|Delete|Arrow(Left|Right)|Home|End|Insert)"
+    r"|(Control|Meta)\+(Shift\+)?[acxyzACXYZ]"
 )
 _STEERS = re.compile(r"(.*\+)?(Arrow\w+|Page\w+|Home|End| |Space)")
 _DRAG_PIXELS = 8
@@ -40,8 +41,8 @@ class _Deed:
     sent: int
     seen: list[Outline] = field(default_factory=list)
 
-    def amend(self, **changes: object) -> None:
-        self.note.worked = replace(self.note.worked, **changes)  # type: ignore[arg-type]
+    def amend(self, **changes: Any) -> None:
+        self.note.worked = replace(self.note.worked, **changes)
 
     @property
     def action(self) -> str:
@@ -130,11 +131,12 @@ class Observing:
             await asyncio.gather(*self._saving, return_exceptions=True)
             self._tabs.receiver = None
         ready, deed = len(self._done), self._deed
-        if not last and (not deed or deed.proof != "none" or deed.action in _ENTRIES):
+        counts = deed.action if deed and deed.proof == "none" else ""
+        if not last and (not counts or counts in _ENTRIES):
             while ready and self._done[ready - 1].action in _ENTRIES:
                 ready -= 1
-            # A download that comes late belongs to the last click that counted.
-            ready -= ready == len(self._done) > 0 and not (deed and deed.proof == "none")
+        if not last and not counts and ready and ready == len(self._done):
+            ready -= 1  # A download that comes late belongs to the last click that counted.
         taken, self._done = self._done[:ready], self._done[ready:]
         return tuple(map(self._fit_to_keep, taken))
 
@@ -181,6 +183,8 @@ class Observing:
             await self.begin(touch.ticking, touch)
         elif touch.kind == "control" and chord in ("Enter", " ", "Space") and not touch.widget:
             await self.begin("click", touch, proof="none" if chord == "Enter" else "any change")
+        elif deed and deed.note.worked.secret and _EDITS.fullmatch(chord):
+            pass  # It corrects what may be a password.
         elif _STEERS.fullmatch(chord) and not (touch.takes_entry or touch.widget):
             pass  # It scrolls, or moves the focus.
         elif len(chord) == 1 and chord != " ":

@@ -1,10 +1,12 @@
 """What the model is told besides the page itself."""
 
+from collections.abc import Sequence
+
 from deskhand.core.effects import View
 from deskhand.core.rules import Rule
 from deskhand.core.wording import clipped, listed
 from deskhand.host.browser import paging
-from deskhand.host.browser.outline import Outline
+from deskhand.host.browser.outline import Outline, squeezed
 from deskhand.host.browser.tabs import Tab, Tabs
 from deskhand.host.browser.traffic import Stopped, Traffic
 
@@ -67,3 +69,22 @@ def _stopped(stopped: Stopped) -> str:
         f"The page leads on to {stopped.address.site}, which this task has not been granted. To ask, and to "
         f"go on there{form}, call browser_open with {clipped(stopped.request['url'], 4000)}"
     )
+
+
+def shown(outline: Outline, notes: Sequence[str]) -> str:
+    return outline.words + squeezed(" ".join((outline.url, *notes)))
+
+
+def verdict(expect: str, before: Outline, after: Outline, met: bool) -> tuple[str, str]:
+    """What the model is told, and what the record says was verified."""
+    if not expect:
+        return "", ""
+    if not met:
+        return (
+            f"But “{expect}” did not appear. It may still have worked: look before you repeat it.",
+            "",
+        )
+    earlier = shown(before, ()).count(squeezed(expect))
+    if earlier and shown(after, ()).count(squeezed(expect)) <= earlier:
+        return f"“{expect}” was on the page before, too, so it verifies nothing.", ""
+    return f"As expected, the page shows “{expect}”.", f"the page shows “{expect}”"

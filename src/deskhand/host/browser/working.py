@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -115,7 +115,7 @@ class Working:
         saved = await self._save_downloads(move.text if move.action == "download" and not failed else None)
         met = met or bool(saved and action.expect and squeezed(action.expect) in squeezed(saved.text))
         earlier = Outline() if move.action == "wait" else before
-        verdict, verified = _verdict("" if failed else action.expect, earlier, after, met)
+        verdict, verified = telling.verdict("" if failed else action.expect, earlier, after, met)
         if saved and saved.files and move.action == "download":
             verified = verified or "the file arrived"
         made = Report(
@@ -124,8 +124,8 @@ class Working:
             verified=verified,
             scene=await self._shot(scene, target),
         )
-        shown = before if browser.tabs.active is tab else Outline()
-        return _with(await self._with_page(made, action, shown, explained=bool(saved or failed)), saved)
+        earlier = before if browser.tabs.active is tab else Outline()
+        return _with(await self._with_page(made, action, earlier, explained=bool(saved or failed)), saved)
 
     async def _with_page(self, made: Report, action: WorkPage, before: Outline, *, explained: bool) -> Report:
         """`explained` is whether it is told already why the page may be as it was."""
@@ -262,9 +262,9 @@ class Working:
         while True:
             after = await self.settled()
             hidden = not expected or telling.unseen(tabs.active, self.browser.traffic)
-            seen = "" if hidden else _shown(after, tabs.notes)
+            seen = "" if hidden else telling.shown(after, tabs.notes)
             met = bool(expected) and expected in seen
-            new = met and (seen.count(expected) > _shown(before, ()).count(expected) or move.action == "wait")
+            new = met and (seen.count(expected) > telling.shown(before, ()).count(expected) or move.action == "wait")
             stirred = tabs.active is not tab or after.lines != before.lines or tabs.notes
             over = tabs.downloads or tabs.active.dialog or self.browser.traffic.stopped or self.halt.is_set()
             done = met and (new or stirred) if expected else stirred and move.action != "download"
@@ -317,25 +317,6 @@ def _extend_trail(tab: Tab, move: Move, target: Target, landmark: str, *, quiet:
     harmless = move.action in _ENTRIES or (move.action in ("click", "hover") and not tab.live)
     if (landmark or move.mark) and quiet and harmless and not weighty:
         tab.trail.append((move, landmark))
-
-
-def _shown(outline: Outline, notes: Sequence[str]) -> str:
-    return outline.words + squeezed(" ".join((outline.url, *notes)))
-
-
-def _verdict(expect: str, before: Outline, after: Outline, met: bool) -> tuple[str, str]:
-    """What the model is told, and what the record says was verified."""
-    if not expect:
-        return "", ""
-    if not met:
-        return (
-            f"But “{expect}” did not appear. It may still have worked: look before you repeat it.",
-            "",
-        )
-    earlier = _shown(before, ()).count(squeezed(expect))
-    if earlier and _shown(after, ()).count(squeezed(expect)) <= earlier:
-        return f"“{expect}” was on the page before, too, so it verifies nothing.", ""
-    return f"As expected, the page shows “{expect}”.", f"the page shows “{expect}”"
 
 
 def _done(move: Move, target: Target) -> str:
