@@ -264,7 +264,9 @@ class Working:
             hidden = not expected or telling.unseen(tabs.active, self.browser.traffic)
             seen = "" if hidden else telling.shown(after, tabs.notes)
             met = bool(expected) and expected in seen
-            new = met and (seen.count(expected) > telling.shown(before, ()).count(expected) or move.action == "wait")
+            new = met and (
+                seen.count(expected) > telling.shown(before, ()).count(expected) or move.action == "wait"
+            )
             stirred = tabs.active is not tab or after.lines != before.lines or tabs.notes
             over = tabs.downloads or tabs.active.dialog or self.browser.traffic.stopped or self.halt.is_set()
             done = met and (new or stirred) if expected else stirred and move.action != "download"
