@@ -28,10 +28,17 @@ def program():
 
 
 @pytest.fixture
-async def browser():
+def chromium_flags():
+    return []
+
+
+@pytest.fixture
+async def browser(chromium_flags):
     assert (BUILT / "index.html").exists(), "Build the app first: scripts/test does."
     async with async_playwright() as playwright:
-        browser = Browser(await playwright.chromium.launch(executable_path=program(), args=FLAGS))
+        browser = Browser(
+            await playwright.chromium.launch(executable_path=program(), args=FLAGS + chromium_flags)
+        )
         yield browser
         await browser.chromium.close()
     assert browser.crashes == []

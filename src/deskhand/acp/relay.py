@@ -11,7 +11,7 @@ from deskhand.core import events as e
 from deskhand.core.conditions import PAUSED
 from deskhand.core.files import Deliverable
 from deskhand.core.messages import Message, Progress
-from deskhand.core.requests import Interrupted, Plan, Questions, Takeover, Waiting
+from deskhand.core.requests import Interrupted, Meeting, Plan, Questions, Takeover, Waiting
 from deskhand.desk.desk import Desk
 from deskhand.desk.service import ends_draft
 from deskhand.store.tasklog import TaskLog
@@ -169,6 +169,8 @@ def _spoken(request: Waiting) -> str:
             return plan
         case Interrupted(reason=reason):
             return reason
+        case Meeting():
+            return f"{request.wait} Its microphone and its Stop are in Deskhand's app."
         case Takeover(reason=reason):
             return f"{reason}\n\nThe work is with you, in Deskhand's app. Any message hands it back.".strip()
     return ""

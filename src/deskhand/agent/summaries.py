@@ -45,34 +45,43 @@ class Summariser:
         if self.cheaper and str(self.cheaper) != str(own):
             await self.sending(self.cheaper, of)
             try:
-                return await self._write(record, size, self.cheaper)
+                return await take_notes(self.models, self.on, "summary", record, size, self.cheaper)
             except ModelError as error:
                 self.on(Progress("status", f"{error} {own} writes the summary instead."))
         await self.sending(own, of)
-        return await self._write(record, size, own)
+        return await take_notes(self.models, self.on, "summary", record, size, own)
 
-    async def _write(self, record: Sequence[str], size: int, writer: ModelRef) -> Summary:
-        """Over as many requests as the writer's own window calls for."""
-        size = min(size, writer.window // 8)
-        system, summary = prompt("summary", words=size // 2), Summary()
-        room = tokens.compaction_point(writer.window) * 3 // 4 - tokens.estimate(system) - size
-        while record:
-            passages = _fitting(record, room)
-            text = f"Notes so far:\n{summary.notes or '(none)'}\n\nThe record:\n" + "\n\n".join(passages)
-            request = Request(system, (Message("user", text),), tokens=tokens.estimate(system + text))
-            try:
-                reply = await self.models.reply(writer, request, self._pass_on_retries)
-            except ModelError as error:
-                room = min(room, sum(map(tokens.estimate, passages))) // 2
-                if error.kind != "overflow" or room < _SMALLEST_ROOM:
-                    raise
-            else:
-                summary, record = summary.revised(reply, size), record[len(passages) :]
-        return summary
 
-    def _pass_on_retries(self, progress: Progress) -> None:
+async def take_notes(
+    models: Models,
+    on: Callable[[Progress], None],
+    brief: str,
+    record: Sequence[str],
+    size: int,
+    writer: ModelRef,
+) -> Summary:
+    """By the prompt `brief`, over as many requests as the writer's own window calls for."""
+
+    def pass_on_retries(progress: Progress) -> None:
         if progress.kind == "retry":
-            self.on(progress)
+            on(progress)
+
+    size = min(size, writer.window // 8)
+    system, summary = prompt(brief, words=size // 2), Summary()
+    room = tokens.compaction_point(writer.window) * 3 // 4 - tokens.estimate(system) - size
+    while record:
+        passages = _fitting(record, room)
+        text = f"Notes so far:\n{summary.notes or '(none)'}\n\nThe record:\n" + "\n\n".join(passages)
+        request = Request(system, (Message("user", text),), tokens=tokens.estimate(system + text))
+        try:
+            reply = await models.reply(writer, request, pass_on_retries)
+        except ModelError as error:
+            room = min(room, sum(map(tokens.estimate, passages))) // 2
+            if error.kind != "overflow" or room < _SMALLEST_ROOM:
+                raise
+        else:
+            summary, record = summary.revised(reply, size), record[len(passages) :]
+    return summary
 
 
 def passage(message: Message) -> str:

@@ -15,10 +15,11 @@ from deskhand.cli.shared import end_time
 from deskhand.core.computers import Absence
 from deskhand.core.effects import Deed
 from deskhand.core.errors import WrongCall
-from deskhand.core.requests import Approval, Interrupted, Plan, Questions, Takeover
+from deskhand.core.requests import Approval, Interrupted, Meeting, Plan, Questions, Takeover
 from deskhand.desk import answers, confirming, runner, takeover, tasks
 from deskhand.desk.computers import absences
 from deskhand.desk.desk import Desk
+from deskhand.desk.recordings import keeping
 from deskhand.store.tasklog import TaskLog
 
 _SECONDS_BETWEEN_TRIES = 3
@@ -73,6 +74,8 @@ class Asker:
                         return await self._interrupted(waiting)
                     case Takeover():
                         return await self._takeover(waiting)
+                    case Meeting():
+                        return await self._meeting(waiting)
                     case _:
                         return await self._yes_or_no(waiting)
             except WrongCall as problem:
@@ -116,6 +119,15 @@ class Asker:
             raise Left  # The app cannot show a screen that this process holds.
         note = await self._line("Press Enter to hand back, or first say what you did: ")
         await takeover.hand_back(self._desk, self._log, note=note)
+
+    async def _meeting(self, waiting: Meeting) -> None:
+        self._screen.say(*cards.request(self._log.task, waiting))
+        said = await self._line("Type stop to end the recording, or say something: ")
+        if said.lower() in ("stop", "停止"):
+            await keeping.stop(self._desk, waiting.recording)
+        elif said:
+            return await tasks.send(self._desk, self._log, said, tasks.Choices())
+        return await tasks.resume(self._desk, self._log, tasks.Choices())
 
     async def _yes_or_no(self, waiting: Approval | Plan) -> None:
         desk, log, shown = self._desk, self._log, self._log.task.asked_at

@@ -11,7 +11,16 @@ from deskhand.core.connectors import connector_in
 from deskhand.core.effects import Operate, Risk, describe
 from deskhand.core.events import Remembered, Todo
 from deskhand.core.files import FileChange, Kept, in_brief
-from deskhand.core.requests import Approval, Interrupted, Plan, Question, Questions, Takeover, Waiting
+from deskhand.core.requests import (
+    Approval,
+    Interrupted,
+    Meeting,
+    Plan,
+    Question,
+    Questions,
+    Takeover,
+    Waiting,
+)
 from deskhand.core.rules import Rule
 from deskhand.core.task import Step, Task
 from deskhand.core.wording import bracketed, counted
@@ -99,6 +108,9 @@ def request(task: Task, waiting: Waiting) -> Iterator[Line]:
         case Takeover(reason=reason):
             yield Line("The agent asks you to take over." if reason else "You have taken over.", bold=True)
             yield from [Line(f"  {reason}")] if reason else ()
+        case Meeting():
+            yield Line(waiting.wait, bold=True)
+            yield Line("  A terminal has no microphone. `deskhand` opens the app, whose bar turns it on.")
         case _:
             assert_never(waiting)
 
@@ -152,6 +164,11 @@ def commands(task: Task, waiting: Waiting) -> Iterator[Line]:
             if task.last_scene:
                 yield Line("  deskhand                   opens the app, which has its screen")
             yield Line(f"  deskhand handback {task.id} [--from checkpoint|start] [NOTE]")
+        case Meeting(recording=recording):
+            yield Line(f"  deskhand recording stop {recording}")
+            yield Line(
+                f"  deskhand resume {task.id}      go on after that; Deskhand's server does so by itself"
+            )
         case Interrupted(away=Absence()):
             yield Line(f"  deskhand resume {task.id}      try now; Deskhand's server does so by itself")
             yield Line(f"  deskhand stop {task.id}")
@@ -188,7 +205,8 @@ def footer(task: Task) -> Line:
     about = "about " if usage.estimated else ""
     spent = f"{about}{usage.input:,} tokens in ({usage.cached:,} cached), {usage.output:,} out"
     away = task.waiting.away if isinstance(task.waiting, Interrupted) else None
-    state = f"waits for {away.computer if away else 'you'}" if task.waiting else task.state
+    awaited = "a recording" if isinstance(task.waiting, Meeting) else away.computer if away else "you"
+    state = f"waits for {awaited}" if task.waiting else task.state
     return Line(f"Task {task.id} {state} · {counted(len(task.steps), 'step')} · {spent}", dim=True)
 
 

@@ -28,6 +28,7 @@ from deskhand.cli import (
     opening,
     packages,
     record,
+    recordings,
     replay,
     schedules,
     service,
@@ -68,6 +69,7 @@ app.add_typer(mail.app, name="mail")
 app.add_typer(connectors.app, name="mcp")
 app.add_typer(models.app, name="model")
 app.add_typer(packages.app, name="packages")
+app.add_typer(recordings.app, name="recording")
 app.add_typer(service.app, name="service")
 app.add_typer(schedules.app, name="schedule")
 skills.app.add_typer(replay.app)

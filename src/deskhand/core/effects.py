@@ -162,6 +162,15 @@ class Install:
 
 
 @dataclass(frozen=True)
+class Listen:
+    """Record sound until it is stopped."""
+
+    page: str
+    """The address of a meeting in the agent's browser. Empty for the microphone in the app."""
+    kind: Literal["listen"] = "listen"
+
+
+@dataclass(frozen=True)
 class Risk:
     """A high-risk effect: its objects (the first of them, if many) and their greatest number."""
 
@@ -184,6 +193,7 @@ Effect = (
     | Remember
     | Schedule
     | Install
+    | Listen
     | Risk
 )
 
@@ -219,5 +229,7 @@ def describe(effect: Effect) -> str:
             return f"change the schedules: {title}"
         case Install(source, package):
             return f"install {package} with {source}, for this workspace only"
+        case Listen(page):
+            return f"record the meeting at {page}" if page else "record the microphone, in Deskhand's app"
         case Risk(what=what, count=count):
             return f"{what} ({count})"

@@ -470,7 +470,7 @@ class Delegated:
 
 @dataclass(frozen=True)
 class Returned:
-    """With the end of a delegated step: what the child and its own children spent, by model."""
+    """With the end of a step that spent tokens itself, or through a child and its children: by model."""
 
     step: int
     spent: tuple[tuple[str, Usage], ...]
@@ -676,6 +676,14 @@ class SenderRevoked:
 
 
 @dataclass(frozen=True)
+class RecordingChanged:
+    """In the desk's list: what the user did outside any step."""
+
+    recording: str
+    change: Literal["started", "stopped", "deleted"]
+
+
+@dataclass(frozen=True)
 class PackagesRemoved:
     """In the desk's list. Installing is a step of the task that asked for it."""
 
@@ -768,6 +776,7 @@ Event = (
     | SenderSaved
     | SenderRevoked
     | PackagesRemoved
+    | RecordingChanged
 )
 EVENT_TYPES: dict[str, type[Event]] = {kind.__name__: kind for kind in get_args(Event)}
 

@@ -116,6 +116,16 @@ class OpenPage:
     url: str
     new_tab: bool
     tokens: int
+    recording: str = ""
+    """That into which the sound of its tab goes."""
+
+
+@dataclass(frozen=True)
+class TakeSound:
+    """That of an audio or video file, into a recording."""
+
+    path: str
+    recording: str
 
 
 @dataclass(frozen=True)
@@ -191,6 +201,7 @@ Action = (
     | AddPackages
     | Consult
     | OpenPage
+    | TakeSound
     | WorkPage
     | ReadTab
     | Attend

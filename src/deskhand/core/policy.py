@@ -11,6 +11,7 @@ from deskhand.core.effects import (
     Fetch,
     Handle,
     Install,
+    Listen,
     Operate,
     Place,
     Reach,
@@ -107,7 +108,7 @@ class Policy:
                 effect = replace(effect, weight=None)  # The hub's user confirms those.
             elif isinstance(effect, Operate):
                 effect = replace(effect, deed="reads")
-            elif isinstance(effect, Read | Write | Send | Remember | Schedule | Risk):
+            elif isinstance(effect, Read | Write | Send | Remember | Schedule | Listen | Risk):
                 continue
             if refusal := self.refusal(effect):
                 return refusal
@@ -157,6 +158,10 @@ class Policy:
                 return self._default("remembering")
             case Install(name=name):
                 return self._by_rules("package", [name], None, self._default("installing a package"))
+            case Listen():
+                return self._high_risk(
+                    "a recording needs your consent each time, and that of those who speak"
+                )
             case Risk(what=what):
                 return self._high_risk(f"it would {what}")
             case _:

@@ -69,7 +69,20 @@ class Takeover:
     kind: Literal["takeover"] = "takeover"
 
 
-Waiting = Approval | Questions | Plan | Interrupted | Takeover
+@dataclass(frozen=True)
+class Meeting:
+    """It waits for a recording to end and be transcribed, and not for the user."""
+
+    step: int
+    recording: str
+    kind: Literal["recording"] = "recording"
+
+    @property
+    def wait(self) -> str:
+        return f"The task goes on by itself when recording {self.recording} has ended and is transcribed."
+
+
+Waiting = Approval | Questions | Plan | Interrupted | Takeover | Meeting
 Point = Literal["current", "checkpoint", "start"]
 """Where the work goes on after a takeover. The checkpoint is before the last step that changed something."""
 Answer = Literal["approved", "denied", "answered", "left_to_agent", "timed_out"]

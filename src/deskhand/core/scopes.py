@@ -11,6 +11,7 @@ from deskhand.core.effects import (
     Fetch,
     Handle,
     Install,
+    Listen,
     Operate,
     Place,
     Reach,
@@ -70,7 +71,7 @@ def _rules(effect: Effect, standing: bool) -> list[Rule]:
             use: Use = "sandboxed" if effect.sandbox == "on" else "unsandboxed"
             everything = effect.sandbox == "unavailable" and not standing
             return [Rule("allow", "command", "*" if everything else _like(effect), use)]
-        case Risk() | Send() | Remember():
+        case Risk() | Send() | Remember() | Listen():
             return []
         case _:
             assert_never(effect)

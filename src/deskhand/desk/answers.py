@@ -22,6 +22,7 @@ _HOW = {
     "question": "an answer: use `answer`",
     "interrupted": "a decision after an interruption: use `resume` or `stop`",
     "takeover": "you to hand it back: use `handback`",
+    "recording": "a recording to end: use `recording stop`",
 }
 
 

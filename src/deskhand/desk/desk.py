@@ -11,6 +11,7 @@ from typing import ClassVar, Self
 
 from deskhand.agent.loop import Agent, Replayer, Team
 from deskhand.agent.thinking import Thinker
+from deskhand.blobs.recordings import Recordings
 from deskhand.computers.computer import Computer
 from deskhand.computers.local import LocalComputer
 from deskhand.computers.protocol import VISITOR
@@ -27,6 +28,7 @@ from deskhand.desk.computers.links import Links
 from deskhand.desk.job_grants import JobGrants
 from deskhand.desk.pausing import Pausing
 from deskhand.desk.policies import Policies
+from deskhand.desk.recordings.listener import Listener
 from deskhand.desk.screens import Screens
 from deskhand.desk.speech.files import TaskTranscripts
 from deskhand.harness.admission import Admission
@@ -143,6 +145,10 @@ class Desk:
     def library(self) -> Library:
         return Library(self.folders, self.settings.encodings, self._lacking())
 
+    @property
+    def recordings(self) -> Recordings:
+        return Recordings(self.folders.recordings, self.settings.recordings.longest_hours)
+
     def reload(self) -> None:
         """Take up changed settings and keys. A computer that is in use keeps those that it was made with."""
         self.settings = load_settings(self.folders)
@@ -256,6 +262,7 @@ class Desk:
             TaskTranscripts(log, self.site(task.id, task.folder), computer, self.models.speech),
             Staff(self.experts.all, settings.limits),
             replayer,
+            Listener(log, self.recordings, self.models, settings.recordings, self.bell, self.links.serving),
             *from_above,
         )
         eyes, policy = Eyes(task, computer, services), partial(self.policies.of, task)

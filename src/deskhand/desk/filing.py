@@ -11,6 +11,7 @@ from deskhand.core.errors import DeskhandError, NotFound, Refused, WrongCall
 from deskhand.core.task import Task
 from deskhand.desk import runner
 from deskhand.desk.desk import Desk
+from deskhand.desk.recordings import keeping
 from deskhand.desk.tasks import refuse_child, stop
 from deskhand.store import deletion
 from deskhand.store.bell import EVERY
@@ -45,7 +46,7 @@ async def change(
 
 
 async def delete(desk: Desk, log: TaskLog) -> None:
-    """Erase the task with its children, undo and temporary files, and revoke its grants.
+    """Erase the task with its children, recordings, undo and temporary files, and revoke its grants.
 
     The workspace stays as it is.
     """
@@ -69,6 +70,7 @@ async def _delete(desk: Desk, log: TaskLog) -> None:
         if not task.rests or time.monotonic() > give_up:
             raise DeskhandError(_AT_WORK)
         await asyncio.sleep(0.05)
+    await keeping.erase_those_of(desk, task.id)
     desk.bell.ring(EVERY)
     if task.computer:  # What was fetched from a container, but for the deliverables.
         await LocalComputer(desk.site(task.id, task.fetched.folder if task.fetched else "")).erase()

@@ -14,6 +14,7 @@ from deskhand.desk import bounces, runner
 from deskhand.desk.computers import clouds, watching
 from deskhand.desk.desk import Desk
 from deskhand.desk.notices import noticing
+from deskhand.desk.recordings.watching import Watch
 from deskhand.host import scenes
 from deskhand.store.bell import EVERY
 from deskhand.store.tasklog import TaskLog
@@ -65,6 +66,7 @@ class Service:
                 bounces.watch(self.desk),
                 watching.watch(self.desk),
                 clouds.watch(self.desk),
+                Watch(self.desk, self.open, carrying_on).keep(),
             )
         ]
         try:
@@ -157,11 +159,12 @@ class Service:
         await self.desk.bell.repeating(EVERY, look, _SETTLE_SECONDS)
 
     async def _close_idle_screens(self) -> None:
-        """A task that waits keeps its own, since what it waits with may be unsaved."""
+        """A task that waits keeps its own, since what it waits with may be unsaved, as does a recording."""
         for task_id in self.desk.screens.idle():
             waits = False
             with carrying_on():
                 waits = bool((await self.desk.open(task_id)).task.waiting)
+                waits |= any(each.task == task_id for each in self.desk.recordings.unsettled())
             if waits or task_id in self._runs:
                 self.desk.screens.use(task_id)
             else:

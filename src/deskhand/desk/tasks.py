@@ -15,7 +15,7 @@ from deskhand.core.errors import WrongCall
 from deskhand.core.experts import ASSISTANT
 from deskhand.core.messages import NO_MODEL
 from deskhand.core.references import after_skills
-from deskhand.core.requests import Interrupted, Questions, Takeover
+from deskhand.core.requests import Interrupted, Meeting, Questions, Takeover
 from deskhand.core.task import Task
 from deskhand.core.tokens import estimate
 from deskhand.core.wording import title_of
@@ -23,6 +23,7 @@ from deskhand.desk import disclosure, snapshots, workspaces
 from deskhand.desk.briefing import briefed
 from deskhand.desk.computers import needing
 from deskhand.desk.desk import Desk
+from deskhand.desk.recordings import keeping
 from deskhand.desk.replay.batches import Wanted, wanted_in
 from deskhand.desk.runner import holding
 from deskhand.desk.terms import Excerpt, replays, terms_of
@@ -125,6 +126,8 @@ async def send(desk: Desk, log: TaskLog, text: str, choices: Choices, *, interru
                 return [*found, e.Settled(step, "answered", text), *terms]
             case Interrupted():
                 found.append(e.Resumed())
+            case Meeting(step=step):
+                found.append(e.Settled(step, "answered"))
             case waiting if waiting:
                 return [*found, e.Settled(waiting.step, "denied", text), *terms]
         return [*found, e.MessageSent(text, interrupt), *terms]
@@ -138,7 +141,7 @@ async def resume(desk: Desk, log: TaskLog, choices: Choices, *, without_last_ste
     setup = await _chosen(desk, log, choices)
 
     def events(task: Task) -> list[e.Event]:
-        if isinstance(task.waiting, Takeover):
+        if isinstance(task.waiting, Takeover | Meeting):
             return [e.Settled(task.waiting.step, "answered")]
         if isinstance(task.waiting, Interrupted) or task.state in ("failed", "cancelled"):
             notice = e.ModelTold("The user asks you to go on from where the work stopped.")
@@ -156,7 +159,8 @@ async def stop(desk: Desk, log: TaskLog) -> bool:
             refuse_child(task)
         return [e.StopRequested()] if task.turn or task.due else []
 
-    return await log.decide(events, actor=desk.user, durable=True)
+    stopped = await log.decide(events, actor=desk.user, durable=True)
+    return await keeping.stop_those_of(desk, log.task.id) or stopped
 
 
 async def compact(desk: Desk, log: TaskLog) -> tuple[int, int]:

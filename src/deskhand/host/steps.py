@@ -127,6 +127,10 @@ class Steps:
                 case orders.OpenPage() | orders.WorkPage() | orders.ReadTab():
                     saving = partial(self._write_all, permit, halt)
                     return await (await self.browsing()).perform(permit, action, halt, saving)
+                case orders.TakeSound():
+                    from deskhand.host.recording import take_sound
+
+                    return await take_sound(permit, action, halt)
                 case orders.Attend():
                     return await self.commands.attend(action, halt)
                 case orders.Revert(steps):

@@ -26,12 +26,13 @@ _UNPAIRED = "This device is not paired. Get a code with `deskhand device pair` o
 _UNCHECKED = "The credential could not be checked. Run `deskhand doctor` on the hub."
 _CHANGING = ("POST", "PUT", "PATCH", "DELETE")
 _UNNOTED = re.compile(
-    "/api/(tasks|notices|sign-in|dictation)(/.*)?|/api/schedules/forecast|/api/[a-z]+/offers"
+    "/api/(tasks|notices|recordings|sign-in|dictation)(/.*)?|/api/schedules/forecast|/api/[a-z]+/offers"
 )
 _HEADERS = {
     "content-security-policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; "
     "img-src 'self' blob: data:; object-src 'none'; base-uri 'none'; "
     "form-action 'none'; frame-ancestors 'none'",
+    "permissions-policy": "microphone=(self), display-capture=(self), camera=()",
     "x-content-type-options": "nosniff",
     "referrer-policy": "no-referrer",
     "cache-control": "no-store",

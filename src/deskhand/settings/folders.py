@@ -25,6 +25,10 @@ class Folders:
         return self.data / "scenes"
 
     @property
+    def recordings(self) -> Path:
+        return self.data / "recordings"
+
+    @property
     def settings_file(self) -> Path:
         return self.config / "settings.toml"
 

@@ -148,6 +148,16 @@ class SceneSettings(Section):
     days: PositiveFloat = 90
 
 
+class RecordingSettings(Section):
+    longest_hours: float = Field(8, gt=0, le=24)
+    lost_minutes: PositiveFloat = 10
+    """How long one waits for its sound to arrive again."""
+    quiet_minutes: PositiveFloat = 20
+    """How long a meeting's page may be silent."""
+    days: PositiveFloat = 30
+    """How long the sound is kept. The transcript stays."""
+
+
 class LimitSettings(Section):
     steps: PositiveInt = 1000
     tokens: PositiveInt = 20_000_000
@@ -258,6 +268,7 @@ class Settings(Section):
     hold: HoldSettings = Field(default_factory=HoldSettings)
     undo: UndoSettings = Field(default_factory=UndoSettings)
     scenes: SceneSettings = Field(default_factory=SceneSettings)
+    recordings: RecordingSettings = Field(default_factory=RecordingSettings)
     memory: MemorySettings = Field(default_factory=MemorySettings)
     notices: NoticeSettings = Field(default_factory=NoticeSettings)
     limits: LimitSettings = Field(default_factory=LimitSettings)

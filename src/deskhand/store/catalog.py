@@ -22,7 +22,8 @@ T = TypeVar("T")
 Among = Literal["current", "archived", "waiting"]
 
 _REMEMBERED = 32
-_AMONG = {"current": "archived = 0", "archived": "archived = 1", "waiting": "state = 'waiting_user'"}
+_WAITS_FOR = "state = 'waiting_user' AND json_extract(summary, '$.waiting')"
+_AMONG = {"current": "archived = 0", "archived": "archived = 1", "waiting": f"{_WAITS_FOR} != 'recording'"}
 # Only in the list: a run's own record does not change because another has ended.
 _SHELVE_EARLIER_RUNS = """
     UPDATE tasks SET archived = 1 WHERE job = ?1 AND archived = 0 AND created < (
@@ -40,7 +41,7 @@ class TaskSummary:
     workspace: str
     created: float
     updated: float
-    waiting: Literal["approval", "question", "plan", "interrupted", "takeover"] | None
+    waiting: Literal["approval", "question", "plan", "interrupted", "takeover", "recording"] | None
     messages: int
     pinned: bool
     archived: bool
@@ -138,6 +139,11 @@ class Catalog:
         for name, task_id in await self._query(query):
             found.setdefault(name, []).append(task_id)
         return found
+
+    async def awaiting_recordings(self) -> list[str]:
+        return [
+            each for (each,) in await self._query(f"SELECT id FROM tasks WHERE {_WAITS_FOR} = 'recording'")
+        ]
 
     async def on_computer(self, name: str) -> list[TaskSummary]:
         """Oldest first."""

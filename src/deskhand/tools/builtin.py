@@ -17,6 +17,7 @@ from deskhand.tools.memory import Forget, Recall, Remember
 from deskhand.tools.messages import ListRecipients, SendMessage
 from deskhand.tools.minutes import ReadFeishuMinutes
 from deskhand.tools.packages import InstallPackages
+from deskhand.tools.recordings import GetRecording, StartRecording, StopRecording
 from deskhand.tools.replay import NeedFile, NeedProgram, ReplaySkill
 from deskhand.tools.schedules import CreateCronJob, DeleteCronJob, GetCronJob, ListCronJobs, UpdateCronJob
 from deskhand.tools.skills import LoadSkill
@@ -50,6 +51,7 @@ _ALL: tuple[type[Tool], ...] = (
     *(SearchMail, ReadMessage, SaveAttachment, DraftMessage, SendMessage, ListRecipients),
     *(ListEvents, CreateEvent, ChangeEvent, DeleteEvent),
     ReadFeishuMinutes,
+    *(StartRecording, GetRecording, StopRecording),
     TakeOver,
     CreateCronJob,
     ListCronJobs,

@@ -2,6 +2,7 @@ import { Button, Group, SegmentedControl, Text, TextInput } from "@mantine/core"
 import { useState } from "react";
 import { api } from "../api/client";
 import { Notice } from "../look/Notice";
+import { consent } from "../recordings/feeding";
 import type { Deed } from "../words/deeds";
 import { fromServer } from "../words/explain";
 import { moment } from "../words/figures";
@@ -95,7 +96,11 @@ export function Allowing({ card }: { card: CardOf<"approval"> }) {
       until: span === "until" ? end.toISOString() : null,
       deed,
     };
-    act((params) => api.POST("/api/tasks/{id}/approve", { params, body }));
+    act(async (params) => {
+      const approve = () => api.POST("/api/tasks/{id}/approve", { params, body });
+      const listens = card.intents.some(({ kind, subject }) => kind === "listen" && !subject);
+      return listens ? consent(params.path.id, approve) : approve();
+    });
   }
 
   if (refusing) {

@@ -37,6 +37,9 @@ const t = words({
   query: ["Query: ", "做什么："],
   reminder: ["Reminder: ", "提醒内容："],
   install: ["Install, for this workspace only", "安装（仅用于此工作区）"],
+  listen: ["Record, until you stop it", "录音，直到你停止"],
+  microphone: ["Your microphone", "你的麦克风"],
+  consent: ["Needs your consent to record", "需要你同意录音"],
   did: ["It has already run", "已经执行"],
   held: [
     (n: number) => `The change, to ${count(n)} ${n === 1 ? "file" : "files"}`,
@@ -64,7 +67,7 @@ export function Approval({ card, open }: { card: Card; open: boolean }) {
     return (
       <Panel
         icon={risky ? ShieldAlert : ShieldQuestion}
-        title={risky ? t.highRisk : t.asks}
+        title={card.intents.some(({ kind }) => kind === "listen") ? t.consent : risky ? t.highRisk : t.asks}
         detail={card.part}
         tone={risky ? "bad" : "warn"}
       >
@@ -157,7 +160,9 @@ const jobInWords = (preview: string) =>
   );
 
 const subjectOf = ({ kind, subject }: Intent) =>
-  visible(kind === "handle" ? handled(subject) : subject.replace(TERMINAL, fromServer));
+  kind === "listen" && !subject
+    ? t.microphone
+    : visible(kind === "handle" ? handled(subject) : subject.replace(TERMINAL, fromServer));
 const TERMINAL = /^whatever is typed into the terminal \S+$/;
 
 function Named({ name, objects }: { name: string; objects: string[] }) {

@@ -1,6 +1,7 @@
 import { Stack } from "@mantine/core";
 import { memo, use } from "react";
 import { DeliverableCard } from "../preview/DeliverableCard";
+import { Meeting } from "../recordings/Meeting";
 import { Absence } from "./Absence";
 import { Approval } from "./Approval";
 import { useFeed } from "./acting";
@@ -78,6 +79,8 @@ function Face({ card, now, focus, latest, reply }: Props) {
       return <Absence card={card} open={open} />;
     case "takeover":
       return <Takeover card={card} open={open} />;
+    case "recording":
+      return <Meeting id={card.recording} open={open} />;
     case "ending":
       return <Ending card={card} rerun={now?.rerun} />;
     case "delivery":

@@ -41,6 +41,7 @@ const t = words({
 const waits: Record<string, string | undefined> = words({
   approval: ["Waiting for your approval", "等待你批准"],
   question: ["Waiting for your answer", "等待你回答"],
+  recording: ["Waiting for the recording", "等待录音结束"],
   takeover: ["Waiting for you to hand back", "等待你交还"],
   interrupted: ["Interrupted", "已中断"],
   plan: ["Waiting for your yes to the plan", "等待你确认计划"],

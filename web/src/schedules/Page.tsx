@@ -1,19 +1,8 @@
-import { Stack } from "@mantine/core";
-import type { ReactNode } from "react";
-import { TopBar } from "../shell/TopBar";
+import type { ComponentProps } from "react";
+import { Page as Plain } from "../shell/Page";
 import { useJobChanges } from "./jobs";
-import css from "./Page.module.css";
 
-export function Page({ top, children }: { top: ReactNode; children: ReactNode }) {
+export function Page(props: ComponentProps<typeof Plain>) {
   useJobChanges();
-  return (
-    <>
-      <TopBar>{top}</TopBar>
-      <div className={css.page}>
-        <Stack maw="46rem" mx="auto" gap="lg">
-          {children}
-        </Stack>
-      </div>
-    </>
-  );
+  return <Plain {...props} />;
 }

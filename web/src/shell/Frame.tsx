@@ -4,6 +4,7 @@ import { useLocation } from "wouter";
 import { useConnected, useSharedSettings } from "../api/changes";
 import { remembered } from "../look/remembered";
 import { useIsPhone } from "../look/screen";
+import { RecordingBar } from "../recordings/Bar";
 import { unreachable } from "../words/explain";
 import { words } from "../words/language";
 import { Boundary } from "./Boundary";
@@ -49,6 +50,7 @@ export function Frame({ side, children }: { side: ReactNode; children: ReactNode
               {unreachable()}
             </div>
           )}
+          <RecordingBar />
           <Boundary resetBy={location} top={<TopBar />}>
             {children}
           </Boundary>

@@ -13,6 +13,8 @@ import { language, locale } from "../words/language";
 import { Frame } from "./Frame";
 
 const Schedules = lazy(() => import("../schedules/Schedules"));
+const Recordings = lazy(() => import("../recordings/Recordings"));
+const RecordingPage = lazy(() => import("../recordings/RecordingPage"));
 const JobPage = lazy(() => import("../schedules/JobPage"));
 
 export function Shell() {
@@ -28,6 +30,9 @@ export function Shell() {
           <Route path="/inbox/:id?">{({ id }) => <Inbox opened={Number(id)} />}</Route>
           <Route path="/schedules/:id?">
             {({ id }) => <Suspense>{id ? <JobPage key={id} id={id} /> : <Schedules />}</Suspense>}
+          </Route>
+          <Route path="/recordings/:id?">
+            {({ id }) => <Suspense>{id ? <RecordingPage key={id} id={id} /> : <Recordings />}</Suspense>}
           </Route>
           <Route path="/settings/:section?">{({ section }) => <Settings section={section} />}</Route>
           <Route>

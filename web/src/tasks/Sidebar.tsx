@@ -1,5 +1,5 @@
 import { ActionIcon, Group, Text, Tooltip } from "@mantine/core";
-import { Archive, ArrowLeft, CalendarClock, PanelLeft, Plus, Search, Settings } from "lucide-react";
+import { Archive, ArrowLeft, CalendarClock, Mic, PanelLeft, Plus, Search, Settings } from "lucide-react";
 import { useState } from "react";
 import { Link, useLocation } from "wouter";
 import { InboxLink } from "../inbox/InboxLink";
@@ -16,6 +16,7 @@ const t = words({
   newTask: ["New task", "新建任务"],
   search: ["Search", "搜索"],
   schedules: ["Schedules", "定时任务"],
+  recordings: ["Recordings", "录音"],
   archived: ["Archived tasks", "已归档任务"],
   back: ["Back to tasks", "返回任务列表"],
   settings: ["Settings", "设置"],
@@ -75,6 +76,15 @@ export function Sidebar() {
         >
           <CalendarClock size={17} />
           {t.schedules}
+        </Link>
+        <Link
+          href="/recordings"
+          className={css.action}
+          aria-current={location.startsWith("/recordings") ? "page" : undefined}
+          onClick={leave}
+        >
+          <Mic size={17} />
+          {t.recordings}
         </Link>
       </div>
       <TaskList key={among} among={among} onOpen={leave} />

@@ -13,6 +13,7 @@ const t = words({
   question: ["Has a question", "等待回答"],
   plan: ["Plan to review", "计划待确认"],
   takeover: ["With you", "由你接管"],
+  recording: ["Waits for a recording", "等待录音结束"],
   interrupted: ["Interrupted", "已中断"],
   sleep: ["Paused: asleep", "已暂停：睡眠"],
   offline: ["Paused: offline", "已暂停：断网"],

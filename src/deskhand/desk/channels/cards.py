@@ -6,7 +6,7 @@ from typing import assert_never
 from deskhand.core.channels import Button
 from deskhand.core.computers import Absence
 from deskhand.core.effects import Command, Effect, Operate, Read, Risk, describe
-from deskhand.core.requests import Approval, Interrupted, Plan, Questions, Takeover
+from deskhand.core.requests import Approval, Interrupted, Meeting, Plan, Questions, Takeover
 from deskhand.core.task import Task
 from deskhand.core.wording import clipped
 from deskhand.desk.channels import pairing
@@ -21,6 +21,9 @@ async def show(talk: Talk, task: Task) -> None:
         return
     if isinstance(waiting, Interrupted) and isinstance(waiting.away, Absence):
         talk.tell("away", title=task.title, why=waiting.away.wait, computer=waiting.away.computer)
+        return
+    if isinstance(waiting, Meeting):
+        talk.tell("recording", title=task.title)
         return
     card = _Card(talk, task, await talk.desk.chats.number(talk.chat, task.id, task.asked_at))
     match waiting:

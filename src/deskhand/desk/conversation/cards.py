@@ -197,6 +197,7 @@ class Intent:
         "remember",
         "schedule",
         "install",
+        "listen",
         "risk",
     ]
     subject: str
@@ -253,6 +254,12 @@ class TakeoverCard(Placed):
     """The first of the files that the person changed."""
     settled: Settlement | None
     part: str | None
+
+
+@dataclass(frozen=True)
+class MeetingCard(Placed):
+    kind: Literal["recording"]
+    recording: str
 
 
 @dataclass(frozen=True)
@@ -326,6 +333,7 @@ Card = (
     | InterruptionCard
     | AbsenceCard
     | TakeoverCard
+    | MeetingCard
     | DeliveryCard
     | ChecksCard
     | EndingCard

@@ -11,6 +11,7 @@ from deskhand.core.effects import (
     Fetch,
     Handle,
     Install,
+    Listen,
     Operate,
     Reach,
     Read,
@@ -23,7 +24,7 @@ from deskhand.core.effects import (
 )
 from deskhand.core.files import Deliverable, in_brief
 from deskhand.core.messages import Usage
-from deskhand.core.requests import Approval, Interrupted, Plan, Questions, Takeover, one_by_one
+from deskhand.core.requests import Approval, Interrupted, Meeting, Plan, Questions, Takeover, one_by_one
 from deskhand.core.task import Step, Task
 from deskhand.desk.conversation import cards as c
 from deskhand.desk.conversation.layout import Layout
@@ -85,7 +86,7 @@ class Drawing:
             return "background"
         if self._waits_for_part(step):
             return "waiting"
-        if step.running or (step.child and not step.ended):
+        if step.running or ((step.child or isinstance(step.request, Meeting)) and not step.ended):
             return "running"
         return self.task.outcome(step) or ("waiting" if step.request and not step.settled else "queued")
 
@@ -113,6 +114,8 @@ class Drawing:
                 return c.PlanCard(*slot.place, "plan", plan, deadline, settled)
             case Interrupted(reason=reason):
                 return c.InterruptionCard(*slot.place, "interrupted", reason)
+            case Meeting(recording=recording):
+                return c.MeetingCard(*slot.place, "recording", recording)
             case Takeover(step=n, reason=reason):
                 step = self.task.step(n)
                 cut = next(map(self.task.outcome, self.task.cut_before(step)), None)
@@ -157,7 +160,7 @@ def _intent(effect: Effect) -> c.Intent:
             return c.Intent("command" if sandbox == "on" else "unsandboxed", text)
         case Reach(host):
             return c.Intent("reach", host)
-        case Fetch(subject) | Send(subject) | Schedule(title=subject):
+        case Fetch(subject) | Send(subject) | Listen(subject) | Schedule(title=subject):
             return c.Intent(effect.kind, subject)
         case Remember(text=text, scope=scope):
             return c.Intent("remember", text, (scope,))

@@ -8,7 +8,7 @@ from itertools import dropwhile, takewhile
 from deskhand.core import events as e
 from deskhand.core.errors import DeskhandError
 from deskhand.core.notices import Notice
-from deskhand.core.requests import Approval, Interrupted, Plan, Questions, Takeover, Waiting
+from deskhand.core.requests import Approval, Interrupted, Meeting, Plan, Questions, Takeover, Waiting
 from deskhand.core.task import Task
 from deskhand.desk.desk import Desk
 from deskhand.harness.replaying.reports import with_report
@@ -44,7 +44,7 @@ def _news(log: TaskLog, rested_at: int) -> Notice | None:
     if _told_by_its_job(log):
         return None
     match log.records[rested_at - 1].event:
-        case e.Asked(Takeover(reason="")):
+        case e.Asked(Takeover(reason="") | Meeting()):
             return None
         case e.Asked(request) if task.waiting:
             quoted = isinstance(request, Questions | Takeover)
@@ -86,5 +86,7 @@ def _wanted(waiting: Waiting) -> str:
             return "A step waits for your approval."
         case Takeover(reason=reason):
             return reason
+        case Meeting():
+            return waiting.wait
         case Interrupted():
             return "A step was cut off. Check what it did, then let the task go on."

@@ -8,7 +8,7 @@ from deskhand.core import events as e
 from deskhand.core.computers import Absence
 from deskhand.core.errors import DeskhandError, NotFound
 from deskhand.core.jobs import OPEN, TAKEN_OVER, Run, RunState
-from deskhand.core.requests import Approval, Interrupted, Questions
+from deskhand.core.requests import Approval, Interrupted, Meeting, Questions
 from deskhand.core.task import Task
 from deskhand.core.wording import clipped
 from deskhand.desk.schedules import telling
@@ -53,6 +53,8 @@ def _state_of(task: Task, obstacle: str | None) -> tuple[RunState, str]:
             return "waiting", reason
         case Interrupted():
             return "unknown", _CUT
+        case Meeting():
+            return "running", ""
         case Approval():
             return "waiting", "A step waits for your approval."
         case Questions(questions=questions):

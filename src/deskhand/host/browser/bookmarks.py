@@ -19,6 +19,8 @@ class Bookmark:
     next_ref: int
     aimed: tuple[Move, Aim] | None
     """The move that was judged last, and not made."""
+    recording: str = ""
+    """That which the tab was supplying."""
 
 
 def leave(site: Site, bookmark: Bookmark) -> None:

@@ -34,6 +34,7 @@ from deskhand.host.browser.outline import Drawing, Outline
 from deskhand.host.browser.scripts import script
 from deskhand.host.browser.syncing import Syncing
 from deskhand.host.browser.tabs import LOAD_SECONDS, Tab, Tabs
+from deskhand.host.browser.tapping import Tap
 from deskhand.host.browser.traffic import Traffic, address_of
 from deskhand.host.browser.watching import Watching
 from deskhand.host.identity import local_binding
@@ -54,6 +55,7 @@ class Browser:
         self.tabs = Tabs(context, traffic, lambda: self.syncing.opening)
         self.secrets = Secrets()
         self.credentials = Credentials(site.folders, self.secrets)
+        self._taps: list[Tap] = []
         self.numbers: Iterator[int] = count(1)
         self.aimed: tuple[Move, Target, float] | None = None
         self.finder = Finder(self.tabs, traffic, self.secrets)
@@ -76,6 +78,11 @@ class Browser:
             assert context.browser
             await traffic.watch(await context.browser.new_browser_cdp_session())
             return cls(site, context, traffic, ending.pop_all())
+
+    async def record(self, recording: str) -> None:
+        """What the active tab plays, from its next page on."""
+        await (tap := Tap(self.site, self.tabs, self.traffic, recording)).start()
+        self._taps.append(tap)
 
     async def feel_pulse(self) -> None:
         """When Playwright's own process dies, no event says so."""
@@ -312,6 +319,7 @@ class Browser:
                     await asyncio.wait_for(self.syncing.sync(), 10)
         finally:
             self.tabs.gone = True
+            await asyncio.gather(*(tap.close() for tap in self._taps))
             if self._saving:
                 self._saving.cancel()
             await self._ending.aclose()
@@ -321,5 +329,6 @@ class Browser:
         if address_of(tab.page.url) and not telling.unseen(tab, self.traffic):
             url = tab.loaded if tab.trail else tab.page.url
             aimed = (self.aimed[0], self.aimed[1].aim) if self.aimed else None
-            kept = (tuple(tab.trail), tab.outline.landmarks(), next(self.numbers), aimed)
+            recording = next((tap.recording for tap in self._taps if tap.tab is tab), "")
+            kept = (tuple(tab.trail), tab.outline.landmarks(), next(self.numbers), aimed, recording)
             bookmarks.leave(self.site, bookmarks.Bookmark(self.secrets.hide(url), tab.site, *kept))

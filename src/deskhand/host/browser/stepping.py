@@ -72,6 +72,8 @@ class Browsing:
                 working = Working(await self._ready(permit.order.policy, bookmark), permit, halt, saving)
                 working.browser.traffic.allowed = set(_sites(permit.order))
                 if bookmark and not isinstance(action, OpenPage):
+                    with suppress(DeskhandError):  # It had no recording, or that has ended.
+                        await working.browser.record(bookmark.recording)
                     await _bring_back(working, bookmark)
                     await _require_entries(working.browser, bookmark, action)
                 if isinstance(action, ReadTab):

@@ -11,6 +11,7 @@ from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from ipaddress import ip_address
 
 from playwright.async_api import CDPSession, Error
 
@@ -81,6 +82,8 @@ class Traffic:
         self.resend: Json | None = None
         """Such a form, to be sent in place of the next request for its address."""
         self.shown: Callable[[bool], Iterable[str]] = lambda with_frames: ()
+        self.calls: list[set[str]] = []
+        """For each meeting that is being recorded, the relays that its page has named."""
         self._folders = folders
         self._passed: set[tuple[str, int]] = set()
         self._depths: dict[str, int] = {}
@@ -233,9 +236,17 @@ class Traffic:
         return min((self._depths.get(host, 0) for host in hosts), default=0)
 
     def _may_connect(self, host: str, port: int, ip: str | None) -> bool:
+        if (host, port) not in self._passed and self._is_of_a_call(host):
+            return self._may_open_socket(host, port, ip)
         if (host, port) not in self._passed or self._forbidding(ip or host, port):
             return False
         return ip is None or _DEPTHS[range_of(ip)] == self._depths.get(host)
+
+    def _is_of_a_call(self, host: str) -> bool:
+        """WebRTC's connections are never paused either. They go to a relay, or to a bare address."""
+        with suppress(ValueError):
+            return bool(ip_address(host.strip("[]")) and self.calls)
+        return any(host in relays for relays in self.calls)
 
     def _may_open_socket(self, host: str, port: int, ip: str | None) -> bool:
         """Nothing tells which page asks, so the most public tab counts."""

@@ -11,7 +11,7 @@ from pathlib import Path
 from playwright.async_api import Error
 
 from deskhand.core.effects import Read, View, Write
-from deskhand.core.errors import DeskhandError
+from deskhand.core.errors import DeskhandError, Refused
 from deskhand.core.marks import Worked
 from deskhand.core.orders import OpenPage, Report, WorkPage
 from deskhand.core.pages import Move
@@ -48,11 +48,15 @@ class Working:
         address = address_of(action.url)
         if not address or View("site", address.site) not in self.permit.order.effects:
             raise DeskhandError("This is not the site that was checked, so it was not opened.")
+        if action.recording and (rule := traffic.policy.withholding("site", address.site)):
+            raise Refused(telling.withheld(address.site, rule))
         traffic.entered.add(address.site)
         unsent, traffic.unsent = traffic.unsent, None
         traffic.resend = unsent if unsent and unsent["method"] == "POST" else None
         if action.new_tab and browser.tabs.active.site:
             await browser.tabs.new()
+        if action.recording:
+            await browser.record(action.recording)
         failed = await self.go(action.url)
         traffic.resend = None
         outline = await self.settled()

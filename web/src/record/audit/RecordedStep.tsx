@@ -50,6 +50,8 @@ const t = words({
   remember: ["Remember", "记住"],
   schedule: ["Change the schedules", "更改定时任务"],
   install: ["Install", "安装"],
+  listen: ["Record", "录音"],
+  microphone: ["the microphone", "麦克风"],
   risk: ["High risk:", "高风险："],
 });
 const stops = words({
@@ -135,6 +137,7 @@ function told(effect: Step["effects"][number], workspace: string): [verb: string
     const shown = zone === "workspace" ? path.slice(workspace.length).replace(/^[\\/]/, "") || "." : path;
     return [effect.kind === "write" ? t.write : t.read, shown];
   }
+  if ("page" in effect) return [t.listen, effect.page || t.microphone];
   if ("url" in effect) return [t.fetch, effect.url];
   if ("connector" in effect) {
     return [effect.deed === "reads" ? t.consult : t.operate, `${effect.connector}/${effect.tool}`];

@@ -1,0 +1,1 @@
+"""Recordings: keeping them, transcribing them, and waking the tasks that wait for them."""

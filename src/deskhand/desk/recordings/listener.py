@@ -1,0 +1,90 @@
+"""What the tools of one task need for its recordings."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass
+
+from deskhand.agent.summaries import take_notes
+from deskhand.blobs.recordings import Recordings
+from deskhand.core.events import Event, Returned
+from deskhand.core.messages import Progress
+from deskhand.core.recordings import Recording
+from deskhand.desk.recordings.transcribing import catch_up, end_if_lost
+from deskhand.harness.halting import unless_halted
+from deskhand.harness.tool import Hands
+from deskhand.models.client import Models
+from deskhand.models.errors import ModelError
+from deskhand.settings.schema import RecordingSettings
+from deskhand.store.bell import EVERY, Bell
+from deskhand.store.tasklog import POLL, TaskLog
+from deskhand.tools.recordings import is_spoken_to
+
+_LONGEST_SUMMARY = 1500
+
+
+@dataclass
+class Listener:
+    log: TaskLog
+    store: Recordings
+    models: Models
+    settings: RecordingSettings
+    bell: Bell
+    serving: bool
+    """This process is the server, which sees to recordings while their tasks rest."""
+
+    def problem(self) -> str:
+        return self.models.speech.problem()
+
+    def announce(self) -> None:
+        self.bell.ring(EVERY)
+
+    async def attend(self, hands: Hands, id: str) -> Recording:
+        recording = await asyncio.to_thread(self.store.get, id)
+        # A step that was woken by this very failure has to tell of it.
+        woken = hands.settled and (by := hands.task.step(hands.step).settled_by) and by.kind == "system"
+        if recording.state == "failed" and not woken:
+            await asyncio.to_thread(self.store.fail, id, "")
+        if not self.serving:
+            await end_if_lost(self.store, recording, self.settings.lost_minutes)
+        staying = asyncio.create_task(self._stay(hands, id))
+        spoken_to = asyncio.create_task(self.log.until(lambda _: is_spoken_to(hands)))
+        try:
+            await asyncio.wait((staying, spoken_to), return_when=asyncio.FIRST_COMPLETED)
+            return staying.result() if staying.done() else await asyncio.to_thread(self.store.get, id)
+        finally:
+            staying.cancel()
+            spoken_to.cancel()
+            await asyncio.gather(staying, spoken_to, return_exceptions=True)
+
+    async def _stay(self, hands: Hands, id: str) -> Recording:
+        while not (recording := await asyncio.to_thread(self.store.get, id)).settled:
+            has_its_browser = recording.source == "browser" and recording.task == hands.task.id
+            has_work = recording.end or (has_its_browser and await hands.computer.has_screen())
+            if not has_work or (self.serving and not hands.task.parent):
+                break
+            if recording.end or not recording.failure:
+                await catch_up(self.store, self.models.speech, id, self._tell)
+            await end_if_lost(self.store, recording, self.settings.lost_minutes)
+            await asyncio.sleep(POLL)
+        return recording
+
+    def _tell(self, recording: Recording) -> None:
+        status = f"{recording.progress} ({100 * recording.heard // recording.size}%)"
+        self.log.stream(Progress("status", "" if recording.settled else status))
+
+    async def summary(self, hands: Hands, recording: Recording) -> tuple[str, tuple[Event, ...]]:
+        if kept := await asyncio.to_thread(self.store.summary, recording.id):
+            return kept, ()
+        model = (hands.task.turn or hands.task.setup).model
+        lines = await asyncio.to_thread(lambda: [*map(str, self.store.lines(recording))])
+        size = min(_LONGEST_SUMMARY, hands.tokens // 3)
+        writing = take_notes(self.models, self.log.stream, "meeting", lines, size, model)
+        try:
+            written = await unless_halted(self.log, hands.task.step(hands.step).seen, writing)
+        except ModelError as error:
+            return f"(None could be written. {error})", ()
+        if not written:
+            return "(It was stopped.)", ()
+        with suppress(OSError):
+            await asyncio.to_thread(self.store.keep_summary, recording.id, written.notes)
+        return written.notes, (Returned(hands.step, ((str(model), written.usage),)),)

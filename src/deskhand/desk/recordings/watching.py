@@ -1,0 +1,85 @@
+"""The server's watch over recordings: it transcribes, ends those that are lost, and wakes their tasks."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractContextManager, suppress
+
+from deskhand.core import events as e
+from deskhand.core.errors import DeskhandError
+from deskhand.core.recordings import Recording
+from deskhand.core.requests import Meeting
+from deskhand.desk.desk import Desk
+from deskhand.desk.recordings.transcribing import catch_up, end_if_lost
+from deskhand.store.bell import EVERY
+from deskhand.store.tasklog import TaskLog
+
+_BUSY_SECONDS, _IDLE_SECONDS, _SETTLE_SECONDS = 1, 60, 0.3
+_RETRY_SECONDS = 60
+_RECONNECTING_SECONDS = 30
+"""A page may have kept sound while the server was away."""
+_PRUNING_SECONDS = 3600
+
+
+class Watch:
+    def __init__(
+        self,
+        desk: Desk,
+        open: Callable[[str], Awaitable[TaskLog]],
+        carrying_on: Callable[[], AbstractContextManager[None]],
+    ) -> None:
+        self._desk, self._open, self._carrying_on = desk, open, carrying_on
+        self._began, self._prune_at = time.monotonic(), 0.0
+        self._work: dict[str, tuple[float, asyncio.Task[None]]] = {}
+
+    async def keep(self) -> None:
+        try:
+            await self._desk.bell.repeating(EVERY, self._look, _SETTLE_SECONDS)
+        finally:
+            for work in (all_work := [work for _, work in self._work.values()]):
+                work.cancel()
+            await asyncio.gather(*all_work, return_exceptions=True)
+
+    async def _look(self) -> float:
+        store, unsettled = self._desk.recordings, []
+        with self._carrying_on():
+            if not store.root.exists():
+                return _IDLE_SECONDS
+            unsettled = await asyncio.to_thread(store.unsettled)
+            ids = {each.id for each in unsettled}
+            self._work = {id: kept for id, kept in self._work.items() if id in ids or not kept[1].done()}
+            for recording in unsettled:
+                await self._see_to(recording)
+            for task_id in await self._desk.catalog.awaiting_recordings():
+                with self._carrying_on():
+                    await self._wake(await self._open(task_id))
+            if time.time() > self._prune_at:
+                self._prune_at = time.time() + _PRUNING_SECONDS
+                await asyncio.to_thread(
+                    store.drop_sound, time.time() - self._desk.settings.recordings.days * 86400
+                )
+        return _BUSY_SECONDS if unsettled else _IDLE_SECONDS
+
+    async def _see_to(self, recording: Recording) -> None:
+        minutes, now = self._desk.settings.recordings.lost_minutes, time.monotonic()
+        if now > self._began + min(_RECONNECTING_SECONDS, minutes * 60):
+            await end_if_lost(self._desk.recordings, recording, minutes)
+        began, work = self._work.get(recording.id, (0, None))
+        if not work or (work.done() and not (recording.failure and now < began + _RETRY_SECONDS)):
+            self._work[recording.id] = now, asyncio.create_task(self._transcribe(recording))
+
+    async def _transcribe(self, recording: Recording) -> None:
+        store = self._desk.recordings
+        with self._carrying_on():
+            await catch_up(store, self._desk.models.speech, recording.id)
+            if (await asyncio.to_thread(store.get, recording.id)).settled:
+                self._desk.bell.ring(EVERY)
+
+    async def _wake(self, log: TaskLog) -> None:
+        if not isinstance(waiting := log.task.waiting, Meeting):
+            return
+        with suppress(DeskhandError):  # The step then says that it is gone.
+            if not (await asyncio.to_thread(self._desk.recordings.get, waiting.recording)).settled:
+                return
+        woken = e.Settled(waiting.step, "answered")
+        await log.decide(lambda task: [woken] if task.waiting is waiting else [], durable=True)

@@ -1,0 +1,105 @@
+"""Recordings: their sound as it arrives, and their transcripts."""
+
+import asyncio
+import struct
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Annotated, BinaryIO
+
+from fastapi import APIRouter, Query, Request
+from pydantic import Field
+from starlette.responses import StreamingResponse
+
+from deskhand.core.errors import NotFound
+from deskhand.core.speech import BYTES_A_SECOND, RATE
+from deskhand.desk.recordings import keeping
+from deskhand.desk.recordings.keeping import RecordingView, TranscriptPage
+from deskhand.server.given import Body, Line, TheDesk
+from deskhand.server.guard import BYTES
+
+router = APIRouter(prefix="/recordings")
+
+_BINARY = {"content": {BYTES: {"schema": {"type": "string", "format": "binary"}}}}
+
+
+class NewRecording(Body):
+    title: Annotated[Line, Field(max_length=200)] = ""
+
+
+@dataclass(frozen=True)
+class Feed:
+    feed: int
+    offset: int
+
+
+@router.get("")
+async def list_all(desk: TheDesk, unsettled: bool = False) -> list[RecordingView]:
+    """The latest first. `unsettled` are those that are on or being transcribed."""
+    return await keeping.listed(desk, unsettled=unsettled)
+
+
+@router.post("")
+async def start(desk: TheDesk, body: NewRecording) -> RecordingView:
+    return await keeping.start(desk, body.title)
+
+
+@router.get("/{id}")
+async def show(desk: TheDesk, id: str) -> RecordingView:
+    return await keeping.shown(desk, id)
+
+
+@router.delete("/{id}", status_code=204)
+async def delete(desk: TheDesk, id: str) -> None:
+    await keeping.delete(desk, id)
+
+
+@router.post("/{id}/feed")
+async def take_feed(desk: TheDesk, id: str) -> Feed:
+    """Become the one who supplies a microphone's sound, in place of whoever did."""
+    return Feed(*await keeping.take(desk, id))
+
+
+@router.put("/{id}/sound", status_code=204, openapi_extra={"requestBody": _BINARY})
+async def add_sound(
+    desk: TheDesk, request: Request, id: str, feed: int, offset: Annotated[int, Query(ge=0)]
+) -> None:
+    """Mono 16-bit samples at 16 kHz, from the byte `offset` on. They are on the disk when this answers."""
+    await asyncio.to_thread(desk.recordings.add, id, feed, offset, await request.body())
+
+
+@router.get("/{id}/sound", response_class=StreamingResponse, responses={200: _BINARY})
+async def download(desk: TheDesk, id: str) -> StreamingResponse:
+    """As a WAV file."""
+    size = (await asyncio.to_thread(desk.recordings.get, id)).size
+    try:
+        file = desk.recordings.sound(id).open("rb")
+    except FileNotFoundError:
+        raise NotFound("Its sound is no longer kept.") from None
+    attached = {"content-disposition": f'attachment; filename="{id}.wav"'}
+    return StreamingResponse(_wav(file, size), media_type=BYTES, headers=attached)
+
+
+@router.post("/{id}/stop")
+async def stop(desk: TheDesk, id: str) -> RecordingView:
+    return await keeping.stop(desk, id)
+
+
+@router.get("/{id}/transcript")
+async def transcript(
+    desk: TheDesk, id: str, after: Annotated[int, Query(ge=0, le=10**9)] = 0
+) -> TranscriptPage:
+    return await keeping.transcript(desk, id, after)
+
+
+@router.post("/{id}/transcript")
+async def try_again(desk: TheDesk, id: str) -> RecordingView:
+    """After it has failed."""
+    return await keeping.try_again(desk, id)
+
+
+def _wav(file: BinaryIO, size: int) -> Iterator[bytes]:
+    with file:
+        form = struct.pack("<IHHIIHH", 16, 1, 1, RATE, BYTES_A_SECOND, 2, 16)
+        yield struct.pack("<4sI8s20s4sI", b"RIFF", 36 + size, b"WAVEfmt ", form, b"data", size)
+        while data := file.read(min(1 << 20, size - file.tell())):
+            yield data

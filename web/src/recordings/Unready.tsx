@@ -1,0 +1,27 @@
+import { Button } from "@mantine/core";
+import { Link } from "wouter";
+import { $api } from "../api/client";
+import { Notice } from "../look/Notice";
+import { words } from "../words/language";
+
+const t = words({
+  unready: [
+    "Transcription is not set up. You can record now, and the sound waits until it is.",
+    "尚未设置语音转写。现在仍可录音，声音会保留，设置好后再转写。",
+  ],
+  setUp: ["Set it up", "去设置"],
+});
+
+export function Unready() {
+  const { data } = $api.useQuery("get", "/api/speech");
+  const action = (
+    <Button size="xs" variant="default" component={Link} href="/settings/speech">
+      {t.setUp}
+    </Button>
+  );
+  return data?.problem ? (
+    <Notice tone="warn" actions={action}>
+      {t.unready}
+    </Notice>
+  ) : null;
+}
