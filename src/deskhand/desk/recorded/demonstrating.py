@@ -1,0 +1,108 @@
+"""Showing a job once: beginning, saying constraints, seeing what has been noted, and finishing."""
+
+import os
+import secrets
+from dataclasses import dataclass
+
+from deskhand.core import events as e
+from deskhand.core.computers import computer_of
+from deskhand.core.devices import Detail
+from deskhand.core.errors import DeskhandError, WrongCall
+from deskhand.core.experts import ASSISTANT
+from deskhand.core.marks import Worked
+from deskhand.core.messages import Call
+from deskhand.core.rules import Grant, Rule, literal
+from deskhand.core.task import Demonstration, Task
+from deskhand.core.web_addresses import Address
+from deskhand.core.wording import title_of
+from deskhand.desk import disclosure, snapshots, takeover, tasks, workspaces
+from deskhand.desk.computers import needing
+from deskhand.desk.desk import Desk
+from deskhand.store.tasklog import TaskLog
+from deskhand.tools.builtin import TOOLS
+
+
+@dataclass(frozen=True)
+class Start:
+    """An address or a program."""
+
+    url: str = ""
+    program: str = ""
+    arguments: tuple[str, ...] = ()
+    own_desktop: bool = False
+    title: str = ""
+    """What the job is."""
+
+
+@dataclass(frozen=True)
+class Noted:
+    on: bool
+    """False too if the process that had its screen has ended."""
+    own_desktop: bool
+    worked: list[Worked]
+    said: list[str]
+    warnings: list[str]
+
+
+async def begin(desk: Desk, workspace: str | os.PathLike[str] | None, start: Start) -> TaskLog:
+    """Its runner opens the screen, and then the task waits as in a takeover."""
+    opening, folder = _opening(desk, start), await workspaces.found(desk, workspace)
+    site = Address.of(start.url.strip()).site if start.url else ""
+    title = title_of(tasks.accepted(desk, start.title.strip() or site or start.program))
+    await needing.need(desk, folder)
+    expert = await desk.experts.named(ASSISTANT)
+    model, task_id = await snapshots.any_model(desk, expert), tasks.new_id()
+    # Whoever shows the job from a phone has to see it there.
+    detail: Detail = "screenshots" if desk.on_a_phone else "text"
+    setup = e.Setup("agent", desk.settings.access, model, expert=expert, to_phone=detail)
+    if site:  # The user has just named it. A rule that asks or denies still does.
+        rules = (Rule("allow", "site", literal(site)),)
+        grant = Grant(secrets.token_hex(4), rules, task_id, computer=computer_of(folder))
+        await desk.grants.give(grant, desk.user)
+    created = e.TaskCreated(title, folder, "user", await desk.binding_in(folder), setup)
+    return await TaskLog.create(desk.journal, desk.bell, task_id, [created, e.ShowingBegun(opening)], desk.user)
+
+
+def _opening(desk: Desk, start: Start) -> Call:
+    if bool(start.url.strip()) == bool(start.program.strip()):
+        raise WrongCall("Give the address or the program that the job begins in, and not both.")
+    if start.url and (start.own_desktop or start.arguments):
+        raise WrongCall("An address opens in Deskhand's own browser, with no desktop and no arguments.")
+    where = "user" if start.own_desktop else "private"
+    program = {"program": start.program.strip(), "arguments": list(start.arguments), "desktop": where}
+    tool, arguments = ("browser_open", {"url": start.url.strip()}) if start.url else ("desktop_open", program)
+    if desk.models.keys.hide(given := " ".join((start.url, *start.arguments))) != given:
+        raise WrongCall("That holds one of your stored keys or passwords, which never go on record.")
+    try:
+        TOOLS[tool].called_with(arguments)
+    except DeskhandError as error:
+        raise WrongCall(str(error)) from None
+    return Call("", tool, arguments)
+
+
+async def say(desk: Desk, log: TaskLog, text: str) -> None:
+    _of(log.task)
+    await tasks.send(desk, log, text, tasks.Choices())
+
+
+async def finish(desk: Desk, log: TaskLog) -> None:
+    """Its runner then notes the rest, and the task completes."""
+    _of(log.task)
+    if log.task.demonstrating:
+        await takeover.hand_back(desk, log)
+
+
+async def noted(desk: Desk, task: Task) -> Noted:
+    shown = _of(task)
+    disclosure.require(desk, task, "controls")
+    on = task.demonstrating and (
+        desk.screens.held_elsewhere(task.id) or await desk.computer(task.id, task.workspace).has_screen()
+    )
+    own_desktop = shown.opening.arguments.get("desktop") == "user"
+    return Noted(on, own_desktop, list(shown.worked), list(shown.said), list(task.warnings))
+
+
+def _of(task: Task) -> Demonstration:
+    if not task.demonstration:
+        raise WrongCall(f"Task {task.id} is no demonstration. `deskhand skill record` begins one.")
+    return task.demonstration

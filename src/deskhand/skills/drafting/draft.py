@@ -1,0 +1,109 @@
+"""What the user reviews. Its steps and needs hold the values as they were shown, until it is assembled."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from deskhand.core.codec import Json
+from deskhand.core.files import FileChange
+from deskhand.core.marks import Worked
+from deskhand.core.procedures import Kind, Need
+from deskhand.skills.recorded.parts import FailureExample
+
+HoldKind = Literal[
+    "paths", "reads", "sites", "programs", "allowed", "dated", "no_overwrite", "on_surprise", "second_run"
+]
+
+
+@dataclass(frozen=True)
+class Deed:
+    """One thing that a person or the agent did, as a call that would do it again."""
+
+    tool: str
+    arguments: Json
+    worked: Worked | None = None
+    address: str = ""
+    """Of the page on which it was done."""
+    idle: bool = False
+    """It seems only to have looked."""
+
+
+@dataclass(frozen=True)
+class Shown:
+    """All that a draft is made from."""
+
+    title: str
+    workspace: str
+    deeds: tuple[Deed, ...]
+    said: tuple[str, ...] = ()
+    files: tuple[FileChange, ...] = ()
+    by_agent: bool = False
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class ShownValue:
+    text: str
+    name: str
+    varies: bool
+    """A parameter, and otherwise a constant."""
+    kind: Kind = "text"
+    default: str | None = None
+    allowed: tuple[str, ...] = ()
+    meaning: str = ""
+    names_a_file: bool = False
+    """A folder of the same name is then something else."""
+
+
+@dataclass(frozen=True)
+class DraftStep:
+    tool: str
+    arguments: Json
+    once: bool = False
+    kept: bool = True
+
+
+@dataclass(frozen=True)
+class Hold:
+    """Something enforceable that a constraint became."""
+
+    kind: HoldKind
+    values: tuple[str, ...] = ()
+    on: str = ""
+    """For `allowed`, the text of the value."""
+    proposed: bool = False
+    """By a model."""
+
+
+@dataclass(frozen=True)
+class Constraint:
+    said: str
+    holds: tuple[Hold, ...] = ()
+
+
+@dataclass(frozen=True)
+class SkillDraft:
+    name: str
+    description: str
+    workspace: str
+    steps: tuple[DraftStep, ...]
+    values: tuple[ShownValue, ...]
+    constraints: tuple[Constraint, ...]
+    paths: tuple[str, ...]
+    reads: tuple[str, ...]
+    sites: tuple[str, ...]
+    programs: tuple[str, ...]
+    needs: tuple[Need, ...]
+    inputs: tuple[str, ...]
+    outputs: tuple[str, ...]
+    """The files that it read, and those that it made."""
+    notes: tuple[str, ...]
+    on_surprise: Literal["stop", "skip"] = "stop"
+    on_lost_control: Literal["stop", "repair"] = "stop"
+    second_run: Literal["skip", "repeat"] = "skip"
+    rolling_back: str | None = None
+    failures: tuple[FailureExample, ...] | None = None
+    """Until the user writes these two, they follow from the rest."""
+
+    @property
+    def kept(self) -> list[DraftStep]:
+        return [step for step in self.steps if step.kept]
