@@ -30,6 +30,7 @@ from deskhand.cli import (
     record,
     recordings,
     replay,
+    recording,
     schedules,
     service,
     serving,
@@ -73,6 +74,7 @@ app.add_typer(recordings.app, name="recording")
 app.add_typer(service.app, name="service")
 app.add_typer(schedules.app, name="schedule")
 skills.app.add_typer(replay.app)
+skills.app.add_typer(recording.app)
 app.add_typer(skills.app, name="skill")
 app.add_typer(speech.app, name="speech")
 app.add_typer(filing.app, name="task")

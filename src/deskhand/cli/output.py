@@ -77,3 +77,13 @@ def size(count: float) -> str:
             return f"{count:.{0 if unit == 'bytes' else 1}f} {unit}"
         count /= 1000
     return f"{count:.1f} GB"
+
+
+def plain(text: str) -> str:
+    """Line breaks and invisible characters are spelled out."""
+    return "".join(c if c.isprintable() or unicodedata.category(c) == "Zs" else ascii(c)[1:-1] for c in text)
+
+
+def field(label: str, *values: str, colour: str | None = None) -> Iterator[Line]:
+    for n, value in enumerate(filter(None, values)):
+        yield Line(f"  {'' if n else label:<10}  {plain(value)}", colour)

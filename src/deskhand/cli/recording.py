@@ -9,9 +9,8 @@ import typer
 
 from deskhand.cli import recorded_cards as cards
 from deskhand.cli import serving
-from deskhand.cli.output import complain, show, show_json
+from deskhand.cli.output import complain, plain, show, show_json
 from deskhand.cli.shared import AsJson, TaskId, at_desk, confirm
-from deskhand.cli.skill_cards import plain
 from deskhand.cli.skills import Preview, Yes
 from deskhand.core.codec import decode
 from deskhand.core.errors import DeskhandError, WrongCall

@@ -6,14 +6,14 @@ from typing import Annotated
 import typer
 
 from deskhand.cli import skill_cards as cards
-from deskhand.cli.output import at_terminal, complain, show, show_json
+from deskhand.cli.output import at_terminal, complain, plain, show, show_json
 from deskhand.cli.shared import AsJson, at_desk, confirm
 from deskhand.core.errors import DeskhandError
 from deskhand.core.wording import counted
 from deskhand.desk import skills
 from deskhand.skills.offers import Offer
 
-app = typer.Typer(help="List, add, update, switch or remove skills.", no_args_is_help=True)
+app = typer.Typer(help="List, add, record, update, switch or remove skills.", no_args_is_help=True)
 
 Name = Annotated[str, typer.Argument(metavar="NAME")]
 Workspace = Annotated[str, typer.Option(metavar="DIR", help="The workspace whose own skills count too.")]
@@ -59,7 +59,7 @@ def add(
         show(*cards.offer(offer, whole=preview), "")
     for offer in offers:
         if offer.entry.problem:
-            complain(cards.plain(f"{offer.entry.name} cannot be added. {offer.entry.problem}"))
+            complain(plain(f"{offer.entry.name} cannot be added. {offer.entry.problem}"))
         elif offer.idle:
             show(f"{offer.entry.name} is already installed.")
     if new and not preview:
@@ -75,7 +75,7 @@ def update(name: Name, preview: Preview = False, yes: Yes = False) -> None:
     """Fetch a skill from its source again, after showing what changes."""
     offer = at_desk(lambda desk: skills.update_offer(desk, name, "."), tidy=False)
     if offer.entry.problem:
-        raise DeskhandError(cards.plain(f"{offer.entry.name} was not updated. {offer.entry.problem}"))
+        raise DeskhandError(plain(f"{offer.entry.name} was not updated. {offer.entry.problem}"))
     if offer.idle:
         show(f"{offer.entry.name} is up to date.")
         return
@@ -93,7 +93,7 @@ def update(name: Name, preview: Preview = False, yes: Yes = False) -> None:
 def enable(name: Name, workspace: Workspace = ".") -> None:
     """Turn a skill on again."""
     skill = at_desk(lambda desk: skills.set_enabled(desk, name, workspace, enabled=True), tidy=False)
-    show(cards.plain(f"{skill.name} is enabled. {cards.why_unused(skill)}".rstrip()))
+    show(plain(f"{skill.name} is enabled. {cards.why_unused(skill)}".rstrip()))
 
 
 @app.command()
@@ -117,4 +117,4 @@ def _install(offers: Sequence[Offer]) -> None:
 
 
 def _kept(place: str) -> str:
-    return f" Your copy is kept in {cards.plain(place)}" if place else ""
+    return f" Your copy is kept in {plain(place)}" if place else ""

@@ -13,6 +13,7 @@ from deskhand.core.effects import Deed, Effect, Fetch
 from deskhand.core.experts import Expert, on_screen_only
 from deskhand.core.files import Deliverable, FileChange, Kept
 from deskhand.core.jobs import Job, Run, Trigger
+from deskhand.core.marks import Worked
 from deskhand.core.memories import Owner, Scope
 from deskhand.core.messages import Call, Image, Message, ModelRef, ToolSpec, Usage
 from deskhand.core.orders import Held
@@ -169,6 +170,20 @@ class ChangedByHand:
 
     step: int
     files: tuple[FileChange, ...]
+
+
+@dataclass(frozen=True)
+class ShowingBegun:
+    """The task is a demonstration. It calls no model, and its messages are constraints."""
+
+    opening: Call
+
+
+@dataclass(frozen=True)
+class Observed:
+    """What the person did in a demonstration, with what they entered."""
+
+    worked: tuple[Worked, ...]
 
 
 @dataclass(frozen=True)
@@ -705,6 +720,8 @@ Event = (
     | TakenOver
     | HandedBack
     | ChangedByHand
+    | ShowingBegun
+    | Observed
     | Resumed
     | TurnStarted
     | ModelChanged

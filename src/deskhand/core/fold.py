@@ -9,7 +9,7 @@ from deskhand.core.files import UNATTENDED, Deliverable, FileChange
 from deskhand.core.fold_replays import apply_to_replays
 from deskhand.core.messages import Call, Message, Usage
 from deskhand.core.requests import Interrupted, Waiting
-from deskhand.core.task import TAKE_OVER, Stated, Step, Task, Turn
+from deskhand.core.task import TAKE_OVER, Demonstration, Stated, Step, Task, Turn
 
 CHANGED_SINCE = "changed since it was checked"
 
@@ -55,6 +55,12 @@ def _apply_to_listing(task: Task, record: e.Record) -> None:
 def _apply_to_turn(task: Task, record: e.Record) -> None:
     turn = task.turn
     match record.event:
+        case e.ShowingBegun(opening):
+            task.demonstration, task.due = Demonstration(opening), True
+        case e.Observed(worked) if task.demonstration:
+            task.demonstration.worked += worked
+        case e.MessageSent(text) if task.demonstration:
+            task.demonstration.said.append(text)
         case e.MessageSent(interrupt=interrupt):
             begins = turn is None or bool(turn.stopping)
             if begins and not task.due:
@@ -78,6 +84,8 @@ def _apply_to_turn(task: Task, record: e.Record) -> None:
             task.turn = Turn(model, first_step=len(task.steps) + 1, repeats_from=len(task.steps))
             task.due, task.reply, task.warnings = False, "", []
             task.conversation.begin_turn()
+            if task.demonstration:
+                task.demonstration.worked.clear()
             task.tally.deleted.clear()
             task.tally.overwritten.clear()
         case e.ModelChanged(model) if turn:

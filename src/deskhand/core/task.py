@@ -31,9 +31,10 @@ from deskhand.core.events import (
 )
 from deskhand.core.files import Deliverable, FileChange, Tally
 from deskhand.core.jobs import Trigger
+from deskhand.core.marks import Worked
 from deskhand.core.messages import Call, ModelRef, Usage
 from deskhand.core.replays import Attempt, Replay
-from deskhand.core.requests import Approval, Plan, Questions, Waiting
+from deskhand.core.requests import Approval, Plan, Questions, Takeover, Waiting
 from deskhand.core.scenes import Scene, Sent
 
 State = Literal["pending", "running", "waiting_user"] | Ending
@@ -206,6 +207,13 @@ class Turn:
 
 
 @dataclass
+class Demonstration:
+    opening: Call
+    worked: list[Worked] = field(default_factory=list)
+    said: list[str] = field(default_factory=list)
+
+
+@dataclass
 class Task:
     id: str
     title: str
@@ -216,6 +224,7 @@ class Task:
     setup: Setup
     parent: Parent | None = None
     trigger: Trigger | None = None
+    demonstration: Demonstration | None = None
     seq: int = 0
     updated: float = 0
     """Renaming, pinning and archiving do not count."""
@@ -290,6 +299,10 @@ class Task:
     @property
     def rests(self) -> bool:
         return self.state not in ("pending", "running")
+
+    @property
+    def demonstrating(self) -> bool:
+        return bool(self.demonstration) and isinstance(self.waiting, Takeover)
 
     @property
     def computer(self) -> str:

@@ -15,6 +15,7 @@ from deskhand.desk.computers import clouds, watching
 from deskhand.desk.desk import Desk
 from deskhand.desk.notices import noticing
 from deskhand.desk.recordings.watching import Watch
+from deskhand.desk.recorded import noting
 from deskhand.host import scenes
 from deskhand.store.bell import EVERY
 from deskhand.store.tasklog import TaskLog
@@ -136,6 +137,7 @@ class Service:
             # A message that came while the last turn wound down found this run still going.
             while not log.task.rests:
                 await runner.run_until_rest(self.desk, log, on_progress)
+                await noting.listen(self.desk, log)
         except Exception as error:
             if not isinstance(error, DeskhandError | OSError):
                 logger.exception("Task %s met a fault in Deskhand.", task_id)

@@ -7,7 +7,7 @@ those that the user accepted.
 import asyncio
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from deskhand.core.computers import computer_of
@@ -16,6 +16,7 @@ from deskhand.core.events import SkillChanged
 from deskhand.core.wording import listed
 from deskhand.desk import workspaces
 from deskhand.desk.desk import Desk
+from deskhand.desk.recorded import keeping
 from deskhand.host.site import Site
 from deskhand.host.skills.finding import in_workspace
 from deskhand.host.skills.trees import digest
@@ -38,7 +39,8 @@ class SkillDetails:
 
 async def list_all(desk: Desk, workspace: str | None) -> list[SkillView]:
     entries = await _entries(desk, workspace)
-    return await asyncio.to_thread(lambda: [_view(entry) for entry in entries])
+    views = await asyncio.to_thread(lambda: [_view(entry) for entry in entries])
+    return [await _with_staleness(desk, *each) for each in zip(entries, views, strict=True)]
 
 
 async def usable(desk: Desk, workspace: str) -> list[Skill]:
@@ -50,11 +52,12 @@ async def details(desk: Desk, name: str, workspace: str | None) -> SkillDetails:
     entry = _named(await _entries(desk, workspace), name)[0]
     if not entry.skill:
         return SkillDetails(_view(entry))
+    shown = await _with_staleness(desk, entry, _view(entry))
     if entry.origin == "workspace" and computer_of(workspace or ""):
-        return SkillDetails(_view(entry), entry.skill.body)
+        return SkillDetails(shown, entry.skill.body)
     copy = await asyncio.to_thread(read_copy, entry.folder)
     edited = copy.edited if entry.origin == "user" else []
-    return SkillDetails(_view(entry), entry.skill.body, files(copy.tree), copy.tree.left_out, edited)
+    return SkillDetails(shown, entry.skill.body, files(copy.tree), copy.tree.left_out, edited)
 
 
 async def offers(
@@ -166,6 +169,15 @@ async def _users(desk: Desk, name: str, workspace: str | None) -> Entry:
 def _view(entry: Entry) -> SkillView:
     receipt = read_receipt(entry.folder) if entry.origin == "user" else None
     return view(entry, receipt.source if receipt else None)
+
+
+async def _with_staleness(desk: Desk, entry: Entry, shown: SkillView) -> SkillView:
+    if not (entry.skill and entry.skill.parts):
+        return shown
+    try:
+        return replace(shown, stale=(await keeping.standing(desk, entry.skill)).stale)
+    except DeskhandError as error:
+        return replace(shown, stale=(str(error),))
 
 
 def _fetch_again(name: str, source: Source, encodings: Sequence[str]) -> Fetched:

@@ -36,6 +36,8 @@ class WayBack:
 async def take_over(desk: Desk, log: TaskLog) -> None:
     """The runner settles the step in flight, and then the task waits."""
     refuse_child(log.task)
+    if log.task.demonstration and not log.task.demonstrating:
+        raise WrongCall("A demonstration hands you its screen by itself, and only once.")
 
     def events(task: Task) -> list[e.Event]:
         return [] if task.yielding or isinstance(task.waiting, Takeover) else [e.TakenOver()]
@@ -78,7 +80,8 @@ async def watch(desk: Desk, log: TaskLog, after: int) -> Watched:
     if task.fetched:
         return Watched(False, None)
     computer = desk.computer(task.id, task.workspace)
-    if isinstance(task.waiting, Takeover) and (scene := task.last_scene):
+    # A demonstration's would look as if it were still being recorded.
+    if isinstance(task.waiting, Takeover) and not task.demonstration and (scene := task.last_scene):
         await computer.bring_up(scene, await desk.policies.of(task))
     frame = await computer.frame(after)
     if is_open := await computer.has_screen():

@@ -108,6 +108,9 @@ async def send(desk: Desk, log: TaskLog, text: str, choices: Choices, *, interru
     """Start the next turn, or interject in this one. What the task waits for is settled by the message."""
     refuse_child(log.task)
     text = accepted(desk, text)
+    if log.task.demonstration:
+        await log.append(e.MessageSent(text), actor=desk.user, durable=True)
+        return
     with suppress(Away):  # The runner waits for it.
         await needing.ready(desk, log)
     setup = await _chosen(desk, log, choices)

@@ -84,6 +84,9 @@ class Status:
     """The job that it is a run of."""
     to_phone: Detail
     fetched: str | None
+    demonstration: bool
+    repeatable: bool
+    """It has ended, and did something of which a skill may be made."""
 
 
 def status(task: tasks.Task, upcoming: Setup | None = None) -> Status:
@@ -112,7 +115,16 @@ def status(task: tasks.Task, upcoming: Setup | None = None) -> Status:
         task.trigger.job if task.trigger else None,
         setup.to_phone,
         task.fetched.folder if task.fetched else None,
+        bool(task.demonstration),
+        _repeatable(task),
     )
+
+
+def _repeatable(task: tasks.Task) -> bool:
+    if task.demonstration:
+        return not task.turn and not task.due and bool(task.demonstration.worked)
+    acted = (step.by.kind == "model" and (step.files or step.scene or step.lasting) for step in task.steps)
+    return task.state == "completed" and not task.parent and any(acted)
 
 
 def view(task: tasks.Task) -> Task:

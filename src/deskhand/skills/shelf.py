@@ -110,9 +110,11 @@ class Shelf:
         except OSError as error:
             raise DeskhandError(f"The skills in {self._folder} cannot be changed: {cause(error)}.") from None
 
-    def draft(self, name: str, files: Mapping[str, Content], receipt: Receipt) -> Path:
+    def draft(self, name: str, files: Mapping[str, Content], receipt: Receipt | None) -> Path:
         (draft := self._drafts / name).mkdir()
-        written = {**files, RECEIPT: Content(json.dumps(asdict(receipt), indent=1).encode())}
+        written = dict(files)
+        if receipt:
+            written[RECEIPT] = Content(json.dumps(asdict(receipt), indent=1).encode())
         write_tree(draft, written)
         sync_paths([str(draft / path) for path in written])
         return draft

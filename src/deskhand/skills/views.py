@@ -7,8 +7,10 @@ from difflib import unified_diff
 from typing import Literal
 
 from deskhand.core.bounds import Access
+from deskhand.core.procedures import Procedure
 from deskhand.host.skills.finding import LARGEST_MANIFEST
 from deskhand.host.skills.trees import Content, Tree
+from deskhand.skills.recorded.parts import Parts
 from deskhand.skills.shelf import Source
 from deskhand.skills.skill import Entry, Origin, Skill
 
@@ -36,6 +38,14 @@ class SkillView:
     checks: tuple[str, ...]
     requires: str
     by_name_only: bool
+    reads: tuple[str, ...]
+    sites: tuple[str, ...]
+    programs: tuple[str, ...]
+    procedure: Procedure | None
+    parts: Parts | None
+    """A recorded skill has both, and for it an empty list of places means none."""
+    stale: tuple[str, ...] = ()
+    """Why its last verified run no longer speaks for it."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +73,11 @@ def view(entry: Entry, source: Source | None) -> SkillView:
         checks=skill.checks,
         requires=skill.requires,
         by_name_only=skill.by_name_only,
+        reads=skill.bounds.reads,
+        sites=skill.bounds.sites,
+        programs=skill.bounds.programs,
+        procedure=skill.procedure,
+        parts=skill.parts,
     )
 
 

@@ -94,7 +94,7 @@ def parsed(name: str, text: str) -> Skill:
     else:
         entry = load(FoundSkill(name, text), "user")
     if not entry.skill:
-        raise WrongCall(f"The skill was not saved. {entry.problem}")
+        raise WrongCall(f"The skill cannot be saved. {entry.problem}")
     return entry.skill
 
 

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from deskhand.core.checks import parse_check
 from deskhand.core.errors import DeskhandError
+from deskhand.core.filling import PLACEHOLDER, TODAY
 from deskhand.core.marks import Mark
 from deskhand.core.procedures import (
     ControlNeed,
@@ -51,16 +52,19 @@ def _procedure(body: str) -> Procedure:
         "second_run": _second_run(body),
     }
     procedure = typed(Procedure, fields, f"Its `## {p.STEPS}`")
-    known = {parameter.name for parameter in procedure.parameters}
-    for name in parameters_in([asdict(each) for each in (*procedure.steps, *procedure.needs)]):
-        if name not in known:
-            raise DeskhandError(f"Its steps use {{{name}}}, which is not in its table of parameters.")
+    kinds = {TODAY: "date"} | {parameter.name: parameter.kind for parameter in procedure.parameters}
+    for name, form in parameters_in([asdict(each) for each in (*procedure.steps, *procedure.needs)]):
+        if name not in kinds:
+            raise DeskhandError(f"Its steps use the parameter {name}, which is not in its table.")
+        if form and kinds[name] != "date":
+            raise DeskhandError(f"Its steps give {name} the format of a date, which it is not.")
     return procedure
 
 
-def parameters_in(value: object) -> Iterator[str]:
+def parameters_in(value: object) -> Iterator[tuple[str, str]]:
+    """The name of each, and its format."""
     if isinstance(value, str):
-        yield from filter(None, re.findall(r"\{\{|\{(\w+)\}", value))
+        yield from (found for found in PLACEHOLDER.findall(value) if found[0])
     elif isinstance(value, dict | list | tuple):
         for each in value.values() if isinstance(value, dict) else value:
             yield from parameters_in(each)
@@ -77,7 +81,7 @@ def _step(n: int, written: object) -> Instruction:
     if "control" in step.arguments:
         typed(Mark, step.arguments["control"], f"The control of step {n}")
     for check in step.checks:
-        parse_check(re.sub(r"\{\w+\}", "1", check))
+        parse_check(PLACEHOLDER.sub("1", check))
     return step
 
 

@@ -1,0 +1,26 @@
+import { Button, Group } from "@mantine/core";
+import { useLocation } from "wouter";
+import { $api } from "../api/client";
+import { refresh } from "../api/queries";
+import { Stopping } from "../screen/Buttons";
+import { arrived } from "../screen/gestures";
+import { words } from "../words/language";
+
+const t = words({ finish: ["Finish and review", "结束并审阅"] });
+
+export function Finishing({ id }: { id: string }) {
+  const [, navigate] = useLocation();
+  const finish = $api.useMutation("post", "/api/tasks/{id}/handback", {
+    onMutate: () => arrived(id),
+    onSuccess: () => refresh("/api/tasks/{id}/status").then(() => navigate(`/tasks/${id}/skill`)),
+  });
+  const body = { point: "current", note: "" } as const;
+  return (
+    <Group gap="xs">
+      <Button loading={finish.isPending} onClick={() => finish.mutate({ params: { path: { id } }, body })}>
+        {t.finish}
+      </Button>
+      <Stopping id={id} />
+    </Group>
+  );
+}

@@ -1,0 +1,83 @@
+import { List, Stack } from "@mantine/core";
+import { CircleDot } from "lucide-react";
+import { useRefetchOnChanges } from "../api/changes";
+import { $api } from "../api/client";
+import { Notice } from "../look/Notice";
+import css from "../schedules/Page.module.css";
+import { Empty, Loaded, Panel, Row } from "../settings/parts";
+import { fromServer } from "../words/explain";
+import { words } from "../words/language";
+import { Finishing } from "./Finishing";
+import { Saying } from "./Saying";
+import { told } from "./words";
+
+const t = words({
+  on: ["Recording", "正在录制"],
+  inPicture: ["Do the job once in the picture, for one item.", "请在画面里用一个例子把事情做一遍。"],
+  onDesktop: [
+    "Do the job once on your desktop, for one item. Then come back here.",
+    "请在你的桌面上用一个例子把事情做一遍，然后回到这里。",
+  ],
+  cut: ["The recording was cut off", "录制已中断"],
+  kept: [
+    "Its screen has closed. What was noted until then is kept, and you can review it.",
+    "屏幕已关闭。此前录下的内容都还在，可以继续审阅。",
+  ],
+  constraints: ["Constraints", "限制"],
+  constraintsAbout: [
+    "Type or say what the skill has to keep to. The review shows which of it is enforced.",
+    "输入或说出技能必须遵守的限制。审阅时会显示哪些已被强制执行。",
+  ],
+  steps: ["Noted so far", "已录下的步骤"],
+  none: ["Nothing yet. A field is noted when you leave it.", "还没有。离开输入框时才会录下它的内容。"],
+});
+
+/** With `alone`, no picture is beside it to finish from. */
+export default function Live({ id, alone }: { id: string; alone: boolean }) {
+  const params = { path: { id } };
+  const query = $api.useQuery("get", "/api/tasks/{id}/demonstration", { params }, { refetchInterval: 3000 });
+  useRefetchOnChanges(query);
+  const say = $api.useMutation("post", "/api/tasks/{id}/messages", { onSuccess: () => query.refetch() });
+  return (
+    <div className={css.page}>
+      <Stack maw="46rem" mx="auto" gap="lg">
+        <Loaded query={query}>
+          {({ on, own_desktop, worked, said, warnings }) => (
+            <>
+              {on ? (
+                <Notice tone="warn" icon={CircleDot} title={t.on}>
+                  {own_desktop ? t.onDesktop : t.inPicture}
+                </Notice>
+              ) : (
+                <Notice title={t.cut}>{t.kept}</Notice>
+              )}
+              {warnings.map((text) => (
+                <Notice key={text} tone="warn" title={fromServer(text)} />
+              ))}
+              {alone && <Finishing id={id} />}
+              <Panel title={t.constraints} about={t.constraintsAbout}>
+                {[...new Set(said)].map((text) => (
+                  <Row key={text} name={text} />
+                ))}
+                <Saying
+                  onSay={(text) => say.mutateAsync({ params, body: { text, interrupt: false, checks: [] } })}
+                />
+              </Panel>
+              <Panel title={t.steps}>
+                {worked.length ? (
+                  <List type="ordered" size="sm" spacing={6} p="md" style={{ overflowWrap: "anywhere" }}>
+                    {[...worked.entries()].map(([n, each]) => (
+                      <List.Item key={n}>{told(each)}</List.Item>
+                    ))}
+                  </List>
+                ) : (
+                  <Empty>{t.none}</Empty>
+                )}
+              </Panel>
+            </>
+          )}
+        </Loaded>
+      </Stack>
+    </div>
+  );
+}

@@ -1,0 +1,89 @@
+import { Button, CloseButton, Group, NativeSelect, Text, TextInput } from "@mantine/core";
+import { Plus } from "lucide-react";
+import type { Schemas } from "../api/client";
+import { Empty, options, Panel } from "../settings/parts";
+import { words } from "../words/language";
+import { type Answering, changedAt, type Draft, without } from "./answering";
+import { musts, needTold } from "./words";
+
+type Need = Draft["needs"][number];
+
+const t = words({
+  title: ["3. What must hold before it starts?", "3. 开始之前必须满足什么？"],
+  about: [
+    "If one of these does not hold, nothing is done for that item. A value that differs is replaced here too.",
+    "只要有一条不满足，该项就不会执行。会变的值在这里同样会被替换。",
+  ],
+  none: ["Nothing.", "没有前提条件。"],
+  add: ["Add a file or folder", "添加文件或文件夹"],
+  path: ["File or folder", "文件或文件夹"],
+  must: ["What has to be true of it", "对它的要求"],
+  version: ["Its version begins with", "版本号的开头"],
+  any: ["Any version", "任意版本"],
+  remove: [(need: string) => `Remove: ${need}`, (need) => `移除：${need}`],
+});
+
+export function Needs({ draft: { needs }, change }: Answering) {
+  const add = (
+    <Button
+      size="xs"
+      variant="default"
+      leftSection={<Plus size={14} />}
+      onClick={() => change({ needs: [...needs, { path: "", must: "exist" }] })}
+    >
+      {t.add}
+    </Button>
+  );
+  return (
+    <Panel title={t.title} about={t.about} action={add}>
+      {needs.length === 0 && <Empty>{t.none}</Empty>}
+      {[...needs.entries()].map(([n, need]) => (
+        <Group key={n} gap="xs" px="md" py="sm" wrap="nowrap">
+          <Group gap="xs" flex={1} miw={0}>
+            <OneNeed need={need} set={(to) => change({ needs: changedAt(needs, n, to) })} />
+          </Group>
+          <CloseButton aria-label={t.remove(needTold(need))} onClick={() => change({ needs: without(needs, n) })} />
+        </Group>
+      ))}
+    </Panel>
+  );
+}
+
+function OneNeed({ need, set }: { need: Need; set: (changes: Partial<Need>) => void }) {
+  if ("path" in need) {
+    return (
+      <>
+        <TextInput
+          size="xs"
+          flex="1 1 12rem"
+          aria-label={t.path}
+          value={need.path}
+          onChange={({ target }) => set({ path: target.value })}
+        />
+        <NativeSelect
+          size="xs"
+          aria-label={t.must}
+          data={options(musts)}
+          value={need.must}
+          onChange={({ target }) => set({ must: target.value as Schemas["FileNeed"]["must"] })}
+        />
+      </>
+    );
+  }
+  return (
+    <>
+      <Text size="sm" flex="1 1 12rem" style={{ overflowWrap: "anywhere" }}>
+        {needTold(need)}
+      </Text>
+      {"program" in need && (
+        <TextInput
+          size="xs"
+          aria-label={t.version}
+          placeholder={t.any}
+          value={need.version}
+          onChange={({ target }) => set({ version: target.value })}
+        />
+      )}
+    </>
+  );
+}

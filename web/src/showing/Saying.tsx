@@ -1,0 +1,43 @@
+import { Button, Group, TextInput } from "@mantine/core";
+import { type FormEvent, useState } from "react";
+import { Dictate } from "../sound/Dictate";
+import { words } from "../words/language";
+
+const t = words({
+  constraint: ["A constraint", "一条限制"],
+  hint: ["Only this folder, name them by date", "只在这个文件夹，按日期命名"],
+  add: ["Add", "添加"],
+});
+
+/** The text stays until it has arrived. */
+export function Saying({ onSay }: { onSay: (text: string) => Promise<unknown> }) {
+  const [text, setText] = useState("");
+  const [busy, setBusy] = useState(false);
+  async function submit(event: FormEvent) {
+    event.preventDefault();
+    if (!text.trim() || busy) return;
+    setBusy(true);
+    await onSay(text).then(
+      () => setText((now) => (now === text ? "" : now)),
+      () => {},
+    );
+    setBusy(false);
+  }
+  return (
+    <form onSubmit={submit}>
+      <Group gap="xs" wrap="nowrap" p="sm">
+        <TextInput
+          flex={1}
+          aria-label={t.constraint}
+          placeholder={t.hint}
+          value={text}
+          onChange={({ target }) => setText(target.value)}
+        />
+        <Dictate onText={(heard) => setText((now) => `${now} ${heard}`.trim())} />
+        <Button type="submit" variant="default" loading={busy}>
+          {t.add}
+        </Button>
+      </Group>
+    </form>
+  );
+}

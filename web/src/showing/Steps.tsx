@@ -1,0 +1,74 @@
+import { Checkbox, Group, Stack, Switch, Text, TextInput } from "@mantine/core";
+import type { Schemas } from "../api/client";
+import { Panel } from "../settings/parts";
+import { words } from "../words/language";
+import { type Answering, changedAt } from "./answering";
+import { showing, stepTold } from "./words";
+
+type Step = Schemas["DraftStep"];
+
+const t = words({
+  about: [
+    "Untick a step that was a slip. A name in {braces} is a parameter.",
+    "误操作的步骤可以取消勾选。{花括号}里的名字是参数。",
+  ],
+  expect: ["Then shows", "之后应出现"],
+  unchecked: ["Nothing to check", "不检查"],
+  once: ["Only before the first item", "只在第一项之前做"],
+});
+const READ_BACK = ["fill", "select", "download"];
+
+export function DraftSteps({ draft: { steps }, change, foreseen }: Answering) {
+  const kept = [...(foreseen?.of.steps.entries() ?? [])].filter(([, step]) => step.kept).map(([n]) => n);
+  const set = (n: number, changes: Partial<Step>) => change({ steps: changedAt(steps, n, changes) });
+  return (
+    <Panel title={showing.steps} about={t.about}>
+      {[...steps.entries()].map(([n, step]) => {
+        const { action, expect = "" } = step.arguments;
+        const expects = Boolean(expect) || (Boolean(action) && !READ_BACK.includes(String(action)));
+        // A batch takes only its first steps once.
+        const leads = steps.slice(0, n).every((each) => each.once || !each.kept) && n < steps.length - 1;
+        const label = (
+          <Text span inherit td={step.kept ? undefined : "line-through"} style={{ overflowWrap: "anywhere" }}>
+            {n + 1}. {stepTold(foreseen?.procedure.steps[kept.indexOf(n)] ?? step)}
+          </Text>
+        );
+        return (
+          <Stack key={n} gap={6} px="md" py="sm">
+            <Checkbox label={label} checked={step.kept} onChange={({ target }) => set(n, { kept: target.checked })} />
+            {step.kept && (expects || leads || step.once) && (
+              <Group gap="sm" ml={32}>
+                {expects && (
+                  <Group component="label" gap="xs" flex="1 1 16rem" wrap="nowrap">
+                    <Text span size="xs" c="dimmed" flex="none">
+                      {t.expect}
+                    </Text>
+                    <TextInput
+                      size="xs"
+                      flex={1}
+                      placeholder={t.unchecked}
+                      value={String(expect)}
+                      onChange={({ target }) => {
+                        const { expect: _, ...rest } = step.arguments;
+                        set(n, { arguments: target.value ? { ...rest, expect: target.value } : rest });
+                      }}
+                    />
+                  </Group>
+                )}
+                {(leads || step.once) && (
+                  <Switch
+                    size="xs"
+                    label={t.once}
+                    withThumbIndicator={false}
+                    checked={step.once}
+                    onChange={({ target }) => set(n, { once: target.checked })}
+                  />
+                )}
+              </Group>
+            )}
+          </Stack>
+        );
+      })}
+    </Panel>
+  );
+}

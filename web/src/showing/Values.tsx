@@ -1,0 +1,93 @@
+import { Group, NativeSelect, SegmentedControl, TagsInput, Text, TextInput } from "@mantine/core";
+import type { Schemas } from "../api/client";
+import { Empty, options, Panel, Row } from "../settings/parts";
+import { fromServer } from "../words/explain";
+import { words } from "../words/language";
+import { type Answering, changedAt } from "./answering";
+import { kinds } from "./words";
+
+type Value = Schemas["ShownValue"];
+
+const t = words({
+  title: ["1. Which values differ from run to run?", "1. 哪些值每次都不一样？"],
+  about: [
+    "One that differs is a parameter: you give it for each item, and it is used wherever the shown value stood.",
+    "会变的值就是参数：每一项都由你提供，演示中出现该值的地方都会换成它。",
+  ],
+  none: ["Nothing was entered or picked, so each run is the same.", "没有输入或选择任何内容，所以每次运行都一样。"],
+  same: ["Stays the same", "固定不变"],
+  differs: ["Differs", "每次不同"],
+  name: ["Called", "参数名"],
+  kind: ["Kind", "类型"],
+  default: ["If left out", "未提供时"],
+  required: ["It is required", "必须提供"],
+  allowed: ["Allowed values", "允许的值"],
+  any: ["Any. Or such as INV-* or 1..500", "不限。也可写 INV-* 或 1..500"],
+});
+
+export function Values({ draft, change }: Answering) {
+  return (
+    <Panel title={t.title} about={t.about}>
+      {draft.values.length === 0 && <Empty>{t.none}</Empty>}
+      {draft.values.map((value, n) => (
+        <OneValue key={value.text} value={value} set={(to) => change({ values: changedAt(draft.values, n, to) })} />
+      ))}
+    </Panel>
+  );
+}
+
+function OneValue({ value, set }: { value: Value; set: (changes: Partial<Value>) => void }) {
+  const shown = (
+    <Text inherit lineClamp={2}>
+      “{value.text}”
+    </Text>
+  );
+  return (
+    <fieldset aria-label={value.text.slice(0, 80)} style={{ all: "unset", display: "block" }}>
+      <Row wide name={shown} about={fromServer(value.meaning)}>
+        <SegmentedControl
+          size="xs"
+          data={options({ same: t.same, differs: t.differs })}
+          value={value.varies ? "differs" : "same"}
+          onChange={(choice) => set({ varies: choice === "differs" })}
+        />
+      </Row>
+      {value.varies && (
+        <Group gap="xs" px="md" pb="md" align="flex-start">
+          <TextInput
+            size="xs"
+            flex="1 1 7rem"
+            label={t.name}
+            value={value.name}
+            onChange={({ target }) => set({ name: target.value.replace(/[\s-]/g, "_") })}
+          />
+          <NativeSelect
+            size="xs"
+            flex="1 1 6rem"
+            label={t.kind}
+            data={options(kinds)}
+            value={value.kind}
+            onChange={({ target }) => set({ kind: target.value as Value["kind"] })}
+          />
+          <TextInput
+            size="xs"
+            flex="1 1 7rem"
+            label={t.default}
+            placeholder={t.required}
+            value={value.default ?? ""}
+            onChange={({ target }) => set({ default: target.value || null })}
+          />
+          <TagsInput
+            size="xs"
+            flex="2 1 14rem"
+            label={t.allowed}
+            placeholder={value.allowed.length ? "" : t.any}
+            splitChars={[]}
+            value={value.allowed}
+            onChange={(allowed) => set({ allowed })}
+          />
+        </Group>
+      )}
+    </fieldset>
+  );
+}
