@@ -53,7 +53,7 @@ def _repeated(step: Step) -> Deed | None:
     if tool in ("browser_act", "desktop_act"):
         worked = scene and scene.worked and replace(scene.worked, text=str(given.get("text", "")))
         pointed = tool == "browser_act" and step.call.arguments.get("ref") and worked and not worked.mark
-        deed = _again(worked, scene.address) if scene and worked and not pointed else None
+        deed = again(worked, scene.address) if scene and worked and not pointed else None
         more = {key: given[key] for key in ("expect", "credential") if given.get(key)}
         if deed and "credential" in more:
             deed.arguments.pop("text", None)
@@ -67,7 +67,7 @@ def _repeated(step: Step) -> Deed | None:
 
 def _demonstrated(task: Task, shown: Demonstration) -> Shown:
     opening = Deed(shown.opening.tool, {key: each for key, each in shown.opening.arguments.items() if each})
-    deeds = [_again(*each) for each in zip(shown.worked, _addresses(task, shown.worked), strict=True)]
+    deeds = [again(*each) for each in zip(shown.worked, _addresses(task, shown.worked), strict=True)]
     lacking = [worked.action for worked, deed in zip(shown.worked, deeds, strict=True) if not deed]
     files = {file.path: file for step in task.steps for file in step.changed_by_hand}
     for name in (name for worked in shown.worked for name in worked.files[:1]):
@@ -92,7 +92,7 @@ def _addresses(task: Task, worked: Sequence[Worked]) -> Iterator[str]:
         scenes = scenes[at or 0 :]
 
 
-def _again(worked: Worked, address: str) -> Deed | None:
+def again(worked: Worked, address: str) -> Deed | None:
     mark = worked.mark
     if worked.action == "drag" or (mark and mark.role == "text" and not mark.name):
         return None
