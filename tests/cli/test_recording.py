@@ -13,7 +13,7 @@ from deskhand.desk.recorded import keeping, proposing, reviewing
 from tests.driver import configure, home
 from tests.scripted import call, say
 
-JOB = 'Copy the lines of "North Sea" from sales.csv into out. Only region North Sea or Baltic. Never on Sundays.'
+JOB = 'Copy the lines of "North Sea" from sales.csv into out. Only our two seas. Never on Sundays.'
 
 
 @pytest.fixture
@@ -37,7 +37,9 @@ def test_a_finished_task_is_reviewed_saved_and_run_for_another_value(task, cli, 
     assert not (home() / "skills" / "split").exists()
 
     answers = ["--name", "Split", "--parameter", "North Sea=region", "--allow", "region=* Sea"]
-    shown = cli("skill", "save", task, *answers, "--allow", "region=Baltic", "--say", "never overwrite").stdout
+    shown = cli(
+        "skill", "save", task, *answers, "--allow", "region=Baltic", "--say", "never overwrite"
+    ).stdout
 
     assert "“Never on Sundays” is not enforced" in shown
     assert "“never overwrite”: the file must not exist yet" in shown
@@ -51,7 +53,9 @@ def test_a_finished_task_is_reviewed_saved_and_run_for_another_value(task, cli, 
     assert cli.json("skill", "show", "split")["stale"] == ["The skill's files have changed since."]
 
 
-async def test_a_record_goes_stale_with_its_program_and_a_repair_keeps_the_users_edits(task, outside, monkeypatch):
+async def test_a_record_goes_stale_with_its_program_and_a_repair_keeps_the_users_edits(
+    task, outside, monkeypatch
+):
     (program := outside / "ledger").write_text("#!/bin/sh\n")
     program.chmod(0o755)
     monkeypatch.setenv("PATH", f"{outside}{os.pathsep}{os.environ['PATH']}")
@@ -64,7 +68,10 @@ async def test_a_record_goes_stale_with_its_program_and_a_repair_keeps_the_users
         assert "The program ledger was" in (await skills.details(desk, "split", None)).skill.stale[0]
 
         skill = next(each for each in await skills.usable(desk, log.task.workspace) if each.name == "split")
-        file, repaired = home() / "skills" / "split" / "SKILL.md", replace(skill.procedure, on_surprise="skip")
+        file, repaired = (
+            home() / "skills" / "split" / "SKILL.md",
+            replace(skill.procedure, on_surprise="skip"),
+        )
         file.write_text(file.read_text().replace("## Scope\n", "## Scope\n\nAsk Bob.\n"))
         before = file.read_text()
         assert "-on_surprise: stop\n+on_surprise: skip" in keeping.difference(skill, repaired)

@@ -38,7 +38,10 @@ def test_a_parameter_takes_its_values_place_wherever_that_stood_and_nowhere_else
     assert note["text"] == "{{urgent} for {customer}, room 77"
     assert (edit["control"]["row"], edit["expect"]) == (["{customer}"], "Editing {customer}")
     assert confirm["control"]["inside"] == ["Editing {customer}"]
-    assert {name: each.kind for name, each in parameters(found).items()} == {"customer": "text", "count": "number"}
+    assert {name: each.kind for name, each in parameters(found).items()} == {
+        "customer": "text",
+        "count": "number",
+    }
 
     constant = replace(found, values=tuple(replace(each, varies=False) for each in found.values))
     assert (arguments(constant)[2]["text"], parameters(constant)) == ("Acme Ltd", {})
@@ -135,7 +138,8 @@ def test_a_saved_file_keeps_its_folder_and_is_named_by_date_as_the_user_wrote_it
         "Save them in the invoices folder, name them by date and never overwrite anything. "
         "The amount must be at least 10, amount no more than 1,000; only Travel, Meals or Hotel. "
         "Only orders starting with INV-. If anything goes wrong, skip it. Ask Bob first",
-        "只保存到 invoices 文件夹，按日期命名，不要覆盖已有文件。Amount 不少于10，不超过1,000；只选Travel、Meals或Hotel。"
+        "只保存到 invoices 文件夹，按日期命名，不要覆盖已有文件。"
+        "Amount 不少于10，不超过1,000；只选Travel、Meals或Hotel。"
         "只处理以INV-开头的订单。如果出错，就跳过。先问一下老王",
     ],
 )

@@ -18,7 +18,7 @@ from tests.skills.drafts import exporting
 SHOWN = Verified("demonstration", "2027-03-05T10:00:00+01:00", "a1", "")
 PARTS = Parts("Orders only.", "Undo it.", (FailureExample("No such order", "It stops"),), SHOWN)
 TEXT = manifest("export", "Export an order", bounds_of(exporting()), procedure_of(exporting()), PARTS)
-PIECES = st.sampled_from([*'|\\"\'#,，: \n\r\ta7发\x85\u2028', "## Steps", "```", "---", "no", "007"])
+PIECES = st.sampled_from([*"|\\\"'#,，: \n\r\ta7发\x85\u2028", "## Steps", "```", "---", "no", "007"])
 
 
 def loaded(text):

@@ -31,6 +31,7 @@ from deskhand.cli import (
     recordings,
     replay,
     recording,
+    replay,
     schedules,
     service,
     serving,

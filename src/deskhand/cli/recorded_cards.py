@@ -71,7 +71,9 @@ def saved(skill: SkillView, procedure: Procedure, parts: Parts) -> Iterator[Line
     steps = enumerate(procedure.steps, 1)
     yield from field("Steps", *(f"{n}. {_step(each.tool, each.arguments, each.once)}" for n, each in steps))
     run = parts.verified
-    how = "by a replay" if run.run == "replay" else f"not yet: there is only the {run.run} that it is made from"
+    how = (
+        "by a replay" if run.run == "replay" else f"not yet: there is only the {run.run} that it is made from"
+    )
     yield from field("Verified", f"{how} ({run.at}, task {run.task})")
     yield from field("Stale", *skill.stale, colour="yellow")
 

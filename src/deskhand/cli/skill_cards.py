@@ -121,5 +121,3 @@ def _changes(offered: Offer, *, whole: bool) -> Iterator[Line]:
 def _quoted(text: str) -> Iterator[Line]:
     for line in text.splitlines():
         yield Line(f"  | {plain(line.expandtabs(4))}".rstrip())
-
-

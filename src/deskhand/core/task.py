@@ -286,7 +286,7 @@ class Task:
     @property
     def needs_model(self) -> bool:
         """For its next move."""
-        return not (self.replay and self.replay.leads)
+        return not self.demonstration and not (self.replay and self.replay.leads)
 
     @property
     def state(self) -> State:

@@ -22,6 +22,7 @@ from deskhand.desk.desk import Desk
 from deskhand.desk.memory_prompt import refresh_memory
 from deskhand.desk.notices.setbacks import Setbacks
 from deskhand.desk.pausing import Pausing
+from deskhand.desk.recorded import noting
 from deskhand.desk.replay.running import Replayer
 from deskhand.desk.schedules.planner import Planner
 from deskhand.desk.team.leading import Lead
@@ -162,7 +163,7 @@ async def _run(desk: Desk, agent: Agent, expert: Expert) -> None:
             Setbacks(desk, log).watching(),
             Pausing(desk.machine, log, desk.settings, there).watching(),
         ):
-            await agent.run_turn()
+            await (noting.run_turn(desk, agent) if log.task.demonstration else agent.run_turn())
         await _note_screens(desk, agent)
 
 

@@ -85,6 +85,8 @@ class Status:
     to_phone: Detail
     fetched: str | None
     demonstration: bool
+    own_desktop: bool
+    """The demonstration is there, so it has no picture."""
     repeatable: bool
     """It has ended, and did something of which a skill may be made."""
 
@@ -116,6 +118,7 @@ def status(task: tasks.Task, upcoming: Setup | None = None) -> Status:
         setup.to_phone,
         task.fetched.folder if task.fetched else None,
         bool(task.demonstration),
+        bool(task.demonstration and task.demonstration.opening.arguments.get("desktop") == "user"),
         _repeatable(task),
     )
 

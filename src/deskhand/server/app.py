@@ -35,6 +35,7 @@ from deskhand.server.routes import (
     recordings,
     replays,
     recorded,
+    replays,
     schedules,
     selections,
     sessions,

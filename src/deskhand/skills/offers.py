@@ -14,6 +14,8 @@ from deskhand.skills.shelf import Copy, Receipt, differing, digests, read_copy
 from deskhand.skills.skill import Entry, Skill
 from deskhand.skills.sources import Fetched, entry_of
 
+_DEEDS = {"paths": "it may change", "reads": "it may read", "sites": "it may open", "programs": "it may open"}
+
 
 @dataclass(frozen=True)
 class Offer:
@@ -89,10 +91,10 @@ def _wider(old: Skill, new: Skill) -> Iterator[str]:
     if LEVELS.index(now.access) > LEVELS.index(was.access):
         reach = "all the access that the task has" if now.access == "full" else f"{now.access} access"
         yield f"it gets {reach}, and had {was.access}"
-    for key, deed in (("paths", "change"), ("reads", "read"), ("sites", "open"), ("programs", "open")):
+    for key, deed in _DEEDS.items():
         had, has = getattr(was, key), getattr(now, key)
         if had or was.whole:
-            yield from (f"it may {deed} {place}" for place in has if place not in had)
+            yield from (f"{deed} {place}" for place in has if place not in had)
             if not (has or now.whole):
                 yield f"it no longer keeps to {', '.join(had) or f'{key}: []'}"
     yield from (f"it asks for the tool {tool}" for tool in new.tools if tool not in old.tools)

@@ -10,9 +10,10 @@ export type Refusal = "wrong" | "often" | "unreachable";
 export let linkRefused: Refusal | null = null;
 
 export async function signInFromLink() {
-  const code = new URLSearchParams(location.hash.slice(1)).get("code");
+  const given = new URLSearchParams(location.hash.slice(1));
+  const [code, task] = [given.get("code"), given.get("task")];
   if (!code) return;
-  history.replaceState(null, "", location.pathname + location.search);
+  history.replaceState(null, "", task ? `/tasks/${encodeURIComponent(task)}` : location.pathname + location.search);
   const refusal = await signIn(code);
   linkRefused = token.get() ? null : refusal;
 }

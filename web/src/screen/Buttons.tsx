@@ -23,7 +23,7 @@ export function ScreenButtons({ task, onWatch }: { task: Schemas["Status"]; onWa
   if (!onWatch) return null;
   return (
     <>
-      {task.in_turn && task.waiting !== "takeover" && !task.parent && (
+      {task.in_turn && task.waiting !== "takeover" && !task.parent && !task.demonstration && (
         <Action label={t.takeOver} onClick={onClick}>
           <Hand size={18} />
         </Action>

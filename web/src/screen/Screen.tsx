@@ -1,11 +1,12 @@
 import { Center, Group, Loader, Text, Title } from "@mantine/core";
-import { Globe, Monitor, X, ZoomIn, ZoomOut } from "lucide-react";
+import { CircleDot, Globe, Monitor, X, ZoomIn, ZoomOut } from "lucide-react";
 import { useMemo, useState } from "react";
 import { $api, type Schemas } from "../api/client";
 import { useOnAPhone } from "../devices/useDevices";
 import { Notice } from "../look/Notice";
 import { Action } from "../preview/FileActions";
 import panel from "../preview/Preview.module.css";
+import { Finishing } from "../showing/Finishing";
 import { common } from "../words/common";
 import { explain } from "../words/explain";
 import { words } from "../words/language";
@@ -25,6 +26,11 @@ const t = words({
   site: ["Site", "网站"],
   live: ["Live", "实时画面"],
   yours: ["You have the mouse and keyboard", "鼠标和键盘现在由你控制"],
+  recording: ["Recording. You have the mouse and keyboard", "正在录制，鼠标和键盘由你控制"],
+  entered: [
+    "The controls that you work and what you enter are recorded. Passwords are not.",
+    "会录下你操作的控件和输入的内容，密码除外。",
+  ],
   closed: [
     "There is no live picture: the screen is closed, is your own desktop, or is held by a terminal. The record has a picture of each step.",
     "没有实时画面：屏幕已关闭、是你自己的桌面，或由终端占用。每一步的画面可在记录中查看。",
@@ -51,13 +57,13 @@ export function Screen({ task, onClose }: { task: Schemas["Status"]; onClose: ()
   return (
     <div className={panel.panel}>
       <div className={panel.head}>
-        <Monitor size={20} />
+        {task.demonstration && lent && live ? <CircleDot size={20} color="var(--bad)" /> : <Monitor size={20} />}
         <div className={panel.title}>
           <Title order={2} size="sm">
             {frame?.title || t.screen}
           </Title>
           <Text size="xs" c="dimmed" truncate role="status">
-            {live && (lent ? t.yours : t.live)}
+            {live && (lent ? (task.demonstration ? t.recording : t.yours) : t.live)}
           </Text>
         </div>
         {frame && (
@@ -95,11 +101,11 @@ export function Screen({ task, onClose }: { task: Schemas["Status"]; onClose: ()
         )}
         {lent && live && (
           <Text size="xs" c="dimmed">
-            {t.typed}
+            {task.demonstration ? t.entered : t.typed}
           </Text>
         )}
-        {lent && <HandBack id={task.id} />}
-        {!lent && !task.parent && (
+        {lent && (task.demonstration ? <Finishing id={task.id} /> : <HandBack id={task.id} />)}
+        {!lent && !task.parent && !task.demonstration && (
           <Group gap="xs" justify="center">
             <TakingOver id={task.id} />
             {task.in_turn && <Stopping id={task.id} />}

@@ -15,6 +15,7 @@ import { Frame } from "./Frame";
 const Schedules = lazy(() => import("../schedules/Schedules"));
 const Recordings = lazy(() => import("../recordings/Recordings"));
 const RecordingPage = lazy(() => import("../recordings/RecordingPage"));
+const StartShowing = lazy(() => import("../showing/Start"));
 const JobPage = lazy(() => import("../schedules/JobPage"));
 
 export function Shell() {
@@ -33,6 +34,10 @@ export function Shell() {
           </Route>
           <Route path="/recordings/:id?">
             {({ id }) => <Suspense>{id ? <RecordingPage key={id} id={id} /> : <Recordings />}</Suspense>}
+          <Route path="/record">
+            <Suspense>
+              <StartShowing />
+            </Suspense>
           </Route>
           <Route path="/settings/:section?">{({ section }) => <Settings section={section} />}</Route>
           <Route>

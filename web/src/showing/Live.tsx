@@ -1,7 +1,7 @@
 import { List, Stack } from "@mantine/core";
 import { CircleDot } from "lucide-react";
 import { useRefetchOnChanges } from "../api/changes";
-import { $api } from "../api/client";
+import { $api, type Schemas } from "../api/client";
 import { Notice } from "../look/Notice";
 import css from "../schedules/Page.module.css";
 import { Empty, Loaded, Panel, Row } from "../settings/parts";
@@ -33,7 +33,7 @@ const t = words({
 });
 
 /** With `alone`, no picture is beside it to finish from. */
-export default function Live({ id, alone }: { id: string; alone: boolean }) {
+export default function Live({ task: { id, own_desktop }, alone }: { task: Schemas["Status"]; alone: boolean }) {
   const params = { path: { id } };
   const query = $api.useQuery("get", "/api/tasks/{id}/demonstration", { params }, { refetchInterval: 3000 });
   useRefetchOnChanges(query);
@@ -42,7 +42,7 @@ export default function Live({ id, alone }: { id: string; alone: boolean }) {
     <div className={css.page}>
       <Stack maw="46rem" mx="auto" gap="lg">
         <Loaded query={query}>
-          {({ on, own_desktop, worked, said, warnings }) => (
+          {({ on, worked, said, warnings }) => (
             <>
               {on ? (
                 <Notice tone="warn" icon={CircleDot} title={t.on}>

@@ -1,4 +1,5 @@
 import type { Schemas } from "../api/client";
+import type { Tone } from "../look/Notice";
 import { fromServer } from "../words/explain";
 import { moment } from "../words/figures";
 import { words } from "../words/language";
@@ -24,10 +25,10 @@ const t = words({
   sound: ["Verified", "已验证"],
 });
 
-export function standing({ parts, stale }: Skill) {
+export function standing({ parts, stale }: Skill): { tone?: Tone; label: string } | undefined {
   if (!parts) return;
-  if (stale.length) return { tone: "warn", label: t.stale } as const;
-  return parts.verified.run === "replay" ? ({ tone: "good", label: t.sound } as const) : { label: t.untried };
+  if (stale.length) return { tone: "warn", label: t.stale };
+  return parts.verified.run === "replay" ? { tone: "good", label: t.sound } : { label: t.untried };
 }
 
 /** The six parts of a recorded skill, and the places of any other. */

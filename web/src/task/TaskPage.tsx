@@ -1,6 +1,6 @@
 import { Button, Center, Drawer, SegmentedControl, Stack, Text, Title } from "@mantine/core";
 import { useMediaQuery } from "@mantine/hooks";
-import { useCallback, useState } from "react";
+import { lazy, Suspense, useCallback, useState } from "react";
 import { Link, useLocation, useSearchParams } from "wouter";
 import { useChanges } from "../api/changes";
 import { Failure } from "../api/client";
@@ -17,12 +17,16 @@ import { Screen } from "../screen/Screen";
 import { useShowing } from "../screen/useShowing";
 import { TopBar } from "../shell/TopBar";
 import { useTitle } from "../shell/useTitle";
+import { MakeSkill } from "../showing/MakeSkill";
 import { TaskMenu } from "../tasks/TaskMenu";
 import { explain } from "../words/explain";
 import { words } from "../words/language";
 import { PartOf } from "./PartOf";
 import css from "./TaskPage.module.css";
 import { useTask } from "./useTask";
+
+const Live = lazy(() => import("../showing/Live"));
+const Review = lazy(() => import("../showing/Review"));
 
 const t = words({
   view: ["View", "视图"],
@@ -39,7 +43,7 @@ export function TaskPage({ id, view: named }: { id: string; view?: string }) {
   const { data: task, error, refetch } = useTask(id);
   useChanges(() => void refetch());
   useWatching(task?.id);
-  const view = VIEWS.find((each) => each === named) ?? "conversation";
+  const view = named === "skill" ? named : (VIEWS.find((each) => each === named) ?? "conversation");
   const [, navigate] = useLocation();
   const [search] = useSearchParams();
   const [file, setFile] = useState<string | null>(null);
@@ -62,7 +66,8 @@ export function TaskPage({ id, view: named }: { id: string; view?: string }) {
       onChange={(value) => navigate(`/tasks/${id}${value === "conversation" ? "" : `/${value}`}`)}
     />
   );
-  const screen = task && watching(roomy) && <Screen task={task} onClose={() => watch(false)} />;
+  const showing = Boolean(task?.demonstration && task.waiting === "takeover");
+  const screen = task && view !== "skill" && !task.own_desktop && watching(roomy) && <Screen task={task} onClose={() => watch(false)} />;
   const preview = file ? <Preview key={file} id={id} path={file} onClose={close} /> : screen;
   const label = file ? t.preview : t.screen;
   const showScreen = () => {
@@ -77,14 +82,19 @@ export function TaskPage({ id, view: named }: { id: string; view?: string }) {
             {task?.title ?? "…"}
           </Title>
           {!phone && views}
-          {task && <ScreenButtons task={task} onWatch={preview && !file ? undefined : showScreen} />}
+          {task?.repeatable && view !== "skill" && <MakeSkill id={id} />}
+          {task && view !== "skill" && !task.own_desktop && <ScreenButtons task={task} onWatch={preview && !file ? undefined : showScreen} />}
           {!task?.parent && <TaskMenu id={id} />}
         </TopBar>
         {phone && views}
-        {view === "conversation" && (
+        <Suspense>
+          {view === "skill" && task && <Review task={task} />}
+          {view === "conversation" && task && showing && <Live task={task} alone={!screen} />}
+        </Suspense>
+        {view === "conversation" && !showing && (
           <>
             <Conversation id={id} focus={Number(search.get("at")) || undefined} onOpenFile={setFile} />
-            {task?.parent ? <PartOf parent={task.parent} /> : <TaskComposer id={id} />}
+            {task?.parent ? <PartOf parent={task.parent} /> : !task?.demonstration && <TaskComposer id={id} />}
           </>
         )}
         {view === "changes" && <Changes id={id} onOpenFile={setFile} />}

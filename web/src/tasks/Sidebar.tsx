@@ -1,5 +1,6 @@
 import { ActionIcon, Group, Text, Tooltip } from "@mantine/core";
 import { Archive, ArrowLeft, CalendarClock, Mic, PanelLeft, Plus, Search, Settings } from "lucide-react";
+import { Archive, ArrowLeft, CalendarClock, CircleDot, PanelLeft, Plus, Search, Settings } from "lucide-react";
 import { useState } from "react";
 import { Link, useLocation } from "wouter";
 import { InboxLink } from "../inbox/InboxLink";
@@ -17,6 +18,7 @@ const t = words({
   search: ["Search", "搜索"],
   schedules: ["Schedules", "定时任务"],
   recordings: ["Recordings", "录音"],
+  record: ["Record a skill", "录制技能"],
   archived: ["Archived tasks", "已归档任务"],
   back: ["Back to tasks", "返回任务列表"],
   settings: ["Settings", "设置"],
@@ -85,6 +87,13 @@ export function Sidebar() {
         >
           <Mic size={17} />
           {t.recordings}
+          href="/record"
+          className={css.action}
+          aria-current={location === "/record" ? "page" : undefined}
+          onClick={leave}
+        >
+          <CircleDot size={17} />
+          {t.record}
         </Link>
       </div>
       <TaskList key={among} among={among} onOpen={leave} />

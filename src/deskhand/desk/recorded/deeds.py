@@ -46,7 +46,9 @@ def shown_in(log: TaskLog) -> Shown:
 
 def _repeated(step: Step) -> Deed | None:
     tool, scene = step.call.tool, step.scene
-    given = {key: each for key, each in step.call.arguments.items() if key not in _ONLY_NOW and each is not None}
+    given = {
+        key: each for key, each in step.call.arguments.items() if key not in _ONLY_NOW and each is not None
+    }
     if tool == "browser_open" and scene:
         whole = given["url"] if "://" in given["url"] else scene.address
         return Deed(tool, given | {"url": whole})
@@ -61,7 +63,9 @@ def _repeated(step: Step) -> Deed | None:
     if tool == "run_command":
         idle = not (step.files or given.get("hosts") or given.get("background") or ">" in given["command"])
         return None if given.get("unsandboxed") else Deed(tool, given, idle=idle)
-    repeatable = tool in (*_AS_CALLED, "desktop_open", TAKE_OVER) or (tool.startswith("mcp__") and step.lasting)
+    repeatable = tool in (*_AS_CALLED, "desktop_open", TAKE_OVER) or (
+        tool.startswith("mcp__") and step.lasting
+    )
     return Deed(tool, given) if repeatable else None
 
 
@@ -78,7 +82,8 @@ def _demonstrated(task: Task, shown: Demonstration) -> Shown:
         (opening, *filter(None, deeds)),
         tuple(shown.said),
         tuple(files.values()),
-        notes=(f"What was done at a mere point of the screen is left out: {listed(lacking)}.",) * bool(lacking),
+        notes=(f"What was done at a mere point of the screen is left out: {listed(lacking)}.",)
+        * bool(lacking),
     )
 
 

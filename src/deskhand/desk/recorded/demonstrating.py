@@ -8,14 +8,13 @@ from deskhand.core import events as e
 from deskhand.core.computers import computer_of
 from deskhand.core.devices import Detail
 from deskhand.core.errors import DeskhandError, WrongCall
-from deskhand.core.experts import ASSISTANT
 from deskhand.core.marks import Worked
-from deskhand.core.messages import Call
+from deskhand.core.messages import NO_MODEL, Call
 from deskhand.core.rules import Grant, Rule, literal
 from deskhand.core.task import Demonstration, Task
 from deskhand.core.web_addresses import Address
 from deskhand.core.wording import title_of
-from deskhand.desk import disclosure, snapshots, takeover, tasks, workspaces
+from deskhand.desk import disclosure, takeover, tasks, workspaces
 from deskhand.desk.computers import needing
 from deskhand.desk.desk import Desk
 from deskhand.store.tasklog import TaskLog
@@ -38,7 +37,6 @@ class Start:
 class Noted:
     on: bool
     """False too if the process that had its screen has ended."""
-    own_desktop: bool
     worked: list[Worked]
     said: list[str]
     warnings: list[str]
@@ -50,17 +48,18 @@ async def begin(desk: Desk, workspace: str | os.PathLike[str] | None, start: Sta
     site = Address.of(start.url.strip()).site if start.url else ""
     title = title_of(tasks.accepted(desk, start.title.strip() or site or start.program))
     await needing.need(desk, folder)
-    expert = await desk.experts.named(ASSISTANT)
-    model, task_id = await snapshots.any_model(desk, expert), tasks.new_id()
+    task_id = tasks.new_id()
     # Whoever shows the job from a phone has to see it there.
     detail: Detail = "screenshots" if desk.on_a_phone else "text"
-    setup = e.Setup("agent", desk.settings.access, model, expert=expert, to_phone=detail)
+    setup = e.Setup("agent", desk.settings.access, NO_MODEL, to_phone=detail)
     if site:  # The user has just named it. A rule that asks or denies still does.
         rules = (Rule("allow", "site", literal(site)),)
         grant = Grant(secrets.token_hex(4), rules, task_id, computer=computer_of(folder))
         await desk.grants.give(grant, desk.user)
     created = e.TaskCreated(title, folder, "user", await desk.binding_in(folder), setup)
-    return await TaskLog.create(desk.journal, desk.bell, task_id, [created, e.ShowingBegun(opening)], desk.user)
+    return await TaskLog.create(
+        desk.journal, desk.bell, task_id, [created, e.ShowingBegun(opening)], desk.user
+    )
 
 
 def _opening(desk: Desk, start: Start) -> Call:
@@ -98,8 +97,7 @@ async def noted(desk: Desk, task: Task) -> Noted:
     on = task.demonstrating and (
         desk.screens.held_elsewhere(task.id) or await desk.computer(task.id, task.workspace).has_screen()
     )
-    own_desktop = shown.opening.arguments.get("desktop") == "user"
-    return Noted(on, own_desktop, list(shown.worked), list(shown.said), list(task.warnings))
+    return Noted(on, list(shown.worked), list(shown.said), list(task.warnings))
 
 
 def _of(task: Task) -> Demonstration:

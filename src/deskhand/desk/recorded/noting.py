@@ -78,7 +78,9 @@ async def _collect(desk: Desk, log: TaskLog, *, last: bool) -> bool:
     if worked:
         await log.append(e.Observed(_hidden(desk, worked)), actor=desk.owner)
     if not last and task.demonstration and len(task.demonstration.worked) >= MOST_STEPS - 10:
-        await log.append(e.UserTold(f"The recording has ended, since a skill has at most {MOST_STEPS} steps."))
+        await log.append(
+            e.UserTold(f"The recording has ended, since a skill has at most {MOST_STEPS} steps.")
+        )
         return False
     return True
 

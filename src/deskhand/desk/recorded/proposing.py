@@ -4,7 +4,6 @@ import json
 import re
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date
 
 from deskhand.agent.prompting import prompt
 from deskhand.core import tokens
@@ -16,6 +15,7 @@ from deskhand.core.task import Task
 from deskhand.desk import snapshots
 from deskhand.desk.desk import Desk
 from deskhand.skills.drafting.assembling import in_force, parameter_of
+from deskhand.skills.drafting.dates import today
 from deskhand.skills.drafting.draft import Hold, SkillDraft
 from deskhand.skills.drafting.holds import imposed, stands, within
 
@@ -31,7 +31,9 @@ async def proposed(desk: Desk, task: Task, draft: SkillDraft) -> SkillDraft:
     text = json.dumps({"constraints": open_ones, "values": values, **facts}, ensure_ascii=False)
     system, text = prompt("constraints"), desk.models.keys.hide(text)
     request = Request(system, (Message("user", text),), tokens=tokens.estimate(system + text))
-    reply = await desk.models.reply(await snapshots.usual_model(desk, task.setup.expert), request, lambda _: None)
+    reply = await desk.models.reply(
+        await snapshots.usual_model(desk, task.setup.expert), request, lambda _: None
+    )
     try:
         answer = json.loads(re.sub(r"(?s)^[^{]*|[^}]*$", "", reply.message.text))
         offers = {int(key): list(answer[key])[:10] for key in open_ones if key in answer}
@@ -44,11 +46,11 @@ async def proposed(desk: Desk, task: Task, draft: SkillDraft) -> SkillDraft:
 
 
 def _with(draft: SkillDraft, n: int, holds: tuple[Hold, ...]) -> SkillDraft:
-    changed, today = draft, date.today()
+    changed = draft
     for hold in holds:
-        changed = imposed(changed, hold, today)
+        changed = imposed(changed, hold, today())
     limited = [parameter_of(each) for each in changed.values if each.allowed]
-    checked(limited, {each.name: each.example for each in limited}, today)
+    checked(limited, {each.name: each.example for each in limited}, today())
     earlier = (hold for each in draft.constraints for hold in in_force(draft, each))
     sound = (
         all(stands(changed, hold) for hold in (*holds, *earlier))
@@ -56,7 +58,9 @@ def _with(draft: SkillDraft, n: int, holds: tuple[Hold, ...]) -> SkillDraft:
         and all(within(each, draft.paths) for each in changed.paths)
         and all(within(each, (*draft.reads, *draft.paths)) for each in changed.reads)
         and all(within(each, changed.paths) for each in changed.outputs)
-        and all(old.allowed in ((), new.allowed) for old, new in zip(draft.values, changed.values, strict=False))
+        and all(
+            old.allowed in ((), new.allowed) for old, new in zip(draft.values, changed.values, strict=False)
+        )
     )
     constraints = tuple(replace(c, holds=holds) if m == n else c for m, c in enumerate(draft.constraints))
     return replace(changed, constraints=constraints) if sound else draft

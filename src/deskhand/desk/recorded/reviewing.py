@@ -3,7 +3,6 @@
 import asyncio
 import os
 from dataclasses import dataclass
-from datetime import date
 
 from deskhand.core.codec import exactly
 from deskhand.core.errors import DeskhandError, WrongCall
@@ -21,6 +20,7 @@ from deskhand.desk.views import moment
 from deskhand.host.skills.finding import MANIFEST
 from deskhand.host.skills.trees import Content, digest
 from deskhand.skills.drafting import assembling, constraints
+from deskhand.skills.drafting.dates import today
 from deskhand.skills.drafting.draft import Hold, SkillDraft
 from deskhand.skills.drafting.drafter import drafted
 from deskhand.skills.recorded.parts import FailureExample, Parts, Verified
@@ -63,15 +63,17 @@ def draft_of(desk: Desk, log: TaskLog) -> SkillDraft:
     def credential(site: str) -> str:
         stored = desk.settings.credentials
         own = [name for name, each in stored.items() if Address.of(each.site).site == site]
-        return next((name for name in own if stored[name].user in (*typed, "")), own[0] if len(own) == 1 else "")
+        return next(
+            (name for name in own if stored[name].user in (*typed, "")), own[0] if len(own) == 1 else ""
+        )
 
-    return drafted(shown, credential, date.today())
+    return drafted(shown, credential, today())
 
 
 def constrained(desk: Desk, draft: SkillDraft, said: str) -> SkillDraft:
     if len(draft.constraints) >= constraints.MOST_CONSTRAINTS:
         raise WrongCall(f"A skill has at most {constraints.MOST_CONSTRAINTS} constraints.")
-    return constraints.heard(draft, desk.models.keys.hide(said), date.today())
+    return constraints.heard(draft, desk.models.keys.hide(said), today())
 
 
 def foresee(desk: Desk, task: Task, draft: SkillDraft) -> Foreseen:
@@ -137,10 +139,10 @@ def _text(desk: Desk, task: Task, draft: SkillDraft, versions: dict[str, str]) -
     keeping.parsed(name, text)
     if desk.models.keys.hide(text) != text:
         raise WrongCall("That holds one of your stored keys or passwords, which never go on record.")
-    assembling.check(draft, procedure, date.today())
+    assembling.check(draft, procedure, today())
     examples = {each.name: each.example for each in procedure.parameters}
     for n, step in enumerate(procedure.steps, 1):
-        _try(n, step, Filler(procedure.parameters, examples, date.today().isoformat()))
+        _try(n, step, Filler(procedure.parameters, examples, today().isoformat()))
     return text
 
 

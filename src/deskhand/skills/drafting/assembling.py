@@ -27,7 +27,9 @@ def bounds_of(draft: SkillDraft) -> Bounds:
 
 def procedure_of(draft: SkillDraft) -> Procedure:
     filled = templates([step.arguments for step in draft.kept], draft.values, draft.workspace)
-    steps = [Instruction(step.tool, each, once=step.once) for step, each in zip(draft.kept, filled, strict=True)]
+    steps = [
+        Instruction(step.tool, each, once=step.once) for step, each in zip(draft.kept, filled, strict=True)
+    ]
     used = {name for name, _ in parameters_in([step.arguments for step in steps])}
     values = [each for each in draft.values if each.varies and each.name in used]
     if steps:
@@ -52,7 +54,9 @@ def parameter_of(value: ShownValue) -> Parameter:
 def _made(draft: SkillDraft) -> list[str]:
     """Without the files of steps that were dropped."""
     texts = [text for step in draft.kept for _, text in texts_of(step.arguments)]
-    return [path for path in draft.outputs if any(stands_in(posixpath.basename(path), each) for each in texts)]
+    return [
+        path for path in draft.outputs if any(stands_in(posixpath.basename(path), each) for each in texts)
+    ]
 
 
 def _still_needed(draft: SkillDraft, need: Need) -> bool:
@@ -118,7 +122,8 @@ def _failures(draft: SkillDraft, procedure: Procedure) -> Iterator[tuple[str, st
         if each.allowed:
             yield f"The value of {each.name} is outside what is allowed", untouched
         elif each.kind in ("number", "date"):
-            yield f"The value of {each.name} is no {each.kind}", untouched
+            wrong = "is no number" if each.kind == "number" else "is no date"
+            yield f"The value of {each.name} {wrong}", untouched
     for need in procedure.needs:
         if isinstance(need, FileNeed):
             state = "is there already" if need.must == "not exist" else "is not there"

@@ -22,7 +22,9 @@ from deskhand.skills.recorded.parts import MOST_STEPS
 from deskhand.skills.skill import skill_name
 
 _MOST_FILES = 20
-_FILE = re.compile(r"(?<![\w/$.-])(?:[\w.-]+/)*[\w-]+\.(?:csv|tsv|xlsx?|docx?|pptx?|pdf|txt|md|json|xml|zip)\b")
+_FILE = re.compile(
+    r"(?<![\w/$.-])(?:[\w.-]+/)*[\w-]+\.(?:csv|tsv|xlsx?|docx?|pptx?|pdf|txt|md|json|xml|zip)\b"
+)
 _SCRIPT = re.compile(r"\.(?:py|sh|js|r)$", re.IGNORECASE)
 
 
@@ -49,7 +51,8 @@ def drafted(shown: Shown, credential: signing_in.Credentials, today: date) -> Sk
         values=values,
         constraints=(),
         paths=_patterns(changed, values),
-        reads=("**",) * bool(sees_all) + _patterns([p for p in inputs if not sees_all or p[0] == "/"], values),
+        reads=("**",) * bool(sees_all)
+        + _patterns([p for p in inputs if not sees_all or p[0] == "/"], values),
         sites=tuple(dict.fromkeys(_sites(deeds))),
         programs=programs,
         needs=(

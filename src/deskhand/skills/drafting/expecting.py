@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import zip_longest
 
 from deskhand.skills.drafting.draft import Deed, ShownValue
 from deskhand.skills.drafting.replacing import pattern_of, stands_in, texts_of
@@ -20,7 +21,7 @@ def with_expectations(deeds: Sequence[Deed], values: Sequence[ShownValue]) -> li
     rows = (each.worked.mark.row for each in deeds if each.worked and each.worked.mark)
     others = [cell for row in rows for cell in row if cell not in varying and len(cell) > 1]
     found, of_an_item = [], False
-    for deed, following in zip(deeds, [*deeds[1:], None], strict=True):
+    for deed, following in zip_longest(deeds, deeds[1:]):
         if deed.worked and deed.tool in ("browser_act", "desktop_act"):
             arguments = dict(deed.arguments)
             stated = str(arguments.pop("expect", ""))
@@ -28,7 +29,9 @@ def with_expectations(deeds: Sequence[Deed], values: Sequence[ShownValue]) -> li
             seen = () if arguments["action"] in _READ_BACK else deed.worked.appeared
             # What a site shows for one item may be that item's own data. A program's is mostly its labels.
             wary = of_an_item and deed.tool == "browser_act"
-            ahead = [text for key, text in texts_of(following.arguments) if key == "name"] if following else []
+            ahead = (
+                [text for key, text in texts_of(following.arguments) if key == "name"] if following else []
+            )
             texts = [(stated, False), *((each, wary and each not in ahead) for each in seen)]
             stable = (_stable(text.strip(), varying, others, wary=doubt) for text, doubt in texts)
             expect = next(filter(None, stable), "")
@@ -41,9 +44,9 @@ def _stable(text: str, varying: Sequence[str], others: Sequence[str], *, wary: b
     own = [each for each in varying if stands_in(each, text)]
     rest = re.sub("|".join(map(pattern_of, own)), "\0", text) if own else text
     unsteady = "|".join([r"[0-9][\w.,:/-]*", *map(pattern_of, others)])
-    if len(text) <= _LONGEST and not re.search(unsteady, rest):
-        if not wary or _OUTCOME.search(rest) or (own and len(rest.split()) <= 2):
-            return text
+    general = not wary or _OUTCOME.search(rest) or (own and len(rest.split()) <= 2)
+    if general and len(text) <= _LONGEST and not re.search(unsteady, rest):
+        return text
     # A count, a time or a new number is left out.
     for piece in re.split(unsteady, rest):
         if _OUTCOME.search(piece) and "\0" not in piece:

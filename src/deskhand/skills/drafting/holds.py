@@ -123,8 +123,12 @@ def _dated(draft: SkillDraft, today: date) -> SkillDraft:
     values = list(draft.values)
     for day in dict.fromkeys(day for path in draft.outputs for day in dates_in(posixpath.basename(path))):
         if all(each.text != day for each in values):
-            values.append(ShownValue(day, free_name("date", values), True, meaning="The date in the file's name"))
-        values = [replace(v, varies=True, kind="date", default="today") if v.text == day else v for v in values]
+            values.append(
+                ShownValue(day, free_name("date", values), True, meaning="The date in the file's name")
+            )
+        values = [
+            replace(v, varies=True, kind="date", default="today") if v.text == day else v for v in values
+        ]
     return replace(draft, values=tuple(values))
 
 

@@ -80,18 +80,18 @@ def texts_of(arguments: Json) -> Iterator[tuple[str, str]]:
 def templates(steps: Sequence[Json], values: Sequence[ShownValue], workspace: str) -> Iterator[Json]:
     """A label that had the word before the value was ever entered does not come from that value."""
     met: list[ShownValue] = []
+
+    def change(text: str, key: str) -> str:
+        usable = [] if not key else met if key in ("name", "inside") else values
+        return replaced(text, usable, workspace, address=key == "url")
+
     for arguments in steps:
         own = list(texts_of(arguments))
         met += [value for value in values if value not in met and any(_is_met(value, *each) for each in own)]
-
-        def change(text: str, key: str) -> str:
-            usable = [] if not key else met if key in ("name", "inside") else values
-            return replaced(text, usable, workspace, address=key == "url")
-
         yield mapped(arguments, change)
 
 
 def _is_met(value: ShownValue, key: str, text: str) -> bool:
     if key == "name":
         return text == value.text or (value.names_a_file and text.startswith(f"{value.text}."))
-    return key != "inside" and stands_in(value.text, text)
+    return key not in ("inside", "url") and stands_in(value.text, text)

@@ -63,9 +63,15 @@ def values_of(shown: Shown, deeds: Sequence[Deed], files: Sequence[str]) -> tupl
     names = {re.split(r"[/\\]", path)[-1] for path in files}
     for deed in deeds:
         for value in _candidates(deed, shown, names):
-            for each in _within_a_name(value, found) if value.names_a_file else [_unless_made_of(value, found)]:
+            for each in (
+                _within_a_name(value, found) if value.names_a_file else [_unless_made_of(value, found)]
+            ):
                 asked = not shown.by_agent or any(stands_in(each.text, text) for text in shown.said)
-                if each.text.strip() and len(each.text) <= _LONGEST and all(each.text != v.text for v in found):
+                if (
+                    each.text.strip()
+                    and len(each.text) <= _LONGEST
+                    and all(each.text != v.text for v in found)
+                ):
                     name = free_name(each.name, found)
                     found.append(replace(each, name=name, varies=each.varies and asked))
     return tuple(found[:_MOST])
@@ -87,7 +93,9 @@ def _candidates(deed: Deed, shown: Shown, files: set[str]) -> Iterator[ShownValu
     for name in sorted(files):
         if any(stands_in(name, each) for each in own):
             default = _stem(name) if action == "download" else None
-            yield ShownValue(name, "file", True, default=default, meaning="The file's name", names_a_file=True)
+            yield ShownValue(
+                name, "file", True, default=default, meaning="The file's name", names_a_file=True
+            )
     if action in (*_TYPING, "select") and not any(text.endswith(name) for name in files):
         yield ShownValue(text.strip(), label or "text", action != "select", _kind(text), meaning=label)
     for quoted, coded in _IN_A_MESSAGE.findall("\n".join(shown.said)) if shown.by_agent else ():
@@ -112,7 +120,9 @@ def _within_a_name(value: ShownValue, earlier: Sequence[ShownValue]) -> Iterator
         yield _unless_made_of(replace(value, text=stem), earlier, files_too=True)
 
 
-def _unless_made_of(value: ShownValue, earlier: Sequence[ShownValue], *, files_too: bool = False) -> ShownValue:
+def _unless_made_of(
+    value: ShownValue, earlier: Sequence[ShownValue], *, files_too: bool = False
+) -> ShownValue:
     parts = (each for each in earlier if each.varies and (files_too or not each.names_a_file))
     made_of = any(len(each.text.encode()) > 2 and stands_in(each.text, value.text) for each in parts)
     return replace(value, varies=False) if made_of else value

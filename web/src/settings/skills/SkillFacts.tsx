@@ -1,6 +1,7 @@
 import { Stack, Text } from "@mantine/core";
 import { Fragment, type ReactNode } from "react";
 import type { Schemas } from "../../api/client";
+import { recordedFacts } from "../../showing/facts";
 import { accessLevels } from "../../words/common";
 import { count, size } from "../../words/figures";
 import { words } from "../../words/language";
@@ -38,6 +39,7 @@ export function SkillFacts({ skill, instructions, files = [], left_out, edited, 
   const { source } = skill;
   const scripts = files.filter(({ script }) => script).map(({ path }) => path);
   const facts = [
+    ...recordedFacts(skill),
     [
       t.from,
       source &&
@@ -47,7 +49,7 @@ export function SkillFacts({ skill, instructions, files = [], left_out, edited, 
     ],
     [t.folder, !offered && skill.origin !== "builtin" && skill.folder],
     [t.access, skill.access ? t.atMost(accessLevels[skill.access]) : t.same],
-    [t.paths, skill.paths.join(", ")],
+    [t.paths, !skill.parts && skill.paths.join(", ")],
     [t.tools, skill.tools.join(", ")],
     [t.checks, skill.checks.join("\n")],
     [t.requires, skill.requires],

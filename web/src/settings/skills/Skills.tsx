@@ -5,6 +5,7 @@ import { Plus } from "lucide-react";
 import { useState } from "react";
 import { $api, type Schemas } from "../../api/client";
 import { refresh } from "../../api/queries";
+import { standing } from "../../showing/facts";
 import { baseName } from "../../words/figures";
 import { words } from "../../words/language";
 import { skillWords } from "../../words/skills";
@@ -110,12 +111,14 @@ function SkillRow({
   const turn = $api.useMutation("patch", "/api/skills/{name}", { onSettled: () => refresh("/api/skills") });
   const params = { path: { name: skill.name }, query: { workspace } };
   const said = skillWords(skill.name, skill.description, skill.origin);
+  const recorded = standing(skill);
   const name = (
     <>
       <Anchor component="button" inherit c="inherit" ta="left" onClick={() => open(skill)}>
         {said.name}
       </Anchor>
       {skill.problem && <Tag tone="bad">{t.broken}</Tag>}
+      {recorded && <Tag tone={recorded.tone}>{recorded.label}</Tag>}
     </>
   );
   const about = (
