@@ -90,17 +90,18 @@ def _candidates(deed: Deed, shown: Shown, files: set[str]) -> Iterator[ShownValu
         varies = control["role"] != "option"
         yield ShownValue(label, "item", varies, meaning="The item to work on", names_a_file=label in files)
     own = [each for key, each in texts_of(deed.arguments) if key != "expect"]
+    for quoted, coded in _IN_A_MESSAGE.findall("\n".join(shown.said)) if shown.by_agent else ():
+        word = quoted or coded
+        if word not in (text, *files) and any(stands_in(word, each) for each in own):
+            yield ShownValue(word, "date" if day_of(word) else "value", True, _kind(word))
     for name in sorted(files):
         if any(stands_in(name, each) for each in own):
-            default = _stem(name) if action == "download" else None
+            default = _stem(name) if action == "download" or shown.by_agent else None
             yield ShownValue(
                 name, "file", True, default=default, meaning="The file's name", names_a_file=True
             )
     if action in (*_TYPING, "select") and not any(text.endswith(name) for name in files):
         yield ShownValue(text.strip(), label or "text", action != "select", _kind(text), meaning=label)
-    for quoted, coded in _IN_A_MESSAGE.findall("\n".join(shown.said)) if shown.by_agent else ():
-        if any(stands_in(word := quoted or coded, each) for each in own):
-            yield ShownValue(word, "date" if day_of(word) else "value", True, _kind(word))
 
 
 def _kind(text: str) -> Kind:

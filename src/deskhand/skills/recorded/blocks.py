@@ -15,7 +15,16 @@ _DEEPEST = 20
 def dumped(data: Json) -> str:
     import yaml
 
-    return yaml.safe_dump(data, allow_unicode=True, sort_keys=False, default_flow_style=None, width=10_000)
+    class Dumper(yaml.SafeDumper):
+        pass
+
+    def text(dumper: Dumper, value: str) -> yaml.ScalarNode:
+        # Outside double quotes, Unicode's other line breaks are not read back.
+        style = '"' if not value.replace("\n", "").isprintable() else "|" if "\n" in value else None
+        return dumper.represent_scalar("tag:yaml.org,2002:str", value, style)
+
+    Dumper.add_representer(str, text)
+    return yaml.dump(data, None, Dumper, allow_unicode=True, sort_keys=False, default_flow_style=None, width=10_000)
 
 
 def block(data: Json) -> str:
