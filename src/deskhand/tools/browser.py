@@ -17,7 +17,7 @@ from deskhand.host.shell.own_address import OWN_ADDRESS, is_own
 from deskhand.tools.files import page_tokens
 from deskhand.tools.web import Web
 
-_NEED_A_REF = ("click", "double_click", "fill", "select", "check", "uncheck", "upload", "hover")
+NEED_A_CONTROL = ("click", "double_click", "fill", "select", "check", "uncheck", "upload", "hover")
 _NEED_TEXT = ("type", "select", "press", "upload", "switch_tab")
 _WAYS = ("up", "down", "left", "right", "top", "bottom")
 
@@ -76,7 +76,7 @@ class BrowserAct(Tool):
         named = bool(self.ref.strip() or self.control)
         if self.ref and self.control:
             raise ValueError("give a `ref` or a `control`, not both")
-        if self.action in _NEED_A_REF and not named:
+        if self.action in NEED_A_CONTROL and not named:
             raise ValueError(f"{self.action} needs a `ref`")
         if self.credential and (self.action != "fill" or self.text):
             raise ValueError("a `credential` goes with fill, and with no `text`")

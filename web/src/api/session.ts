@@ -13,7 +13,11 @@ export async function signInFromLink() {
   const given = new URLSearchParams(location.hash.slice(1));
   const [code, task] = [given.get("code"), given.get("task")];
   if (!code) return;
-  history.replaceState(null, "", task ? `/tasks/${encodeURIComponent(task)}` : location.pathname + location.search);
+  history.replaceState(
+    null,
+    "",
+    task ? `/tasks/${encodeURIComponent(task)}` : location.pathname + location.search,
+  );
   const refusal = await signIn(code);
   linkRefused = token.get() ? null : refusal;
 }

@@ -57,7 +57,11 @@ export function Screen({ task, onClose }: { task: Schemas["Status"]; onClose: ()
   return (
     <div className={panel.panel}>
       <div className={panel.head}>
-        {task.demonstration && lent && live ? <CircleDot size={20} color="var(--bad)" /> : <Monitor size={20} />}
+        {task.demonstration && lent && live ? (
+          <CircleDot size={20} color="var(--bad)" />
+        ) : (
+          <Monitor size={20} />
+        )}
         <div className={panel.title}>
           <Title order={2} size="sm">
             {frame?.title || t.screen}

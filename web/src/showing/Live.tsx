@@ -33,7 +33,13 @@ const t = words({
 });
 
 /** With `alone`, no picture is beside it to finish from. */
-export default function Live({ task: { id, own_desktop }, alone }: { task: Schemas["Status"]; alone: boolean }) {
+export default function Live({
+  task: { id, own_desktop },
+  alone,
+}: {
+  task: Schemas["Status"];
+  alone: boolean;
+}) {
   const params = { path: { id } };
   const query = $api.useQuery("get", "/api/tasks/{id}/demonstration", { params }, { refetchInterval: 3000 });
   useRefetchOnChanges(query);

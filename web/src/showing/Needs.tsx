@@ -42,7 +42,10 @@ export function Needs({ draft: { needs }, change }: Answering) {
           <Group gap="xs" flex={1} miw={0}>
             <OneNeed need={need} set={(to) => change({ needs: changedAt(needs, n, to) })} />
           </Group>
-          <CloseButton aria-label={t.remove(needTold(need))} onClick={() => change({ needs: without(needs, n) })} />
+          <CloseButton
+            aria-label={t.remove(needTold(need))}
+            onClick={() => change({ needs: without(needs, n) })}
+          />
         </Group>
       ))}
     </Panel>

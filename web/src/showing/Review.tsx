@@ -34,7 +34,10 @@ const t = words({
     (name: string) => `It has not been replayed yet. Try it from your skills, or write /${name} in a task.`,
     (name) => `它还没有重放过。可以在技能列表里试运行，或在任务中输入 /${name}。`,
   ],
-  kept: [(place: string) => `The one that it replaces is kept in ${place}`, (place) => `被替换的技能保留在 ${place}`],
+  kept: [
+    (place: string) => `The one that it replaces is kept in ${place}`,
+    (place) => `被替换的技能保留在 ${place}`,
+  ],
   skills: ["Go to your skills", "查看我的技能"],
 });
 

@@ -35,7 +35,11 @@ export function DraftSteps({ draft: { steps }, change, foreseen }: Answering) {
         );
         return (
           <Stack key={n} gap={6} px="md" py="sm">
-            <Checkbox label={label} checked={step.kept} onChange={({ target }) => set(n, { kept: target.checked })} />
+            <Checkbox
+              label={label}
+              checked={step.kept}
+              onChange={({ target }) => set(n, { kept: target.checked })}
+            />
             {step.kept && (expects || leads || step.once) && (
               <Group gap="sm" ml={32}>
                 {expects && (

@@ -38,7 +38,13 @@ export function Surprises({ draft, change }: Answering) {
   return (
     <Panel title={t.title}>
       {choices.map(([key, labels]) => (
-        <Radio.Group key={key} p="md" label={t[key]} value={draft[key]} onChange={(to) => change({ [key]: to })}>
+        <Radio.Group
+          key={key}
+          p="md"
+          label={t[key]}
+          value={draft[key]}
+          onChange={(to) => change({ [key]: to })}
+        >
           <Stack gap="xs" mt="xs">
             {Object.entries(labels).map(([value, label]) => (
               <Radio key={value} value={value} label={label} />
@@ -87,11 +93,16 @@ export function WhenItFails({ draft, change, foreseen }: Answering) {
                 aria-label={t[key]}
                 placeholder={t[key]}
                 value={failure[key]}
-                onChange={({ target }) => change({ failures: changedAt(failures, n, { [key]: target.value }) })}
+                onChange={({ target }) =>
+                  change({ failures: changedAt(failures, n, { [key]: target.value }) })
+                }
               />
             ))}
           </Group>
-          <CloseButton aria-label={t.remove(failure.when)} onClick={() => change({ failures: without(failures, n) })} />
+          <CloseButton
+            aria-label={t.remove(failure.when)}
+            onClick={() => change({ failures: without(failures, n) })}
+          />
         </Group>
       ))}
     </Panel>

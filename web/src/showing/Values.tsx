@@ -14,7 +14,10 @@ const t = words({
     "One that differs is a parameter: you give it for each item, and it is used wherever the shown value stood.",
     "会变的值就是参数：每一项都由你提供，演示中出现该值的地方都会换成它。",
   ],
-  none: ["Nothing was entered or picked, so each run is the same.", "没有输入或选择任何内容，所以每次运行都一样。"],
+  none: [
+    "Nothing was entered or picked, so each run is the same.",
+    "没有输入或选择任何内容，所以每次运行都一样。",
+  ],
   same: ["Stays the same", "固定不变"],
   differs: ["Differs", "每次不同"],
   name: ["Called", "参数名"],
@@ -30,7 +33,11 @@ export function Values({ draft, change }: Answering) {
     <Panel title={t.title} about={t.about}>
       {draft.values.length === 0 && <Empty>{t.none}</Empty>}
       {draft.values.map((value, n) => (
-        <OneValue key={value.text} value={value} set={(to) => change({ values: changedAt(draft.values, n, to) })} />
+        <OneValue
+          key={value.text}
+          value={value}
+          set={(to) => change({ values: changedAt(draft.values, n, to) })}
+        />
       ))}
     </Panel>
   );

@@ -34,10 +34,18 @@ export function standing({ parts, stale }: Skill): { tone?: Tone; label: string 
 /** The six parts of a recorded skill, and the places of any other. */
 export function recordedFacts(skill: Skill): (readonly [string, string])[] {
   const { procedure, parts } = skill;
-  const lists = PLACES.map((key) => [places[key], skill[key].join(", ") || (parts ? showing.none : "")] as const);
+  const lists = PLACES.map(
+    (key) => [places[key], skill[key].join(", ") || (parts ? showing.none : "")] as const,
+  );
   if (!procedure || !parts) return lists.slice(1);
   const parameters = procedure.parameters.map(({ name, kind, example, allowed, default: usual }) =>
-    [name, kinds[kind], t.example(example), usual && t.default(usual), allowed.length && t.only(allowed.join(", "))]
+    [
+      name,
+      kinds[kind],
+      t.example(example),
+      usual && t.default(usual),
+      allowed.length && t.only(allowed.join(", ")),
+    ]
       .filter(Boolean)
       .join(" · "),
   );
@@ -53,6 +61,9 @@ export function recordedFacts(skill: Skill): (readonly [string, string])[] {
     [t.surprise, surprises[procedure.on_surprise]],
     [t.again, secondRuns[procedure.second_run]],
     [showing.rollingBack, fromServer(parts.rolling_back)],
-    [showing.failures, parts.failures.map((f) => `${fromServer(f.when)} → ${fromServer(f.expected)}`).join("\n")],
+    [
+      showing.failures,
+      parts.failures.map((f) => `${fromServer(f.when)} → ${fromServer(f.expected)}`).join("\n"),
+    ],
   ];
 }

@@ -97,5 +97,7 @@ export function stepTold({ tool, arguments: given }: Call) {
 
 export function needTold(need: Schemas["FileNeed"] | Schemas["ProgramNeed"] | Schemas["ControlNeed"]) {
   if ("path" in need) return `${need.path} ${musts[need.must]}`;
-  return "program" in need ? t.program(`${need.program} ${need.version}`.trim()) : t.there(control(need.control));
+  return "program" in need
+    ? t.program(`${need.program} ${need.version}`.trim())
+    : t.there(control(need.control));
 }

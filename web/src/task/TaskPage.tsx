@@ -67,7 +67,9 @@ export function TaskPage({ id, view: named }: { id: string; view?: string }) {
     />
   );
   const showing = Boolean(task?.demonstration && task.waiting === "takeover");
-  const screen = task && view !== "skill" && !task.own_desktop && watching(roomy) && <Screen task={task} onClose={() => watch(false)} />;
+  const screen = task && view !== "skill" && !task.own_desktop && watching(roomy) && (
+    <Screen task={task} onClose={() => watch(false)} />
+  );
   const preview = file ? <Preview key={file} id={id} path={file} onClose={close} /> : screen;
   const label = file ? t.preview : t.screen;
   const showScreen = () => {
@@ -83,7 +85,9 @@ export function TaskPage({ id, view: named }: { id: string; view?: string }) {
           </Title>
           {!phone && views}
           {task?.repeatable && view !== "skill" && <MakeSkill id={id} />}
-          {task && view !== "skill" && !task.own_desktop && <ScreenButtons task={task} onWatch={preview && !file ? undefined : showScreen} />}
+          {task && view !== "skill" && !task.own_desktop && (
+            <ScreenButtons task={task} onWatch={preview && !file ? undefined : showScreen} />
+          )}
           {!task?.parent && <TaskMenu id={id} />}
         </TopBar>
         {phone && views}
@@ -94,7 +98,11 @@ export function TaskPage({ id, view: named }: { id: string; view?: string }) {
         {view === "conversation" && !showing && (
           <>
             <Conversation id={id} focus={Number(search.get("at")) || undefined} onOpenFile={setFile} />
-            {task?.parent ? <PartOf parent={task.parent} /> : !task?.demonstration && <TaskComposer id={id} />}
+            {task?.parent ? (
+              <PartOf parent={task.parent} />
+            ) : (
+              !task?.demonstration && <TaskComposer id={id} />
+            )}
           </>
         )}
         {view === "changes" && <Changes id={id} onOpenFile={setFile} />}

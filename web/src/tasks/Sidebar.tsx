@@ -1,6 +1,16 @@
 import { ActionIcon, Group, Text, Tooltip } from "@mantine/core";
 import { Archive, ArrowLeft, CalendarClock, Mic, PanelLeft, Plus, Search, Settings } from "lucide-react";
 import { Archive, ArrowLeft, CalendarClock, CircleDot, PanelLeft, Plus, Search, Settings } from "lucide-react";
+import {
+  Archive,
+  ArrowLeft,
+  CalendarClock,
+  CircleDot,
+  PanelLeft,
+  Plus,
+  Search,
+  Settings,
+} from "lucide-react";
 import { useState } from "react";
 import { Link, useLocation } from "wouter";
 import { InboxLink } from "../inbox/InboxLink";

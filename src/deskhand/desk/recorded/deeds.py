@@ -14,6 +14,7 @@ from deskhand.core.task import BY_HAND, TAKE_OVER, Demonstration, Step, Task
 from deskhand.core.wording import listed
 from deskhand.skills.drafting.draft import Deed, Shown
 from deskhand.store.tasklog import TaskLog
+from deskhand.tools.browser import NEED_A_CONTROL
 
 _AS_CALLED = ("write_file", "edit_file", "run_command", "install_packages", "deliver", "send_message")
 _ONLY_NOW = ("why", "ref", "x", "y", "to_x", "to_y")
@@ -82,7 +83,9 @@ def _demonstrated(task: Task, shown: Demonstration) -> Shown:
         (opening, *filter(None, deeds)),
         tuple(shown.said),
         tuple(files.values()),
-        notes=(f"What was done at a mere point of the screen is left out: {listed(lacking)}.",)
+        notes=(
+            f"What could not be tied to a control is left out, so the skill may not work: {listed(lacking)}.",
+        )
         * bool(lacking),
     )
 
@@ -103,8 +106,10 @@ def again(worked: Worked, address: str) -> Deed | None:
         return None
     if worked.hand != "browser":
         return Deed(*call_for(worked), worked)
+    if worked.action == "right_click" or (not mark and worked.action in NEED_A_CONTROL):
+        return None
     if worked.action == "open":
-        return Deed("browser_open", {"url": worked.text}, worked)
+        return Deed("browser_open", {"url": worked.text}, worked) if worked.text else None
     arguments: Json = {"action": worked.action}
     if mark:
         parts = asdict(mark).items()

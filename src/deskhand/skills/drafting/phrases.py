@@ -43,8 +43,8 @@ ENDING = _rule(
     rf"{_ZH_ONLY} ?\.?([a-z]\w{{1,3}}) ?(?:格式的?)?文件",
 )
 DATED = _rule(
-    r"(?:name|call|label|prefix)d?(?: (?:them|it|each|the|files?|one))* (?:by|with|after)(?: the| today['’]?s)? "
-    r"(?:date|day)",
+    r"(?:name|call|label|prefix)d?(?: (?:them|it|each|the|files?|one))* (?:by|with|after)"
+    r"(?: the| today['’]?s)? (?:date|day)",
     r"(?:put|use|include|add|with) (?:the |today['’]?s )?date "
     r"(?:in|into|as|to|for) (?:the |each )?(?:file ?)?names?",
     r"(?:文件名?)?(?:都)?(?:按照?|以|用)(?:当天|今天)?的?日期来?(?:命名|起名|取名)(?:文件)?",

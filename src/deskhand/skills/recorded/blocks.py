@@ -24,7 +24,9 @@ def dumped(data: Json) -> str:
         return dumper.represent_scalar("tag:yaml.org,2002:str", value, style)
 
     Dumper.add_representer(str, text)
-    return yaml.dump(data, None, Dumper, allow_unicode=True, sort_keys=False, default_flow_style=None, width=10_000)
+    return yaml.dump(
+        data, None, Dumper, allow_unicode=True, sort_keys=False, default_flow_style=None, width=10_000
+    )
 
 
 def block(data: Json) -> str:

@@ -1,0 +1,89 @@
+"""Showing a job once in the app, reviewing the draft, and replaying what was saved."""
+
+import re
+
+from playwright.async_api import expect
+
+from tests.app.browsing import assert_accessible
+from tests.browser.conftest import shop  # noqa: F401
+from tests.driver import home
+from tests.shop import PASSWORD, USER, page
+
+
+def placed(top):
+    return f'style="position: fixed; left: 500px; top: {top}px; width: 200px; height: 40px"'
+
+
+LOGIN = f"""<form method=post action=/session><input name=user aria-label=User {placed(200)}>
+<input name=password type=password aria-label=Password><button>Sign in</button></form>"""
+ROW = "<tr><td>{}<td>{}<td><a href=/{}.csv {}>Export</a>"
+ORDERS = f"""<input aria-label=Amount type=number {placed(200)}><table><tr><th>Customer<th>Order<th>
+{ROW.format("Bolt", "INV-2001", "second", "")}{ROW.format("Acme", "INV-1002", "first", placed(300))}</table>"""
+
+
+async def test_a_job_shown_once_is_reviewed_saved_and_replayed_for_another_row(
+    shop,  # noqa: F811
+    server,
+    model,
+    browser,
+    workspace,
+):
+    shop.serve("/login", page("Sign in", LOGIN))
+    shop.serve("/", page("Orders", ORDERS))
+    for name in ("first", "second"):
+        shop.serve(f"/{name}.csv", name, "text/csv", Content_Disposition="attachment; filename=order.csv")
+    server.call("PUT", "/browser/credentials/erp", json={"site": shop.url, "user": USER, "password": PASSWORD})
+    app = await browser.open(server)
+    await app.get_by_role("link", name="Record a skill").click()
+    await app.get_by_label("What is the job?").fill("Export an order")
+    await app.get_by_label("Address to begin at").fill(f"{shop.url}/login")
+    await app.screenshot(path="/tmp/w/draft-1.png")
+    await app.get_by_role("button", name="Start recording").click()
+
+    screen = app.get_by_role("complementary", name="Screen")
+    await expect(screen.get_by_role("status")).to_have_text("Recording. You have the mouse and keyboard")
+    picture = screen.get_by_role("img", name="What the task's screen shows")
+
+    async def click(top):
+        scale = await picture.evaluate("img => img.clientWidth / img.naturalWidth")
+        await picture.click(position={"x": 600 * scale, "y": (top + 20) * scale})
+
+    await click(200)
+    await app.keyboard.insert_text(USER)
+    await app.keyboard.press("Tab")
+    await app.keyboard.insert_text(PASSWORD)
+    await app.keyboard.press("Enter")
+    await expect(screen.get_by_role("heading")).to_have_text("Orders")
+    await click(200)
+    await app.keyboard.insert_text("120")
+    await click(300)
+    noted = app.get_by_role("region", name="Noted so far")
+    await expect(noted).to_contain_text(re.compile("a password, which was not read.*“120”.*“Export”"))
+    await app.get_by_label("A constraint").fill("Save them in the exports folder, amount at most 500, ask Bob")
+    await app.keyboard.press("Enter")
+    await expect(app.get_by_role("region", name="Constraints")).to_contain_text("ask Bob")
+    await app.screenshot(path="/tmp/w/draft-2.png")
+    await screen.get_by_role("button", name="Finish and review").click()
+
+    constraints = app.get_by_role("region", name="Which of your constraints")
+    await expect(constraints).to_contain_text(re.compile("500” Enforced.*“ask Bob” Not enforced"))
+    await app.get_by_role("group", name="INV-1002").get_by_label("Called").fill("order")
+    await app.get_by_role("radio", name="Skip that item").check()
+    await expect(app.get_by_role("region", name="Steps")).to_contain_text("in the row “{order}”")
+    await assert_accessible(app)
+    await app.set_viewport_size({"width": 1360, "height": 2600}); await app.screenshot(path="/tmp/w/draft-3.png")
+    ph = await browser.open(server, "/" + app.url.split("/", 3)[3], phone=True, dark=True, chinese=True); await ph.get_by_label("如何回滚").wait_for(); await ph.wait_for_timeout(1500); await ph.set_viewport_size({"width": 390, "height": 3400}); await ph.screenshot(path="/tmp/w/draft-4.png")
+    await app.get_by_role("button", name="Save the skill").click()
+    await app.get_by_role("link", name="Go to your skills").click()
+    await app.get_by_role("button", name="export-an-order").click()
+    await expect(app.get_by_role("dialog")).to_contain_text("There is only the demonstration")
+    await app.set_viewport_size({"width": 1360, "height": 1200}); await app.wait_for_timeout(500); await app.screenshot(path="/tmp/w/draft-5.png"); print((home()/"skills/export-an-order/SKILL.md").read_text())
+
+    replayed = server.run("/export-an-order order=INV-2001 amount=7 file=bolt", access="full")
+
+    assert replayed["state"] == "completed", replayed["reply"]
+    assert (workspace / "exports" / "bolt.csv").read_text() == "second"
+    assert server.get("/skills/export-an-order")["skill"]["parts"]["verified"]["run"] == "replay"
+    assert model.requests == []
+    stored = [*(home() / "skills").rglob("*.md"), *home().rglob("*.db*"), *home().rglob("*.sqlite*")]
+    assert [file for file in stored if b"c0rrect" in file.read_bytes()] == []
