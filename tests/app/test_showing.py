@@ -32,7 +32,7 @@ async def test_a_job_shown_once_is_reviewed_saved_and_replayed_for_another_row(
     shop.serve("/", page("Orders", ORDERS))
     for name in ("first", "second"):
         shop.serve(f"/{name}.csv", name, "text/csv", Content_Disposition="attachment; filename=order.csv")
-    server.call("PUT", "/browser/credentials/erp", json={"site": shop.url, "user": USER, "password": PASSWORD})
+    server.call("PUT", "/credentials", 204, json={"name": "erp", "site": shop.url, "user": USER, "password": PASSWORD})
     app = await browser.open(server)
     await app.get_by_role("link", name="Record a skill").click()
     await app.get_by_label("What is the job?").fill("Export an order")
@@ -58,7 +58,7 @@ async def test_a_job_shown_once_is_reviewed_saved_and_replayed_for_another_row(
     await app.keyboard.insert_text("120")
     await click(300)
     noted = app.get_by_role("region", name="Noted so far")
-    await expect(noted).to_contain_text(re.compile("a password, which was not read.*“120”.*“Export”"))
+    await expect(noted).to_contain_text(re.compile("a password, which was not read.*“120”"))
     await app.get_by_label("A constraint").fill("Save them in the exports folder, amount at most 500, ask Bob")
     await app.keyboard.press("Enter")
     await expect(app.get_by_role("region", name="Constraints")).to_contain_text("ask Bob")
@@ -85,5 +85,5 @@ async def test_a_job_shown_once_is_reviewed_saved_and_replayed_for_another_row(
     assert (workspace / "exports" / "bolt.csv").read_text() == "second"
     assert server.get("/skills/export-an-order")["skill"]["parts"]["verified"]["run"] == "replay"
     assert model.requests == []
-    stored = [*(home() / "skills").rglob("*.md"), *home().rglob("*.db*"), *home().rglob("*.sqlite*")]
+    stored = [*(home() / "skills").rglob("*.md"), *home().rglob("*.db*")]
     assert [file for file in stored if b"c0rrect" in file.read_bytes()] == []

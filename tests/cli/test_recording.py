@@ -10,8 +10,11 @@ from deskhand.core.errors import DeskhandError
 from deskhand.desk import skills
 from deskhand.desk.desk import Desk
 from deskhand.desk.recorded import keeping, proposing, reviewing
-from tests.driver import configure, home
+from tests.browser.conftest import shop  # noqa: F401
+from tests.driver import configure, eventually, home, outcomes
 from tests.scripted import call, say
+from tests.serving import TOKEN
+from tests.shop import page
 
 JOB = 'Copy the lines of "North Sea" from sales.csv into out. Only our two seas. Never on Sundays.'
 
@@ -104,3 +107,36 @@ async def test_a_models_proposals_count_only_where_they_narrow_and_allow_what_wa
         configure('[[rules]]\ndecision = "deny"\nsite = "bank.example"\nonly = "model"')
         with pytest.raises(DeskhandError, match="none was asked"):
             await proposing.proposed(desk, log.task, replace(draft, sites=("bank.example",)))
+
+
+def test_what_was_noted_outlives_a_crash_and_the_recording_is_not_said_to_be_on(shop, cli, server, monkeypatch):  # noqa: F811
+    monkeypatch.setenv("DESKHAND_TOKEN", TOKEN)
+    for name in ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY"):
+        monkeypatch.delenv(name, raising=False)
+    button = '<button style="position: fixed; left: 0; top: 0">Approve</button>'
+    shop.serve("/", page("Orders", button))
+    told = cli("skill", "record", shop.url, "--title", "Approve it", "--say", "only this site").stdout
+    assert f"&task={(task := told.split()[-1])}" in told
+    assert server.rested({"id": task})["waiting"]["kind"] == "takeover"
+    clicks = [{"does": does, "x": 20, "y": 10} for does in ("down", "up")]
+    server.post(f"/tasks/{task}/screen", status=204, gestures=clicks * 2)
+    eventually(lambda: server.get(f"/tasks/{task}/demonstration")["worked"])
+    assert server.get(f"/tasks/{task}/demonstration")["on"]
+
+    server.stop(kill=True)
+    server.start()
+
+    assert not server.get(f"/tasks/{task}/screen")["open"]
+    assert not server.get(f"/tasks/{task}/demonstration")["on"]
+    shown = cli("skill", "review", task).stdout
+    assert "click button “Approve”" in shown
+    assert f"“only this site”: it opens only {shop.site}" in shown
+
+
+def test_a_demonstration_opens_nothing_that_a_rule_denies(shop, cli, server):  # noqa: F811
+    configure('[[rules]]\ndecision = "deny"\nsite = "127.0.0.1"')
+
+    task = server.rested(server.post("/demonstrations", url=shop.url))
+
+    assert (task["state"], outcomes(task), shop.seen) == ("failed", ["denied"], [])
+    assert "Nothing was done" in cli("skill", "review", task["id"], status=2).stderr

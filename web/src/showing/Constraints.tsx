@@ -1,9 +1,9 @@
 import { Button, CloseButton, SimpleGrid, Stack, TagsInput, Text } from "@mantine/core";
-import { $api, type Schemas } from "../api/client";
+import { $api } from "../api/client";
 import { useModels } from "../composer/Pickers";
 import { Panel, Row, Tag } from "../settings/parts";
 import { words } from "../words/language";
-import { type Answering, type Draft, without } from "./answering";
+import { type Answering, type Draft, type Foreseen, without } from "./answering";
 import { Saying } from "./Saying";
 import { PLACES, places, secondRuns, showing, surprises } from "./words";
 
@@ -36,7 +36,7 @@ const t = words({
   no_overwrite: ["A file that it makes must not exist yet.", "要生成的文件必须还不存在。"],
 });
 
-function holdTold({ kind, values, on, proposed }: Schemas["Hold"], draft: Draft) {
+function holdTold({ kind, values, on, proposed }: Foreseen["enforced"][number][number], draft: Draft) {
   const list = (items: string[]) => items.join(", ") || showing.none;
   const told = () => {
     if (kind === "allowed") return `${t.allowed(on)}: ${list(values)}`;

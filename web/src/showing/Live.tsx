@@ -29,7 +29,8 @@ const t = words({
     "输入或说出技能必须遵守的限制。审阅时会显示哪些已被强制执行。",
   ],
   steps: ["Noted so far", "已录下的步骤"],
-  none: ["Nothing yet. A field is noted when you leave it.", "还没有。离开输入框时才会录下它的内容。"],
+  none: ["Nothing yet.", "还没有。"],
+  lag: ["A step may show only once you have begun the next.", "有的步骤要等你开始下一步后才会显示。"],
 });
 
 /** With `alone`, no picture is beside it to finish from. */
@@ -69,7 +70,7 @@ export default function Live({
                   onSay={(text) => say.mutateAsync({ params, body: { text, interrupt: false, checks: [] } })}
                 />
               </Panel>
-              <Panel title={t.steps}>
+              <Panel title={t.steps} about={t.lag}>
                 {worked.length ? (
                   <List type="ordered" size="sm" spacing={6} p="md" style={{ overflowWrap: "anywhere" }}>
                     {[...worked.entries()].map(([n, each]) => (

@@ -1,12 +1,9 @@
 import { Button, CloseButton, Group, NativeSelect, Text, TextInput } from "@mantine/core";
 import { Plus } from "lucide-react";
-import type { Schemas } from "../api/client";
 import { Empty, options, Panel } from "../settings/parts";
 import { words } from "../words/language";
-import { type Answering, changedAt, type Draft, without } from "./answering";
+import { type Answering, changedAt, type Need, without } from "./answering";
 import { musts, needTold } from "./words";
-
-type Need = Draft["needs"][number];
 
 const t = words({
   title: ["3. What must hold before it starts?", "3. 开始之前必须满足什么？"],
@@ -68,7 +65,7 @@ function OneNeed({ need, set }: { need: Need; set: (changes: Partial<Need>) => v
           aria-label={t.must}
           data={options(musts)}
           value={need.must}
-          onChange={({ target }) => set({ must: target.value as Schemas["FileNeed"]["must"] })}
+          onChange={({ target }) => set({ must: target.value as keyof typeof musts })}
         />
       </>
     );

@@ -11,7 +11,7 @@ import { Failed, IN_PLACE, Loaded } from "../settings/parts";
 import { common } from "../words/common";
 import { fromServer } from "../words/explain";
 import { words } from "../words/language";
-import type { Draft } from "./answering";
+import type { Draft, Foreseen } from "./answering";
 import { Constraints } from "./Constraints";
 import { Needs } from "./Needs";
 import { DraftSteps } from "./Steps";
@@ -75,7 +75,7 @@ function Form({ id, first }: { id: string; first: Draft }) {
     queryKey: ["foreseen", id, settled],
     queryFn: async () => {
       const { data } = await api.POST("/api/tasks/{id}/skill/preview", { params, body: { draft: settled } });
-      return { ...(data as Schemas["Foreseen"]), of: settled };
+      return { ...(data as Foreseen), of: settled };
     },
     placeholderData: keepPreviousData,
     gcTime: 0,

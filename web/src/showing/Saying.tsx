@@ -1,5 +1,6 @@
 import { Button, Group, TextInput } from "@mantine/core";
 import { type FormEvent, useState } from "react";
+import { Dictate } from "../sound/Dictate";
 import { words } from "../words/language";
 
 const t = words({
@@ -32,6 +33,7 @@ export function Saying({ onSay }: { onSay: (text: string) => Promise<unknown> })
           value={text}
           onChange={({ target }) => setText(target.value)}
         />
+        <Dictate onText={(heard) => setText((now) => `${now} ${heard}`.trim())} />
         <Button type="submit" variant="default" loading={busy}>
           {t.add}
         </Button>

@@ -1,11 +1,10 @@
 import { Checkbox, Group, Stack, Switch, Text, TextInput } from "@mantine/core";
-import type { Schemas } from "../api/client";
 import { Panel } from "../settings/parts";
 import { words } from "../words/language";
-import { type Answering, changedAt } from "./answering";
+import { type Answering, changedAt, type Draft } from "./answering";
 import { showing, stepTold } from "./words";
 
-type Step = Schemas["DraftStep"];
+type Step = Draft["steps"][number];
 
 const t = words({
   about: [

@@ -1,12 +1,11 @@
 import { Group, NativeSelect, SegmentedControl, TagsInput, Text, TextInput } from "@mantine/core";
-import type { Schemas } from "../api/client";
 import { Empty, options, Panel, Row } from "../settings/parts";
 import { fromServer } from "../words/explain";
 import { words } from "../words/language";
-import { type Answering, changedAt } from "./answering";
+import { type Answering, changedAt, type Draft } from "./answering";
 import { kinds } from "./words";
 
-type Value = Schemas["ShownValue"];
+type Value = Draft["values"][number];
 
 const t = words({
   title: ["1. Which values differ from run to run?", "1. 哪些值每次都不一样？"],

@@ -3,6 +3,7 @@ import type { Tone } from "../look/Notice";
 import { fromServer } from "../words/explain";
 import { moment } from "../words/figures";
 import { words } from "../words/language";
+import type { Whole } from "./answering";
 import { kinds, needTold, PLACES, places, secondRuns, showing, stepTold, surprises } from "./words";
 
 type Skill = Schemas["SkillView"];
@@ -27,12 +28,13 @@ const t = words({
 
 export function standing({ parts, stale }: Skill): { tone?: Tone; label: string } | undefined {
   if (!parts) return;
-  if (stale.length) return { tone: "warn", label: t.stale };
+  if (stale?.length) return { tone: "warn", label: t.stale };
   return parts.verified.run === "replay" ? { tone: "good", label: t.sound } : { label: t.untried };
 }
 
 /** The six parts of a recorded skill, and the places of any other. */
-export function recordedFacts(skill: Skill): (readonly [string, string])[] {
+export function recordedFacts(given: Skill): (readonly [string, string])[] {
+  const skill = given as Whole<Skill>;
   const { procedure, parts } = skill;
   const lists = PLACES.map(
     (key) => [places[key], skill[key].join(", ") || (parts ? showing.none : "")] as const,

@@ -2,6 +2,7 @@ import type { Schemas } from "../api/client";
 import { fromServer } from "../words/explain";
 import { deed } from "../words/handling";
 import { words } from "../words/language";
+import type { Need } from "./answering";
 
 export const showing = words({
   record: ["Record a skill", "录制技能"],
@@ -59,7 +60,7 @@ const actions: Record<string, string | undefined> = words({
   keys: ["press keys in", "按键于"],
 });
 
-type Mark = Partial<Schemas["Mark"]>;
+type Mark = Schemas["Mark-Output"];
 type Call = { tool: string; arguments: Record<string, unknown> };
 
 const quoted = (text: unknown) => {
@@ -95,7 +96,7 @@ export function stepTold({ tool, arguments: given }: Call) {
   return capital(`${(Object.hasOwn(tools, tool) && tools[tool]) || tool} ${about}`);
 }
 
-export function needTold(need: Schemas["FileNeed"] | Schemas["ProgramNeed"] | Schemas["ControlNeed"]) {
+export function needTold(need: Need) {
   if ("path" in need) return `${need.path} ${musts[need.must]}`;
   return "program" in need
     ? t.program(`${need.program} ${need.version}`.trim())

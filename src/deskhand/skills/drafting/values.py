@@ -26,7 +26,8 @@ _MOST = 50
 def narrowed(deeds: Sequence[Deed], said: Sequence[str]) -> list[Deed]:
     """A row's other cells are those of one item, and would fit no other."""
     typed = [each.arguments.get("text") for each in deeds if each.arguments.get("action") in _TYPING]
-    found, told = [], []
+    found: list[Deed] = []
+    told: list[str] = []
     for deed in deeds:
         control = deed.arguments.get("control") or {}
         if deed.tool == "browser_act" and len(row := control.get("row", ())) > 0:
@@ -101,7 +102,9 @@ def _candidates(deed: Deed, shown: Shown, files: set[str]) -> Iterator[ShownValu
                 name, "file", True, default=default, meaning="The file's name", names_a_file=True
             )
     if action in (*_TYPING, "select") and not any(text.endswith(name) for name in files):
-        yield ShownValue(text.strip(), label or "text", action != "select", _kind(text), meaning=label)
+        # What is typed key by key can hold no line break from a value, since that would press Enter.
+        for part in map(str.strip, re.split(r"[\n\r\t]", text) if action == "type" else [text]):
+            yield ShownValue(part, label or "text", action != "select", _kind(part), meaning=label)
 
 
 def _kind(text: str) -> Kind:
