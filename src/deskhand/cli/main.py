@@ -16,6 +16,7 @@ from deskhand.cli import (
     computers,
     connectors,
     conversation,
+    demonstrating,
     devices,
     experts,
     filing,
@@ -29,8 +30,6 @@ from deskhand.cli import (
     packages,
     record,
     recordings,
-    replay,
-    recording,
     replay,
     schedules,
     service,
@@ -74,8 +73,8 @@ app.add_typer(packages.app, name="packages")
 app.add_typer(recordings.app, name="recording")
 app.add_typer(service.app, name="service")
 app.add_typer(schedules.app, name="schedule")
+skills.app.add_typer(demonstrating.app)
 skills.app.add_typer(replay.app)
-skills.app.add_typer(recording.app)
 app.add_typer(skills.app, name="skill")
 app.add_typer(speech.app, name="speech")
 app.add_typer(filing.app, name="task")

@@ -18,7 +18,12 @@ const keepFocus = (event: MouseEvent) => event.preventDefault();
 /** A dialog of the agent's browser, which its picture does not show. */
 export function Prompt({ prompt, send }: { prompt: Schemas["Prompt"]; send?: (gesture: Gesture) => void }) {
   const button = (label: string, chord: string, variant?: string) => (
-    <Button size="xs" variant={variant} onMouseDown={keepFocus} onClick={() => send?.({ kind: "keys", chord })}>
+    <Button
+      size="xs"
+      variant={variant}
+      onMouseDown={keepFocus}
+      onClick={() => send?.({ kind: "keys", chord })}
+    >
       {label}
     </Button>
   );

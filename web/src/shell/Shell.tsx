@@ -34,6 +34,7 @@ export function Shell() {
           </Route>
           <Route path="/recordings/:id?">
             {({ id }) => <Suspense>{id ? <RecordingPage key={id} id={id} /> : <Recordings />}</Suspense>}
+          </Route>
           <Route path="/record">
             <Suspense>
               <StartShowing />

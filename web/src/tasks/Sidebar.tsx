@@ -1,11 +1,10 @@
 import { ActionIcon, Group, Text, Tooltip } from "@mantine/core";
-import { Archive, ArrowLeft, CalendarClock, Mic, PanelLeft, Plus, Search, Settings } from "lucide-react";
-import { Archive, ArrowLeft, CalendarClock, CircleDot, PanelLeft, Plus, Search, Settings } from "lucide-react";
 import {
   Archive,
   ArrowLeft,
   CalendarClock,
   CircleDot,
+  Mic,
   PanelLeft,
   Plus,
   Search,
@@ -90,13 +89,6 @@ export function Sidebar() {
           {t.schedules}
         </Link>
         <Link
-          href="/recordings"
-          className={css.action}
-          aria-current={location.startsWith("/recordings") ? "page" : undefined}
-          onClick={leave}
-        >
-          <Mic size={17} />
-          {t.recordings}
           href="/record"
           className={css.action}
           aria-current={location === "/record" ? "page" : undefined}
@@ -104,6 +96,15 @@ export function Sidebar() {
         >
           <CircleDot size={17} />
           {t.record}
+        </Link>
+        <Link
+          href="/recordings"
+          className={css.action}
+          aria-current={location.startsWith("/recordings") ? "page" : undefined}
+          onClick={leave}
+        >
+          <Mic size={17} />
+          {t.recordings}
         </Link>
       </div>
       <TaskList key={among} among={among} onOpen={leave} />
