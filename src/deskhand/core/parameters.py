@@ -68,7 +68,7 @@ def _date(name: str, value: str, today: date) -> date:
         if parts := _YEAR_LAST.fullmatch(plain):
             first, second, year = map(int, parts.groups())
             if first != second and max(first, second) <= 12:
-                raise OutOfScope(name, value, "may have the day or the month first. Write it as 2027-03-31")
+                raise OutOfScope(name, value, "may have the day or the month first, unlike 2027-03-31")
             return date(year, min(first, second), max(first, second))
     except ValueError:
         pass

@@ -2,6 +2,7 @@ import { Stack } from "@mantine/core";
 import { memo, use } from "react";
 import { DeliverableCard } from "../preview/DeliverableCard";
 import { Meeting } from "../recordings/Meeting";
+import { ReplayCard } from "../replay/ReplayCard";
 import { Absence } from "./Absence";
 import { Approval } from "./Approval";
 import { useFeed } from "./acting";
@@ -67,6 +68,8 @@ function Face({ card, now, focus, latest, reply }: Props) {
       return <Checks card={card} />;
     case "parts":
       return <Tree card={card} />;
+    case "replay":
+      return <ReplayCard card={card} />;
     case "question":
       return <Questions card={card} open={open} missed={now?.missed === card.n && !card.connector} />;
     case "plan":

@@ -102,6 +102,10 @@ const tools: Record<string, string | undefined> = words({
   update_cron_job: ["Change a schedule", "修改定时任务"],
   delete_cron_job: ["Delete a schedule", "删除定时任务"],
   undo: ["Undo", "撤销"],
+  replay_skill: ["Replay a skill", "回放技能"],
+  need_file: ["Look for", "查找文件"],
+  need_program: ["Look for a program", "查找程序"],
+  check: ["Check", "检查"],
 });
 
 export const toolName = (tool: string) =>

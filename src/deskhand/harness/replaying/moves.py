@@ -55,7 +55,7 @@ class Work:
             return self._give_up(trouble)
         if n := self._upcoming():
             line = self.lines[n - 1]
-            why = f"{line.kind.capitalize()} of /{self.replay.batch.skill}, item {attempt.item}"
+            why = f"/{self.replay.batch.skill} #{attempt.item}"
             return StepAdded(line.call(why), line=n, once=line.once)
         return self._done()
 
@@ -160,7 +160,7 @@ class Work:
         arguments = {
             "before": len(task.steps) + 1,
             "steps": [step.n for step in leftovers(task, attempt)],
-            "why": f"Put back what item {attempt.item} changed",
+            "why": f"/{self.replay.batch.skill} #{attempt.item}",
         }
         return StepAdded(Call(secrets.token_hex(6), "undo", arguments), line=0)
 

@@ -2,6 +2,7 @@ import { Button, Group, Stack } from "@mantine/core";
 import { useState } from "react";
 import { $api, type Schemas } from "../../api/client";
 import { Notice } from "../../look/Notice";
+import { RunSkill } from "../../replay/RunSkill";
 import { common } from "../../words/common";
 import { fromServer } from "../../words/explain";
 import { words } from "../../words/language";
@@ -13,6 +14,7 @@ import { afterChange } from "./words";
 const t = words({
   update: ["Check for an update", "检查更新"],
   remove: ["Remove", "删除"],
+  run: ["Run…", "运行…"],
   sure: [
     "Remove this skill? If you wrote or edited it, a copy is kept.",
     "删除这个技能？如果你编写或修改过它，会保留一份副本。",
@@ -37,6 +39,8 @@ export function SkillDetails({ skill, workspace, onDone }: Props) {
     onSuccess: (kept) => afterChange(kept).then(onDone),
   });
   const [removing, setRemoving] = useState(false);
+  const [running, setRunning] = useState(false);
+  if (running) return <RunSkill skill={skill} workspace={workspace} onBack={() => setRunning(false)} />;
   if (update.data) {
     return (
       <Offers wanted={update.variables.body} offers={update.data} onBack={update.reset} onDone={onDone} />
@@ -44,6 +48,11 @@ export function SkillDetails({ skill, workspace, onDone }: Props) {
   }
   return (
     <Stack>
+      {skill.procedure && skill.state === "enabled" && (
+        <Button w="fit-content" onClick={() => setRunning(true)}>
+          {t.run}
+        </Button>
+      )}
       {readable ? (
         <Loaded query={details}>{(found) => <SkillFacts {...found} />}</Loaded>
       ) : (
