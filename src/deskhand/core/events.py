@@ -281,7 +281,7 @@ class StepAdded:
     check: str = ""
     """The stated check that it runs."""
     line: int | None = None
-    """Of the plan of the item that is being replayed, from 1. At 0, it puts that item's files back."""
+    """Of the plan of the item that is being replayed, from 1. At 0, it only serves that plan."""
     once: bool = False
     """The line is for all the items."""
 

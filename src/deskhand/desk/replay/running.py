@@ -1,6 +1,7 @@
 """A replay's moves, with what they need from outside the task: other runs, a model and the skill."""
 
 import asyncio
+import secrets
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,7 +9,7 @@ from functools import cached_property
 from deskhand.core import events as e
 from deskhand.core import tokens
 from deskhand.core.errors import DeskhandError, Refused
-from deskhand.core.messages import NO_MODEL
+from deskhand.core.messages import NO_MODEL, Call
 from deskhand.core.replays import Proposal, Replay
 from deskhand.core.task import Task
 from deskhand.desk.desk import Desk
@@ -89,11 +90,19 @@ class Replayer(Replays):
             loaded = e.ToolsLoaded(tuple(tools[name].spec() for name in names if name in tools))
             return [e.RepairBegun(), loaded, e.ModelTold(repairs.brief(work, lost))]
         move = work.next()
+        if isinstance(move, e.StepAdded) and move.call.tool == "browser_act" and await self._browser_closed():
+            return [e.StepAdded(Call(secrets.token_hex(6), "browser_read", {}), line=0)]
         if isinstance(move, e.ItemEnded) and obstacle:
             return [replace(move, outcome=replace(move.outcome, note=f"{move.outcome.note} {obstacle}"))]
         if isinstance(move, e.ItemEnded) and move.outcome.result == "done" and attempt.repair:
             return [*await self._proposal(work), move]
         return [move]
+
+    async def _browser_closed(self) -> bool:
+        """As it does when a task waits with no server. A look brings it back."""
+        task = self.log.task
+        looked = any(step.call.tool.startswith("browser_") for step in task.steps[-1:])
+        return not looked and not await self.desk.computer(task.id, task.workspace).has_screen()
 
     async def _clear_the_desktop(self, work: Work) -> None:
         """What an earlier item left open there would make this one's controls ambiguous."""
