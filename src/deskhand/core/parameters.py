@@ -1,8 +1,10 @@
 """The values of a procedure's parameters: each in one spelling, and only those that are in scope."""
 
 import re
+import time
 import unicodedata
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import date, timedelta
 from decimal import Decimal
 from fnmatch import fnmatchcase
@@ -23,7 +25,7 @@ class OutOfScope(DeskhandError):
     """The skill is not for an item with this value."""
 
     def __init__(self, name: str, value: str, why: str) -> None:
-        super().__init__(f"{name} is “{clipped(value, 80)}”, which {why}.")
+        super().__init__(f"{name} is “{clipped(value, 80)}”, which {why}." if value else f"{name} has no value.")
 
 
 def checked(parameters: Sequence[Parameter], given: Mapping[str, str], today: date) -> dict[str, str]:
@@ -72,6 +74,9 @@ def _date(name: str, value: str, today: date) -> date:
             return date(year, min(first, second), max(first, second))
     except ValueError:
         pass
+    for form in ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"):
+        with suppress(ValueError):
+            return date(*time.strptime(re.sub(r"[-,. ]+", " ", plain), form)[:3])
     raise OutOfScope(name, value, "is no date such as 2027-03-31")
 
 

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from deskhand.core.codec import canonical
 from deskhand.core.errors import NotFound
+from deskhand.core.procedures import Instruction
 from deskhand.core.replays import Attempt, Batch, Outcome
 from deskhand.core.task import Task
 from deskhand.desk.desk import Desk
@@ -23,12 +24,13 @@ def key_of(batch: Batch, n: int, workspace: str) -> str:
     for each in procedure.parameters:
         if each.kind == "number" and values[each.name]:
             values[each.name] = f"{Decimal(values[each.name]).normalize():f}"
-    local = all(
-        step.tool in _ONLY_ON_FILES
-        or (step.tool.startswith("desktop_") and step.arguments.get("desktop") != "user")
-        for step in procedure.steps
-    )
+    local = all(map(_is_local, procedure.steps))
     return hashlib.sha256(canonical([batch.skill, workspace * local, values or batch.today])).hexdigest()
+
+
+def _is_local(step: Instruction) -> bool:
+    private = step.tool.startswith("desktop_") and step.arguments.get("desktop") != "user"
+    return (step.tool in _ONLY_ON_FILES or private) and not step.arguments.get("hosts")
 
 
 @dataclass

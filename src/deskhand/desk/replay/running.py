@@ -10,7 +10,7 @@ from deskhand.core import events as e
 from deskhand.core import tokens
 from deskhand.core.errors import DeskhandError, Refused
 from deskhand.core.messages import NO_MODEL, Call
-from deskhand.core.replays import Proposal, Replay
+from deskhand.core.replays import Outcome, Proposal, Replay
 from deskhand.core.task import Task
 from deskhand.desk.desk import Desk
 from deskhand.desk.recorded import keeping
@@ -79,37 +79,35 @@ class Replayer(Replays):
 
     async def _on_item(self, work: Work) -> list[e.Event]:
         task, replay, attempt = work.task, work.replay, work.attempt
-        if len(task.steps) == attempt.first:
-            if objection := await self._claiming.take(task, attempt):
-                return [e.ItemEnded(attempt.item, objection)]
-            await self._clear_the_desktop(work)
+        if not attempt.line and (objection := await self._claiming.take(task, attempt)):
+            return [e.ItemEnded(attempt.item, objection)]
         obstacle = ""
         lost = work.lost if replay.batch.procedure.on_lost_control == "repair" else None
         if lost and not (obstacle := await self._no_repair(replay)):
             tools, names = (await self._skills()).tools, _REPAIRING[lost.call.tool.partition("_")[0]]
             loaded = e.ToolsLoaded(tuple(tools[name].spec() for name in names if name in tools))
             return [e.RepairBegun(), loaded, e.ModelTold(repairs.brief(work, lost))]
-        move = work.next()
-        if isinstance(move, e.StepAdded) and move.call.tool == "browser_act" and await self._browser_closed():
-            return [e.StepAdded(Call(secrets.token_hex(6), "browser_read", {}), line=0)]
-        if isinstance(move, e.ItemEnded) and obstacle:
-            return [replace(move, outcome=replace(move.outcome, note=f"{move.outcome.note} {obstacle}"))]
-        if isinstance(move, e.ItemEnded) and move.outcome.result == "done" and attempt.repair:
-            return [*await self._proposal(work), move]
+        match move := work.next():
+            case e.StepAdded():
+                return [await self._screen_ready(work, move)]
+            case e.ItemEnded(item, outcome) if obstacle:
+                return [e.ItemEnded(item, replace(outcome, note=f"{outcome.note} {obstacle}"))]
+            case e.ItemEnded(outcome=Outcome(result="done")) if attempt.repair:
+                return [*await self._proposal(work), move]
         return [move]
 
-    async def _browser_closed(self) -> bool:
-        """As it does when a task waits with no server. A look brings it back."""
-        task = self.log.task
-        looked = any(step.call.tool.startswith("browser_") for step in task.steps[-1:])
-        return not looked and not await self.desk.computer(task.id, task.workspace).has_screen()
-
-    async def _clear_the_desktop(self, work: Work) -> None:
-        """What an earlier item left open there would make this one's controls ambiguous."""
-        opens = (line for line in work.lines if line.tool == "desktop_open")
-        anew = (line for line in opens if not line.once or work.replay.screens_from == len(work.task.steps))
-        if work.replay.lines and any(line.arguments.get("desktop") != "user" for line in anew):
-            await self.desk.computer(work.task.id, work.task.workspace).close_programs()
+    async def _screen_ready(self, work: Work, step: e.StepAdded) -> e.StepAdded:
+        """The step, or one that has to come before it."""
+        task, computer = work.task, self.desk.computer(work.task.id, work.task.workspace)
+        opens = (n for n, line in enumerate(work.lines, 1) if line.tool == "desktop_open")
+        again = step.line in work.replay.lines or work.replay.n > 1
+        if again and step.line == next(opens, None) and step.call.arguments.get("desktop") != "user":
+            await computer.close_programs()  # An earlier item's windows would make its controls ambiguous.
+        looked = any(each.call.tool.startswith("browser_") for each in task.steps[-1:])
+        if step.call.tool == "browser_act" and not looked and not await computer.has_screen():
+            # It closes while a task waits with no server, and a look brings it back.
+            return e.StepAdded(Call(secrets.token_hex(6), "browser_read", {}), line=0)
+        return step
 
     async def _no_repair(self, replay: Replay) -> str:
         if replay.repairs >= MOST_REPAIRS:

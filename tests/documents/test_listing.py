@@ -1,0 +1,57 @@
+import io
+from datetime import date
+
+import openpyxl
+import pytest
+
+from deskhand.core.errors import WrongCall
+from deskhand.core.listings import Column
+from deskhand.documents.listing import Tabulating
+
+COLUMNS = (
+    Column("client_name", "text", True),
+    Column("amount", "number", True),
+    Column("day", "date", False),
+)
+
+
+def rows(data, name="items.csv"):
+    found = Tabulating(name, (), COLUMNS, 3).run(io.BytesIO(data), parsers=True).rows
+    return [row.fault or tuple(row.cells.values()) for row in found]
+
+
+def test_a_csv_file_is_read_as_a_spreadsheet_saves_it():
+    text = "Claims, March\n\nNo;Client Name;AMOUNT;Day\n1;Müller;1.234,50 €;01.02.2027\n;;;\n2;007;1.000;13.02.2027\n;Total;2.234,50;\n"
+    assert rows(text.encode("utf-16")) == [("Müller", "1234.50", "2027-02-01"), ("007", "1000", "2027-02-13")]
+
+
+def test_a_workbook_gives_its_values_and_names_a_row_that_cannot_be_relied_on():
+    book = openpyxl.Workbook()
+    for row in (
+        ["client name", "amount", "day"],
+        ["Ann", 1.234, date(2027, 2, 1)],
+        ["Bo", "#N/A"],
+        ["Cy", 1],
+    ):
+        book.active.append(row)
+    book.active.row_dimensions[4].hidden = True
+    book.save(saved := io.BytesIO())
+    assert rows(saved.getvalue(), "items.xlsx") == [
+        ("Ann", "1.234", "2027-02-01"),
+        "A cell of its row holds #N/A.",
+        "Its row is hidden.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("client,amount\nAnn,1", "names client_name. It has: client, amount"),
+        ("client_name,amount,Amount\nAnn,1,2", "two columns named amount"),
+        ("client_name,amount\n" + "Ann,1\n" * 4, "over 3 rows"),
+        ('client_name,amount\n"Ann,1\nBo,2', "broken quoting at line 2"),
+    ],
+)
+def test_a_table_that_would_be_misread_is_refused(text, said):
+    with pytest.raises(WrongCall, match=said):
+        rows(text.encode())
