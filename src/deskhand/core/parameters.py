@@ -25,7 +25,9 @@ class OutOfScope(DeskhandError):
     """The skill is not for an item with this value."""
 
     def __init__(self, name: str, value: str, why: str) -> None:
-        super().__init__(f"{name} is “{clipped(value, 80)}”, which {why}." if value else f"{name} has no value.")
+        super().__init__(
+            f"{name} is “{clipped(value, 80)}”, which {why}." if value else f"{name} has no value."
+        )
 
 
 def checked(parameters: Sequence[Parameter], given: Mapping[str, str], today: date) -> dict[str, str]:

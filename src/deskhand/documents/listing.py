@@ -133,7 +133,9 @@ def _plain(name: str) -> str:
 
 
 def _cell(row: _Row, place: int) -> tuple[str, bool]:
-    return "".join(row.row.cells[place : place + 1]).replace("\xa0", " ").strip()[:_LONGEST_CELL], place in row.exact
+    return "".join(row.row.cells[place : place + 1]).replace("\xa0", " ").strip()[
+        :_LONGEST_CELL
+    ], place in row.exact
 
 
 def _fault(row: _Row, places: dict[str, int]) -> str:
