@@ -50,7 +50,7 @@ async def measure(desk: Desk, workspace: Path) -> Judged:
     shop, order = Shop(), random.Random(1)
     shop.serve("/kept")
     shop.serve("/list", lambda: PAGE.format("".join(map(ROW.format, order.sample(INVOICES, len(INVOICES))))))
-    said = "It has to start with INV-. If something goes wrong, skip it."
+    said = "Only invoices starting with INV-. If something goes wrong, skip it."
     async with shown(
         desk, workspace, Start(f"{shop.url}/list", title="Note an invoice"), "note", said
     ) as log:

@@ -40,7 +40,7 @@ async def measure(desk: Desk, workspace: Path) -> Judged:
     (workspace / "letter-mine.txt").write_text("Mine")
     start = Start(program="mousepad", arguments=("template.txt",), title="Write a letter")
     async with shown(
-        desk, workspace, start, "letter", "It has to start with letter-. Never overwrite."
+        desk, workspace, start, "letter", "Only names starting with letter-. Never overwrite."
     ) as log:
         computer = desk.computer(log.task.id, log.task.workspace)
         person = Person.at_private_desktop(computer, partial(takeover.follow, desk, log))
@@ -67,7 +67,7 @@ async def _resize(person: Person) -> None:
     assert (usual := await person.sees("template.txt")).width != SHOWN_AT[0]
     window, server = (await person.seat.windows())[-1], person.seat.display.server
     with server.speaking():
-        server.core.ConfigureWindow(window.id, _SIZE, SHOWN_AT)
+        server.core.ConfigureWindow(window.handle, _SIZE, SHOWN_AT)
     async with asyncio.timeout(30):
         while (await person.sees("template.txt", "textbox")).width <= usual.width:  # noqa: ASYNC110
             await asyncio.sleep(0.05)

@@ -118,6 +118,25 @@ def test_after_a_stop_the_half_item_is_put_back_and_done_once(cli, workspace):
     assert logged(workspace) == ["Ann", "Bo", "Cy"]
 
 
+def test_a_takeover_and_then_an_interrupt_each_leave_every_item_done_at_most_once(cli, model, workspace):
+    held_at_bo()
+    table(workspace, "Ann,1", "Bo,2", "Cy,3")
+    model.script(say("I stopped at Bo."))
+    running = cli.start("skill", "run", "file", "@items.csv")
+    eventually((there := workspace / "out/there").exists)
+    [task] = cli.json("tasks")
+
+    cli("takeover", task["id"], status=3)
+    running.communicate(timeout=60)
+    assert not there.exists()
+    running = cli.start("handback", task["id"])
+    eventually(there.exists)
+    ended = cli.json("run", "Enough", "--task", task["id"], "--interrupt")
+
+    assert (states(ended), logged(workspace)) == (["done", "failed", "pending"], ["Ann", "Bo"])
+    assert (ended["reply"], "1 failed, 1 not begun, 1 done" in model.heard()) == ("I stopped at Bo.", True)
+
+
 def test_an_item_that_a_kill_cut_off_waits_for_a_person(cli, workspace):
     held_at_bo(on_surprise="skip")
     table(workspace, "Ann,1", "Bo,2", "Cy,3")
