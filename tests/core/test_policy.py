@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from deskhand.core.effects import Handle, Place, Reach, Read, Risk, View, Write
+from deskhand.core.effects import Command, Handle, Place, Reach, Read, Risk, View, Write
+from deskhand.core.fences import Fence
 from deskhand.core.policy import Policy
 from deskhand.core.rules import Grant, Rule
 from deskhand.core.scopes import asking_rules, scope
@@ -227,3 +228,14 @@ def test_a_grant_of_a_site_spares_no_confirmation_and_opens_no_other_port():
 def test_a_control_cannot_take_another_sites_allowance_by_its_name():
     policy = Policy("full", (Rule("allow", "control", "erp.test/Post*"),))
     assert verdict(policy, on_site("pays", "other.test", "erp.test/Post and pay")) == "confirm"
+
+
+def test_a_skills_own_program_may_start_on_the_users_desktop_and_nothing_else_unsandboxed():
+    policy = Policy("workspace", fences=(Fence("it keeps to mousepad", (), (), (), ("mousepad",)),))
+
+    def verdict(tool, line):
+        return policy.decide(tool, [Command(line, (line,), sandbox="off")]).verdict
+
+    assert verdict("desktop_open", "mousepad a.txt") == "ask"
+    assert {verdict("desktop_open", "./mousepad"), verdict("run_command", "mousepad a.txt")} == {"deny"}
+    assert policy.judge(View("program", "zenity", private=True)).verdict == "deny"

@@ -85,7 +85,7 @@ class Policy:
 
     def decide(self, tool: str, effects: Sequence[Effect]) -> Decision:
         """The strictest decision on the tool and on each of its effects."""
-        decisions = [self.judge(effect) for effect in self._unanswered(effects)]
+        decisions = [self._judge_in(tool, effect) for effect in self._unanswered(effects)]
         on_tool = self._by_rules("tool", [tool], None, Decision("allow", "it touches nothing"))
         if on_tool.verdict == "allow" and on_tool.rule in self.rules:
             # Trusting a tool answers what the access level would ask, never what a rule asks.
@@ -95,6 +95,14 @@ class Policy:
             ]
         refusal = self.owner.beyond(effects) if self.owner else None
         return refusal or _strictest([*decisions, on_tool])
+
+    def _judge_in(self, tool: str, effect: Effect) -> Decision:
+        """On the user's own desktop no program is in a sandbox. One that the skill names may still start."""
+        if tool == "desktop_open" and isinstance(effect, Command):
+            program = effect.text.partition(" ")[0]
+            if all(program in (fence.programs or ()) for fence in self.fences):
+                return self.unfenced.judge(effect)
+        return self.judge(effect)
 
     def beyond(self, effects: Sequence[Effect]) -> Decision | None:
         """As a lent computer's limits: the first that its owner would deny, or would want to be asked.
