@@ -3,7 +3,8 @@
     .venv/bin/python benchmarks/replay.py [--json]
 
 A run is one item. It is right if just its own effect is there, once, or if it has none and was refused for
-the right reason. `wrong` counts each effect that no item called for. A model is set up, and its calls are counted.
+the right reason. `wrong` counts each effect that no item called for.
+A model is set up on loopback, and its calls are counted.
 """
 
 import argparse

@@ -18,7 +18,8 @@ PAGE = """<!doctype html><meta charset=utf-8><title>Invoices</title>
 <style>@media (min-width: 900px) {{ body {{ margin: 120px 0 0 400px }} td {{ padding: 8px }} }}</style>
 <table><tr><th>Invoice<th>State<th>Note<th>{}</table><p id=told></p><script>
 async function keep(row) {{
-  const fields = {{invoice: row.cells[0].innerText, note: row.querySelector('input').value, width: innerWidth}};
+  const note = row.querySelector('input').value;
+  const fields = {{invoice: row.cells[0].innerText, note, width: innerWidth}};
   await fetch('/kept', {{method: 'POST', body: new URLSearchParams(fields)}});
   told.innerText = 'The note is kept';
 }}</script>"""

@@ -65,7 +65,7 @@ async def measure(desk: Desk, workspace: Path) -> Judged:
 
 
 async def _resize(person: Person) -> None:
-    assert (usual := await person.sees("template.txt")).width != SHOWN_AT[0]
+    usual = await person.sees("template.txt", "textbox")
     window, server = (await person.seat.windows())[-1], person.seat.display.server
     with server.speaking():
         server.core.ConfigureWindow(window.handle, _SIZE, SHOWN_AT)

@@ -21,7 +21,8 @@ def rows(data, name="items.csv"):
 
 
 def test_a_csv_file_is_read_as_a_spreadsheet_saves_it():
-    text = "Claims, March\n\nNo;Client Name;AMOUNT;Day\n1;Müller;1.234,50 €;01.02.2027\n;;;\n2;007;1.000;13.02.2027\n;Total;2.234,50;\n"
+    text = "Claims, March\n\nNo;Client Name;AMOUNT;Day\n1;Müller;1.234,50 €;01.02.2027\n"
+    text += ";;;\n2;007;1.000;13.02.2027\n;Total;2.234,50;\n"
     assert rows(text.encode("utf-16")) == [("Müller", "1234.50", "2027-02-01"), ("007", "1000", "2027-02-13")]
 
 
