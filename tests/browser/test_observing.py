@@ -24,7 +24,10 @@ DESK = """<table><tr><th>Name<th>State<th>
 <tr><td>Anna<td>Open<td><button onclick="shut(this)">Close</button>
 <tr><td ondblclick="out.innerText = 'Card of Ann'">Ann<td>Open
 <td><button id=close onclick="shut(this)">Close</button></table>
-<p id=out role=status></p>
+<label>Find <input id=who role=combobox oninput="hits.hidden = false"
+onkeydown="if (event.key == 'ArrowDown') setAttribute('aria-activedescendant', 'bobby')"></label>
+<ul id=hits hidden><li role=option><b>Bob</b><li role=option id=bobby><b>Bob</b>by</ul>
+<div><span>Bobby Lee</span> <a id=view href=#1>View</a></div><p id=out role=status></p>
 <button id=rename onclick="out.innerText = 'Now called ' + prompt('New name?', 'x')">Rename</button>
 <label>Receipt <input id=receipt type=file onchange="out.innerText = 'Got ' + files[0].name"></label>
 <a id=help href=/help target=_blank>Help</a> <iframe title=Notes src=/inner></iframe>
@@ -119,6 +122,10 @@ async def test_rows_dialogs_files_tabs_and_frames_are_noted(shop, workspace, out
         await person.is_told("Desk")
         await person.click("td:text-is('Ann')", times=2)
         await person.click("#close")
+        await person.click("#who")
+        await person.does(Typing("Bob"))
+        await person.presses("ArrowDown", "Enter")
+        await person.click("#view")
         await person.click("#rename")
         await person.is_told("New name?")
         await person.types("小安")
@@ -144,6 +151,9 @@ async def test_rows_dialogs_files_tabs_and_frames_are_noted(shop, workspace, out
     assert [(each.action, each.mark, each.text) for each in worked] == [
         ("double_click", Mark("text", "Ann", row=("Open",)), ""),
         ("click", Mark("button", "Close", row=("Ann",)), ""),
+        ("fill", Mark("combobox", "Find"), "Bob"),
+        ("click", Mark("option", "Bobby"), ""),
+        ("click", Mark("link", "View", row=("Bobby Lee",)), ""),
         ("click", Mark("button", "Rename"), ""),
         ("accept", None, "小安"),
         ("upload", Mark("button", "Receipt"), "taxi.txt"),
@@ -152,8 +162,8 @@ async def test_rows_dialogs_files_tabs_and_frames_are_noted(shop, workspace, out
         ("close_tab", None, ""),
         ("click", Mark("button", "Pin", ("Notes",)), ""),
     ]
-    assert [worked[n].appeared[0] for n in (0, 1, 6)] == ["Card of Ann", "It is closed", "How it works"]
-    assert worked[5].files == ("statement.csv",) and (workspace / "statement.csv").read_text() == STATEMENT
+    assert [worked[n].appeared[0] for n in (0, 1, 9)] == ["Card of Ann", "It is closed", "How it works"]
+    assert worked[8].files == ("statement.csv",) and (workspace / "statement.csv").read_text() == STATEMENT
 
 
 async def test_no_password_is_noted_nor_anything_of_a_site_that_is_kept_from_models(shop, workspace):

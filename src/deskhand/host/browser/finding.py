@@ -39,7 +39,7 @@ class Finder:
     traffic: Traffic
     secrets: Secrets
     entered: set[str] = field(default_factory=set)
-    """What has been filled in, by the agent or in a demonstration."""
+    """What has been filled in, by the agent or in a demonstration, in one case and with no spaces."""
 
     async def find(self, tab: Tab, mark: Mark) -> Spot:
         """Waits some seconds for there to be just one, and longer while the page loads."""

@@ -53,7 +53,10 @@ class Note:
         whole, places = finder.whole(found, around), (*around, *found["places"])
         always = tuple(name for name, (_, named) in zip(whole.inside, places, strict=True) if named)
         # What was searched for may be the only result now, and one of several next time.
-        is_item = found["listed"] or not finder.entered.isdisjoint(whole.row)
+        cells = [squeezed(each) for each in whole.row]
+        is_item = found["listed"] or any(
+            cell == text or (len(text) > 1 and text in cell) for text in finder.entered for cell in cells
+        )
         least = Mark(whole.role, whole.name, always, whole.row if is_item else ())
         rivals = [(finder.whole(each, around), each["shown"]) for each in found["rivals"]]
         if len(self.tab.page.frames) > 1:
@@ -93,8 +96,9 @@ class Note:
         known = set(self.before.texts)
         texts += [each for each in seen[-1].texts if each[0] in _TELLING and each not in known]
         found: dict[str, None] = {}
+        old = self.before.words + squeezed(self.worked.text)
         for _, text in sorted(texts, key=lambda each: _TELLING.index(each[0])):
-            if _could_be_expected(text) and squeezed(text) not in self.before.words:
+            if _could_be_expected(text) and squeezed(text) not in old:
                 found[text] = None
                 if len(found) == _MOST_APPEARED:
                     break

@@ -16,7 +16,7 @@ from deskhand.core.scenes import Gesture, Keys, Pointer, Typing, Wheel
 from deskhand.host.browser import downloads
 from deskhand.host.browser.finding import Finder
 from deskhand.host.browser.noting import Note
-from deskhand.host.browser.outline import Outline
+from deskhand.host.browser.outline import Outline, squeezed
 from deskhand.host.browser.touching import Touch, touch_at
 from deskhand.host.site import Site
 
@@ -247,7 +247,8 @@ class Observing:
 
     def _add(self, worked: Worked) -> None:
         """A later entry in a field takes the place of the earlier one."""
-        self._finder.entered.add(worked.text.strip())
+        if worked.action == "fill":
+            self._finder.entered.add(squeezed(worked.text))
         for n, earlier in reversed(list(enumerate(self._done))):
             if worked.action not in _ENTRIES or earlier.action not in _ENTRIES:
                 break

@@ -167,7 +167,7 @@ class Working:
         if move.action in ("fill", "type"):
             secret = target.found["secret"] or self.browser.secrets.hide(move.text) != move.text
             note.worked = replace(note.worked, secret=secret)
-            self.browser.finder.entered.add(move.text.strip())
+            self.browser.finder.entered.add(squeezed(move.text))
         return note
 
     def _arrived(self) -> tuple[str, ...]:
