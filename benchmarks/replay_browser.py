@@ -28,7 +28,7 @@ ROW = """<tr><td>{}<td>open<td><input aria-label=Note>
 
 
 def noting(about: str, invoice: str, note: str, refusal: str = "") -> Case:
-    return Case(about, {"item": invoice, "note": note}, None if refusal else (invoice, note), refusal)
+    return Case(about, {"INV-101": invoice, "seen": note}, None if refusal else (invoice, note), refusal)
 
 
 CASES = [

@@ -10,7 +10,7 @@ from pathlib import Path
 from deskhand.desk import runner, tasks
 from deskhand.desk.desk import Desk
 from deskhand.desk.recorded import demonstrating, reviewing
-from deskhand.desk.replay import views
+from deskhand.desk.replay import batches, views
 from deskhand.desk.replay.batches import Wanted
 from deskhand.store.tasklog import TaskLog
 
@@ -22,6 +22,7 @@ Effect = tuple[str, str]
 class Case:
     about: str
     values: dict[str, str]
+    """For each text of the demonstration, the one that takes its place."""
     effect: Effect | None = None
     refusal: str = ""
     """Words of the report, where it has to have no effect."""
@@ -69,10 +70,13 @@ async def shown(
 
 
 async def replayed(desk: Desk, workspace: Path, skill: str, cases: Sequence[Case]) -> list[views.ItemView]:
-    wanted = Wanted(skill, cases[0].values)
+    procedure = batches.recorded(await desk.library.catalog(None), skill).procedure
+    assert procedure and cases[0].values.keys() <= {each.example for each in procedure.parameters}
+    rows = [{p.name: case.values.get(p.example, p.example) for p in procedure.parameters} for case in cases]
+    wanted = Wanted(skill, rows[0])
     if len(cases) > 1:
         with (workspace / "items.csv").open("w", newline="", encoding="utf-8") as file:
-            csv.writer(file).writerows([cases[0].values, *(case.values.values() for case in cases)])
+            csv.writer(file).writerows([rows[0], *(row.values() for row in rows)])
         wanted = Wanted(skill, table="items.csv")
     log = await tasks.replay(desk, wanted, str(workspace), tasks.Choices(access="full"))
     await runner.run_until_rest(desk, log)

@@ -18,7 +18,10 @@ _SIZE = 4 | 8
 
 def letter(about: str, name: str, text: str, refusal: str = "") -> Case:
     return Case(
-        about, {"file": name, "text": text}, None if refusal else (f"{name}.txt", f"Dear\n{text}"), refusal
+        about,
+        {"letter-first": name, "Kim": text},
+        None if refusal else (f"{name}.txt", f"Dear\n{text}"),
+        refusal,
     )
 
 
@@ -68,7 +71,7 @@ async def _resize(person: Person) -> None:
     usual = await person.sees("template.txt", "textbox")
     window, server = (await person.seat.windows())[-1], person.seat.display.server
     with server.speaking():
-        server.core.ConfigureWindow(window.handle, _SIZE, SHOWN_AT)
+        server.core.ConfigureWindow(window.handle, _SIZE, [*SHOWN_AT])
     async with asyncio.timeout(30):
         while (await person.sees("template.txt", "textbox")).width <= usual.width:  # noqa: ASYNC110
             await asyncio.sleep(0.05)

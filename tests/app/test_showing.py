@@ -32,7 +32,9 @@ async def test_a_job_shown_once_is_reviewed_saved_and_replayed_for_another_row(
     shop.serve("/", page("Orders", ORDERS))
     for name in ("first", "second"):
         shop.serve(f"/{name}.csv", name, "text/csv", Content_Disposition="attachment; filename=order.csv")
-    server.call("PUT", "/credentials", 204, json={"name": "erp", "site": shop.url, "user": USER, "password": PASSWORD})
+    server.call(
+        "PUT", "/credentials", 204, json={"name": "erp", "site": shop.url, "user": USER, "password": PASSWORD}
+    )
     app = await browser.open(server)
     await app.get_by_role("link", name="Record a skill").click()
     await app.get_by_label("What is the job?").fill("Export an order")
@@ -59,7 +61,9 @@ async def test_a_job_shown_once_is_reviewed_saved_and_replayed_for_another_row(
     await click(300)
     noted = app.get_by_role("region", name="Noted so far")
     await expect(noted).to_contain_text(re.compile("a password, which was not read.*“120”"))
-    await app.get_by_label("A constraint").fill("Save them in the exports folder, amount at most 500, ask Bob")
+    await app.get_by_label("A constraint").fill(
+        "Save them in the exports folder, amount at most 500, ask Bob"
+    )
     await app.keyboard.press("Enter")
     await expect(app.get_by_role("region", name="Constraints")).to_contain_text("ask Bob")
     await app.screenshot(path="/tmp/w/draft-2.png")
@@ -71,13 +75,21 @@ async def test_a_job_shown_once_is_reviewed_saved_and_replayed_for_another_row(
     await app.get_by_role("radio", name="Skip that item").check()
     await expect(app.get_by_role("region", name="Steps")).to_contain_text("in the row “{order}”")
     await assert_accessible(app)
-    await app.set_viewport_size({"width": 1360, "height": 2600}); await app.screenshot(path="/tmp/w/draft-3.png")
-    ph = await browser.open(server, "/" + app.url.split("/", 3)[3], phone=True, dark=True, chinese=True); await ph.get_by_label("如何回滚").wait_for(); await ph.wait_for_timeout(1500); await ph.set_viewport_size({"width": 390, "height": 3400}); await ph.screenshot(path="/tmp/w/draft-4.png")
+    await app.set_viewport_size({"width": 1360, "height": 2600})
+    await app.screenshot(path="/tmp/w/draft-3.png")
+    ph = await browser.open(server, "/" + app.url.split("/", 3)[3], phone=True, dark=True, chinese=True)
+    await ph.get_by_label("如何回滚").wait_for()
+    await ph.wait_for_timeout(1500)
+    await ph.set_viewport_size({"width": 390, "height": 3400})
+    await ph.screenshot(path="/tmp/w/draft-4.png")
     await app.get_by_role("button", name="Save the skill").click()
     await app.get_by_role("link", name="Go to your skills").click()
     await app.get_by_role("button", name="export-an-order").click()
     await expect(app.get_by_role("dialog")).to_contain_text("There is only the demonstration")
-    await app.set_viewport_size({"width": 1360, "height": 1200}); await app.wait_for_timeout(500); await app.screenshot(path="/tmp/w/draft-5.png"); print((home()/"skills/export-an-order/SKILL.md").read_text())
+    await app.set_viewport_size({"width": 1360, "height": 1200})
+    await app.wait_for_timeout(500)
+    await app.screenshot(path="/tmp/w/draft-5.png")
+    print((home() / "skills/export-an-order/SKILL.md").read_text())
 
     replayed = server.run("/export-an-order order=INV-2001 amount=7 file=bolt", access="full")
 

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from deskhand.core.effects import Command, Effect, Place, Reach, Read, Risk, Write, whatever_it_holds
 from deskhand.core.errors import DeskhandError
+from deskhand.core.fences import named_whole
 from deskhand.core.orders import Order
 from deskhand.core.policy import Decision
 from deskhand.core.rules import Rule
@@ -61,7 +62,9 @@ class Permit:
 
     @cached_property
     def _fences_reads(self) -> bool:
-        return any(fence.reads is not None for fence in self.order.policy.fences)
+        """Whether a skill keeps anything in the workspace from being read."""
+        anything = Place(named_whole(Place(self.site.workspace, "workspace", folder=True)), "workspace")
+        return not all(fence.lets_read(anything) for fence in self.order.policy.fences)
 
     def restriction(self, kind: type[Read | Write], path: str) -> Decision | None:
         """The ask or deny rule that this path falls under, unless this step was approved under it."""
