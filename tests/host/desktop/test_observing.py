@@ -7,9 +7,11 @@ import pytest
 from deskhand.core.desktops import call_for
 from deskhand.core.errors import DeskhandError
 from deskhand.core.marks import Lost, Mark
+from deskhand.desk import tasks
 from deskhand.host.desktop import observing
 from tests.desktops import FORM, painted, sitting
 from tests.driver import configure, eventually
+from tests.scripted import call, say
 from tests.showing import Person
 
 
@@ -100,19 +102,44 @@ async def test_a_row_is_found_in_any_order_and_out_of_view_but_never_among_its_l
     assert (workspace / "chosen").read_text() == "Lee\n"
 
 
+async def test_what_is_typed_into_a_terminal_is_secret(model, workspace):
+    async with sitting(workspace) as at:
+        await at.do(model, "desktop_open", {"program": "xterm", "arguments": ["-e", "cat"]})
+        computer = await watching(at, "private_desktop")
+        await Person.at_private_desktop(computer).type("hunter2\n")
+
+        assert brief(await computer.observed(True)) == [("type", "", None), ("keys", "", "Enter")]
+
+
+async def test_a_tick_is_noted_as_a_state_and_no_model_can_give_a_mark(model, workspace, users_desktop):
+    configure('[[rules]]\ndecision = "deny"\nprogram = "zenity"\nonly = "model"')
+    terms = ("zenity", "--text-info", "--title=Terms", "--checkbox=I have read them")
+    users_desktop.open(*terms)
+    async with sitting(workspace, access="full") as at:
+        computer = await watching(at, "desktop")
+        person = await Person.at_own_desktop(lambda: computer.observed(False))
+        await person.click("checkbox")
+        [tick] = await computer.observed(True)
+        tool, arguments = call_for(tick)
+
+        step = await at.do(model, tool, arguments)
+        [window] = await person.seat.windows()
+        [box] = [each for each in (await person.seat.controls(window)).all() if each.role == "checkbox"]
+        await person.seat.close()
+        assert (tick.text, step.ended.outcome) == ("checked", "done") and "checked" in box.states
+
+        await tasks.send(at.desk, at.log, "Tick it", tasks.Choices())
+        model.script(call(tool, **arguments), say("No."))
+        await at.go_on()
+    assert "no argument `control`" in model.results()[-1]
+
+
 async def test_words_stand_for_the_controls_that_a_program_lacks(model, workspace, users_desktop):
     users_desktop.open(*painted("Print", "Archive"))
     async with sitting(workspace, access="full") as at:
         computer = await watching(at, "desktop")
         person = await Person.at_own_desktop(lambda: computer.observed(False))
         box = await person.sees("Painted")
-        await person.type("hunter2")
-        await person.seat.close()
-        (typed,) = await computer.observed(True)
-        assert (typed.action, typed.text, typed.secret) == ("type", "", True)
-
-        computer = await watching(at, "desktop")
-        person = await Person.at_own_desktop(lambda: computer.observed(False))
         await person.click_at((box.x + 50, box.y + 90))
         await person.sees("Clicked")
         await person.seat.close()

@@ -57,7 +57,7 @@ class Echoes:
 
     def _change(self, key: str, start: int, removed: int, added: str) -> None:
         seen, entering = self._now()
-        if entering and (entering.open or entering.seen is seen or not seen):
+        if entering and (entering.open or entering.owed > 0 or entering.seen is seen):
             seen = entering.seen
         else:
             entering = None

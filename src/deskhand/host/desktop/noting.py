@@ -61,7 +61,7 @@ class Notes:
             self._hidden |= {path[-1].key for path in seen.paths() if path[-1].role == "password"}
         front, deed, entering = sight.front, self.deed, self.entering
         if deed:
-            ours = front and (front.window.pid == deed.window.pid or self._exact)
+            ours = front and front.window.program == deed.window.program
             deed.appeared = (
                 marking.appeared(self._old, self._texts[front.window.key]) if front and ours else ()
             )
@@ -217,6 +217,7 @@ class Notes:
         if (menu := seen.open_menu()) and not unsure:
             self._in_menu(chord, seen, menu)
         elif chord.leaves_the_program and not writes(chord):
+            self.end()
             self.stale = True
         elif chord.key == "Tab" and set(chord.held) <= {"Shift"} and role not in ("", "terminal", "cell"):
             self.stale = True  # What is done next names its own control.

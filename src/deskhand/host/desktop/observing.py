@@ -24,6 +24,7 @@ from deskhand.host.desktop.sights import Click, Input, Layout, Release, layout_o
 if TYPE_CHECKING:
     from deskhand.host.desktop.hand import Desktops
     from deskhand.host.desktop.xinput import XDisplay
+    from deskhand.host.desktop.xrecord import Tap
 
 LONGEST_MINUTES: float = 30
 """On the user's own desktop."""
@@ -42,6 +43,7 @@ class Observer:
         """Of those that may change what shows."""
         self._worked_in: set[int] = set()
         self._at_first: set[int] = set()
+        self._tap: Tap | None = None
         self._over = ""
         self.ended = False
 
@@ -56,7 +58,7 @@ class Observer:
             self._held.push_async_callback(self._notes.echoes.close)
             await self._notes.echoes.open(self._seat.address)
             if not self._seat.private:
-                await self._tap()
+                await self._begin_watching()
         except BaseException:
             await self.end()
             raise
@@ -103,12 +105,13 @@ class Observer:
     def _display(self) -> "XDisplay":
         return cast("XDisplay", self._seat.display)
 
-    async def _tap(self) -> None:
+    async def _begin_watching(self) -> None:
         from deskhand.host.desktop.xrecord import Tap
 
         loop, server = asyncio.get_running_loop(), self._display.server
         tap = await asyncio.to_thread(Tap, server, lambda given: loop.call_soon_threadsafe(self._take, given))
         self._held.callback(tap.close)
+        self._tap = tap
         self._at_first = set(await asyncio.to_thread(psutil.pids))
         await self._look()
         self._watching = asyncio.create_task(self._watch())
@@ -138,6 +141,11 @@ class Observer:
             self._over = self._over or "The desktop could no longer be watched, so the recording has ended."
             await self.end()
 
+    async def _catch_up(self) -> None:
+        with suppress(DeskhandError):
+            if self._tap:
+                await asyncio.to_thread(self._tap.catch_up)
+
     async def _layout(self) -> Layout:
         with suppress(DeskhandError):
             return await asyncio.to_thread(layout_of, self._display)
@@ -151,10 +159,12 @@ class Observer:
             if (front := notes.sight.layout.front) and seat.private and not seat.frozen:
                 with suppress(DeskhandError):
                     await asyncio.to_thread(self._display.heard, front)
+            await self._catch_up()
             notes.echoes.sight_begins()
             inputs, layout = self._inputs, await self._layout()
             pointed = layout.at(point) if point else None if seat.private else layout.pointed
             sight = await take_sight(self._desktops, seat, layout, self.policy, pointed)
+            await self._catch_up()
             await notes.echoes.mend(sight)
             # One that an input overtook shows neither what was before it nor what came of it.
             if inputs == self._inputs and not self.ended:

@@ -97,7 +97,6 @@ class Seat:
         if not (root and any("scrolled" in each.states for each in root.all())):
             return root
         if not self.frozen:
-            self._wholes.pop(window.key, None)
             if whole := await self.reader.read(window, menus=False, whole=True):
                 outline.tidy(whole)
             self._wholes[window.key] = whole
@@ -119,10 +118,14 @@ class Seat:
                 processes = await asyncio.to_thread(self._processes, pid)
             quiet = time.monotonic() if busy(processes) else quiet
 
-    async def rest(self, read: tuple[str, ...] = ()) -> None:
-        """Stops the private desktop's programs, so that whatever they change is some step's."""
+    async def rest(self, read: tuple[str, ...] = (), *, whole: bool = True) -> None:
+        """Stops the private desktop's programs, so that whatever they change is some step's.
+
+        Reading long lists `whole` takes time, and serves only a mark that comes next.
+        """
         if not self.private or self.frozen:
             return
+        self._wholes.clear()
         try:
             with suppress(DeskhandError):
                 for window in await self.windows():
@@ -130,7 +133,7 @@ class Seat:
                         if window.key not in read:
                             await self.controls(window)
                         await self.menus(window)
-                        await self.whole(window, self.last_read(window))
+                        await self.whole(window, self.last_read(window) if whole else None)
         finally:
             await asyncio.to_thread(self.private.freeze)
 

@@ -52,8 +52,10 @@ def _names(mark: Mark, title: str) -> bool:
 async def _within(target: Target, mark: Mark, lit: bool) -> list[Target]:
     if mark.role == "window":
         return [] if mark.name or mark.row else [target]
-    whole = await target.seat.whole(target.window, target.root)
-    paths = marking.matches(whole, mark) if whole else []
+    paths = marking.matches(target.root, mark) if target.root else []
+    if not paths or any("scrolled" in each.states for path in paths for each in path):
+        whole = await target.seat.whole(target.window, target.root)
+        paths = marking.matches(whole, mark) if whole else []
     if mark.row and any("cut" in each.states for path in paths for each in path):
         raise DeskhandError(
             f"The list has more than {MOST_CELLS:,} cells, so it cannot be told whether {mark} is the only "

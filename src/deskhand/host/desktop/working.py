@@ -56,7 +56,8 @@ class Work:
                 report = await self.desktops.recorded(referent, lambda: self._work(action, referent, teller))
         finally:
             if seat := self.desktops.opened(where):
-                await seat.rest(self.read)
+                by_ref = isinstance(action, WorkWindow) and isinstance(action.ref, str)
+                await seat.rest(self.read, whole=not by_ref)
         return (
             replace(report, refused_hosts=seat.private.newly_refused()) if seat and seat.private else report
         )

@@ -6,7 +6,7 @@ import socket
 import struct
 from collections.abc import Callable
 from contextlib import suppress
-from threading import Thread
+from threading import Event, Thread
 from typing import Any
 
 import xcffib
@@ -24,13 +24,14 @@ _HELD = {"Control": 4, "Alt": 8, "Shift": 1, "Meta": 64}
 _NAMES = {SYMBOLS[name]: name for name in NAMED} | {0xFF8D: "Enter"}
 _BUTTONS = {number: name for name, number in BUTTONS.items()}
 _DOUBLE_MILLISECONDS, _DOUBLE_PIXELS = 400, 5
-_ALL_CLIENTS, _FROM_SERVER = 3, 0
+_ALL_CLIENTS, _FROM_SERVER, _FROM_CLIENT, _NO_OPERATION = 3, 0, 1, 127
+_PATIENCE_SECONDS = 10
 
 
 class Tap:
     def __init__(self, server: Server, on_input: Callable[[Input], object]) -> None:
         """Returns once it hears. `on_input` is called on a thread of its own."""
-        self._server, self._on_input = server, on_input
+        self._server, self._on_input, self._caught_up = server, on_input, Event()
         self._last: tuple[int, int, Point, int] = (0, 0, (0, 0), 0)
         try:
             connection: Any = xcffib.Connection(os.environ["DISPLAY"])
@@ -40,8 +41,8 @@ class Tap:
             connection.disconnect()
             raise DeskhandError("This X server has no RECORD extension. Record on the private desktop.")
         extension, context = connection(record.key), connection.generate_id()
-        # Of the kinds of thing that can be recorded, only this span of the devices' events.
-        wanted = struct.pack("=18xBB4x", KEY_DOWN, BUTTON_UP)
+        # Of all that can be recorded, one request and this span of the devices' events.
+        wanted = struct.pack("=BB16xBB4x", _NO_OPERATION, _NO_OPERATION, KEY_DOWN, BUTTON_UP)
         extension.CreateContext(context, 0, 1, 1, [_ALL_CLIENTS], [wanted], is_checked=True).check()
         self._connection = connection
         self._replies = extension.EnableContext(context)
@@ -50,6 +51,14 @@ class Tap:
         self._thread = Thread(target=self._listen, daemon=True)
         self._thread.start()
 
+    def catch_up(self) -> None:
+        """Until all input so far has been passed on. A request that does nothing marks the place."""
+        self._caught_up.clear()
+        with self._server.speaking():
+            self._server.core.NoOperationChecked().check()
+        if self._thread.is_alive():
+            self._caught_up.wait(_PATIENCE_SECONDS)
+
     def close(self) -> None:
         """The server ends the recording with its connection, whatever else has gone wrong."""
         with self._way, suppress(OSError):
@@ -57,11 +66,15 @@ class Tap:
 
     def _listen(self) -> None:
         with suppress(xcffib.XcffibException, DeskhandError, RuntimeError):
+            ours = self._server.connection.get_setup().resource_id_base
             while True:
                 reply = self._replies.reply()
                 for event in _EVENT.iter_unpack(reply.data.buf()) if reply.category == _FROM_SERVER else ():
                     if given := self._input(*event):
                         self._on_input(given)
+                if (reply.category, reply.xid_base) == (_FROM_CLIENT, ours):
+                    self._caught_up.set()
+        self._caught_up.set()
         with suppress(xcffib.XcffibException):
             self._connection.disconnect()
 
