@@ -2,11 +2,14 @@
 
 import asyncio
 import time
+from contextlib import suppress
 
+from deskhand.core.errors import DeskhandError
 from deskhand.core.scenes import Keys, Pointer, Typing
 from deskhand.host.desktop import outline
 from deskhand.host.desktop.chords import Chord
 from deskhand.host.desktop.seat import Seat
+from deskhand.host.desktop.sights import Layout, layout_of
 from deskhand.host.desktop.xinput import BUTTONS
 from tests.driver import eventually
 
@@ -21,22 +24,30 @@ class Person:
         return cls(computer._steps.screens["private_desktop"].seat, follow or computer.follow)
 
     @classmethod
-    async def at_own_desktop(cls, pause):
-        """`pause` comes before each act, and lasts until the recorder has looked. Close `seat` after."""
+    async def at_own_desktop(cls, computer):
+        """They let the computer that observes them look before each act, and end with `finish`."""
         seat = await Seat.of_the_user()
 
         async def send(gestures):
-            await pause()
+            person._noted += await computer.observed(False)
             await asyncio.to_thread(_by_hand, seat.display, gestures)
 
-        return cls(seat, send)
+        person = cls(seat, send)
+        person._computer, person._noted = computer, ()
+        return person
+
+    async def finish(self):
+        """All that was noted of them."""
+        await self.seat.close()
+        return self._noted + await self._computer.observed(True)
 
     async def sees(self, title="", role="window", name=None):
-        """Waits until the window in front has these words in its title, and that control. Gives its box."""
+        """Waits until the window with the keyboard has these words in its title, and that control."""
         deadline = time.monotonic() + 90
         await self._send([])
         while time.monotonic() < deadline:
-            for window in (await self.seat.windows())[-1:]:
+            layout = await self._layout()
+            for window in filter(None, [layout.front]):
                 if title in window.title and (box := await self._box(window, role, name)):
                     return box
             await asyncio.sleep(0.05)
@@ -66,6 +77,11 @@ class Person:
         await asyncio.to_thread(_past_the_window_manager, self.seat.display.server)
         for window in (await self.seat.windows())[-1:]:
             await asyncio.to_thread(self.seat.display.heard, window)
+
+    async def _layout(self):
+        with suppress(DeskhandError):  # A window closed just then.
+            return await asyncio.to_thread(layout_of, self.seat.display)
+        return Layout()
 
     async def _box(self, window, role, name):
         if role == "window":

@@ -12,9 +12,10 @@ from websockets.sync.client import connect
 
 from deskhand.computers import protocol, wire
 from deskhand.core.connectors import Connector
-from deskhand.core.desktops import ListWindows
+from deskhand.core.desktops import ListWindows, LookAtWindow, Marked, Viewer
 from deskhand.core.effects import Command, Install, Place, Reach, Read, Write
 from deskhand.core.errors import DeskhandError, Refused
+from deskhand.core.marks import Mark
 from deskhand.core.orders import Abilities, AddPackages, Order, ReadPage, Search, Shell, TakeBack, WriteText
 from deskhand.core.policy import Policy
 from deskhand.core.previews import Sought
@@ -66,6 +67,7 @@ async def test_the_owners_limits_hold_whatever_the_hub_asks(lend, workspace, out
             computer.survey(Connector("any", command=("id",), unsandboxed=True), contents=False),
             computer.perform(order(ListWindows("user"))),
             computer.aim_at_window(ListWindows("user")),
+            computer.aim_at_window(LookAtWindow(Marked("user", "xterm", Mark("window")), Viewer(0, False))),
             computer.follow([Keys("Enter")]),
             computer.reveal(Sought(".", own=False)),
             desk.computer("a2", f"office:{outside}").skills(),

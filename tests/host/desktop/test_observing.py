@@ -102,31 +102,31 @@ async def test_a_row_is_found_in_any_order_and_out_of_view_but_never_among_its_l
     assert (workspace / "chosen").read_text() == "Lee\n"
 
 
-async def test_what_is_typed_into_a_terminal_is_secret(model, workspace):
+async def test_what_is_typed_into_a_terminal_is_secret(model, workspace, users_desktop):
+    users_desktop.open("xterm", "-e", "cat")
     async with sitting(workspace) as at:
-        await at.do(model, "desktop_open", {"program": "xterm", "arguments": ["-e", "cat"]})
-        computer = await watching(at, "private_desktop")
-        await Person.at_private_desktop(computer).type("hunter2\n")
+        person = await Person.at_own_desktop(await watching(at, "desktop"))
+        await person.sees()
+        await person.type("hunter2\n")
 
-        assert brief(await computer.observed(True)) == [("type", "", None), ("keys", "", "Enter")]
+        assert brief(await person.finish()) == [("type", "", None), ("keys", "", "Enter")]
 
 
 async def test_a_tick_is_noted_as_a_state_and_no_model_can_give_a_mark(model, workspace, users_desktop):
-    configure('[[rules]]\ndecision = "deny"\nprogram = "zenity"\nonly = "model"')
     terms = ("zenity", "--text-info", "--title=Terms", "--checkbox=I have read them")
     users_desktop.open(*terms)
     async with sitting(workspace, access="full") as at:
-        computer = await watching(at, "desktop")
-        person = await Person.at_own_desktop(lambda: computer.observed(False))
+        person = await Person.at_own_desktop(await watching(at, "desktop"))
         await person.click("checkbox")
-        [tick] = await computer.observed(True)
+        [tick] = await person.finish()
         tool, arguments = call_for(tick)
 
         step = await at.do(model, tool, arguments)
-        [window] = await person.seat.windows()
-        [box] = [each for each in (await person.seat.controls(window)).all() if each.role == "checkbox"]
-        await person.seat.close()
-        assert (tick.text, step.ended.outcome) == ("checked", "done") and "checked" in box.states
+        assert tick.text == "checked" and step.ended.verified and "None of its controls" in step.ended.result
+
+        configure('[[rules]]\ndecision = "deny"\nprogram = "zenity"\nonly = "model"')
+        assert "Terms" in repr(step.scene.worked)
+        assert "Terms" not in repr((await at.do(model, tool, arguments)).scene.worked)
 
         await tasks.send(at.desk, at.log, "Tick it", tasks.Choices())
         model.script(call(tool, **arguments), say("No."))
@@ -137,13 +137,11 @@ async def test_a_tick_is_noted_as_a_state_and_no_model_can_give_a_mark(model, wo
 async def test_words_stand_for_the_controls_that_a_program_lacks(model, workspace, users_desktop):
     users_desktop.open(*painted("Print", "Archive"))
     async with sitting(workspace, access="full") as at:
-        computer = await watching(at, "desktop")
-        person = await Person.at_own_desktop(lambda: computer.observed(False))
+        person = await Person.at_own_desktop(await watching(at, "desktop"))
         box = await person.sees("Painted")
         await person.click_at((box.x + 50, box.y + 90))
         await person.sees("Clicked")
-        await person.seat.close()
-        [clicked] = await computer.observed(True)
+        [clicked] = await person.finish()
         assert (clicked.mark, clicked.appeared) == (
             Mark("text", "Archive", ("Painted",)),
             ("Clicked Archive",),
@@ -160,14 +158,8 @@ async def test_on_the_users_desktop_a_form_is_noted_and_no_password_or_denied_pr
     model, workspace, users_desktop
 ):
     configure('[[rules]]\ndecision = "deny"\nprogram = "mousepad"')
-    noted = []
-
-    async def pause():
-        noted.extend(await computer.observed(False))
-
     async with sitting(workspace, access="full") as at:
-        computer = await watching(at, "desktop")
-        person = await Person.at_own_desktop(pause)
+        person = await Person.at_own_desktop(await watching(at, "desktop"))
         for command in (["mousepad"], ["zenity", "--entry", "--title=Job · Deskhand"]):
             users_desktop.open(*command)
             await person.click("textbox")
@@ -188,8 +180,7 @@ async def test_on_the_users_desktop_a_form_is_noted_and_no_password_or_denied_pr
         await person.click("textbox")
         await person.type("quick\n")
         await asyncio.to_thread(eventually, lambda: not users_desktop.x.windows())
-        await person.seat.close()
-        noted += await computer.observed(True)
+        noted = await person.finish()
 
         assert [each for each in brief(noted) if each[0] != "open"] == [
             ("fill", "In", "CNY"),
@@ -213,14 +204,14 @@ async def test_on_the_users_desktop_a_form_is_noted_and_no_password_or_denied_pr
 @pytest.mark.parametrize("end", ["last", "close", "time"])
 async def test_watching_the_users_desktop_ends(workspace, model, users_desktop, monkeypatch, end):
     def tapping():
-        return any("_listen" in each.name for each in threading.enumerate())
+        return any(each.name == "recording input" for each in threading.enumerate())
 
     async with sitting(workspace) as at:
         if end == "time":
             monkeypatch.setattr(observing, "LONGEST_MINUTES", 0)
         computer = await watching(at, "desktop")
-        assert tapping()
         if end != "time":
+            assert tapping()
             await (computer.observed(True) if end == "last" else computer.close())
         await asyncio.to_thread(eventually, lambda: not tapping())
         if end == "time":

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from deskhand.core.marks import Mark
+from deskhand.core.marks import Mark, Worked
+from deskhand.core.policy import Policy
 from deskhand.host.desktop import outline, reaching
 from deskhand.host.desktop.controls import PRESSABLE, Control, Point, Window
 from deskhand.host.desktop.pixels import Words
@@ -94,6 +95,13 @@ def texts(title: str, root: Control | None) -> list[str]:
 def appeared(before: Iterable[str], after: Iterable[str]) -> tuple[str, ...]:
     old = set(before)
     return tuple(dict.fromkeys(each[:_LONGEST_NEW] for each in after if each not in old))[:_MOST_NEW]
+
+
+def as_far_as_allowed(worked: Worked, policy: Policy) -> Worked:
+    """A model may read a skill, so of a program that is kept from models it gets the kind of step alone."""
+    if not policy.withholding("program", worked.place) or worked.action == "open":
+        return worked
+    return Worked(worked.hand, worked.place, worked.action, Mark("text"))
 
 
 def rows_of(table: Control) -> list[list[Control]]:

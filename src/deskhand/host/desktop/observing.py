@@ -73,12 +73,14 @@ class Observer:
             await self._look(given.point, unless=not notes.is_drag(given.point))
         else:
             await self._look(unless=bool(typing) or (notes.stale and not isinstance(given, Chord)))
-        notes.take(given)
+        self._take(given)
 
     async def drain(self, last: bool) -> tuple[Worked, ...]:
         notes = self._notes
         try:
-            if not self.ended and (notes.deed or notes.entering or self._watching):
+            # On the private desktop a look holds up the input, which could part a double click.
+            resting = time.monotonic() > self._input_at + _SOONEST_SECONDS
+            if not self.ended and (self._watching or last or (notes.deed and resting)):
                 if last and notes.deed:
                     await self._seat.settle(notes.deed.window.pid, asyncio.Event())
                 await self._look()
@@ -174,13 +176,13 @@ class Observer:
         window = done.window if isinstance(done, Deed) else done.seen.window
         noted = partial(Worked, self._seat.hand, window.program)
         if isinstance(done, Deed):
-            told = done.action != "fill" and not self.policy.withholding("program", window.program)
-            found = [noted(done.action, await self._mark(done), done.text, appeared=done.appeared * told)]
+            new = () if done.action == "fill" else done.appeared
+            found = [noted(done.action, await self._mark(done), done.text, appeared=new)]
         else:
             found = [noted(action, mark, text or "", text is None) for action, mark, text in done.entries()]
         if found and not self._seat.private and (command := self._started(window)):
             found.insert(0, noted("open", text=command))
-        return found
+        return [marking.as_far_as_allowed(each, self.policy) for each in found]
 
     async def _mark(self, deed: Deed) -> Mark:
         if deed.point and (seen := deed.before) and seen.picture:

@@ -124,6 +124,7 @@ class Work:
         worked = Worked(
             seat.hand, target.window.program, action.move, mark, secret=_secret(plan), appeared=new
         )
+        worked = marking.as_far_as_allowed(worked, teller.policy)
         return replace(
             report,
             text="\n".join(filter(None, (verdict.told, report.text))),

@@ -48,7 +48,7 @@ class Tap:
         self._replies = extension.EnableContext(context)
         self._replies.reply()
         self._way = socket.socket(fileno=os.dup(connection.get_file_descriptor()))
-        self._thread = Thread(target=self._listen, daemon=True)
+        self._thread = Thread(target=self._listen, name="recording input", daemon=True)
         self._thread.start()
 
     def catch_up(self) -> None:
