@@ -4,11 +4,10 @@ import asyncio
 from functools import partial
 from pathlib import Path
 
-from deskhand.desk.recorded.demonstrating import Start
-
 from benchmarks.replay_cases import Case, Judged, replayed, shown
 from deskhand.desk import takeover
 from deskhand.desk.desk import Desk
+from deskhand.desk.recorded.demonstrating import Start
 from tests.showing import Person
 
 SHOWN_AT = (900, 640)

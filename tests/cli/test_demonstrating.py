@@ -111,7 +111,7 @@ async def test_a_models_proposals_count_only_where_they_narrow_and_allow_what_wa
 
 def test_what_was_noted_outlives_a_crash_and_the_recording_is_not_said_to_be_on(
     shop, cli, server, monkeypatch
-):  # noqa: F811
+):
     monkeypatch.setenv("DESKHAND_TOKEN", TOKEN)
     for name in ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY"):
         monkeypatch.delenv(name, raising=False)

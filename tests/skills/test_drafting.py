@@ -56,7 +56,7 @@ def test_a_row_is_told_by_its_code_and_the_download_is_named_and_checked_by_it()
         "control": {"role": "link", "name": "PDF", "row": ["{item}"]},
         "text": "{item}.pdf",
     }
-    assert last.checks == ("exists '{item}.pdf'",)
+    assert last.checks == ("exists {item}.pdf",)
     assert [*parameters(found)] == ["amount", "item"]
     assert procedure_of(found).needs[:2] == (
         FileNeed("{item}.pdf", "not exist"),
@@ -184,6 +184,22 @@ def test_a_constraint_stops_counting_as_enforced_when_the_user_widens_what_held_
 
     for widened in (replace(found, paths=("invoices/**", "./*")), replace(found, values=unlimited)):
         assert scope_of(widened).count("(not enforced)") == 1
+
+
+def test_a_files_name_is_not_replaced_where_it_is_only_the_same_word():
+    found = draft(OPENING, on_page("click", "link", "All orders", files=("orders.csv",)), made=["orders.csv"])
+
+    opening, download = arguments(found)
+    assert opening == OPENING.arguments
+    assert (download["control"]["name"], download["text"]) == ("All orders", "{file}.csv")
+
+
+def test_a_file_whose_ending_the_program_adds_is_still_dated_and_checked():
+    saving = in_window("fill", "textbox", "Name:", "out/memo")
+    found = draft(saving, made=["out/memo.odt"], said=("name them by date",))
+
+    [step] = procedure_of(found).steps
+    assert (step.arguments["text"], step.checks) == ("out/{date}-{name}", ("exists out/{date}-{name}.odt",))
 
 
 def test_a_dropped_step_takes_its_parameter_and_its_needed_control_along():

@@ -71,7 +71,7 @@ def test_the_table_and_the_words_that_people_read_are_what_a_replay_goes_by():
         ("on_surprise: stop", "a: &a [x]\nb: [*a, *a]", "alias"),
         ("row: [", "rows: [", "control of step 4 has a fault at `rows`"),
         ("action: select", "ref: e7", "Step 3 has a ref"),
-        ("exists '", "exist '", "is not a check"),
+        ("exists {", "exist {", "is not a check"),
         ("2027-03-05T", "yesterday", "no time"),
     ],
 )

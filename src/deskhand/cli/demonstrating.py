@@ -18,7 +18,9 @@ from deskhand.core.wording import listed
 from deskhand.desk import runner
 from deskhand.desk.desk import Desk
 from deskhand.desk.recorded import demonstrating
-from deskhand.skills.drafting.draft import SkillDraft
+from deskhand.skills.drafting.draft import ShownValue, SkillDraft
+from deskhand.skills.drafting.replacing import stands_in, texts_of
+from deskhand.skills.drafting.values import free_name
 from deskhand.store.bell import EVERY
 from deskhand.store.tasklog import TaskLog
 
@@ -94,7 +96,7 @@ def save(
     preview: Preview = False,
     yes: Yes = False,
 ) -> None:
-    """Save the draft as a skill, after showing it. A VALUE is given by its name or its text."""
+    """Save the draft as a skill, after showing it. A VALUE is a value's name, or any text of the steps."""
     from deskhand.desk.recorded import proposing, reviewing
 
     answers: dict[str, Any] = {"name": name, "description": about, "on_surprise": on_surprise}
@@ -155,6 +157,10 @@ def _with_values(
             for key in (value.name, value.text):
                 if given == key or given.startswith(f"{key}="):
                     return n, given[len(key) + 1 :]
+        text, _, rest = given.rpartition("=") if "=" in given else (given, "", "")
+        if any(stands_in(text, each) for step in draft.steps for _, each in texts_of(step.arguments)):
+            values.append(ShownValue(text, free_name("value", values), False))
+            return len(values) - 1, rest
         raise WrongCall(f"The draft has no value {given!r}. It has: {listed([v.name for v in values], 50)}.")
 
     for n, name in map(find, parameters):

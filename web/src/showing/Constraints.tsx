@@ -5,7 +5,7 @@ import { Panel, Row, Tag } from "../settings/parts";
 import { words } from "../words/language";
 import { type Answering, type Draft, type Foreseen, without } from "./answering";
 import { Saying } from "./Saying";
-import { PLACES, places, secondRuns, showing, surprises } from "./words";
+import { allowedTold, PLACES, places, secondRuns, showing, surprises } from "./words";
 
 const t = words({
   title: ["2. Which of your constraints are enforced?", "2. 你的哪些限制已被强制执行？"],
@@ -31,7 +31,7 @@ const t = words({
     "Paths start at the workspace. reports/** is all in that folder, ./*.txt the text files at the top, and ** everything.",
     "路径从工作区算起。reports/** 指该文件夹里的全部内容，./*.txt 指顶层的文本文件，** 指全部。",
   ],
-  allowed: [(value: string) => `In place of “${value}”, only`, (value) => `“${value}”只能换成`],
+  allowed: [(value: string) => `Allowed in place of “${value}”`, (value) => `“${value}”只能换成`],
   dated: ["The file's name has the date of the run.", "文件名带有运行当天的日期。"],
   no_overwrite: ["A file that it makes must not exist yet.", "要生成的文件必须还不存在。"],
 });
@@ -39,7 +39,7 @@ const t = words({
 function holdTold({ kind, values, on, proposed }: Foreseen["enforced"][number][number], draft: Draft) {
   const list = (items: string[]) => items.join(", ") || showing.none;
   const told = () => {
-    if (kind === "allowed") return `${t.allowed(on)}: ${list(values)}`;
+    if (kind === "allowed") return `${t.allowed(on)}: ${allowedTold(values)}`;
     if (kind === "dated" || kind === "no_overwrite") return t[kind];
     if (kind === "on_surprise") return surprises[draft.on_surprise];
     return kind === "second_run" ? secondRuns.skip : `${places[kind]}: ${list(draft[kind])}`;

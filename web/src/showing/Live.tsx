@@ -3,8 +3,8 @@ import { CircleDot } from "lucide-react";
 import { useRefetchOnChanges } from "../api/changes";
 import { $api, type Schemas } from "../api/client";
 import { Notice } from "../look/Notice";
-import css from "../schedules/Page.module.css";
 import { Empty, Loaded, Panel, Row } from "../settings/parts";
+import css from "../shell/Page.module.css";
 import { fromServer } from "../words/explain";
 import { words } from "../words/language";
 import { Finishing } from "./Finishing";
@@ -72,7 +72,14 @@ export default function Live({
               </Panel>
               <Panel title={t.steps} about={t.lag}>
                 {worked.length ? (
-                  <List type="ordered" size="sm" spacing={6} p="md" style={{ overflowWrap: "anywhere" }}>
+                  <List
+                    type="ordered"
+                    size="sm"
+                    spacing={6}
+                    p="md"
+                    pl={40}
+                    style={{ overflowWrap: "anywhere" }}
+                  >
                     {[...worked.entries()].map(([n, each]) => (
                       <List.Item key={n}>{told(each)}</List.Item>
                     ))}

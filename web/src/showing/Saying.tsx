@@ -9,8 +9,8 @@ const t = words({
   add: ["Add", "添加"],
 });
 
-/** The text stays until it has arrived. */
-export function Saying({ onSay }: { onSay: (text: string) => Promise<unknown> }) {
+/** For a constraint, or with `label` for another text. It stays until it has arrived. */
+export function Saying({ onSay, label }: { onSay: (text: string) => Promise<unknown>; label?: string }) {
   const [text, setText] = useState("");
   const [busy, setBusy] = useState(false);
   async function submit(event: FormEvent) {
@@ -28,12 +28,12 @@ export function Saying({ onSay }: { onSay: (text: string) => Promise<unknown> })
       <Group gap="xs" wrap="nowrap" p="sm">
         <TextInput
           flex={1}
-          aria-label={t.constraint}
-          placeholder={t.hint}
+          aria-label={label ?? t.constraint}
+          placeholder={label ?? t.hint}
           value={text}
           onChange={({ target }) => setText(target.value)}
         />
-        <Dictate onText={(heard) => setText((now) => `${now} ${heard}`.trim())} />
+        {!label && <Dictate onText={(heard) => setText((now) => `${now} ${heard}`.trim())} />}
         <Button type="submit" variant="default" loading={busy}>
           {t.add}
         </Button>

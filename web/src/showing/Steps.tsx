@@ -1,7 +1,7 @@
-import { Checkbox, Group, Stack, Switch, Text, TextInput } from "@mantine/core";
+import { Checkbox, Group, NativeSelect, Stack, Switch, Text, TextInput } from "@mantine/core";
 import { Panel } from "../settings/parts";
 import { words } from "../words/language";
-import { type Answering, changedAt, type Draft } from "./answering";
+import { type Answering, changedAt, type Draft, withValue } from "./answering";
 import { showing, stepTold } from "./words";
 
 type Step = Draft["steps"][number];
@@ -12,14 +12,20 @@ const t = words({
     "误操作的步骤可以取消勾选。{花括号}里的名字是参数。",
   ],
   expect: ["Then shows", "之后应出现"],
+  row: ["Find the row by", "按这个找行"],
   unchecked: ["Nothing to check", "不检查"],
   once: ["Only before the first item", "只在第一项之前做"],
 });
 const READ_BACK = ["fill", "select", "download"];
 
-export function DraftSteps({ draft: { steps }, change, foreseen }: Answering) {
+export function DraftSteps({ draft, change, foreseen }: Answering) {
+  const { steps } = draft;
   const kept = [...(foreseen?.of.steps.entries() ?? [])].filter(([, step]) => step.kept).map(([n]) => n);
   const set = (n: number, changes: Partial<Step>) => change({ steps: changedAt(steps, n, changes) });
+  function findBy(n: number, { arguments: given }: Step, cell: string) {
+    const changed = { ...given, control: { ...(given.control as object), row: [cell] } };
+    change({ steps: changedAt(steps, n, { arguments: changed }), values: withValue(draft, cell) });
+  }
   return (
     <Panel title={showing.steps} about={t.about}>
       {[...steps.entries()].map(([n, step]) => {
@@ -39,6 +45,20 @@ export function DraftSteps({ draft: { steps }, change, foreseen }: Answering) {
               checked={step.kept}
               onChange={({ target }) => set(n, { kept: target.checked })}
             />
+            {step.kept && step.cells.length > 1 && (
+              <Group component="label" gap="xs" ml={32} wrap="nowrap">
+                <Text span size="xs" c="dimmed" flex="none">
+                  {t.row}
+                </Text>
+                <NativeSelect
+                  size="xs"
+                  miw={0}
+                  data={step.cells}
+                  value={(step.arguments.control as { row: string[] }).row[0]}
+                  onChange={({ target }) => findBy(n, step, target.value)}
+                />
+              </Group>
+            )}
             {step.kept && (expects || leads || step.once) && (
               <Group gap="sm" ml={32}>
                 {expects && (

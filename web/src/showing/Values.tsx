@@ -2,7 +2,8 @@ import { Group, NativeSelect, SegmentedControl, TagsInput, Text, TextInput } fro
 import { Empty, options, Panel, Row } from "../settings/parts";
 import { fromServer } from "../words/explain";
 import { words } from "../words/language";
-import { type Answering, changedAt, type Draft } from "./answering";
+import { type Answering, changedAt, type Draft, withValue } from "./answering";
+import { Saying } from "./Saying";
 import { kinds } from "./words";
 
 type Value = Draft["values"][number];
@@ -17,6 +18,8 @@ const t = words({
     "Nothing was entered or picked, so each run is the same.",
     "没有输入或选择任何内容，所以每次运行都一样。",
   ],
+  another: ["Another text of the steps that differs", "步骤里其他会变的文字"],
+  idle: ["No step uses it, so it will not be asked for.", "没有步骤用到它，所以不会要求提供。"],
   same: ["Stays the same", "固定不变"],
   differs: ["Differs", "每次不同"],
   name: ["Called", "参数名"],
@@ -27,7 +30,10 @@ const t = words({
   any: ["Any. Or such as INV-* or 1..500", "不限。也可写 INV-* 或 1..500"],
 });
 
-export function Values({ draft, change }: Answering) {
+export function Values({ draft, change, foreseen }: Answering) {
+  const used = foreseen?.procedure.parameters.map(({ name }) => name);
+  const idle = (value: Value) =>
+    Boolean(value.varies && foreseen?.of.values.includes(value) && !used?.includes(value.name));
   return (
     <Panel title={t.title} about={t.about}>
       {draft.values.length === 0 && <Empty>{t.none}</Empty>}
@@ -35,14 +41,24 @@ export function Values({ draft, change }: Answering) {
         <OneValue
           key={value.text}
           value={value}
+          idle={idle(value)}
           set={(to) => change({ values: changedAt(draft.values, n, to) })}
         />
       ))}
+      <Saying label={t.another} onSay={async (text) => change({ values: withValue(draft, text.trim()) })} />
     </Panel>
   );
 }
 
-function OneValue({ value, set }: { value: Value; set: (changes: Partial<Value>) => void }) {
+function OneValue({
+  value,
+  idle,
+  set,
+}: {
+  value: Value;
+  idle: boolean;
+  set: (changes: Partial<Value>) => void;
+}) {
   const shown = (
     <Text inherit lineClamp={2}>
       “{value.text}”
@@ -50,7 +66,7 @@ function OneValue({ value, set }: { value: Value; set: (changes: Partial<Value>)
   );
   return (
     <fieldset aria-label={value.text.slice(0, 80)} style={{ all: "unset", display: "block" }}>
-      <Row wide name={shown} about={fromServer(value.meaning)}>
+      <Row wide name={shown} about={idle ? t.idle : fromServer(value.meaning)}>
         <SegmentedControl
           size="xs"
           data={options({ same: t.same, differs: t.differs })}

@@ -16,4 +16,13 @@ export type Answering = {
 export const changedAt = <T>(items: readonly T[], at: number, changes: Partial<T>) =>
   items.map((each, n) => (n === at ? { ...each, ...changes } : each));
 
+/** With that text as a parameter, unless it is a value already. */
+export function withValue({ values }: Draft, text: string): Draft["values"] {
+  if (values.some((each) => each.text === text)) return values;
+  let n = 1;
+  while (values.some(({ name }) => name === `value_${n}`)) n++;
+  const plain = { default: null, allowed: [], meaning: "", names_a_file: false };
+  return [...values, { text, name: `value_${n}`, varies: true, kind: "text", ...plain }];
+}
+
 export const without = <T>(items: readonly T[], at: number) => items.filter((_, n) => n !== at);

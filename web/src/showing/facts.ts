@@ -4,7 +4,17 @@ import { fromServer } from "../words/explain";
 import { moment } from "../words/figures";
 import { words } from "../words/language";
 import type { Whole } from "./answering";
-import { kinds, needTold, PLACES, places, secondRuns, showing, stepTold, surprises } from "./words";
+import {
+  allowedTold,
+  kinds,
+  needTold,
+  PLACES,
+  places,
+  secondRuns,
+  showing,
+  stepTold,
+  surprises,
+} from "./words";
 
 type Skill = Schemas["SkillView"];
 
@@ -13,7 +23,7 @@ const t = words({
   parameters: ["Parameters", "参数"],
   example: [(text: string) => `such as “${text}”`, (text) => `例如“${text}”`],
   default: [(text: string) => `by default ${text}`, (text) => `默认为 ${text}`],
-  only: [(list: string) => `only ${list}`, (list) => `只允许 ${list}`],
+  only: [(list: string) => `allowed: ${list}`, (list) => `只允许 ${list}`],
   needs: ["Before it starts", "开始之前"],
   surprise: ["On a surprise", "遇到意外"],
   again: ["Second run", "再次运行"],
@@ -46,7 +56,7 @@ export function recordedFacts(given: Skill): (readonly [string, string])[] {
       kinds[kind],
       t.example(example),
       usual && t.default(usual),
-      allowed.length && t.only(allowed.join(", ")),
+      allowed.length && t.only(allowedTold(allowed)),
     ]
       .filter(Boolean)
       .join(" · "),

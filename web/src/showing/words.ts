@@ -41,6 +41,10 @@ export const secondRuns = words({
 
 const t = words({
   row: [(cells: string) => `, in the row ${cells}`, (cells) => `（${cells} 所在的行）`],
+  keys: [(keys: string, on: string) => `Press ${keys} in ${on}`, (keys, on) => `在 ${on} 中按 ${keys}`],
+  atMost: [(n: string) => `at most ${n}`, (n) => `不超过 ${n}`],
+  atLeast: [(n: string) => `at least ${n}`, (n) => `不少于 ${n}`],
+  between: [(a: string, b: string) => `${a} to ${b}`, (a, b) => `${a} 到 ${b}`],
   password: ["a password, which was not read", "密码（未读取）"],
   credential: [(name: string) => `the stored password ${name}`, (name) => `已保存的密码 ${name}`],
   program: [(name: string) => `${name} is installed`, (name) => `已安装 ${name}`],
@@ -57,7 +61,7 @@ const tools: Record<string, string | undefined> = words({
 });
 const actions: Record<string, string | undefined> = words({
   menu: ["choose", "选择菜单"],
-  keys: ["press keys in", "按键于"],
+  keys: ["press", "按下"],
 });
 
 type Mark = Schemas["Mark-Output"];
@@ -74,26 +78,40 @@ function control({ name, role, inside, row }: Mark) {
   return (own ? quoted(own) : (role ?? "")) + (row?.length ? t.row(row.map(quoted).join(" ")) : "");
 }
 
-function onScreen(action: string, mark: Mark | null | undefined, entered: string) {
+function onScreen(action: string, mark: Mark | null | undefined, entered: string, keys?: string) {
+  if (keys && ["press", "keys"].includes(action) && mark) {
+    return ["checked", "unchecked"].includes(keys)
+      ? capital(`${deed(keys.replace(/ed$/, ""))} ${control(mark)}`)
+      : t.keys(keys, control(mark));
+  }
   const verb = (Object.hasOwn(actions, action) && actions[action]) || deed(action);
   const target = mark && action !== "menu" && control(mark);
   return capital([verb, [target, entered].filter(Boolean).join(": ")].join(" "));
 }
 
 export function told({ action, mark, text, secret }: Schemas["Worked"]) {
-  return onScreen(action, mark, secret ? t.password : text ? quoted(text) : "");
+  return onScreen(action, mark, secret ? t.password : text ? quoted(text) : "", text);
 }
 
 export function stepTold({ tool, arguments: given }: Call) {
   const { action, text, credential, url, program, reason } = given;
   if (action) {
     const entered = credential ? t.credential(String(credential)) : text ? quoted(text) : "";
-    return onScreen(String(action), given.control as Mark, entered);
+    return onScreen(String(action), given.control as Mark, entered, text as string | undefined);
   }
   if (url || program) return onScreen("open", null, [url ?? program, given.arguments ?? []].flat().join(" "));
   const subject = given.command ?? given.path ?? given.paths ?? given.to ?? given.packages;
   const about = reason ? fromServer(String(reason)) : subject ? quoted(subject) : JSON.stringify(given);
   return capital(`${(Object.hasOwn(tools, tool) && tools[tool]) || tool} ${about}`);
+}
+
+export function allowedTold(allowed: string[]) {
+  const one = (text: string) => {
+    const [, least, most] = /^(-?\d[\d.]*?)?\.\.(-?\d[\d.]*)?$/.exec(text) ?? [];
+    if (least && most) return t.between(least, most);
+    return least ? t.atLeast(least) : most ? t.atMost(most) : text;
+  };
+  return allowed.map(one).join(", ");
 }
 
 export function needTold(need: Need) {

@@ -1,6 +1,6 @@
 """From a reviewed draft to the parts of a skill."""
 
-import posixpath
+import re
 import shlex
 from collections.abc import Iterator
 from dataclasses import asdict, replace
@@ -16,7 +16,7 @@ from deskhand.core.wording import listed
 from deskhand.skills.drafting.dates import day_of
 from deskhand.skills.drafting.draft import Constraint, Hold, ShownValue, SkillDraft
 from deskhand.skills.drafting.holds import stands, within
-from deskhand.skills.drafting.replacing import replaced, stands_in, templates, texts_of
+from deskhand.skills.drafting.replacing import names, replaced, templates, texts_of
 from deskhand.skills.recorded.parts import FailureExample
 from deskhand.skills.recorded.reading import parameters_in
 
@@ -33,7 +33,7 @@ def procedure_of(draft: SkillDraft) -> Procedure:
     used = {name for name, _ in parameters_in([step.arguments for step in steps])}
     values = [each for each in draft.values if each.varies and each.name in used]
     if steps:
-        checks = (f"exists {shlex.quote(replaced(path, values, draft.workspace))}" for path in _made(draft))
+        checks = (f"exists {_quoted(replaced(path, values, draft.workspace))}" for path in _made(draft))
         steps[-1] = replace(steps[-1], checks=tuple(checks))
     return Procedure(
         tuple(steps),
@@ -45,6 +45,10 @@ def procedure_of(draft: SkillDraft) -> Procedure:
     )
 
 
+def _quoted(path: str) -> str:
+    return shlex.quote(path) if re.search(r"""[\s"']""", path) else path
+
+
 def parameter_of(value: ShownValue) -> Parameter:
     day = day_of(value.text) if value.kind == "date" else None
     example = day[0].isoformat() if day else value.text
@@ -54,9 +58,7 @@ def parameter_of(value: ShownValue) -> Parameter:
 def _made(draft: SkillDraft) -> list[str]:
     """Without the files of steps that were dropped."""
     texts = [text for step in draft.kept for _, text in texts_of(step.arguments)]
-    return [
-        path for path in draft.outputs if any(stands_in(posixpath.basename(path), each) for each in texts)
-    ]
+    return [path for path in draft.outputs if any(names(path, each) for each in texts)]
 
 
 def _still_needed(draft: SkillDraft, need: Need) -> bool:
@@ -70,9 +72,7 @@ def _controls(draft: SkillDraft, *, kept: bool) -> list[Mark]:
 
 def _need(draft: SkillDraft, need: Need, values: list[ShownValue], steps: list[Instruction]) -> Need:
     if isinstance(need, FileNeed):
-        folder = need.must == "be a folder"
-        path = replaced(need.path + "/" * folder, values, draft.workspace)
-        return replace(need, path=path[:-1] if folder else path)
+        return replace(need, path=replaced(need.path, values, draft.workspace))
     if isinstance(need, ControlNeed):
         worked = [exactly(Mark, step.arguments["control"]) for step in steps if step.arguments.get("control")]
         as_worked = dict(zip(_controls(draft, kept=True), worked, strict=True))
@@ -145,8 +145,8 @@ def check(draft: SkillDraft, procedure: Procedure, today: date) -> None:
         checked(defaults, {}, today)
     except OutOfScope as error:
         raise WrongCall(f"The skill would refuse its own example or default. {error}") from None
-    names = [each.name for each in draft.values if each.varies]
-    if twice := next((name for name in names if names.count(name) > 1), None):
+    called = [each.name for each in draft.values if each.varies]
+    if twice := next((name for name in called if called.count(name) > 1), None):
         raise WrongCall(f"Two parameters are named {twice}.")
     if outside := [path for path in _made(draft) if not within(path, draft.paths)]:
         raise WrongCall(f"It makes {listed(outside)}, which is not among the files that it may change.")

@@ -51,7 +51,7 @@ class ShownValue:
     allowed: tuple[str, ...] = ()
     meaning: str = ""
     names_a_file: bool = False
-    """A folder of the same name is then something else."""
+    """It is a file's name, without the ending."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +60,8 @@ class DraftStep:
     arguments: Json
     once: bool = False
     kept: bool = True
+    cells: tuple[str, ...] = ()
+    """All those of its row, any of which could tell that."""
 
 
 @dataclass(frozen=True)

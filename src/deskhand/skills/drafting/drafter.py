@@ -16,7 +16,7 @@ from deskhand.core.web_addresses import Address
 from deskhand.skills.drafting import constraints, signing_in
 from deskhand.skills.drafting.draft import Deed, DraftStep, Shown, ShownValue, SkillDraft
 from deskhand.skills.drafting.expecting import with_expectations
-from deskhand.skills.drafting.replacing import pattern_of, stands_in, texts_of
+from deskhand.skills.drafting.replacing import names, pattern_of, stands_in, texts_of
 from deskhand.skills.drafting.values import narrowed, values_of
 from deskhand.skills.recorded.parts import MOST_STEPS
 from deskhand.skills.skill import skill_name
@@ -47,7 +47,7 @@ def drafted(shown: Shown, credential: signing_in.Credentials, today: date) -> Sk
         name=skill_name(" ".join(shown.title.split()[:5])),
         description=shown.title,
         workspace=shown.workspace,
-        steps=tuple(DraftStep(d.tool, d.arguments, n < len(way_in), not d.idle) for n, d in enumerate(deeds)),
+        steps=tuple(_step(deed, once=n < len(way_in)) for n, deed in enumerate(deeds)),
         values=values,
         constraints=(),
         paths=_patterns(changed, values),
@@ -69,10 +69,15 @@ def drafted(shown: Shown, credential: signing_in.Credentials, today: date) -> Sk
     return draft
 
 
+def _step(deed: Deed, *, once: bool) -> DraftStep:
+    mark = deed.worked.mark if deed.worked and deed.arguments.get("control", {}).get("row") else None
+    cells = tuple(dict.fromkeys(filter(None, mark.row))) if mark else ()
+    return DraftStep(deed.tool, deed.arguments, once, not deed.idle, cells)
+
+
 def _is_named(path: str, deeds: Sequence[Deed]) -> bool:
     """Otherwise the program chose its name, which may be another next time."""
-    name = posixpath.basename(path)
-    return any(stands_in(name, text) for deed in deeds for _, text in texts_of(deed.arguments))
+    return any(names(path, text) for deed in deeds for _, text in texts_of(deed.arguments))
 
 
 def _inputs(shown: Shown, deeds: Sequence[Deed]) -> Iterator[str]:

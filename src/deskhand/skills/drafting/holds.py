@@ -11,7 +11,7 @@ from deskhand.core.procedures import FileNeed
 from deskhand.core.rules import matches_path
 from deskhand.skills.drafting.dates import dates_in
 from deskhand.skills.drafting.draft import Hold, ShownValue, SkillDraft
-from deskhand.skills.drafting.replacing import mapped, pattern_of, stands_in
+from deskhand.skills.drafting.replacing import mapped, names, pattern_of, stands_in
 from deskhand.skills.drafting.values import free_name
 
 _SPAN = re.compile(r"(-?[0-9]+(?:\.[0-9]+)?)?\.\.(-?[0-9]+(?:\.[0-9]+)?)?")
@@ -135,8 +135,11 @@ def _dated(draft: SkillDraft, today: date) -> SkillDraft:
 def _renamed(draft: SkillDraft, old: str, new: str) -> SkillDraft:
     def change(text: str, key: str = "path") -> str:
         # A link keeps its own name, whatever its file is saved as.
-        keeps = key in ("", "name", "row", "url") or not stands_in(old, text)
-        return text if keeps else re.sub(r"(?<![\w-])" + pattern_of(old), lambda _: new, text)
+        if key in ("", "name", "row", "url") or not names(old, text):
+            return text
+        if key == "text" and not stands_in(old, text) and "/" not in new:
+            return posixpath.join(posixpath.dirname(text), posixpath.splitext(new)[0])
+        return re.sub(r"(?<![\w-])" + pattern_of(old), lambda _: new, text)
 
     return replace(
         draft,

@@ -1,5 +1,6 @@
 """Putting a parameter wherever its value stood."""
 
+import posixpath
 import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -28,15 +29,26 @@ def stands_in(value: str, text: str) -> bool:
     return bool(value) and value in text and bool(re.search(pattern_of(value), text))
 
 
-def replaced(text: str, values: Sequence[ShownValue], workspace: str, *, address: bool = False) -> str:
+def names(path: str, text: str) -> bool:
+    """Many programs add a file's ending themselves."""
+    name = posixpath.basename(path)
+    return stands_in(name, text) or posixpath.basename(text) == posixpath.splitext(name)[0] != ""
+
+
+def replaced(text: str, values: Sequence[ShownValue], workspace: str, key: str = "path") -> str:
+    # Only a title may have a file's name without its ending. Elsewhere that word is something else.
+    ending = r"(?![/\\])" if key in ("inside", "expect") else r"(?=\.\w)"
     spellings = {
         spelling: value
         for value in values
-        for spelling in (value.text, *((quote(value.text, ""), quote_plus(value.text)) if address else ()))
+        for spelling in (
+            value.text,
+            *((quote(value.text, ""), quote_plus(value.text)) if key == "url" else ()),
+        )
         if value.varies and spelling and spelling in text
     }
     longest_first = sorted(spellings, key=len, reverse=True)
-    patterns = [pattern_of(each) + r"(?![/\\])" * spellings[each].names_a_file for each in longest_first]
+    patterns = [pattern_of(each) + ending * spellings[each].names_a_file for each in longest_first]
     fixed = [_ORIGIN, *[re.escape(workspace)] * bool(workspace), r"\{"]
     whole = [pattern for each, pattern in zip(longest_first, patterns, strict=True) if "/" in each]
 
@@ -78,12 +90,17 @@ def texts_of(arguments: Json) -> Iterator[tuple[str, str]]:
 
 
 def templates(steps: Sequence[Json], values: Sequence[ShownValue], workspace: str) -> Iterator[Json]:
-    """A label that had the word before the value was ever entered does not come from that value."""
+    """A label or an address that had the word before the value was ever entered does not come from that value."""
     met: list[ShownValue] = []
 
     def change(text: str, key: str) -> str:
         usable = [] if not key else met if key in ("name", "inside") else values
-        return replaced(text, usable, workspace, address=key == "url")
+        if key == "url":
+            query = text.partition("?")[2]
+            usable = [
+                v for v in values if v in met or re.search("[0-9]", v.text) or quote_plus(v.text) in query
+            ]
+        return replaced(text, usable, workspace, key)
 
     for arguments in steps:
         own = list(texts_of(arguments))

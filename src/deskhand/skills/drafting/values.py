@@ -73,7 +73,8 @@ def values_of(shown: Shown, deeds: Sequence[Deed], files: Sequence[str]) -> tupl
                     and len(each.text) <= _LONGEST
                     and all(each.text != v.text for v in found)
                 ):
-                    name = free_name(each.name, found)
+                    second_file = each.name == "file" and any(other.name == "file" for other in found)
+                    name = free_name("new_file" if second_file else each.name, found)
                     found.append(replace(each, name=name, varies=each.varies and asked))
     return tuple(found[:_MOST])
 
@@ -104,6 +105,9 @@ def _candidates(deed: Deed, shown: Shown, files: set[str]) -> Iterator[ShownValu
     if action in (*_TYPING, "select") and not any(text.endswith(name) for name in files):
         # What is typed key by key can hold no line break from a value, since that would press Enter.
         for part in map(str.strip, re.split(r"[\n\r\t]", text) if action == "type" else [text]):
+            if (stem := re.split(r"[/\\]", part)[-1]) in map(_stem, files) and action != "select":
+                days = dates_in(stem)
+                part = days[0] if days else stem
             yield ShownValue(part, label or "text", action != "select", _kind(part), meaning=label)
 
 

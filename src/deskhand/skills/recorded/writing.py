@@ -83,7 +83,7 @@ def _sections_of(procedure: Procedure) -> dict[str, str]:
 def _step(step: Instruction) -> Json:
     arguments = asdict(step)["arguments"]
     if "control" in arguments:
-        arguments["control"] = _stated(arguments["control"])
+        arguments["control"] = _stated({"role": ""} | arguments["control"])
     return {step.tool: arguments, **_stated({"checks": list(step.checks), "once": step.once})}
 
 
