@@ -18,7 +18,8 @@ LOGIN = f"""<form method=post action=/session><input name=user aria-label=User {
 <input name=password type=password aria-label=Password><button>Sign in</button></form>"""
 ROW = "<tr><td>{}<td>{}<td><a href=/{}.csv {}>Export</a>"
 ORDERS = f"""<input aria-label=Amount type=number {placed(200)}><table><tr><th>Customer<th>Order<th>
-{ROW.format("Bolt", "INV-2001", "second", "")}{ROW.format("Acme", "INV-1002", "first", placed(300))}</table>"""
+{ROW.format("Bolt", "INV-2001", "second", "")}
+{ROW.format("Acme", "INV-1002", "first", placed(300))}</table>"""
 
 
 async def test_a_job_shown_once_is_reviewed_saved_and_replayed_for_another_row(

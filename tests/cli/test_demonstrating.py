@@ -110,7 +110,10 @@ async def test_a_models_proposals_count_only_where_they_narrow_and_allow_what_wa
 
 
 def test_what_was_noted_outlives_a_crash_and_the_recording_is_not_said_to_be_on(
-    shop, cli, server, monkeypatch
+    shop,  # noqa: F811
+    cli,
+    server,
+    monkeypatch,
 ):
     monkeypatch.setenv("DESKHAND_TOKEN", TOKEN)
     for name in ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY"):
@@ -118,7 +121,8 @@ def test_what_was_noted_outlives_a_crash_and_the_recording_is_not_said_to_be_on(
     button = '<button style="position: fixed; left: 0; top: 0">Approve</button>'
     shop.serve("/", page("Orders", button))
     told = cli("skill", "record", shop.url, "--title", "Approve it", "--say", "only this site").stdout
-    assert f"&task={(task := told.split()[-1])}" in told
+    task = told.split()[-1]
+    assert f"&task={task}" in told
     assert server.rested({"id": task})["waiting"]["kind"] == "takeover"
     clicks = [{"does": does, "x": 20, "y": 10} for does in ("down", "up")]
     server.post(f"/tasks/{task}/screen", status=204, gestures=clicks * 2)

@@ -92,6 +92,7 @@ def api() -> FastAPI:
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
+        separate_input_output_schemas=False,
         generate_unique_id_function=lambda route: f"{_part(route.endpoint.__module__)}_{route.name}",
     )
     # It only describes the credential. The guard is what wants it.

@@ -2,7 +2,7 @@ import type { Schemas } from "../api/client";
 
 /** The server sends every field, also those that a request may leave out. */
 export type Whole<T> = T extends object ? { [K in keyof T]-?: Whole<T[K]> } : T;
-export type Draft = Whole<Schemas["SkillDraft-Output"]>;
+export type Draft = Whole<Schemas["SkillDraft"]>;
 export type Need = Draft["needs"][number];
 export type Foreseen = Whole<Schemas["Foreseen"]>;
 

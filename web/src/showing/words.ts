@@ -64,7 +64,7 @@ const actions: Record<string, string | undefined> = words({
   keys: ["press", "按下"],
 });
 
-type Mark = Schemas["Mark-Output"];
+type Mark = Schemas["Mark"];
 type Call = { tool: string; arguments: Record<string, unknown> };
 
 const quoted = (text: unknown) => {

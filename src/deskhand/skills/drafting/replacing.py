@@ -90,7 +90,7 @@ def texts_of(arguments: Json) -> Iterator[tuple[str, str]]:
 
 
 def templates(steps: Sequence[Json], values: Sequence[ShownValue], workspace: str) -> Iterator[Json]:
-    """A label or an address that had the word before the value was ever entered does not come from that value."""
+    """A label or an address that had the word before the value was entered does not come from it."""
     met: list[ShownValue] = []
 
     def change(text: str, key: str) -> str:
