@@ -2,6 +2,7 @@ import asyncio
 import io
 import json
 import re
+import threading
 import wave
 from contextlib import closing
 from email import message_from_bytes, policy
@@ -86,8 +87,10 @@ async def test_speech_into_the_microphone_becomes_minutes_and_a_confirmed_mail(
 
 
 async def test_a_recording_started_by_hand_outlasts_a_reload_and_a_killed_server(
-    speech_service, server, browser
+    speech_service, server, model, browser
 ):
+    released = threading.Event()
+    speech_service.otherwise = lambda: released.wait(300) and (200, {"text": "We meet on Monday."})
     page = await browser.open(server, "/recordings", phone=True, dark=True)
     bar = page.get_by_role("region", name="Recording", exact=True)
     await page.get_by_role("button", name="Start recording").click()
@@ -110,9 +113,20 @@ async def test_a_recording_started_by_hand_outlasts_a_reload_and_a_killed_server
     await page.wait_for_function("() => !shared.active")
     server.start()
     await expect(bar).to_be_hidden(timeout=60_000)
+    await expect(page.get_by_role("progressbar", name="Transcribing")).to_be_visible()
 
     [recording] = server.get("/recordings")
     assert recording["seconds"] >= 3600 * hours + 60 * minutes + seconds
     with wave.open(io.BytesIO(server.http.get(f"/recordings/{recording['id']}/sound").content)) as file:
         sound = memoryview(file.readframes(file.getnframes())).cast("h")
     assert sum(sound[-48_000:]) / 48_000 > 4000, "the shared sound is mixed in"
+
+    model.summary = say("A date.")
+    model.script(call("get_recording", id=recording["id"]), say("Here are the minutes."))
+    await page.get_by_role("link", name=recording["title"]).click()
+    await page.get_by_role("button", name="Make minutes").click()
+    await expect(page.get_by_role("group", name="Waiting for the recording")).to_be_visible()
+    released.set()
+    await expect(page.get_by_text("Here are the minutes.")).to_be_visible()
+    assert f"(recording {recording['id']})" in model.heard()
+    assert "We meet on Monday." in model.results()[0]

@@ -24,7 +24,7 @@ async function join() {
   tone.connect(new GainNode(context, {gain: 0.2})).connect(context.destination);
   tone.start();
   document.body.innerHTML = FRAMES.map(url => `<iframe allow=autoplay src="${url}"></iframe>`).join("");
-  for (const junk of [7, {frame: "a", sound: "?"}, {frame: "a", sound: "AA=="}]) deskhandHears(junk);
+  for (const junk of [7, {stretch: "a", sound: "?"}, {stretch: "a", sound: "AA=="}]) deskhandHears(junk);
 }
 </script>"""
 IN_A_CALL = """<audio autoplay></audio><script type=module>

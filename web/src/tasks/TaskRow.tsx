@@ -29,7 +29,7 @@ type Props = { task: Task; when: string; open: boolean; onOpen?: () => void };
 
 export const TaskRow = memo(function TaskRow({ task, when, open, onOpen }: Props) {
   return (
-    <li className={css.row} data-waiting={task.waiting ?? undefined}>
+    <li className={css.row} data-waiting={(task.waiting !== "recording" && task.waiting) || undefined}>
       <Link
         href={`/tasks/${task.id}`}
         className={css.link}

@@ -7,7 +7,7 @@ from deskhand.core.speech import RATE
 LAG = 3 * RATE
 """How long the track is left open for pieces that come late."""
 _AHEAD = 30 * RATE
-_MOST_FRAMES = 100
+_MOST_AT_ONCE = 100
 
 
 class Mixer:
@@ -18,14 +18,16 @@ class Mixer:
         self._open: list[int] = []
         self._ends: dict[str, int] = {}
 
-    def add(self, frame: str, samples: "array[int]", now: int) -> None:
-        """A piece follows the frame's last one without a gap, unless the frame was silent in between."""
-        at = self._ends.get(frame, -1)
+    def add(self, stretch: str, samples: "array[int]", now: int) -> None:
+        """A stretch is what one frame plays between two silences. Its pieces follow without a gap."""
+        at = self._ends.get(stretch, -1)
         if at < self._taken:
             at = max(now - len(samples), self._taken)
-        if at + len(samples) > now + _AHEAD or (frame not in self._ends and len(self._ends) >= _MOST_FRAMES):
+        if at + len(samples) > now + _AHEAD or (
+            stretch not in self._ends and len(self._ends) >= _MOST_AT_ONCE
+        ):
             return
-        self._ends[frame] = at + len(samples)
+        self._ends[stretch] = at + len(samples)
         start, end = at - self._taken, at - self._taken + len(samples)
         self._open += [0] * (end - len(self._open))
         self._open[start:end] = map(sum, zip(self._open[start:end], samples, strict=True))
@@ -35,6 +37,6 @@ class Mixer:
         count = len(self._open) if until is None else max(until - self._taken, 0)
         mixed, self._open = self._open[:count], self._open[count:]
         self._taken += count
-        self._ends = {frame: end for frame, end in self._ends.items() if end >= self._taken}
+        self._ends = {stretch: end for stretch, end in self._ends.items() if end >= self._taken}
         track = array("h", (max(-32768, min(32767, each)) for each in mixed))
         return track.tobytes().ljust(2 * count, b"\0")

@@ -1,9 +1,8 @@
 // In each frame of a meeting's tab, before the page's own scripts: pass on what the frame plays.
 (() => {
   const tell = (news) => globalThis.deskhandHears(news).catch(() => {});
-  const frame = Math.random().toString(36);
   const { connect, disconnect } = AudioNode.prototype;
-  let context, mix;
+  let context, mix, stretch;
 
   function mixer() {
     if (mix) return mix;
@@ -12,9 +11,10 @@
     mix = context.createScriptProcessor(16384, 1, 1);
     mix.onaudioprocess = ({ inputBuffer }) => {
       const samples = Int16Array.from(inputBuffer.getChannelData(0), (x) => Math.max(-1, Math.min(1, x)) * 32767);
-      if (!samples.some(Boolean)) return;
+      stretch = samples.some(Boolean) && (stretch || Math.random().toString(36));
+      if (!stretch) return;
       const bytes = Array.from(new Uint8Array(samples.buffer), (x) => String.fromCharCode(x));
-      tell({ frame, sound: btoa(bytes.join("")) });
+      tell({ stretch, sound: btoa(bytes.join("")) });
     };
     connect.call(mix, context.destination);
     return mix;

@@ -59,10 +59,10 @@ class Tap:
         ):
             return
         match news:
-            case {"frame": str(frame), "sound": str(sound)} if len(frame + sound) < _LARGEST_PIECE:
+            case {"stretch": str(stretch), "sound": str(sound)} if len(stretch + sound) < _LARGEST_PIECE:
                 with suppress(ValueError):
                     samples = array("h", b64decode(sound))
-                    self._mixer.add(frame, samples, self._now)
+                    self._mixer.add(stretch, samples, self._now)
                     self._sounded = time.monotonic() if max(samples) > _AUDIBLE else self._sounded
             case {"relays": list(urls)} if len(self._relays) < _MOST_RELAYS:
                 named = (_RELAY.fullmatch(str(each)) for each in urls[:_MOST_RELAYS])
