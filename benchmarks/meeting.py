@@ -1,6 +1,6 @@
 """The path of a meeting: Chromium's fake microphone, the app, the server and Whisper.
 
-    python benchmarks/meeting.py MODEL_FOLDER [--minutes 120]
+    python benchmarks/meeting.py MODEL_FOLDER [--minutes 240]
 
 It plays the English sample of `speech.py` in real time for the word error rate. For the memory, it then
 hands the page one long recording as fast as that is stored and transcribed, with speech every 10 minutes.
@@ -68,13 +68,13 @@ def accuracy(page: Page, api: httpx2.Client, seconds: float) -> dict[str, object
 
 def endurance(page: Page, api: httpx2.Client, server: psutil.Process, minutes: int) -> list[dict[str, int]]:
     begin(page)
-    speech = array("h", samples(SPOKEN / "en.opus"))
+    speech = array("h", samples(SPOKEN / "en.opus")[: 25 * BYTES_A_SECOND])
     page.evaluate("text => { window.speech = Int16Array.from(JSON.parse(text)) }", json.dumps([*speech]))
     rows = []
     for second in range(0, minutes * 60, 30):
         page.evaluate(HALF_A_MINUTE, second)
         latest(api, "seconds", second + 30)
-        if (minute := (second + 30) / 60) in (10, minutes // 2, minutes):
+        if (minute := (second + 30) / 60) % 60 == 0 or minute in (10, minutes):
             latest(api, "transcribed", second)
             page.request_gc()
             chromium = [each for each in psutil.Process().children(True) if "chrom" in each.name()]
@@ -89,7 +89,7 @@ def endurance(page: Page, api: httpx2.Client, server: psutil.Process, minutes: i
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("model", type=Path, help="scripts/whisper.py makes one")
-    parser.add_argument("--minutes", type=int, default=120, help="of the long recording")
+    parser.add_argument("--minutes", type=int, default=240, help="of the long recording")
     given, sound = parser.parse_args(), samples(SPOKEN / "en.opus")
     with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:
         Path(home, "settings.toml").write_text(f"[speech]\nmodel = '{given.model.resolve()}'")
