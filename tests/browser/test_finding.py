@@ -7,7 +7,7 @@ from tests.recorded import install, step
 from tests.scripted import call, say
 from tests.shop import PASSWORD, act, page
 
-TELL = """<p id=said></p><script>const tell = (what) =>
+TELL = """<p id=said style="position: fixed; right: 0; top: 0"></p><script>const tell = (what) =>
 fetch('/told', {method: 'POST', body: `what=${what}`}).then(() => said.append(`Told ${what};`))</script>"""
 WAYS = """<style>.tools { visibility: hidden } .card:hover .tools { visibility: visible }</style>
 <table><tr><th>Name<th>Hours<th>{rows}</table>
