@@ -20,7 +20,7 @@ async def test_a_skill_is_tried_and_run_for_an_uploaded_table_and_an_item_is_set
     page = await browser.open(server, "/settings/skills")
     await page.get_by_role("button", name="greet", exact=True).click()
     await page.get_by_role("button", name="Run…").click()
-    await page.get_by_text("A table").click()
+    await page.get_by_text("A table", exact=True).click()
     await page.locator("form input[type=file]").set_input_files(table)
     await expect(page.get_by_role("textbox", name="Table")).to_have_value("names.csv")
 
