@@ -1,6 +1,6 @@
 """How well, how fast and in how much memory `deskhand read` transcribes.
 
-    python benchmarks/speech.py MODEL_FOLDER [--minutes 6 60] [--json]
+    python benchmarks/speech.py MODEL_FOLDER [--minutes 10 60] [--json]
 
 The speech is synthetic. `spoken/en.opus` is `en.txt` in Piper's voice en_US-john-medium.
 `spoken/zh.opus` is `zh.txt` by eSpeak NG. `--samples` takes a folder with your own, under the same names.
@@ -82,16 +82,16 @@ def accuracy(folder: Path, language: str, model: Path, told: bool) -> dict[str, 
 
 
 def endurance(folder: Path, minutes: int, model: Path) -> dict[str, object]:
-    """The English sample at the start of every second minute."""
-    period = samples(folder / "en.opus")[: 120 * BYTES_A_SECOND].ljust(120 * BYTES_A_SECOND, b"\0")
+    """The English sample at the start of every fifth minute."""
+    period = samples(folder / "en.opus")[: 300 * BYTES_A_SECOND].ljust(300 * BYTES_A_SECOND, b"\0")
     with tempfile.TemporaryDirectory() as scratch:
         with wave.open(file := os.path.join(scratch, "long.wav"), "wb") as writer:
             writer.setparams((1, 2, RATE, 0, "NONE", ""))
-            for _ in range(minutes // 2):
+            for _ in range(minutes // 5):
                 writer.writeframes(period)
         return {
             "sample": "long",
-            "sound_seconds": minutes // 2 * 120,
+            "sound_seconds": minutes // 5 * 300,
             **transcribe(Path(file), model, "auto")[1],
         }
 
@@ -99,7 +99,7 @@ def endurance(folder: Path, minutes: int, model: Path) -> dict[str, object]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("model", type=Path, help="scripts/whisper.py makes one")
-    parser.add_argument("--minutes", type=int, nargs="*", default=[6, 60], help="of the long recordings")
+    parser.add_argument("--minutes", type=int, nargs="*", default=[10, 60], help="of the long recordings")
     parser.add_argument("--samples", type=Path, default=Path(__file__).with_name("spoken"))
     parser.add_argument("--name-language", action="store_true", help="in place of detecting it")
     parser.add_argument("--json", action="store_true")

@@ -272,6 +272,7 @@ def test_the_test_script_installs_what_a_fresh_debian_lacks(machine, works):
     machine.add_program("apt-get", f'echo "$*" >>"$HOME/installed"; {provide}' if works else "exit 100")
     for check in ("ruff", "mypy", "lint-imports", "pytest"):
         machine.add_program(check, "")
+    (machine.checkout / "scripts/whisper.py").write_text("")
 
     process = subprocess.run(
         [machine.checkout / "scripts/test"], env=machine.variables, capture_output=True, text=True

@@ -8,6 +8,7 @@ import os
 import sys
 from typing import Any
 
+import ctranslate2
 import numpy as np
 from faster_whisper import WhisperModel
 from faster_whisper.audio import pad_or_trim
@@ -54,6 +55,7 @@ class Whisper(WhisperModel):  # type: ignore[misc]
 
 
 def main() -> None:
+    ctranslate2.set_random_seed(0)  # Second tries are sampled, and should come out the same each time.
     threads = int(os.environ.get("OMP_NUM_THREADS") or min(max((os.cpu_count() or 1) // 2, 1), _MOST_THREADS))
     model = Whisper(
         sys.argv[1], device="cpu", compute_type="int8", cpu_threads=threads, local_files_only=True

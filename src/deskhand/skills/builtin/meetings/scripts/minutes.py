@@ -29,6 +29,7 @@ _CENTIMETRES = {
     "todos": {"text": 8, "owner": 2.8, "due": 2.8, "at": 2.4},
     "open": {"text": 13.6, "at": 2.4},
 }
+_HEADER_ONLY = {qn("w:val"): "0420"}
 _FIELDS = ("language", "title", "date", "attendees", "summary", *_CENTIMETRES)
 
 
@@ -82,7 +83,7 @@ def _blank() -> Any:
 def _table(document: Any, columns: dict[str, Any], items: list[Any], words: dict[str, str]) -> None:
     table = document.add_table(0, len(columns), "Light List Accent 1")
     table.autofit = False
-    table._tbl.tblPr.find(qn("w:tblLook")).set(qn("w:firstColumn"), "0")
+    table._tbl.tblPr.replace(table._tbl.tblPr.find(qn("w:tblLook")), OxmlElement("w:tblLook", _HEADER_ONLY))
     for column, width in zip(table.columns, columns.values(), strict=True):
         column.width = Cm(width)
     for item in (words, *items):
