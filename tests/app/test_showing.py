@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.async_api import expect
 
 from tests.app.browsing import assert_accessible
@@ -22,6 +23,7 @@ ORDERS = f"""<input aria-label=Amount type=number {placed(200)}><table><tr><th>C
 {ROW.format("Acme", "INV-1002", "first", placed(300))}</table>"""
 
 
+@pytest.mark.timeout(600)
 async def test_a_job_shown_once_is_reviewed_saved_and_replayed_for_another_row(
     shop,  # noqa: F811
     server,

@@ -1,14 +1,13 @@
 import { Button } from "@mantine/core";
 import { WandSparkles } from "lucide-react";
 import { useLocation } from "wouter";
-import { useIsPhone } from "../look/screen";
 import { Action } from "../preview/FileActions";
 import { showing } from "./words";
 
-export function MakeSkill({ id }: { id: string }) {
+export function MakeSkill({ id, narrow }: { id: string; narrow: boolean }) {
   const [, navigate] = useLocation();
   const review = () => navigate(`/tasks/${id}/skill`);
-  return useIsPhone() ? (
+  return narrow ? (
     <Action label={showing.make} onClick={review}>
       <WandSparkles size={18} />
     </Action>

@@ -1,4 +1,4 @@
-import { Group, NativeSelect, SegmentedControl, TagsInput, Text, TextInput } from "@mantine/core";
+import { Box, Group, NativeSelect, SegmentedControl, TagsInput, Text, TextInput } from "@mantine/core";
 import { Empty, options, Panel, Row } from "../settings/parts";
 import { fromServer } from "../words/explain";
 import { words } from "../words/language";
@@ -65,7 +65,7 @@ function OneValue({
     </Text>
   );
   return (
-    <fieldset aria-label={value.text.slice(0, 80)} style={{ all: "unset", display: "block" }}>
+    <Box role="group" aria-label={value.text.slice(0, 80)}>
       <Row wide name={shown} about={idle ? t.idle : fromServer(value.meaning)}>
         <SegmentedControl
           size="xs"
@@ -110,6 +110,6 @@ function OneValue({
           />
         </Group>
       )}
-    </fieldset>
+    </Box>
   );
 }

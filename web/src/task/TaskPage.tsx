@@ -84,7 +84,7 @@ export function TaskPage({ id, view: named }: { id: string; view?: string }) {
             {task?.title ?? "…"}
           </Title>
           {!phone && views}
-          {task?.repeatable && view !== "skill" && <MakeSkill id={id} />}
+          {task?.repeatable && view !== "skill" && <MakeSkill id={id} narrow={phone || Boolean(preview)} />}
           {task && view !== "skill" && !task.own_desktop && (
             <ScreenButtons task={task} onWatch={preview && !file ? undefined : showScreen} />
           )}
