@@ -26,7 +26,7 @@ const t = words({
   ],
 });
 
-const WORRYING = 5;
+const WORRYING = 4;
 
 /** On every screen, for as long as any recording is on or being transcribed. */
 export function RecordingBar() {
