@@ -61,7 +61,7 @@ async def _replay(
         return []
     skill = batches.recorded(catalog, asked.skill)
     batch = await batches.batch_of(desk, skill, skills.computer, asked)
-    return [*await _skills(desk, skills, setup, f"/{skill.name}"), *batches.beginning(batch)]
+    return [*await _skills(desk, skills, setup, f"/{skill.name}"), e.ReplayStarted(batch)]
 
 
 async def _skills(desk: Desk, skills: Skills, setup: e.Setup, text: str) -> list[e.Event]:

@@ -9,7 +9,6 @@ from deskhand.computers.computer import Computer
 from deskhand.core import references
 from deskhand.core.effects import Read
 from deskhand.core.errors import DeskhandError, NotFound, Refused, WrongCall
-from deskhand.core.events import Event, ReplayStarted, UserTold
 from deskhand.core.listings import Column, ListedRow
 from deskhand.core.parameters import checked
 from deskhand.core.policy import Policy
@@ -89,11 +88,6 @@ async def batch_of(desk: Desk, skill: Skill, computer: Computer, wanted: Wanted)
         skill.name, procedure, (), datetime.now().astimezone().date().isoformat(), digest, wanted.again, stale
     )
     return replace(batch, items=tuple(_item(desk, batch, row, wanted.values) for row in rows))
-
-
-def beginning(batch: Batch, *, by_model: bool = False) -> list[Event]:
-    stale = f"The last verified run of /{batch.skill} is stale. {' '.join(batch.stale)}"
-    return [ReplayStarted(batch, by_model), *[UserTold(stale)] * bool(batch.stale)]
 
 
 def _refuse_unfit(name: str, procedure: Procedure, wanted: Wanted) -> None:

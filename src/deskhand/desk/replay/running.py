@@ -49,7 +49,7 @@ class Replayer(Replays):
         batch = await batches.batch_of(
             self.desk, found, skills.computer, batches.Wanted(skill, values, table)
         )
-        return (*(await skills.load(catalog, found))[1], *batches.beginning(batch, by_model=True))
+        return (*(await skills.load(catalog, found))[1], e.ReplayStarted(batch, by_model=True))
 
     async def advance(self, replay: Replay) -> None:
         task, seq, attempt = self.log.task, self.log.task.seq, replay.current
@@ -59,7 +59,7 @@ class Replayer(Replays):
         if attempt:
             events = await self._on_item(Work(task, replay, attempt))
         elif upcoming := next_item(task, replay):
-            events = [upcoming]
+            events = [*_staleness(replay), upcoming]
         else:
             events = await self._conclusion(replay)
         # What came meanwhile, such as a stop, may call for another move.
@@ -158,6 +158,12 @@ class Replayer(Replays):
     async def _skills(self) -> Skills:
         task = self.log.task
         return await self.desk.skills(task.id, task.workspace, task.setup.means)
+
+
+def _staleness(replay: Replay) -> list[e.Event]:
+    if replay.attempts or not (batch := replay.batch).stale:
+        return []
+    return [e.UserTold(f"The last verified run of /{batch.skill} is stale. {' '.join(batch.stale)}")]
 
 
 def _reported(task: Task, replay: Replay) -> list[e.Event]:
