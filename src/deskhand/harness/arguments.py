@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Iterable
-from typing import Annotated, Any, TypeVar
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from pydantic.fields import FieldInfo
@@ -15,8 +15,7 @@ from deskhand.core.marks import Mark
 T = TypeVar("T", bound=BaseModel)
 
 WHY = {"type": "string", "description": "A short reason, for the user"}
-_UNTOLD: Any = SkipJsonSchema()
-Control = Annotated[Mark | None, _UNTOLD]
+Control = SkipJsonSchema[Mark | None]
 """What a recorded skill gives in place of a ref. No model is told of it."""
 _KEPT = ("type", "description", "enum", "required")
 
@@ -48,7 +47,7 @@ def nearest(name: str, names: Iterable[str]) -> str:
 
 
 def _is_told(field: FieldInfo) -> bool:
-    return _UNTOLD not in field.metadata
+    return not any(type(each) is SkipJsonSchema for each in field.metadata)
 
 
 def _slim(schema: Json, definitions: Json) -> Json:

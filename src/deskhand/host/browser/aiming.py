@@ -107,7 +107,7 @@ def site_of(frame: Frame) -> str:
     return site_of(frame.parent_frame) if frame.parent_frame else ""
 
 
-async def target_of(tab: Tab, move: Move, spot: Spot) -> Target:
+async def target_of(tab: Tab, move: Move, spot: Spot, *, noting: bool = False) -> Target:
     key = _last_key(move.text) if move.action == "press" else ""
     exact = bool(spot.point or move.mark)
     given = {"clicks": move.action in CLICKS, "enters": key == "enter", "exact": exact}
@@ -115,7 +115,8 @@ async def target_of(tab: Tab, move: Move, spot: Spot) -> Target:
     found = None
     with suppress(Error):  # Its document has gone.
         found = await spot.run(
-            "describe", given | {"option": move.text if move.action == "select" else "", "access": access}
+            "describeAndNote" if noting else "describe",
+            given | {"option": move.text if move.action == "select" else "", "access": access},
         )
     if not found:
         raise Slipped(move.mark) if move.mark else _gone(move.ref)

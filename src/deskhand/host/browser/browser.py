@@ -174,7 +174,7 @@ class Browser:
         self._refuse_withheld(tab.site, aiming.site_of(spot.frame))
         if move.credential:
             self.credentials.check(move.credential, spot.frame.url)
-        return await aiming.target_of(tab, move, spot)
+        return await aiming.target_of(tab, move, spot, noting=not move.mark)
 
     def _refuse_withheld(self, *sites: str) -> None:
         for site in sites:

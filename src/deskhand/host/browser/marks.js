@@ -220,6 +220,16 @@ function noted(element, centred) {
   return { ...mark, row: cells, rivals, trace };
 }
 
+// In one call, which keeps a step quick. A page that defeats the mark still lets the step be made.
+function describeAndNote(element, given) {
+  const found = describe(element, given);
+  try {
+    return found && { ...found, noted: noted(element, given.clicks && !given.exact) };
+  } catch {
+    return found;
+  }
+}
+
 // The texts of each row that may be the one that `noted` traced, even if the page has drawn it anew.
 function rowsNow({ tag, parts, only }) {
   const rows = all(document, tag).filter((each) => each.childElementCount === parts && only.some((text) => each.textContent.includes(text)));

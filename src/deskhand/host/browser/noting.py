@@ -40,14 +40,14 @@ class Note:
         worked = Worked("browser", site_of(spot.frame) if spot else tab.site, action, mark)
         return cls(finder, tab, worked, tab.outline, list(finder.tabs.notes))
 
-    async def mark(self, spot: Spot, *, centred: bool = False) -> None:
-        """`centred` is for a click in the middle of the element, on whatever is there."""
+    async def mark(self, spot: Spot, found: Json | None = None) -> None:
+        """`found` is what the page has just said of it, if it was asked."""
         with suppress(Error, TimeoutError):
             async with asyncio.timeout(_LOOK_SECONDS):
-                await self.finder.tabs.unless_dialog(self.tab, self._mark(spot, centred))
+                await self.finder.tabs.unless_dialog(self.tab, self._mark(spot, found))
 
-    async def _mark(self, spot: Spot, centred: bool) -> None:
-        if not (found := await spot.run("noted", centred)):
+    async def _mark(self, spot: Spot, found: Json | None) -> None:
+        if not (found := found or await spot.run("noted")):
             return
         finder, (around, _) = self.finder, await places_around(spot.frame)
         whole, places = finder.whole(found, around), (*around, *found["places"])

@@ -162,8 +162,9 @@ class Working:
         if move.ref and move.action in ("hover", "scroll") and not telling.unseen(tab, self.browser.traffic):
             spot = await aiming.locate(tab, move.ref)
         note = Note.of(self.browser.finder, move.action, spot, move.mark)
-        if spot and not move.mark:
-            await note.mark(spot, centred=move.action in aiming.CLICKS and not spot.point)
+        found = target.found.get("noted")
+        if spot and not move.mark and (found or not target.spot):
+            await note.mark(spot, found)
         if move.action in ("fill", "type"):
             secret = target.found["secret"] or self.browser.secrets.hide(move.text) != move.text
             note.worked = replace(note.worked, secret=secret)
