@@ -1,13 +1,15 @@
 """Showing a job once in the app, reviewing the draft, and replaying what was saved."""
 
+import asyncio
 import re
+from pathlib import Path
 
 import pytest
 from playwright.async_api import expect
 
 from tests.app.browsing import assert_accessible
 from tests.browser.conftest import shop  # noqa: F401
-from tests.driver import home
+from tests.driver import eventually, home
 from tests.shop import PASSWORD, USER, page
 
 
@@ -61,6 +63,7 @@ async def test_a_job_shown_once_is_reviewed_saved_and_replayed_for_another_row(
     await click(200)
     await app.keyboard.insert_text("120")
     await click(300)
+    await asyncio.to_thread(eventually, Path(server.get("/workspaces")["default"], "order.csv").exists)
     noted = app.get_by_role("region", name="Noted so far")
     await expect(noted).to_contain_text(re.compile("a password, which was not read.*“120”"))
     await app.get_by_label("A constraint").fill(

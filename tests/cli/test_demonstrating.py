@@ -39,6 +39,8 @@ def test_a_finished_task_is_reviewed_saved_and_run_for_another_value(task, cli, 
     assert "at least one failure example" in refused.stderr
     assert not (home() / "skills" / "split").exists()
 
+    other = cli("skill", "save", task, "--parameter", "grep=tool", "--drop", "1", "--preview").stdout
+    assert "{tool} '{value}'" in other
     answers = ["--name", "Split", "--parameter", "North Sea=region", "--allow", "region=* Sea"]
     shown = cli(
         "skill", "save", task, *answers, "--allow", "region=Baltic", "--say", "never overwrite"

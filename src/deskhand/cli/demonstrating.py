@@ -1,5 +1,7 @@
 """`deskhand skill record`, `review` and `save`."""
 
+import re
+import shutil
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -39,7 +41,8 @@ def record(
     workspace: Annotated[str, typer.Option(metavar="DIR")] = ".",
 ) -> None:
     """Show a job once, to make a skill of it. This opens the app, which has the screen."""
-    url, program = (start[0], "") if "://" in start[0] or start[0].startswith("www.") else ("", start[0])
+    is_site = re.match(r"\w+://|[\w-]+(\.[\w-]+)*(\.[a-z]{2,}|:[0-9]+)(/|$)", start[0])
+    url, program = (start[0], "") if is_site and not shutil.which(start[0]) else ("", start[0])
 
     async def begin(desk: Desk) -> str:
         wanted = demonstrating.Start(url, program, tuple(start[1:]), own_desktop, title)
