@@ -166,6 +166,8 @@ def test_constraints_in_either_language_become_scope_and_the_rest_is_said_not_to
         "only this folder on Mondays",
         "skip the cancelled orders",
         "no more than 5 orders",
+        "if the amount is wrong, stop",
+        "金额有问题就跳过",
         "don't name them by date",
         "never delete anything",
         "只处理已付款的订单",

@@ -77,9 +77,11 @@ def _endings(draft: SkillDraft, clause: str) -> Iterator[Hold]:
 
 
 def _surprises(draft: SkillDraft, clause: str) -> Iterator[Hold]:
-    if (trouble := phrases.TROUBLE.search(clause)) and (
-        (skips := phrases.SKIP.search(clause)) or phrases.STOP.search(clause)
-    ):
+    trouble, skips = phrases.TROUBLE.search(clause), phrases.SKIP.search(clause)
+    if not trouble or not (deed := skips or phrases.STOP.search(clause)):
+        return
+    rest = clause.replace(trouble[0], " ").replace(deed[0], " ")
+    if phrases.ABOUT_ANY_ITEM.fullmatch(rest):
         yield from [Hold("no_overwrite")] * bool(trouble["exists"])
         yield Hold("on_surprise", ("skip" if skips else "stop",))
 

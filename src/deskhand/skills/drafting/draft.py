@@ -98,6 +98,8 @@ class SkillDraft:
     inputs: tuple[str, ...]
     outputs: tuple[str, ...]
     """The files that it read, and those that it made."""
+    overwrites: bool
+    """It changed a file that was there."""
     notes: tuple[str, ...]
     on_surprise: Literal["stop", "skip"] = "stop"
     on_lost_control: Literal["stop", "repair"] = "stop"

@@ -62,6 +62,7 @@ def drafted(shown: Shown, credential: signing_in.Credentials, today: date) -> Sk
         ),
         inputs=tuple(inputs),
         outputs=tuple(outputs),
+        overwrites=any(file.change == "modified" for file in shown.files),
         notes=(*shown.notes, *_notes(shown, deeds)),
     )
     for said in shown.said:

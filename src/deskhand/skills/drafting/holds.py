@@ -65,19 +65,14 @@ def stands(draft: SkillDraft, hold: Hold) -> bool:
             days = [each.text for each in draft.values if each.varies and each.kind == "date"]
             return bool(draft.outputs) and all(any(day in path for day in days) for path in draft.outputs)
         case "no_overwrite":
-            edits = any(within(path, draft.paths) for path in draft.inputs if _is_edited(draft, path))
             fresh = all(FileNeed(path, "not exist") in draft.needs for path in draft.outputs)
-            return not draft.paths or (bool(draft.outputs) and fresh and not edits)
+            return not draft.paths or (bool(draft.outputs) and fresh and not draft.overwrites)
         case "on_surprise":
             return hold.values == (draft.on_surprise,)
         case "second_run":
             return draft.second_run == "skip"
         case _:
             assert_never(hold.kind)
-
-
-def _is_edited(draft: SkillDraft, path: str) -> bool:
-    return any(step.tool == "edit_file" and step.arguments.get("path") == path for step in draft.kept)
 
 
 def _narrowed(patterns: tuple[str, ...], to: tuple[str, ...]) -> tuple[str, ...]:

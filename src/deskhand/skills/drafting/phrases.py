@@ -67,6 +67,13 @@ TROUBLE = _rule(
     r"|(?:not|n['’]t) (?:there|work|match))",
     r"(?P<exists>\bexists?\b|已经?存在|重名|同名)|出错|失败|错误|问题|意外|异常|找不到|不存在",
 )
+ABOUT_ANY_ITEM = _rule(
+    r"(?:\b(?:if|when|whenever|on|at|an?|any\w*|some\w*|the|first|ones?|its?|that|those|them|there|is|are"
+    r"|goes|does|do|can|be|items?|rows?|steps?|files?|names?|run|already|just|next|to|with|of|case|in|happens"
+    r"|found)\b|[ ,，]|如果|若|要是|遇到|任何|有"
+    r"|文件|某一?[项步]|[那该这]一?[个项条]|就|则|时|的话?|了|下来|止)*"
+)
+"""All that may stand around those two. "If the amount is wrong" is nothing that a replay could notice."""
 SKIP = _rule(
     rf"(?<!not )(?<!n['’]t )(?<!never )\b(?:skip|carry on|go on|continue)\b|{_NEVER} stop",
     "(?<![不别要])(?:跳过|继续)",
