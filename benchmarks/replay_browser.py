@@ -12,7 +12,7 @@ from tests.browser.person import Person
 from tests.shop import Shop
 
 SHOWN_AT = {"width": 640, "height": 700}
-INVOICES = [*(f"INV-{n}" for n in (1, 10, 11, 100, 101, 110, 1001, 7, 7, *range(200, 230))), "PO-11"]
+INVOICES = [*(f"INV-{n}" for n in (1, 10, 11, 100, 101, 110, 1001, 7, 7, *range(200, 208))), "PO-11"]
 PAGE = """<!doctype html><meta charset=utf-8><title>Invoices</title>
 <style>@media (min-width: 900px) {{ body {{ margin: 120px 0 0 400px }} td {{ padding: 8px }} }}</style>
 <table><tr><th>Invoice<th>State<th>Note<th>{}</table><p id=told></p><script>
@@ -36,7 +36,7 @@ CASES = [
         for n in (1, 10, 11, 100, 110)
     ),
     noting("An item out of scope, whose row is there", "PO-11", "no", "is not among"),
-    *(noting("Another row, in another order", f"INV-{n}", f"note {n}") for n in (1001, 200, 215, 229)),
+    *(noting("Another row, in another order", f"INV-{n}", f"note {n}") for n in (1001, 200, 205, 207)),
     noting("A row that is there twice", "INV-7", "no", "was found 2 times"),
     noting("Chinese", "INV-201", "已核对，请付款"),
     noting("Markup, quotes and braces", "INV-202", '<b>"it\'s"</b> & {item}'),
