@@ -11,6 +11,7 @@ from deskhand.core.errors import NotFound, Refused
 from deskhand.core.orders import Attend, Order, ReadPage, Shell, WriteText
 from deskhand.core.policy import Policy
 from deskhand.core.previews import Aspect, Sought
+from deskhand.core.procedures import Parameter
 from deskhand.desk import answers, attachments, changes, runner, tasks, undo, workspaces
 from deskhand.desk.computers import sending
 from deskhand.desk.desk import Desk
@@ -18,6 +19,7 @@ from deskhand.desk.previews import TaskFile
 from deskhand.desk.views import view
 from tests.computers.kinds import KINDS
 from tests.driver import home, outcomes
+from tests.recorded import install, step
 from tests.scripted import call, say
 
 POLICY = Policy("workspace")
@@ -34,8 +36,19 @@ async def test_a_computer_does_all_that_is_asked_of_one(kind, request, model, wo
             await _a_task_works_is_shown_and_is_undone(desk, there, model, workspace)
             await _only_what_was_allowed_is_done(desk.computer("a1", there), workspace)
             await _a_command_can_be_halted_or_left_running(desk.computer("a2", there), workspace)
+            await _a_table_there_is_replayed(desk, there, workspace)
             assert not name or not {"checkpoints", "tasks"} & {*os.listdir(home())}
             await _the_user_browses_and_brings_files(desk, there, workspace, outside)
+
+
+async def _a_table_there_is_replayed(desk, there, workspace):
+    install(
+        "note", step("write_file", path="{b}.txt", content="x"), paths=["*.txt"], parameters=(Parameter("b"),)
+    )
+    (workspace / "items.csv").write_text("a;b\n1;two\n")
+    await runner.run_until_rest(desk, await tasks.start(desk, "/note @items.csv", there, tasks.Choices()))
+    for made in ("two.txt", "items.csv"):
+        (workspace / made).unlink()
 
 
 async def _a_task_works_is_shown_and_is_undone(desk, there, model, workspace):
