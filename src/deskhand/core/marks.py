@@ -41,8 +41,8 @@ class Lost(DeskhandError):
     """A mark fits no control, or several."""
 
     def __init__(self, mark: Mark, found: int = 0) -> None:
-        how = f"was found {found} times" if found > 1 else "was not found"
-        super().__init__(f"The control {mark} {how}, so nothing was done.")
+        several = f"The control {mark} was found {found} times, so nothing was done."
+        super().__init__(several if found > 1 else f"The control {mark} was not found, so nothing was done.")
 
     @staticmethod
     def ended(result: str) -> bool:
