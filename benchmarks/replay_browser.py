@@ -7,7 +7,7 @@ from typing import Any
 from benchmarks.replay_cases import Case, Effect, Judged, replayed, shown
 from deskhand.desk import takeover
 from deskhand.desk.desk import Desk
-from deskhand.desk.recorded.demonstrating import Start
+from deskhand.desk.showing.demonstrating import Start
 from tests.browser.person import Person
 from tests.shop import Shop
 

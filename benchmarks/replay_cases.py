@@ -9,9 +9,9 @@ from pathlib import Path
 
 from deskhand.desk import runner, tasks
 from deskhand.desk.desk import Desk
-from deskhand.desk.recorded import demonstrating, reviewing
 from deskhand.desk.replay import batches, views
 from deskhand.desk.replay.batches import Wanted
+from deskhand.desk.showing import demonstrating, reviewing
 from deskhand.store.tasklog import TaskLog
 
 Effect = tuple[str, str]

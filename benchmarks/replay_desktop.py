@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmarks.replay_cases import Case, Judged, replayed, shown
 from deskhand.desk import takeover
 from deskhand.desk.desk import Desk
-from deskhand.desk.recorded.demonstrating import Start
+from deskhand.desk.showing.demonstrating import Start
 from tests.showing import Person
 
 SHOWN_AT = (900, 640)

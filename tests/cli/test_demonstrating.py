@@ -9,7 +9,7 @@ import pytest
 from deskhand.core.errors import DeskhandError
 from deskhand.desk import skills
 from deskhand.desk.desk import Desk
-from deskhand.desk.recorded import keeping, proposing, reviewing
+from deskhand.desk.showing import proposing, reviewing, upkeep
 from tests.browser.conftest import shop  # noqa: F401
 from tests.driver import configure, eventually, home, outcomes
 from tests.scripted import call, say
@@ -79,12 +79,12 @@ async def test_a_record_goes_stale_with_its_program_and_a_repair_keeps_the_users
         )
         file.write_text(file.read_text().replace("## Scope\n", "## Scope\n\nAsk Bob.\n"))
         before = file.read_text()
-        assert "-on_surprise: stop\n+on_surprise: skip" in keeping.difference(skill, repaired)
-        await keeping.change(desk, skill, repaired)
+        assert "-on_surprise: stop\n+on_surprise: skip" in upkeep.difference(skill, repaired)
+        await upkeep.change(desk, skill, repaired)
 
         assert file.read_text() == before.replace("on_surprise: stop", "on_surprise: skip")
         with pytest.raises(DeskhandError, match="changed meanwhile"):
-            await keeping.change(desk, skill, repaired)
+            await upkeep.change(desk, skill, repaired)
 
 
 async def test_a_models_proposals_count_only_where_they_narrow_and_allow_what_was_shown(task, model):

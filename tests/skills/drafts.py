@@ -4,7 +4,7 @@ from datetime import date
 
 from deskhand.core.files import FileChange
 from deskhand.core.marks import Mark, Worked
-from deskhand.desk.recorded.deeds import again
+from deskhand.desk.showing.deeds import again
 from deskhand.skills.drafting.draft import Deed, Shown
 from deskhand.skills.drafting.drafter import drafted
 

@@ -19,7 +19,7 @@ from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.core.wording import listed
 from deskhand.desk import runner
 from deskhand.desk.desk import Desk
-from deskhand.desk.recorded import demonstrating
+from deskhand.desk.showing import demonstrating
 from deskhand.skills.drafting.draft import ShownValue, SkillDraft
 from deskhand.skills.drafting.replacing import stands_in, texts_of
 from deskhand.skills.drafting.values import free_name
@@ -60,7 +60,7 @@ def record(
 @app.command()
 def review(task: TaskId, as_json: AsJson = False) -> None:
     """Show the draft of a skill, from a demonstration or a finished task. It ends a recording that is on."""
-    from deskhand.desk.recorded import reviewing
+    from deskhand.desk.showing import reviewing
 
     async def work(desk: Desk) -> None:
         draft = reviewing.draft_of(desk, log := await _finished(desk, task))
@@ -100,7 +100,7 @@ def save(
     yes: Yes = False,
 ) -> None:
     """Save the draft as a skill, after showing it. A VALUE is a value's name, or any text of the steps."""
-    from deskhand.desk.recorded import proposing, reviewing
+    from deskhand.desk.showing import proposing, reviewing
 
     answers: dict[str, Any] = {"name": name, "description": about, "on_surprise": on_surprise}
     answers |= {"on_lost_control": on_lost_control, "second_run": second_run}

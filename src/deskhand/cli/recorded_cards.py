@@ -12,7 +12,7 @@ from deskhand.skills.recorded.parts import FailureExample, Parts
 from deskhand.skills.views import SkillView
 
 if TYPE_CHECKING:
-    from deskhand.desk.recorded.reviewing import Foreseen
+    from deskhand.desk.showing.reviewing import Foreseen
 
 _SURPRISE = {"stop": "stops the run", "skip": "skips that item, and is reported at the end"}
 _LOST = {"stop": "is such a surprise", "repair": "lets the agent finish, and propose a repair"}

@@ -22,9 +22,9 @@ from deskhand.desk.desk import Desk
 from deskhand.desk.memory_prompt import refresh_memory
 from deskhand.desk.notices.setbacks import Setbacks
 from deskhand.desk.pausing import Pausing
-from deskhand.desk.recorded import noting
 from deskhand.desk.replay.running import Replayer
 from deskhand.desk.schedules.planner import Planner
+from deskhand.desk.showing import noting
 from deskhand.desk.team.leading import Lead
 from deskhand.host import scenes
 from deskhand.store.journal import LeaseLost

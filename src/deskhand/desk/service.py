@@ -14,8 +14,8 @@ from deskhand.desk import bounces, runner
 from deskhand.desk.computers import clouds, watching
 from deskhand.desk.desk import Desk
 from deskhand.desk.notices import noticing
-from deskhand.desk.recorded import noting
 from deskhand.desk.recordings.watching import Watch
+from deskhand.desk.showing import noting
 from deskhand.host import scenes
 from deskhand.store.bell import EVERY
 from deskhand.store.tasklog import TaskLog

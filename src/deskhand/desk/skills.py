@@ -16,7 +16,7 @@ from deskhand.core.events import SkillChanged
 from deskhand.core.wording import listed
 from deskhand.desk import workspaces
 from deskhand.desk.desk import Desk
-from deskhand.desk.recorded import keeping
+from deskhand.desk.showing import upkeep
 from deskhand.host.site import Site
 from deskhand.host.skills.finding import in_workspace
 from deskhand.host.skills.trees import digest
@@ -175,7 +175,7 @@ async def _with_staleness(desk: Desk, entry: Entry, shown: SkillView) -> SkillVi
     if not (entry.skill and entry.skill.parts):
         return shown
     try:
-        return replace(shown, stale=(await keeping.standing(desk, entry.skill)).stale)
+        return replace(shown, stale=(await upkeep.standing(desk, entry.skill)).stale)
     except DeskhandError as error:
         return replace(shown, stale=(str(error),))
 

@@ -16,7 +16,7 @@ from deskhand.core.procedures import Procedure
 from deskhand.core.replays import MOST_ITEMS, Batch, Item
 from deskhand.core.wording import clipped, listed
 from deskhand.desk.desk import Desk
-from deskhand.desk.recorded import keeping
+from deskhand.desk.showing import upkeep
 from deskhand.harness.replaying import plans
 from deskhand.skills.catalog import Catalog
 from deskhand.skills.skill import Skill
@@ -83,7 +83,7 @@ async def batch_of(desk: Desk, skill: Skill, computer: Computer, wanted: Wanted)
     assert procedure
     _refuse_unfit(skill.name, procedure, wanted)
     rows = await _rows(desk, procedure, computer, wanted) if wanted.table else (ListedRow(0, {}),)
-    digest, stale = await keeping.digest(desk, skill), (await keeping.standing(desk, skill, computer)).stale
+    digest, stale = await upkeep.digest(desk, skill), (await upkeep.standing(desk, skill, computer)).stale
     batch = Batch(
         skill.name, procedure, (), datetime.now().astimezone().date().isoformat(), digest, wanted.again, stale
     )

@@ -13,9 +13,9 @@ from deskhand.core.messages import NO_MODEL, Call
 from deskhand.core.replays import Outcome, Proposal, Replay
 from deskhand.core.task import Task
 from deskhand.desk.desk import Desk
-from deskhand.desk.recorded import keeping
 from deskhand.desk.replay import batches
 from deskhand.desk.replay.claiming import Claiming
+from deskhand.desk.showing import upkeep
 from deskhand.harness import checking
 from deskhand.harness.replaying import repairs, reports
 from deskhand.harness.replaying.moves import Work, next_item
@@ -123,7 +123,7 @@ class Replayer(Replays):
         if work.replay.proposal or procedure == work.replay.batch.procedure:
             return []
         skill = await self._skill(work.replay)
-        return [e.RepairProposed(Proposal(procedure, keeping.difference(skill, procedure)))] if skill else []
+        return [e.RepairProposed(Proposal(procedure, upkeep.difference(skill, procedure)))] if skill else []
 
     async def _conclusion(self, replay: Replay) -> list[e.Event]:
         task = self.log.task
@@ -141,7 +141,7 @@ class Replayer(Replays):
         passed = "done" in found and {*found} <= {"done", "skipped", "out_of_scope"} and not replay.repairs
         try:
             if passed and (skill := await self._skill(replay)):
-                await keeping.note_replay(
+                await upkeep.note_replay(
                     self.desk, skill, self.log.task, found.count("done"), replay.batch.digest
                 )
         except (DeskhandError, OSError) as error:

@@ -7,9 +7,9 @@ from deskhand.core.errors import NotFound, WrongCall
 from deskhand.core.replays import Attempt, Outcome, Proposal, Replay
 from deskhand.core.task import Task
 from deskhand.desk.desk import Desk
-from deskhand.desk.recorded import keeping
 from deskhand.desk.replay import batches
 from deskhand.desk.replay.claiming import Claiming, is_under_way, key_of
+from deskhand.desk.showing import upkeep
 from deskhand.harness.replaying.standing import state_of
 from deskhand.store.tasklog import TaskLog
 
@@ -61,5 +61,5 @@ async def answer_repair(desk: Desk, log: TaskLog, n: int | None, *, accept: bool
             of_workspace=False
         )
         skill = batches.recorded(catalog, replay.batch.skill)
-        await keeping.change(desk, replace(skill, procedure=replay.batch.procedure), proposal.procedure)
+        await upkeep.change(desk, replace(skill, procedure=replay.batch.procedure), proposal.procedure)
     await log.append(e.RepairSettled(replay.n, accept), actor=desk.user, durable=True)

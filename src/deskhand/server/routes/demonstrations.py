@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter
 from pydantic import Field
 
-from deskhand.desk.recorded import demonstrating, proposing, reviewing
+from deskhand.desk.showing import demonstrating, proposing, reviewing
 from deskhand.desk.views import Task
 from deskhand.server.given import Body, Line, Log, TheDesk, TheService
 from deskhand.server.routes.tasks import going_on

@@ -14,8 +14,8 @@ from deskhand.core.task import Task
 from deskhand.core.web_addresses import Address
 from deskhand.desk import disclosure
 from deskhand.desk.desk import Desk
-from deskhand.desk.recorded import keeping
-from deskhand.desk.recorded.deeds import shown_in
+from deskhand.desk.showing import upkeep
+from deskhand.desk.showing.deeds import shown_in
 from deskhand.desk.views import moment
 from deskhand.host.skills.finding import MANIFEST
 from deskhand.host.skills.trees import Content, digest
@@ -94,7 +94,7 @@ def foresee(desk: Desk, task: Task, draft: SkillDraft) -> Foreseen:
 
 async def save(desk: Desk, task: Task, draft: SkillDraft, *, replacing: bool = False) -> SavedSkill:
     _text(desk, task, draft, {})  # Before the computer is asked about its programs.
-    versions = await keeping.versions_of(draft.programs, desk.computer(task.id, task.workspace))
+    versions = await upkeep.versions_of(draft.programs, desk.computer(task.id, task.workspace))
     files = {MANIFEST: Content(_text(desk, task, draft, versions).encode("utf-8", "replace"))}
     name, shelf = skill_name(draft.name), Shelf(desk.library.folder)
     folder = desk.library.folder / name
@@ -137,7 +137,7 @@ def _text(desk: Desk, task: Task, draft: SkillDraft, versions: dict[str, str]) -
         text = manifest(name, draft.description, assembling.bounds_of(draft), procedure, parts)
     except DeskhandError as error:
         raise WrongCall(f"The skill cannot be saved. {error}") from None
-    keeping.parsed(name, text)
+    upkeep.parsed(name, text)
     if desk.models.keys.hide(text) != text:
         raise WrongCall("That holds one of your stored keys or passwords, which never go on record.")
     assembling.check(draft, procedure, today())
