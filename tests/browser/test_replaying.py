@@ -3,7 +3,7 @@ import pytest
 from deskhand.core.procedures import Parameter
 from tests.browser.test_logins import deskhand
 from tests.recorded import install, notes, states, step
-from tests.scripted import call, say
+from tests.scripted import call, error, say
 from tests.shop import PASSWORD, USER, act, page
 
 ROW = """<tr><td>{0}<td><form method=post action=/marked><input type=hidden name=who value={0}>
@@ -23,7 +23,8 @@ def marked(shop):
 
 
 @pytest.fixture
-def marking(shop):
+def marking(shop, monkeypatch):
+    monkeypatch.setattr("deskhand.host.browser.finding.WAIT_SECONDS", 0)  # Its pages are whole once loaded.
     shop.serve("/marked", lambda: page("Oops" if marked(shop)[-1] == "Di" else "It is marked", ""))
     opening = step("browser_open", url=f"{shop.url}/people")
     return lambda *first, button="Mark", **options: install(
@@ -88,6 +89,23 @@ def test_a_lost_control_is_repaired_by_the_agent_and_the_skill_changes_only_by_a
     ]
     assert states(cli.json("skill", "run", "mark", "who=Bo", "--access", "full")) == ["done"]
     assert (marked(shop), len(model.requests)) == (["Ann", "Bo"], 4)
+
+
+async def test_a_repair_that_breaks_off_is_reported_and_one_on_another_row_does_not_count(
+    desk, model, shop, marking, workspace
+):
+    marking(on_lost_control="repair", on_surprise="skip")
+    people(shop, "Anna", "Ann", button="Flag")
+    (workspace / "people.csv").write_text("Who\nAnn\nAnna\n")
+    wrong_row = act("click", 'button "Flag"', expect="It is marked")
+    model.script(error(400, "No."), call("browser_read"), wrong_row, say("Done."))
+
+    task = await desk.run("/mark @people.csv", access="full")
+    assert (task.state, states(task)) == ("failed", ["failed", "pending"])
+
+    task = await desk.resume(task)
+    assert (states(task), marked(shop), task.replay["repair"]) == (["unsettled", "pending"], ["Anna"], None)
+    assert "something that the item's values do not name" in task.reason
 
 
 async def test_a_weighty_control_waits_for_its_confirmation_as_the_dry_run_said(desk, cli, shop, marking):

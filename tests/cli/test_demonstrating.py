@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -10,6 +11,7 @@ from deskhand.core.errors import DeskhandError
 from deskhand.desk import skills
 from deskhand.desk.desk import Desk
 from deskhand.desk.showing import proposing, reviewing, upkeep
+from deskhand.skills.drafting.answering import with_values
 from tests.browser.conftest import shop  # noqa: F401
 from tests.driver import configure, eventually, home, outcomes
 from tests.scripted import call, say
@@ -56,6 +58,24 @@ def test_a_finished_task_is_reviewed_saved_and_run_for_another_value(task, cli, 
     assert "(recorded, verified)" in cli("skill", "list").stdout
     (home() / "skills" / "split" / "notes.txt").write_text("Mine")
     assert cli.json("skill", "show", "split")["stale"] == ["The skill's files have changed since."]
+
+
+async def test_a_workspaces_copy_is_stale_once_it_is_edited_and_its_failure_examples_are_tried(
+    task, workspace
+):
+    async with Desk("test") as desk:
+        draft = reviewing.draft_of(desk, log := await desk.open(task))
+        limited = with_values(replace(draft, name="split"), (), (), ["North Sea=* Sea"])
+        saved = await reviewing.save(desk, log.task, limited)
+        file = shutil.move(saved.folder, workspace / ".agents/skills/split") / "SKILL.md"
+        assert (await skills.details(desk, "split", str(workspace))).skill.stale == ()
+
+        file.write_text(file.read_text().replace("* Sea", "*"))
+
+        assert (await skills.details(desk, "split", str(workspace))).skill.stale == (
+            "The skill's files have changed since.",
+            "A failure example has value=other, which the skill does not refuse.",
+        )
 
 
 async def test_a_record_goes_stale_with_its_program_and_a_repair_keeps_the_users_edits(

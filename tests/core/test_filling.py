@@ -43,6 +43,11 @@ def test_a_value_stays_text_in_an_address_and_in_a_check():
         ("../x", "text", {"command": "cp a 'out/'{v}"}),
         ("-rf", "text", {"command": "rm {v}"}),
         ("'); boom('", "text", {"command": "python -c \"print('{v}')\""}),
+        ("O'Neil", "text", {"command": "sqlite3 db \"insert into t values ('{v}')\""}),
+        ("O'Neil", "text", {"command": "query \"name = '{v}'\""}),
+        ("a; b", "text", {"command": "echo ls {v} | sh"}),
+        ("*", "text", {"command": "find . -name {v} -delete"}),
+        ("a'b", "text", {"command": "echo ${v}"}),
         ("a\nb", "text", {"action": "type", "text": "{v}"}),
         ("1,234", "number", {}),
         ("01/02/2027", "date", {}),
@@ -53,6 +58,31 @@ def test_a_value_stays_text_in_an_address_and_in_a_check():
 def test_a_value_that_would_be_more_than_text_or_is_in_doubt_is_out_of_scope(value, kind, arguments):
     with pytest.raises(OutOfScope):
         filled("desktop_act", value, kind, **arguments)
+
+
+@pytest.mark.parametrize(
+    ("path", "content", "value", "written", "refused"),
+    [
+        ("split.py", 'region = "{v}"', "North Sea", 'region = "North Sea"', 'North "Sea"'),
+        ("a.csv", "{v},1", "O'Neil", "O'Neil,1", "Bo, Jr"),
+        ("a.csv", '"{v}",1', 'Bo, "Jr"', '"Bo, ""Jr""",1', "=1+1"),
+        ("a.json", '["{v}"]', 'a"b', '["a\\"b"]', None),
+        ("a.html", "<p>{v}", "<b>", "<p>&lt;b&gt;", None),
+    ],
+)
+def test_a_value_stays_text_in_a_file_that_is_written(path, content, value, written, refused):
+    assert filled("write_file", value, path=path, content=content).arguments["content"] == written
+    if refused:
+        with pytest.raises(OutOfScope):
+            filled("write_file", refused, path=path, content=content)
+
+
+@pytest.mark.parametrize(
+    "arguments", [{"control": {"role": "link", "row": ["{v}"]}}, {"command": "rm -r a/{v}"}]
+)
+def test_an_empty_value_names_no_row_and_no_folder(arguments):
+    with pytest.raises(OutOfScope, match="v has no value"):
+        Filler([Parameter("v", "number", default="")], {"v": ""}, "").step(Instruction("x", arguments))
 
 
 @pytest.mark.parametrize(

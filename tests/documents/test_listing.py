@@ -26,6 +26,10 @@ def test_a_csv_file_is_read_as_a_spreadsheet_saves_it():
     assert rows(text.encode("utf-16")) == [("Müller", "1234.50", "2027-02-01"), ("007", "1000", "2027-02-13")]
 
 
+def test_a_table_from_a_chat_loses_its_fence_and_a_date_without_its_format_is_read():
+    assert rows(b"```csv\nclient_name,amount,day\nAnn,1,46447\n```\n") == [("Ann", "1", "2027-03-01")]
+
+
 def test_a_workbook_gives_its_values_and_names_a_row_that_cannot_be_relied_on():
     book = openpyxl.Workbook()
     for row in (

@@ -9,6 +9,7 @@ from deskhand.core.marks import Mark
 from deskhand.core.procedures import ControlNeed, FileNeed, ProgramNeed
 from deskhand.skills.drafting.assembling import check, failures_of, in_force, procedure_of, scope_of
 from deskhand.skills.drafting.draft import Deed
+from deskhand.skills.recorded.parts import FailureExample
 from tests.skills.drafts import OPENING, SITE, TODAY, draft, exporting, in_window, on_page
 
 
@@ -156,7 +157,9 @@ def test_constraints_in_either_language_become_scope_and_the_rest_is_said_not_to
         "date": (),
     }
     assert scope_of(found).count("(not enforced)") == 1
-    assert "The value of amount is outside what is allowed" in str(failures_of(found, procedure_of(found)))
+    assert [each.when for each in failures_of(found, procedure_of(found), TODAY)[:4]] == [
+        f"An item has `{given}`" for given in ("amount=1001", "kind=other", "item=other", "date=someday")
+    ]
 
 
 @pytest.mark.parametrize(
@@ -188,6 +191,11 @@ def test_a_constraint_stops_counting_as_enforced_when_the_user_widens_what_held_
         assert scope_of(widened).count("(not enforced)") == 1
 
 
+def test_a_date_that_moves_on_is_not_said_to_keep_an_item_from_being_done_twice():
+    assert "not enforced" not in scope_of(exporting("never do one twice"))
+    assert "twice (not enforced)" in scope_of(exporting("never do one twice, name them by date"))
+
+
 def test_a_files_name_is_not_replaced_where_it_is_only_the_same_word():
     found = draft(OPENING, on_page("click", "link", "All orders", files=("orders.csv",)), made=["orders.csv"])
 
@@ -215,6 +223,7 @@ def test_a_dropped_step_takes_its_parameter_and_its_needed_control_along():
 def test_a_skill_has_to_allow_what_it_was_shown():
     for found, why in (
         (exporting("amount at most 100"), "amount is “120”"),
+        (replace(exporting(), failures=(FailureExample("`amount=9`", "It stops"),)), "does not refuse"),
         (replace(exporting(), paths=("out/**",)), "It makes INV-1002.pdf"),
     ):
         with pytest.raises(WrongCall, match=why):

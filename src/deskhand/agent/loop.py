@@ -67,7 +67,7 @@ class Agent:
             elif _answered(task, turn):
                 await self._conclude(turn)
             elif limit := limits.check(task, turn, self.limits):
-                await self.log.append(limit)
+                await self._record([limit])
             else:
                 await self._think(turn)
 
@@ -92,7 +92,12 @@ class Agent:
             events = [_failure(self.log.task, error)]
         if events:
             replied = isinstance(events[0], ModelReplied)
-            await self.log.append(*events, actor=Actor("model", str(turn.model)) if replied else SYSTEM)
+            await self._record(events, Actor("model", str(turn.model)) if replied else SYSTEM)
+
+    async def _record(self, events: list[Event], actor: Actor = SYSTEM) -> None:
+        if isinstance(events[-1], TurnEnded):
+            await self.replayer.halt()
+        await self.log.append(*events, actor=actor)
 
     async def _conclude(self, turn: Turn) -> None:
         """Being done is the system's finding: a reply that claims what is untrue goes back once."""

@@ -2,10 +2,9 @@
 
 import re
 import shutil
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 import typer
 
@@ -16,17 +15,14 @@ from deskhand.cli.shared import AsJson, TaskId, at_desk, confirm
 from deskhand.cli.skills import Preview, Yes
 from deskhand.core.codec import decode
 from deskhand.core.errors import DeskhandError, WrongCall
-from deskhand.core.wording import listed
 from deskhand.desk import runner
 from deskhand.desk.desk import Desk
 from deskhand.desk.showing import demonstrating
-from deskhand.skills.drafting.draft import ShownValue, SkillDraft
-from deskhand.skills.drafting.replacing import stands_in, texts_of
-from deskhand.skills.drafting.values import free_name
 from deskhand.store.bell import EVERY
 from deskhand.store.tasklog import TaskLog
 
 app = typer.Typer()
+T = TypeVar("T")
 Said = Annotated[list[str] | None, typer.Option(metavar="TEXT", help="A constraint, in your own words.")]
 
 
@@ -101,21 +97,23 @@ def save(
 ) -> None:
     """Save the draft as a skill, after showing it. A VALUE is a value's name, or any text of the steps."""
     from deskhand.desk.showing import proposing, reviewing
+    from deskhand.skills.drafting.answering import with_steps, with_values
+    from deskhand.skills.drafting.draft import SkillDraft
 
     answers: dict[str, Any] = {"name": name, "description": about, "on_surprise": on_surprise}
     answers |= {"on_lost_control": on_lost_control, "second_run": second_run}
 
     async def answered(desk: Desk) -> SkillDraft:
         log = await _finished(desk, task)
-        draft = _read(edited) if edited else reviewing.draft_of(desk, log)
+        draft = _read(edited, SkillDraft) if edited else reviewing.draft_of(desk, log)
         for text in say or ():
             draft = reviewing.constrained(desk, draft, text)
         try:
             draft = await proposing.proposed(desk, log.task, draft) if ask_model else draft
         except DeskhandError as error:
             complain(str(error))
-        draft = _with_values(draft, parameter or (), constant or (), allow or ())
-        draft = _with_steps(draft, dict.fromkeys(keep or (), True) | dict.fromkeys(drop or (), False))
+        draft = with_values(draft, parameter or (), constant or (), allow or ())
+        draft = with_steps(draft, dict.fromkeys(keep or (), True) | dict.fromkeys(drop or (), False))
         draft = replace(draft, **{key: each for key, each in answers.items() if each is not None})
         show(*cards.draft(draft, foreseen := reviewing.foresee(desk, log.task, draft)), "")
         if foreseen.problem:
@@ -141,43 +139,9 @@ async def _finished(desk: Desk, task: str) -> TaskLog:
     return log
 
 
-def _read(file: Path) -> SkillDraft:
+def _read(file: Path, kind: type[T]) -> T:
     try:
-        return decode(SkillDraft, file.read_bytes())
+        return decode(kind, file.read_bytes())
     except ValueError as error:
         why = " ".join(str(error).splitlines()[:3])[:300]
         raise WrongCall(f"{file} is no draft as `deskhand skill review --json` prints it: {why}") from None
-
-
-def _with_values(
-    draft: SkillDraft, parameters: Sequence[str], constants: Sequence[str], allowed: Sequence[str]
-) -> SkillDraft:
-    values = list(draft.values)
-
-    def find(given: str) -> tuple[int, str]:
-        """A value's text may have an = of its own."""
-        for n, value in enumerate(values):
-            for key in (value.name, value.text):
-                if given == key or given.startswith(f"{key}="):
-                    return n, given[len(key) + 1 :]
-        text, _, rest = given.rpartition("=") if "=" in given else (given, "", "")
-        if any(stands_in(text, each) for step in draft.steps for _, each in texts_of(step.arguments)):
-            values.append(ShownValue(text, free_name("value", values), False))
-            return len(values) - 1, rest
-        raise WrongCall(f"The draft has no value {given!r}. It has: {listed([v.name for v in values], 50)}.")
-
-    for n, name in map(find, parameters):
-        values[n] = replace(values[n], varies=True, name=name or values[n].name)
-    for n, _ in map(find, constants):
-        values[n] = replace(values[n], varies=False)
-    limits = [*map(find, allowed)]
-    for n, _ in limits:
-        values[n] = replace(values[n], varies=True, allowed=tuple(each for m, each in limits if m == n))
-    return replace(draft, values=tuple(values))
-
-
-def _with_steps(draft: SkillDraft, kept: dict[int, bool]) -> SkillDraft:
-    if unknown := [n for n in kept if not 0 < n <= len(draft.steps)]:
-        raise WrongCall(f"The draft has no step {unknown[0]}. Its last is {len(draft.steps)}.")
-    steps = (replace(step, kept=kept.get(n, step.kept)) for n, step in enumerate(draft.steps, 1))
-    return replace(draft, steps=tuple(steps))

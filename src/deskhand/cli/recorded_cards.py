@@ -7,12 +7,12 @@ from deskhand.cli.output import Line, field, one_line
 from deskhand.core.codec import Json, exactly
 from deskhand.core.marks import Mark
 from deskhand.core.procedures import FileNeed, Need, Parameter, Procedure, ProgramNeed
-from deskhand.skills.drafting.draft import Hold, SkillDraft
 from deskhand.skills.recorded.parts import FailureExample, Parts
 from deskhand.skills.views import SkillView
 
 if TYPE_CHECKING:
     from deskhand.desk.showing.reviewing import Foreseen
+    from deskhand.skills.drafting.draft import Hold, SkillDraft
 
 _SURPRISE = {"stop": "stops the run", "skip": "skips that item, and is reported at the end"}
 _LOST = {"stop": "is such a surprise", "repair": "lets the agent finish, and propose a repair"}
@@ -29,7 +29,7 @@ _HOLDS = {
 }
 
 
-def draft(draft: SkillDraft, foreseen: "Foreseen") -> Iterator[Line]:
+def draft(draft: "SkillDraft", foreseen: "Foreseen") -> Iterator[Line]:
     procedure = foreseen.procedure
     yield Line(one_line(draft.name, 100), bold=True)
     yield from field("About", draft.description)
@@ -92,7 +92,7 @@ def _parameter(each: Parameter) -> str:
     return "; ".join(told + [f"only {', '.join(each.allowed)}"] * bool(each.allowed))
 
 
-def _hold(hold: Hold) -> str:
+def _hold(hold: "Hold") -> str:
     told = _HOLDS[hold.kind].format(", ".join(hold.values)) if hold.values or hold.kind != "paths" else ""
     return (told or "it changes no file") + " (proposed by the model)" * hold.proposed
 

@@ -99,7 +99,6 @@ def call_for(worked: Worked) -> tuple[str, Json]:
     if worked.action == "open":
         program, *arguments = shlex.split(worked.text) or [worked.place]
         return "desktop_open", on | {"program": program} | ({"arguments": arguments} if arguments else {})
-    parts = vars(worked.mark or Mark("window")).items()
-    control = {name: part if isinstance(part, str) else list(part) for name, part in parts if part}
+    control = (worked.mark or Mark("window")).written
     text = {"text": worked.text} if worked.text or worked.action == "fill" else {}
     return "desktop_act", {"action": worked.action, **on, "control": control, **text}

@@ -17,6 +17,7 @@ class Fence:
     reads: tuple[str, ...] | None = None
     sites: tuple[str, ...] | None = None
     programs: tuple[str, ...] | None = None
+    recorded: bool = False
 
     def lets_write(self, path: str) -> bool:
         return self.writes is None or matches_path(self.writes, path, ignore_case=False)

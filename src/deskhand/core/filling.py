@@ -1,5 +1,7 @@
 """Putting an item's values into a step. Wherever a value goes, it stays text."""
 
+import html
+import json
 import re
 import shlex
 from collections.abc import Callable, Mapping, Sequence
@@ -17,10 +19,13 @@ PLACEHOLDER = re.compile(r"\{\{|\{(\w+)(?::(%[^{}]*))?\}")
 """`{name}`, and for a date also `{name:%d.%m.%Y}`."""
 TODAY = "today"
 """Every procedure has it, unless a parameter has that name."""
+SCRIPT = re.compile(r"\.(?:py|sh|bash|[cm]?js|ts|r|rb|pl|sql|ps1|bat|cmd)$", re.IGNORECASE)
 
 _PATHS = ("path", "paths", "reads", "writes", "files", "arguments", "based_on")
-_READ_AGAIN = re.compile(r"<<|`|\$[('{]|\s#|\s-\w*[ce]\s|\b(?:eval|awk|sed|ssh|xargs)\s")
+_READERS = r"\b(?:eval|awk|sed|ssh|xargs|find|jq|sqlite3|psql|mysql)\s"
+_READ_AGAIN = re.compile(rf"<<|`|\$[('{{]|[\\$]\Z|\s#|\s-\w*[ce]\s|{_READERS}")
 """After these a value may be read as code a second time, which no quoting protects from."""
+_PIPED_AS_CODE = re.compile(r"\|\s*(?:\S*/)?(?:\w{0,2}sh|python[\d.]*|node|perl|xargs|sqlite3|psql|mysql)\b")
 _HARMLESS = re.compile(r"\w[\w .,@+=:-]*")
 
 
@@ -92,6 +97,10 @@ def _manner(step: Instruction, key: str) -> Manner:
     action = step.arguments.get("action")
     if key == "command":
         return _in_command
+    if key == "control":
+        return _in_control
+    if key in ("content", "old", "new") and step.tool in ("write_file", "edit_file"):
+        return _in_file(str(step.arguments.get("path")))
     if key == "url":
         return _in_address
     if key in _PATHS or (key == "text" and action in ("upload", "download")):
@@ -103,8 +112,43 @@ def _manner(step: Instruction, key: str) -> Manner:
     return lambda spot: spot.value
 
 
+def _in_control(spot: _Spot) -> str:
+    """An empty name or cell would fit another object's."""
+    if not spot.value:
+        raise spot.refusal("is empty")
+    return spot.value
+
+
+def _in_file(path: str) -> Manner:
+    if SCRIPT.search(path):
+        return _in_code
+    match path.rpartition(".")[2].lower():
+        case "html" | "htm" | "xml" | "svg":
+            return lambda spot: html.escape(spot.value)
+        case "json" | "jsonl":
+            return lambda spot: json.dumps(spot.value, ensure_ascii=False)[1:-1]
+        case "csv" | "tsv":
+            return _in_cell
+    return lambda spot: spot.value
+
+
+def _in_code(spot: _Spot) -> str:
+    value = spot.value.replace("/", "_") if spot.kind == "path" and spot.before.endswith(" ") else spot.value
+    if spot.kind != "number" and not _HARMLESS.fullmatch(value):
+        raise spot.refusal("has a character that this command could take for code")
+    return spot.value
+
+
+def _in_cell(spot: _Spot) -> str:
+    quoted = spot.before.count('"') % 2
+    formula = spot.kind != "number" and spot.value.startswith(("=", "+", "-", "@"))
+    if formula or (not quoted and re.search(r'[,;"\t\r\n]', spot.value)):
+        raise spot.refusal("would be more than one cell's text")
+    return spot.value.replace('"', '""')
+
+
 def _in_path(spot: _Spot) -> str:
-    if spot.kind in ("date", "number"):
+    if spot.kind in ("date", "number") and spot.value:
         return spot.value
     leaves = spot.kind == "text" and (re.search(r"[/\\]", spot.value) or is_rooted(spot.value))
     if leaves or not spot.value.strip(". ") or (spot.before and is_rooted(spot.value)):
@@ -141,11 +185,10 @@ def _in_command(spot: _Spot) -> str:
         raise spot.refusal("a program would take for an option")
     if "/" in word or spot.after.lstrip("'\"").startswith("/"):
         _in_path(replace(spot, before=word))
-    if not _READ_AGAIN.search(spot.before):
+    nested = open_quote and re.search("['\"]", word)
+    if not (nested or _READ_AGAIN.search(spot.before) or _PIPED_AS_CODE.search(spot.after)):
         return f"{open_quote}{shlex.quote(spot.value)}{open_quote}"
-    if spot.kind != "number" and not _HARMLESS.fullmatch(spot.value):
-        raise spot.refusal("has a character that this command could take for code")
-    return spot.value if open_quote or "<<" in spot.before else shlex.quote(spot.value)
+    return _in_code(spot) if open_quote or "<<" in spot.before else shlex.quote(_in_code(spot))
 
 
 def _shell_state(start: str) -> tuple[str, str]:

@@ -6,10 +6,10 @@ from dataclasses import replace
 from deskhand.core import events as e
 from deskhand.core.conversation import Unread
 from deskhand.core.files import UNATTENDED, Deliverable, FileChange
-from deskhand.core.fold_replays import apply_to_replays
+from deskhand.core.fold_recorded import apply_to_demonstration, apply_to_replays
 from deskhand.core.messages import Call, Message, Usage
 from deskhand.core.requests import Interrupted, Waiting
-from deskhand.core.task import TAKE_OVER, Demonstration, Stated, Step, Task, Turn
+from deskhand.core.task import TAKE_OVER, Stated, Step, Task, Turn
 
 CHANGED_SINCE = "changed since it was checked"
 
@@ -32,6 +32,7 @@ def apply(task: Task, record: e.Record) -> None:
     task.seq = record.seq
     for aspect in (_apply_to_listing, _apply_to_turn, _apply_to_steps, _apply_to_link, _apply_to_rest):
         aspect(task, record)
+    apply_to_demonstration(task, record.event)
     apply_to_replays(task, record)
 
 
@@ -55,13 +56,7 @@ def _apply_to_listing(task: Task, record: e.Record) -> None:
 def _apply_to_turn(task: Task, record: e.Record) -> None:
     turn = task.turn
     match record.event:
-        case e.ShowingBegun(opening):
-            task.demonstration, task.due = Demonstration(opening), True
-        case e.Observed(worked) if task.demonstration:
-            task.demonstration.worked += worked
-        case e.MessageSent(text) if task.demonstration:
-            task.demonstration.said.append(text)
-        case e.MessageSent(interrupt=interrupt):
+        case e.MessageSent(interrupt=interrupt) if not task.demonstration:
             begins = turn is None or bool(turn.stopping)
             if begins and not task.due:
                 task.checks, task.skills, task.request_from = {}, {}, len(task.steps) + 1
@@ -84,8 +79,6 @@ def _apply_to_turn(task: Task, record: e.Record) -> None:
             task.turn = Turn(model, first_step=len(task.steps) + 1, repeats_from=len(task.steps))
             task.due, task.reply, task.warnings = False, "", []
             task.conversation.begin_turn()
-            if task.demonstration:
-                task.demonstration.worked.clear()
             task.tally.deleted.clear()
             task.tally.overwritten.clear()
         case e.ModelChanged(model) if turn:
@@ -245,9 +238,8 @@ def _end_step(task: Task, step: Step, ended: e.StepEnded) -> None:
     step.ended, step.running, task.last_scene = ended, False, ended.scene or task.last_scene
     if step.call.tool == TAKE_OVER and task.turn:
         task.turn.repeats_from = len(task.steps)
-    _note_files(
-        task, ended.files, confirmed=bool(step.held) or step.by.kind == "user" or step.call.tool == "undo"
-    )
+    by_choice = bool(step.held) or step.by.kind == "user" or step.call.tool == "undo"
+    _note_files(task, ended.files, confirmed=by_choice)
     if step.child:
         task.todos = e.marked(task.todos, step.child.todo, "done" if ended.outcome == "done" else "pending")
         task.waiting = None if task.waiting and task.waiting.step == step.n else task.waiting

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from deskhand.core.codec import Json
 from deskhand.core.errors import DeskhandError
 
 Hand = Literal["browser", "private_desktop", "desktop"]
@@ -26,6 +27,12 @@ class Mark:
         parts += [f"in the row {' | '.join(map(_quoted, self.row))}"] * bool(self.row)
         parts += [f"in {' > '.join(map(_quoted, self.inside))}"] * bool(self.inside)
         return " ".join(parts)
+
+    @property
+    def written(self) -> Json:
+        """As a step's `control`."""
+        parts = vars(self).items()
+        return {name: part if isinstance(part, str) else list(part) for name, part in parts if part}
 
     def fits(self, control: "Mark") -> bool:
         """Whether it names a control of which `control` tells all. It may leave out of `inside` and `row`."""

@@ -27,6 +27,7 @@ Verb = Literal[
     "close_tab",
 ]
 Extract = Literal["snapshot", "text", "tables", "screenshot"]
+NEED_A_CONTROL = ("click", "double_click", "fill", "select", "check", "uncheck", "upload", "hover")
 
 
 @dataclass(frozen=True)

@@ -55,6 +55,7 @@ _DEFAULTS: dict[str, tuple[Verdict, Verdict, Verdict]] = {
     "installing a package": ("deny", "ask", "allow"),
     "a high-risk action": ("deny", "confirm", "confirm"),
 }
+_TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
 _EVERY_COMMAND = Rule("ask", "command", "*")
 
 
@@ -97,11 +98,14 @@ class Policy:
         return refusal or _strictest([*decisions, on_tool])
 
     def _judge_in(self, tool: str, effect: Effect) -> Decision:
-        """On the user's own desktop no program is in a sandbox. One that the skill names may still start."""
-        if tool == "desktop_open" and isinstance(effect, Command):
-            program = effect.text.partition(" ")[0]
-            if all(program in (fence.programs or ()) for fence in self.fences):
-                return self.unfenced.judge(effect)
+        """Two things that a skill needs lie outside its own bounds."""
+        match tool, effect:
+            # On the user's own desktop no program is in a sandbox.
+            case "desktop_open", Command(text=text):
+                if all(text.partition(" ")[0] in (fence.programs or ()) for fence in self.fences):
+                    return self.unfenced.judge(effect)
+            case "replay_skill", Read(Place(path=path, zone="workspace")) if path.lower().endswith(_TABLES):
+                return replace(self, fences=tuple(x for x in self.fences if not x.recorded)).judge(effect)
         return self.judge(effect)
 
     def beyond(self, effects: Sequence[Effect]) -> Decision | None:

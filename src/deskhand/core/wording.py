@@ -1,5 +1,6 @@
 """Counts and lists as they are written in messages."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 
@@ -35,3 +36,10 @@ def is_invisible(character: str) -> bool:
 
 def clipped(text: str, longest: int) -> str:
     return text[:longest] + "…" * (len(text) > longest)
+
+
+def as_code(text: str) -> str:
+    """In Markdown, on one line."""
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    room = " " if "`" in text else ""
+    return text and f"{fence}{room}{' '.join(text.split())}{room}{fence}"

@@ -83,9 +83,10 @@ def _fence(name: str, bounds: Bounds, workspace: str, home: str | None) -> Fence
         )
 
     named = [*dict.fromkeys((*bounds.paths, *bounds.reads, *bounds.sites, *bounds.programs))]
-    screens = (bounds.sites, bounds.programs) if bounds.sites or bounds.programs or bounds.whole else ()
+    closed = bounds.sites or bounds.programs or bounds.whole
+    sites, programs = (bounds.sites, bounds.programs) if closed else (None, None)
     reason = f"the skill {name} keeps to {listed(named) or '$TMPDIR'}"
-    return Fence(reason, anchored(bounds.paths), anchored(bounds.reads), *screens)
+    return Fence(reason, anchored(bounds.paths), anchored(bounds.reads), sites, programs, bounds.whole)
 
 
 def _anchored(pattern: str, workspace: str, home: str | None) -> str:

@@ -40,7 +40,7 @@ class SkillDetails:
 async def list_all(desk: Desk, workspace: str | None) -> list[SkillView]:
     entries = await _entries(desk, workspace)
     views = await asyncio.to_thread(lambda: [_view(entry) for entry in entries])
-    return [await _with_staleness(desk, *each) for each in zip(entries, views, strict=True)]
+    return [await _with_staleness(desk, workspace, *each) for each in zip(entries, views, strict=True)]
 
 
 async def usable(desk: Desk, workspace: str) -> list[Skill]:
@@ -52,7 +52,7 @@ async def details(desk: Desk, name: str, workspace: str | None) -> SkillDetails:
     entry = _named(await _entries(desk, workspace), name)[0]
     if not entry.skill:
         return SkillDetails(_view(entry))
-    shown = await _with_staleness(desk, entry, _view(entry))
+    shown = await _with_staleness(desk, workspace, entry, _view(entry))
     if entry.origin == "workspace" and computer_of(workspace or ""):
         return SkillDetails(shown, entry.skill.body)
     copy = await asyncio.to_thread(read_copy, entry.folder)
@@ -171,13 +171,10 @@ def _view(entry: Entry) -> SkillView:
     return view(entry, receipt.source if receipt else None)
 
 
-async def _with_staleness(desk: Desk, entry: Entry, shown: SkillView) -> SkillView:
+async def _with_staleness(desk: Desk, workspace: str | None, entry: Entry, shown: SkillView) -> SkillView:
     if not (entry.skill and entry.skill.parts):
         return shown
-    try:
-        return replace(shown, stale=(await upkeep.standing(desk, entry.skill)).stale)
-    except DeskhandError as error:
-        return replace(shown, stale=(str(error),))
+    return replace(shown, stale=(await upkeep.standing(desk, entry.skill, workspace or "")).stale)
 
 
 def _fetch_again(name: str, source: Source, encodings: Sequence[str]) -> Fetched:

@@ -80,11 +80,8 @@ async def start(
     )
     if not replays(terms) and wanted_in(prompt):
         await snapshots.require_model(desk, setup)
-    request = (
-        prompt
-        if replays(terms)
-        else after_skills(prompt, {each.name for each in terms if isinstance(each, e.SkillLoaded)})
-    )
+    loaded = {each.name for each in terms if isinstance(each, e.SkillLoaded)}
+    request = prompt if replays(terms) else after_skills(prompt, loaded)
     created = e.TaskCreated(title_of(request), folder, origin, await desk.binding_in(folder), setup)
     events = [created, e.MessageSent(prompt), *terms, *[e.ModelTold(_IN_A_CHAT)] * (origin == "channel")]
     return await TaskLog.create(desk.journal, desk.bell, task_id, events, desk.user)

@@ -42,7 +42,7 @@ async def terms_of(
     if setup.mode == "chat":
         return events
     skills = await desk.skills(task_id, workspace, setup.means)
-    if setup.mode == "agent" and (replay := await _replay(desk, skills, setup, text, wanted)):
+    if setup.mode == "agent" and (replay := await _replay(desk, skills, workspace, setup, text, wanted)):
         return [*events, *replay]
     return [*events, *await _skills(desk, skills, setup, text), *await _files(skills.computer, text)]
 
@@ -52,7 +52,7 @@ def replays(terms: Sequence[e.Event]) -> bool:
 
 
 async def _replay(
-    desk: Desk, skills: Skills, setup: e.Setup, text: str, wanted: batches.Wanted | None
+    desk: Desk, skills: Skills, workspace: str, setup: e.Setup, text: str, wanted: batches.Wanted | None
 ) -> list[e.Event]:
     if not (asked := wanted or batches.wanted_in(text)):
         return []
@@ -60,7 +60,9 @@ async def _replay(
     if not wanted and not ((named := catalog.find(asked.skill)) and named.procedure):
         return []
     skill = batches.recorded(catalog, asked.skill)
-    batch = await batches.batch_of(desk, skill, skills.computer, asked)
+    policy = await desk.policies.of(batches.unbegun(desk, workspace, setup))
+    await batches.admit_table(policy, skills.computer, asked.table, chosen=bool(wanted))
+    batch = await batches.batch_of(desk, skill, workspace, skills.computer, asked)
     return [*await _skills(desk, skills, setup, f"/{skill.name}"), e.ReplayStarted(batch)]
 
 

@@ -1,6 +1,5 @@
 """A task as Markdown, for people to read."""
 
-import re
 import time
 from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
@@ -8,19 +7,20 @@ from itertools import groupby, islice
 from deskhand.core import events as e
 from deskhand.core.requests import Plan, Questions
 from deskhand.core.task import Step, Task
+from deskhand.core.wording import as_code
 from deskhand.store.words import storable
 
 _LONGEST_SUBJECT = 200
 
 
 def transcript(task: Task, records: Sequence[e.Record]) -> str:
-    blocks = [f"# {task.title}", f"{_time(task.created)} · {_code(task.workspace)} · {task.setup.model}"]
+    blocks = [f"# {task.title}", f"{_time(task.created)} · {as_code(task.workspace)} · {task.setup.model}"]
     for speaker, run in groupby(_said(task, records), key=lambda said: said[0]):
         said = list(run)
         blocks += [f"## {speaker} · {_time(said[0][1])}", *(text for _, _, text in said)]
     if task.deliverables:
         files = task.deliverables.values()
-        lines = (f"- {_code(f.path)}: {'verified' if f.verified else 'not verified'}" for f in files)
+        lines = (f"- {as_code(f.path)}: {'verified' if f.verified else 'not verified'}" for f in files)
         blocks += ["## Deliverables", "\n".join(lines)]
     return storable("\n\n".join(blocks) + "\n")
 
@@ -57,15 +57,9 @@ def _answer(step: int, answer: str, text: str) -> str:
 
 
 def _step(task: Task, step: Step) -> str:
-    call = _code(f"{step.call.tool} {step.subject}"[:_LONGEST_SUBJECT])
-    files = "".join(f"\n  - {file.change} {_code(file.path)}" for file in step.files)
+    call = as_code(f"{step.call.tool} {step.subject}"[:_LONGEST_SUBJECT])
+    files = "".join(f"\n  - {file.change} {as_code(file.path)}" for file in step.files)
     return f"- Step {step.n}, {call}: {task.outcome(step) or 'not finished'}{files}"
-
-
-def _code(text: str) -> str:
-    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
-    room = " " if "`" in text else ""
-    return f"{fence}{room}{' '.join(text.split())}{room}{fence}"
 
 
 def _time(at: float) -> str:

@@ -104,6 +104,8 @@ def _of_text(document: Document, encoding: Encoding) -> Iterator[_Row]:
             raise WrongCall(
                 f"{document.name} has broken quoting at line {row.line}, so its rows are unknown."
             )
+        if row.filled == 1 and row.cells[0].startswith("```"):  # Copied from a chat.
+            continue
         spills = "".join(row.cells[table.width :]).strip()
         yield _Row(row, {-1: "Its row has more cells than the header."} if spills else {})
 

@@ -10,7 +10,7 @@ class Claim(NamedTuple):
     seq: int
     """The event that began the item there."""
     result: str = ""
-    """Only for when that task has been deleted."""
+    """Only for when that task has been deleted. Empty while the item has not ended."""
 
 
 class Claims:

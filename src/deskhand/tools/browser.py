@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from deskhand.core.effects import Effect, Read, View, Write
 from deskhand.core.errors import DeskhandError, Refused
 from deskhand.core.orders import OpenPage, ReadTab, WorkPage
-from deskhand.core.pages import Extract, Move, Verb
+from deskhand.core.pages import NEED_A_CONTROL, Extract, Move, Verb
 from deskhand.core.web_addresses import Address
 from deskhand.harness.arguments import Control
 from deskhand.harness.tool import Eyes, Hands, Result, Tool
@@ -17,7 +17,6 @@ from deskhand.host.shell.own_address import OWN_ADDRESS, is_own
 from deskhand.tools.files import page_tokens
 from deskhand.tools.web import Web
 
-NEED_A_CONTROL = ("click", "double_click", "fill", "select", "check", "uncheck", "upload", "hover")
 _NEED_TEXT = ("type", "select", "press", "upload", "switch_tab")
 _WAYS = ("up", "down", "left", "right", "top", "bottom")
 

@@ -3,11 +3,13 @@ import signal
 
 import pytest
 
-from deskhand.core.errors import WrongCall
+from deskhand.core.errors import Refused, WrongCall
 from deskhand.core.procedures import FileNeed, Parameter, ProgramNeed
+from deskhand.desk.desk import Desk
+from deskhand.desk.filing import delete
 from tests.driver import configure, eventually
 from tests.recorded import install, notes, states, step
-from tests.scripted import call, say
+from tests.scripted import call, parts, say
 
 
 def filing(*more, **options):
@@ -184,14 +186,12 @@ async def test_its_steps_ask_as_any_do_and_its_bounds_hold_at_full_access(desk, 
 async def test_the_model_starts_a_replay_and_is_held_to_the_skills_bounds(desk, model, workspace):
     filing()
     (workspace / "private").write_text("closed")
-    configure("[limits]\nsteps = 7")
+    table(workspace, "Ann,")
+    configure("[limits]\nsteps = 8")
     model.script(
         call("load_skill", name="file"),
-        call(
-            "replay_skill",
-            skill="file",
-            values=[{"name": "name", "value": "Ann"}, {"name": "amount", "value": 5}],
-        ),
+        call("replay_skill", skill="file", table="private"),
+        call("replay_skill", skill="file", table="items.csv", values=[{"name": "amount", "value": 5}]),
         call("read_file", path="private"),
         call("browser_open", url="https://example.com"),
         call("search_files", pattern="clos"),
@@ -201,9 +201,50 @@ async def test_the_model_starts_a_replay_and_is_held_to_the_skills_bounds(desk, 
     task = await desk.run("File Ann's five", access="full")
 
     assert (task.state, task.reply, states(task)) == ("completed", "Filed.", ["done"])
-    assert "/file, 1 item: 1 done." in str(model.requests[2]["messages"][-1])
+    assert "/file, 1 item: 1 done." in str(model.requests[3]["messages"][-1])
+    assert task.steps[1]["outcome"] == "denied"
     assert [each["outcome"] for each in task.steps[-3:]] == ["denied", "denied", "done"]
     assert "private:" not in model.results()[-1]
+
+
+async def test_a_child_has_its_parents_bounds_and_does_no_item_that_its_parent_did(desk, model, workspace):
+    filing()
+    (workspace / "private").write_text("closed")
+    table(workspace, "Ann,1", "Bo,2")
+    ann = call("replay_skill", skill="file", values=[{"name": "name", "value": "Ann"}])
+    child = [
+        call("read_file", path="private"),
+        call("write_file", path="elsewhere", content="x"),
+        call("replay_skill", skill="file", table="items.csv"),
+        say("Filed."),
+    ]
+    parts(model, {"File them": [ann, call("delegate", brief="The rest"), say("Done.")], "The rest": child})
+
+    task = await desk.run("File them", access="full")
+
+    assert (task.state, logged(workspace)) == ("completed", ["Ann", "Bo"])
+    heard = str(model.requests[-2]["messages"])
+    assert (heard.count("Refused: the skill file keeps to out"), "1 done, 1 skipped" in heard) == (2, True)
+
+
+async def test_a_message_cannot_name_a_table_that_the_task_would_have_to_ask_for(desk, cli, outside):
+    filing()
+    table(outside, "Ann,1")
+
+    with pytest.raises(Refused, match="needs an approval"):
+        await desk.run(f"/file @{outside}/items.csv")
+
+    assert states(cli.json("skill", "run", "file", "--table", f"{outside}/items.csv")) == ["done"]
+
+
+async def test_an_item_that_was_begun_in_a_deleted_task_is_left_to_a_person(desk):
+    filing()
+    configure("ask_for_commands = true")
+    waiting = await desk.run("/file name=Ann")
+    async with Desk("test") as own:
+        await delete(own, await own.open(waiting.id))
+
+    assert states(await desk.run("/file name=Ann")) == ["unsettled"]
 
 
 async def test_a_wrong_request_says_how_to_write_it_and_a_missing_program_stops_the_run(desk, workspace):

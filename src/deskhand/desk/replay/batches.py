@@ -2,18 +2,22 @@
 
 import re
 import shlex
+import time
 from dataclasses import dataclass, field, replace
-from datetime import date, datetime
+from datetime import date
 
 from deskhand.computers.computer import Computer
+from deskhand.computers.protocol import VISITOR
 from deskhand.core import references
 from deskhand.core.effects import Read
 from deskhand.core.errors import DeskhandError, NotFound, Refused, WrongCall
+from deskhand.core.events import Setup
 from deskhand.core.listings import Column, ListedRow
-from deskhand.core.parameters import checked
+from deskhand.core.parameters import checked, today
 from deskhand.core.policy import Policy
 from deskhand.core.procedures import Procedure
 from deskhand.core.replays import MOST_ITEMS, Batch, Item
+from deskhand.core.task import Task
 from deskhand.core.wording import clipped, listed
 from deskhand.desk.desk import Desk
 from deskhand.desk.showing import upkeep
@@ -78,15 +82,33 @@ def recorded(catalog: Catalog, name: str) -> Skill:
     return skill
 
 
-async def batch_of(desk: Desk, skill: Skill, computer: Computer, wanted: Wanted) -> Batch:
+def unbegun(desk: Desk, workspace: str, setup: Setup) -> Task:
+    """What the gate would go by, before there is a task."""
+    return Task(VISITOR, "", workspace, "user", time.time(), [(0, desk.binding)], setup)
+
+
+async def admit_table(policy: Policy, computer: Computer, table: str, *, chosen: bool) -> None:
+    """It is read before there is a step to ask in. Only a user who has `chosen` it has answered already.
+
+    A message is no such answer, since a model writes a job's, and a chat's sender may have less access.
+    """
+    decision = policy.judge(Read(await computer.resolve(table))) if table else None
+    if decision and decision.verdict == "deny":
+        raise Refused(f"{table} was not read, as {decision.reason} forbids it.")
+    if decision and decision.verdict != "allow" and not chosen:
+        raise Refused(
+            f"{table} was not read, as that needs an approval. "
+            "Put it in the workspace, or give it to `deskhand skill run --table`."
+        )
+
+
+async def batch_of(desk: Desk, skill: Skill, workspace: str, computer: Computer, wanted: Wanted) -> Batch:
     procedure = skill.procedure
     assert procedure
     _refuse_unfit(skill.name, procedure, wanted)
-    rows = await _rows(desk, procedure, computer, wanted) if wanted.table else (ListedRow(0, {}),)
-    digest, stale = await upkeep.digest(desk, skill), (await upkeep.standing(desk, skill, computer)).stale
-    batch = Batch(
-        skill.name, procedure, (), datetime.now().astimezone().date().isoformat(), digest, wanted.again, stale
-    )
+    rows = await _rows(procedure, computer, wanted) if wanted.table else (ListedRow(0, {}),)
+    now = await upkeep.standing(desk, skill, workspace, computer)
+    batch = Batch(skill.name, procedure, (), today().isoformat(), now.digest, wanted.again, now.stale)
     return replace(batch, items=tuple(_item(desk, batch, row, wanted.values) for row in rows))
 
 
@@ -104,16 +126,12 @@ def _refuse_unfit(name: str, procedure: Procedure, wanted: Wanted) -> None:
         raise WrongCall(f"The skill {name} needs a table, or a value for {listed(missing)}. {usage}")
 
 
-async def _rows(
-    desk: Desk, procedure: Procedure, computer: Computer, wanted: Wanted
-) -> tuple[ListedRow, ...]:
+async def _rows(procedure: Procedure, computer: Computer, wanted: Wanted) -> tuple[ListedRow, ...]:
     columns = tuple(
         Column(each.name, each.kind, each.default is None and not wanted.values.get(each.name))
         for each in procedure.parameters
     )
     place = await computer.resolve(wanted.table)
-    if (decision := Policy("full", desk.settings.object_rules()).judge(Read(place))).verdict == "deny":
-        raise Refused(f"{wanted.table} was not read, as {decision.reason} forbids it.")
     if not await computer.named_files((wanted.table,)):
         raise WrongCall(f"There is no table at {place.path}.")
     if not (rows := (await computer.table(place, columns, MOST_ITEMS)).rows):

@@ -72,7 +72,7 @@ class Claiming:
         return log, log.task.replays[claimed.replay - 1].attempts[claimed.item]
 
     async def objection(self, batch: Batch, claim: Claim, mine: Attempt | None = None) -> Outcome | None:
-        state, again, who = claim.result, batch.again, f"Task {claim.task}"
+        state, again, who = claim.result or "unsettled", batch.again, f"Task {claim.task}"
         if held := await self.holder(claim):
             task, attempt = held[0].task, held[1]
             if attempt is mine:

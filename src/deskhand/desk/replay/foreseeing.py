@@ -1,17 +1,15 @@
 """A dry run: each item's steps, what would be skipped and what would ask. It changes and opens nothing."""
 
-import time
 from dataclasses import dataclass
 from typing import Literal
 
-from deskhand.computers.protocol import VISITOR
 from deskhand.core import events as e
 from deskhand.core.effects import Effect, Handle, View
 from deskhand.core.errors import DeskhandError
-from deskhand.core.fold import fold
 from deskhand.core.marks import Mark
 from deskhand.core.messages import Call
 from deskhand.core.policy import Decision, Policy, Verdict
+from deskhand.core.repeating import ACTS
 from deskhand.core.replays import Batch
 from deskhand.core.task import Step
 from deskhand.core.web_addresses import Address
@@ -63,9 +61,9 @@ async def foresee(desk: Desk, wanted: batches.Wanted, folder: str | None, choice
     workspace = await workspaces.found(desk, folder, choices.computer)
     setup, computer = await tasks.first_setup(desk, choices), desk.visiting(workspace)
     skill = batches.recorded(await desk.library.catalog(computer, setup.means.skills), wanted.skill)
-    batch = await batches.batch_of(desk, skill, computer, wanted)
-    created = e.TaskCreated("", workspace, "user", await desk.binding_in(workspace), setup)
-    task = fold(VISITOR, [e.Record(1, time.time(), desk.user, created)])
+    task = batches.unbegun(desk, workspace, setup)
+    await batches.admit_table(await desk.policies.of(task), computer, wanted.table, chosen=True)
+    batch = await batches.batch_of(desk, skill, workspace, computer, wanted)
     task.skills[skill.name] = skill.bounds
     policy, tools = await desk.policies.of(task), await desk.tools(setup.means)
     seer = _Seer(batch, Eyes(task, computer, ()), policy, tools, Claiming(desk), {})
@@ -142,7 +140,7 @@ class _Seer:
         )
         if line.tool == "desktop_open":
             return [view, parse_command(view.name, "on" if private else "off")]
-        if line.tool not in plans.ACTS:
+        if line.tool not in ACTS:
             return [view]
         action = arguments["action"]
         name = arguments.get("text", "") if action == "menu" else arguments.get("control", {}).get("name", "")
@@ -152,10 +150,9 @@ class _Seer:
 
 def _subject(line: Line) -> str:
     arguments = line.arguments
-    if line.tool not in plans.ACTS and "control" not in arguments:
-        return Step(
-            0, Call("", line.tool, arguments), e.SYSTEM, 0
-        ).subject + f" must {arguments.get('must')}" * ("must" in arguments)
+    if line.tool not in ACTS and "control" not in arguments:
+        subject = Step(0, Call("", line.tool, arguments), e.SYSTEM, 0).subject
+        return f"{subject} must {arguments['must']}" if "must" in arguments else subject
     control = str(Mark(**arguments["control"])) if "control" in arguments else ""
     text = f"with “{arguments['text']}”" if arguments.get("text") else ""
     return " ".join(filter(None, (arguments.get("action"), control, text)))

@@ -46,9 +46,8 @@ class Replayer(Replays):
         found = batches.recorded(catalog := await skills.catalog(), skill)
         if found.by_name_only and found.name not in self.log.task.skills:
             raise Refused(f"Only the user loads the skill {found.name}, by writing /{found.name}.")
-        batch = await batches.batch_of(
-            self.desk, found, skills.computer, batches.Wanted(skill, values, table)
-        )
+        wanted = batches.Wanted(skill, values, table)
+        batch = await batches.batch_of(self.desk, found, self.log.task.workspace, skills.computer, wanted)
         return (*(await skills.load(catalog, found))[1], e.ReplayStarted(batch, by_model=True))
 
     async def advance(self, replay: Replay) -> None:

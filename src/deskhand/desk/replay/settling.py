@@ -57,9 +57,9 @@ def proposal_of(task: Task, n: int | None) -> Proposal:
 async def answer_repair(desk: Desk, log: TaskLog, n: int | None, *, accept: bool) -> None:
     task, proposal, replay = log.task, proposal_of(log.task, n), replay_of(log.task, n)
     if accept:
-        catalog = await (await desk.skills(task.id, task.workspace, task.setup.means)).catalog(
-            of_workspace=False
-        )
-        skill = batches.recorded(catalog, replay.batch.skill)
+        skills, name = await desk.skills(task.id, task.workspace, task.setup.means), replay.batch.skill
+        # The workspace's computer may be away, and is not needed for a skill of the user's own.
+        skill = (await skills.catalog(of_workspace=False)).find(name)
+        skill = skill or batches.recorded(await skills.catalog(), name)
         await upkeep.change(desk, replace(skill, procedure=replay.batch.procedure), proposal.procedure)
     await log.append(e.RepairSettled(replay.n, accept), actor=desk.user, durable=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from deskhand.core.replays import ItemState, Replay
 from deskhand.core.task import Task
-from deskhand.harness.replaying.standing import states
+from deskhand.harness.replaying.standing import note_of, states
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,6 @@ def view(task: Task, replay: Replay, most: int | None = None) -> ReplayView:
 
 def _item(replay: Replay, n: int, state: ItemState) -> ItemView:
     item, attempt = replay.batch.items[n - 1], replay.attempts.get(n)
-    note = attempt.outcome.note if attempt and attempt.outcome and state != "undone" else ""
+    note = note_of(attempt, state)
     first = attempt.first + 1 if attempt and attempt.line else None
     return ItemView(n, item.row or None, item.values, state, note, first)

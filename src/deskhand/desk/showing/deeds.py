@@ -1,11 +1,9 @@
 """What a demonstration or a finished task did, as calls that would do it again."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, replace
 
 from deskhand.core import events as e
-from deskhand.core.codec import Json
-from deskhand.core.desktops import call_for
+from deskhand.core import repeating
 from deskhand.core.errors import WrongCall
 from deskhand.core.files import FileChange, net
 from deskhand.core.marks import Worked
@@ -14,10 +12,9 @@ from deskhand.core.task import BY_HAND, TAKE_OVER, Demonstration, Step, Task
 from deskhand.core.wording import listed
 from deskhand.skills.drafting.draft import Deed, Shown
 from deskhand.store.tasklog import TaskLog
-from deskhand.tools.browser import NEED_A_CONTROL
 
+_ON_SCREEN = ("browser_open", "desktop_open", TAKE_OVER)
 _AS_CALLED = ("write_file", "edit_file", "run_command", "install_packages", "deliver", "send_message")
-_ONLY_NOW = ("why", "ref", "x", "y", "to_x", "to_y")
 
 
 def shown_in(log: TaskLog) -> Shown:
@@ -46,27 +43,15 @@ def shown_in(log: TaskLog) -> Shown:
 
 
 def _repeated(step: Step) -> Deed | None:
-    tool, scene = step.call.tool, step.scene
-    given = {
-        key: each for key, each in step.call.arguments.items() if key not in _ONLY_NOW and each is not None
-    }
-    if tool == "browser_open" and scene:
-        whole = given["url"] if "://" in given["url"] else scene.address
-        return Deed(tool, given | {"url": whole})
-    if tool in ("browser_act", "desktop_act"):
-        worked = scene and scene.worked and replace(scene.worked, text=str(given.get("text", "")))
-        pointed = tool == "browser_act" and step.call.arguments.get("ref") and worked and not worked.mark
-        deed = again(worked, scene.address) if scene and worked and not pointed else None
-        more = {key: given[key] for key in ("expect", "credential") if given.get(key)}
-        if deed and "credential" in more:
-            deed.arguments.pop("text", None)
-        return deed and replace(deed, arguments=deed.arguments | more)
+    if not (call := repeating.repeated(step)):
+        return None
+    tool, given = call
+    if tool in repeating.ACTS and step.scene:
+        return Deed(tool, given, step.scene.worked, step.scene.address)
     if tool == "run_command":
         idle = not (step.files or given.get("hosts") or given.get("background") or ">" in given["command"])
         return None if given.get("unsandboxed") else Deed(tool, given, idle=idle)
-    repeatable = tool in (*_AS_CALLED, "desktop_open", TAKE_OVER) or (
-        tool.startswith("mcp__") and step.lasting
-    )
+    repeatable = tool in (*_AS_CALLED, *_ON_SCREEN) or (tool.startswith("mcp__") and step.lasting)
     return Deed(tool, given) if repeatable else None
 
 
@@ -101,21 +86,4 @@ def _addresses(task: Task, worked: Sequence[Worked]) -> Iterator[str]:
 
 
 def again(worked: Worked, address: str) -> Deed | None:
-    mark = worked.mark
-    if worked.action == "drag" or (mark and mark.role == "text" and not mark.name):
-        return None
-    if worked.hand != "browser":
-        return Deed(*call_for(worked), worked)
-    if worked.action == "right_click" or (not mark and worked.action in NEED_A_CONTROL):
-        return None
-    if worked.action == "open":
-        return Deed("browser_open", {"url": worked.text}, worked) if worked.text else None
-    arguments: Json = {"action": worked.action}
-    if mark:
-        parts = asdict(mark).items()
-        arguments["control"] = {k: part if isinstance(part, str) else list(part) for k, part in parts if part}
-    if worked.text or worked.action == "fill":
-        arguments["text"] = worked.text
-    if worked.files and mark and worked.action in ("click", "download"):
-        arguments |= {"action": "download", "text": worked.text or worked.files[0]}
-    return Deed("browser_act", arguments, worked, address)
+    return Deed(*call, worked, address) if (call := repeating.again(worked)) else None

@@ -2,7 +2,7 @@
 
 import asyncio
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -10,7 +10,7 @@ from deskhand.agent.loop import Agent
 from deskhand.core import events as e
 from deskhand.core.computers import Away
 from deskhand.core.errors import DeskhandError
-from deskhand.core.marks import Worked
+from deskhand.core.marks import Mark, Worked
 from deskhand.core.messages import Call
 from deskhand.core.task import TAKE_OVER
 from deskhand.desk.desk import Desk
@@ -76,7 +76,8 @@ async def _collect(desk: Desk, log: TaskLog, *, last: bool) -> bool:
         await log.append(e.UserTold(str(error)))
         return False
     if worked:
-        await log.append(e.Observed(_hidden(desk, worked)), actor=desk.owner)
+        hidden = tuple(_hidden(desk.models.keys.hide, each) for each in worked)
+        await log.append(e.Observed(hidden), actor=desk.owner)
     if not last and task.demonstration and len(task.demonstration.worked) >= MOST_STEPS - 10:
         await log.append(
             e.UserTold(f"The recording has ended, since a skill has at most {MOST_STEPS} steps.")
@@ -85,13 +86,10 @@ async def _collect(desk: Desk, log: TaskLog, *, last: bool) -> bool:
     return True
 
 
-def _hidden(desk: Desk, worked: Sequence[Worked]) -> tuple[Worked, ...]:
-    """A stored key or password may have been typed into an ordinary field."""
-    hide = desk.models.keys.hide
-    return tuple(
-        replace(
-            each if hide(each.text) == each.text else replace(each, text="", secret=True),
-            appeared=tuple(text for text in each.appeared if hide(text) == text),
-        )
-        for each in worked
-    )
+def _hidden(hide: Callable[[str], str], worked: Worked) -> Worked:
+    """A stored key or password may have been typed into an ordinary field, or stand on the screen."""
+    if mark := worked.mark:
+        mark = Mark(mark.role, hide(mark.name), tuple(map(hide, mark.inside)), tuple(map(hide, mark.row)))
+    if hide(worked.text) != worked.text:
+        worked = replace(worked, text="", secret=True)
+    return replace(worked, mark=mark, appeared=tuple(each for each in worked.appeared if hide(each) == each))

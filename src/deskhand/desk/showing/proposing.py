@@ -10,12 +10,11 @@ from deskhand.core import tokens
 from deskhand.core.codec import exactly
 from deskhand.core.errors import DeskhandError, Refused
 from deskhand.core.messages import Message, Request
-from deskhand.core.parameters import OutOfScope, checked
+from deskhand.core.parameters import OutOfScope, checked, today
 from deskhand.core.task import Task
 from deskhand.desk import snapshots
 from deskhand.desk.desk import Desk
 from deskhand.skills.drafting.assembling import in_force, parameter_of
-from deskhand.skills.drafting.dates import today
 from deskhand.skills.drafting.draft import Hold, SkillDraft
 from deskhand.skills.drafting.holds import imposed, stands, within
 

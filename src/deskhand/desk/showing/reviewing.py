@@ -9,6 +9,7 @@ from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.core.events import SkillChanged
 from deskhand.core.filling import Filler
 from deskhand.core.marks import Mark
+from deskhand.core.parameters import today
 from deskhand.core.procedures import Instruction, Procedure
 from deskhand.core.task import Task
 from deskhand.core.web_addresses import Address
@@ -20,7 +21,6 @@ from deskhand.desk.views import moment
 from deskhand.host.skills.finding import MANIFEST
 from deskhand.host.skills.trees import Content, digest
 from deskhand.skills.drafting import assembling, constraints
-from deskhand.skills.drafting.dates import today
 from deskhand.skills.drafting.draft import Hold, SkillDraft
 from deskhand.skills.drafting.drafter import drafted
 from deskhand.skills.recorded.parts import FailureExample, Parts, Verified
@@ -86,7 +86,7 @@ def foresee(desk: Desk, task: Task, draft: SkillDraft) -> Foreseen:
         procedure,
         tuple(assembling.in_force(draft, each) for each in draft.constraints),
         assembling.rolling_back_of(draft),
-        assembling.failures_of(draft, procedure),
+        assembling.failures_of(draft, procedure, today()),
         problem,
         bool(name := skill_name(draft.name)) and os.path.lexists(desk.library.folder / name),
     )
@@ -131,7 +131,7 @@ def _text(desk: Desk, task: Task, draft: SkillDraft, versions: dict[str, str]) -
         programs=versions,
         computer=task.computer,
     )
-    failures = assembling.failures_of(draft, procedure)
+    failures = assembling.failures_of(draft, procedure, today())
     parts = Parts(assembling.scope_of(draft), assembling.rolling_back_of(draft), failures, made_from)
     try:
         text = manifest(name, draft.description, assembling.bounds_of(draft), procedure, parts)

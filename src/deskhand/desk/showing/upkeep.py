@@ -6,8 +6,10 @@ from difflib import unified_diff
 
 from deskhand.blobs.disk import save
 from deskhand.computers.computer import Computer
+from deskhand.core.computers import computer_of
 from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.core.events import SkillChanged
+from deskhand.core.parameters import today
 from deskhand.core.procedures import Procedure
 from deskhand.core.skill_files import FoundSkill
 from deskhand.core.task import Task
@@ -16,6 +18,7 @@ from deskhand.desk.views import moment
 from deskhand.host.skills.finding import MANIFEST, check_manifest_size
 from deskhand.skills.parsing import load
 from deskhand.skills.recorded.copies import RecordedCopy, read_recorded, staleness
+from deskhand.skills.recorded.examples import untrue
 from deskhand.skills.recorded.parts import Verified
 from deskhand.skills.recorded.writing import with_procedure, with_verified
 from deskhand.skills.shelf import Shelf, read_copy
@@ -25,26 +28,27 @@ from deskhand.store.journal import DESK
 
 @dataclass(frozen=True)
 class Standing:
-    verified: Verified
+    digest: str
+    """Of the skill's files as they are now."""
     stale: tuple[str, ...]
-    """Why it no longer speaks for the skill, if it does not."""
+    """Why its last verified run no longer speaks for it, if it does not."""
 
 
-async def digest(desk: Desk, skill: Skill) -> str:
-    """For a run to take when it begins. Empty for a workspace's skill, which only steps may change."""
-    return (await _copy(desk, skill)).digest if skill.origin == "user" else ""
-
-
-async def standing(desk: Desk, skill: Skill, computer: Computer | None = None) -> Standing:
+async def standing(desk: Desk, skill: Skill, workspace: str, computer: Computer | None = None) -> Standing:
     """With no computer, programs are looked at only if the run was on this one."""
-    assert skill.parts
+    assert skill.procedure and skill.parts
     record = skill.parts.verified
-    if skill.origin != "user":
-        return Standing(record, ("Only a skill of your own keeps this record up to date.",))
+    if skill.origin == "workspace" and computer_of(workspace):
+        return Standing("", ("Its files are on another computer, and are not compared.",))
+    try:
+        digest = (await _copy(desk, skill)).digest
+    except DeskhandError as error:
+        return Standing("", (str(error),))
     if not computer and not record.computer:
         computer = desk.visiting(str(desk.folders.data))
     versions = await versions_of(skill.bounds.programs, computer) if computer else {}
-    return Standing(record, tuple(staleness(record, await digest(desk, skill), versions)))
+    examples = untrue(skill.procedure, skill.parts.failures, today())
+    return Standing(digest, (*staleness(record, digest, versions), *examples))
 
 
 async def versions_of(programs: tuple[str, ...], computer: Computer) -> dict[str, str]:
@@ -52,8 +56,8 @@ async def versions_of(programs: tuple[str, ...], computer: Computer) -> dict[str
 
 
 async def note_replay(desk: Desk, skill: Skill, task: Task, items: int, began_as: str) -> None:
-    """After a run in which every step passed. `began_as` is the `digest` that it began with."""
-    if skill.origin != "user":
+    """After a run in which every step passed. `began_as` is the digest that it began with."""
+    if skill.origin != "user":  # Only steps change a workspace.
         return
     versions = await versions_of(skill.bounds.programs, desk.computer(task.id, task.workspace))
     record = Verified("replay", moment(task.updated), task.id, began_as, items, versions, task.computer)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from datetime import date, timedelta
 from decimal import Decimal
 
 from deskhand.core.wording import listed
@@ -174,7 +175,14 @@ def respelled(kind: str, cells: list[tuple[str, bool]]) -> list[str]:
     texts = [unicodedata.normalize("NFKC", text) for text in texts]
     loose = [text for text, (_, exact) in zip(texts, cells, strict=True) if not exact]
     plain = _plain_numbers(loose) if kind == "number" else _plain_dates(loose)
-    return [text if exact else plain.get(text, text) for text, (_, exact) in zip(texts, cells, strict=True)]
+    texts = [text if exact else plain.get(text, text) for text, (_, exact) in zip(texts, cells, strict=True)]
+    return [_day_numbered(text) for text in texts] if kind == "date" else texts
+
+
+def _day_numbered(text: str) -> str:
+    """A spreadsheet's date that has lost its format."""
+    whole = _SERIAL.fullmatch(text) and text.isdigit()
+    return str(date(1899, 12, 30) + timedelta(int(text))) if whole else text
 
 
 def _plain_numbers(texts: list[str]) -> dict[str, str]:

@@ -6,16 +6,18 @@ from functools import cached_property
 
 from deskhand.core.events import Event, ItemBegun, ItemEnded, StepAdded
 from deskhand.core.messages import Call
-from deskhand.core.replays import Attempt, Outcome, Replay
+from deskhand.core.repeating import ACTS
+from deskhand.core.replays import Attempt, Outcome, Repair, Replay
 from deskhand.core.task import TAKE_OVER, Step, Task
 from deskhand.core.wording import clipped
 from deskhand.harness.replaying import plans
-from deskhand.harness.replaying.plans import ACTS, Line
-from deskhand.harness.replaying.standing import has_lasted, is_lost, leftovers, state_of
+from deskhand.harness.replaying.plans import Line
+from deskhand.harness.replaying.standing import has_lasted, is_act, is_lost, is_on, leftovers, state_of
 
 _LONGEST_NOTE = 400
 _CUT = "It was cut off halfway."
 _NOT_REPAIRED = "The agent did not finish it."
+_ASTRAY = "The agent worked on something that the item's values do not name."
 
 
 def next_item(task: Task, replay: Replay) -> Event | None:
@@ -82,6 +84,12 @@ class Work:
         return next((each.arguments["expect"] for each in lines[::-1] if each.arguments.get("expect")), "")
 
     @property
+    def repairing(self) -> list[Step]:
+        """The agent's steps that succeeded."""
+        steps = map(self.task.step, self.attempt.repair.steps if self.attempt.repair else ())
+        return [step for step in steps if step.ended and step.ended.outcome == "done"]
+
+    @property
     def _last(self) -> Step | None:
         return self.task.step(self.replay.lines[self.attempt.line]) if self.attempt.line else None
 
@@ -114,7 +122,7 @@ class Work:
     def _trouble(self) -> str:
         repair, last = self.attempt.repair, self._last
         if last and repair and self.attempt.line == repair.line:
-            return "" if self._repaired() else f"{last.trouble} {_NOT_REPAIRED}"
+            return (fault := self._unrepaired(repair)) and f"{last.trouble} {fault}"
         if not last or (last.ended and last.ended.outcome == "done"):
             return ""
         if self.attempt.line == self._signed_in_already():
@@ -124,11 +132,14 @@ class Work:
         said = f" They said: {last.settled.text}" if last.settled and last.settled.text else ""
         return clipped(f"{_sentence(_reason(last))}{said}", _LONGEST_NOTE)
 
-    def _repaired(self) -> bool:
-        """The agent's word is not taken for it."""
-        steps = map(self.task.step, self.attempt.repair.steps if self.attempt.repair else ())
-        acts = [s.ended for s in steps if s.call.tool in ACTS and s.ended and s.ended.outcome == "done"]
-        return any(self.expected.strip() in each.verified for each in acts)
+    def _unrepaired(self, repair: Repair) -> str:
+        """The agent's word is taken neither for the result nor for the object."""
+        acts = [step for step in self.repairing if is_act(step)]
+        picks = (pick for line in plans.stretch(self.lines, repair.line) for pick in line.picks)
+        if acts and not all(any(is_on(step, pick) for step in acts) for pick in picks):
+            return _ASTRAY
+        found = any(self.expected.strip() in step.ended.verified for step in acts if step.ended)
+        return "" if found else _NOT_REPAIRED
 
     def _after_a_cut(self) -> Event | None:
         """None where it can simply go on."""
@@ -143,9 +154,10 @@ class Work:
         return ItemBegun(self.attempt.item)
 
     def _give_up(self, note: str) -> Event:
+        line = self.lines[self.attempt.line - 1]
         # A control that no value names is missing for every item.
-        everywhere = self._last and is_lost(self._last) and not self.lines[self.attempt.line - 1].picks
-        stops = self._stops or bool(everywhere) or self.lines[self.attempt.line - 1].once
+        everywhere = bool(self._last and is_lost(self._last)) and not line.picks
+        stops = self._stops or everywhere or line.once or note.endswith(_ASTRAY)
         if self._lasting or self._unknown_files:
             return self._end(Outcome("unsettled", note, self._lasting, stops))
         if not leftovers(self.task, self.attempt):

@@ -1,5 +1,6 @@
 """All the steps of one item, in order: its needs, the procedure's own, and the checks after each."""
 
+import re
 import secrets
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
@@ -9,10 +10,9 @@ from deskhand.core.codec import Json
 from deskhand.core.filling import PLACEHOLDER, Filler
 from deskhand.core.messages import Call
 from deskhand.core.procedures import ControlNeed, FileNeed, Instruction, Procedure, ProgramNeed
+from deskhand.core.repeating import ACTS
 from deskhand.core.replays import Batch
 from deskhand.harness.checking import call_for
-
-ACTS = ("browser_act", "desktop_act")
 
 
 @dataclass(frozen=True)
@@ -23,8 +23,8 @@ class Line:
     index: int
     """Of the procedure's step that it is, follows, or comes before."""
     once: bool = False
-    picks: bool = False
-    """Its control is named by one of the item's values."""
+    picks: tuple[str, ...] = ()
+    """For each of the item's values that names its control, a pattern of the texts that have it."""
 
     @property
     def on_screen(self) -> bool:
@@ -52,8 +52,15 @@ def plan(procedure: Procedure, filler: Filler) -> list[Line]:
 
 
 def _line(kind: Literal["need", "step"], step: Instruction, index: int, filler: Filler) -> Line:
-    picks = any(found[1] for found in PLACEHOLDER.finditer(repr(step.arguments.get("control"))))
+    picks = tuple(_picks(step.arguments.get("control") or {}, filler))
     return Line(kind, step.tool, filler.step(step).arguments, index, step.once, picks)
+
+
+def _picks(control: Json, filler: Filler) -> Iterator[str]:
+    for text in (control.get("name", ""), *control.get("inside", ()), *control.get("row", ())):
+        for found in (each for each in PLACEHOLDER.finditer(text) if each[1]):
+            value = r"\s+".join(map(re.escape, filler.fill(found[0]).split()))
+            yield rf"^\s*{value}\s*$" if found[0] == text else rf"(?<![A-Za-z0-9]){value}(?![A-Za-z0-9])"
 
 
 def _needs_at_the_start(procedure: Procedure) -> Iterator[Instruction]:

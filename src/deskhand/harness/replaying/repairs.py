@@ -2,17 +2,18 @@
 
 import json
 import re
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
-from deskhand.core.codec import Json
-from deskhand.core.desktops import call_for
+from deskhand.core.codec import Json, exactly
 from deskhand.core.marks import Mark
 from deskhand.core.procedures import ControlNeed, Instruction, Procedure
+from deskhand.core.repeating import repeated
 from deskhand.core.task import Step
 from deskhand.harness.replaying import plans
 from deskhand.harness.replaying.moves import Work
 from deskhand.harness.replaying.plans import Line
+from deskhand.harness.replaying.standing import is_act
 
 _BRIEF = """\
 The replay of /{skill} lost a control in item {item}. {trouble}
@@ -47,7 +48,7 @@ def repaired(work: Work) -> Procedure:
     procedure, values = work.replay.batch.procedure, work.replay.batch.items[work.attempt.item - 1].values
     stretch = plans.stretch(work.lines, work.attempt.repair.line)
     left, steps, swapped = list(stretch), list[Instruction](), dict[Mark, Mark]()
-    for tool, arguments in filter(None, (_done_in(work.task.step(n)) for n in work.attempt.repair.steps)):
+    for tool, arguments in _done_by_the_agent(work):
         general = _general(arguments, values)
         if not (line := next((each for each in left if _alike(each, tool, arguments)), None)):
             steps.append(Instruction(tool, general))
@@ -56,7 +57,8 @@ def repaired(work: Work) -> Procedure:
         was, now = line.arguments.get("control"), arguments.get("control")
         if was and now and not Mark(**was).fits(Mark(**now)):
             old = replace(old, arguments=old.arguments | {"control": general["control"]})
-            swapped[_mark(procedure.steps[line.index].arguments["control"])] = _mark(general["control"])
+            lost = procedure.steps[line.index].arguments["control"]
+            swapped[exactly(Mark, lost)] = exactly(Mark, general["control"])
         steps.append(old)
     if not steps:
         return procedure
@@ -71,21 +73,17 @@ def repaired(work: Work) -> Procedure:
     return replace(procedure, steps=whole, needs=needs)
 
 
-def _done_in(step: Step) -> tuple[str, Json] | None:
-    """The call with a control in place of its ref."""
-    call, worked = step.call, step.scene and step.scene.worked
-    if not step.ended or step.ended.outcome != "done":
-        return None
-    said = {key: each for key, each in call.arguments.items() if each and key not in ("why", "ref")}
-    if call.tool in ("browser_open", "desktop_open"):
-        return call.tool, said
-    if not worked or call.tool not in plans.ACTS or worked.action in ("wait", "scroll"):
-        return None
-    if call.tool == "desktop_act":
-        tool, arguments = call_for(replace(worked, text=said.get("text", worked.text)))
-        return tool, arguments | {key: said[key] for key in said.keys() & {"expect"}}
-    control = {key: part for key, part in asdict(worked.mark).items() if part} if worked.mark else None
-    return call.tool, said | ({"control": control} if control else {})
+def _done_by_the_agent(work: Work) -> list[tuple[str, Json]]:
+    """Nothing, if one of its steps needs a password or has no control, since a part would be no repair."""
+    calls = []
+    for step in work.repairing:
+        worked = step.scene and step.scene.worked
+        if step.call.tool in ("browser_open", "desktop_open") or is_act(step):
+            call = repeated(step)
+            if not call or (worked and worked.secret and "credential" not in call[1]):
+                return []
+            calls.append(call)
+    return calls
 
 
 def _alike(line: Line, tool: str, arguments: Json) -> bool:
@@ -110,9 +108,3 @@ def _general(arguments: Json, values: dict[str, str]) -> Json:
         return found.sub(lambda each: f"{{{names[each[0]]}}}" if each[0] in names else "{{", value)
 
     return dict(general(arguments))
-
-
-def _mark(control: Json) -> Mark:
-    return Mark(
-        control["role"], control.get("name", ""), *(tuple(control.get(k, ())) for k in ("inside", "row"))
-    )

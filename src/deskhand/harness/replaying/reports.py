@@ -5,8 +5,8 @@ from collections import Counter
 
 from deskhand.core.replays import Item, ItemState, Replay
 from deskhand.core.task import Task
-from deskhand.core.wording import clipped, counted
-from deskhand.harness.replaying.standing import leftovers, states
+from deskhand.core.wording import as_code, clipped, counted
+from deskhand.harness.replaying.standing import leftovers, note_of, states
 
 NAMES: dict[ItemState, str] = {
     "unsettled": "for you to settle",
@@ -63,16 +63,11 @@ def failure(task: Task, replay: Replay) -> str:
 
 def _entry(task: Task, replay: Replay, n: int, state: ItemState) -> str:
     item, attempt = replay.batch.items[n - 1], replay.attempts.get(n)
-    note = attempt.outcome.note if attempt and attempt.outcome and state != "undone" else ""
+    note = note_of(attempt, state)
     if attempt and state == "failed" and leftovers(task, attempt):
         note += " Its changes to files are put back when the task is resumed."
-    name = f"Item {n}{f' (row {item.row})' * bool(item.row)} {_code(label(item))}".rstrip()
+    name = f"Item {n}{f' (row {item.row})' * bool(item.row)} {as_code(label(item))}".rstrip()
     return f"- {name}: {NAMES[state]}. {_inert(note)}".rstrip()
-
-
-def _code(text: str) -> str:
-    ticks = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
-    return text and (f"{ticks} {text} {ticks}" if "`" in text else f"`{text}`")
 
 
 def _inert(note: str) -> str:

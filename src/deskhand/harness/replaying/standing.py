@@ -1,11 +1,14 @@
 """What an item has left behind, and how it stands now that some of that may have been undone."""
 
+import re
+
 from deskhand.core.effects import Command, Effect, Handle, Operate, Reach, Risk, Schedule, Send
 from deskhand.core.marks import Lost
+from deskhand.core.repeating import ACTS
 from deskhand.core.replays import Attempt, ItemState, Replay
 from deskhand.core.task import Step, Task
 
-_ENTRIES = ("fill", "type", "select", "check", "uncheck", "upload", "download", "hover", "scroll")
+_ENTRIES = ("fill", "type", "select", "check", "uncheck", "download", "hover", "scroll")
 
 
 def state_of(task: Task, attempt: Attempt | None) -> ItemState:
@@ -31,8 +34,23 @@ def _changing(task: Task, attempt: Attempt, after: int) -> list[Step]:
     return [step for step in steps if step.files and step.call.tool != "undo"]
 
 
+def note_of(attempt: Attempt | None, state: ItemState) -> str:
+    return attempt.outcome.note if attempt and attempt.outcome and state != "undone" else ""
+
+
 def is_lost(step: Step) -> bool:
-    return bool(step.ended and step.ended.outcome == "failed" and Lost.ended(step.ended.result))
+    failed = step.ended.result if step.ended and step.ended.outcome == "failed" else ""
+    return "control" in step.call.arguments and Lost.ended(failed)
+
+
+def is_act(step: Step) -> bool:
+    return step.call.tool in ACTS and step.call.arguments.get("action") not in ("wait", "scroll", "hover")
+
+
+def is_on(step: Step, pick: str) -> bool:
+    """Whether the control that it worked has this pattern in its name, in its row or around it."""
+    mark = step.scene and step.scene.worked and step.scene.worked.mark
+    return any(re.search(pick, text) for text in ((mark.name, *mark.inside, *mark.row) if mark else ()))
 
 
 def has_lasted(task: Task, attempt: Attempt, *, links_too: bool) -> bool:
@@ -43,12 +61,16 @@ def has_lasted(task: Task, attempt: Attempt, *, links_too: bool) -> bool:
 
 def _lasts(step: Step, links_too: bool) -> bool:
     control = step.call.arguments.get("control")
-    leads_on = not links_too and isinstance(control, dict) and control.get("role") == "link"
-    return any(_beyond_undo(each, leads_on) for each in (step.started.effects if step.started else ()))
+    link = isinstance(control, dict) and control.get("role") == "link"
+    leads_on = not links_too and (link or step.call.arguments.get("action") == "upload")
+    effects = step.started.effects if step.started else ()
+    return bool(step.child) or any(_beyond_undo(each, leads_on) for each in effects)
 
 
 def _beyond_undo(effect: Effect, leads_on: bool) -> bool:
     match effect:
+        case Handle(on="program", action="type", private=False):
+            return True  # Unlike a page, the user's own window still has the text at the next try.
         case Handle(action=action, weight=weight, private=private):
             return bool(weight) or not (private or leads_on or action in _ENTRIES)
         case Command(text=text, sandbox=sandbox):

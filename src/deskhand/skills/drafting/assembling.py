@@ -17,6 +17,7 @@ from deskhand.skills.drafting.dates import day_of
 from deskhand.skills.drafting.draft import Constraint, Hold, ShownValue, SkillDraft
 from deskhand.skills.drafting.holds import stands, within
 from deskhand.skills.drafting.replacing import names, replaced, templates, texts_of
+from deskhand.skills.recorded.examples import refused_value, untrue
 from deskhand.skills.recorded.parts import FailureExample
 from deskhand.skills.recorded.reading import parameters_in
 
@@ -110,20 +111,17 @@ def rolling_back_of(draft: SkillDraft) -> str:
     return " ".join(told) or "It changes no file, so there is nothing to put back."
 
 
-def failures_of(draft: SkillDraft, procedure: Procedure) -> tuple[FailureExample, ...]:
+def failures_of(draft: SkillDraft, procedure: Procedure, today: date) -> tuple[FailureExample, ...]:
     if draft.failures is not None:
         return draft.failures
-    return tuple(FailureExample(*each) for each in dict.fromkeys(_failures(draft, procedure)))
+    return tuple(FailureExample(*each) for each in dict.fromkeys(_failures(draft, procedure, today)))
 
 
-def _failures(draft: SkillDraft, procedure: Procedure) -> Iterator[tuple[str, str]]:
+def _failures(draft: SkillDraft, procedure: Procedure, today: date) -> Iterator[tuple[str, str]]:
     untouched = "Nothing is done for that item, and it is reported"
     for each in procedure.parameters:
-        if each.allowed:
-            yield f"The value of {each.name} is outside what is allowed", untouched
-        elif each.kind in ("number", "date"):
-            wrong = "is no number" if each.kind == "number" else "is no date"
-            yield f"The value of {each.name} {wrong}", untouched
+        if value := refused_value(procedure, each, today):
+            yield f"An item has `{each.name}={value}`", untouched
     for need in procedure.needs:
         if isinstance(need, FileNeed):
             state = "is there already" if need.must == "not exist" else "is not there"
@@ -145,6 +143,8 @@ def check(draft: SkillDraft, procedure: Procedure, today: date) -> None:
         checked(defaults, {}, today)
     except OutOfScope as error:
         raise WrongCall(f"The skill would refuse its own example or default. {error}") from None
+    if fault := next(untrue(procedure, draft.failures or (), today), None):
+        raise WrongCall(fault)
     called = [each.name for each in draft.values if each.varies]
     if twice := next((name for name in called if called.count(name) > 1), None):
         raise WrongCall(f"Two parameters are named {twice}.")

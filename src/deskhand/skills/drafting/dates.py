@@ -2,17 +2,13 @@
 
 import re
 from contextlib import suppress
-from datetime import date, datetime
+from datetime import date
 
 DATE = re.compile(
     r"(?<![0-9])(?:(?P<y>20[0-9]{2})(?:[-_./年](?P<m>[0-9]{1,2})[-_./月](?P<d>[0-9]{1,2})日?"
     r"|(?P<m2>[01][0-9])(?P<d2>[0-3][0-9]))|(?P<d3>[0-9]{1,2})\.(?P<m3>[0-9]{1,2})\.(?P<y3>20[0-9]{2}))(?![0-9])"
 )
 _ISO = "%Y-%m-%d"
-
-
-def today() -> date:
-    return datetime.now().astimezone().date()
 
 
 def day_of(text: str) -> tuple[date, str] | None:

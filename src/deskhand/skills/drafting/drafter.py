@@ -8,6 +8,7 @@ from itertools import chain
 
 from deskhand.core.codec import exactly
 from deskhand.core.errors import WrongCall
+from deskhand.core.filling import SCRIPT
 from deskhand.core.marks import Mark
 from deskhand.core.procedures import ControlNeed, FileNeed, Need, ProgramNeed
 from deskhand.core.rules import literal
@@ -25,7 +26,6 @@ _MOST_FILES = 20
 _FILE = re.compile(
     r"(?<![\w/$.-])(?:[\w.-]+/)*[\w-]+\.(?:csv|tsv|xlsx?|docx?|pptx?|pdf|txt|md|json|xml|zip)\b"
 )
-_SCRIPT = re.compile(r"\.(?:py|sh|js|r)$", re.IGNORECASE)
 
 
 def drafted(shown: Shown, credential: signing_in.Credentials, today: date) -> SkillDraft:
@@ -36,7 +36,7 @@ def drafted(shown: Shown, credential: signing_in.Credentials, today: date) -> Sk
     way_in, work = signing_in.parted(narrowed(shown.deeds, shown.said), credential)
     changed = [p for file in shown.files for p in (file.moved_from, file.path) if p and not p.endswith("/")]
     outputs = [f.path for f in shown.files if f.change in ("created", "moved") and f.path in changed]
-    outputs = [path for path in outputs if _is_named(path, work) and not _SCRIPT.search(path)][:_MOST_FILES]
+    outputs = [path for path in outputs if _is_named(path, work) and not SCRIPT.search(path)][:_MOST_FILES]
     inputs = [path for path in dict.fromkeys(_inputs(shown, work)) if path not in outputs][:_MOST_FILES]
     values = values_of(shown, [deed for deed in work if not deed.idle], [*inputs, *outputs])
     work = with_expectations(work, values)

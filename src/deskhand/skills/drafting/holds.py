@@ -70,7 +70,9 @@ def stands(draft: SkillDraft, hold: Hold) -> bool:
         case "on_surprise":
             return hold.values == (draft.on_surprise,)
         case "second_run":
-            return draft.second_run == "skip"
+            # A date that moves on by itself makes the same row another item tomorrow.
+            moving = {each.kind == "date" and bool(each.default) for each in draft.values if each.varies}
+            return draft.second_run == "skip" and moving != {True, False}
         case _:
             assert_never(hold.kind)
 

@@ -1,8 +1,20 @@
-"""The part of a task's state that its replays make."""
+"""The parts of a task's state that a demonstration and replays make."""
 
 from deskhand.core import events as e
 from deskhand.core.replays import Attempt, Repair, Replay
-from deskhand.core.task import BY_HAND, Task
+from deskhand.core.task import BY_HAND, Demonstration, Task
+
+
+def apply_to_demonstration(task: Task, event: e.Event) -> None:
+    match event:
+        case e.ShowingBegun(opening):
+            task.demonstration, task.due = Demonstration(opening), True
+        case e.TurnStarted() if task.demonstration:
+            task.demonstration.worked.clear()
+        case e.Observed(worked) if task.demonstration:
+            task.demonstration.worked += worked
+        case e.MessageSent(text) if task.demonstration:
+            task.demonstration.said.append(text)
 
 
 def apply_to_replays(task: Task, record: e.Record) -> None:
