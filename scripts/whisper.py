@@ -9,10 +9,13 @@ import json
 import os
 import shutil
 import sys
+import time
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 Weights = dict[str, Any]
+PAUSES = (2, 10, 30, 60)
 
 
 def folder_of(size: str) -> Path:
@@ -68,14 +71,23 @@ def fill(spec: Any, weights: Weights) -> None:
     spec.decoder.embeddings.weight = spec.decoder.projection.weight = weights["decoder.embed_tokens.weight"]
 
 
+def download(size: str, name: str) -> Path:
+    from huggingface_hub import hf_hub_download
+
+    for pause in PAUSES:
+        try:
+            return Path(hf_hub_download(f"openai/whisper-{size}", name))
+        except Exception as error:  # Each of its transports has errors of its own.
+            print(f"{name} did not come ({error}). Trying again in {pause} s.", file=sys.stderr)
+            time.sleep(pause)
+    return Path(hf_hub_download(f"openai/whisper-{size}", name))
+
+
 def convert(size: str, target: Path) -> None:
     from ctranslate2.specs import WhisperSpec
-    from huggingface_hub import hf_hub_download
     from tokenizers import Tokenizer
 
-    def fetched(name: str) -> Path:
-        return Path(hf_hub_download(f"openai/whisper-{size}", name))
-
+    fetched = cache(partial(download, size))
     shape, generation = (
         json.loads(fetched(f"{name}.json").read_bytes()) for name in ("config", "generation_config")
     )
@@ -106,6 +118,8 @@ def convert(size: str, target: Path) -> None:
 
 if __name__ == "__main__":
     chosen = sys.argv[1] if len(sys.argv) > 1 else "tiny"
+    if chosen not in ("tiny", "base", "small"):
+        sys.exit(__doc__)
     if not folder_of(chosen).exists():
         convert(chosen, folder_of(chosen))
     print(folder_of(chosen))

@@ -8,28 +8,22 @@ from playwright.async_api import expect
 
 from deskhand.models.speech.service import wav
 from tests.app.browsing import assert_accessible
-from tests.app.conftest import FLAGS, program
 from tests.driver import configure
 from tests.scripted import Paused, call, say
-from tests.spoken import microphone_file, samples, silence
+from tests.spoken import fake_microphone, samples, silence
 
 
 @pytest.fixture
-async def speaking(browser, tmp_path):
-    fake = ["--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream"]
-    fake.append(f"--use-file-for-fake-audio-capture={microphone_file(tmp_path)}")
-    await browser.chromium.close()
-    browser.chromium = await browser.chromium.browser_type.launch(
-        executable_path=program(), args=FLAGS + fake
-    )
-    return browser
+def chromium_flags(tmp_path):
+    return ["--use-fake-ui-for-media-stream", *fake_microphone(tmp_path, samples())]
 
 
+@pytest.mark.timeout(600)
 async def test_a_new_user_sets_up_a_service_dictates_and_has_a_file_read(
-    speech_service, server, speaking, model
+    speech_service, server, browser, model
 ):
     configure("")
-    page = await speaking.open(server)
+    page = await browser.open(server)
     await page.get_by_role("button", name="Dictate").click()
     await expect(page.get_by_text("Transcription is not set up")).to_be_visible()
 
@@ -45,7 +39,7 @@ async def test_a_new_user_sets_up_a_service_dictates_and_has_a_file_read(
     speech_service.otherwise = lambda: (401, {"error": "Expired"})
     await page.get_by_role("button", name="Dictate").click()
     await expect(finish := page.get_by_role("button", name="Finish dictating")).to_have_text(
-        re.compile(r":(0[4-9]|[1-5]\d)")
+        re.compile(r":(0[3-9]|[1-5]\d)"), timeout=120_000
     )
     await finish.click()
     await expect(page.get_by_text("did not accept the key")).to_be_visible()

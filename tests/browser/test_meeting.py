@@ -1,3 +1,4 @@
+import asyncio
 import re
 from array import array
 from contextlib import closing
@@ -5,15 +6,23 @@ from contextlib import closing
 import numpy as np
 import pytest
 
+from deskhand.core.policy import Policy
+from deskhand.core.rules import Rule
 from deskhand.core.speech import RATE
 from deskhand.host.browser.mixing import LAG, Mixer
+from deskhand.host.browser.traffic import Traffic
 from deskhand.models.speech.service import wav
+from deskhand.settings.folders import Folders
 from tests.browser.relay import Relay
-from tests.driver import configure, eventually, home, outcomes
+from tests.driver import configure, home, outcomes
 from tests.scripted import call, say
 from tests.sites import Sites
+from tests.spoken import patiently
 
-CALL, PLAYER, SYNTHESISED, MUTED, WITHHELD = 500, 900, 1300, 1700, 2100
+pytestmark = pytest.mark.timeout(600)
+
+# No distortion of the first three gives one of the last two.
+CALL, PLAYER, SYNTHESISED, MUTED, WITHHELD = 500, 900, 1300, 1750, 2150
 ROOM = """<title>Room</title><button onclick="join()">Join</button><script>
 async function join() {
   const [microphone] = (await navigator.mediaDevices.getUserMedia({audio: true})).getTracks();
@@ -104,11 +113,11 @@ def test_a_meeting_link_is_joined_and_all_that_it_plays_is_recorded(room, speech
     assert room.seen == []
 
     server.post(f"/tasks/{task['id']}/approve")
-    id = server.rested(task)["waiting"]["recording"]
-    eventually(lambda: pitches(id) >= {CALL, PLAYER, SYNTHESISED} and "/tone.wav" in room.secret.targets())
+    id = patiently(lambda: server.get(f"/tasks/{task['id']}")["waiting"])["recording"]
+    patiently(lambda: pitches(id) >= {CALL, PLAYER, SYNTHESISED} and "/tone.wav" in room.secret.targets())
     server.post(f"/recordings/{id}/stop")
 
-    eventually(lambda: server.get(f"/tasks/{task['id']}")["state"] == "completed")
+    patiently(lambda: server.get(f"/tasks/{task['id']}")["state"] == "completed")
     assert pitches(id) == {CALL, PLAYER, SYNTHESISED}
     assert "/microphone/MediaStreamAudioDestinationNode" in room.targets()
 
@@ -133,6 +142,30 @@ async def test_a_site_that_a_rule_closes_is_not_joined(room, desk, model):
 
     assert outcomes(await desk.run(access="full")) == ["denied"]
     assert room.seen == []
+
+
+async def test_a_call_reaches_no_private_address_unless_a_rule_opens_it_and_never_deskhands_own(room):
+    opened, private, own = room.port, room.calls.port, room.secret.port
+    folders = Folders.find()
+    folders.server_address.parent.mkdir(exist_ok=True)
+    folders.server_address.write_text(f"http://127.0.0.1:{own}")
+    rules = tuple(Rule("allow", "host", f"127.0.0.1:{port}") for port in (opened, own))
+    traffic = Traffic(folders, Policy("full", rules))
+    proxy = int(re.search(r":(\d+);", traffic.listen())[1])
+
+    async def admits(host, port):
+        reader, writer = await asyncio.open_connection("127.0.0.1", proxy)
+        with closing(writer):
+            writer.write(f"CONNECT {host}:{port} HTTP/1.1\r\n\r\n".encode())
+            return b" 200 " in await reader.readline()
+
+    assert not await admits("127.0.0.1", opened)
+    traffic.calls.append({"localhost"})
+    assert await admits("127.0.0.1", opened)
+    for host in ("127.0.0.1", "localhost"):
+        assert not await admits(host, private)
+        assert not await admits(host, own)
+    await traffic.close()
 
 
 def test_frames_are_mixed_and_late_pieces_leave_no_gap():

@@ -1,7 +1,10 @@
 import io
 import json
+import os
 import shutil
+import threading
 import wave
+from itertools import takewhile
 from types import SimpleNamespace
 
 import pytest
@@ -11,6 +14,8 @@ from deskhand.core import tokens
 from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.core.recordings import Recording
 from deskhand.core.speech import BYTES_A_SECOND, Segment
+from deskhand.desk.desk import Desk
+from deskhand.desk.recordings.transcribing import catch_up
 from tests.driver import configure, eventually, home, outcomes
 from tests.scripted import call, say
 from tests.spoken import ENGLISH, samples, silence
@@ -43,13 +48,14 @@ def store():
     return made
 
 
-async def test_nothing_but_the_users_yes_starts_a_recording(desk, model):
-    configure("[[rules]]\ndecision = 'allow'\ntool = 'start_recording'")
+async def test_nothing_but_the_users_yes_starts_a_recording(speech_service, desk, model):
+    configure(speech_service.settings + "[[rules]]\ndecision = 'allow'\ntool = 'start_recording'")
     model.script(call("start_recording"), say("As you wish."), call("start_recording"), say("I cannot."))
 
     task = await desk.run(access="full")
     assert task.waiting["high_risk"]
     assert task.waiting["effects"] == [{"kind": "listen", "page": ""}]
+    assert task.waiting["preview"] == f"The sound is sent to {speech_service.url} to be transcribed."
     assert "deadline" not in task.waiting
     with pytest.raises(WrongCall, match="only be approved once"):
         await desk.approve(task, for_task=True)
@@ -108,6 +114,49 @@ def test_sound_whose_page_is_gone_is_kept_through_a_failing_service(speech_servi
     once(server, f"/recordings/{ID}", "done")
     assert [each["text"] for each in server.get(f"/recordings/{ID}/transcript")["lines"]] == ["Piece 2."]
     server.get("/recordings/lock", status=404)
+
+
+def test_a_task_that_only_waits_for_a_transcript_runs_and_outlasts_a_crash(speech_service, server, model):
+    shutil.copy(ENGLISH, server.workspace / "call.opus")
+    released = threading.Event()
+    speech_service.otherwise = lambda: released.wait(120) and (200, {"text": "Hello."})
+    model.summary = say("Short.")
+    model.script(call("start_recording", path="call.opus"), get_it(), say("Done."))
+    task = server.begin()
+    eventually(lambda: len(server.get(f"/tasks/{task['id']}")["steps"]) == 2 and speech_service.requests)
+
+    server.stop(kill=True)
+    server.start()
+    released.set()
+
+    assert server.rested(task)["state"] == "completed"
+    assert "[00:00:00] Hello." in model.results()[-1]
+    with server.events(f"/tasks/{task['id']}/events") as events:
+        kinds = [*takewhile(lambda kind: kind != "TurnEnded", (each.get("type") for each in events))]
+    assert "StepEnded" in kinds and "Asked" not in kinds
+
+
+async def test_any_failure_is_noted_and_is_tried_again_only_when_asked(speech_service, cli, store):
+    store.add(ID, 0, 0, samples())
+    store.end(ID, "stopped")
+    speech_service.replies.append((200, {"text": "Half a character: \ud83d"}))
+    async with Desk("test") as desk:
+        for _ in range(2):
+            await catch_up(store, desk.models.speech, ID)
+    assert (store.get(ID).state, len(speech_service.requests)) == ("failed", 1)
+
+    assert "[00:00:00] Piece 2." in cli("recording", "show", ID).stdout
+
+
+def test_only_a_recording_that_has_had_no_sound_of_late_is_lost(store):
+    os.utime(store.sound(ID), (0, 0))
+    store.add(ID, 0, 0, b"late")
+    store.end_if_lost(ID, 10)
+    assert store.get(ID).state == "recording"
+
+    os.utime(store.sound(ID), (0, 0))
+    store.end_if_lost(ID, 10)
+    assert store.get(ID).end == "lost"
 
 
 def test_a_terminal_says_where_the_microphone_is_and_stopping_the_task_ends_the_recording(cli, model):

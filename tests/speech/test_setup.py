@@ -6,6 +6,7 @@ import pytest
 
 from deskhand.desk.desk import Desk
 from deskhand.desk.speech import setup
+from deskhand.models.speech import weights
 from deskhand.settings.schema import SpeechSettings
 from tests.driver import eventually, home
 from tests.spoken import ENGLISH
@@ -33,6 +34,13 @@ def test_a_new_user_is_told_what_to_do_and_downloads_a_model(hub, cli):
 
     assert (home() / "models/whisper-tiny/model.bin").read_text() == "model.bin"
     assert cli.json("speech").items() >= {"problem": "", "language": "zh"}.items()
+
+
+async def test_without_the_extra_the_one_command_that_installs_it_is_given(monkeypatch):
+    monkeypatch.setattr(weights, "find_spec", lambda _: None)
+    async with Desk("test") as desk:
+        await setup.choose(desk, SpeechSettings(model="turbo"), None)
+        assert "`DESKHAND_EXTRAS=speech scripts/start speech use turbo`" in setup.view(desk).problem
 
 
 def test_the_app_downloads_in_the_background_and_says_why_it_could_not(hub, server):

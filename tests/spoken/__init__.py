@@ -7,6 +7,7 @@
 import io
 import json
 import threading
+import time
 import wave
 from collections import deque
 from email.parser import BytesParser
@@ -21,6 +22,7 @@ from scripts.whisper import folder_of
 
 ENGLISH, CHINESE = (Path(__file__).with_name(f"{name}.opus") for name in ("meeting", "meeting-zh"))
 """Of 11 and 13 seconds."""
+_KEYWORDS = ("morning", "everyone", "decided", "launch", "april", "david", "budget", "customer", "friday")
 
 
 @cache
@@ -33,10 +35,24 @@ def silence(seconds):
     return bytes(seconds * BYTES_A_SECOND)
 
 
-def microphone_file(folder, sample=ENGLISH):
-    """For Chromium's `--use-file-for-fake-audio-capture`."""
-    (file := folder / "microphone.wav").write_bytes(wav(silence(1) + samples(sample) + silence(1)))
-    return file
+def fake_microphone(folder, sound):
+    """Chromium's flags for a microphone that plays this over and over."""
+    (file := folder / "microphone.wav").write_bytes(wav(sound))
+    return ["--use-fake-device-for-media-stream", f"--use-file-for-fake-audio-capture={file}"]
+
+
+def keywords(text):
+    """How many of the English sample's it has. Which ones a small model gets depends on the processor."""
+    return sum(word in text.lower() for word in _KEYWORDS)
+
+
+def patiently(condition):
+    """For sound in real time, which comes slowly on a busy machine, and breaks up if it is polled hard."""
+    deadline = time.monotonic() + 300
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.25)
+    return found
 
 
 def whisper_settings():

@@ -93,6 +93,11 @@ class Recordings:
         with self._changing(id) as found:
             return found if found.end else self._end(found, why)
 
+    def end_if_lost(self, id: str, minutes: float) -> None:
+        with self._changing(id) as found:
+            if not found.end and time.time() > found.fed + minutes * 60:
+                self._end(found, "lost")
+
     def transcribing(self, id: str) -> AbstractContextManager[object]:
         """Raises `filelock.Timeout` while another process, or another task of this one, is at it."""
         return FileLock(self._folder(id) / "transcribing.lock", timeout=0, thread_local=False)

@@ -36,15 +36,15 @@ def list_(as_json: AsJson = False) -> None:
 
 @app.command("show")
 def show_(recording: Id) -> None:
-    """Print its transcript, as far as there is one."""
-    found = at_desk(lambda desk: keeping.shown(desk, recording), tidy=False)
+    """Print its transcript. If it has ended, what is left is transcribed first."""
+    found = at_desk(lambda desk: keeping.finish(desk, recording), tidy=False)
     page = at_desk(lambda desk: keeping.transcript(desk, recording, most=None), tidy=False)
     show(_line(found), *filter(None, (found.end, found.failure, page.summary)), *map(str, page.lines))
 
 
 @app.command()
 def stop(recording: Id) -> None:
-    """End one that is on. What it has is transcribed."""
+    """End one that is on. The server, its task or `show` transcribes what it has."""
     show(_line(at_desk(lambda desk: keeping.stop(desk, recording), tidy=False)))
 
 

@@ -40,18 +40,21 @@ class Listening(Protocol):
     def problem(self) -> str:
         """What keeps sound from being transcribed."""
 
+    def service_url(self) -> str:
+        """The address to which sound is sent. Empty if it stays on this computer."""
+
     def announce(self) -> None:
         """That a recording has begun or ended."""
 
     async def attend(self, hands: Hands, id: str) -> Recording:
-        """Stay with it for as long as only this process can get it further."""
+        """Until it is transcribed. While it is on, only for as long as it needs this process."""
 
     async def summary(self, hands: Hands, recording: Recording) -> tuple[str, tuple[Event, ...]]:
         """With the events that count its cost."""
 
 
 def _listening(eyes: Eyes) -> Listening:
-    return next(each for each in eyes.services if isinstance(each, Listening))
+    return eyes.service(Listening)  # type: ignore[type-abstract]
 
 
 class StartRecording(Tool):
@@ -93,6 +96,10 @@ class StartRecording(Tool):
             return [Listen("")]
         opening = BrowserOpen(url=self.url)
         return [*await opening.effects(eyes), Listen(await opening.preview(eyes))]
+
+    async def preview(self, eyes: Eyes) -> str:
+        service = _listening(eyes).service_url()
+        return service and f"The sound is sent to {service} to be transcribed."
 
     async def run(self, hands: Hands) -> Result:
         listening, task = _listening(hands), hands.task

@@ -99,6 +99,7 @@ function Request({ card }: { card: Card }) {
   const kinds = [...new Set(intents.map((intent) => intent.kind))].filter((kind) => kind !== "risk");
   // What leaves the computer is shown to the letter: read as a diff, it would lose lines.
   const job = kinds.includes("schedule");
+  const listens = card.tool === "start_recording";
   const outward = kinds.some((kind) => ["send", "operate", "consult", "view", "handle"].includes(kind));
   const scope = intents.find(({ kind }) => kind === "remember")?.objects?.[0] as Scope;
   const label = (kind: (typeof kinds)[number]) => (kind === "remember" ? t.remember(scopes[scope]) : t[kind]);
@@ -129,9 +130,10 @@ function Request({ card }: { card: Card }) {
             ]}
           />
         ))}
-      {preview && outward && <Sunken code>{labelled(card.tool, visible(preview))}</Sunken>}
+      {preview && listens && <Notice tone="warn">{fromServer(preview)}</Notice>}
+      {preview && outward && !listens && <Sunken code>{labelled(card.tool, visible(preview))}</Sunken>}
       {preview && job && <Sunken code>{visible(jobInWords(preview))}</Sunken>}
-      {preview && !outward && !job && (
+      {preview && !outward && !job && !listens && (
         <Sunken>
           <TextDiff diff={preview} />
         </Sunken>

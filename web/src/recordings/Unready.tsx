@@ -9,11 +9,16 @@ const t = words({
     "Transcription is not set up. You can record now, and the sound waits until it is.",
     "尚未设置语音转写。现在仍可录音，声音会保留，设置好后再转写。",
   ],
+  sent: [
+    (address: string) => `The sound is sent to ${address} to be transcribed.`,
+    (address: string) => `声音会发送到 ${address} 进行转写。`,
+  ],
   setUp: ["Set it up", "去设置"],
 });
 
 export function Unready() {
   const { data } = $api.useQuery("get", "/api/speech");
+  if (data?.service_url && !data.problem) return <Notice>{t.sent(data.service_url)}</Notice>;
   const action = (
     <Button size="xs" variant="default" component={Link} href="/settings/speech">
       {t.setUp}

@@ -13,6 +13,7 @@ from deskhand.core.events import RecordingChanged
 from deskhand.core.recordings import ENDS, Recording, Source, State
 from deskhand.core.speech import BYTES_A_SECOND, Segment
 from deskhand.desk.desk import Desk
+from deskhand.desk.recordings.transcribing import catch_up
 from deskhand.store.bell import EVERY
 from deskhand.store.journal import DESK
 from deskhand.store.words import storable
@@ -108,6 +109,14 @@ async def stop(desk: Desk, id: str) -> RecordingView:
 async def try_again(desk: Desk, id: str) -> RecordingView:
     await asyncio.to_thread(desk.recordings.fail, id, "")
     desk.bell.ring(EVERY)
+    return await shown(desk, id)
+
+
+async def finish(desk: Desk, id: str) -> RecordingView:
+    """Transcribe what is left of one that has ended, since there may be no server to do so."""
+    if (await shown(desk, id)).state in ("transcribing", "failed"):
+        await try_again(desk, id)
+        await catch_up(desk.recordings, desk.models.speech, id)
     return await shown(desk, id)
 
 

@@ -9,7 +9,7 @@ from deskhand.blobs.recordings import Recordings
 from deskhand.core.events import Event, Returned
 from deskhand.core.messages import Progress
 from deskhand.core.recordings import Recording
-from deskhand.desk.recordings.transcribing import catch_up, end_if_lost
+from deskhand.desk.recordings.transcribing import catch_up
 from deskhand.harness.halting import unless_halted
 from deskhand.harness.tool import Hands
 from deskhand.models.client import Models
@@ -31,46 +31,58 @@ class Listener:
     bell: Bell
     serving: bool
     """This process is the server, which sees to recordings while their tasks rest."""
+    _told: str = ""
 
     def problem(self) -> str:
         return self.models.speech.problem()
+
+    def service_url(self) -> str:
+        return self.models.speech.settings.service_url
 
     def announce(self) -> None:
         self.bell.ring(EVERY)
 
     async def attend(self, hands: Hands, id: str) -> Recording:
-        recording = await asyncio.to_thread(self.store.get, id)
-        # A step that was woken by this very failure has to tell of it.
-        woken = hands.settled and (by := hands.task.step(hands.step).settled_by) and by.kind == "system"
-        if recording.state == "failed" and not woken:
+        if (await asyncio.to_thread(self.store.get, id)).state == "failed":
             await asyncio.to_thread(self.store.fail, id, "")
-        if not self.serving:
-            await end_if_lost(self.store, recording, self.settings.lost_minutes)
         staying = asyncio.create_task(self._stay(hands, id))
         spoken_to = asyncio.create_task(self.log.until(lambda _: is_spoken_to(hands)))
         try:
             await asyncio.wait((staying, spoken_to), return_when=asyncio.FIRST_COMPLETED)
             return staying.result() if staying.done() else await asyncio.to_thread(self.store.get, id)
         finally:
+            self._tell("")
             staying.cancel()
             spoken_to.cancel()
             await asyncio.gather(staying, spoken_to, return_exceptions=True)
 
     async def _stay(self, hands: Hands, id: str) -> Recording:
-        while not (recording := await asyncio.to_thread(self.store.get, id)).settled:
-            has_its_browser = recording.source == "browser" and recording.task == hands.task.id
-            has_work = recording.end or (has_its_browser and await hands.computer.has_screen())
-            if not has_work or (self.serving and not hands.task.parent):
-                break
-            if recording.end or not recording.failure:
-                await catch_up(self.store, self.models.speech, id, self._tell)
-            await end_if_lost(self.store, recording, self.settings.lost_minutes)
+        while True:
+            if not self.serving:
+                await asyncio.to_thread(self.store.end_if_lost, id, self.settings.lost_minutes)
+            recording = await asyncio.to_thread(self.store.get, id)
+            if recording.settled or not (recording.end or await self._holds_its_browser(hands, recording)):
+                return recording
+            self._tell_of(recording)
+            if not recording.failure:
+                await catch_up(self.store, self.models.speech, id, self._tell_of)
             await asyncio.sleep(POLL)
-        return recording
 
-    def _tell(self, recording: Recording) -> None:
-        status = f"{recording.progress} ({100 * recording.heard // recording.size}%)"
-        self.log.stream(Progress("status", "" if recording.settled else status))
+    async def _holds_its_browser(self, hands: Hands, recording: Recording) -> bool:
+        """A command that came to rest would close it."""
+        own = recording.source == "browser" and recording.task == hands.task.id
+        return own and not self.serving and await hands.computer.has_screen()
+
+    def _tell_of(self, recording: Recording) -> None:
+        if recording.end:
+            self._tell(f"Transcribing {recording.title} ({100 * recording.heard // recording.size}%)")
+        else:
+            self._tell(f"Recording {recording.id} is on. `deskhand recording stop {recording.id}` ends it.")
+
+    def _tell(self, status: str) -> None:
+        if status != self._told:
+            self._told = status
+            self.log.stream(Progress("status", status))
 
     async def summary(self, hands: Hands, recording: Recording) -> tuple[str, tuple[Event, ...]]:
         if kept := await asyncio.to_thread(self.store.summary, recording.id):

@@ -1,7 +1,7 @@
 """Transcribing what a recording has gained, from where any process last left off."""
 
 import asyncio
-import time
+import logging
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 
@@ -15,6 +15,8 @@ from deskhand.models.speech.transcriber import Transcriber
 
 _AT_ONCE = 30 * BYTES_A_SECOND
 
+logger = logging.getLogger(__name__)
+
 
 async def catch_up(
     store: Recordings, speech: Transcriber, id: str, on: Callable[[Recording], None] = lambda _: None
@@ -22,22 +24,19 @@ async def catch_up(
     """Does nothing while someone else is at it. A failure is noted in the recording."""
     with suppress(Timeout, NotFound, FileNotFoundError), store.transcribing(id):
         found = await asyncio.to_thread(store.get, id)
-        if found.heard >= found.size:
+        if found.settled or found.heard >= found.size:
             return
         start, ended = found.heard / BYTES_A_SECOND, bool(found.end)
         try:
             async for heard in speech.follow(_unheard(store, found), start=start, ended=ended):
                 reached = round(heard.reached * BYTES_A_SECOND)
                 on(await asyncio.to_thread(store.extend, id, heard.segments, reached))
-        except (DeskhandError, OSError) as error:
+        except Exception as error:  # Unnoted, it would be tried for ever while a task waits.
+            if not isinstance(error, DeskhandError | OSError):
+                logger.exception("Transcribing recording %s met a fault in Deskhand.", id)
             # One that has ended meanwhile is owed another try.
             if ended or not (await asyncio.to_thread(store.get, id)).end:
-                await asyncio.to_thread(store.fail, id, str(error))
-
-
-async def end_if_lost(store: Recordings, recording: Recording, minutes: float) -> None:
-    if not recording.end and time.time() > recording.fed + minutes * 60:
-        await asyncio.to_thread(store.end, recording.id, "lost")
+                await asyncio.to_thread(store.fail, id, str(error) or type(error).__name__)
 
 
 async def _unheard(store: Recordings, recording: Recording) -> AsyncIterator[bytes]:

@@ -10,7 +10,7 @@ from deskhand.core.errors import DeskhandError
 from deskhand.core.recordings import Recording
 from deskhand.core.requests import Meeting
 from deskhand.desk.desk import Desk
-from deskhand.desk.recordings.transcribing import catch_up, end_if_lost
+from deskhand.desk.recordings.transcribing import catch_up
 from deskhand.store.bell import EVERY
 from deskhand.store.tasklog import TaskLog
 
@@ -49,7 +49,8 @@ class Watch:
             ids = {each.id for each in unsettled}
             self._work = {id: kept for id, kept in self._work.items() if id in ids or not kept[1].done()}
             for recording in unsettled:
-                await self._see_to(recording)
+                with self._carrying_on():
+                    await self._see_to(recording)
             for task_id in await self._desk.catalog.awaiting_recordings():
                 with self._carrying_on():
                     await self._wake(await self._open(task_id))
@@ -63,7 +64,7 @@ class Watch:
     async def _see_to(self, recording: Recording) -> None:
         minutes, now = self._desk.settings.recordings.lost_minutes, time.monotonic()
         if now > self._began + min(_RECONNECTING_SECONDS, minutes * 60):
-            await end_if_lost(self._desk.recordings, recording, minutes)
+            await asyncio.to_thread(self._desk.recordings.end_if_lost, recording.id, minutes)
         began, work = self._work.get(recording.id, (0, None))
         if not work or (work.done() and not (recording.failure and now < began + _RETRY_SECONDS)):
             self._work[recording.id] = now, asyncio.create_task(self._transcribe(recording))
@@ -79,7 +80,7 @@ class Watch:
         if not isinstance(waiting := log.task.waiting, Meeting):
             return
         with suppress(DeskhandError):  # The step then says that it is gone.
-            if not (await asyncio.to_thread(self._desk.recordings.get, waiting.recording)).settled:
+            if not (await asyncio.to_thread(self._desk.recordings.get, waiting.recording)).end:
                 return
         woken = e.Settled(waiting.step, "answered")
         await log.decide(lambda task: [woken] if task.waiting is waiting else [], durable=True)

@@ -10,6 +10,8 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from filelock import AsyncFileLock
+
 from deskhand.computers.computer import Computer
 from deskhand.computers.local import LocalComputer
 from deskhand.core.codec import canonical, decode
@@ -41,8 +43,6 @@ class Transcripts:
     """Gets how far it is, in words."""
 
     async def page(self, file: SoundFile, action: ReadPage) -> str:
-        from filelock import AsyncFileLock
-
         key = hashlib.sha256(f"{file!r} {self.transcriber.settings!r}".encode()).hexdigest()[:24]
         kept = Path(self.site.transcripts, key)
         async with AsyncFileLock(kept.with_suffix(".lock"), run_in_executor=False):

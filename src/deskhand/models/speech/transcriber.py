@@ -42,7 +42,7 @@ class Transcriber:
         elif not weights.installed():
             raise WrongCall(
                 "Transcription is not set up. Name a service in Settings, under Speech, or install it on "
-                "this computer with `DESKHAND_EXTRAS=speech scripts/start speech use small`."
+                f"this computer with `DESKHAND_EXTRAS=speech scripts/start speech use {model}`."
             )
         elif not weights.is_there(model, self._folders):
             weights.check(model, self._folders)
@@ -62,15 +62,17 @@ class Transcriber:
         self, sound: AsyncIterable[bytes], *, start: float = 0, ended: bool = True
     ) -> AsyncIterator[Heard]:
         """`sound` begins at the second `start`. Unless it has `ended`, an unfinished last piece is left."""
-        self.check()
         first_cut = (await asyncio.to_thread(import_module, "deskhand.models.speech.pieces")).first_cut
-        hear, waiting, passed = await self._ear(), bytearray(), round(start * BYTES_A_SECOND)
+        chosen, hear = self.settings, await self._ear()
+        waiting, passed = bytearray(), round(start * BYTES_A_SECOND)
         chunks, more = aiter(sound), True
         while more:
             chunk = await anext(chunks, None)
             more = chunk is not None
             waiting += chunk or b""
             while cut := first_cut(waiting, ended=ended and not more):
+                if chosen != self.settings:  # A service that the user has left gets no more.
+                    chosen, hear = self.settings, await self._ear()
                 said = await hear(bytes(waiting[: cut.end])) if cut.spoken else []
                 del waiting[: cut.end]
                 begin, passed = passed / BYTES_A_SECOND, passed + cut.end
@@ -92,6 +94,7 @@ class Transcriber:
         await self._connections.close()
 
     async def _ear(self) -> Callable[[bytes], Awaitable[list[Segment]]]:
+        self.check()
         if not self.settings.service_url:
             folder = weights.folder_of(self.settings.model, self._folders)
             return partial(self._local.hear, folder, language=self.settings.language)
