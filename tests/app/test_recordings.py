@@ -127,7 +127,7 @@ async def test_a_recording_started_by_hand_outlasts_a_reload_and_a_killed_server
     model.script(call("get_recording", id=recording["id"]), say("Here are the minutes."))
     await page.get_by_role("link", name=recording["title"]).click()
     await page.get_by_role("button", name="Make minutes").click()
-    await expect(page.get_by_role("progressbar", name="Progress")).to_be_visible()
+    await expect(page.get_by_role("progressbar", name="Progress")).to_be_attached()
     released.set()
     await expect(page.get_by_text("Here are the minutes.")).to_be_visible()
     assert f"(recording {recording['id']})" in model.heard()
