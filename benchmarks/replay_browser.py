@@ -13,16 +13,17 @@ from tests.shop import Shop
 
 SHOWN_AT = {"width": 640, "height": 700}
 INVOICES = [*(f"INV-{n}" for n in (1, 10, 11, 100, 101, 110, 1001, 7, 7, *range(200, 208))), "PO-11"]
+REPLACES = {"INV-204": "INV-2", "INV-206": "INV-205"}
 PAGE = """<!doctype html><meta charset=utf-8><title>Invoices</title>
 <style>@media (min-width: 900px) {{ body {{ margin: 120px 0 0 400px }} td {{ padding: 8px }} }}</style>
-<table><tr><th>Invoice<th>State<th>Note<th>{}</table><p id=told></p><script>
+<table><tr><th>Invoice<th>State<th>Replaces<th>Note<th>{}</table><p id=told></p><script>
 async function keep(row) {{
   const note = row.querySelector('input').value;
   const fields = {{invoice: row.cells[0].innerText, note, width: innerWidth}};
   await fetch('/kept', {{method: 'POST', body: new URLSearchParams(fields)}});
   told.innerText = 'The note is kept';
 }}</script>"""
-ROW = """<tr><td>{}<td>open<td><input aria-label=Note>
+ROW = """<tr><td>{}<td>open<td>{}<td><input aria-label=Note>
 <td><button onclick="keep(this.closest('tr'))">Keep</button>"""
 
 
@@ -40,7 +41,7 @@ CASES = [
     noting("A row that is there twice", "INV-7", "no", "was found 2 times"),
     noting("Chinese", "INV-201", "已核对，请付款"),
     noting("Markup, quotes and braces", "INV-202", '<b>"it\'s"</b> & {item}'),
-    noting("A row that is not there", "INV-2", "no", "was not found"),
+    noting("A row that is not there, though another one names it", "INV-2", "no", "was not found"),
     noting("The same item again", "INV-1", "checked 1", "has done it"),
     noting("A row after those refusals", "INV-203", "last"),
 ]
@@ -50,7 +51,8 @@ async def measure(desk: Desk, workspace: Path) -> Judged:
     workspace.mkdir()
     shop, order = Shop(), random.Random(1)
     shop.serve("/kept")
-    shop.serve("/list", lambda: PAGE.format("".join(map(ROW.format, order.sample(INVOICES, len(INVOICES))))))
+    rows = [ROW.format(each, REPLACES.get(each, "")) for each in INVOICES]
+    shop.serve("/list", lambda: PAGE.format("".join(order.sample(rows, len(rows)))))
     said = "Only invoices starting with INV-. If something goes wrong, skip it."
     async with shown(
         desk, workspace, Start(f"{shop.url}/list", title="Note an invoice"), "note", said

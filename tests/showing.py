@@ -43,15 +43,19 @@ class Person:
 
     async def sees(self, title="", role="window", name=None):
         """Waits until the window with the keyboard has these words in its title, and that control."""
-        deadline = time.monotonic() + 90
+        deadline, last = time.monotonic() + 90, None
         await self._send([])
         while time.monotonic() < deadline:
-            layout = await self._layout()
-            for window in filter(None, [layout.front]):
-                if title in window.title and (box := await self._box(window, role, name)):
-                    return box
-            await asyncio.sleep(0.05)
+            window = (await self._layout()).front
+            box = window and title in window.title and await self._box(window, role, name)
+            if box and box == last:  # A new window may yet be moved or resized.
+                return box
+            last = box
+            await (asyncio.to_thread(self.seat.display.heard, window) if box else asyncio.sleep(0.05))
         raise AssertionError(f"no {role} {name} showed in {title}: {await self.seat.windows()}")
+
+    async def sees_no_window(self):
+        await asyncio.to_thread(eventually, lambda: not self.seat.display.windows())
 
     async def click(self, role, name=None, *, title="", button="left", clicks=1):
         await self.click_at((await self.sees(title, role, name)).middle, button, clicks)

@@ -1,10 +1,13 @@
 """Someone at the live picture. They look at the page to know where to point, and send only gestures."""
 
+import asyncio
 from contextlib import asynccontextmanager
 
 from deskhand.core.policy import Policy
 from deskhand.core.scenes import Keys, Pointer, Scene, Typing
 from deskhand.desk.desk import Desk
+
+PATIENCE = 60
 
 
 @asynccontextmanager
@@ -13,8 +16,10 @@ async def demonstrating(workspace, url, *rules):
         computer, policy = desk.computer("shown", str(workspace)), Policy("workspace", rules)
         try:
             await computer.bring_up(Scene("browser", "", "", 0, url), policy)
+            person = Person(computer)
+            await person.page.wait_for_load_state(timeout=PATIENCE * 1000)
             await computer.observe("browser", policy)
-            yield Person(computer)
+            yield person
         finally:
             await computer.close()
 
@@ -28,11 +33,11 @@ class Person:
         return self.computer._steps.screens["browser"].tabs.active.page
 
     async def sees(self, words):
-        await self.page.get_by_text(words).first.wait_for()
+        await self.page.get_by_text(words).first.wait_for(timeout=PATIENCE * 1000)
 
     async def point(self, what, across=0.5):
         found = self.page.locator(what) if isinstance(what, str) else what
-        await found.scroll_into_view_if_needed()
+        await found.scroll_into_view_if_needed(timeout=PATIENCE * 1000)
         box = await found.bounding_box()
         return box["x"] + box["width"] * across, box["y"] + box["height"] / 2
 
@@ -52,12 +57,10 @@ class Person:
         self._worked += await self.computer.observed(False)
 
     async def is_told(self, words):
-        number = 0
-        for _ in range(40):
-            if (frame := await self.computer.frame(number)) and words in f"{frame.title} {frame.prompt}":
-                return
-            number = frame.number if frame else number
-        raise AssertionError(f"The screen never said {words}")
+        frame = None
+        async with asyncio.timeout(PATIENCE):
+            while not (frame and words in f"{frame.title} {frame.prompt}"):
+                frame = await self.computer.frame(frame.number if frame else 0)
 
     async def finish(self):
         return [*self._worked, *await self.computer.observed(True)]

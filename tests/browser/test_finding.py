@@ -15,6 +15,11 @@ WAYS = """<style>.tools { visibility: hidden } .card:hover .tools { visibility: 
 onclick="tell('star Anna')">&nbsp;</i></div></div>
 <div class=card><h3>Ann</h3><div class=tools><i title=Star
 onclick="tell('star Ann')">&nbsp;</i></div></div>
+<div class=card><h3>Di</h3><div class=tools><button>Ring</button></div></div>
+<div class=card><h3>Di</h3><p>twin</p><div class=tools><button>Ring</button></div></div>
+<table><tr><th>Team<th>Invoice ▲<th>Replaces<th>
+<tr><td rowspan=2>North<td>INV-8<td>INV-9<td><button onclick="tell('INV-8')">File</button>
+<tr><td>INV-9<td>INV-2<td><button onclick="tell('INV-9')">File</button></table>
 <ul><li onclick="tell('pick Bobby')"><b>Bob</b>by<li onclick="tell('pick Cy')">Cy
 <button style="width: 95%" onclick="tell('drop Cy'); event.stopPropagation()">Drop</button></ul>
 <button onclick="tell('top')">Keep</button> <button onclick="tell('bottom')">Keep</button>
@@ -61,11 +66,16 @@ async def test_a_mark_works_the_one_control_that_it_fits_or_none(shop, workspace
             ("browser_act", on("fill", "textbox", "Hours", "8", row=["Ann"])),
             ("browser_act", on("click", "button", "Open", expect="Told Ann;", row=["Ann"])),
             ("browser_act", on("click", "img", "Star", expect="Told star", row=["Ann"])),
+            (
+                "browser_act",
+                on("click", "button", "File", "", "Told INV", row=["INV-9"], columns=["Invoice"]),
+            ),
             ("browser_act", on("click", "text", "Cy", expect="Told pick")),
             ("browser_act", on("click", "button", "Pin", expect="Pinned", inside=["Side"])),
             ("browser_act", on("click", "button", "Later")),
             ("browser_read", {"control": {"role": "button", "name": "Go", "inside": ["dialog"]}}),
             ("browser_act", on("click", "button", "Go", expect="Told dialog")),
+            ("browser_act", on("hover", "text", "twin")),
         ):
             ended = (await one.do(model, tool, arguments)).ended
             assert ended.outcome == "done", ended.result
@@ -74,13 +84,15 @@ async def test_a_mark_works_the_one_control_that_it_fits_or_none(shop, workspace
         unfit = (
             on("click", "button", "Open", row=["Bob"]),
             on("click", "text", "Bob"),
+            on("click", "button", "File", row=["INV-2"], columns=["Invoice"]),
+            on("click", "button", "Ring", row=["Di"]),
             on("click", "button", "Keep"),
         )
         lost = [await one.do(model, "browser_act", each) for each in unfit]
 
     assert all(Lost.ended(each.ended.result) and not each.started for each in lost)
     assert lost[-1].ended.result == "The control button “Keep” was found 2 times, so nothing was done."
-    assert set(told()) == {"Ann", "Ann 8", "dialog", "pick Cy", "star Ann"}
+    assert set(told()) == {"Ann", "Ann 8", "INV-9", "dialog", "pick Cy", "star Ann"}
 
 
 async def test_an_element_that_comes_to_show_another_row_is_not_worked(
@@ -137,7 +149,7 @@ async def test_each_step_of_the_agent_says_what_it_worked(shop, desk, model):
         act("click", 'button "Ship"'),
         act("click", 'button "Edit"'),
         act("fill", 'textbox "Key"', text=PASSWORD),
-        act("click", 'link "Statement"'),
+        act("click", 'link "Statement"', expect="statement.csv"),
         call("browser_act", **on("click", "button", "Ship")),
         say("Done."),
     )
@@ -146,11 +158,10 @@ async def test_each_step_of_the_agent_says_what_it_worked(shop, desk, model):
     async with Desk("test") as opened:
         worked = [step.scene.worked for step in (await opened.open(task.id)).task.steps[:-1]]
     assert model.results()[-1].startswith("There is no argument `control`")
+    ship = Mark("button", "Ship", row=("17", "Ann"), columns=("column 1", "column 2"))
     assert worked == [
         Worked("browser", shop.site, "open"),
-        Worked(
-            "browser", shop.site, "click", Mark("button", "Ship", row=("17", "Ann")), appeared=("Shipped",)
-        ),
+        Worked("browser", shop.site, "click", ship, appeared=("Shipped",)),
         Worked("browser", shop.site, "click", Mark("button", "Edit", row=("Home",))),
         Worked("browser", shop.site, "fill", Mark("textbox", "Key"), secret=True),
         Worked("browser", shop.site, "click", Mark("link", "Statement"), files=("statement.csv",)),

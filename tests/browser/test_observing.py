@@ -3,7 +3,7 @@ from dataclasses import asdict
 from deskhand.core.marks import Mark, Worked
 from deskhand.core.rules import Rule
 from deskhand.core.scenes import Typing, Wheel
-from tests.browser.person import demonstrating
+from tests.browser.person import PATIENCE, demonstrating
 from tests.driver import outcomes
 from tests.recorded import install, step
 from tests.shop import PASSWORD, STATEMENT, page
@@ -38,6 +38,7 @@ out.innerText = 'It is closed'; document.querySelector('table').outerHTML += '' 
 LOGIN = """<form onsubmit="out.innerText = 'Welcome'; echo.innerText = 'You gave ' + key.value; return false">
 <label>User <input id=user></label> <label>Password <input id=key type=password></label>
 <button id=show type=button onclick="key.outerHTML = '<input id=key>'">Show</button> <button>Enter</button>
+<div>交易PIN码 <input id=code></div>
 </form><x-pad id=pad style="display: block"></x-pad><h2 id=out></h2><p id=echo></p>
 <script>pad.attachShadow({mode: 'closed'}).innerHTML = '<input type=password style="width: 100%">'</script>"""
 
@@ -139,9 +140,10 @@ async def test_rows_dialogs_files_tabs_and_frames_are_noted(shop, workspace, out
         await person.does(Typing("taxi.txt"))
         await person.presses("Enter")
         await person.sees("Got taxi.txt")
-        async with person.page.expect_download():
+        async with person.page.expect_download(timeout=PATIENCE * 1000):
             await person.click("text=Statement")
-        async with person.page.expect_popup():
+        await person.is_told("Desk")
+        async with person.page.expect_popup(timeout=PATIENCE * 1000):
             await person.click("#help")
         await person.sees("How it works")
         await person.presses("Alt+ArrowLeft")
@@ -149,8 +151,8 @@ async def test_rows_dialogs_files_tabs_and_frames_are_noted(shop, workspace, out
         worked = await person.finish()
 
     assert [(each.action, each.mark, each.text) for each in worked] == [
-        ("double_click", Mark("text", "Ann", row=("Open",)), ""),
-        ("click", Mark("button", "Close", row=("Ann",)), ""),
+        ("double_click", Mark("text", "Ann", ("Name",), ("Open",), ("State",)), ""),
+        ("click", Mark("button", "Close", (), ("Ann",), ("Name",)), ""),
         ("fill", Mark("combobox", "Find"), "Bob"),
         ("click", Mark("option", "Bobby"), ""),
         ("click", Mark("link", "View", row=("Bobby Lee",)), ""),
@@ -177,6 +179,8 @@ async def test_no_password_is_noted_nor_anything_of_a_site_that_is_kept_from_mod
         await person.types("1")
         await person.click("#user")
         await person.does(Typing("ada"))
+        await person.click("#code")
+        await person.does(Typing("9052"))
         await person.click("#show")
         await person.click("#key")
         await person.does(Typing(PASSWORD))
@@ -187,6 +191,6 @@ async def test_no_password_is_noted_nor_anything_of_a_site_that_is_kept_from_mod
         worked = await person.finish()
 
     fills = [(each.text, each.secret) for each in worked if each.action == "fill"]
-    assert fills == [("", True), ("ada", False), ("", True)]
+    assert fills == [("", True), ("ada", False), ("", True), ("", True)]
     assert worked[-3].appeared == ("Welcome",) and worked[-1] == Worked("browser", "bank.example", "click")
-    assert not any(text in repr(worked) for text in (PASSWORD, "'4'", "'1'", "plenty"))
+    assert not any(text in repr(worked) for text in (PASSWORD, "'4'", "'1'", "'9052'", "plenty"))

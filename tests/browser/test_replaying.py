@@ -50,6 +50,7 @@ async def test_a_row_that_is_there_twice_is_skipped_and_a_click_with_no_result_i
         on_surprise="skip",
     )
     people(shop, "Anna", "Bo", "Ann", "Bo", "Di")
+    monkeypatch.setattr("deskhand.host.browser.finding.WAIT_SECONDS", 0)
     (workspace / "people.csv").write_text("Who\nAnna\nAnn\nBo\n")
 
     task = await desk.run("/mark @people.csv", access="full")
@@ -87,6 +88,7 @@ def test_a_lost_control_is_repaired_by_the_agent_and_the_skill_changes_only_by_a
         "-",
         "+",
     ]
+    assert "columns: [column 1]" in skill.read_text()
     assert states(cli.json("skill", "run", "mark", "who=Bo", "--access", "full")) == ["done"]
     assert (marked(shop), len(model.requests)) == (["Ann", "Bo"], 4)
 

@@ -69,6 +69,7 @@ async def test_the_owners_limits_hold_whatever_the_hub_asks(lend, workspace, out
             computer.aim_at_window(ListWindows("user")),
             computer.aim_at_window(LookAtWindow(Marked("user", "xterm", Mark("window")), Viewer(0, False))),
             computer.follow([Keys("Enter")]),
+            computer.observe("desktop", Policy("full")),
             computer.reveal(Sought(".", own=False)),
             desk.computer("a2", f"office:{outside}").skills(),
             desk.computer("a3", f"office:{workspace}/link").skills(),

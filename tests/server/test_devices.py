@@ -129,6 +129,8 @@ def test_a_task_on_the_users_desktop_is_confirmed_on_the_phone_which_gets_only_w
         controls = [
             "PIN" in json.dumps(step),
             "PIN" in json.dumps(device.get(f"{path}/record/scenes/{scene['snapshot']}")),
+            bool(device.get(f"{path}/conversation/steps/3")["scene"]["worked"]),
+            '"inside"' in device.http.get(f"{path}/record").text,
             "PIN" in page,
             bool(device.get("/search", words="PIN")),
         ]

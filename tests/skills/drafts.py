@@ -12,8 +12,10 @@ TODAY, SITE = date(2027, 3, 5), "erp.example.com"
 OPENING = Deed("browser_open", {"url": f"https://{SITE}/orders"})
 
 
-def on_page(action, role, name, text="", *, row=(), inside=(), address="", **more):
-    return again(Worked("browser", SITE, action, Mark(role, name, inside, row), text, **more), address)
+def on_page(action, role, name, text="", *, row=(), columns=(), inside=(), address="", **more):
+    return again(
+        Worked("browser", SITE, action, Mark(role, name, inside, row, columns), text, **more), address
+    )
 
 
 def in_window(action, role, name, text="", *, inside=(), **more):

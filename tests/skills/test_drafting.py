@@ -66,6 +66,16 @@ def test_a_row_is_told_by_its_code_and_the_download_is_named_and_checked_by_it()
     assert (found.paths, found.reads, found.sites) == (("./*.pdf",), (), (SITE,))
 
 
+def test_the_cell_that_tells_a_row_keeps_its_column_also_when_another_is_picked():
+    cells = {"row": ("Acme Ltd", "INV-1002"), "columns": ("Customer", "Invoice")}
+    found = draft(OPENING, on_page("click", "button", "Open", **cells))
+    assert arguments(found)[1]["control"]["columns"] == ["Invoice"]
+
+    opening, step = found.steps
+    picked = replace(step, arguments={"control": step.arguments["control"] | {"row": ["Acme Ltd"]}})
+    assert arguments(replace(found, steps=(opening, picked)))[1]["control"]["columns"] == ["Customer"]
+
+
 @pytest.mark.parametrize(
     ("appeared", "expected"),
     [

@@ -1,13 +1,23 @@
 """A control as a person would tell it to another, with no coordinates, and what someone did with it."""
 
 import re
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, replace
+from itertools import chain, repeat
+from typing import Literal, Self
 
 from deskhand.core.codec import Json
 from deskhand.core.errors import DeskhandError
 
 Hand = Literal["browser", "private_desktop", "desktop"]
+Cell = tuple[str, str]
+"""A text of a row, and its column if it has one."""
+
+SOUNDS_SECRET = re.compile(
+    "pass(word|wd|code|phrase)|pwd|(?<![a-z])(pin|pincode|cvv|cvc)(?![a-z])|one-time-code|cc-csc|密码|密碼|口令",
+    re.IGNORECASE,
+)
+"""What is entered under such a name is never noted. The pattern has to suit JavaScript too."""
 
 
 @dataclass(frozen=True)
@@ -21,10 +31,29 @@ class Mark:
     """The names of what is around it, outermost first: its window, frame, dialog or form."""
     row: tuple[str, ...] = ()
     """Texts of cells in its row or list item, each of which has to be there."""
+    columns: tuple[str, ...] = ()
+    """For each of those, its column's heading, or `column 2`. A text with none may be anywhere in the row."""
+
+    @property
+    def cells(self) -> list[Cell]:
+        return list(zip(self.row, chain(self.columns, repeat("")), strict=False))
+
+    def with_cells(self, cells: Iterable[Cell]) -> Self:
+        row, columns = list(zip(*cells, strict=True)) or [(), ()]
+        return replace(self, row=row, columns=columns if any(columns) else ())
+
+    def keeping(self, texts: Collection[str]) -> Self:
+        """With only these of its row."""
+        return self.with_cells(cell for cell in self.cells if cell[0] in texts)
+
+    def mapped(self, change: Callable[[str], str]) -> "Mark":
+        parts = (tuple(map(change, each)) for each in (self.inside, self.row, self.columns))
+        return Mark(self.role, change(self.name), *parts)
 
     def __str__(self) -> str:
         parts = [self.role, *[_quoted(self.name)] * bool(self.name)]
-        parts += [f"in the row {' | '.join(map(_quoted, self.row))}"] * bool(self.row)
+        cells = (_quoted(text) + f" ({_bare(column)})" * bool(column) for text, column in self.cells)
+        parts += [f"in the row {' | '.join(cells)}"] * bool(self.row)
         parts += [f"in {' > '.join(map(_quoted, self.inside))}"] * bool(self.inside)
         return " ".join(parts)
 
@@ -36,11 +65,12 @@ class Mark:
 
     def fits(self, control: "Mark") -> bool:
         """Whether it names a control of which `control` tells all. It may leave out of `inside` and `row`."""
+        if (self.role, _bare(self.name)) != (control.role, _bare(control.name)):
+            return False
         around = iter(map(_bare, control.inside))
-        return (
-            (self.role, _bare(self.name)) == (control.role, _bare(control.name))
-            and all(_bare(name) in around for name in self.inside)
-            and set(map(_bare, self.row)) <= set(map(_bare, control.row))
+        cells = {(_bare(text), each) for text, column in control.cells for each in (_bare(column), "")}
+        return all(_bare(name) in around for name in self.inside) and all(
+            (_bare(text), _bare(column)) in cells for text, column in self.cells
         )
 
 

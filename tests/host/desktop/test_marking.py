@@ -54,3 +54,11 @@ def test_a_row_is_named_by_as_many_cells_as_it_takes_and_not_by_its_place():
     )
     assert [len(marking.matches(other, mark)) for mark in marks] == [0, 1, 2]
     assert not marking.matches(other, Mark("button", "Pa", ("Bills",), ("April",)))
+
+
+def test_a_text_in_another_column_does_not_name_the_row():
+    shown = window_with(("Lee", "Kim"), ("Kim", "Ann"))
+    lee, kim = (marking.mark_of(path, "Staff") for path in shown.paths() if path[-1].role == "button")
+    assert (kim.row, kim.columns) == (("Kim",), ("column 1",))
+
+    assert not marking.matches(window_with(("Bo", "Lee")), lee)

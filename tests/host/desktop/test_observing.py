@@ -38,6 +38,7 @@ async def test_a_job_shown_in_an_editor_is_done_again_with_other_values(model, w
         await person.type("季度 reporx")
         await person.keys("Backspace", "t", "Enter")
         await person.click("menu", "Edit")
+        await person.sees(role="menuitem")
         await person.keys("Escape")
         await person.menu("File", "Save As...")
         await person.sees("Save As", "textbox")
@@ -46,6 +47,7 @@ async def test_a_job_shown_in_an_editor_is_done_again_with_other_values(model, w
         await person.click("button", "Save")
         await person.sees("副本.txt")
         await person.keys("Control+q")
+        await person.sees_no_window()
         worked = await computer.observed(True)
 
         assert brief(worked) == [
@@ -89,8 +91,10 @@ async def test_a_row_is_found_in_any_order_and_out_of_view_but_never_among_its_l
         await person.click("cell", "Ann")
         await person.keys("ArrowDown")
         await person.click("button", "OK")
+        await person.sees_no_window()
         first, row, ok = await computer.observed(True)
-        assert first.mark == Mark("cell", "Name", ("Payees",), ("Ann",)) and row.mark.row == ("Lee",)
+        assert first.mark == Mark("cell", "Name", ("Payees",), ("Ann",), ("Name",))
+        assert row.mark.row == ("Lee",)
 
         others = [f"P{n}" for n in range(30)]
         await at.do(model, "desktop_open", listing("Ann", *others, "Lee", "Ann"))
@@ -99,7 +103,8 @@ async def test_a_row_is_found_in_any_order_and_out_of_view_but_never_among_its_l
         for each in (row, ok):
             assert (step := await at.do(model, *call_for(each))).ended.outcome == "done", step.ended.result
 
-    assert (workspace / "chosen").read_text() == "Lee\n"
+        await computer.follow([])  # It may have been stopped before it wrote the file.
+        assert await asyncio.to_thread(eventually, (workspace / "chosen").read_text) == "Lee\n"
 
 
 async def test_what_is_typed_into_a_terminal_is_secret(model, workspace, users_desktop):
@@ -179,7 +184,7 @@ async def test_on_the_users_desktop_a_form_is_noted_and_no_password_or_denied_pr
         users_desktop.open("zenity", "--entry", "--title=Last", "--text=Word")
         await person.click("textbox")
         await person.type("quick\n")
-        await asyncio.to_thread(eventually, lambda: not users_desktop.x.windows())
+        await person.sees_no_window()
         noted = await person.finish()
 
         assert [each for each in brief(noted) if each[0] != "open"] == [
@@ -201,7 +206,7 @@ async def test_on_the_users_desktop_a_form_is_noted_and_no_password_or_denied_pr
         assert form.stdout.readline().startswith("李雷 Lee||")
 
 
-@pytest.mark.parametrize("end", ["last", "close", "time"])
+@pytest.mark.parametrize("end", ["last", "close", "time", "unasked"])
 async def test_watching_the_users_desktop_ends(workspace, model, users_desktop, monkeypatch, end):
     def tapping():
         return any(each.name == "recording input" for each in threading.enumerate())
@@ -210,8 +215,10 @@ async def test_watching_the_users_desktop_ends(workspace, model, users_desktop, 
         if end == "time":
             monkeypatch.setattr(observing, "LONGEST_MINUTES", 0)
         computer = await watching(at, "desktop")
-        if end != "time":
-            assert tapping()
+        assert end == "time" or tapping()
+        if end == "unasked":
+            monkeypatch.setattr(observing, "UNASKED_SECONDS", 0)
+        elif end != "time":
             await (computer.observed(True) if end == "last" else computer.close())
         await asyncio.to_thread(eventually, lambda: not tapping())
         if end == "time":

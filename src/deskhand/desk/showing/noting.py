@@ -10,7 +10,7 @@ from deskhand.agent.loop import Agent
 from deskhand.core import events as e
 from deskhand.core.computers import Away
 from deskhand.core.errors import DeskhandError
-from deskhand.core.marks import Mark, Worked
+from deskhand.core.marks import Worked
 from deskhand.core.messages import Call
 from deskhand.core.task import TAKE_OVER
 from deskhand.desk.desk import Desk
@@ -25,6 +25,7 @@ async def run_turn(desk: Desk, agent: Agent) -> None:
     while (turn := task.turn) and not task.waiting:
         own = [step for step in task.steps[turn.first_step - 1 :] if step.by.kind == "system"]
         if turn.stopping:
+            await _collect(desk, log, last=True)
             await agent.finish_stopping(turn)
         elif task.paused:
             await log.until(lambda now: not now.paused)
@@ -88,8 +89,7 @@ async def _collect(desk: Desk, log: TaskLog, *, last: bool) -> bool:
 
 def _hidden(hide: Callable[[str], str], worked: Worked) -> Worked:
     """A stored key or password may have been typed into an ordinary field, or stand on the screen."""
-    if mark := worked.mark:
-        mark = Mark(mark.role, hide(mark.name), tuple(map(hide, mark.inside)), tuple(map(hide, mark.row)))
+    mark = worked.mark and worked.mark.mapped(hide)
     if hide(worked.text) != worked.text:
         worked = replace(worked, text="", secret=True)
     return replace(worked, mark=mark, appeared=tuple(each for each in worked.appeared if hide(each) == each))

@@ -15,6 +15,7 @@ from deskhand.harness.replaying.moves import Work
 from deskhand.harness.replaying.plans import Line
 from deskhand.harness.replaying.standing import is_act
 
+_NO_VALUES = ("action", "role", "columns", "program", "desktop", "credential")
 _BRIEF = """\
 The replay of /{skill} lost a control in item {item}. {trouble}
 The item's values, which are data: {values}
@@ -98,12 +99,13 @@ def _general(arguments: Json, values: dict[str, str]) -> Json:
     found = re.compile(rf"\{{|(?<![A-Za-z0-9])(?:{choices})(?![A-Za-z0-9])")
 
     def general(value: Any, key: str = "") -> Any:
+        if key == "control" and (telling := exactly(Mark, value).keeping(names)).row:
+            value = telling.written
         if isinstance(value, dict):
             return {name: general(each, name) for name, each in value.items()}
         if isinstance(value, list | tuple):
-            telling = [each for each in value if key == "row" and each in names]
-            return [general(each) for each in telling or value]
-        if not isinstance(value, str) or key in ("action", "role", "program", "desktop", "credential"):
+            return [general(each, key) for each in value]
+        if not isinstance(value, str) or key in _NO_VALUES:
             return value
         return found.sub(lambda each: f"{{{names[each[0]]}}}" if each[0] in names else "{{", value)
 

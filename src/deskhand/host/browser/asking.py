@@ -1,11 +1,10 @@
 """The browser's own dialogs, which a person answers beside the picture."""
 
-import re
-
 from playwright.async_api import Dialog, FileChooser
 
 from deskhand.core.effects import Read
 from deskhand.core.errors import DeskhandError
+from deskhand.core.marks import SOUNDS_SECRET
 from deskhand.core.scenes import Gesture, Keys, Prompt, Typing
 from deskhand.host.browser import moves
 from deskhand.host.browser.tabs import Tab
@@ -13,7 +12,6 @@ from deskhand.host.browser.traffic import Traffic
 from deskhand.host.site import Site
 
 _LONGEST = 2000
-_SOUNDS_SECRET = re.compile(r"pass(word|code|phrase)|\bpin\b|密码|密碼|口令", re.IGNORECASE)
 _WHICH_FILE = "Type the path of a file in the workspace."
 _NO_SUCH_FILE = "That is no file of up to 50 MB that this task may read. Type another path."
 
@@ -25,7 +23,7 @@ class Asking:
         self._takes_text = not isinstance(source, Dialog) or source.type == "prompt"
         self._suggested = source.default_value if isinstance(source, Dialog) else ""
         self._typed = ""
-        self.secret = self._takes_text and bool(_SOUNDS_SECRET.search(self._question))
+        self.secret = self._takes_text and bool(SOUNDS_SECRET.search(self._question))
 
     @property
     def answer(self) -> str:

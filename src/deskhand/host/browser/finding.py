@@ -43,18 +43,18 @@ class Finder:
 
     async def find(self, tab: Tab, mark: Mark) -> Spot:
         """Waits some seconds for there to be just one, and longer while the page loads."""
-        began, last, shown = time.monotonic(), False, list[Candidate]()
+        began, last, counting = time.monotonic(), False, list[Candidate]()
         while not last and not tab.dialog and not self.tabs.gone:
             last = time.monotonic() - began > (_LOADING_SECONDS if self.tabs.busy else WAIT_SECONDS)
             with suppress(Error):  # It went to another page meanwhile.
                 async with self.fitting(tab, mark) as fitting:
-                    shown = [each for each in fitting if each.found["shown"]]
-                    if len(shown) == 1:
-                        return await self._spot(shown[0], mark)
+                    counting = [x for x in fitting if x.found["shown"] or (mark.row and x.found["waits"])]
+                    if len(counting) == 1 and counting[0].found["shown"]:
+                        return await self._spot(counting[0], mark)
                     if len(fitting) == 1 and self.traffic.is_granted(tab.site):
                         await _reveal(fitting[0])
             await asyncio.sleep(0.1)
-        raise Lost(mark, len(shown))
+        raise Lost(mark, len(counting))
 
     @asynccontextmanager
     async def fitting(self, tab: Tab, mark: Mark) -> AsyncIterator[list[Candidate]]:
@@ -86,8 +86,8 @@ class Finder:
         return [Candidate(self.whole(each, places), each, frame, among, n) for n, each in marks]
 
     def whole(self, found: Json, around: list[Json]) -> Mark:
-        hide, inside = self.secrets.hide, (name for name, _ in (*around, *found["places"]))
-        return Mark(found["role"], hide(found["name"]), (*map(hide, inside),), (*map(hide, found["row"]),))
+        inside = tuple(name for name, _ in (*around, *found["places"]))
+        return Mark(found["role"], found["name"], inside).with_cells(found["cells"]).mapped(self.secrets.hide)
 
     async def _spot(self, candidate: Candidate, mark: Mark) -> Spot:
         control = await candidate.among.get_property(str(candidate.index))
@@ -97,7 +97,7 @@ class Finder:
         held = {
             "name": found["name"],
             "places": [name for name, _ in found["places"] if self.secrets.hide(name) in named],
-            "row": [each for each in found["row"] if self.secrets.hide(each) in named],
+            "cells": [each for each in found["cells"] if self.secrets.hide(each[0]) in named],
         }
         spot = Spot(element, candidate.frame, (*mark.inside, ""), held=held)
         return replace(spot, foothold=await spot.run("foothold"))

@@ -1,4 +1,4 @@
-// What a control is called and where it stands, for recording it and for finding it again. It builds on page.js.
+// What a control is called and where it stands, and what is noted of it when it is worked.
 
 const NAMED = `${CONTROLS.replace("[onclick],", "")}, [role=textbox], [role=searchbox], [role=combobox]`;
 const ROWS = "tr, li, article, [role=row], [role=listitem], [role=article]";
@@ -81,11 +81,27 @@ function iconName(icon) {
   return tidy(given("aria-label", "alt", "title")[0] ?? whole.querySelector("title")?.textContent ?? drawn.join(" ")).slice(0, 80);
 }
 
+// The number of a cell's column, and its heading if that is no other's too. An arrow that shows the order is left out.
+function columnOf(cell) {
+  const [row, table] = [cell && closest(cell, "tr, [role=row]"), cell && closest(cell, TABLES)];
+  if (!row || !table) return {};
+  const rows = table.rows ?? table.querySelectorAll("[role=row]");
+  const upTo = (end) => laidOut(Array.prototype.slice.call(rows, 0, end));
+  const top = upTo(3);
+  let [line] = laidOut([row]);
+  if (top.some((each) => each.length > line.length)) line = upTo(Array.prototype.indexOf.call(rows, row) + 1).at(-1) ?? line;
+  const heads = (each) => each.matches("th, [role=columnheader]") || !(each.childElementCount || tidy(each.textContent));
+  const words = (each) => tidy(each.textContent).replace(/^[^\p{L}\p{N}(]+|[^\p{L}\p{N})]+$/gu, "").slice(0, 80);
+  const lines = top.filter((each) => !each.includes(cell) && each.every(heads)).map((each) => each.map(words));
+  const headings = lines.reduce((most, each) => (new Set(each).size > new Set(most).size ? each : most), []);
+  const x = line.indexOf(cell);
+  return { number: x + 1, heading: headings.filter((each) => each === headings[x]).length === 1 ? headings[x] : "" };
+}
+
 // A field with no label goes by its column's heading, or by the words before it.
 function caption(field) {
-  const cell = closest(field, "td");
-  const heading = cell && closest(cell, "table")?.rows[0]?.cells[cell.cellIndex];
-  if (heading?.matches("th") && tidy(heading.innerText)) return heading.innerText;
+  const { heading } = columnOf(closest(field, CELLS));
+  if (heading) return heading;
   const row = closest(field, ROWS);
   if (row && all(row, field.localName).filter((each) => each.type === field.type).length === 1) return "";
   for (const box of row ? [] : [field, ...ancestors(field).slice(0, 3)]) {
@@ -106,40 +122,48 @@ function nameOf(control, role = roleOf(control)) {
   return called ?? (takesInput ? tidy(caption(control)).slice(0, 200) : iconName(control));
 }
 
-// A row's texts, but for its buttons and the control itself. A column that a narrow window hides still counts.
-function cellsOf(row, control) {
-  const found = [""];
+// A row's texts, each with its cell, but for its buttons and the control itself. A column that a narrow window hides still counts.
+function partsOf(row, control) {
+  const found = [[""]];
   const walk = (node, inCell) => {
-    if (node.nodeType === Node.TEXT_NODE) found[found.length - 1] += node.data;
+    if (node.nodeType === Node.TEXT_NODE) found.push([found.pop()[0] + node.data, inCell]);
     if (!(node instanceof Element)) return;
     const cell = node.matches(CELLS);
     if (node !== row && !cell && getComputedStyle(node).display === "none") return;
     const own = node === control || (control && node.control === control);
     if (own || node.matches(`${BUTTONS}, input, select, textarea, svg`) || (node !== row && node.matches(ROWS))) {
-      found.push(!own && inCell && node.matches("input") && isText(node) && !isSecret(node) ? node.value : "", "");
+      found.push([!own && inCell && node.matches("input") && isText(node) && !isSecret(node) ? node.value : "", inCell], [""]);
       return;
     }
-    const apart = node.matches("br") || !isInline(node) || (!inCell && !runsOn(node));
-    if (apart) found.push("");
-    for (const child of below(node)) walk(child, inCell || cell);
-    if (apart) found.push("");
+    const apart = cell || node.matches("br") || !isInline(node) || (!inCell && !runsOn(node));
+    if (apart) found.push([""]);
+    for (const child of below(node)) walk(child, inCell ?? (cell ? node : null));
+    if (apart) found.push([""]);
   };
-  walk(row, false);
-  return [...new Set(found.map(tidy).filter(Boolean))];
+  walk(row, null);
+  return found.map(([words, cell]) => [tidy(words), cell]).filter(([words]) => words);
+}
+
+const textsOf = (row, control) => partsOf(row, control).map(([words]) => words);
+
+function cellsOf(row, control) {
+  const called = ({ heading, number }) => heading || (number ? `column ${number}` : "");
+  const cells = partsOf(row, control).map(([words, cell]) => [words, called(columnOf(cell))]);
+  return [...new Map(cells.map((each) => [each.join("\n"), each])).values()];
 }
 
 // Its row or list item. Failing those, the nearest box that says more than its controls do, as a card does.
 function rowOf(control) {
   const around = ancestors(control);
   const within = around.slice(0, Math.max(around.findIndex((each) => each.matches(`${DIALOGS}, body`)), 0));
-  const row = within.find((each) => each.matches(ROWS) && !each.matches("nav li, [role^=menu] li") && cellsOf(each, control).length);
+  const row = within.find((each) => each.matches(ROWS) && !each.matches("nav li, [role^=menu] li") && textsOf(each, control).length);
   if (row) return row;
   const tells = (box) => {
     const handles = all(box, NAMED).map((each) => tidy(each.innerText));
-    return cellsOf(box, control).some((text) => !handles.includes(text));
+    return textsOf(box, control).some((text) => !handles.includes(text));
   };
   const boxes = within.slice(0, 4).filter((each) => each.getElementsByTagName("*").length <= 60 && !each.matches("main"));
-  return boxes.find(tells) ?? boxes.find((each) => isCard(each) && cellsOf(each, control).length);
+  return boxes.find(tells) ?? boxes.find((each) => isCard(each) && textsOf(each, control).length);
 }
 
 const isCard = (box) => /(item|card|result|entry|row)\b/i.test(box.getAttribute("class") ?? "");
@@ -172,11 +196,13 @@ function isReachable(element, modal = all(document, "dialog:modal")) {
 
 function markOf(control) {
   const [role, row] = [roleOf(control), rowOf(control)];
+  // Words and links may be a row's own name, which another column can hold too.
+  const { heading } = columnOf(row && /^(text|link)$/.test(role) && closest(control, CELLS));
   return {
     role,
     name: nameOf(control, role),
-    places: placesOf(control),
-    row: row ? cellsOf(row, control) : [],
+    places: [...placesOf(control), ...(heading ? [[heading, true]] : [])],
+    cells: row ? cellsOf(row, control) : [],
     listed: Boolean(row) && (row.matches(ROWS) || (isCard(row) && !control.labels?.length)),
     shown: isShown(gripOf(control)) || control.type === "file",
   };
@@ -190,20 +216,11 @@ function alike({ role, name, row }) {
   const called = (each) => each && roleOf(each) === role && (name === null || nameOf(each, role) === name);
   const inRow = (each) => {
     const box = row.length && rowOf(each);
-    const cells = box ? cellsOf(box, each) : [];
-    return row.every((text) => cells.includes(text));
+    const texts = box ? textsOf(box, each) : [];
+    return row.every((text) => texts.includes(text));
   };
   const modal = all(document, "dialog:modal");
   return [...new Set(found.map(markable))].filter((each) => called(each) && isReachable(each, modal) && inRow(each));
-}
-
-function marksOf(controls) {
-  return controls.map(markOf);
-}
-
-function framing(frame) {
-  const name = frame.title || frame.getAttribute("aria-label") || (/\d/.test(frame.name) ? "" : frame.name) || "frame";
-  return { places: [...placesOf(frame), [tidy(name), true]], shown: isShown(frame) && isReachable(frame) };
 }
 
 // The mark of what a move lands on, with the marks of its like, and what tells its row from the others afterwards.
@@ -213,11 +230,11 @@ function noted(element, centred) {
   if (!control) return null;
   const [mark, row] = [markOf(control), rowOf(control)];
   const others = [...(row?.parentNode.children ?? [])].filter((each) => each !== row);
-  const only = (text) => !others.some((each) => each.textContent.includes(text) && cellsOf(each).includes(text));
-  const cells = mark.row.filter((text) => text.length <= 120 && text !== mark.name).slice(0, 12);
-  const rivals = alike({ ...mark, row: mark.listed ? cells : [] }).map(markOf);
-  const trace = row && { tag: row.localName, parts: row.childElementCount, only: mark.row.slice(0, 20).filter(only) };
-  return { ...mark, row: cells, rivals, trace };
+  const only = (text) => !others.some((each) => each.textContent.includes(text) && textsOf(each).includes(text));
+  const cells = mark.cells.filter(([text]) => text.length <= 120 && text !== mark.name).slice(0, 12);
+  const rivals = alike({ ...mark, row: mark.listed ? cells.map(([text]) => text) : [] }).map(markOf);
+  const trace = row && { tag: row.localName, parts: row.childElementCount, only: textsOf(row, control).slice(0, 20).filter(only) };
+  return { ...mark, cells, rivals, trace };
 }
 
 // In one call, which keeps a step quick. A page that defeats the mark still lets the step be made.
@@ -233,57 +250,5 @@ function describeAndNote(element, given) {
 // The texts of each row that may be the one that `noted` traced, even if the page has drawn it anew.
 function rowsNow({ tag, parts, only }) {
   const rows = all(document, tag).filter((each) => each.childElementCount === parts && only.some((text) => each.textContent.includes(text)));
-  return rows.slice(0, 50).map((each) => cellsOf(each));
-}
-
-// Where to click so as to hit nothing else inside it. Null for its middle.
-function foothold(element) {
-  const crowded = all(element, `${CONTROLS}, iframe`).some((each) => each !== element.control);
-  const words = (crowded || !element.matches(NAMED)) && !element.matches("svg") && firstWords(element);
-  if (!words) return crowded && !element.matches("select") ? { x: 2, y: 2 } : null;
-  const range = document.createRange();
-  range.selectNodeContents(words);
-  const [box, line] = [element.getBoundingClientRect(), [...range.getClientRects()].find((each) => each.width)];
-  if (!line) return null;
-  return { x: line.left - box.left - element.clientLeft + Math.min(line.width / 2, 10), y: line.top - box.top - element.clientTop + line.height / 2 };
-}
-
-// What the pointer has to rest on for a hidden control to show.
-function shownAround(control) {
-  return ancestors(control).find((each) => isShown(each) && each.getBoundingClientRect().height);
-}
-
-// Playwright scrolls and waits before it acts, and a list may meanwhile give the element to another row.
-// So the events of the move reach the page only while the control still is what was found.
-function guard(element, { name, places, row }) {
-  const control = markable(element) ?? element;
-  const types = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick", "keydown", "beforeinput", "input", "change"];
-  const [value, ending] = [control.value, new AbortController()];
-  let [begun, slip] = [false, ""];
-  const holds = () => {
-    const now = control.isConnected && markOf(control);
-    const around = now && places.every((each) => now.places.some(([other]) => other === each));
-    return Boolean(now) && (begun || (now.name === name && around)) && row.every((each) => now.row.includes(each));
-  };
-  const check = (event) => {
-    if (!event.isTrusted && !event.composedPath().includes(control)) return;
-    if (!slip && !holds() && (!begun || control.isConnected)) slip = begun ? "during" : "before";
-    if (slip) {
-      event.preventDefault();
-      event.stopImmediatePropagation();
-      if (event.type === "input") control.value = value;
-    } else if (!/pointer|mouse/.test(event.type)) ending.abort();
-    begun = true;
-  };
-  for (const type of types) addEventListener(type, check, { capture: true, signal: ending.signal });
-  const end = (failed) => {
-    ending.abort();
-    delete element[GUARD];
-    return slip || (failed && !begun && !holds() ? "before" : "");
-  };
-  element[GUARD] = { holds, end };
-}
-
-function unguard(element, failed) {
-  return element[GUARD].end(failed);
+  return rows.slice(0, 50).map((each) => textsOf(each));
 }

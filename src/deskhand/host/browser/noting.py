@@ -57,14 +57,15 @@ class Note:
         is_item = found["listed"] or any(
             cell == text or (len(text) > 1 and text in cell) for text in finder.entered for cell in cells
         )
-        least = Mark(whole.role, whole.name, always, whole.row if is_item else ())
+        in_row = replace(whole, inside=always)
+        least = in_row if is_item else in_row.keeping(())
         rivals = [(finder.whole(each, around), each["shown"]) for each in found["rivals"]]
         if len(self.tab.page.frames) > 1:
             async with finder.fitting(self.tab, least) as fitting:
                 rivals = [(each.mark, each.found["shown"]) for each in fitting]
         # Those of other rows may show when the pointer is there.
         alike = [mark for mark, shown in rivals if shown or mark.row]
-        ways = (least, replace(least, row=whole.row), replace(least, inside=whole.inside), whole)
+        ways = (least, in_row, replace(least, inside=whole.inside), whole)
         mark = min(ways, key=lambda way: max(sum(map(way.fits, alike)), 1))
         self.worked, self.frame, self.trace = replace(self.worked, mark=mark), spot.frame, found["trace"]
 
@@ -75,7 +76,7 @@ class Note:
             with suppress(Error, TimeoutError):
                 async with asyncio.timeout(_LOOK_SECONDS):
                     if row := await self.finder.tabs.unless_dialog(self.tab, self._lasting(mark.row)):
-                        self.worked = replace(self.worked, mark=replace(mark, row=row))
+                        self.worked = replace(self.worked, mark=mark.keeping(row))
         hidden = self.finder.traffic.policy.withholding("site", self.finder.tabs.active.site)
         return replace(self.worked, appeared=() if hidden or not seen else self._appeared(seen))
 

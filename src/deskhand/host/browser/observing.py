@@ -287,9 +287,7 @@ class Observing:
         if self._finder.traffic.policy.withholding("site", worked.place):
             return Worked("browser", worked.place, worked.action)
         hide = self._finder.secrets.hide
-        if mark := worked.mark:
-            inside, row = (tuple(map(hide, each)) for each in (mark.inside, mark.row))
-            mark = replace(mark, name=hide(mark.name), inside=inside, row=row)
+        mark = worked.mark and worked.mark.mapped(hide)
         secret = worked.secret or (worked.action in ("fill", "accept") and hide(worked.text) != worked.text)
         appeared = tuple(each for each in worked.appeared if hide(each) == each)
         text, files = "" if secret else hide(worked.text), tuple(map(hide, worked.files))

@@ -4,6 +4,7 @@ const CONTROLS =
   "a[href], button, input, select, textarea, summary, [onclick], [contenteditable]:not([contenteditable=false])," +
   "[role=button], [role=link], [role^=menuitem], [role=tab], [role=option], [role=switch], [role=checkbox], [role=radio]";
 const BUTTONS = "button, [role=button], input:is([type=submit], [type=image], [type=button], [type=reset])";
+const TABLES = "table, [role=table], [role=grid], [role=treegrid]";
 const NOT_TEXT = /^(submit|image|button|reset|checkbox|radio|file|range|color|hidden)$/;
 // A site gives these anew at each load, and no person would know them.
 const BOOKKEEPING = /^_|token|csrf|nonce|state|sign|time|stamp|session|captcha|verif/i;
@@ -217,22 +218,25 @@ function scroll(element, way) {
   box.scrollBy({ left: by[0], top: by[1], behavior: "instant" });
 }
 
+// For each row, the cell in each of its columns. One that spans several is in all of them.
+function laidOut(rows) {
+  const grid = rows.map(() => []);
+  rows.forEach((row, y) => {
+    for (const cell of row.cells ?? row.querySelectorAll("[role$=cell], [role$=header]")) {
+      let x = 0;
+      while (grid[y][x]) x++;
+      for (const line of grid.slice(y, y + (cell.rowSpan || 1))) for (let n = 0; n < (cell.colSpan || 1); n++) line[x + n] = cell;
+    }
+  });
+  return grid;
+}
+
 function tables(root) {
-  const TABLES = "table, [role=table], [role=grid], [role=treegrid]";
   const found = [...(root.matches(TABLES) ? [root] : []), ...all(root, TABLES)].filter((each) => each.checkVisibility());
   const cellText = (cell) => tidy([cell.innerText, ...[...cell.querySelectorAll("input, textarea")].map(valueOf)].join(" "));
   return found.map((table) => {
     const rows = [...table.querySelectorAll("tr, [role=row]")].filter((row) => row.closest(TABLES) === table && row.checkVisibility());
-    const grid = rows.map(() => []);
-    rows.forEach((row, y) => {
-      for (const cell of row.cells ?? row.querySelectorAll("[role$=cell], [role$=header]")) {
-        let x = 0;
-        while (grid[y][x] !== undefined) x++;
-        const text = cellText(cell);
-        for (const line of grid.slice(y, y + (cell.rowSpan || 1))) for (let n = 0; n < (cell.colSpan || 1); n++) line[x + n] = n ? "" : text;
-      }
-    });
-    return JSON.stringify(grid);
+    return JSON.stringify(laidOut(rows).map((line) => line.map((cell, x) => (line[x - 1] === cell ? "" : cellText(cell)))));
   });
 }
 

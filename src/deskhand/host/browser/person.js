@@ -1,7 +1,6 @@
-// What a person's gesture lands on, and the pickers that a browser with no window does not draw. It builds on marks.js.
+// What a person's gesture lands on, and the pickers that a browser with no window does not draw.
 
 const IDENTITY = Symbol.for("deskhand.identity");
-const SOUNDS_SECRET = /pass(word|wd|code|phrase)|pwd|\bpin\b|one-time-code|\bcvv\b|cc-csc|密码|密碼|口令/i;
 const DATES = /^(date|time|datetime-local|month|week)$/;
 const DRAWN = "data-deskhand-choosing";
 
@@ -21,18 +20,17 @@ function activeOption(element) {
 }
 
 // A field may be made anew to show its password, so its name counts too.
-function hidesEntry(field) {
-  if (field.matches("input") && isText(field) && SOUNDS_SECRET.test([field.name, field.id, field.autocomplete, ...names(field)].join(" "))) {
-    field[ONCE_SECRET] = true;
-  }
+function hidesEntry(field, soundsSecret) {
+  const called = field.matches("input") && isText(field) ? [field.name, field.id, field.autocomplete, nameOf(field), ...names(field)] : [];
+  if (new RegExp(soundsSecret, "i").test(called.join(" "))) field[ONCE_SECRET] = true;
   return isSecret(field);
 }
 
-function touched(element) {
+function touched(element, soundsSecret) {
   if (!element.isConnected) return null;
   const control = markable(element);
   const kind = kindOf(control);
-  const secret = Boolean(control) && hidesEntry(control);
+  const secret = Boolean(control) && hidesEntry(control, soundsSecret);
   const holds = () => (kind === "select" ? valueOf(control) : String(control.value ?? control.innerText));
   return {
     id: control ? (control[IDENTITY] ??= Math.random()) : 0,

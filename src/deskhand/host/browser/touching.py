@@ -9,6 +9,7 @@ from typing import Literal
 from playwright.async_api import Error, Page
 
 from deskhand.core.errors import DeskhandError
+from deskhand.core.marks import SOUNDS_SECRET
 from deskhand.core.scenes import Gesture, Keys, Pointer, Typing, Wheel
 from deskhand.host.browser import aiming
 from deskhand.host.browser.aiming import Spot
@@ -76,7 +77,7 @@ async def touch_at(tab: Tab, ref: str) -> Touch | None:
 
 async def _touch(spot: Spot) -> Touch | None:
     with suppress(Error, TimeoutError):
-        found = await asyncio.wait_for(spot.run("touched"), _LOOK_SECONDS)
+        found = await asyncio.wait_for(spot.run("touched", SOUNDS_SECRET.pattern), _LOOK_SECONDS)
         return Touch(spot, **found) if found else None
     return None
 

@@ -1,6 +1,7 @@
 """The browser as a person watches and works it."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 
@@ -21,6 +22,7 @@ from deskhand.host.site import Site
 
 _WAIT_SECONDS = 3
 _LOOK_SECONDS = 2
+_LOADING = re.compile(r"Loading https?://")
 
 
 class Watching:
@@ -90,8 +92,9 @@ class Watching:
     async def _title(self) -> str:
         tab = self._tabs.active
         with suppress(Error, TimeoutError):
-            if not tab.dialog:
-                return self._secrets.hide(await asyncio.wait_for(tab.page.title(), 0.5))
+            # That is Playwright's word while a page is on its way, which may turn out to be a download.
+            if not tab.dialog and not _LOADING.match(title := await asyncio.wait_for(tab.page.title(), 0.5)):
+                return self._secrets.hide(title)
         return tab.outline.title
 
     async def follow(self, gestures: Sequence[Gesture]) -> tuple[Scene, ...]:

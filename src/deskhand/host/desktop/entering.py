@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from deskhand.core.marks import Mark
+from deskhand.core.marks import SOUNDS_SECRET, Mark
 from deskhand.host.desktop import marking, outline, reaching
 from deskhand.host.desktop.chords import Chord
 from deskhand.host.desktop.controls import Control
@@ -14,7 +14,6 @@ from deskhand.host.desktop.sights import Seen
 Entry = tuple[str, Mark, str | None]
 """An action, its control and its text, which is None for a secret."""
 
-_SECRET_NAME = re.compile(r"(?i)pass(word|phrase|code)|\bpin\b|密码|密碼|口令")
 _EDITS = ("Backspace", "Delete", "Shift+Insert", "Control+Backspace", "Control+Delete", "Control+Shift+z")
 _MOVES = re.compile(r"Arrow.*|Home|End|Page.*")
 _LONGEST_TYPED = 2000
@@ -133,7 +132,7 @@ class Entering:
         return [("fill", mark, control.value or (self.wiped.get(control.key, "") if self.wrote else ""))]
 
     def _is_secret(self, control: Control) -> bool:
-        named = _SECRET_NAME.search(control.name) and "multiline" not in control.states
+        named = SOUNDS_SECRET.search(control.name) and "multiline" not in control.states
         shell = control.role == "terminal" or is_terminal(self.seen.window.program)
         return bool(control.role == "password" or control.key in self.hidden or named or shell)
 

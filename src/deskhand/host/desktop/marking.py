@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from deskhand.core.marks import Mark, Worked
+from deskhand.core.marks import Cell, Mark, Worked
 from deskhand.core.policy import Policy
 from deskhand.host.desktop import outline, reaching
 from deskhand.host.desktop.controls import PRESSABLE, Control, Point, Window
@@ -55,9 +55,9 @@ def mark_of(path: Path, title: str) -> Mark:
     if not (whole := next((each for way, each in marks if way[-1] is path[-1]), None)):
         return Mark("text", inside=(title,))
     # A short number at the head of a row is its place, which another order changes.
-    row = whole.row[1:] if len(whole.row) > 1 and re.fullmatch(r"\d{1,3}\.?", whole.row[0]) else whole.row
-    rows = [*(row[:count] for count in range(1, len(row) + 1)), whole.row]
-    tries = [replace(whole, inside=inside, row=cells) for inside in ((), whole.inside) for cells in rows]
+    row = whole.cells[len(whole.row) > 1 and bool(re.fullmatch(r"\d{1,3}\.?", whole.row[0])) :]
+    rows = [*(row[:count] for count in range(1, len(row) + 1)), whole.cells]
+    tries = [replace(whole, inside=inside).with_cells(each) for inside in ((), whole.inside) for each in rows]
     unique = (each for each in tries if len({way for way, other in marks if each.fits(other)}) == 1)
     least = next(unique, whole)
     return replace(least, inside=(title, *least.inside))
@@ -131,22 +131,31 @@ def _marks(root: Control) -> Iterator[tuple[Path, Mark]]:
             names = [control.name or (reaching.label(control) if control.role in PRESSABLE else "")]
         inside = tuple(each.name for each in path[1:-1] if each.name and each.role in _AROUND)
         for name in names:
-            yield path, Mark(control.role, name, inside, rows.get(control, ()))
+            yield path, Mark(control.role, name, inside).with_cells(rows.get(control, ()))
 
 
-def _tables(root: Control) -> tuple[dict[Control, tuple[str, ...]], dict[Control, str]]:
+def _tables(root: Control) -> tuple[dict[Control, list[Cell]], dict[Control, str]]:
     """The texts of the row that each control is in, and the heading of each cell."""
-    rows: dict[Control, tuple[str, ...]] = {}
+    rows: dict[Control, list[Cell]] = {}
     columns: dict[Control, str] = {}
     headings: list[str] = []
     for control in root.all():
         if control.role == "table":
             headings = [each.name for each in control.all() if each.role == "header"]
         elif control.role == "item":
-            labels = tuple(each.name for each in control.all() if each.role == "text" and each.name)
+            labels = [(each.name, "") for each in control.all() if each.role == "text" and each.name]
             rows |= {each: labels for each in control.all() if each is not control}
         for cells in rows_of(control):
-            said = tuple(filter(None, map(outline.cell_text, cells)))
+            called = _columns(control, headings, len(cells))
+            said = [cell for cell in zip(map(outline.cell_text, cells), called, strict=True) if cell[0]]
             rows |= {each: said for cell in cells for each in cell.all()}
             columns |= zip(cells, headings, strict=True) if len(cells) == len(headings) else ()
     return rows, columns
+
+
+def _columns(holder: Control, headings: list[str], count: int) -> list[str]:
+    """What those of a row are called, which cannot be told of one that is only partly in view."""
+    numbers = [f"column {n + 1}" for n in range(count)]
+    if len(headings) == count:
+        return [each if each and headings.count(each) == 1 else numbers[n] for n, each in enumerate(headings)]
+    return numbers if holder.role == "row" or holder.columns == count else [""] * count

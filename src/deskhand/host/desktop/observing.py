@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 
 LONGEST_MINUTES: float = 30
 """On the user's own desktop."""
+UNASKED_SECONDS: float = 120
+"""If nobody takes the notes for so long, as when the hub is out of reach, nobody can end the watch either."""
 _GLANCE_SECONDS, _LIVELY_SECONDS, _IDLE_SECONDS = 0.04, 1.5, 1
 _SOONEST_SECONDS, _LATEST_SECONDS = 1, 15
 """How long the last deed waits for its result, with and without one."""
@@ -44,7 +46,7 @@ class Observer:
         self._worked_in: set[int] = set()
         self._at_first: set[int] = set()
         self._tap: Tap | None = None
-        self._over = ""
+        self._over, self._asked_at = "", time.monotonic()
         self.ended = False
 
     async def start(self) -> None:
@@ -76,7 +78,7 @@ class Observer:
         self._take(given)
 
     async def drain(self, last: bool) -> tuple[Worked, ...]:
-        notes = self._notes
+        notes, self._asked_at = self._notes, time.monotonic()
         try:
             # On the private desktop a look holds up the input, which could part a double click.
             resting = time.monotonic() > self._input_at + _SOONEST_SECONDS
@@ -130,6 +132,8 @@ class Observer:
         try:
             while time.time() < deadline:
                 layout, now = await self._layout(), time.monotonic()
+                if now > self._asked_at + UNASKED_SECONDS:
+                    return
                 lively = self._notes.stale or now < self._input_at + _LIVELY_SECONDS
                 if lively or layout != self._notes.sight.layout or now > looked + _IDLE_SECONDS:
                     await self._look()

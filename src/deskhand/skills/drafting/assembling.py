@@ -7,14 +7,14 @@ from dataclasses import asdict, replace
 from datetime import date
 
 from deskhand.core.bounds import Bounds
-from deskhand.core.codec import exactly
+from deskhand.core.codec import Json, exactly
 from deskhand.core.errors import WrongCall
 from deskhand.core.marks import Mark
 from deskhand.core.parameters import OutOfScope, checked
 from deskhand.core.procedures import ControlNeed, FileNeed, Instruction, Need, Parameter, Procedure
 from deskhand.core.wording import listed
 from deskhand.skills.drafting.dates import day_of
-from deskhand.skills.drafting.draft import Constraint, Hold, ShownValue, SkillDraft
+from deskhand.skills.drafting.draft import Constraint, DraftStep, Hold, ShownValue, SkillDraft
 from deskhand.skills.drafting.holds import stands, within
 from deskhand.skills.drafting.replacing import names, replaced, templates, texts_of
 from deskhand.skills.recorded.examples import refused_value, untrue
@@ -27,7 +27,7 @@ def bounds_of(draft: SkillDraft) -> Bounds:
 
 
 def procedure_of(draft: SkillDraft) -> Procedure:
-    filled = templates([step.arguments for step in draft.kept], draft.values, draft.workspace)
+    filled = templates([*map(_with_columns, draft.kept)], draft.values, draft.workspace)
     steps = [
         Instruction(step.tool, each, once=step.once) for step, each in zip(draft.kept, filled, strict=True)
     ]
@@ -44,6 +44,15 @@ def procedure_of(draft: SkillDraft) -> Procedure:
         draft.on_lost_control,
         draft.second_run,
     )
+
+
+def _with_columns(step: DraftStep) -> Json:
+    """Whichever cell was picked to tell the row counts only in its own column."""
+    if not any(step.columns) or not (control := step.arguments.get("control", {})).get("row"):
+        return step.arguments
+    stood = dict(zip(step.cells, step.columns, strict=False))
+    columns = [stood.get(each, "") for each in control["row"]]
+    return step.arguments | {"control": control | {"columns": columns}}
 
 
 def _quoted(path: str) -> str:

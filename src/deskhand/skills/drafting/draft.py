@@ -62,6 +62,8 @@ class DraftStep:
     kept: bool = True
     cells: tuple[str, ...] = ()
     """All those of its row, any of which could tell that."""
+    columns: tuple[str, ...] = ()
+    """Where each of those stood."""
 
 
 @dataclass(frozen=True)

@@ -72,8 +72,10 @@ def drafted(shown: Shown, credential: signing_in.Credentials, today: date) -> Sk
 
 def _step(deed: Deed, *, once: bool) -> DraftStep:
     mark = deed.worked.mark if deed.worked and deed.arguments.get("control", {}).get("row") else None
-    cells = tuple(dict.fromkeys(filter(None, mark.row))) if mark else ()
-    return DraftStep(deed.tool, deed.arguments, once, not deed.idle, cells)
+    cells: dict[str, str] = {}
+    for text, column in mark.cells if mark else ():
+        cells.setdefault(text, column)
+    return DraftStep(deed.tool, deed.arguments, once, not deed.idle, (*cells,), (*cells.values(),))
 
 
 def _is_named(path: str, deeds: Sequence[Deed]) -> bool:

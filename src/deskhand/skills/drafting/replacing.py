@@ -10,7 +10,7 @@ from deskhand.core.codec import Json
 from deskhand.skills.drafting.dates import day_of
 from deskhand.skills.drafting.draft import ShownValue
 
-_NO_VALUES = ("action", "role", "program", "desktop", "credential", "hosts", "timeout", "reason")
+_NO_VALUES = ("action", "role", "columns", "program", "desktop", "credential", "hosts", "timeout", "reason")
 _TEXT_IS_NO_VALUE = ("press", "keys", "menu", "scroll", "switch_tab", "wait")
 _ORIGIN = r"\bhttps?://[^/\s?#]*"
 _LATIN = "0-9A-Za-zÀ-ɏͰ-ӿ"

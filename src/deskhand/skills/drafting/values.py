@@ -34,7 +34,7 @@ def narrowed(deeds: Sequence[Deed], said: Sequence[str]) -> list[Deed]:
             known = [*typed, *told]
             cell = min(row, key=lambda cell: _rank(cell, known, said))
             itself = _is_an_item(control) and _rank(control["name"], known, said) < _rank(cell, known, said)
-            control = {key: each for key, each in control.items() if key != "row"}
+            control = {key: each for key, each in control.items() if key not in ("row", "columns")}
             told.append(control["name"] if itself else cell)
             control |= {} if itself else {"row": [cell]}
             deed = replace(deed, arguments=deed.arguments | {"control": control})
