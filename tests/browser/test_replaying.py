@@ -73,6 +73,7 @@ def test_a_lost_control_is_repaired_by_the_agent_and_the_skill_changes_only_by_a
     people(shop, "Ann", "Bo", button="Flag")
     model.script(
         call("browser_open", url="http://elsewhere.example/"),
+        call("delegate", brief="Mark Ann"),
         call("browser_read"),
         act("click", 'button "Flag"', expect="It is marked"),
         say("The button is named Flag now."),
@@ -82,6 +83,7 @@ def test_a_lost_control_is_repaired_by_the_agent_and_the_skill_changes_only_by_a
 
     assert (states(task), marked(shop)) == (["done"], ["Ann"])
     assert "the skill mark keeps to" in model.results()[0]
+    assert "A repair works only on the screen" in model.results()[1]
     assert "Flag" not in skill.read_text()
     shown = cli("skill", "repair", task["id"], "--accept").stdout
     assert [line[0] for line in shown.splitlines() if "name: Mark" in line or "name: Flag" in line] == [
@@ -90,7 +92,7 @@ def test_a_lost_control_is_repaired_by_the_agent_and_the_skill_changes_only_by_a
     ]
     assert "columns: [column 1]" in skill.read_text()
     assert states(cli.json("skill", "run", "mark", "who=Bo", "--access", "full")) == ["done"]
-    assert (marked(shop), len(model.requests)) == (["Ann", "Bo"], 4)
+    assert (marked(shop), len(model.requests)) == (["Ann", "Bo"], 5)
 
 
 async def test_a_repair_that_breaks_off_is_reported_and_one_on_another_row_does_not_count(

@@ -140,8 +140,8 @@ def test_what_was_noted_outlives_a_crash_and_the_recording_is_not_said_to_be_on(
     monkeypatch.setenv("DESKHAND_TOKEN", TOKEN)
     for name in ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY"):
         monkeypatch.delenv(name, raising=False)
-    button = '<button style="position: fixed; left: 0; top: 0">Approve</button>'
-    shop.serve("/", page("Orders", button))
+    button = '<button type=button style="position: fixed; left: 0; top: 0">Approve</button>'
+    shop.serve("/", page("Orders", f'<form aria-label="{os.environ["DESKHAND_API_KEY"]}">{button}</form>'))
     told = cli("skill", "record", shop.url, "--title", "Approve it", "--say", "only this site").stdout
     task = told.split()[-1]
     assert f"&task={task}" in told
@@ -157,7 +157,7 @@ def test_what_was_noted_outlives_a_crash_and_the_recording_is_not_said_to_be_on(
     assert not server.get(f"/tasks/{task}/screen")["open"]
     assert not server.get(f"/tasks/{task}/demonstration")["on"]
     shown = cli("skill", "review", task).stdout
-    assert "click button “Approve”" in shown
+    assert "click button “Approve” in" in shown and os.environ["DESKHAND_API_KEY"] not in shown
     assert f"“only this site”: it opens only {shop.site}" in shown
 
 

@@ -6,6 +6,7 @@ from typing import Literal
 from deskhand.core.procedures import Procedure
 
 MOST_ITEMS = 1000
+_IN_A_REPAIR = ("browser_", "desktop_", "take_over", "ask_user", "load_skill", "read_file")
 
 Result = Literal["done", "skipped", "out_of_scope", "failed", "unsettled"]
 """`failed` may run again. `unsettled` was cut halfway, and is for a person to look at."""
@@ -107,6 +108,10 @@ class Replay:
     """The event that ended its latest item."""
     ended: bool = False
     resumable: bool = False
+
+    def withholds(self, tool: str) -> bool:
+        """From the model. A skill's bounds know nothing of connectors, messages or children."""
+        return bool(self.current and self.current.repair) and not tool.startswith(_IN_A_REPAIR)
 
     @property
     def leads(self) -> bool:

@@ -132,6 +132,8 @@ class Admission:
         # A step that has asked was let in before, and the answer may be what changed the mode.
         if step.by.kind == "model" and not step.request and mode not in tool.modes:
             raise Refused(f"{tool.name()} cannot be used in {mode} mode.")
+        if step.by.kind == "model" and self.task.replay and self.task.replay.withholds(tool.name()):
+            raise Refused(f"A repair works only on the screen, and may not use {tool.name()}.")
         if tool.changes and (why := self._overtaken(step)):
             return StepEnded(step.n, "failed", f"Not run, because {why}.")
         effects = tuple(await tool.effects(self.eyes))

@@ -82,7 +82,7 @@ def _ruled(permit: Permit, roots: list[str]) -> Iterator[tuple[str, type[Read | 
             continue
         if (decision := permit.restriction(Write, path)) and decision.verdict == "deny":
             yield path, Write
-        if os.path.isdir(path) and os.access(path, os.R_OK):
+        if os.path.isdir(path) and permit.restricts_in(path) and os.access(path, os.R_OK):
             paths += (item.path for item in os.scandir(path))
 
 

@@ -7,7 +7,6 @@ from functools import cached_property
 
 from deskhand.core.effects import Command, Effect, Place, Reach, Read, Risk, Write, whatever_it_holds
 from deskhand.core.errors import DeskhandError
-from deskhand.core.fences import named_whole
 from deskhand.core.orders import Order
 from deskhand.core.policy import Decision
 from deskhand.core.rules import Rule
@@ -55,16 +54,20 @@ class Permit:
 
     @cached_property
     def restricts_paths(self) -> bool:
+        return self.restricts_in(self.site.workspace)
+
+    def restricts_in(self, folder: str) -> bool:
         rules = self.order.policy.rules
-        return self._fences_reads or any(
-            rule.subject == "path" and rule.decision != "allow" for rule in rules
-        )
+        return self._fenced(folder) or any(x.subject == "path" and x.decision != "allow" for x in rules)
 
     @cached_property
     def _fences_reads(self) -> bool:
-        """Whether a skill keeps anything in the workspace from being read."""
-        anything = Place(named_whole(Place(self.site.workspace, "workspace", folder=True)), "workspace")
-        return not all(fence.lets_read(anything) for fence in self.order.policy.fences)
+        return self._fenced(self.site.workspace)
+
+    def _fenced(self, folder: str) -> bool:
+        """Whether a skill keeps anything in it, at any depth, from being read."""
+        anything = [Place(folder.rstrip("/") + "/\0" * depth, "workspace") for depth in (1, 2, 3)]
+        return not all(fence.lets_read(each) for fence in self.order.policy.fences for each in anything)
 
     def restriction(self, kind: type[Read | Write], path: str) -> Decision | None:
         """The ask or deny rule that this path falls under, unless this step was approved under it."""

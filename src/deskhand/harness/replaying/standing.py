@@ -63,8 +63,7 @@ def _lasts(step: Step, links_too: bool) -> bool:
     control = step.call.arguments.get("control")
     link = isinstance(control, dict) and control.get("role") == "link"
     leads_on = not links_too and (link or step.call.arguments.get("action") == "upload")
-    effects = step.started.effects if step.started else ()
-    return bool(step.child) or any(_beyond_undo(each, leads_on) for each in effects)
+    return any(_beyond_undo(each, leads_on) for each in (step.started.effects if step.started else ()))
 
 
 def _beyond_undo(effect: Effect, leads_on: bool) -> bool:
