@@ -201,6 +201,16 @@ def test_a_constraint_stops_counting_as_enforced_when_the_user_widens_what_held_
         assert scope_of(widened).count("(not enforced)") == 1
 
 
+def test_a_name_that_was_searched_for_and_then_clicked_is_the_item_and_not_its_neighbour():
+    clicked = on_page("click", "link", "Acme Ltd", row=("Leeds", "Open"))
+    found = draft(OPENING, on_page("fill", "searchbox", "Firm", "Acme Ltd"), clicked)
+
+    assert ([*parameters(found)], arguments(found)[2]["control"]) == (
+        ["firm"],
+        {"role": "link", "name": "{firm}"},
+    )
+
+
 def test_a_date_that_moves_on_is_not_said_to_keep_an_item_from_being_done_twice():
     assert "not enforced" not in scope_of(exporting("never do one twice"))
     assert "twice (not enforced)" in scope_of(exporting("never do one twice, name them by date"))

@@ -31,7 +31,11 @@ _FATES = {
     "unsettled": "for you to settle",
     "pending": "would not be reached",
 }
-_VERDICTS = {"ask": "would ask", "confirm": "would need a confirmation", "deny": "would be refused"}
+_VERDICTS = {
+    "ask": "would ask, here and for like steps",
+    "confirm": "would need a confirmation",
+    "deny": "would be refused",
+}
 
 
 @app.command()
@@ -86,11 +90,15 @@ def _wanted(name: str, words: list[str], table: str, again: bool) -> Wanted:
 
 def _foreseen(found: "DryRun") -> Iterator[Line]:
     yield from (Line(f"Its last verified run is stale. {reason}", "yellow") for reason in found.stale)
+    asked: set[str] = set()
     for item in found.items:
         name = f"Item {item.n} {label(Item(item.values))}".rstrip()
         yield Line(f"{name}: {_FATES[item.fate]}. {item.note}".rstrip(), bold=True)
         for step in item.steps:
             yield Line(f"  {step.tool} {step.subject}".replace("\n", "\n    │ "))
+            if step.verdict == "ask" and step.reason in asked:
+                continue
+            asked.add(step.reason)
             if step.verdict != "allow":
                 said = f"{_VERDICTS[step.verdict]}: {step.reason}" if step.verdict else "judged when it runs"
                 yield Line(f"    {said}", "yellow")

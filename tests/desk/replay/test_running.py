@@ -266,3 +266,7 @@ async def test_a_wrong_request_says_how_to_write_it_and_a_missing_program_stops_
         "The program no-such-program is not installed.",
     )
     assert "is stale. The skill's files have changed since." in task.warnings[0]
+
+    filing(step("run_command", comand="true"))
+    task = await desk.run("/file name=Ann")
+    assert (task.steps, notes(task)[0].startswith("Step 2 could not run.")) == ([], True)

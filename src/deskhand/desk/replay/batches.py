@@ -146,7 +146,8 @@ def _item(desk: Desk, batch: Batch, row: ListedRow, shared: dict[str, str]) -> I
     if not fault:
         try:
             values = checked(batch.procedure.parameters, given, date.fromisoformat(batch.today))
-            plans.plan(batch.procedure, plans.filler_for(batch, values))
+            plans.plan(batch.procedure, filler := plans.filler_for(batch, values))
+            upkeep.try_steps(batch.procedure, filler)
         except DeskhandError as error:
             fault = str(error)
         else:

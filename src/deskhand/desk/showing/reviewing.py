@@ -10,7 +10,7 @@ from deskhand.core.events import SkillChanged
 from deskhand.core.filling import Filler
 from deskhand.core.marks import Mark
 from deskhand.core.parameters import today
-from deskhand.core.procedures import Instruction, Procedure
+from deskhand.core.procedures import Procedure
 from deskhand.core.task import Task
 from deskhand.core.web_addresses import Address
 from deskhand.desk import disclosure
@@ -29,7 +29,6 @@ from deskhand.skills.shelf import Shelf
 from deskhand.skills.skill import skill_name
 from deskhand.store.journal import DESK
 from deskhand.store.tasklog import TaskLog
-from deskhand.tools.builtin import TOOLS
 
 
 @dataclass(frozen=True)
@@ -142,17 +141,5 @@ def _text(desk: Desk, task: Task, draft: SkillDraft, versions: dict[str, str]) -
         raise WrongCall("That holds one of your stored keys or passwords, which never go on record.")
     assembling.check(draft, procedure, today())
     examples = {each.name: each.example for each in procedure.parameters}
-    for n, step in enumerate(procedure.steps, 1):
-        _try(n, step, Filler(procedure.parameters, examples, today().isoformat()))
+    upkeep.try_steps(procedure, Filler(procedure.parameters, examples, today().isoformat()))
     return text
-
-
-def _try(n: int, step: Instruction, filler: Filler) -> None:
-    """With the values that it was shown with, its tool has to take the call."""
-    try:
-        if not step.tool.startswith("mcp__"):
-            if step.tool not in TOOLS:
-                raise WrongCall(f"There is no tool `{step.tool}`.")
-            TOOLS[step.tool].called_with(filler.step(step).arguments)
-    except (DeskhandError, ValueError) as error:
-        raise WrongCall(f"Step {n} could not run. {error}") from None

@@ -9,6 +9,7 @@ from deskhand.computers.computer import Computer
 from deskhand.core.computers import computer_of
 from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.core.events import SkillChanged
+from deskhand.core.filling import Filler
 from deskhand.core.parameters import today
 from deskhand.core.procedures import Procedure
 from deskhand.core.skill_files import FoundSkill
@@ -24,6 +25,7 @@ from deskhand.skills.recorded.writing import with_procedure, with_verified
 from deskhand.skills.shelf import Shelf, read_copy
 from deskhand.skills.skill import Skill
 from deskhand.store.journal import DESK
+from deskhand.tools.builtin import TOOLS
 
 
 @dataclass(frozen=True)
@@ -100,6 +102,18 @@ def parsed(name: str, text: str) -> Skill:
     if not entry.skill:
         raise WrongCall(f"The skill cannot be saved. {entry.problem}")
     return entry.skill
+
+
+def try_steps(procedure: Procedure, filler: Filler) -> None:
+    """With these values each step's tool has to take the call, or an item would fail halfway."""
+    for n, step in enumerate(procedure.steps, 1):
+        try:
+            if step.tool in TOOLS:
+                TOOLS[step.tool].called_with(filler.step(step).arguments)
+            elif not step.tool.startswith("mcp__"):
+                raise WrongCall(f"There is no tool `{step.tool}`.")
+        except (DeskhandError, ValueError) as error:
+            raise WrongCall(f"Step {n} could not run. {error}") from None
 
 
 async def _copy(desk: Desk, skill: Skill) -> RecordedCopy:

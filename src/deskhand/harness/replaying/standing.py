@@ -8,6 +8,7 @@ from deskhand.core.repeating import ACTS
 from deskhand.core.replays import Attempt, ItemState, Replay
 from deskhand.core.task import Step, Task
 
+_SEARCH = re.compile(r"(?i)search|find|filter|look ?up|搜 ?索|查 ?询|查找|筛选")
 _ENTRIES = ("fill", "type", "select", "check", "uncheck", "download", "hover", "scroll")
 
 
@@ -60,9 +61,10 @@ def has_lasted(task: Task, attempt: Attempt, *, links_too: bool) -> bool:
 
 
 def _lasts(step: Step, links_too: bool) -> bool:
-    control = step.call.arguments.get("control")
-    link = isinstance(control, dict) and control.get("role") == "link"
-    leads_on = not links_too and (link or step.call.arguments.get("action") == "upload")
+    action, control = step.call.arguments.get("action"), step.call.arguments.get("control")
+    role, name = (str(control.get(key, "")) if isinstance(control, dict) else "" for key in ("role", "name"))
+    searches = role == "searchbox" or bool(_SEARCH.fullmatch(name.strip(" :：….")))
+    leads_on = searches or (not links_too and (role == "link" or action == "upload"))
     return any(_beyond_undo(each, leads_on) for each in (step.started.effects if step.started else ()))
 
 

@@ -34,6 +34,7 @@ def narrowed(deeds: Sequence[Deed], said: Sequence[str]) -> list[Deed]:
             known = [*typed, *told]
             cell = min(row, key=lambda cell: _rank(cell, known, said))
             itself = _is_an_item(control) and _rank(control["name"], known, said) < _rank(cell, known, said)
+            itself |= bool(control.get("name")) and control["name"] in typed and cell not in typed
             control = {key: each for key, each in control.items() if key not in ("row", "columns")}
             told.append(control["name"] if itself else cell)
             control |= {} if itself else {"row": [cell]}
