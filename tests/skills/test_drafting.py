@@ -149,6 +149,9 @@ def test_a_saved_file_keeps_its_folder_and_is_named_by_date_as_the_user_wrote_it
         "Save them in the invoices folder, name them by date and never overwrite anything. "
         "The amount must be at least 10, amount no more than 1,000; only Travel, Meals or Hotel. "
         "Only orders starting with INV-. If anything goes wrong, skip it. Ask Bob first",
+        "Put the invoices in the invoices folder, name them by date and never overwrite anything. "
+        "Amount at least 10, amount up to 1,000. Only Travel, Meals or Hotel kinds. "
+        "Order numbers always start with INV-. If one can't be found just move on to the next. Ask Bob first",
         "只保存到 invoices 文件夹，按日期命名，不要覆盖已有文件。"
         "Amount 不少于10，不超过1,000；只选Travel、Meals或Hotel。"
         "只处理以INV-开头的订单。如果出错，就跳过。先问一下老王",

@@ -100,6 +100,16 @@ async function transfer(
   }
   const file = contentOf(attachment);
   if (!file) throw new Error(t.elsewhere(attachment.name));
+  return uploaded(file, workspace, signal, onProgress);
+}
+
+/** Its path in the workspace. */
+export async function uploaded(
+  file: File,
+  workspace?: string | null,
+  signal = new AbortController().signal,
+  onProgress: (share: number) => void = () => {},
+): Promise<string> {
   const query = new URLSearchParams({ name: file.name, ...(workspace && { workspace }) });
   const answer = await accepted(await upload(`/api/workspaces/uploads?${query}`, file, signal, onProgress));
   return (await answer.json()).path;

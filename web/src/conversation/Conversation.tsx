@@ -3,6 +3,7 @@ import { useDocumentVisibility } from "@mantine/hooks";
 import { ArrowDown } from "lucide-react";
 import { useEffect, useMemo } from "react";
 import { useChanges } from "../api/changes";
+import { ReplayProgress } from "../replay/ReplayCard";
 import { common } from "../words/common";
 import { explain } from "../words/explain";
 import { words } from "../words/language";
@@ -64,6 +65,7 @@ function Cards({ page }: { page: CardPage }) {
   const { box, away, toLatest } = useScrolling(feed, page);
   const { cards, now } = page;
   const todos = cards.findLast((card) => card.kind === "todos");
+  const replay = cards.findLast((card) => card.kind === "replay");
   let reply = "";
   return (
     <div className={css.frame}>
@@ -87,6 +89,7 @@ function Cards({ page }: { page: CardPage }) {
               );
             })}
           </div>
+          {replay && now.state === "running" && <ReplayProgress card={replay} />}
           {reachesTheEnd(page) ? (
             <Activity now={now} />
           ) : (

@@ -6,7 +6,7 @@ import css from "./Notice.module.css";
 export type Tone = "good" | "warn" | "bad";
 
 const ICONS = { good: CircleCheck, warn: TriangleAlert, bad: CircleAlert };
-const reveal = (element: HTMLElement | null) => void element?.scrollIntoView({ block: "nearest" });
+export const reveal = (element: HTMLElement | null) => void element?.scrollIntoView({ block: "nearest" });
 
 type Props = {
   tone?: Tone;

@@ -14,6 +14,7 @@ import { moment } from "../words/figures";
 import { words } from "../words/language";
 import css from "./Recordings.module.css";
 import { clock, isSettled, named, type Recording, refreshRecordings } from "./recordings";
+import { Unready, useUnready } from "./Unready";
 
 const t = words({
   minutes: ["Make minutes", "整理会议纪要"],
@@ -70,6 +71,7 @@ export default function RecordingPage({ id }: { id: string }) {
 function Facts({ of }: { of: Recording }) {
   const [, go] = useLocation();
   const params = { path: { id: of.id } };
+  const unready = useUnready();
   const { mutate: act, isPending } = useMutation({
     mutationFn: (deed: () => Promise<unknown>) => deed(),
   });
@@ -121,7 +123,8 @@ function Facts({ of }: { of: Recording }) {
           {t.delete}
         </Button>
       </Group>
-      {of.failure && (
+      {of.state !== "done" && <Unready />}
+      {of.failure && !unready && (
         <Notice tone="bad" title={named.failed} actions={remedies}>
           {fromServer(of.failure)} {t.kept}
         </Notice>

@@ -5,7 +5,7 @@ import { useState } from "react";
 import { Link, useLocation } from "wouter";
 import { useRefetchOnChanges } from "../api/changes";
 import { $api } from "../api/client";
-import { Empty, Failed, Loaded, Panel, Row, Tag } from "../settings/parts";
+import { Empty, Failed, IN_PLACE, Loaded, Panel, Row, Tag } from "../settings/parts";
 import { Page } from "../shell/Page";
 import { useTitle } from "../shell/useTitle";
 import { moment } from "../words/figures";
@@ -62,7 +62,7 @@ function Starting() {
   const { mutate, isPending, error } = useMutation({
     mutationFn: () => begin(title),
     onSuccess: (id) => id && go(`/recordings/${id}`),
-    meta: { shownInPlace: true },
+    ...IN_PLACE,
   });
   return (
     <form

@@ -6,8 +6,8 @@ import { words } from "../words/language";
 
 const t = words({
   unready: [
-    "Transcription is not set up. You can record now, and the sound waits until it is.",
-    "尚未设置语音转写。现在仍可录音，声音会保留，设置好后再转写。",
+    "Transcription is not set up. What you record is kept until it is.",
+    "尚未设置语音转写。录下的声音会保留，设置好后再转写。",
   ],
   sent: [
     (address: string) => `The sound is sent to ${address} to be transcribed.`,
@@ -15,6 +15,8 @@ const t = words({
   ],
   setUp: ["Set it up", "去设置"],
 });
+
+export const useUnready = () => Boolean($api.useQuery("get", "/api/speech").data?.problem);
 
 export function Unready() {
   const { data } = $api.useQuery("get", "/api/speech");

@@ -5,7 +5,7 @@ import { words } from "../words/language";
 export type Recording = Schemas["RecordingView"];
 
 export const named = words({
-  recordings: ["Recordings", "录音"],
+  recordings: ["Meetings", "会议"],
   recording: ["Recording", "正在录音"],
   transcribing: ["Transcribing", "正在转写"],
   done: ["Transcribed", "已转写"],

@@ -1,6 +1,7 @@
 import { Stack, Text } from "@mantine/core";
 import type { Schemas } from "../api/client";
 import { Fold } from "../conversation/parts";
+import { Notice, reveal } from "../look/Notice";
 import { toolName } from "../words/common";
 import { fromServer } from "../words/explain";
 import { count } from "../words/figures";
@@ -9,14 +10,11 @@ import { Item, Items, type State, tally } from "./Items";
 
 const t = words({
   title: ["Dry run: nothing was changed", "试运行：未做任何更改"],
-  steps: [
-    (n: number, asking: number) =>
-      `${n} ${n === 1 ? "step" : "steps"}${asking ? `, ${asking} would ask` : ""}`,
-    (n: number, asking: number) => `${n} 个步骤${asking ? `，其中 ${asking} 个会询问` : ""}`,
-  ],
+  steps: [(n: number) => `${n} ${n === 1 ? "step" : "steps"}`, (n: number) => `${n} 个步骤`],
+  confirmed: [(n: number) => `, ${n} to confirm`, (n: number) => `，其中 ${n} 个需要确认`],
+  asks: ["It would ask you first", "运行时会先询问你"],
 });
 const verdicts = words({
-  ask: ["Would ask", "会询问"],
   confirm: ["Would need a confirmation", "需要确认"],
   deny: ["Would be refused", "会被拒绝"],
   later: ["Judged when it runs", "执行时才能判定"],
@@ -28,8 +26,10 @@ const stateOf = ({ fate }: Foreseen): State => (fate === "failed" ? "doomed" : f
 export function DryRun({ items }: { items: Foreseen[] }) {
   const counts: Partial<Record<State, number>> = {};
   for (const state of items.map(stateOf)) counts[state] = (counts[state] ?? 0) + 1;
+  const asking = items.flatMap(({ steps }) => steps).filter(({ verdict }) => verdict === "ask");
+  const reasons = [...new Set(asking.map(({ reason }) => fromServer(reason)))];
   return (
-    <Stack component="section" aria-label={t.title} gap="xs">
+    <Stack component="section" aria-label={t.title} gap="xs" ref={reveal}>
       <div>
         <Text size="sm" fw={600}>
           {t.title}
@@ -38,6 +38,13 @@ export function DryRun({ items }: { items: Foreseen[] }) {
           {tally(counts)}
         </Text>
       </div>
+      {reasons.length > 0 && (
+        <Notice title={t.asks}>
+          {reasons.map((reason) => (
+            <div key={reason}>· {reason}</div>
+          ))}
+        </Notice>
+      )}
       <Items>
         {items.map((item) => (
           <Item key={item.n} item={item} state={stateOf(item)}>
@@ -50,13 +57,13 @@ export function DryRun({ items }: { items: Foreseen[] }) {
 }
 
 function Steps({ steps }: Pick<Foreseen, "steps">) {
-  const asking = steps.filter(({ verdict }) => verdict === "ask" || verdict === "confirm").length;
+  const confirmed = steps.filter(({ verdict }) => verdict === "confirm").length;
   return (
-    <Fold icon={null} label={t.steps(steps.length, asking)}>
+    <Fold icon={null} label={t.steps(steps.length) + (confirmed ? t.confirmed(confirmed) : "")}>
       {[...steps.entries()].map(([n, { tool, subject, verdict, reason }]) => (
         <div key={n}>
           {count(n + 1)}. {toolName(tool)} · {subject}
-          {verdict !== "allow" && (
+          {verdict !== "allow" && verdict !== "ask" && (
             <Text size="xs" c="var(--warn)">
               {[verdicts[verdict ?? "later"], fromServer(reason)].filter(Boolean).join(" · ")}
             </Text>

@@ -13,8 +13,12 @@ import { Item, Items, tally } from "./Items";
 
 const t = words({
   replay: ["Replay", "回放"],
-  began: [(skill: string) => `The replay of /${skill} began`, (skill: string) => `开始回放 /${skill}`],
+  of: [(skill: string) => `Replay of /${skill}`, (skill: string) => `回放 /${skill}`],
   progress: ["Items handled", "已处理的条目"],
+  soFar: [
+    (n: number, all: number) => `${count(n)} of ${count(all)} items handled`,
+    (n: number, all: number) => `已处理 ${count(n)} 项，共 ${count(all)} 项`,
+  ],
   all: [(n: number) => `Show all ${count(n)} items`, (n: number) => `显示全部 ${count(n)} 项`],
   look: ["Look at what it left. It is never repeated by itself.", "请查看它留下的结果。它不会自动重做。"],
   done: ["It was done", "已经完成"],
@@ -32,14 +36,33 @@ const t = words({
 
 type Replay = Schemas["ReplayView"];
 
+const handled = ({ total, counts }: Replay) => total - (counts.pending ?? 0) - (counts.running ?? 0);
+
+/** For below the cards, since the steps of a table soon push its own card out of sight. */
+export function ReplayProgress({ card: { replay } }: { card: CardOf<"replay"> }) {
+  if (!replay || replay.ended || replay.total < 2) return null;
+  return (
+    <div>
+      <Text size="xs" c="dimmed" mb={4}>
+        {t.soFar(handled(replay), replay.total)}
+      </Text>
+      <Progress size="sm" aria-label={t.progress} value={(100 * handled(replay)) / replay.total} />
+    </div>
+  );
+}
+
 export function ReplayCard({ card: { skill, replay } }: { card: CardOf<"replay"> }) {
-  if (!replay) return <Quiet icon={<Repeat size={16} />}>{t.began(skill)}</Quiet>;
+  if (!replay) return <Quiet icon={<Repeat size={16} />}>{t.of(skill)}</Quiet>;
   const { total, counts, ended } = replay;
-  const handled = total - (counts.pending ?? 0) - (counts.running ?? 0);
   const tone = counts.unsettled || counts.failed ? "warn" : ended && counts.done ? "good" : undefined;
   return (
-    <Panel icon={Repeat} title={t.replay} detail={`/${skill}`} aside={`${handled}/${total}`} tone={tone}>
-      {!ended && <Progress size="sm" aria-label={t.progress} value={(100 * handled) / total} />}
+    <Panel
+      icon={Repeat}
+      title={t.replay}
+      detail={`/${skill}`}
+      aside={`${handled(replay)}/${total}`}
+      tone={tone}
+    >
       {total > 1 && (
         <Text size="xs" c="dimmed">
           {tally(counts)}

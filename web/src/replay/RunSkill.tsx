@@ -11,13 +11,15 @@ import {
 import { useMutation } from "@tanstack/react-query";
 import { type FormEvent, useState } from "react";
 import { useLocation } from "wouter";
-import { $api, accepted, type Schemas, signedFetch } from "../api/client";
+import { $api, type Schemas } from "../api/client";
+import { uploaded } from "../composer/attaching";
 import { Notice } from "../look/Notice";
 import { Failed, IN_PLACE } from "../settings/parts";
 import { common } from "../words/common";
 import { fromServer } from "../words/explain";
 import { words } from "../words/language";
 import { DryRun } from "./DryRun";
+import { Field } from "./Field";
 
 const t = words({
   one: ["One item", "单个条目"],
@@ -29,14 +31,13 @@ const t = words({
     (names: string) => `工作区中的 CSV 文件或工作簿，包含这些列：${names}`,
   ],
   upload: ["Upload…", "上传…"],
-  allowed: [(values: string) => `Allowed: ${values}`, (values: string) => `允许：${values}`],
   again: ["Also the items that were done before", "以前完成过的条目也重做"],
   stale: ["Its last verified run is stale", "上次验证记录已过期"],
   dry: ["Dry run", "试运行"],
   run: ["Run", "运行"],
 });
 
-type Props = { skill: Schemas["SkillView"]; workspace: string; onBack: () => void };
+type Props = { skill: Schemas["SkillView"]; workspace: string; onBack?: () => void };
 
 export function RunSkill({ skill: { name, procedure, stale }, workspace, onBack }: Props) {
   const parameters = procedure?.parameters ?? [];
@@ -105,17 +106,12 @@ export function RunSkill({ skill: { name, procedure, stale }, workspace, onBack 
           </Group>
         ) : (
           parameters.map((each) => (
-            <TextInput
+            <Field
               key={each.name}
-              label={each.name}
-              description={[each.meaning, each.allowed?.length && t.allowed(each.allowed.join(", "))]
-                .filter(Boolean)
-                .join(" · ")}
-              required={each.default === null}
-              placeholder={each.default ?? each.example}
+              parameter={each}
               value={values[each.name] ?? ""}
-              onChange={({ target }) => {
-                setValues({ ...values, [each.name]: target.value });
+              onChange={(value) => {
+                setValues({ ...values, [each.name]: value });
                 set({});
               }}
             />
@@ -136,9 +132,11 @@ export function RunSkill({ skill: { name, procedure, stale }, workspace, onBack 
         )}
         <Failed error={run.error ?? dry.error ?? upload.error} />
         <Group justify="flex-end" gap="xs">
-          <Button variant="default" onClick={onBack}>
-            {common.cancel}
-          </Button>
+          {onBack && (
+            <Button variant="default" onClick={onBack}>
+              {common.cancel}
+            </Button>
+          )}
           <Button type="submit" name="dry" variant="default" loading={dry.isPending}>
             {t.dry}
           </Button>
@@ -150,10 +148,4 @@ export function RunSkill({ skill: { name, procedure, stale }, workspace, onBack 
       </Stack>
     </form>
   );
-}
-
-async function uploaded(file: File, workspace: string): Promise<string> {
-  const query = new URLSearchParams({ name: file.name, ...(workspace && { workspace }) });
-  const request = { method: "POST", body: file, headers: { "content-type": "application/octet-stream" } };
-  return (await (await accepted(await signedFetch(`/api/workspaces/uploads?${query}`, request))).json()).path;
 }

@@ -7,11 +7,17 @@ export function Page({ top, children }: { top: ReactNode; children: ReactNode })
   return (
     <>
       <TopBar>{top}</TopBar>
-      <div className={css.page}>
-        <Stack maw="46rem" mx="auto" gap="lg">
-          {children}
-        </Stack>
-      </div>
+      <Column>{children}</Column>
     </>
+  );
+}
+
+export function Column({ gap = "lg", children }: { gap?: string; children: ReactNode }) {
+  return (
+    <div className={css.page}>
+      <Stack maw="46rem" mx="auto" gap={gap}>
+        {children}
+      </Stack>
+    </div>
   );
 }

@@ -17,9 +17,8 @@ const t = words({
   not: ["Not enforced", "未强制执行"],
   noted: [
     "It is only written down, and a replay will not keep to it. Say it another way, or set a limit by hand.",
-    "它只会被记下来，重放时不会遵守。可以换个说法，或手动设置限制。",
+    "它只会被记下来，回放时不会遵守。可以换个说法，或手动设置限制。",
   ],
-  remove: [(said: string) => `Remove “${said}”`, (said) => `移除“${said}”`],
   ask: ["Ask the model", "请模型帮忙"],
   asking: [
     "The model can propose limits for what is not enforced. It is sent those words, the values and the files' names.",
@@ -47,7 +46,7 @@ function holdTold({ kind, values, on, proposed }: Foreseen["enforced"][number][n
   return told() + (proposed ? t.proposed : "");
 }
 
-export function Constraints({ id, draft, change, foreseen }: Answering & { id: string }) {
+export function Constraints({ id, draft, change, foreseen }: Answering) {
   const params = { path: { id } };
   const onSuccess = (changed: unknown) => change(changed as Draft);
   const say = $api.useMutation("post", "/api/tasks/{id}/skill/constraints", { onSuccess });
@@ -70,7 +69,7 @@ export function Constraints({ id, draft, change, foreseen }: Answering & { id: s
         return (
           <Row key={n} name={name} about={holds.length ? about : t.noted}>
             <CloseButton
-              aria-label={t.remove(said)}
+              aria-label={showing.remove(said)}
               onClick={() => change({ constraints: without(draft.constraints, n) })}
             />
           </Row>
@@ -88,7 +87,7 @@ export function Constraints({ id, draft, change, foreseen }: Answering & { id: s
           </Button>
         </Row>
       )}
-      <Saying onSay={(said) => say.mutateAsync({ params, body: { draft, said } })} />
+      <Saying field={id} onSay={(said) => say.mutateAsync({ params, body: { draft, said } })} />
       <Stack gap="xs" p="md">
         <SimpleGrid cols={{ base: 1, xs: 2 }} spacing="xs">
           {PLACES.map((key) => (

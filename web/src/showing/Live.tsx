@@ -1,13 +1,14 @@
-import { List, Stack } from "@mantine/core";
+import { List } from "@mantine/core";
+import { useMutation } from "@tanstack/react-query";
 import { CircleDot } from "lucide-react";
 import { useRefetchOnChanges } from "../api/changes";
 import { $api, type Schemas } from "../api/client";
 import { Notice } from "../look/Notice";
 import { Empty, Loaded, Panel, Row } from "../settings/parts";
-import css from "../shell/Page.module.css";
+import { Column } from "../shell/Page";
 import { fromServer } from "../words/explain";
 import { words } from "../words/language";
-import { Finishing } from "./Finishing";
+import { Finishing, say } from "./Finishing";
 import { Saying } from "./Saying";
 import { told } from "./words";
 
@@ -44,54 +45,53 @@ export default function Live({
   const params = { path: { id } };
   const query = $api.useQuery("get", "/api/tasks/{id}/demonstration", { params }, { refetchInterval: 3000 });
   useRefetchOnChanges(query);
-  const say = $api.useMutation("post", "/api/tasks/{id}/messages", { onSuccess: () => query.refetch() });
+  const saying = useMutation({
+    mutationFn: (text: string) => say(id, text),
+    onSuccess: () => query.refetch(),
+  });
   return (
-    <div className={css.page}>
-      <Stack maw="46rem" mx="auto" gap="lg">
-        <Loaded query={query}>
-          {({ on, worked, said, warnings }) => (
-            <>
-              {on ? (
-                <Notice tone="warn" icon={CircleDot} title={t.on}>
-                  {own_desktop ? t.onDesktop : t.inPicture}
-                </Notice>
-              ) : (
-                <Notice title={t.cut}>{t.kept}</Notice>
-              )}
-              {warnings.map((text) => (
-                <Notice key={text} tone="warn" title={fromServer(text)} />
+    <Column>
+      <Loaded query={query}>
+        {({ on, worked, said, warnings }) => (
+          <>
+            {on ? (
+              <Notice tone="warn" icon={CircleDot} title={t.on}>
+                {own_desktop ? t.onDesktop : t.inPicture}
+              </Notice>
+            ) : (
+              <Notice title={t.cut}>{t.kept}</Notice>
+            )}
+            {warnings.map((text) => (
+              <Notice key={text} tone="warn" title={fromServer(text)} />
+            ))}
+            {alone && <Finishing id={id} />}
+            <Panel title={t.constraints} about={t.constraintsAbout}>
+              {[...new Set(said)].map((text) => (
+                <Row key={text} name={text} />
               ))}
-              {alone && <Finishing id={id} />}
-              <Panel title={t.constraints} about={t.constraintsAbout}>
-                {[...new Set(said)].map((text) => (
-                  <Row key={text} name={text} />
-                ))}
-                <Saying
-                  onSay={(text) => say.mutateAsync({ params, body: { text, interrupt: false, checks: [] } })}
-                />
-              </Panel>
-              <Panel title={t.steps} about={t.lag}>
-                {worked.length ? (
-                  <List
-                    type="ordered"
-                    size="sm"
-                    spacing={6}
-                    p="md"
-                    pl={40}
-                    style={{ overflowWrap: "anywhere" }}
-                  >
-                    {[...worked.entries()].map(([n, each]) => (
-                      <List.Item key={n}>{told(each)}</List.Item>
-                    ))}
-                  </List>
-                ) : (
-                  <Empty>{t.none}</Empty>
-                )}
-              </Panel>
-            </>
-          )}
-        </Loaded>
-      </Stack>
-    </div>
+              <Saying field={id} onSay={saying.mutateAsync} />
+            </Panel>
+            <Panel title={t.steps} about={t.lag}>
+              {worked.length ? (
+                <List
+                  type="ordered"
+                  size="sm"
+                  spacing={6}
+                  p="md"
+                  pl={40}
+                  style={{ overflowWrap: "anywhere" }}
+                >
+                  {[...worked.entries()].map(([n, each]) => (
+                    <List.Item key={n}>{told(each)}</List.Item>
+                  ))}
+                </List>
+              ) : (
+                <Empty>{t.none}</Empty>
+              )}
+            </Panel>
+          </>
+        )}
+      </Loaded>
+    </Column>
   );
 }

@@ -1,8 +1,8 @@
-import { Button, CloseButton, Group, NativeSelect, Text, TextInput } from "@mantine/core";
-import { Plus } from "lucide-react";
+import { NativeSelect, Text, TextInput } from "@mantine/core";
 import { Empty, options, Panel } from "../settings/parts";
 import { words } from "../words/language";
 import { type Answering, changedAt, type Need, without } from "./answering";
+import { Adding, Removable } from "./parts";
 import { musts, needTold } from "./words";
 
 const t = words({
@@ -17,33 +17,19 @@ const t = words({
   must: ["What has to be true of it", "对它的要求"],
   version: ["Its version begins with", "版本号的开头"],
   any: ["Any version", "任意版本"],
-  remove: [(need: string) => `Remove: ${need}`, (need) => `移除：${need}`],
 });
 
 export function Needs({ draft: { needs }, change }: Answering) {
   const add = (
-    <Button
-      size="xs"
-      variant="default"
-      leftSection={<Plus size={14} />}
-      onClick={() => change({ needs: [...needs, { path: "", must: "exist" }] })}
-    >
-      {t.add}
-    </Button>
+    <Adding label={t.add} onClick={() => change({ needs: [...needs, { path: "", must: "exist" }] })} />
   );
   return (
     <Panel title={t.title} about={t.about} action={add}>
       {needs.length === 0 && <Empty>{t.none}</Empty>}
       {[...needs.entries()].map(([n, need]) => (
-        <Group key={n} gap="xs" px="md" py="sm" wrap="nowrap">
-          <Group gap="xs" flex={1} miw={0}>
-            <OneNeed need={need} set={(to) => change({ needs: changedAt(needs, n, to) })} />
-          </Group>
-          <CloseButton
-            aria-label={t.remove(needTold(need))}
-            onClick={() => change({ needs: without(needs, n) })}
-          />
-        </Group>
+        <Removable key={n} name={needTold(need)} onRemove={() => change({ needs: without(needs, n) })}>
+          <OneNeed need={need} set={(to) => change({ needs: changedAt(needs, n, to) })} />
+        </Removable>
       ))}
     </Panel>
   );

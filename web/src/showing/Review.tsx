@@ -7,13 +7,15 @@ import { $api, api, type Schemas } from "../api/client";
 import { refresh } from "../api/queries";
 import { Notice } from "../look/Notice";
 import { Failed, IN_PLACE, Loaded } from "../settings/parts";
-import css from "../shell/Page.module.css";
+import { Column } from "../shell/Page";
 import { common } from "../words/common";
 import { fromServer } from "../words/explain";
 import { words } from "../words/language";
 import type { Draft, Foreseen } from "./answering";
 import { Constraints } from "./Constraints";
 import { Needs } from "./Needs";
+import { Saved } from "./Saved";
+import { unadded } from "./Saying";
 import { DraftSteps } from "./Steps";
 import { Surprises, WhenItFails } from "./Surprises";
 import { Values } from "./Values";
@@ -29,20 +31,24 @@ const t = words({
   save: ["Save the skill", "保存技能"],
   replace: ["Replace the skill of this name", "替换同名技能"],
   anew: ["Start the review over", "重新审阅"],
-  saved: [(name: string) => `The skill ${name} is saved`, (name) => `技能 ${name} 已保存`],
-  next: [
-    (name: string) => `It has not been replayed yet. Try it from your skills, or write /${name} in a task.`,
-    (name) => `它还没有重放过。可以在技能列表里试运行，或在任务中输入 /${name}。`,
+  password: ["Store the password", "保存密码"],
+  unadded: [
+    (text: string) => `“${text}” is typed in, but not added. Add it or clear it, and then save.`,
+    (text) => `“${text}”已输入但还没有添加。请先添加或清除，再保存。`,
   ],
-  kept: [
-    (place: string) => `The one that it replaces is kept in ${place}`,
-    (place) => `被替换的技能保留在 ${place}`,
-  ],
-  skills: ["Go to your skills", "查看我的技能"],
 });
 
 // A look at the task's record, or at the settings, must not cost the answers.
-const unsaved = new Map<string, Draft>();
+const unsaved = new Map<string, { first: Draft; own: Draft }>();
+
+/** A password that was stored meanwhile changes how the steps sign in. */
+function resumed(id: string, { steps, notes }: Draft): Draft | undefined {
+  const before = unsaved.get(id);
+  if (!before) return;
+  const same = (n: number) => JSON.stringify(before.first.steps[n]) === JSON.stringify(steps[n]);
+  const kept = steps.map((step, n) => (same(n) && before.own.steps[n]) || step);
+  return { ...before.own, notes, steps: kept };
+}
 
 export default function Review({ task }: { task: Schemas["Status"] }) {
   const { id } = task;
@@ -50,24 +56,22 @@ export default function Review({ task }: { task: Schemas["Status"] }) {
   const options = { enabled: ended, gcTime: 0, staleTime: Number.POSITIVE_INFINITY };
   const first = $api.useQuery("get", "/api/tasks/{id}/skill", { params: { path: { id } } }, options);
   return (
-    <div className={css.page}>
-      <Stack maw="46rem" mx="auto" gap="xl">
-        {ended ? (
-          <Loaded query={first}>{(draft) => <Form id={id} first={draft as Draft} />}</Loaded>
-        ) : (
-          <Skeleton h={120} radius="lg" role="status" aria-label={common.loading} />
-        )}
-      </Stack>
-    </div>
+    <Column gap="xl">
+      {ended ? (
+        <Loaded query={first}>{(draft) => <Form task={task} first={draft as Draft} />}</Loaded>
+      ) : (
+        <Skeleton h={120} radius="lg" role="status" aria-label={common.loading} />
+      )}
+    </Column>
   );
 }
 
-function Form({ id, first }: { id: string; first: Draft }) {
+function Form({ task: { id, workspace }, first }: { task: Schemas["Status"]; first: Draft }) {
   const params = { path: { id } };
-  const [own, setOwn] = useState(unsaved.get(id));
+  const [own, setOwn] = useState(() => resumed(id, first));
   const draft = own ?? first;
   function set(next?: Draft) {
-    next ? unsaved.set(id, next) : unsaved.delete(id);
+    next ? unsaved.set(id, { first, own: next }) : unsaved.delete(id);
     setOwn(next);
   }
   const [settled] = useDebouncedValue(draft, 250);
@@ -87,12 +91,18 @@ function Form({ id, first }: { id: string; first: Draft }) {
       return refresh("/api/skills");
     },
   });
-  if (save.data) return <Saved {...save.data} />;
+  const left = [unadded(id).use(), unadded(`${id} value`).use()].find((text) => text.trim());
+  if (save.data) return <Saved saved={save.data} workspace={workspace} />;
 
   const foreseen = preview.data;
   const change = (changes: Partial<Draft>) => set({ ...draft, ...changes });
-  const answering = { draft, change, foreseen };
+  const answering = { id, draft, change, foreseen };
   const replace = Boolean(foreseen?.taken && foreseen.of.name === draft.name);
+  const storing = (
+    <Button size="xs" variant="default" component={Link} href="/settings/browser">
+      {t.password}
+    </Button>
+  );
   return (
     <>
       <Stack gap="sm">
@@ -118,22 +128,27 @@ function Form({ id, first }: { id: string; first: Draft }) {
           />
         </Group>
         {draft.notes.map((note) => (
-          <Notice key={note} tone="warn">
+          <Notice key={note} tone="warn" actions={note.includes("under Settings, Browser") && storing}>
             {fromServer(note)}
           </Notice>
         ))}
       </Stack>
       <Values {...answering} />
-      <Constraints id={id} {...answering} />
+      <Constraints {...answering} />
       <Needs {...answering} />
       <Surprises {...answering} />
       <DraftSteps {...answering} />
       <WhenItFails {...answering} />
       <Stack gap="sm">
         {foreseen?.problem && !save.error && <Notice tone="warn">{fromServer(foreseen.problem)}</Notice>}
+        {left && <Notice tone="warn">{t.unadded(left)}</Notice>}
         <Failed error={save.error ?? preview.error} />
         <Group gap="xs">
-          <Button loading={save.isPending} onClick={() => save.mutate({ params, body: { draft, replace } })}>
+          <Button
+            disabled={Boolean(left)}
+            loading={save.isPending}
+            onClick={() => save.mutate({ params, body: { draft, replace } })}
+          >
             {replace ? t.replace : t.save}
           </Button>
           {own && (
@@ -144,22 +159,5 @@ function Form({ id, first }: { id: string; first: Draft }) {
         </Group>
       </Stack>
     </>
-  );
-}
-
-function Saved({ name, folder, kept }: Schemas["SavedSkill"]) {
-  return (
-    <Stack gap="sm" style={{ overflowWrap: "anywhere" }}>
-      <Notice tone="good" title={t.saved(name)}>
-        {t.next(name)}
-      </Notice>
-      <Text size="sm" c="dimmed">
-        {folder}
-      </Text>
-      {kept && <Text size="sm">{t.kept(kept)}</Text>}
-      <Button component={Link} href="/settings/skills" w="fit-content">
-        {t.skills}
-      </Button>
-    </Stack>
   );
 }

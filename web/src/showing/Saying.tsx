@@ -1,5 +1,6 @@
 import { Button, Group, TextInput } from "@mantine/core";
 import { type FormEvent, useState } from "react";
+import { store } from "../conversation/store";
 import { Dictate } from "../sound/Dictate";
 import { words } from "../words/language";
 
@@ -9,16 +10,28 @@ const t = words({
   add: ["Add", "添加"],
 });
 
+const fields = new Map<string, ReturnType<typeof store<string>>>();
+
+/** What is typed or dictated and not added yet. Finishing and saving must not drop it unseen. */
+export function unadded(field: string) {
+  const text = fields.get(field) ?? store("");
+  fields.set(field, text);
+  return text;
+}
+
+type Props = { field: string; onSay: (text: string) => Promise<unknown>; label?: string };
+
 /** For a constraint, or with `label` for another text. It stays until it has arrived. */
-export function Saying({ onSay, label }: { onSay: (text: string) => Promise<unknown>; label?: string }) {
-  const [text, setText] = useState("");
+export function Saying({ field, onSay, label }: Props) {
+  const { get, set: setText, use } = unadded(field);
+  const text = use();
   const [busy, setBusy] = useState(false);
   async function submit(event: FormEvent) {
     event.preventDefault();
     if (!text.trim() || busy) return;
     setBusy(true);
     await onSay(text).then(
-      () => setText((now) => (now === text ? "" : now)),
+      () => get() === text && setText(""),
       () => {},
     );
     setBusy(false);
@@ -33,7 +46,7 @@ export function Saying({ onSay, label }: { onSay: (text: string) => Promise<unkn
           value={text}
           onChange={({ target }) => setText(target.value)}
         />
-        {!label && <Dictate onText={(heard) => setText((now) => `${now} ${heard}`.trim())} />}
+        {!label && <Dictate onText={(heard) => setText(`${get()} ${heard}`.trim())} />}
         <Button type="submit" variant="default" loading={busy}>
           {t.add}
         </Button>

@@ -1,7 +1,7 @@
 import { Button, Group, Radio, Stack, Text, TextInput, Title } from "@mantine/core";
 import { CircleDot } from "lucide-react";
 import { type FormEvent, useState } from "react";
-import { useLocation } from "wouter";
+import { Link, useLocation, useSearch } from "wouter";
 import { $api } from "../api/client";
 import { WorkspacePicker } from "../home/WorkspacePicker";
 import { Failed, IN_PLACE } from "../settings/parts";
@@ -24,13 +24,16 @@ const t = words({
   private: ["In a program", "在程序里"],
   privateAbout: [
     "On Deskhand's private desktop, shown here. Replays then leave your screen alone.",
-    "使用 Deskhand 的独立桌面，画面显示在这里。重放时不会占用你的屏幕。",
+    "使用 Deskhand 的独立桌面，画面显示在这里。回放时不会占用你的屏幕。",
   ],
   own: ["In a program on my own desktop", "在我自己桌面上的程序里"],
   ownAbout: ["With your own mouse and keyboard.", "直接用你的鼠标和键盘操作。"],
   url: ["Address to begin at", "起始网址"],
   program: ["Program", "程序"],
-  programAbout: ["The command that starts it", "启动它的命令"],
+  programAbout: [
+    "The command that starts it, often its name in small letters",
+    "启动它的命令，通常是小写的英文名",
+  ],
   file: ["File to open in it (optional)", "要打开的文件（可选）"],
   workspace: ["Its files are in", "文件所在位置"],
   noted: [
@@ -40,10 +43,15 @@ const t = words({
   start: ["Start recording", "开始录制"],
 });
 
+const BLANK = { title: "", url: "", program: "", file: "", where: "site", workspace: null as string | null };
+// After a mistyped address, the rest need not be entered again.
+let entered = BLANK;
+
 export default function Start() {
   const [, navigate] = useLocation();
-  const [where, setWhere] = useState("site");
-  const [workspace, setWorkspace] = useState<string | null>(null);
+  const last = useSearch() === "again" ? entered : BLANK;
+  const [where, setWhere] = useState(last.where);
+  const [workspace, setWorkspace] = useState(last.workspace);
   const begin = $api.useMutation("post", "/api/demonstrations", {
     ...IN_PLACE,
     onSuccess: ({ id }) => navigate(`/tasks/${id}`),
@@ -55,6 +63,7 @@ export default function Start() {
     const form = new FormData(event.currentTarget);
     const given = (name: string) => String(form.get(name) ?? "").trim();
     const [title, url, program, file] = [given("title"), given("url"), given("program"), given("file")];
+    entered = { title, url, program, file, where, workspace };
     const opening = { url, program, arguments: file ? [file] : [], own_desktop: where === "own" };
     begin.mutate({ body: { title, workspace, ...opening } });
   }
@@ -62,14 +71,24 @@ export default function Start() {
   return (
     <>
       <TopBar>
-        <Title order={1} size="sm">
+        <Title order={1} size="md" flex={1}>
           {showing.record}
         </Title>
+        <Button size="xs" variant="default" component={Link} href="/settings/skills">
+          {showing.skills}
+        </Button>
       </TopBar>
       <form className={css.page} onSubmit={submit}>
         <Stack maw="36rem" mx="auto" gap="lg">
           <Text c="dimmed">{t.about}</Text>
-          <TextInput name="title" label={t.title} placeholder={t.titleHint} required withAsterisk={false} />
+          <TextInput
+            name="title"
+            defaultValue={last.title}
+            label={t.title}
+            placeholder={t.titleHint}
+            required
+            withAsterisk={false}
+          />
           <Radio.Group label={t.where} value={where} onChange={setWhere}>
             <Stack gap="sm" mt="xs">
               <Radio value="site" label={t.site} description={t.siteAbout} />
@@ -78,17 +97,26 @@ export default function Start() {
             </Stack>
           </Radio.Group>
           {where === "site" ? (
-            <TextInput name="url" label={t.url} placeholder="https://" required withAsterisk={false} />
+            <TextInput
+              name="url"
+              defaultValue={last.url}
+              label={t.url}
+              placeholder="https://"
+              required
+              withAsterisk={false}
+            />
           ) : (
             <>
               <TextInput
                 name="program"
+                defaultValue={last.program}
+                placeholder="mousepad"
                 label={t.program}
                 description={t.programAbout}
                 required
                 withAsterisk={false}
               />
-              <TextInput name="file" label={t.file} />
+              <TextInput name="file" defaultValue={last.file} label={t.file} />
             </>
           )}
           <Group gap="xs">

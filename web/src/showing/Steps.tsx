@@ -1,4 +1,13 @@
-import { Checkbox, Group, NativeSelect, Stack, Switch, Text, TextInput } from "@mantine/core";
+import {
+  Checkbox,
+  Group,
+  type GroupProps,
+  NativeSelect,
+  Stack,
+  Switch,
+  Text,
+  TextInput,
+} from "@mantine/core";
 import { Panel } from "../settings/parts";
 import { words } from "../words/language";
 import { type Answering, changedAt, type Draft, withValue } from "./answering";
@@ -17,6 +26,17 @@ const t = words({
   once: ["Only before the first item", "只在第一项之前做"],
 });
 const READ_BACK = ["fill", "select", "download"];
+
+function Labelled({ label, children, ...placed }: GroupProps & { label: string }) {
+  return (
+    <Group component="label" gap="xs" wrap="nowrap" {...placed}>
+      <Text span size="xs" c="dimmed" flex="none">
+        {label}
+      </Text>
+      {children}
+    </Group>
+  );
+}
 
 export function DraftSteps({ draft, change, foreseen }: Answering) {
   const { steps } = draft;
@@ -46,10 +66,8 @@ export function DraftSteps({ draft, change, foreseen }: Answering) {
               onChange={({ target }) => set(n, { kept: target.checked })}
             />
             {step.kept && step.cells.length > 1 && (
-              <Group component="label" gap="xs" ml={32} wrap="nowrap">
-                <Text span size="xs" c="dimmed" flex="none">
-                  {t.row}
-                </Text>
+              <Labelled label={t.row} ml={32}>
+                {" "}
                 <NativeSelect
                   size="xs"
                   miw={0}
@@ -57,15 +75,13 @@ export function DraftSteps({ draft, change, foreseen }: Answering) {
                   value={(step.arguments.control as { row: string[] }).row[0]}
                   onChange={({ target }) => findBy(n, step, target.value)}
                 />
-              </Group>
+              </Labelled>
             )}
             {step.kept && (expects || leads || step.once) && (
               <Group gap="sm" ml={32}>
                 {expects && (
-                  <Group component="label" gap="xs" flex="1 1 16rem" wrap="nowrap">
-                    <Text span size="xs" c="dimmed" flex="none">
-                      {t.expect}
-                    </Text>
+                  <Labelled label={t.expect} flex="1 1 16rem">
+                    {" "}
                     <TextInput
                       size="xs"
                       flex={1}
@@ -76,7 +92,7 @@ export function DraftSteps({ draft, change, foreseen }: Answering) {
                         set(n, { arguments: target.value ? { ...rest, expect: target.value } : rest });
                       }}
                     />
-                  </Group>
+                  </Labelled>
                 )}
                 {(leads || step.once) && (
                   <Switch

@@ -1,9 +1,9 @@
-import { Button, CloseButton, Group, Radio, Stack, Textarea } from "@mantine/core";
-import { Plus } from "lucide-react";
+import { Radio, Stack, Textarea } from "@mantine/core";
 import { Panel } from "../settings/parts";
 import { fromServer } from "../words/explain";
 import { words } from "../words/language";
 import { type Answering, changedAt, without } from "./answering";
+import { Adding, Removable } from "./parts";
 import { secondRuns, showing, surprises } from "./words";
 
 const t = words({
@@ -19,7 +19,6 @@ const t = words({
   when: ["When", "情形"],
   expected: ["What is expected", "预期的行为"],
   add: ["Add an example", "添加示例"],
-  remove: [(when: string) => `Remove: ${when}`, (when) => `移除：${when}`],
 });
 const losses = words({
   stop: ["Treat it as above", "按上面的方式处理"],
@@ -63,14 +62,7 @@ export function WhenItFails({ draft, change, foreseen }: Answering) {
   }));
   const failures = draft.failures ?? drafted ?? [];
   const add = (
-    <Button
-      size="xs"
-      variant="default"
-      leftSection={<Plus size={14} />}
-      onClick={() => change({ failures: [...failures, { when: "", expected: "" }] })}
-    >
-      {t.add}
-    </Button>
+    <Adding label={t.add} onClick={() => change({ failures: [...failures, { when: "", expected: "" }] })} />
   );
   return (
     <Panel title={t.failing} about={t.failingAbout} action={add}>
@@ -82,28 +74,20 @@ export function WhenItFails({ draft, change, foreseen }: Answering) {
         onChange={({ target }) => change({ rolling_back: target.value })}
       />
       {[...failures.entries()].map(([n, failure]) => (
-        <Group key={n} gap="xs" px="md" py="sm" wrap="nowrap">
-          <Group gap="xs" flex={1} align="flex-start">
-            {(["when", "expected"] as const).map((key) => (
-              <Textarea
-                key={key}
-                size="xs"
-                flex="1 1 14rem"
-                autosize
-                aria-label={t[key]}
-                placeholder={t[key]}
-                value={failure[key]}
-                onChange={({ target }) =>
-                  change({ failures: changedAt(failures, n, { [key]: target.value }) })
-                }
-              />
-            ))}
-          </Group>
-          <CloseButton
-            aria-label={t.remove(failure.when)}
-            onClick={() => change({ failures: without(failures, n) })}
-          />
-        </Group>
+        <Removable key={n} name={failure.when} onRemove={() => change({ failures: without(failures, n) })}>
+          {(["when", "expected"] as const).map((key) => (
+            <Textarea
+              key={key}
+              size="xs"
+              flex="1 1 14rem"
+              autosize
+              aria-label={t[key]}
+              placeholder={t[key]}
+              value={failure[key]}
+              onChange={({ target }) => change({ failures: changedAt(failures, n, { [key]: target.value }) })}
+            />
+          ))}
+        </Removable>
       ))}
     </Panel>
   );

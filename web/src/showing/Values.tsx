@@ -18,8 +18,9 @@ const t = words({
     "Nothing was entered or picked, so each run is the same.",
     "没有输入或选择任何内容，所以每次运行都一样。",
   ],
-  another: ["Another text of the steps that differs", "步骤里其他会变的文字"],
+  another: ["Other text that differs, such as a name", "其他会变的文字，如句中的人名"],
   idle: ["No step uses it, so it will not be asked for.", "没有步骤用到它，所以不会要求提供。"],
+  within: [(parts: string) => `Only ${parts} in it differs`, (parts) => `其中只有 ${parts} 会变`],
   same: ["Stays the same", "固定不变"],
   differs: ["Differs", "每次不同"],
   name: ["Called", "参数名"],
@@ -30,10 +31,18 @@ const t = words({
   any: ["Any. Or such as INV-* or 1..500", "不限。也可写 INV-* 或 1..500"],
 });
 
-export function Values({ draft, change, foreseen }: Answering) {
+export function Values({ id, draft, change, foreseen }: Answering) {
   const used = foreseen?.procedure.parameters.map(({ name }) => name);
   const idle = (value: Value) =>
     Boolean(value.varies && foreseen?.of.values.includes(value) && !used?.includes(value.name));
+  function about(value: Value) {
+    if (idle(value)) return t.idle;
+    const parts = value.varies
+      ? []
+      : draft.values.filter((each) => each.varies && value.text.includes(each.text));
+    const within = parts.length ? t.within(parts.map(({ text }) => `“${text}”`).join(" ")) : "";
+    return [fromServer(value.meaning), within].filter(Boolean).join(" · ");
+  }
   return (
     <Panel title={t.title} about={t.about}>
       {draft.values.length === 0 && <Empty>{t.none}</Empty>}
@@ -41,22 +50,26 @@ export function Values({ draft, change, foreseen }: Answering) {
         <OneValue
           key={value.text}
           value={value}
-          idle={idle(value)}
+          about={about(value)}
           set={(to) => change({ values: changedAt(draft.values, n, to) })}
         />
       ))}
-      <Saying label={t.another} onSay={async (text) => change({ values: withValue(draft, text.trim()) })} />
+      <Saying
+        field={`${id} value`}
+        label={t.another}
+        onSay={async (text) => change({ values: withValue(draft, text.trim()) })}
+      />
     </Panel>
   );
 }
 
 function OneValue({
   value,
-  idle,
+  about,
   set,
 }: {
   value: Value;
-  idle: boolean;
+  about: string;
   set: (changes: Partial<Value>) => void;
 }) {
   const shown = (
@@ -66,7 +79,7 @@ function OneValue({
   );
   return (
     <Box role="group" aria-label={value.text.slice(0, 80)}>
-      <Row wide name={shown} about={idle ? t.idle : fromServer(value.meaning)}>
+      <Row wide name={shown} about={about}>
         <SegmentedControl
           size="xs"
           data={options({ same: t.same, differs: t.differs })}

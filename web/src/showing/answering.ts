@@ -7,6 +7,7 @@ export type Need = Draft["needs"][number];
 export type Foreseen = Whole<Schemas["Foreseen"]>;
 
 export type Answering = {
+  id: string;
   draft: Draft;
   change: (changes: Partial<Draft>) => void;
   /** What the draft came to a moment ago, and the draft as it was then. */

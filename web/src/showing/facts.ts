@@ -5,8 +5,8 @@ import { moment } from "../words/figures";
 import { words } from "../words/language";
 import type { Whole } from "./answering";
 import {
-  allowedTold,
   kinds,
+  limitsTold,
   needTold,
   PLACES,
   places,
@@ -22,17 +22,15 @@ const t = words({
   scope: ["Scope", "适用范围"],
   parameters: ["Parameters", "参数"],
   example: [(text: string) => `such as “${text}”`, (text) => `例如“${text}”`],
-  default: [(text: string) => `by default ${text}`, (text) => `默认为 ${text}`],
-  only: [(list: string) => `allowed: ${list}`, (list) => `只允许 ${list}`],
   needs: ["Before it starts", "开始之前"],
   surprise: ["On a surprise", "遇到意外"],
   again: ["Second run", "再次运行"],
   verified: ["Last verified run", "上次验证"],
-  demonstration: ["Not replayed yet. There is only the demonstration", "还没有重放过，只有演示"],
-  task: ["Not replayed yet. There is only the task that it was made from", "还没有重放过，只有它的来源任务"],
-  replay: ["A replay", "一次重放"],
+  demonstration: ["Not replayed yet. There is only the demonstration", "还没有回放过，只有演示"],
+  task: ["Not replayed yet. There is only the task that it was made from", "还没有回放过，只有它的来源任务"],
+  replay: ["A replay", "一次回放"],
   stale: ["Stale", "已过期"],
-  untried: ["Not replayed yet", "未重放"],
+  untried: ["Not replayed yet", "未回放"],
   sound: ["Verified", "已验证"],
 });
 
@@ -50,16 +48,8 @@ export function recordedFacts(given: Skill): (readonly [string, string])[] {
     (key) => [places[key], skill[key].join(", ") || (parts ? showing.none : "")] as const,
   );
   if (!procedure || !parts) return lists.slice(1);
-  const parameters = procedure.parameters.map(({ name, kind, example, allowed, default: usual }) =>
-    [
-      name,
-      kinds[kind],
-      t.example(example),
-      usual && t.default(usual),
-      allowed.length && t.only(allowedTold(allowed)),
-    ]
-      .filter(Boolean)
-      .join(" · "),
+  const parameters = procedure.parameters.map((each) =>
+    [each.name, kinds[each.kind], t.example(each.example), ...limitsTold(each)].join(" · "),
   );
   const { run, at } = parts.verified;
   return [

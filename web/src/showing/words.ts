@@ -6,11 +6,13 @@ import type { Need } from "./answering";
 
 export const showing = words({
   record: ["Record a skill", "录制技能"],
+  skills: ["Go to your skills", "查看我的技能"],
   make: ["Make a skill", "做成技能"],
   rollingBack: ["Rolling back", "如何回滚"],
   failures: ["Failure examples", "失败示例"],
   steps: ["Steps", "步骤"],
   none: ["None", "无"],
+  remove: [(what: string) => `Remove: ${what}`, (what) => `移除：${what}`],
 });
 export const places = words({
   paths: ["Files it may change", "可以修改的文件"],
@@ -45,6 +47,8 @@ const t = words({
   atMost: [(n: string) => `at most ${n}`, (n) => `不超过 ${n}`],
   atLeast: [(n: string) => `at least ${n}`, (n) => `不少于 ${n}`],
   between: [(a: string, b: string) => `${a} to ${b}`, (a, b) => `${a} 到 ${b}`],
+  default: [(text: string) => `by default ${text}`, (text) => `默认为 ${text}`],
+  only: [(list: string) => `allowed: ${list}`, (list) => `只允许 ${list}`],
   password: ["a password, which was not read", "密码（未读取）"],
   credential: [(name: string) => `the stored password ${name}`, (name) => `已保存的密码 ${name}`],
   program: [(name: string) => `${name} is installed`, (name) => `已安装 ${name}`],
@@ -63,6 +67,16 @@ const actions: Record<string, string | undefined> = words({
   menu: ["choose", "选择菜单"],
   keys: ["press", "按下"],
 });
+const roles: Record<string, string | undefined> = words({
+  textbox: ["the text field", "文本框"],
+  searchbox: ["the search field", "搜索框"],
+  combobox: ["the list", "下拉列表"],
+  button: ["the button", "按钮"],
+  checkbox: ["the tick box", "复选框"],
+  link: ["the link", "链接"],
+  cell: ["the cell", "单元格"],
+  img: ["the picture", "图片"],
+});
 
 type Mark = Schemas["Mark"];
 type Call = { tool: string; arguments: Record<string, unknown> };
@@ -73,9 +87,12 @@ const quoted = (text: unknown) => {
 };
 const capital = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
-function control({ name, role, inside, row }: Mark) {
+function control({ name, role = "", inside, row }: Mark) {
   const own = name || (role === "window" && inside?.[0]);
-  return (own ? quoted(own) : (role ?? "")) + (row?.length ? t.row(row.map(quoted).join(" ")) : "");
+  return (
+    (own ? quoted(own) : (Object.hasOwn(roles, role) && roles[role]) || role) +
+    (row?.length ? t.row(row.map(quoted).join(" ")) : "")
+  );
 }
 
 function onScreen(action: string, mark: Mark | null | undefined, entered: string, keys?: string) {
@@ -114,9 +131,14 @@ export function allowedTold(allowed: string[]) {
   return allowed.map(one).join(", ");
 }
 
+export const limitsTold = (parameter: { default?: string | null; allowed?: string[] }) => [
+  ...(parameter.default ? [t.default(parameter.default)] : []),
+  ...(parameter.allowed?.length ? [t.only(allowedTold(parameter.allowed))] : []),
+];
+
 export function needTold(need: Need) {
   if ("path" in need) return `${need.path} ${musts[need.must]}`;
   return "program" in need
     ? t.program(`${need.program} ${need.version}`.trim())
-    : t.there(control(need.control));
+    : capital(t.there(control(need.control)));
 }

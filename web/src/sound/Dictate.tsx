@@ -1,6 +1,8 @@
-import { ActionIcon, Button, Tooltip } from "@mantine/core";
+import { ActionIcon, Anchor, Button, Tooltip } from "@mantine/core";
+import { notifications } from "@mantine/notifications";
 import { Check, Mic, RotateCw, X } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
+import { Link } from "wouter";
 import { accepted, api, type Schemas, signedFetch } from "../api/client";
 import { complain } from "../api/queries";
 import { words } from "../words/language";
@@ -11,6 +13,8 @@ const t = words({
   finish: ["Finish dictating", "结束语音输入"],
   again: ["Transcribe it again", "重新转写"],
   discard: ["Discard the dictation", "放弃语音输入"],
+  unready: ["Transcription is not set up", "尚未设置语音转写"],
+  setUp: ["Set it up to dictate", "设置后即可语音输入"],
   silent: [
     "No speech was heard. Check which microphone the browser uses.",
     "没有听到说话声。请检查浏览器使用的麦克风。",
@@ -41,7 +45,10 @@ export function Dictate({ onText }: { onText: (text: string) => void }) {
     setSeconds(0);
     try {
       const { data } = await api.GET("/api/speech");
-      if (data?.problem) throw new Error(data.problem);
+      if (data?.problem) {
+        offerSetUp();
+        return setStage("idle");
+      }
       take.capture = await capture(await microphone(), (piece) => {
         setSeconds(take.pieces.push(piece));
         if (take.pieces.length !== MOST_SECONDS || !take.capture) return;
@@ -115,6 +122,16 @@ export function Dictate({ onText }: { onText: (text: string) => void }) {
       </Tooltip>
     </>
   );
+}
+
+function offerSetUp() {
+  const id = "set up speech";
+  const message = (
+    <Anchor component={Link} href="/settings/speech" inherit onClick={() => notifications.hide(id)}>
+      {t.setUp}
+    </Anchor>
+  );
+  notifications.show({ id, title: t.unready, message, autoClose: 10_000 });
 }
 
 async function stop(take: Take) {

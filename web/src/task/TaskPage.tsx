@@ -17,6 +17,7 @@ import { Screen } from "../screen/Screen";
 import { useShowing } from "../screen/useShowing";
 import { TopBar } from "../shell/TopBar";
 import { useTitle } from "../shell/useTitle";
+import { Ended } from "../showing/Ended";
 import { MakeSkill } from "../showing/MakeSkill";
 import { TaskMenu } from "../tasks/TaskMenu";
 import { explain } from "../words/explain";
@@ -71,6 +72,8 @@ export function TaskPage({ id, view: named }: { id: string; view?: string }) {
     <Screen task={task} onClose={() => watch(false)} />
   );
   const preview = file ? <Preview key={file} id={id} path={file} onClose={close} /> : screen;
+  // The job is done in the picture, which gets all the room that the notes can spare.
+  const cramped = showing && view === "conversation" && Boolean(screen) && !file;
   const label = file ? t.preview : t.screen;
   const showScreen = () => {
     close();
@@ -83,7 +86,7 @@ export function TaskPage({ id, view: named }: { id: string; view?: string }) {
           <Title order={1} size="sm" className={css.title}>
             {task?.title ?? "…"}
           </Title>
-          {!phone && views}
+          {!phone && !cramped && views}
           {task?.repeatable && view !== "skill" && <MakeSkill id={id} narrow={phone || Boolean(preview)} />}
           {task && view !== "skill" && !task.own_desktop && (
             <ScreenButtons task={task} onWatch={preview && !file ? undefined : showScreen} />
@@ -100,8 +103,10 @@ export function TaskPage({ id, view: named }: { id: string; view?: string }) {
             <Conversation id={id} focus={Number(search.get("at")) || undefined} onOpenFile={setFile} />
             {task?.parent ? (
               <PartOf parent={task.parent} />
+            ) : task?.demonstration ? (
+              <Ended task={task} />
             ) : (
-              !task?.demonstration && <TaskComposer id={id} />
+              <TaskComposer id={id} />
             )}
           </>
         )}
@@ -109,7 +114,12 @@ export function TaskPage({ id, view: named }: { id: string; view?: string }) {
         {view === "record" && <Audit id={id} />}
       </div>
       {preview && roomy && (
-        <aside className={css.panel} data-wide={!file || undefined} aria-label={label}>
+        <aside
+          className={css.panel}
+          data-wide={!file || undefined}
+          data-widest={cramped || undefined}
+          aria-label={label}
+        >
           {preview}
         </aside>
       )}

@@ -4,6 +4,7 @@ import {
   ArrowLeft,
   CalendarClock,
   CircleDot,
+  type LucideIcon,
   Mic,
   PanelLeft,
   Plus,
@@ -26,7 +27,7 @@ const t = words({
   newTask: ["New task", "新建任务"],
   search: ["Search", "搜索"],
   schedules: ["Schedules", "定时任务"],
-  recordings: ["Recordings", "录音"],
+  meetings: ["Meetings", "会议"],
   record: ["Record a skill", "录制技能"],
   archived: ["Archived tasks", "已归档任务"],
   back: ["Back to tasks", "返回任务列表"],
@@ -41,6 +42,17 @@ export function Sidebar() {
   const among = archived ? "archived" : "current";
   // A link to where one already is changes no address, and would leave the drawer open.
   const leave = phone ? side.toggle : undefined;
+  const link = (href: string, Icon: LucideIcon, label: string) => (
+    <Link
+      href={href}
+      className={css.action}
+      aria-current={`${location}/`.startsWith(`${href}/`) ? "page" : undefined}
+      onClick={leave}
+    >
+      <Icon size={17} />
+      {label}
+    </Link>
+  );
 
   return (
     <div className={css.sidebar}>
@@ -79,33 +91,9 @@ export function Sidebar() {
           </span>
         </button>
         <InboxLink className={css.action} onClick={leave} />
-        <Link
-          href="/schedules"
-          className={css.action}
-          aria-current={location.startsWith("/schedules") ? "page" : undefined}
-          onClick={leave}
-        >
-          <CalendarClock size={17} />
-          {t.schedules}
-        </Link>
-        <Link
-          href="/record"
-          className={css.action}
-          aria-current={location === "/record" ? "page" : undefined}
-          onClick={leave}
-        >
-          <CircleDot size={17} />
-          {t.record}
-        </Link>
-        <Link
-          href="/recordings"
-          className={css.action}
-          aria-current={location.startsWith("/recordings") ? "page" : undefined}
-          onClick={leave}
-        >
-          <Mic size={17} />
-          {t.recordings}
-        </Link>
+        {link("/schedules", CalendarClock, t.schedules)}
+        {link("/record", CircleDot, t.record)}
+        {link("/recordings", Mic, t.meetings)}
       </div>
       <TaskList key={among} among={among} onOpen={leave} />
       <div className={css.foot}>
@@ -113,15 +101,7 @@ export function Sidebar() {
           {archived ? <ArrowLeft size={17} /> : <Archive size={17} />}
           {archived ? t.back : t.archived}
         </button>
-        <Link
-          href="/settings"
-          className={css.action}
-          aria-current={location.startsWith("/settings") ? "page" : undefined}
-          onClick={leave}
-        >
-          <Settings size={17} />
-          {t.settings}
-        </Link>
+        {link("/settings", Settings, t.settings)}
       </div>
     </div>
   );

@@ -5,7 +5,9 @@ import { Unready } from "./Unready";
 const Welcome = lazy(() => import("./Welcome"));
 
 // Outside React, since a change of language draws everything anew. Removing the last model locks no one out.
-let entered = false;
+// Recording and replaying need no model, so neither a link to them nor a reload in a meeting ends at the welcome.
+const LATER = "deskhand.later";
+let entered = Boolean(sessionStorage.getItem(LATER)) || /^\/(tasks|record)/.test(location.pathname);
 
 /** Shows its children once there is a model to work with, and says why when the settings do not load. */
 export function FirstRun({ children }: { children: ReactNode }) {
@@ -17,6 +19,7 @@ export function FirstRun({ children }: { children: ReactNode }) {
   );
   const [skipped, setSkipped] = useState(false);
   entered ||= skipped || Boolean(data?.models.length);
+  if (entered && data?.models.length === 0) sessionStorage.setItem(LATER, "yes");
 
   // While nothing has loaded, each new attempt clears the error.
   const [last, setLast] = useState<unknown>(null);

@@ -96,6 +96,8 @@ def page(
     now = _present(layout, log.task, service.obstacles.get(log.task.id))
     if log.task.parent:  # It is answered at its parent.
         now = replace(now, open=None, missed=None, rerun=None)
+    elif log.task.demonstration:  # It has no request to repeat.
+        now = replace(now, rerun=None)
     return CardPage(log.task.seq, len(layout.slots), cards, focus, now)
 
 

@@ -2,7 +2,7 @@
 
 import os
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from deskhand.core import events as e
 from deskhand.core.computers import computer_of
@@ -12,7 +12,7 @@ from deskhand.core.marks import Worked
 from deskhand.core.messages import NO_MODEL, Call
 from deskhand.core.rules import Grant, Rule, literal
 from deskhand.core.task import Demonstration, Task
-from deskhand.core.web_addresses import Address
+from deskhand.core.web_addresses import Address, range_of
 from deskhand.core.wording import title_of
 from deskhand.desk import disclosure, takeover, tasks, workspaces
 from deskhand.desk.computers import needing
@@ -44,8 +44,9 @@ class Noted:
 
 async def begin(desk: Desk, workspace: str | os.PathLike[str] | None, start: Start) -> TaskLog:
     """Its runner opens the screen, and then the task waits as in a takeover."""
+    start = replace(start, url=_with_scheme(start.url.strip()))
     opening, folder = _opening(desk, start), await workspaces.found(desk, workspace)
-    site = Address.of(start.url.strip()).site if start.url else ""
+    site = Address.of(start.url).site if start.url else ""
     title = title_of(tasks.accepted(desk, start.title.strip() or site or start.program))
     await needing.need(desk, folder)
     task_id = tasks.new_id()
@@ -62,14 +63,22 @@ async def begin(desk: Desk, workspace: str | os.PathLike[str] | None, start: Sta
     )
 
 
+def _with_scheme(url: str) -> str:
+    """As in a browser's address bar, `192.168.1.5:8080` means plain http."""
+    if not url or "://" in url:
+        return url
+    address = Address.of(url)
+    return f"http://{url}" if range_of(address.host) != "public" and address.port != 443 else url
+
+
 def _opening(desk: Desk, start: Start) -> Call:
-    if bool(start.url.strip()) == bool(start.program.strip()):
+    if bool(start.url) == bool(start.program.strip()):
         raise WrongCall("Give the address or the program that the job begins in, and not both.")
     if start.url and (start.own_desktop or start.arguments):
         raise WrongCall("An address opens in Deskhand's own browser, with no desktop and no arguments.")
     where = "user" if start.own_desktop else "private"
     program = {"program": start.program.strip(), "arguments": list(start.arguments), "desktop": where}
-    tool, arguments = ("browser_open", {"url": start.url.strip()}) if start.url else ("desktop_open", program)
+    tool, arguments = ("browser_open", {"url": start.url}) if start.url else ("desktop_open", program)
     if desk.models.keys.hide(given := " ".join((start.url, *start.arguments))) != given:
         raise WrongCall("That holds one of your stored keys or passwords, which never go on record.")
     try:

@@ -8,7 +8,7 @@ _WHOLE = re.compile(
     r"|(?P<end>[\n;；。！!]|\.(?= |$))|(?P<pause>[,，]| (?:and|but|then) |并且|而且|然后)"
 )
 _CONDITION = re.compile(r"(?i)(?:if|when|whenever|on an?)\b|如果|若|要是|遇到|.*(?:时|的话|的)$")
-_OUTCOME = re.compile(r"(?i)\b(?:skip|stop|carry on|go on|continue)\b|跳过|停|继续")
+_OUTCOME = re.compile(r"(?i)\b(?:skip|stop|(?:carry|go|move) on|continue)\b|跳过|停|继续")
 _FILLER = re.compile(r"(?i)^(?:(?:and|but|then|please|also)\b *|请)+| please$")
 
 

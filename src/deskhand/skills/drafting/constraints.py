@@ -106,7 +106,9 @@ def _choices(draft: SkillDraft, clause: str) -> Iterator[Hold]:
         fitting = [v for v in draft.values if (v.text.endswith if at_end else v.text.startswith)(affix)]
         yield from _on_the_first(fitting, (f"*{affix}" if at_end else f"{affix}*",))
     elif found := phrases.CHOICES.fullmatch(clause):
-        parts = re.split(r",? (?:or|and) |, |、|或者?|和", found[1] or found[2])
+        fields = "|".join(re.escape(each.meaning) for each in draft.values if each.meaning)
+        listed = re.sub(f"(?i) (?:{fields})s?$", "", found[1] or found[2])  # "only Yearly or Family plans"
+        parts = re.split(r",? (?:or|and) |, |、|或者?|和", listed)
         choices = tuple(filter(None, (each.strip(' "“”') for each in parts)))
         yield from _on_the_first([each for each in draft.values if each.text in choices], choices)
 

@@ -21,13 +21,14 @@ _ZH_THIS = r"(?:这个|这一个|此|当前|该|本|同一个?)"
 _ZH_REST = r"(?:里面?|内|中|下)?(?:的文件|操作|处理|工作|保存|读取|进行)?"
 _NAME = r"[\"“]?([\w~/][\w ./-]*?)/?[\"”]?"
 _OUTSIDE = rf"(?:nothing|{_NEVER}(?: \w+){{0,2}}) outside (?:of )?(?:the )?"
+_PUT = r"(?:save|put|store|download) (?:the|all|each) \w+ (?:in|into|to|under) (?:the )?"
 
 THIS_FOLDER = _rule(
     rf"(?:{_SMALL}|{_OUTSIDE}){_THIS} (?:folder|directory)(?: only)?",
     rf"{_ZH_ONLY}{_ZH_THIS}(?:文件夹|目录){_ZH_REST}",
 )
 A_FOLDER = _rule(
-    rf"(?:{_SMALL}|{_OUTSIDE})(?:(?:folder|directory) {_NAME}"
+    rf"(?:{_SMALL}|{_OUTSIDE}|{_PUT})(?:(?:folder|directory) {_NAME}"
     r"|([\w~/][\w./-]*|\"[^\"]+\") (?:folder|directory)"
     r"|([\w~.-]*/[\w./-]*))(?: only)?",
     rf"{_ZH_ONLY} ?{_NAME} ?(?:文件夹|目录){_ZH_REST}",
@@ -63,7 +64,7 @@ NOT_TWICE = _rule(
     r"(?:不要|别|不)重复(?:处理|做)?|跳过已经?(?:处理|做)过?的",
 )
 TROUBLE = _rule(
-    r"\b(?:fail\w*|wrong|errors?|problems?|surprises?|unexpected|missing|not found"
+    r"\b(?:fail\w*|wrong|errors?|problems?|surprises?|unexpected|missing|not found|can(?:not|['’]t) be found"
     r"|(?:not|n['’]t) (?:there|work|match))",
     r"(?P<exists>\bexists?\b|已经?存在|重名|同名)|出错|失败|错误|问题|意外|异常|找不到|不存在",
 )
@@ -75,7 +76,7 @@ ABOUT_ANY_ITEM = _rule(
 )
 """All that may stand around those two. "If the amount is wrong" is nothing that a replay could notice."""
 SKIP = _rule(
-    rf"(?<!not )(?<!n['’]t )(?<!never )\b(?:skip|carry on|go on|continue)\b|{_NEVER} stop",
+    rf"(?<!not )(?<!n['’]t )(?<!never )\b(?:skip|(?:carry|go|move) on|continue)\b|{_NEVER} stop",
     "(?<![不别要])(?:跳过|继续)",
 )
 STOP = _rule(r"\b(?:stop|abort|halt)\b", "停|中止|终止")
@@ -100,7 +101,7 @@ LIMITS = (
 )
 AROUND_A_LIMIT = r"(?:only|the|an?|is|are|must|has to|should|be|of|with|只|仅|处理|必须|要|应|的|元| )*"
 AFFIX = _rule(
-    r"(?:only (?:\w+ )?|\w+ must )"
+    r"(?:only (?:\w+ )?|(?:\w+ ){1,2}(?:must|should|always) )"
     r"(?:that |which )?(?P<side>start|begin|end)\w* (?:with|in) [\"“]?(?P<affix>\S+?)[\"”]?",
     r"(?:只|仅)(?:处理|限)?以? ?[\"“]?(?P<zh>\S+?)[\"”]? ?(?P<zh_side>开头|结尾)的?\w{0,4}",
 )
