@@ -4,7 +4,8 @@ import re
 
 _WHOLE = re.compile(
     r"(?i)\"[^\"\n]*\"|“[^”\n]*”|between \S+ and \S+?(?=[,;]? |\.?$)|[0-9],[0-9]{3}"
-    r"|(?:(?<=only )|(?<=be )|(?<=one of ))[\w-]+(?:, [\w-]+)*,? (?:and|or) [\w-]+(?: \w+s)?(?= *(?:[,.;!]|$))"
+    r"|(?:(?<=only )|(?<=be )|(?<=one of ))[\w-]+(?:, [\w-]+)*,? (?:and|or) [\w-]+"
+    r"(?: \w+s)?(?= *(?:[,.;!]|$))"
     r"|(?P<end>[\n;；。！!]|\.(?= |$))|(?P<pause>[,，]| (?:and|but|then) |并且|而且|然后)"
 )
 _CONDITION = re.compile(r"(?i)(?:if|when|whenever|on an?)\b|如果|若|要是|遇到|.*(?:时|的话|的)$")
