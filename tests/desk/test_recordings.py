@@ -33,8 +33,8 @@ def named(request):
     return results[0].split()[1]
 
 
-def put(server, id, feed, offset, data, status=204):
-    query = {"feed": feed, "offset": offset}
+def put(server, id, feed, offset, data, status=204, late=False):
+    query = {"feed": feed, "offset": offset, "late": late}
     return server.call("PUT", f"/recordings/{id}/sound", status, params=query, content=data)
 
 
@@ -100,7 +100,9 @@ def test_a_task_rests_through_a_meeting_and_a_crash_and_goes_on_by_itself(speech
     assert list((home() / "recordings").glob(f"{id}*")) == []
 
 
-def test_sound_whose_page_is_gone_is_kept_through_a_failing_service(speech_service, serve, model, store):
+def test_a_lost_recording_outlasts_a_failing_service_and_takes_what_comes_late(
+    speech_service, serve, model, store
+):
     configure(f"{speech_service.settings}[recordings]\nlost_minutes = 0.001")
     store.add(ID, 0, 0, samples())
     speech_service.replies.append((401, {"error": {"message": "Bad key"}}))
@@ -114,6 +116,11 @@ def test_sound_whose_page_is_gone_is_kept_through_a_failing_service(speech_servi
     once(server, f"/recordings/{ID}", "done")
     assert [each["text"] for each in server.get(f"/recordings/{ID}/transcript")["lines"]] == ["Piece 2."]
     server.get("/recordings/lock", status=404)
+
+    put(server, ID, 0, len(samples()), samples(), status=409)
+    put(server, ID, 0, len(samples()), samples(), late=True)
+    assert once(server, f"/recordings/{ID}", "done")["transcribed"] == 2 * len(samples()) / BYTES_A_SECOND
+    assert server.get(f"/recordings/{ID}/transcript")["total"] == 2
 
 
 def test_a_task_that_only_waits_for_a_transcript_runs_and_outlasts_a_crash(speech_service, server, model):
@@ -230,6 +237,8 @@ def test_a_full_disk_ends_a_recording_and_starts_no_other(store, monkeypatch):
 def test_old_sound_goes_only_once_it_has_a_transcript(store):
     store.add(ID, 0, 0, b"said")
     ended = store.end(ID, "stopped").ended
+    with pytest.raises(Over):
+        store.add(ID, 0, 4, b"more", late=True)
     store.drop_sound(ended + 1)
     (store.root / ID / "transcript.jsonl").write_text('{"torn')
     recording = store.extend(ID, [Segment(0, 1, "Hello.")], 4)

@@ -71,10 +71,14 @@ class Recordings:
             _require_on(found)
             return self._save(replace(found, feed=found.feed + 1))
 
-    def add(self, id: str, feed: int, offset: int, data: bytes) -> None:
-        """What it has of this piece already is left out, so a piece can be sent again."""
+    def add(self, id: str, feed: int, offset: int, data: bytes, *, late: bool = False) -> None:
+        """What it has of this piece already is left out, so a piece can be sent again.
+
+        A `late` piece is from a microphone that is off by now. Even a recording that was lost takes that.
+        """
         with self._changing(id) as found:
-            _require_on(found)
+            if not (late and found.end == "lost"):
+                _require_on(found)
             if feed != found.feed:
                 raise Over("Another page has taken over this recording.")
             if offset > found.size or offset % 2 or len(data) % 2:
@@ -86,7 +90,11 @@ class Recordings:
                 file.write(data[found.size - offset :][: max(self.largest - found.size, 0)])
                 file.flush()
                 os.fsync(file.fileno())
-            if (found := self.get(id)).size >= self.largest:
+                found = replace(found, size=file.tell())
+            if found.end:
+                (self._folder(id) / "summary.txt").unlink(missing_ok=True)
+                self._save(found)
+            if found.size >= self.largest:
                 _require_on(self._end(found, "longest"))
 
     def end(self, id: str, why: End) -> Recording:

@@ -121,7 +121,7 @@ class Feed {
       const some = this.pieces.slice(0, MOST_AT_ONCE);
       const body = joined(some);
       try {
-        const path = `/api/recordings/${this.id}/sound?feed=${this.feed}&offset=${this.offset}`;
+        const path = `/api/recordings/${this.id}/sound?feed=${this.feed}&offset=${this.offset}&late=${!this.capture}`;
         await accepted(await signedFetch(path, { method: "PUT", body, signal: AbortSignal.timeout(30_000) }));
         this.offset += body.byteLength;
         this.pieces.splice(0, some.length);

@@ -16,6 +16,7 @@ from deskhand.desk.recordings import keeping
 from deskhand.desk.recordings.keeping import RecordingView, TranscriptPage
 from deskhand.server.given import Body, Line, TheDesk
 from deskhand.server.guard import BYTES
+from deskhand.store.bell import EVERY
 
 router = APIRouter(prefix="/recordings")
 
@@ -61,10 +62,20 @@ async def take_feed(desk: TheDesk, id: str) -> Feed:
 
 @router.put("/{id}/sound", status_code=204, openapi_extra={"requestBody": _BINARY})
 async def add_sound(
-    desk: TheDesk, request: Request, id: str, feed: int, offset: Annotated[int, Query(ge=0)]
+    desk: TheDesk,
+    request: Request,
+    id: str,
+    feed: int,
+    offset: Annotated[int, Query(ge=0)],
+    late: bool = False,
 ) -> None:
-    """Mono 16-bit samples at 16 kHz, from the byte `offset` on. They are on the disk when this answers."""
-    await asyncio.to_thread(desk.recordings.add, id, feed, offset, await request.body())
+    """Mono 16-bit samples at 16 kHz, from the byte `offset` on. They are on the disk when this answers.
+
+    `late` says that the microphone is off by now. A recording that ended for want of sound still takes those.
+    """
+    await asyncio.to_thread(desk.recordings.add, id, feed, offset, await request.body(), late=late)
+    if late:
+        desk.bell.ring(EVERY)
 
 
 @router.get("/{id}/sound", response_class=StreamingResponse, responses={200: _BINARY})
