@@ -2,9 +2,12 @@ import { accepted, signedFetch } from "./client";
 
 /** Save what a route answers as a file. A link cannot, as it carries no credential. Throws a `Failure`. */
 export async function download(path: string, name: string) {
-  const answer = await accepted(await signedFetch(path));
+  save(await (await accepted(await signedFetch(path))).blob(), name);
+}
+
+export function save(content: Blob, name: string) {
   const link = document.createElement("a");
-  link.href = URL.createObjectURL(await answer.blob());
+  link.href = URL.createObjectURL(content);
   link.download = name;
   link.click();
   // A browser may read it only after asking where to save.

@@ -20,6 +20,7 @@ const t = words({
   share: ["Add a tab's sound", "加入标签页的声音"],
   shared: ["With shared sound", "含共享的声音"],
   silent: ["No sound is arriving", "没有收到声音"],
+  mute: ["Nothing is heard. Is the microphone muted?", "听不到声音，麦克风是否已静音？"],
   unsent: [
     (n: number) => `${n} seconds are not stored yet. Keep this page open.`,
     (n: number) => `还有 ${n} 秒未保存，请保持此页面打开。`,
@@ -27,6 +28,7 @@ const t = words({
 });
 
 const WORRYING = 4;
+const LONG_MUTE = 15;
 
 /** On every screen, for as long as any recording is on or being transcribed. */
 export function RecordingBar() {
@@ -79,6 +81,7 @@ function Controls({ of: { id, source, arriving } }: { of: Recording }) {
   return (
     <div className={css.controls}>
       {here && here.unsent >= WORRYING && <span>{t.unsent(here.unsent)}</span>}
+      {here && here.mute >= LONG_MUTE && <span>{t.mute}</span>}
       {!here && !arriving && <span>{t.silent}</span>}
       {!here && !arriving && source === "microphone" && offer(t.turnOn, () => turnOn(id))}
       {here?.listening &&

@@ -3,7 +3,7 @@ import { useInfiniteQuery, useMutation } from "@tanstack/react-query";
 import { useEffect } from "react";
 import { Link, useLocation } from "wouter";
 import { $api, api } from "../api/client";
-import { download } from "../api/download";
+import { download, save } from "../api/download";
 import { Notice } from "../look/Notice";
 import { confirmLoss, Empty, Loaded, Panel } from "../settings/parts";
 import { Page } from "../shell/Page";
@@ -14,7 +14,7 @@ import { moment } from "../words/figures";
 import { words } from "../words/language";
 import css from "./Recordings.module.css";
 import { clock, isSettled, named, type Recording, refreshRecordings } from "./recordings";
-import { Unready, useUnready } from "./Unready";
+import { Unready } from "./Unready";
 
 const t = words({
   minutes: ["Make minutes", "整理会议纪要"],
@@ -24,6 +24,7 @@ const t = words({
   ],
   task: ["Its task", "所属任务"],
   sound: ["Download the sound", "下载录音"],
+  text: ["Download the transcript", "下载转写稿"],
   delete: ["Delete", "删除"],
   sure: ["Delete this recording?", "删除这段录音？"],
   loss: [
@@ -36,9 +37,24 @@ const t = words({
   transcript: ["Transcript", "转写稿"],
   machine: ["Made by a machine, so names and figures may be misheard.", "由机器转写，人名和数字可能有误。"],
   soon: ["Words appear here some time after they are said.", "发言内容会稍后显示在这里。"],
+  notYet: ["There is none yet.", "还没有转写稿。"],
   nothing: ["No words were heard.", "没有听到任何发言。"],
   more: ["Show more", "显示更多"],
 });
+
+async function linesAfter(id: string, after: number) {
+  return (await api.GET("/api/recordings/{id}/transcript", { params: { path: { id }, query: { after } } }))
+    .data;
+}
+
+async function saveTranscript({ id, title }: Recording) {
+  const lines: string[] = [];
+  for (;;) {
+    const page = await linesAfter(id, lines.length);
+    if (!page?.lines.length) return save(new Blob(lines, { type: "text/plain" }), `${title}.txt`);
+    lines.push(...page.lines.map(({ start, text }) => `[${clock(start)}] ${text}\n`));
+  }
+}
 
 export default function RecordingPage({ id }: { id: string }) {
   const query = $api.useQuery(
@@ -71,7 +87,7 @@ export default function RecordingPage({ id }: { id: string }) {
 function Facts({ of }: { of: Recording }) {
   const [, go] = useLocation();
   const params = { path: { id: of.id } };
-  const unready = useUnready();
+  const unready = Boolean($api.useQuery("get", "/api/speech").data?.problem);
   const { mutate: act, isPending } = useMutation({
     mutationFn: (deed: () => Promise<unknown>) => deed(),
   });
@@ -114,6 +130,7 @@ function Facts({ of }: { of: Recording }) {
       </Text>
       <Group gap="xs">
         {button(t.minutes, makeMinutes, of.task ? "default" : "filled")}
+        {of.state === "done" && button(t.text, () => saveTranscript(of))}
         {of.has_sound && button(t.sound, () => download(`/api/recordings/${of.id}/sound`, `${of.title}.wav`))}
         <Button
           size="xs"
@@ -136,16 +153,14 @@ function Facts({ of }: { of: Recording }) {
 function Transcript({ of }: { of: Recording }) {
   const { data, hasNextPage, fetchNextPage, isFetchingNextPage, refetch } = useInfiniteQuery({
     queryKey: ["transcript", of.id],
-    queryFn: async ({ pageParam: after }) => {
-      const params = { path: { id: of.id }, query: { after } };
-      return (await api.GET("/api/recordings/{id}/transcript", { params })).data;
-    },
+    queryFn: ({ pageParam }) => linesAfter(of.id, pageParam),
     initialPageParam: 0,
     getNextPageParam: (last, _, after) =>
       last && after + last.lines.length < last.total ? after + last.lines.length : undefined,
   });
   useEffect(() => void (of.transcribed && refetch()), [of.transcribed, refetch]);
   const summary = data?.pages[0]?.summary;
+  const blank = of.state === "done" ? t.nothing : of.failure ? t.notYet : t.soon;
   const lines = [...(data?.pages.flatMap((page) => page?.lines ?? []) ?? []).entries()];
   return (
     <>
@@ -166,7 +181,7 @@ function Transcript({ of }: { of: Recording }) {
             ))}
           </ol>
         )}
-        {data && !lines.length && <Empty>{of.state === "done" ? t.nothing : t.soon}</Empty>}
+        {data && !lines.length && <Empty>{blank}</Empty>}
       </Panel>
       {hasNextPage && (
         <Button variant="default" loading={isFetchingNextPage} onClick={() => fetchNextPage()}>

@@ -16,8 +16,6 @@ const t = words({
   setUp: ["Set it up", "去设置"],
 });
 
-export const useUnready = () => Boolean($api.useQuery("get", "/api/speech").data?.problem);
-
 export function Unready() {
   const { data } = $api.useQuery("get", "/api/speech");
   if (data?.service_url && !data.problem) return <Notice>{t.sent(data.service_url)}</Notice>;

@@ -1,6 +1,6 @@
-import { useSyncExternalStore } from "react";
 import { accepted, api, Failure, signedFetch } from "../api/client";
 import { complain } from "../api/queries";
+import { store } from "../conversation/store";
 import { type Capture, capture, microphone, RATE, release, sharedSound } from "../sound/capture";
 import { words } from "../words/language";
 import { refreshRecordings } from "./recordings";
@@ -18,27 +18,24 @@ const MOST_UNSENT = 600;
 const MOST_AT_ONCE = 30;
 const KEY = "deskhand.feeding";
 
-export type Feeding = { id: string; seconds: number; unsent: number; shared: boolean; listening: boolean };
+export type Feeding = {
+  id: string;
+  seconds: number;
+  unsent: number;
+  /** For how many seconds all has been dead silent. */
+  mute: number;
+  shared: boolean;
+  listening: boolean;
+};
 type Piece = Int16Array<ArrayBuffer>;
 
-const listeners = new Set<() => void>();
 const pause = (ms: number) => new Promise((done) => setTimeout(done, ms));
 const warn = (event: Event) => event.preventDefault();
 let current: Feed | null = null;
-let shown: Feeding | null = null;
-
-function show(next: Feeding | null) {
-  shown = next;
-  for (const listener of listeners) listener();
-}
-
-function subscribe(listener: () => void) {
-  listeners.add(listener);
-  return () => listeners.delete(listener);
-}
+const shown = store<Feeding | null>(null);
 
 /** The recording that this page supplies. */
-export const useFeeding = () => useSyncExternalStore(subscribe, () => shown);
+export const useFeeding = shown.use;
 
 /** A `Blob` would be copied into the browser's own process, and stay there until it is collected. */
 function joined(pieces: Piece[]) {
@@ -57,6 +54,7 @@ class Feed {
   private sending: Promise<void> | null = null;
   private capture: Capture | null = null;
   private shared = false;
+  private mute = 0;
   private feed = 0;
   private offset = 0;
   id = "";
@@ -101,7 +99,7 @@ class Feed {
     if (current !== this) return;
     current = null;
     removeEventListener("beforeunload", warn);
-    show(null);
+    shown.set(null);
   }
 
   private giveUp(error: Error) {
@@ -111,6 +109,7 @@ class Feed {
 
   private add(piece: Piece) {
     this.pieces.push(piece);
+    this.mute = piece.some((sample) => Math.abs(sample) > 2) ? 0 : this.mute + 1;
     if (this.capture && this.pieces.length >= MOST_UNSENT) this.giveUp(new Error(t.tooLong));
     if (this.id) this.sending ??= this.send();
     this.tell();
@@ -145,7 +144,8 @@ class Feed {
     if (current !== this) return;
     const unsent = this.pieces.length;
     const seconds = this.offset / 2 / RATE + unsent;
-    show({ id: this.id, seconds, unsent, shared: this.shared, listening: Boolean(this.capture) });
+    const { id, shared, mute } = this;
+    shown.set({ id, seconds, unsent, shared, mute, listening: Boolean(this.capture) });
   }
 }
 

@@ -2,6 +2,8 @@ import { Stack, Text } from "@mantine/core";
 import type { Schemas } from "../api/client";
 import { Fold } from "../conversation/parts";
 import { Notice, reveal } from "../look/Notice";
+import type { Need } from "../showing/answering";
+import { needTold, stepTold } from "../showing/words";
 import { toolName } from "../words/common";
 import { fromServer } from "../words/explain";
 import { count } from "../words/figures";
@@ -56,13 +58,18 @@ export function DryRun({ items }: { items: Foreseen[] }) {
   );
 }
 
+function told(step: Pick<Schemas["ForeseenStep"], "tool" | "subject" | "arguments">) {
+  if (step.arguments.action) return stepTold(step);
+  return `${toolName(step.tool)} · ${step.arguments.must ? needTold(step.arguments as Need) : step.subject}`;
+}
+
 function Steps({ steps }: Pick<Foreseen, "steps">) {
   const confirmed = steps.filter(({ verdict }) => verdict === "confirm").length;
   return (
     <Fold icon={null} label={t.steps(steps.length) + (confirmed ? t.confirmed(confirmed) : "")}>
-      {[...steps.entries()].map(([n, { tool, subject, verdict, reason }]) => (
+      {[...steps.entries()].map(([n, { verdict, reason, ...step }]) => (
         <div key={n}>
-          {count(n + 1)}. {toolName(tool)} · {subject}
+          {count(n + 1)}. {told(step)}
           {verdict !== "allow" && verdict !== "ask" && (
             <Text size="xs" c="var(--warn)">
               {[verdicts[verdict ?? "later"], fromServer(reason)].filter(Boolean).join(" · ")}

@@ -45,7 +45,9 @@ const t = words({
   ],
 });
 
-export function Screen({ task, onClose }: { task: Schemas["Status"]; onClose: () => void }) {
+type Props = { task: Schemas["Status"]; covering: boolean; onClose: () => void };
+
+export function Screen({ task, covering, onClose }: Props) {
   const withheld = useOnAPhone() && task.to_phone !== "screenshots";
   const { frame, open, error } = useFrames(withheld ? null : task.id);
   const [lost, setLost] = useState<unknown>();
@@ -108,7 +110,12 @@ export function Screen({ task, onClose }: { task: Schemas["Status"]; onClose: ()
             {task.demonstration ? t.entered : t.typed}
           </Text>
         )}
-        {lent && (task.demonstration ? <Finishing id={task.id} /> : <HandBack id={task.id} />)}
+        {lent &&
+          (task.demonstration ? (
+            <Finishing id={task.id} onNotes={covering ? onClose : undefined} />
+          ) : (
+            <HandBack id={task.id} />
+          ))}
         {!lent && !task.parent && !task.demonstration && (
           <Group gap="xs" justify="center">
             <TakingOver id={task.id} />

@@ -7,14 +7,18 @@ import { arrived } from "../screen/gestures";
 import { words } from "../words/language";
 import { unadded } from "./Saying";
 
-const t = words({ finish: ["Finish and review", "结束并审阅"] });
+const t = words({
+  finish: ["Finish and review", "结束并审阅"],
+  notes: ["Constraints and steps", "限制和步骤"],
+});
 
 export function say(id: string, text: string) {
   const body = { text, interrupt: false, checks: [] };
   return api.POST("/api/tasks/{id}/messages", { params: { path: { id } }, body });
 }
 
-export function Finishing({ id }: { id: string }) {
+/** `onNotes` is for a picture that covers them. */
+export function Finishing({ id, onNotes }: { id: string; onNotes?: () => void }) {
   const [, navigate] = useLocation();
   const finish = $api.useMutation("post", "/api/tasks/{id}/handback", {
     async onMutate() {
@@ -31,6 +35,11 @@ export function Finishing({ id }: { id: string }) {
       <Button loading={finish.isPending} onClick={() => finish.mutate({ params: { path: { id } }, body })}>
         {t.finish}
       </Button>
+      {onNotes && (
+        <Button variant="default" onClick={onNotes}>
+          {t.notes}
+        </Button>
+      )}
       <Stopping id={id} />
     </Group>
   );

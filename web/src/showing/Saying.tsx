@@ -38,9 +38,9 @@ export function Saying({ field, onSay, label }: Props) {
   }
   return (
     <form onSubmit={submit}>
-      <Group gap="xs" wrap="nowrap" p="sm">
+      <Group gap="xs" justify="flex-end" p="sm">
         <TextInput
-          flex={1}
+          flex="1 1 14rem"
           aria-label={label ?? t.constraint}
           placeholder={label ?? t.hint}
           value={text}

@@ -69,7 +69,7 @@ export function TaskPage({ id, view: named }: { id: string; view?: string }) {
   );
   const showing = Boolean(task?.demonstration && task.waiting === "takeover");
   const screen = task && view !== "skill" && !task.own_desktop && watching(roomy) && (
-    <Screen task={task} onClose={() => watch(false)} />
+    <Screen task={task} covering={!roomy} onClose={() => watch(false)} />
   );
   const preview = file ? <Preview key={file} id={id} path={file} onClose={close} /> : screen;
   // The job is done in the picture, which gets all the room that the notes can spare.

@@ -1,7 +1,7 @@
 """A dry run: each item's steps, what would be skipped and what would ask. It changes and opens nothing."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from deskhand.core import events as e
 from deskhand.core.effects import Effect, Handle, View
@@ -36,6 +36,8 @@ class ForeseenStep:
     verdict: Verdict | None
     """None where the gate can tell only when it gets there."""
     reason: str
+    arguments: dict[str, Any]
+    """Of a step that the app tells in its own words."""
 
 
 @dataclass(frozen=True)
@@ -127,7 +129,10 @@ class _Seer:
                 raise DeskhandError(found.text)
             decision = decision or Decision("allow", "")
         verdict, reason = (decision.verdict, decision.reason) if decision else (None, "")
-        return ForeseenStep(line.tool, clipped(_subject(line), 300), verdict, reason * (verdict != "allow"))
+        told = line.arguments if line.tool in ACTS or isinstance(tool, NeedFile) else {}
+        return ForeseenStep(
+            line.tool, clipped(_subject(line), 300), verdict, reason * (verdict != "allow"), told
+        )
 
     def _on_screen(self, line: Line) -> list[Effect]:
         """By the names in the skill, since no screen is opened."""
