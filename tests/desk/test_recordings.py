@@ -100,17 +100,19 @@ def test_a_task_rests_through_a_meeting_and_a_crash_and_goes_on_by_itself(speech
     assert list((home() / "recordings").glob(f"{id}*")) == []
 
 
-def test_a_lost_recording_outlasts_a_failing_service_and_takes_what_comes_late(
+def test_a_lost_recording_outlasts_a_missing_or_failing_service_and_takes_what_comes_late(
     speech_service, serve, model, store
 ):
-    configure(f"{speech_service.settings}[recordings]\nlost_minutes = 0.001")
+    configure("[recordings]\nlost_minutes = 0.001")
     store.add(ID, 0, 0, samples())
     speech_service.replies.append((401, {"error": {"message": "Bad key"}}))
     server = serve()
 
     failed = once(server, f"/recordings/{ID}", "failed")
-    assert "Bad key" in failed["failure"]
+    assert "not set up" in failed["failure"]
     assert failed["end"] == "No more sound arrived."
+    server.call("PUT", "/speech", json={"model": "small", "service_url": speech_service.url})
+    eventually(lambda: "Bad key" in server.get(f"/recordings/{ID}")["failure"])
     server.post(f"/recordings/{ID}/transcript")
 
     once(server, f"/recordings/{ID}", "done")

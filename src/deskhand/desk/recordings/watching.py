@@ -30,6 +30,7 @@ class Watch:
     ) -> None:
         self._desk, self._open, self._carrying_on = desk, open, carrying_on
         self._began, self._prune_at = time.monotonic(), 0.0
+        self._set_up = False
         self._work: dict[str, tuple[float, asyncio.Task[None]]] = {}
 
     async def keep(self) -> None:
@@ -45,6 +46,7 @@ class Watch:
         with self._carrying_on():
             if not store.root.exists():
                 return _IDLE_SECONDS
+            await asyncio.to_thread(self._take_up_the_waiting)
             unsettled = await asyncio.to_thread(store.unsettled)
             ids = {each.id for each in unsettled}
             self._work = {id: kept for id, kept in self._work.items() if id in ids or not kept[1].done()}
@@ -60,6 +62,14 @@ class Watch:
                     store.drop_sound, time.time() - self._desk.settings.recordings.days * 86400
                 )
         return _BUSY_SECONDS if unsettled else _IDLE_SECONDS
+
+    def _take_up_the_waiting(self) -> None:
+        """What was recorded before transcription was set up."""
+        before, self._set_up = self._set_up, not self._desk.models.speech.problem()
+        if self._set_up and not before:
+            for each in self._desk.recordings.all():
+                if each.failure.startswith("Transcription is not set up"):
+                    self._desk.recordings.fail(each.id, "")
 
     async def _see_to(self, recording: Recording) -> None:
         minutes, now = self._desk.settings.recordings.lost_minutes, time.monotonic()

@@ -12,6 +12,7 @@ from deskhand.desk.speech import dictation, setup
 from deskhand.server.given import Body, Line, TheDesk
 from deskhand.server.routes.workspaces import CONTENT
 from deskhand.settings.schema import LANGUAGE, SpeechSettings
+from deskhand.store.bell import EVERY
 
 router = APIRouter()
 Named = Annotated[Line, Field(min_length=1)]
@@ -44,6 +45,7 @@ async def choose_speech(desk: TheDesk, body: SpeechChoice) -> setup.SpeechView:
     key = None if body.key is None else body.key.get_secret_value().strip()
     await setup.choose(desk, SpeechSettings(**body.model_dump(exclude={"key"})), key)
     await desk.models.speech.download.switch_to(setup.missing_model(desk))
+    desk.bell.ring(EVERY)  # Recordings may be waiting for it.
     return setup.view(desk)
 
 
