@@ -46,10 +46,12 @@ export function Saying({ field, onSay, label }: Props) {
           value={text}
           onChange={({ target }) => setText(target.value)}
         />
-        {!label && <Dictate onText={(heard) => setText(`${get()} ${heard}`.trim())} />}
-        <Button type="submit" variant="default" loading={busy}>
-          {t.add}
-        </Button>
+        <Group gap="xs" wrap="nowrap">
+          {!label && <Dictate onText={(heard) => setText(`${get()} ${heard}`.trim())} />}
+          <Button type="submit" variant="default" loading={busy}>
+            {t.add}
+          </Button>
+        </Group>
       </Group>
     </form>
   );
