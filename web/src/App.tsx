@@ -18,7 +18,7 @@ export function App() {
       <QueryClientProvider client={queries}>
         <Boundary>
           <ModalsProvider>
-            <Notifications position="top-right" limit={3} />
+            <Notifications position="top-right" limit={3} mt="var(--below-bar, 0)" />
             {token ? <Shell /> : <SignedOut />}
           </ModalsProvider>
         </Boundary>
