@@ -194,3 +194,17 @@ async def test_no_password_is_noted_nor_anything_of_a_site_that_is_kept_from_mod
     assert fills == [("", True), ("ada", False), ("", True), ("", True)]
     assert worked[-3].appeared == ("Welcome",) and worked[-1] == Worked("browser", "bank.example", "click")
     assert not any(text in repr(worked) for text in (PASSWORD, "'4'", "'1'", "'9052'", "plenty"))
+
+
+async def test_a_name_tells_its_row_and_what_every_row_offers_does_not(shop, workspace):
+    rows = (
+        f"<tr><td>M-{n}<td><a href=#{n}>{name}</a><td><a id=renew{n} href=#r>Renew</a> | <a href=#d>Drop</a>"
+        for n, name in enumerate(("Ann Lee", "Bo Chen", "Cy Park"))
+    )
+    shop.serve("/members", page("Members", f"<table>{''.join(rows)}</table>"))
+    async with demonstrating(workspace, f"{shop.url}/members") as person:
+        await person.click("text=Bo Chen")
+        await person.click("#renew1")
+        worked = await person.finish()
+
+    assert [(each.mark.name, each.names_row) for each in worked] == [("Bo Chen", True), ("Renew", False)]

@@ -214,6 +214,14 @@ def test_a_name_that_was_searched_for_and_then_clicked_is_the_item_and_not_its_n
     )
 
 
+@pytest.mark.parametrize("role", ["link", "text"])
+def test_a_name_that_no_other_row_has_is_the_item(role):
+    found = draft(OPENING, on_page("click", role, "Ann Lee", row=("M-102", "Leeds"), names_row=True))
+
+    assert [value.text for value in found.values if value.varies] == ["Ann Lee"]
+    assert arguments(found)[1]["control"] == {"role": role, "name": "{item}"}
+
+
 def test_a_date_that_moves_on_is_not_said_to_keep_an_item_from_being_done_twice():
     assert "not enforced" not in scope_of(exporting("never do one twice"))
     assert "twice (not enforced)" in scope_of(exporting("never do one twice, name them by date"))

@@ -107,6 +107,8 @@ class Worked:
     """A few short texts that were new afterwards, the most telling first."""
     files: tuple[str, ...] = ()
     """The names of what it downloaded."""
+    names_row: bool = False
+    """The control's words are in no other row of its list, so they tell the item and not what is done."""
 
 
 def _bare(text: str) -> str:

@@ -234,7 +234,9 @@ function noted(element, centred) {
   const cells = mark.cells.filter(([text]) => text.length <= 120 && text !== mark.name).slice(0, 12);
   const rivals = alike({ ...mark, row: mark.listed ? cells.map(([text]) => text) : [] }).map(markOf);
   const trace = row && { tag: row.localName, parts: row.childElementCount, only: textsOf(row, control).slice(0, 20).filter(only) };
-  return { ...mark, cells, rivals, trace };
+  // "Edit" stands in the other rows too, and "Ann Lee" does not.
+  const namesRow = mark.listed && /^(text|link)$/.test(mark.role) && others.length > 1 && !others.some((each) => each.textContent.includes(mark.name));
+  return { ...mark, cells, rivals, trace, namesRow };
 }
 
 // In one call, which keeps a step quick. A page that defeats the mark still lets the step be made.

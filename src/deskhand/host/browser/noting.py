@@ -67,7 +67,8 @@ class Note:
         alike = [mark for mark, shown in rivals if shown or mark.row]
         ways = (least, in_row, replace(least, inside=whole.inside), whole)
         mark = min(ways, key=lambda way: max(sum(map(way.fits, alike)), 1))
-        self.worked, self.frame, self.trace = replace(self.worked, mark=mark), spot.frame, found["trace"]
+        self.worked = replace(self.worked, mark=mark, names_row=bool(found["namesRow"]))
+        self.frame, self.trace = spot.frame, found["trace"]
 
     async def ended(self, *seen: Outline) -> Worked:
         """The last of `seen` is the page now. Of earlier ones, only messages count that may have faded."""

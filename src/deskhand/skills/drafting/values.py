@@ -33,10 +33,11 @@ def narrowed(deeds: Sequence[Deed], said: Sequence[str]) -> list[Deed]:
         if deed.tool == "browser_act" and len(row := control.get("row", ())) > 0:
             known = [*typed, *told]
             cell = min(row, key=lambda cell: _rank(cell, known, said))
-            itself = _is_an_item(control) and _rank(control["name"], known, said) < _rank(cell, known, said)
-            itself |= bool(control.get("name")) and control["name"] in typed and cell not in typed
+            name = control.get("name", "")
+            itself = _is_an_item(control) and _rank(name, known, said) < _rank(cell, known, said)
+            itself |= bool(name) and (name in typed or _names_its_row(deed)) and cell not in typed
             control = {key: each for key, each in control.items() if key not in ("row", "columns")}
-            told.append(control["name"] if itself else cell)
+            told.append(name if itself else cell)
             control |= {} if itself else {"row": [cell]}
             deed = replace(deed, arguments=deed.arguments | {"control": control})
         found.append(deed)
@@ -57,6 +58,10 @@ def _is_an_item(control: Json) -> bool:
     name = control.get("name", "")
     coded = control.get("role") == "link" and re.search("[0-9]", name)
     return bool(name and (control.get("role") in _ITEMS or coded))
+
+
+def _names_its_row(deed: Deed) -> bool:
+    return bool(deed.worked and deed.worked.names_row)
 
 
 def values_of(shown: Shown, deeds: Sequence[Deed], files: Sequence[str]) -> tuple[ShownValue, ...]:
@@ -89,7 +94,7 @@ def _candidates(deed: Deed, shown: Shown, files: set[str]) -> Iterator[ShownValu
         one_cell = deed.worked and deed.worked.mark and len(deed.worked.mark.row) == 1
         varies = not only_a_label and not (one_cell and action in ("fill", "select"))
         yield ShownValue(cell, "item", varies, meaning="The row to work on", names_a_file=cell in files)
-    if _is_an_item(control) and action != "fill":
+    if (_is_an_item(control) or (_names_its_row(deed) and "row" not in control)) and action != "fill":
         varies = control["role"] != "option"
         yield ShownValue(label, "item", varies, meaning="The item to work on", names_a_file=label in files)
     own = [each for key, each in texts_of(deed.arguments) if key != "expect"]
