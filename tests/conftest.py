@@ -184,5 +184,13 @@ def serve(workspace, user_home):
 
 
 @pytest.fixture
+def organisation(model, serve):
+    from tests.members import Organisation
+
+    yield (started := Organisation(serve()))
+    started.close()
+
+
+@pytest.fixture
 def server(model, serve):
     return serve()

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
+from deskhand.core.accounts import Account, Token
 from deskhand.core.bounds import Access, Bounds
 from deskhand.core.computers import Absence, Delivery, Enrolled
 from deskhand.core.conditions import Pause
@@ -417,6 +418,23 @@ class ComputerRevoked:
 
 
 @dataclass(frozen=True)
+class AccountSaved:
+    """In the list of the owner's desk, as are the next two."""
+
+    account: Account
+
+
+@dataclass(frozen=True)
+class TokenIssued:
+    token: Token
+
+
+@dataclass(frozen=True)
+class TokenRevoked:
+    id: str
+
+
+@dataclass(frozen=True)
 class DevicePaired:
     """In the desk's list, as are the next two."""
 
@@ -756,6 +774,9 @@ Event = (
     | FilesPutBack
     | ComputerAdded
     | ComputerRevoked
+    | AccountSaved
+    | TokenIssued
+    | TokenRevoked
     | DevicePaired
     | DeviceRevoked
     | DeviceCalled

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import replace
 from functools import partial
 from types import TracebackType
 from typing import ClassVar, Self
@@ -16,6 +17,7 @@ from deskhand.computers.computer import Computer
 from deskhand.computers.local import LocalComputer
 from deskhand.computers.protocol import VISITOR
 from deskhand.computers.remote import RemoteComputer
+from deskhand.core.accounts import Account
 from deskhand.core.channels import Adapter, Channel
 from deskhand.core.computers import computer_of, folder_of
 from deskhand.core.errors import NotFound, WrongCall
@@ -44,6 +46,7 @@ from deskhand.settings.file import load_settings
 from deskhand.settings.folders import Folders
 from deskhand.settings.schema import LimitSettings
 from deskhand.skills.library import Library
+from deskhand.store.accounts import Directory
 from deskhand.store.bell import EVERY, Bell
 from deskhand.store.catalog import Catalog
 from deskhand.store.chats import Chats
@@ -75,16 +78,25 @@ class Desk:
     channels: ClassVar[Mapping[str, Channel]] = {}
     """Their adapters lie above the desk, so the command line hands them over when it starts."""
 
-    def __init__(self, channel: str, home: str | os.PathLike[str] | None = None) -> None:
-        self.folders = Folders.find(home)
+    def __init__(
+        self,
+        channel: str,
+        home: str | os.PathLike[str] | None = None,
+        of: "tuple[Desk, Account] | None" = None,
+    ) -> None:
+        self.root: Desk = of[0] if of else self
+        """The owner's, which also keeps what belongs to the whole organisation."""
+        self.account = of[1] if of else None
+        self.folders: Folders = self.root.folders.of(of[1].id) if of else Folders.find(home)
         self.settings = load_settings(self.folders)
         self.folders.create()
-        self.binding = local_binding()
+        self.binding = replace(local_binding(), account=of[1].name) if of else local_binding()
         self.owner = Actor("user", self.binding.account, channel)
         self.journal = Journal(self.folders.data)
         self.bell = Bell(self.folders.data / "run" / "listeners")
         self.leases = Leases(self.journal.database, self.folders.data / "run" / "leases")
         self.screens = Screens(self.folders.data / "run" / "leases")
+        self.directory: Directory = self.root.directory if of else Directory(self.journal)
         self.catalog = Catalog(self.journal)
         self.grants = Grants(self.journal)
         self.experts = Experts(self.journal)
@@ -105,6 +117,7 @@ class Desk:
             self.folders, self.grants, JobGrants(self.jobs, self.runs), self.links.last_greeting
         )
         self.machine = Machine()
+        self._desks: dict[str, Desk] = {}
         self._computers: dict[str, Computer] = {}
         self._remote: dict[str, RemoteComputer] = {}
         """What these run is not this process's to end."""
@@ -115,12 +128,23 @@ class Desk:
     async def __aexit__(
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
+        for desk in self._desks.values():
+            await desk.__aexit__(kind, error, trace)
         for computer in self._computers.values():
             await computer.close()
         self.screens.close()
         await self.links.close()
         await self.models.close()
         await self.journal.database.close()
+
+    def of(self, account: Account | None) -> "Desk":
+        """That account's desk, or with none the owner's. It shares no data with any other."""
+        if account is None:
+            return self.root
+        if account.id not in (desks := self.root._desks):
+            desks[account.id] = Desk(self.owner.channel, of=(self.root, account))
+        desks[account.id].account = account
+        return desks[account.id]
 
     @property
     def user(self) -> Actor:

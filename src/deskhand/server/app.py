@@ -5,13 +5,14 @@ from importlib.metadata import version
 from fastapi import APIRouter, Depends, FastAPI
 from fastapi.security import HTTPBearer
 
-from deskhand.desk.service import Service
+from deskhand.desk.organisation.services import Services
 from deskhand.server.credentials import Credentials
 from deskhand.server.encoding import Json
 from deskhand.server.failures import RESPONSES, handle_failures
 from deskhand.server.guard import Guard
 from deskhand.server.pages import Pages
 from deskhand.server.routes import (
+    accounts,
     background,
     browser,
     catalog,
@@ -49,6 +50,7 @@ from deskhand.server.routes import (
 
 _PARTS = (
     sessions,
+    accounts,
     tasks,
     live,
     context,
@@ -112,12 +114,12 @@ def _part(module: str) -> str:
     return module.rpartition(".")[2]
 
 
-def whole(service: Service, credentials: Credentials) -> FastAPI:
+def whole(services: Services, credentials: Credentials) -> FastAPI:
     app, pages = api(), Pages()
-    app.state.service, app.state.credentials = service, credentials
+    app.state.services, app.state.credentials = services, credentials
     missing = app.router.default
     app.router.default = lambda scope, *ends: (missing if scope["path"].startswith("/api/") else pages)(
         scope, *ends
     )
-    app.add_middleware(Guard, service, credentials)
+    app.add_middleware(Guard, services, credentials)
     return app

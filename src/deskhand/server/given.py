@@ -2,12 +2,14 @@
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import Depends, HTTPException, Request
 from pydantic import BaseModel, ConfigDict, Field
 
+from deskhand.core.accounts import Role
 from deskhand.desk.desk import Desk
+from deskhand.desk.organisation.services import Services
 from deskhand.desk.service import Service
 from deskhand.store.tasklog import TaskLog
 
@@ -20,12 +22,38 @@ class Body(BaseModel):
 
 
 async def _service(request: Request) -> Service:
-    service: Service = request.app.state.service
+    service: Service = request.scope["service"]
     await service.follow_settings()
     return service
 
 
 TheService = Annotated[Service, Depends(_service)]
+"""The caller's own."""
+
+
+async def _services(request: Request) -> Services:
+    services: Services = request.app.state.services
+    return services
+
+
+async def _roles(request: Request) -> tuple[Role, ...]:
+    roles: tuple[Role, ...] = request.scope["roles"]
+    return roles
+
+
+AllServices = Annotated[Services, Depends(_services)]
+"""Only for a route that wants a role."""
+Roles = Annotated[tuple[Role, ...], Depends(_roles)]
+
+
+def needing(*wanted: Role) -> list[Any]:
+    """For a route that is for those with any of these roles."""
+
+    async def check(roles: Roles) -> None:
+        if not set(wanted) & set(roles):
+            raise HTTPException(403, f"That needs the role {' or '.join(wanted)}.")
+
+    return [Depends(check)]
 
 
 async def _desk(service: TheService) -> Desk:
@@ -42,7 +70,7 @@ Log = Annotated[TaskLog, Depends(_log)]
 
 
 async def _at_the_hub(desk: TheDesk) -> None:
-    if desk.user.device:
+    if desk.user.device or desk.account:
         raise HTTPException(403, "That works only at the screen of the computer that runs Deskhand.")
 
 

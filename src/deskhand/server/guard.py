@@ -8,11 +8,14 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from deskhand.computers.protocol import LINK_PATH
+from deskhand.core.accounts import ROLES
 from deskhand.core.devices import Paired
 from deskhand.core.errors import DeskhandError
 from deskhand.desk import codes
 from deskhand.desk.devices import pairing
-from deskhand.desk.service import Service, carrying_on
+from deskhand.desk.organisation import tokens
+from deskhand.desk.organisation.services import Services
+from deskhand.desk.service import carrying_on
 from deskhand.server import callers, entrance
 from deskhand.server.credentials import Credentials
 
@@ -40,8 +43,9 @@ _HEADERS = {
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, service: Service, credentials: Credentials) -> None:
-        self._app, self._service, self._credentials = app, service, credentials
+    def __init__(self, app: ASGIApp, services: Services, credentials: Credentials) -> None:
+        self._app, self._services, self._credentials = app, services, credentials
+        self._service = services.root
         self._tries = callers.Tries()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -57,6 +61,7 @@ class Guard:
         if scope["type"] == "lifespan":
             await self._app(scope, receive, send)
             return
+        scope["service"], scope["roles"] = self._service, ROLES
         try:
             _check_address(scope)
             device = None if _is_open(scope) else await self._caller(scope)
@@ -80,6 +85,10 @@ class Guard:
         ):
             scope["token"] = self._credentials.token
             return None
+        if account := await tokens.holder(self._service.desk, given):
+            scope["service"], scope["roles"] = await self._services.of(account), account.roles
+            scope["token"] = given
+            return None
         if signing_in and codes.is_one(given):
             given = await self._pair(scope, given)
         if not (device := await pairing.holder(self._service.desk, given)):
@@ -101,8 +110,8 @@ class Guard:
         """A change to anything but a task, which has its own events and its own stream."""
         if scope.get("method") in _CHANGING and not _UNNOTED.fullmatch(scope["path"]):
             with carrying_on():
-                await pairing.note_call(self._service.desk, f"{scope['method']} {scope['path']}")
-            self._service.note_edit()
+                await pairing.note_call(scope["service"].desk, f"{scope['method']} {scope['path']}")
+            scope["service"].note_edit()
 
 
 def _check_address(scope: Scope) -> None:

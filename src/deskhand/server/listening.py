@@ -19,11 +19,9 @@ from uvicorn.protocols.http.h11_impl import H11Protocol
 from deskhand.computers.line import PIECE
 from deskhand.computers.protocol import LINK_PATH
 from deskhand.core.errors import DeskhandError, WrongCall
-from deskhand.desk.channels import posting, serving
 from deskhand.desk.desk import Desk
-from deskhand.desk.notices import courier, desktop
-from deskhand.desk.schedules.scheduler import Scheduler
-from deskhand.desk.service import Service
+from deskhand.desk.notices import desktop
+from deskhand.desk.organisation.services import Services
 from deskhand.host.presence import locks
 from deskhand.server import entrance
 from deskhand.server.app import whole
@@ -43,9 +41,9 @@ class AlreadyServing(DeskhandError):
 async def serve(port: int | None, on_ready: Callable[[str, Credentials], None], *, works: bool) -> None:
     """Until a signal. With no `port` the usual one, where the browser keeps its sign-in, or else any."""
     async with Desk("app") as desk:
-        service, credentials = Service(desk, works=works), Credentials(owner_token(desk.folders))
+        services, credentials = Services(desk, works=works), Credentials(owner_token(desk.folders))
         with _only_server(desk.folders, port) as listener, ExitStack() as ports:
-            app, ending = whole(service, credentials), asyncio.Event()
+            app, ending = whole(services, credentials), asyncio.Event()
             server = _Server(app, ending, lambda: on_ready(_url(listener), credentials))
             servers = {server: listener}
             if outer := remote.entrance(desk.settings.remote, desk.folders):
@@ -56,13 +54,7 @@ async def serve(port: int | None, on_ready: Callable[[str, Credentials], None], 
             gc.freeze()
             gc.set_threshold(20_000)
             with server.capture_signals():
-                async with (
-                    service.exchange,
-                    service.working(),
-                    serving.listening(service),
-                    courier.working(desk, [*ways, posting.ToChats(service)]),
-                    Scheduler(service).keeping_time(),
-                ):
+                async with services.working(ways):
                     await asyncio.gather(*(each.serve([its]) for each, its in servers.items()))
 
 

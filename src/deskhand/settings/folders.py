@@ -9,6 +9,10 @@ from pathlib import Path
 class Folders:
     config: Path
     data: Path
+    account: str = ""
+    """The id of the account whose desk they hold. Empty for the owner's."""
+    server: "Folders | None" = None
+    """The owner's, where these are an account's."""
 
     @classmethod
     def find(cls, home: str | os.PathLike[str] | None = None) -> "Folders":
@@ -19,6 +23,23 @@ class Folders:
 
         user = platformdirs.PlatformDirs("deskhand", appauthor=False)
         return cls(user.user_config_path.resolve(), user.user_data_path.resolve())
+
+    @property
+    def root(self) -> "Folders":
+        return self.server or self
+
+    def of(self, account: str) -> "Folders":
+        desk = self.root.data / "accounts" / account / "desk"
+        return Folders(desk, desk, account, self.root)
+
+    @property
+    def files(self) -> Path | None:
+        """Holds all of an account's workspaces on the server. The owner's can be anywhere."""
+        return self.data.with_name("files") if self.account else None
+
+    @property
+    def policy_file(self) -> Path:
+        return self.root.config / "policy.toml"
 
     @property
     def scenes(self) -> Path:
@@ -62,5 +83,5 @@ class Folders:
         return self.data / "connectors" / name
 
     def create(self) -> None:
-        for folder in (self.config, self.data):
+        for folder in filter(None, (self.config, self.data, self.files)):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -1,10 +1,7 @@
-import { Button, Menu, Title } from "@mantine/core";
 import {
   AppWindow,
   Boxes,
   Brain,
-  Check,
-  ChevronDown,
   Globe,
   HardDrive,
   Mail,
@@ -19,16 +16,12 @@ import {
   Stethoscope,
   UsersRound,
 } from "lucide-react";
-
-import { lazy, Suspense } from "react";
-import { Link } from "wouter";
-import { TopBar } from "../shell/TopBar";
+import { lazy } from "react";
+import { Sections } from "../shell/Sections";
 import { words } from "../words/language";
-import css from "./Settings.module.css";
 
 const t = words({
   title: ["Settings", "设置"],
-  section: ["Section", "设置项"],
   general: ["General", "通用"],
   models: ["Models and keys", "模型与密钥"],
   rules: ["Rules and grants", "规则与授权"],
@@ -67,73 +60,6 @@ const SECTIONS = [
 ] as const;
 
 export function Settings({ section }: { section?: string }) {
-  const shown = SECTIONS.find(({ name }) => name === section) ?? SECTIONS[0];
-  return (
-    <>
-      <TopBar>
-        <Title order={1} size="md">
-          {t.title}
-        </Title>
-      </TopBar>
-      <div className={css.page}>
-        <div className={css.layout}>
-          <nav className={css.sections} aria-label={t.title}>
-            {SECTIONS.map(({ name, Icon }) => (
-              <Link
-                key={name}
-                href={`/settings/${name}`}
-                className={`${css.section} mantine-focus-auto`}
-                aria-current={name === shown.name ? "page" : undefined}
-              >
-                <Icon size={17} />
-                {t[name]}
-              </Link>
-            ))}
-          </nav>
-          <SectionMenu shown={shown} />
-          <div className={css.content}>
-            <Suspense>
-              <shown.Body />
-            </Suspense>
-          </div>
-        </div>
-      </div>
-    </>
-  );
-}
-
-/** Stands in for the list where that has no room beside the content. */
-function SectionMenu({ shown }: { shown: (typeof SECTIONS)[number] }) {
-  return (
-    <Menu width="target" position="bottom-start">
-      <Menu.Target>
-        <Button
-          variant="default"
-          size="md"
-          fz="sm"
-          classNames={{ root: css.menu, label: css.menuLabel }}
-          leftSection={<shown.Icon size={17} />}
-          rightSection={<ChevronDown size={16} />}
-          aria-label={`${t.section}: ${t[shown.name]}`}
-        >
-          {t[shown.name]}
-        </Button>
-      </Menu.Target>
-      <Menu.Dropdown>
-        {SECTIONS.map(({ name, Icon }) => (
-          <Menu.Item
-            key={name}
-            component={Link}
-            href={`/settings/${name}`}
-            py={10}
-            leftSection={<Icon size={17} />}
-            rightSection={name === shown.name && <Check size={16} />}
-            aria-current={name === shown.name ? "page" : undefined}
-          >
-            {t[name]}
-          </Menu.Item>
-        ))}
-      </Menu.Dropdown>
-    </Menu>
-  );
+  const sections = SECTIONS.map((each) => ({ ...each, label: t[each.name] }));
+  return <Sections title={t.title} base="/settings" sections={sections} chosen={section} />;
 }

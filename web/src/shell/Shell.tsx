@@ -12,6 +12,7 @@ import { FirstRun } from "../welcome/FirstRun";
 import { language, locale } from "../words/language";
 import { Frame } from "./Frame";
 
+const Organisation = lazy(() => import("../organisation/Organisation"));
 const Schedules = lazy(() => import("../schedules/Schedules"));
 const Recordings = lazy(() => import("../recordings/Recordings"));
 const RecordingPage = lazy(() => import("../recordings/RecordingPage"));
@@ -39,6 +40,13 @@ export function Shell() {
             <Suspense>
               <StartShowing />
             </Suspense>
+          </Route>
+          <Route path="/organisation/:section?">
+            {({ section }) => (
+              <Suspense>
+                <Organisation section={section} />
+              </Suspense>
+            )}
           </Route>
           <Route path="/settings/:section?">{({ section }) => <Settings section={section} />}</Route>
           <Route>

@@ -81,7 +81,7 @@ async def revoke(desk: TheDesk, id: Line) -> None:
 @joining.websocket(LINK_PATH)
 async def link(socket: WebSocket) -> None:
     """The guard leaves the credential to this. It is a computer's, and opens nothing else."""
-    service: Service = socket.app.state.service
+    service: Service = socket.app.state.services.root
     secret = socket.headers.get("authorization", "").partition(" ")[2]
     code, name = (unquote(socket.headers.get(each, "")) for each in (CODE_HEADER, NAME_HEADER))
     try:
