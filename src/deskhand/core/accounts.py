@@ -19,6 +19,19 @@ class Account:
     groups: tuple[str, ...] = ()
     roles: tuple[Role, ...] = ("member",)
     disabled: bool = False
+    owner: str = ""
+    """This and the rest are an expert's. The name of the person who maintains it."""
+    sponsor: str = ""
+    """The name of the person who answers for its use."""
+    approver: str = ""
+    """Who settles its approvals: a person's name, or `group:NAME`."""
+    users: tuple[str, ...] = ()
+    """The groups that may use it. With none, every member may."""
+    suspended: bool = False
+
+    def maintains(self, expert: "Account") -> bool:
+        """Whether this person may work in that expert's desk."""
+        return expert.kind == "expert" and expert.owner == self.name and not expert.disabled
 
 
 @dataclass(frozen=True)

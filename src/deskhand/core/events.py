@@ -356,6 +356,8 @@ class StepStarted:
     rule: str
     binding: Binding
     approved_by: Actor | None = None
+    identity: str = ""
+    """The name of the expert's account as which it ran. Empty for that of the person who asked."""
 
 
 @dataclass(frozen=True)

@@ -35,6 +35,8 @@ class Expert:
     tools: Only = None
     skills: Only = None
     connectors: Only = None
+    account: str = ""
+    """The id of the account as which it acts. Empty for one that acts as the person who asks."""
 
 
 def among(only: Only, name: str) -> bool:

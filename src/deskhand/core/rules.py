@@ -24,6 +24,8 @@ class Rule:
     pattern: str
     only: Use | None = None
     reason: str = ""
+    approver: str = ""
+    """Who settles what it asks, in place of the task's user: an account's name, or `group:NAME`."""
 
     def __str__(self) -> str:
         return " ".join(filter(None, (self.decision, self.only, self.subject, self.pattern)))

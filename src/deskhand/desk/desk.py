@@ -146,6 +146,11 @@ class Desk:
         desks[account.id].account = account
         return desks[account.id]
 
+    async def identity(self, task: Task) -> "Desk":
+        """The one whose keys, connectors, logins, grants, memory and policy the task's calls use."""
+        account = task.setup.expert.account
+        return self.of(await self.directory.get(account)) if account else self
+
     @property
     def user(self) -> Actor:
         """Whom the record names for what is being done now."""
