@@ -58,13 +58,12 @@ class Policies:
 
     def _reload(self) -> None:
         """A file that no longer loads fails each step, since its rules cannot be known."""
-        file = self._folders.settings_file
-        status = file.stat() if file.exists() else None
-        if (stamp := status and (status.st_ino, status.st_mtime_ns, status.st_size)) != self._stamp:
+        found = (file.stat() for file in self._folders.settings_files if file.exists())
+        if (stamp := [(each.st_ino, each.st_mtime_ns, each.st_size) for each in found]) != self._stamp:
             settings = load_settings(self._folders)
             rules = settings.object_rules()
             self._configured = Policy("read_only", rules, (), settings.hold.files, settings.ask_for_commands)
-            self._written, self._stamp = tuple(rule.written() for rule in settings.rules), stamp
+            self._written, self._stamp = tuple(rule.written() for rule in settings.all_rules), stamp
 
 
 def _narrowed(policy: Policy, task: Task, home: str | None) -> Policy:

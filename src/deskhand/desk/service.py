@@ -114,7 +114,11 @@ class Service:
             self.note_edit()
 
     def _configuration(self) -> list[tuple[int, int]]:
-        files = (self.desk.folders.settings_file, self.desk.models.keys.file)
+        files = (
+            *self.desk.folders.settings_files,
+            self.desk.models.keys.file,
+            self.desk.root.models.keys.file,
+        )
         return [(found.st_ino, found.st_mtime_ns) for found in (f.stat() for f in files if f.exists())]
 
     async def _keep(self, log: TaskLog) -> TaskLog:

@@ -4,7 +4,8 @@ import tomllib
 
 from pydantic import ValidationError
 
-from deskhand.core.errors import WrongCall
+from deskhand.core.errors import Refused, WrongCall
+from deskhand.settings import members
 from deskhand.settings.folders import Folders
 from deskhand.settings.schema import Settings
 
@@ -23,6 +24,15 @@ def text_of(folders: Folders) -> str:
 
 
 def parse(text: str, folders: Folders) -> Settings:
+    if not folders.files:
+        return _written(text, folders)
+    own = _written(text, folders)
+    if strays := members.not_theirs(own.model_fields_set):
+        raise Refused(f"Only the server's operator can change the setting `{strays[0]}`.")
+    return members.combined(load_settings(folders.root), own, folders.files)
+
+
+def _written(text: str, folders: Folders) -> Settings:
     try:
         return Settings.model_validate(tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:

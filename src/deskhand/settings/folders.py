@@ -5,6 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 
+def with_home(path: str, home: str | Path | None) -> str:
+    """With no `home`, `~` is that of the user who runs Deskhand."""
+    if not home:
+        return os.path.expanduser(path)
+    return f"{home}{path[1:]}" if path.replace(os.sep, "/").partition("/")[0] == "~" else path
+
+
 @dataclass(frozen=True)
 class Folders:
     config: Path
@@ -38,6 +45,14 @@ class Folders:
         return self.data.with_name("files") if self.account else None
 
     @property
+    def home(self) -> Path:
+        """What `~` means."""
+        return self.files or Path.home()
+
+    def expanded(self, path: str | os.PathLike[str]) -> str:
+        return with_home(os.fspath(path), self.files)
+
+    @property
     def policy_file(self) -> Path:
         return self.root.config / "policy.toml"
 
@@ -52,6 +67,11 @@ class Folders:
     @property
     def settings_file(self) -> Path:
         return self.config / "settings.toml"
+
+    @property
+    def settings_files(self) -> tuple[Path, ...]:
+        """All that its settings come from."""
+        return tuple(dict.fromkeys((self.root.settings_file, self.settings_file)))
 
     @property
     def server_address(self) -> Path:

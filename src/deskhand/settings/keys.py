@@ -37,7 +37,7 @@ class Keys:
 
     def place(self, name: str) -> KeyPlace | None:
         """Where `get` would take it from. This never opens the keyring."""
-        if os.environ.get(name, "").strip():
+        if self._variable(name):
             return "environment"
         saved = self._read()
         return None if name not in saved else "file" if saved[name] else "keyring"
@@ -53,8 +53,15 @@ class Keys:
             text = text.replace(key, HIDDEN) if len(key) >= _SHORTEST_KEY else text
         return text
 
+    def _variable(self, name: str) -> str:
+        """The environment and the keyring are the owner's."""
+        return "" if self._folders.account else os.environ.get(name, "").strip()
+
+    def _keyring(self) -> "KeyringBackend | None":
+        return None if self._folders.account else _keyring()
+
     def _find(self, name: str) -> str | None:
-        if value := os.environ.get(name, "").strip():
+        if value := self._variable(name):
             return value
         saved = self._read()
         if name not in saved:
@@ -79,7 +86,7 @@ class Keys:
         with FileLock(self.file.with_suffix(".lock")):
             if name not in (saved := self._read()):
                 return
-            if saved.pop(name) is None and (backend := _keyring()):
+            if saved.pop(name) is None and (backend := self._keyring()):
                 try:
                     backend.delete_password(self._service, name)
                 except Exception:
@@ -91,7 +98,7 @@ class Keys:
 
     def keyring(self) -> str | None:
         """The name of the one that new keys go to."""
-        return backend.name if (backend := _keyring()) else None
+        return backend.name if (backend := self._keyring()) else None
 
     def where(self) -> str:
         return f"the system keyring ({name})" if (name := self.keyring()) else self._file_in_words()
@@ -101,14 +108,14 @@ class Keys:
 
     def _from_keyring(self, name: str) -> str | None:
         try:
-            backend = _keyring()
+            backend = self._keyring()
             return backend.get_password(self._service, name) if backend else None
         except Exception:  # Each backend lets its own platform's errors through.
             return None
 
     def _to_keyring(self, name: str, value: str) -> bool:
         try:
-            if backend := _keyring():
+            if backend := self._keyring():
                 backend.set_password(self._service, name, value)
         except Exception:
             return False

@@ -1,7 +1,7 @@
 """What the settings file may say, with the defaults."""
 
 import os
-from typing import Literal, Self, get_args
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import BaseModel, ByteSize, ConfigDict, Field, PositiveFloat, PositiveInt, model_validator
 
@@ -9,6 +9,7 @@ from deskhand.core.notices import NoticeKind
 from deskhand.core.rules import Rule, Subject, Use
 from deskhand.settings.channels import ChannelSettings
 from deskhand.settings.credentials import CredentialName, CredentialSettings
+from deskhand.settings.folders import with_home
 from deskhand.settings.mail import AccountName, MailSettings
 
 RUNS_OR_INSTRUCTS_LATER = (
@@ -121,10 +122,10 @@ class RuleSettings(Section):
         [subject] = self._subjects()
         return Rule(self.decision, subject, getattr(self, subject), self.only, self.reason)
 
-    def rule(self) -> Rule:
+    def rule(self, home: str = "") -> Rule:
         subject, pattern = (written := self.written()).subject, written.pattern
         if subject == "path":
-            pattern = os.path.expanduser(pattern)
+            pattern = with_home(pattern, home)
             # Effects name paths with their links resolved, so rules have to as well.
             pattern = (os.path.realpath(pattern) if os.path.isabs(pattern) else pattern).replace(os.sep, "/")
         return Rule(self.decision, subject, pattern, self.only, self.reason)
@@ -239,6 +240,15 @@ class CloudSettings(Section):
     fetch_scenes: bool = True
 
 
+class MembersSettings(Section):
+    """What the accounts of a shared server get."""
+
+    hosts: tuple[Annotated[str, Field(pattern=r"^[a-z0-9*:./_-]*[a-z0-9][a-z0-9*:./_-]*$")], ...] = ()
+    """Those on the server or its network that they may reach."""
+    containers: int = Field(3, ge=0)
+    """Cloud computers for each."""
+
+
 class Settings(Section):
     model: str | None = None
     fallback_model: str | None = None
@@ -272,6 +282,11 @@ class Settings(Section):
     memory: MemorySettings = Field(default_factory=MemorySettings)
     notices: NoticeSettings = Field(default_factory=NoticeSettings)
     limits: LimitSettings = Field(default_factory=LimitSettings)
+    members: MembersSettings = Field(default_factory=MembersSettings)
+
+    @property
+    def all_rules(self) -> tuple[RuleSettings, ...]:
+        return self.rules
 
     def object_rules(self) -> tuple[Rule, ...]:
         return tuple(rule.rule() for rule in self.rules)
