@@ -6,6 +6,17 @@ from typing import Literal
 Role = Literal["member", "approver", "auditor", "administrator"]
 ROLES: tuple[Role, ...] = ("member", "approver", "auditor", "administrator")
 
+Scope = Literal["read", "tasks", "desk", "approve", "audit", "administer"]
+SCOPES: dict[Scope, Role] = {
+    "read": "member",
+    "tasks": "member",
+    "desk": "member",
+    "approve": "approver",
+    "audit": "auditor",
+    "administer": "administrator",
+}
+"""The role that each draws on. Of a member's, each includes the one before."""
+
 
 @dataclass(frozen=True)
 class Account:
@@ -19,6 +30,9 @@ class Account:
     groups: tuple[str, ...] = ()
     roles: tuple[Role, ...] = ("member",)
     disabled: bool = False
+    issuer: str = ""
+    subject: str = ""
+    """With the issuer, who signs in as this account. An address can pass to someone else, so it is no key."""
     owner: str = ""
     """This and the rest are an expert's. The name of the person who maintains it."""
     sponsor: str = ""
@@ -43,3 +57,17 @@ class Token:
     digest: str
     """The SHA-256 of its secret."""
     until: float
+    name: str = ""
+    """Empty for a session."""
+    scopes: tuple[Scope, ...] = tuple(SCOPES)
+    parent: str = ""
+    """The id of the API token that made it, and with which it ends."""
+
+    @property
+    def label(self) -> str:
+        """How the record names an API token."""
+        return f"{self.name} ({self.id})" if self.name else ""
+
+    def covers(self, scope: Scope) -> bool:
+        wider = {"read": ("tasks", "desk"), "tasks": ("desk",)}.get(scope, ())
+        return any(each in self.scopes for each in (scope, *wider))

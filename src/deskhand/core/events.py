@@ -39,6 +39,8 @@ class Actor:
     channel: str = ""
     device: str = ""
     """The id of the paired device that it came from. Empty at the hub itself."""
+    token: str = ""
+    """The name and id of the API token that it came with."""
 
 
 SYSTEM = Actor("system", "deskhand")
@@ -421,9 +423,16 @@ class ComputerRevoked:
 
 @dataclass(frozen=True)
 class AccountSaved:
-    """In the list of the owner's desk, as are the next two."""
+    """In the list of the owner's desk, as are the next three."""
 
     account: Account
+
+
+@dataclass(frozen=True)
+class AccountWoundUp:
+    """All that a disabled account had going has been ended."""
+
+    id: str
 
 
 @dataclass(frozen=True)
@@ -777,6 +786,7 @@ Event = (
     | ComputerAdded
     | ComputerRevoked
     | AccountSaved
+    | AccountWoundUp
     | TokenIssued
     | TokenRevoked
     | DevicePaired

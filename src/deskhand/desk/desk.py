@@ -96,7 +96,7 @@ class Desk:
         self.bell = Bell(self.folders.data / "run" / "listeners")
         self.leases = Leases(self.journal.database, self.folders.data / "run" / "leases")
         self.screens = Screens(self.folders.data / "run" / "leases")
-        self.directory: Directory = self.root.directory if of else Directory(self.journal)
+        self.directory: Directory = self.root.directory if of else Directory(self.journal, self.bell)
         self.catalog = Catalog(self.journal)
         self.grants = Grants(self.journal)
         self.experts = Experts(self.journal)
@@ -163,7 +163,7 @@ class Desk:
 
     @contextmanager
     def acting_as(self, actor: Actor) -> Iterator[None]:
-        """For one request from a paired device or a chat."""
+        """For one request."""
         before = _acting.set(actor)
         try:
             yield

@@ -9,6 +9,7 @@ from deskhand.desk.organisation.services import Services
 from deskhand.server.credentials import Credentials
 from deskhand.server.encoding import Json
 from deskhand.server.failures import RESPONSES, handle_failures
+from deskhand.server.given import for_members
 from deskhand.server.guard import Guard
 from deskhand.server.pages import Pages
 from deskhand.server.routes import (
@@ -98,7 +99,8 @@ def api() -> FastAPI:
         generate_unique_id_function=lambda route: f"{_part(route.endpoint.__module__)}_{route.name}",
     )
     # It only describes the credential. The guard is what wants it.
-    guarded = APIRouter(dependencies=[Depends(HTTPBearer(auto_error=False))], responses=RESPONSES)
+    bearer = Depends(HTTPBearer(auto_error=False))
+    guarded = APIRouter(dependencies=[bearer, Depends(for_members)], responses=RESPONSES)
     for part in _PARTS:
         guarded.include_router(part.router, tags=[_part(part.__name__)], default_response_class=Json)
     # With a class of response named, FastAPI would no longer stream a line at a time.

@@ -1,27 +1,120 @@
-"""Serving a paired device: in its name, on record, and only for as long as it stays paired."""
+"""Who calls: the owner, an account's session or API token, or a paired device."""
 
-import asyncio
+import re
 import time
 from collections import deque
-from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
 from starlette.datastructures import Headers
-from starlette.responses import JSONResponse
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.exceptions import HTTPException
+from starlette.types import Scope
 
+from deskhand.core import accounts
+from deskhand.core.accounts import ROLES, SCOPES, Account, Role, Token
 from deskhand.core.devices import Paired
+from deskhand.core.events import Actor
+from deskhand.desk import codes
 from deskhand.desk.desk import Desk
 from deskhand.desk.devices import pairing
-from deskhand.desk.service import carrying_on
-from deskhand.store.bell import EVERY
+from deskhand.desk.organisation import addressing, tokens
+from deskhand.server import entrance
+from deskhand.server.credentials import Credentials
 
-REVOKED = "This device has been revoked. Pair it again to go on."
+ENDED = "This sign-in or token has ended. Sign in again, or make another token."
+_SIGNED_OUT = "Send `Authorization: Bearer TOKEN`, or run `deskhand` to open the app signed in."
+_UNPAIRED = "This device is not paired. Get a code with `deskhand device pair` on the hub."
 _TRIES, _TRIES_SECONDS, _TRIES_KEPT = 5, 60, 10_000
-_SECONDS_BETWEEN_LOOKS = 0.2
-_SECONDS_WITHOUT_A_RING = 30
+_OF_TASKS = re.compile("/api/(tasks(/.*)?|workspaces/uploads)")
+_OF_A_DEVICE: tuple[Role, ...] = ("member", "approver")
+"""A pairing has no end, so it carries no role that reaches across accounts."""
 
 
-class Tries:
+@dataclass(frozen=True)
+class Caller:
+    desk: Desk
+    """Its own, or that of an expert which it maintains."""
+    account: Account | None
+    """None for the owner."""
+    roles: tuple[Role, ...]
+    """Those that count for this request."""
+    secret: str = field(repr=False)
+    token: Token | None = None
+    device: Paired | None = None
+
+    @property
+    def api_token(self) -> Token | None:
+        return self.token if self.token and self.token.name else None
+
+    @property
+    def actor(self) -> Actor:
+        own = self.desk.of(self.account)
+        if self.device:
+            return pairing.actor(own, self.device)
+        return replace(own.owner, token=self.token.label) if self.token else own.owner
+
+
+class Callers:
+    def __init__(self, root: Desk, credentials: Credentials) -> None:
+        self._root, self._credentials = root, credentials
+        self._tries = _Tries()
+
+    async def of(self, scope: Scope) -> Caller:
+        scheme, _, given = Headers(scope=scope).get("authorization", "").partition(" ")
+        given = given if scheme.lower() == "bearer" else ""
+        if (scope.get("method"), scope["path"]) == ("POST", "/api/sign-in"):
+            given = await self._for_code(scope, given)
+        return await self.holding(scope, given)
+
+    async def holding(self, scope: Scope, secret: str) -> Caller:
+        caller = await self._at_own_desk(scope, secret)
+        if not (wanted := Headers(scope=scope).get("deskhand-desk")):
+            return caller
+        expert, person = await self._root.directory.get(wanted), caller.account
+        usable = expert and expert.kind == "expert" and not expert.disabled and "member" in caller.roles
+        if not (expert and usable and (not person or person.maintains(expert))):
+            raise HTTPException(403, "Deskhand-Desk has to name an expert that you maintain.")
+        return replace(caller, desk=self._root.of(expert), roles=("member",))
+
+    async def _at_own_desk(self, scope: Scope, secret: str) -> Caller:
+        """The owner's token counts only at the hub's own port."""
+        outside = "entrance" in scope
+        if not outside and self._credentials.is_token(secret):
+            return Caller(self._root, None, ROLES, secret)
+        if found := await tokens.holder(self._root, secret):
+            account, token = found
+            roles = tuple(each for each in account.roles if token.covers(_scope_for(each, scope)))
+            return Caller(self._root.of(account), account, roles, secret, token)
+        desk = await addressing.of_secret(self._root, secret)
+        if device := await pairing.holder(desk, secret):
+            roles = tuple(x for x in _OF_A_DEVICE if x in desk.account.roles) if desk.account else ROLES
+            return Caller(desk, desk.account, roles, secret, device=device)
+        raise HTTPException(401, ENDED if tokens.is_one(secret) else _UNPAIRED if outside else _SIGNED_OUT)
+
+    async def _for_code(self, scope: Scope, given: str) -> str:
+        """The token that a one-time code stands for. Anything else is left as it is."""
+        if "entrance" not in scope and (self._credentials.is_token(given) or self._credentials.spend(given)):
+            return self._credentials.token
+        if not codes.is_one(given):
+            return given
+        if not self._tries.allow(client := entrance.client(scope)):
+            raise HTTPException(429, "Too many wrong codes. Wait a minute, and try again.")
+        desk = await addressing.of_code(self._root, pairing.CODES, given)
+        if not (token := await pairing.pair(desk, given, Headers(scope=scope).get("user-agent", ""))):
+            raise HTTPException(401, "That code is wrong, used or too old. Get a new one.")
+        self._tries.forgive(client)
+        return token
+
+
+def _scope_for(role: Role, request: Scope) -> accounts.Scope:
+    """What a token needs for that role to count in this request."""
+    if role != "member":
+        return next(scope for scope, its in SCOPES.items() if its == role)
+    if request.get("method") == "GET":
+        return "read"
+    return "tasks" if _OF_TASKS.fullmatch(request["path"]) else "desk"
+
+
+class _Tries:
     """At pairing, by the address that they come from."""
 
     def __init__(self) -> None:
@@ -37,55 +130,3 @@ class Tries:
 
     def forgive(self, client: str) -> None:
         self._made = deque((each for each in self._made if each[1] != client), _TRIES_KEPT)
-
-
-async def serve(app: ASGIApp, desk: Desk, device: Paired, scope: Scope, receive: Receive, send: Send) -> None:
-    """A change that has begun is finished. Whatever only reads ends with the pairing."""
-    pairing.note_seen(desk, device)
-    with desk.acting_as(pairing.actor(desk, device)):
-        if scope.get("method") == "GET":
-            await _until_revoked(app, desk, device, scope, receive, send)
-        else:
-            await app(scope, receive, send)
-
-
-async def _until_revoked(
-    app: ASGIApp, desk: Desk, device: Paired, scope: Scope, receive: Receive, send: Send
-) -> None:
-    begun: list[Headers] = []
-
-    async def noting(message: Message) -> None:
-        if message["type"] == "http.response.start":
-            begun.append(Headers(scope=message))
-        await send(message)
-
-    try:
-        async with asyncio.timeout(None) as end:
-            watcher = asyncio.create_task(_end_when_revoked(desk, device, end))
-            try:
-                await app(scope, receive, noting)
-            finally:
-                watcher.cancel()
-    except TimeoutError:
-        if not end.expired():
-            raise
-        if not begun:
-            await JSONResponse({"detail": REVOKED}, 401)(scope, receive, send)
-        elif "content-length" not in begun[0]:  # A download is left unfinished, so that it fails.
-            await send({"type": "http.response.body"})
-
-
-async def _end_when_revoked(desk: Desk, device: Paired, end: asyncio.Timeout) -> None:
-    rung = asyncio.Event()
-    await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)  # Most answers are over by then.
-    with desk.bell.listening(EVERY, lambda _: rung.set()):
-        while True:
-            rung.clear()
-            with carrying_on():
-                if device not in await desk.devices.current():
-                    end.reschedule(0)
-                    return
-                pairing.note_seen(desk, device)
-            await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
-            with suppress(TimeoutError):
-                await asyncio.wait_for(rung.wait(), _SECONDS_WITHOUT_A_RING)

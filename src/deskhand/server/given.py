@@ -2,15 +2,18 @@
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 from fastapi import Depends, HTTPException, Request
+from fastapi.routing import APIRoute
 from pydantic import BaseModel, ConfigDict, Field
 
 from deskhand.core.accounts import Role
 from deskhand.desk.desk import Desk
 from deskhand.desk.organisation.services import Services
 from deskhand.desk.service import Service
+from deskhand.server.callers import Caller
 from deskhand.store.tasklog import TaskLog
 
 Line = Annotated[str, Field(max_length=4096, pattern=r"^[^\x00-\x1f\x7f]*$")]
@@ -36,9 +39,16 @@ async def _services(request: Request) -> Services:
     return services
 
 
-async def _roles(request: Request) -> tuple[Role, ...]:
-    roles: tuple[Role, ...] = request.scope["roles"]
-    return roles
+async def _caller(request: Request) -> Caller:
+    caller: Caller = request.scope["caller"]
+    return caller
+
+
+TheCaller = Annotated[Caller, Depends(_caller)]
+
+
+async def _roles(caller: TheCaller) -> tuple[Role, ...]:
+    return caller.roles
 
 
 AllServices = Annotated[Services, Depends(_services)]
@@ -46,14 +56,45 @@ AllServices = Annotated[Services, Depends(_services)]
 Roles = Annotated[tuple[Role, ...], Depends(_roles)]
 
 
+@dataclass(frozen=True)
+class Needs:
+    roles: tuple[Role, ...]
+
+    async def __call__(self, caller: TheCaller) -> None:
+        if not self.roles or set(self.roles) & set(caller.roles):
+            return
+        if caller.account and set(self.roles) & set(caller.account.roles) and caller.api_token:
+            raise HTTPException(403, "That is beyond this token's scope.")
+        if caller.account and set(self.roles) & set(caller.account.roles) and caller.device:
+            raise HTTPException(403, "A paired device cannot do that. Sign in with your account.")
+        raise HTTPException(403, f"That needs the role {' or '.join(self.roles)}.")
+
+
 def needing(*wanted: Role) -> list[Any]:
-    """For a route that is for those with any of these roles."""
+    """For a route that is for those with any of these roles. One that names none is for members."""
+    return [Depends(Needs(wanted))]
 
-    async def check(roles: Roles) -> None:
-        if not set(wanted) & set(roles):
-            raise HTTPException(403, f"That needs the role {' or '.join(wanted)}.")
 
-    return [Depends(check)]
+ANYONE = needing()
+"""Who is signed in, with whatever role or scope."""
+
+
+def roles_named(route: APIRoute) -> list[Needs]:
+    return [each.dependency for each in route.dependencies if isinstance(each.dependency, Needs)]
+
+
+async def for_members(request: Request, caller: TheCaller) -> None:
+    if not roles_named(request.scope["route"]):
+        await Needs(("member",))(caller)
+
+
+async def _in_person(caller: TheCaller) -> None:
+    if caller.api_token or caller.desk is not caller.desk.of(caller.account):
+        raise HTTPException(403, "Only a person who is signed in can let another device in, for themselves.")
+
+
+IN_PERSON = [Depends(_in_person)]
+"""For a route that leads to a credential with no end and no scope."""
 
 
 async def _desk(service: TheService) -> Desk:

@@ -8,15 +8,12 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from deskhand.computers.protocol import LINK_PATH
-from deskhand.core.accounts import ROLES
-from deskhand.core.devices import Paired
 from deskhand.core.errors import DeskhandError
-from deskhand.desk import codes
 from deskhand.desk.devices import pairing
-from deskhand.desk.organisation import tokens
 from deskhand.desk.organisation.services import Services
 from deskhand.desk.service import carrying_on
-from deskhand.server import callers, entrance
+from deskhand.server import entrance, lasting
+from deskhand.server.callers import Caller, Callers
 from deskhand.server.credentials import Credentials
 
 LARGEST_JSON = 8 << 20
@@ -24,8 +21,6 @@ BYTES = "application/octet-stream"
 """An upload of this type is streamed, and has a limit of its own."""
 
 _NAMES = ("127.0.0.1", "localhost", "[::1]")
-_SIGNED_OUT = "Send `Authorization: Bearer TOKEN`, or run `deskhand` to open the app signed in."
-_UNPAIRED = "This device is not paired. Get a code with `deskhand device pair` on the hub."
 _UNCHECKED = "The credential could not be checked. Run `deskhand doctor` on the hub."
 _CHANGING = ("POST", "PUT", "PATCH", "DELETE")
 _UNNOTED = re.compile(
@@ -44,9 +39,8 @@ _HEADERS = {
 
 class Guard:
     def __init__(self, app: ASGIApp, services: Services, credentials: Credentials) -> None:
-        self._app, self._services, self._credentials = app, services, credentials
-        self._service = services.root
-        self._tries = callers.Tries()
+        self._app, self._services = app, services
+        self._callers = Callers(services.root.desk, credentials)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def answering(message: Message) -> None:
@@ -55,63 +49,44 @@ class Guard:
                 for name, value in _HEADERS.items():
                     headers.setdefault(name, value)
                 if message["status"] < 300:
-                    await self._note(scope)
+                    await _note(scope)
             await send(message)
 
         if scope["type"] == "lifespan":
             await self._app(scope, receive, send)
             return
-        scope["service"], scope["roles"] = self._service, ROLES
         try:
             _check_address(scope)
-            device = None if _is_open(scope) else await self._caller(scope)
+            if not _is_open(scope):
+                scope["caller"] = await self._callers.of(scope)
+                scope["service"] = await self._services.of(scope["caller"].desk.account)
         except HTTPException as refusal:
             await JSONResponse({"detail": refusal.detail}, refusal.status_code)(scope, receive, answering)
         except DeskhandError:  # Its words name files, and the caller may be anyone.
             await JSONResponse({"detail": _UNCHECKED}, 409)(scope, receive, answering)
         else:
-            ends = scope, _limited(scope, receive), answering
-            await (
-                callers.serve(self._app, self._service.desk, device, *ends) if device else self._app(*ends)
+            await (self._serve if "caller" in scope else self._app)(
+                scope, _limited(scope, receive), answering
             )
 
-    async def _caller(self, scope: Scope) -> Paired | None:
-        """None is the owner, whose token and codes count only at the hub's own port."""
-        scheme, _, given = Headers(scope=scope).get("authorization", "").partition(" ")
-        given, outside = given if scheme.lower() == "bearer" else "", "entrance" in scope
-        signing_in = (scope.get("method"), scope["path"]) == ("POST", "/api/sign-in")
-        if not outside and (
-            self._credentials.is_token(given) or (signing_in and self._credentials.spend(given))
-        ):
-            scope["token"] = self._credentials.token
-            return None
-        if account := await tokens.holder(self._service.desk, given):
-            scope["service"], scope["roles"] = await self._services.of(account), account.roles
-            scope["token"] = given
-            return None
-        if signing_in and codes.is_one(given):
-            given = await self._pair(scope, given)
-        if not (device := await pairing.holder(self._service.desk, given)):
-            raise HTTPException(401, _UNPAIRED if outside else _SIGNED_OUT)
-        scope["token"] = given
-        return device
+    async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """In the caller's name. A change that has begun is finished, whatever becomes of the credential."""
+        caller: Caller = scope["caller"]
+        if caller.device:
+            pairing.note_seen(caller.desk.of(caller.account), caller.device)
+        with caller.desk.acting_as(caller.actor):
+            if scope.get("method") == "GET" and (caller.token or caller.device):
+                await lasting.serve(self._app, self._callers, scope, receive, send)
+            else:
+                await self._app(scope, receive, send)
 
-    async def _pair(self, scope: Scope, code: str) -> str:
-        if not self._tries.allow(client := entrance.client(scope)):
-            raise HTTPException(429, "Too many wrong codes. Wait a minute, and try again.")
-        if not (
-            token := await pairing.pair(self._service.desk, code, Headers(scope=scope).get("user-agent", ""))
-        ):
-            raise HTTPException(401, "That code is wrong, used or too old. Get a new one.")
-        self._tries.forgive(client)
-        return token
 
-    async def _note(self, scope: Scope) -> None:
-        """A change to anything but a task, which has its own events and its own stream."""
-        if scope.get("method") in _CHANGING and not _UNNOTED.fullmatch(scope["path"]):
-            with carrying_on():
-                await pairing.note_call(scope["service"].desk, f"{scope['method']} {scope['path']}")
-            scope["service"].note_edit()
+async def _note(scope: Scope) -> None:
+    """A change to anything but a task, which has its own events and its own stream."""
+    if "caller" in scope and scope.get("method") in _CHANGING and not _UNNOTED.fullmatch(scope["path"]):
+        with carrying_on():
+            await pairing.note_call(scope["service"].desk, f"{scope['method']} {scope['path']}")
+        scope["service"].note_edit()
 
 
 def _check_address(scope: Scope) -> None:

@@ -21,6 +21,8 @@ EVERY = "every"
 """In place of a task's id: rung when any task has new events, and given no text."""
 JOBS = "jobs"
 """Likewise: rung when a job has changed, or a run has a result to send."""
+ACCOUNTS = "accounts"
+"""Likewise, at the owner's desk: rung when an account has changed, or a token has ended."""
 
 # Characters. Escaped and framed, they fit what a pipe writes in one piece.
 _PIECE = (getattr(select, "PIPE_BUF", 512) - 40) // 6

@@ -15,6 +15,7 @@ from deskhand.core.events import Actor, DeviceCalled, DevicePaired, DeviceRevoke
 from deskhand.desk.codes import Codes, hashed
 from deskhand.desk.computers import enrolling
 from deskhand.desk.desk import Desk
+from deskhand.desk.organisation.addressing import addressed
 from deskhand.host.presence import reached_at, running_at
 from deskhand.store.bell import EVERY
 from deskhand.store.journal import DESK
@@ -52,7 +53,7 @@ async def pair(desk: Desk, code: str, user_agent: str) -> str:
     """Its token, of which only the hash is kept. Empty if the code does not hold."""
     if not (note := CODES.spend(desk.folders, code)):
         return ""
-    (kind, name), token = json.loads(note), secrets.token_urlsafe(32)
+    (kind, name), token = json.loads(note), addressed(desk, secrets.token_urlsafe(32))
     name = await _free(desk, name or _named_by(user_agent) or kind)
     device = Paired(secrets.token_hex(6), name, kind, hashed(token))
     await desk.journal.append(DESK, [DevicePaired(device)], actor(desk, device), durable=True)
@@ -81,7 +82,7 @@ def actor(desk: Desk, device: Paired) -> Actor:
 
 
 async def note_call(desk: Desk, request: str) -> None:
-    if desk.user.device:
+    if desk.user.device or desk.user.token:
         await desk.journal.append(DESK, [DeviceCalled(request)], desk.user)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fastapi import APIRouter
 
 from deskhand.core.accounts import Account, Role
-from deskhand.server.given import Roles, TheDesk
+from deskhand.server.given import ANYONE, TheCaller
 
 router = APIRouter()
 
@@ -19,6 +19,6 @@ class Me:
     """Whether there is one. A person on their own computer is shown nothing of it."""
 
 
-@router.get("/me")
-async def me(desk: TheDesk, roles: Roles) -> Me:
-    return Me(desk.account, roles, bool(await desk.directory.all()))
+@router.get("/me", dependencies=ANYONE)
+async def me(caller: TheCaller) -> Me:
+    return Me(caller.account, caller.roles, bool(caller.account or await caller.desk.directory.all()))

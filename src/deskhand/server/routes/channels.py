@@ -5,7 +5,7 @@ from pydantic import SecretStr
 
 from deskhand.desk.channels import pairing, setup
 from deskhand.desk.computers.enrolling import Invitation
-from deskhand.server.given import Body, Line, TheDesk
+from deskhand.server.given import IN_PERSON, Body, Line, TheDesk
 
 router = APIRouter()
 
@@ -42,7 +42,7 @@ async def remove_channel(desk: TheDesk, name: Line) -> None:
     await setup.remove(desk, name)
 
 
-@router.post("/channels/{name}/invitations")
+@router.post("/channels/{name}/invitations", dependencies=IN_PERSON)
 async def invite(desk: TheDesk, name: Line) -> Invitation:
     """A one-time code, which pairs whoever sends it to the bot in private."""
     return pairing.invite(desk, name)

@@ -14,7 +14,7 @@ from deskhand.core.bounds import Access
 from deskhand.core.errors import DeskhandError, Refused, WrongCall
 from deskhand.desk.computers import enrolling, overview, sending
 from deskhand.desk.service import Service
-from deskhand.server.given import Body, Line, TheDesk
+from deskhand.server.given import IN_PERSON, Body, Line, TheDesk
 
 router = APIRouter(prefix="/computers")
 joining = APIRouter()
@@ -46,7 +46,7 @@ async def list_computers(desk: TheDesk) -> overview.Computers:
     return await overview.overview(desk)
 
 
-@router.post("/invitations")
+@router.post("/invitations", dependencies=IN_PERSON)
 async def invite(desk: TheDesk) -> enrolling.Invitation:
     """A code for one `deskhand join`."""
     return enrolling.invite(desk)

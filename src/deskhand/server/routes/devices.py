@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query
 from deskhand.core.devices import DeviceKind
 from deskhand.desk.devices import history, pairing
 from deskhand.host.presence import reached_at
-from deskhand.server.given import Body, Line, TheDesk
+from deskhand.server.given import IN_PERSON, Body, Line, TheDesk
 
 router = APIRouter(prefix="/devices")
 
@@ -42,7 +42,7 @@ async def list_devices(desk: TheDesk) -> DeviceList:
     return DeviceList(found, you, reached_at(desk.folders))
 
 
-@router.post("/invitations")
+@router.post("/invitations", dependencies=IN_PERSON)
 async def invite(desk: TheDesk, body: NewDevice) -> Scannable:
     """A code that `POST /sign-in` takes once, within five minutes, for a token of that device's own."""
     import segno

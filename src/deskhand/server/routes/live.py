@@ -10,7 +10,7 @@ from deskhand.core.events import Record
 from deskhand.desk import disclosure, live
 from deskhand.desk.service import ends_draft
 from deskhand.desk.views import moment, plain
-from deskhand.server.given import Ending, Log, TheService
+from deskhand.server.given import ANYONE, Ending, Log, TheService
 
 router = APIRouter()
 
@@ -42,7 +42,7 @@ async def events(
             yield ServerSentEvent(data=plain(each), event="progress")
 
 
-@router.get("/changes", response_class=EventSourceResponse)
+@router.get("/changes", response_class=EventSourceResponse, dependencies=ANYONE)
 async def changes(service: TheService, ending: Ending) -> AsyncIterator[ServerSentEvent]:
     """A message at once, and another whenever any task has changed.
 

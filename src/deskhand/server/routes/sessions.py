@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from fastapi import APIRouter, Request
 
-from deskhand.server.given import AT_THE_HUB
+from deskhand.server.given import ANYONE, AT_THE_HUB, TheCaller
 
 router = APIRouter()
 unguarded = APIRouter()
@@ -36,7 +36,7 @@ async def new_code(request: Request) -> SignInCode:
     return SignInCode(request.app.state.credentials.new_code())
 
 
-@router.post("/sign-in")
-async def sign_in(request: Request) -> SignedIn:
+@router.post("/sign-in", dependencies=ANYONE)
+async def sign_in(caller: TheCaller) -> SignedIn:
     """Takes a code as its credential, once. A pairing code gives a token of that device's own."""
-    return SignedIn(request.scope["token"])
+    return SignedIn(caller.secret)
