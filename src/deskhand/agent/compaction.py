@@ -35,7 +35,7 @@ async def compact(task: Task, model: ModelRef, summariser: Summariser) -> Compac
     said = user_words.choose(said_in(history[:cut]), conversation.current(), summary.quotes, for_words)
     notes = summary.notes or "(none)"
     unseen = cut == len(history) and history[-1].message.role == "tool"
-    return Compacted(cut, _text(task, said, notes, unseen=unseen), notes, said, summary.usage)
+    return Compacted(cut, _text(task, said, notes, unseen=unseen), notes, said, summary.usage, summary.writer)
 
 
 def said_in(entries: Sequence[Entry]) -> list[str]:

@@ -24,12 +24,13 @@ class Summary:
     quotes: tuple[str, ...] = ()
     """What the writer took for the user's standing instructions. It may have made them up."""
     usage: Usage = field(default_factory=Usage)
+    writer: str = ""
 
     def revised(self, reply: Reply, size: int) -> "Summary":
         text = reply.message.text
         quotes = tuple(quote.strip().strip('"“”') for quote in _QUOTATION.findall(text))
         notes = _OUR_TAGS.sub("(", _QUOTATION.sub("", text)).strip() or self.notes
-        return Summary(_shortened(notes, size), self.quotes + quotes, self.usage + reply.usage)
+        return Summary(_shortened(notes, size), self.quotes + quotes, self.usage + reply.usage, self.writer)
 
 
 @dataclass
@@ -67,7 +68,7 @@ async def take_notes(
             on(progress)
 
     size = min(size, writer.window // 8)
-    system, summary = prompt(brief, words=size // 2), Summary()
+    system, summary = prompt(brief, words=size // 2), Summary(writer=str(writer))
     room = tokens.compaction_point(writer.window) * 3 // 4 - tokens.estimate(system) - size
     while record:
         passages = _fitting(record, room)

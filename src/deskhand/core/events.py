@@ -23,6 +23,7 @@ from deskhand.core.requests import Answer, Point, Waiting
 from deskhand.core.rules import Grant, Rule
 from deskhand.core.scenes import Scene, Sent
 from deskhand.core.senders import Sender
+from deskhand.core.spending import Metered
 
 Mode = Literal["agent", "ask", "plan", "chat"]
 Origin = Literal["user", "schedule", "channel", "parent"]
@@ -274,6 +275,8 @@ class Compacted:
     summary: str
     said: tuple[str, ...]
     usage: Usage
+    model: str = ""
+    """The one that wrote the summary."""
 
 
 @dataclass(frozen=True)
@@ -518,6 +521,8 @@ class Returned:
 
     step: int
     spent: tuple[tuple[str, Usage], ...]
+    own: bool = False
+    """No child has it on record too."""
 
 
 @dataclass(frozen=True)
@@ -583,6 +588,7 @@ class TaskDeleted:
     task: str
     seq: int
     hash: str
+    spent: tuple[Metered, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -198,7 +198,7 @@ def _apply_to_rest(task: Task, record: e.Record) -> None:
             _spend(task, reply.usage)
         case e.Compacted() as compacted:
             task.conversation.compact(compacted)
-            _spend(task, compacted.usage)
+            _spend(task, compacted.usage, compacted.model)
         case e.Returned(spent=spent):
             for model, usage in spent:
                 _spend(task, usage, model)

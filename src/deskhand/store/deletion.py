@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from deskhand.core.events import Actor, Event, TaskDeleted
-from deskhand.store import passages
+from deskhand.store import passages, spending
 from deskhand.store.chain import Mark
 from deskhand.store.database import Connection, transaction
 from deskhand.store.journal import DESK, Journal
@@ -14,11 +14,12 @@ async def delete(journal: Journal, task_id: str, end: Mark, actor: Actor, also: 
     """False if its list no longer ends at `end`. The desk's list gets a tombstone, and `also`."""
 
     def work(connection: Connection) -> bool:
+        tombstone = TaskDeleted(task_id, *end, spending.of_task(journal, connection, task_id))
         with transaction(connection, durable=True):
             head = "DELETE FROM heads WHERE list = ? AND seq = ? AND hash = ?"
             if not connection.execute(head, (task_id, *end)).rowcount:
                 return False
-            journal.write(connection, DESK, [*also, TaskDeleted(task_id, *end)], actor)
+            journal.write(connection, DESK, [*also, tombstone], actor)
             connection.execute("DELETE FROM events WHERE list = ?", (task_id,))
             connection.execute("DELETE FROM tasks WHERE id = ?", (task_id,))
             connection.execute("DELETE FROM notices WHERE task = ?", (task_id,))

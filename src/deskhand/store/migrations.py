@@ -119,6 +119,16 @@ MIGRATIONS = [
         item TEXT PRIMARY KEY, task TEXT NOT NULL, seq INTEGER NOT NULL, result TEXT NOT NULL
     );
     """,
+    """
+    ALTER TABLE heads ADD COLUMN metered INTEGER NOT NULL DEFAULT 0;
+    CREATE INDEX heads_unmetered ON heads (list) WHERE metered < seq;
+    CREATE TABLE spending (
+        task TEXT NOT NULL, at INTEGER NOT NULL, model TEXT NOT NULL, input INTEGER NOT NULL,
+        cached INTEGER NOT NULL, output INTEGER NOT NULL, estimates INTEGER NOT NULL,
+        PRIMARY KEY (task, at, model)
+    );
+    CREATE INDEX spending_by_time ON spending (at);
+    """,
 ]
 
 

@@ -12,6 +12,7 @@ from deskhand.core.memories import Scope
 from deskhand.core.requests import Answer, Point
 from deskhand.core.rules import Rule
 from deskhand.core.scenes import Scene
+from deskhand.core.spending import Spending
 from deskhand.core.task import Outcome
 from deskhand.desk.replay.views import ReplayView
 
@@ -291,22 +292,6 @@ class EndingCard(Placed):
     reason: str
     filtered: bool
     """The provider refused the last step's result, so it may go on without that."""
-
-
-@dataclass(frozen=True)
-class Cost:
-    amount: float
-    currency: str
-
-
-@dataclass(frozen=True)
-class Spending:
-    model: str
-    input: int
-    cached: int
-    output: int
-    estimated: bool
-    cost: Cost | None
 
 
 @dataclass(frozen=True)

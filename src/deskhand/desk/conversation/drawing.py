@@ -23,13 +23,13 @@ from deskhand.core.effects import (
     Write,
 )
 from deskhand.core.files import Deliverable, in_brief
-from deskhand.core.messages import Usage
 from deskhand.core.requests import Approval, Interrupted, Meeting, Plan, Questions, Takeover, one_by_one
 from deskhand.core.task import Step, Task
 from deskhand.desk.conversation import cards as c
 from deskhand.desk.conversation.layout import Layout
 from deskhand.desk.conversation.slots import Asking, Checked, Delivery, Replaying, Slot, Spent, Stretch
 from deskhand.desk.replay import views as replays
+from deskhand.desk.usage import priced
 from deskhand.settings.schema import Settings
 
 _LONGEST_LINE = 200
@@ -61,7 +61,8 @@ class Drawing:
                 shown = replays.view(self.task, replay, _MOST_ITEMS) if latest else None
                 return c.ReplayCard(*slot.place, "replay", replay.batch.skill, shown)
             case Spent(models):
-                return c.UsageCard(*slot.place, "usage", [self._spending(*each) for each in models.items()])
+                spent = [priced(self.settings, *each) for each in models.items()]
+                return c.UsageCard(*slot.place, "usage", spent)
             case card:
                 return card
 
@@ -142,14 +143,6 @@ class Drawing:
             asking.settled,
             relay.title if relay else None,
         )
-
-    def _spending(self, model: str, usage: Usage) -> c.Spending:
-        known, cost = self.settings.models.get(model), None
-        if known and (price := known.price):
-            cached = usage.cached * (price.input if price.cached is None else price.cached)
-            fresh = max(usage.input - usage.cached, 0) * price.input
-            cost = c.Cost((fresh + cached + usage.output * price.output) / 1e6, price.currency)
-        return c.Spending(model, usage.input, usage.cached, usage.output, usage.estimated, cost)
 
 
 def _intent(effect: Effect) -> c.Intent:

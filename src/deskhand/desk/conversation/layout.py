@@ -120,8 +120,8 @@ class Layout:
                 self._reply(message)
             case e.UserTold(text):
                 self._add(c.NoticeCard(*self._place(), "notice", text))
-            case e.Compacted(usage=usage):
-                self._spend(usage)
+            case e.Compacted(usage=usage, model=model):
+                self._spend(usage, model)
                 self._add(c.CompactionCard(*self._place(), "compaction"))
             case _:
                 return False

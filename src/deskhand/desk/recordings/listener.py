@@ -99,4 +99,4 @@ class Listener:
             return "(It was stopped.)", ()
         with suppress(OSError):
             await asyncio.to_thread(self.store.keep_summary, recording.id, written.notes)
-        return written.notes, (Returned(hands.step, ((str(model), written.usage),)),)
+        return written.notes, (Returned(hands.step, ((str(model), written.usage),), own=True),)
