@@ -1,6 +1,5 @@
 import asyncio
 import io
-import json
 import os
 import signal
 import subprocess
@@ -60,7 +59,7 @@ async def test_a_credential_goes_only_to_its_site_and_no_password_leaves_the_bro
     assert "only, and this field is on" in model.results()[1]
     assert "Stored credentials for it: shop" in model.results()[5]
     assert task.steps[-1]["verified"] and shop.posted("/session") == [{"user": USER, "password": PASSWORD}]
-    kept = b"".join(f.read_bytes() for f in home().rglob("*") if f.is_file() and f.name != "keys.json")
+    kept = b"".join(f.read_bytes() for f in home().rglob("*") if f.is_file())
     heard = model.heard()
     picture = heard.partition("base64,")[2].partition("'")[0]
     for secret in ("c0rrect", "prefilled-77", "framed-secret"):
@@ -89,8 +88,9 @@ async def test_logins_last_beside_a_crashed_browser_and_are_cleared_under_a_runn
         {"First": [*signing_in, waits], "Second": [call("browser_open", url=shop.url), goes_on, say(".")]},
     )
     first = cli.start("run", "First", "--access", "full")
-    saved = home() / "browser/logins.json"
-    eventually(lambda: waits.reached.is_set() and saved.exists() and "theme" in saved.read_text())
+    saved = Logins(Folders.find()).saved
+    eventually(lambda: waits.reached.is_set() and "theme" in str(saved()))
+    assert "theme" not in (home() / "browser/logins.json").read_text()
 
     # B1: its browser is frozen, so it outlives Deskhand and keeps its profile locked.
     left = psutil.Process(first.pid).children(recursive=True)
@@ -116,7 +116,7 @@ async def test_logins_last_beside_a_crashed_browser_and_are_cleared_under_a_runn
     goes_on.released.set()
     await second
     assert "Signed out" in model.results()[1]
-    assert json.loads(saved.read_text()) == {}
+    assert saved() == {}
 
 
 def test_browsers_keep_each_others_logins_and_a_cleared_one_stays_cleared():

@@ -66,7 +66,7 @@ async def test_it_gets_its_own_secrets_and_no_others(desk, model, crm, unsandbox
     seen = json.loads(model.results()[0])
     assert (seen["CRM_KEY"], seen["REGION"]) == ("[a key, hidden by Deskhand]", "cn")
     assert [name for name in seen if name.startswith("DESKHAND")] == []
-    assert holders(TOKEN) == ["keys.json"]
+    assert holders(TOKEN) == []
 
 
 @pytest.mark.parametrize("unsandboxed", [False, True])
@@ -82,7 +82,7 @@ async def test_a_secret_is_hidden_wherever_its_server_repeats_it(desk, model, cr
     assert "Now [a key, hidden" in task.waiting["questions"][0]["question"]
     assert "Uses [a key, hidden" in json.dumps(model.requests)
     assert "sesame" not in json.dumps(model.requests)
-    assert holders("sesame") == ["keys.json"]
+    assert holders("sesame") == []
 
 
 @pytest.mark.parametrize("unsandboxed", [False, True])
@@ -178,7 +178,7 @@ async def test_an_import_keeps_secrets_in_the_key_store_until_removal(monkeypatc
     async with Desk("test") as desk:
         imported = await connectors.import_json(desk, json.dumps({"mcpServers": entries}), "/")
         first, second = await connectors.list_all(desk)
-        assert [holders(each) for each in secrets] == [["keys.json"]] * 6
+        assert [holders(each) for each in secrets] == [[]] * 6
         for name in imported.added:
             await connectors.remove(desk, name)
 

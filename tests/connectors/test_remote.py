@@ -31,7 +31,7 @@ async def test_one_sign_in_serves_later_tasks_and_is_refreshed(desk, model):
         assert outcomes(task) == ["done"]
         assert model.results() == ["Hello, Li, with Bearer [a key, hidden by Deskhand]"]
         assert remote.grants == ["authorization_code", "refresh_token"]
-        assert holders(remote.valid) == ["keys.json"]
+        assert holders(remote.valid) == []
         await connectors.remove(opened, "far")
         assert holders(remote.valid) == []
 

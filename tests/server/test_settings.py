@@ -31,7 +31,7 @@ def test_a_key_goes_in_and_never_comes_out(server, model):
     holding = [
         file.name for file in home().rglob("*") if file.is_file() and KEY.encode() in file.read_bytes()
     ]
-    assert holding == ["keys.json"]
+    assert holding == []
     assert [(each["key_place"], each["removable"]) for each in listed["models"]] == [
         ("environment", False),
         ("file", True),

@@ -40,6 +40,7 @@ from deskhand.cli import (
 from deskhand.cli.output import complain
 from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.desk.desk import Desk
+from deskhand.settings import vault
 
 app = typer.Typer(
     help="A work agent you can leave alone: every action is checked, recorded, verified and can be undone. "
@@ -100,6 +101,7 @@ def _options(
 
 
 def main() -> None:
+    vault.withdraw()
     Desk.channels = {each.name: each for each in CHANNELS}
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from deskhand.settings import vault
+
 _SERVICE = "DESKHAND_SERVICE"
 
 
@@ -37,7 +39,7 @@ def start_detached(arguments: list[str], errors: Path) -> subprocess.Popen[bytes
             [*own_command(), *arguments],
             # Not the current folder, which could then not be ejected.
             cwd=Path.home(),
-            env={**os.environ, **own_variables()},
+            env={**os.environ, **own_variables(), **vault.handed_on()},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=file,

@@ -1,13 +1,13 @@
-"""Keys, kept in the OS keyring or else in a file that only the user can read."""
+"""Keys, kept in the OS keyring or else sealed in a file that only the user can read."""
 
 import json
 import os
-import tempfile
 from contextlib import suppress
 from typing import TYPE_CHECKING, Literal
 
 from deskhand.core.errors import DeskhandError
 from deskhand.settings.folders import Folders
+from deskhand.settings.vault import Vault, is_sealed, save_private
 
 if TYPE_CHECKING:
     from keyring.backend import KeyringBackend
@@ -25,10 +25,11 @@ class Keys:
     """
 
     def __init__(self, folders: Folders) -> None:
-        self._folders = folders
+        self._folders, self._vault = folders, Vault(folders)
         self.file = folders.config / "keys.json"
         self._service = f"Deskhand ({folders.config})"
         self._known = {value.strip() for name, value in os.environ.items() if name.endswith("_API_KEY")}
+        self._opened: set[str] = set()
 
     def get(self, name: str) -> str | None:
         if key := self._find(name):
@@ -48,7 +49,11 @@ class Keys:
     def hide(self, text: str) -> str:
         """Without the keys that this process knows, so that they reach neither the record nor a model."""
         with suppress(DeskhandError):  # Whoever needs a key says what is wrong with the file.
-            self._known.update(filter(None, self._read().values()))
+            for name, stored in self._read().items():
+                if stored and stored not in self._opened:
+                    with suppress(DeskhandError):
+                        self._known.add(self._open(name, stored))
+                        self._opened.add(stored)
         for key in list(self._known):
             text = text.replace(key, HIDDEN) if len(key) >= _SHORTEST_KEY else text
         return text
@@ -66,7 +71,11 @@ class Keys:
         saved = self._read()
         if name not in saved:
             return None
-        return saved[name] or self._from_keyring(name)
+        return self._open(name, stored) if (stored := saved[name]) else self._from_keyring(name)
+
+    def _open(self, name: str, stored: str) -> str:
+        """One that was written in by hand is sealed at the next change."""
+        return self._vault.unseal(name, stored) if is_sealed(stored) else stored
 
     def save(self, name: str, value: str) -> str:
         """Returns where the key went, in words that follow "saved in"."""
@@ -76,9 +85,25 @@ class Keys:
         self._folders.create()
         with FileLock(self.file.with_suffix(".lock")):
             saved = self._read()
+            self._vault.require(each for each in saved.values() if each and is_sealed(each))
+            saved |= {
+                n: self._vault.seal(n, each) for n, each in saved.items() if each and not is_sealed(each)
+            }
             in_keyring = self._to_keyring(name, value)
-            self._write({**saved, name: None if in_keyring else value})
+            self._write({**saved, name: None if in_keyring else self._vault.seal(name, value)})
         return self.where() if in_keyring else self._file_in_words()
+
+    def reseal(self) -> None:
+        """With the newest data key."""
+        from filelock import FileLock
+
+        if not self.file.exists():
+            return
+        with FileLock(self.file.with_suffix(".lock")):
+            saved = self._read().items()
+            self._write(
+                {name: each and self._vault.seal(name, self._open(name, each)) for name, each in saved}
+            )
 
     def forget(self, name: str) -> None:
         from filelock import FileLock
@@ -104,7 +129,7 @@ class Keys:
         return f"the system keyring ({name})" if (name := self.keyring()) else self._file_in_words()
 
     def _file_in_words(self) -> str:
-        return f"{self.file}, which only you can read"
+        return f"{self.file}, encrypted"
 
     def _from_keyring(self, name: str) -> str | None:
         try:
@@ -135,17 +160,7 @@ class Keys:
         return saved
 
     def _write(self, saved: dict[str, str | None]) -> None:
-        # mkstemp makes the file private before anything is in it.
-        descriptor, draft = tempfile.mkstemp(dir=self.file.parent, prefix="keys.")
-        try:
-            with open(descriptor, "w", encoding="utf-8") as file:
-                json.dump(saved, file, indent=2)
-                file.flush()
-                os.fsync(descriptor)
-            os.replace(draft, self.file)
-        except OSError as error:
-            os.unlink(draft)
-            raise DeskhandError(f"The key was not saved in {self.file}: {error.strerror}.") from None
+        save_private(self.file, json.dumps(saved, indent=2))
 
 
 def _keyring() -> "KeyringBackend | None":

@@ -8,18 +8,18 @@ import json
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from filelock import FileLock
 
 from deskhand.core.errors import DeskhandError
-from deskhand.host.opening import replace_file
 from deskhand.settings.folders import Folders
+from deskhand.settings.vault import Vault, is_sealed, save_private
 
 Items = dict[str, Any]
 """Cookies and stored values, each under a key that `cookie_key` or `stored_key` made."""
+_SEALED_AS = "the browser's logins"
 
 
 def cookie_key(cookie: Any) -> str:
@@ -38,6 +38,7 @@ def host_of(key: str) -> str:
 class Logins:
     def __init__(self, folders: Folders) -> None:
         self._file = folders.browser / "logins.json"
+        self._vault = Vault(folders)
 
     def version(self) -> tuple[int, int]:
         try:
@@ -46,12 +47,12 @@ class Logins:
             return 0, 0
 
     def sites(self) -> list[str]:
-        return sorted(set(map(host_of, _read(self._file))))
+        return sorted(set(map(host_of, self.saved())))
 
     def merge(self, before: Items, now: Items) -> tuple[Items, tuple[int, int]]:
         """Save how a browser's items have changed. Returns all that there are, and their version."""
         with self._locked():
-            saved = _read(self._file)
+            saved = self.saved()
             merged = {key: item for key, item in saved.items() if key in now or item != before.get(key)}
             # What was cleared stays so, even if the site has refreshed it since.
             changed = (
@@ -65,8 +66,27 @@ class Logins:
     def clear(self, host: str | None = None) -> None:
         """With the cookies of the domains above and below it, by which a site is signed in too."""
         with self._locked():
-            saved = _read(self._file) if host else {}
+            saved = self.saved() if host else {}
             self._write({key: item for key, item in saved.items() if not related(host_of(key), host or "")})
+
+    def reseal(self) -> None:
+        if self._file.exists():
+            with self._locked():
+                self._write(self.saved())
+
+    def saved(self) -> Items:
+        try:
+            text = self._file.read_text("utf-8")
+            items: Items = json.loads(
+                self._vault.unseal(_SEALED_AS, text) if is_sealed(text) else text or "{}"
+            )
+            return {key: item for key, item in items.items() if host_of(key) and not _expired(item)}
+        except FileNotFoundError:
+            return {}
+        except (ValueError, AttributeError, TypeError, KeyError):
+            raise DeskhandError(
+                f"{self._file} is damaged. `deskhand browser clear` starts it anew."
+            ) from None
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
@@ -75,23 +95,11 @@ class Logins:
             yield
 
     def _write(self, items: Items) -> None:
-        if not self._file.exists():
-            self._file.touch(0o600)
-        replace_file(str(self._file), lambda file: file.write(json.dumps(items).encode()))
+        save_private(self._file, self._vault.seal(_SEALED_AS, json.dumps(items)))
 
 
 def related(one: str, other: str) -> bool:
     return f".{one}".endswith(f".{other}") or f".{other}".endswith(f".{one}")
-
-
-def _read(file: Path) -> Items:
-    try:
-        items: Items = json.loads(file.read_bytes() or b"{}")
-        return {key: item for key, item in items.items() if host_of(key) and not _expired(item)}
-    except FileNotFoundError:
-        return {}
-    except (ValueError, AttributeError, TypeError, KeyError):
-        raise DeskhandError(f"{file} is damaged. `deskhand browser clear` starts it anew.") from None
 
 
 def _expired(item: Any) -> bool:
