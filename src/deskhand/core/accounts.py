@@ -1,10 +1,12 @@
 """The people of an organisation, and the experts that act as themselves. Each has a desk of its own."""
 
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
 Role = Literal["member", "approver", "auditor", "administrator"]
 ROLES: tuple[Role, ...] = ("member", "approver", "auditor", "administrator")
+GROUP = "group:"
 
 Scope = Literal["read", "tasks", "desk", "approve", "audit", "administer"]
 SCOPES: dict[Scope, Role] = {
@@ -46,6 +48,38 @@ class Account:
     def maintains(self, expert: "Account") -> bool:
         """Whether this person may work in that expert's desk."""
         return expert.kind == "expert" and expert.owner == self.name and not expert.disabled
+
+    def serves(self, person: "Account | None") -> bool:
+        """Whether they may use this expert. None is the owner of the server, who is in no group."""
+        if self.kind != "expert" or (person and person.kind != "person"):
+            return False
+        return not self.users or bool(person and set(self.users) & set(person.groups))
+
+    def approves_for(self, approver: str) -> bool:
+        named = approver in (self.name, *(f"{GROUP}{each}" for each in self.groups))
+        return named and self.kind == "person" and "approver" in self.roles and not self.disabled
+
+
+def approving(approver: str, accounts: Iterable[Account]) -> list[Account]:
+    return [each for each in accounts if each.approves_for(approver)]
+
+
+def hindrance(expert: Account, accounts: Collection[Account]) -> str:
+    """Why nobody can have that expert work now. It works only while people answer for it."""
+    active = {each.name for each in accounts if each.kind == "person" and not each.disabled}
+    if expert.disabled:
+        return f"The expert {expert.name} is disabled."
+    if expert.suspended:
+        return f"The expert {expert.name} is suspended. Its sponsor, {expert.sponsor}, can let it work again."
+    if expert.owner not in active:
+        gone = f"its owner, {expert.owner}, is disabled"
+    elif expert.sponsor not in active:
+        gone = f"its sponsor, {expert.sponsor}, is disabled"
+    elif not approving(expert.approver, accounts):
+        gone = f"its approver, {expert.approver}, is disabled or lacks that role"
+    else:
+        return ""
+    return f"The expert {expert.name} cannot work, as {gone}. An administrator can name another."
 
 
 @dataclass(frozen=True)

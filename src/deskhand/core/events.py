@@ -103,6 +103,8 @@ class TaskCreated:
     setup: Setup
     parent: Parent | None = None
     trigger: Trigger | None = None
+    source: str = ""
+    """The user's own workspace, where the task works in one that is handed to its expert."""
 
 
 @dataclass(frozen=True)
@@ -363,6 +365,8 @@ class StepStarted:
     approved_by: Actor | None = None
     identity: str = ""
     """The name of the expert's account as which it ran. Empty for that of the person who asked."""
+    asked_by: str = ""
+    """The name of that person's account."""
 
 
 @dataclass(frozen=True)
@@ -654,6 +658,28 @@ class ExpertRemoved:
 
 
 @dataclass(frozen=True)
+class ExpertUsed:
+    """In the list of the expert's own desk: a task of that account's goes to work as it."""
+
+    account: str
+    task: str
+
+
+@dataclass(frozen=True)
+class RequestRouted:
+    """In the list of the owner's desk, as is the next. That account's task is about to ask an approver."""
+
+    account: str
+    task: str
+    approver: str
+
+
+@dataclass(frozen=True)
+class RequestClosed:
+    routed: int
+
+
+@dataclass(frozen=True)
 class JobSaved:
     """In the desk's list."""
 
@@ -822,6 +848,9 @@ Event = (
     | SkillChanged
     | ExpertSaved
     | ExpertRemoved
+    | ExpertUsed
+    | RequestRouted
+    | RequestClosed
     | JobSaved
     | JobRemoved
     | RunsRecorded

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from dataclasses import dataclass, replace
 
-from deskhand.core.bounds import Access
+from deskhand.core.bounds import LEVELS, Access
 from deskhand.core.errors import WrongCall
 from deskhand.core.wording import is_invisible
 
@@ -37,6 +37,15 @@ class Expert:
     connectors: Only = None
     account: str = ""
     """The id of the account as which it acts. Empty for one that acts as the person who asks."""
+
+    @property
+    def own_name(self) -> str:
+        """In the desk that keeps it and its memory."""
+        return ASSISTANT if self.account else self.name
+
+    def bounding(self, access: Access) -> Access:
+        """Nobody raises the access of one that acts as itself."""
+        return min(access, self.access, key=LEVELS.index) if self.account and self.access else access
 
 
 def among(only: Only, name: str) -> bool:

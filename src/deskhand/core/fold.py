@@ -19,6 +19,7 @@ def fold(task_id: str, records: Sequence[e.Record]) -> Task:
     new = first.event
     assert isinstance(new, e.TaskCreated)
     task = Task(task_id, new.title, new.workspace, new.origin, first.at, [(first.at, new.binding)], new.setup)
+    task.source = new.source or new.workspace
     if new.trigger:
         task.trigger, task.tally.allowance = new.trigger, UNATTENDED
     if new.parent:

@@ -20,6 +20,8 @@ class Notice:
     """The deliverables. Only their names are kept."""
     quoted: bool = False
     """The text is the model's or the user's own, so it is not translated. Implied by done and reminder."""
+    page: str = ""
+    """Of the app, for one that leads to neither a task nor a job."""
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,10 @@ class Approval:
     asked_by: tuple[Rule, ...] = ()
     expires: float | None = None
     """Set on a high-risk confirmation, which is given once only. Past it, a yes asks again."""
+    approver: str = ""
+    """Who has to say yes in the user's place: an account's name, or `group:NAME`."""
+    agreed: tuple[str, ...] = ()
+    """The approvers who have done so already, where rules name several."""
     kind: Literal["approval"] = "approval"
 
     @property

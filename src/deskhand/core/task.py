@@ -225,6 +225,8 @@ class Task:
     parent: Parent | None = None
     trigger: Trigger | None = None
     demonstration: Demonstration | None = None
+    source: str = ""
+    """Where the user's files are. It is `workspace`, unless that is handed to an expert with an identity."""
     seq: int = 0
     updated: float = 0
     """Renaming, pinning and archiving do not count."""
@@ -327,7 +329,7 @@ class Task:
 
     @property
     def access(self) -> Access:
-        return self.setup.access if self.setup.mode == "agent" else "read_only"
+        return self.setup.expert.bounding(self.setup.access) if self.setup.mode == "agent" else "read_only"
 
     @property
     def deadline(self) -> float | None:

@@ -25,7 +25,8 @@ async def briefed(desk: Desk, task_id: str, workspace: str, setup: Setup) -> Set
     # Chat has no skills to bring it a tool.
     offered = (tool for tool in skills.tools.values() if tool.offered or mode == "chat")
     tools = tuple(tool.spec() for tool in offered if mode in tool.modes)
-    connected = "" if mode == "chat" else connectors.listing(await desk.connectors.usable(expert.connectors))
+    own = await desk.of_expert(expert)
+    connected = "" if mode == "chat" else connectors.listing(await own.connectors.usable(expert.connectors))
     tools += (connectors.LoadConnector.spec(),) if connected else ()
     setup = replace(setup, connectors=connected, memory=await memory_prompt(desk, workspace, setup))
     prompt = as_expert(

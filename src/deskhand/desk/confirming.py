@@ -1,4 +1,4 @@
-"""From where a yes counts while a task operates the user's own desktop, on which it could give one itself."""
+"""When the user's yes counts: never in an approver's place, nor on a desktop that the task operates."""
 
 import re
 from contextlib import suppress
@@ -36,6 +36,8 @@ _EDITOR = re.compile("(?i)zed|code|idea|pycharm|jetbrains|vim|emacs")
 
 async def objection(desk: Desk, task: Task, who: Actor) -> str:
     """Why their yes to what the task waits for would not count. Empty if it would."""
+    if isinstance(request := task.waiting, Approval) and request.approver:
+        return await _left_to_another(desk, request)
     if (worked := await _at_stake(desk, task)) is None:
         return ""
     if program := await _way_in(desk, task, who, worked):
@@ -68,9 +70,20 @@ async def asked_in_chats(desk: Desk, task: Task) -> list[Sender]:
     ]
 
 
+async def _left_to_another(desk: Desk, request: Approval) -> str:
+    from deskhand.desk.organisation.routing import who_can_approve
+
+    if await who_can_approve(desk, request):
+        return f"This waits for the approval of {request.approver}. You can deny it, or stop the task."
+    return (
+        f"This needs the approval of {request.approver}, and nobody can give it: that takes an approver "
+        "other than the one who asked. Tell an administrator, or deny it."
+    )
+
+
 async def _at_stake(desk: Desk, task: Task) -> set[str] | None:
     """The programs that it has worked in. None unless it waits for a yes and operates the user's desktop."""
-    if not isinstance(request := task.waiting, Approval):
+    if not isinstance(request := task.waiting, Approval) or request.approver:
         return None
     worked = await _worked_in(desk, task)
     about_to = any(isinstance(each, Handle) and _on_own_desktop(each) for each in request.effects)

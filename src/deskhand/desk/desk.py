@@ -10,8 +10,6 @@ from functools import partial
 from types import TracebackType
 from typing import ClassVar, Self
 
-from deskhand.agent.loop import Agent, Replayer, Team
-from deskhand.agent.thinking import Thinker
 from deskhand.blobs.recordings import Recordings
 from deskhand.computers.computer import Computer
 from deskhand.computers.local import LocalComputer
@@ -22,25 +20,19 @@ from deskhand.core.channels import Adapter, Channel
 from deskhand.core.computers import computer_of, folder_of
 from deskhand.core.errors import NotFound, WrongCall
 from deskhand.core.events import Actor, Binding
-from deskhand.core.experts import Expert, Only, among
+from deskhand.core.experts import ASSISTANT, Expert, Only, among
 from deskhand.core.task import Task
 from deskhand.desk import means
 from deskhand.desk.channels.lines import Lines
 from deskhand.desk.computers.links import Links
 from deskhand.desk.job_grants import JobGrants
-from deskhand.desk.pausing import Pausing
 from deskhand.desk.policies import Policies
-from deskhand.desk.recordings.listener import Listener
 from deskhand.desk.screens import Screens
-from deskhand.desk.speech.files import TaskTranscripts
-from deskhand.harness.admission import Admission
-from deskhand.harness.gate import Gate
-from deskhand.harness.tool import Eyes, Tool
+from deskhand.harness.tool import Tool
 from deskhand.host.identity import local_binding
 from deskhand.host.machine.watch import Machine
 from deskhand.host.site import Site
 from deskhand.mail.accounts import Accounts
-from deskhand.models.choice import resolve
 from deskhand.models.client import Models
 from deskhand.settings.file import load_settings
 from deskhand.settings.folders import Folders
@@ -55,6 +47,7 @@ from deskhand.store.connectors import Connectors
 from deskhand.store.devices import Devices
 from deskhand.store.experts import Experts
 from deskhand.store.grants import Grants
+from deskhand.store.identities import Routed, Uses
 from deskhand.store.jobs import Jobs
 from deskhand.store.journal import Journal
 from deskhand.store.leases import Leases
@@ -64,12 +57,7 @@ from deskhand.store.outbox import Outbox
 from deskhand.store.runs import Runs
 from deskhand.store.senders import Senders
 from deskhand.store.tasklog import TaskLog
-from deskhand.tools.builtin import TOOLS
-from deskhand.tools.connectors import Connected
-from deskhand.tools.delegation import Staff
-from deskhand.tools.memory import Past
 from deskhand.tools.skills import Skills
-from deskhand.tools.web import Web
 
 _acting: ContextVar[Actor] = ContextVar("acting")
 
@@ -99,7 +87,8 @@ class Desk:
         self.directory: Directory = self.root.directory if of else Directory(self.journal, self.bell)
         self.catalog = Catalog(self.journal)
         self.grants = Grants(self.journal)
-        self.experts = Experts(self.journal)
+        self.experts = Experts(self.journal, self._shared_experts)
+        self.uses, self.routed = Uses(self.journal), Routed(self.journal)
         self.memories = Memories(self.journal)
         self.outbox = Outbox(self.journal)
         self.notices = Notices(self.journal.database, self.bell, self.folders.data / "run" / "watching")
@@ -148,8 +137,27 @@ class Desk:
 
     async def identity(self, task: Task) -> "Desk":
         """The one whose keys, connectors, logins, grants, memory and policy the task's calls use."""
-        account = task.setup.expert.account
-        return self.of(await self.directory.get(account)) if account else self
+        return await self.of_expert(task.setup.expert)
+
+    async def of_expert(self, expert: Expert) -> "Desk":
+        """This one, unless the expert has an identity of its own."""
+        if not expert.account:
+            return self
+        if not (account := await self.directory.get(expert.account)):
+            raise NotFound(f"The expert {expert.name} has no account here.")
+        if (own := self.of(account)).settings != load_settings(own.folders):
+            own.reload()
+        return own
+
+    async def _shared_experts(self) -> list[Expert]:
+        """Each is the assistant of its own desk."""
+        found = []
+        for account in await self.directory.all():
+            if account.serves(self.account) and not account.disabled:
+                expert = (await (own := self.of(account)).experts.own())[ASSISTANT]
+                access = expert.access or own.settings.access
+                found.append(replace(expert, name=account.name, account=account.id, access=access))
+        return found
 
     @property
     def user(self) -> Actor:
@@ -226,7 +234,8 @@ class Desk:
         return self.computer(task.id, task.workspace)
 
     def site(self, task_id: str, folder: str) -> Site:
-        return Site(task_id, folder, self.folders, self.settings)
+        folders = self.folders.working_in(folder)
+        return Site(task_id, folder, folders, load_settings(folders) if folders.room else self.settings)
 
     def visiting(self, workspace: str) -> Computer:
         """For what the user does in a workspace outside any task."""
@@ -263,44 +272,12 @@ class Desk:
         return means.callable_by(expert, limiting)
 
     async def skills(self, task_id: str, workspace: str, expert: Expert) -> Skills:
-        library = Library(self.folders, self.settings.encodings, self._lacking(expert.connectors))
-        return Skills(library, self.computer(task_id, workspace), await self.tools(expert), expert.skills)
+        own = await self.of_expert(expert)
+        lacking = [*own._lacking(expert.connectors), *(means.PERSONAL_SKILLS if expert.account else ())]
+        library = Library(own.folders, own.settings.encodings, lacking)
+        return Skills(library, self.computer(task_id, workspace), await own.tools(expert), expert.skills)
 
     async def limits(self, task: Task) -> LimitSettings:
         """Wherever it began, a task that someone has taken up in a chat waits as long as a chat needs."""
         limits = self.settings.limits
         return limits.in_a_chat() if await self.chats.follower(task.root) else limits
-
-    async def agent(self, log: TaskLog, team: Team, replayer: Replayer, *from_above: object) -> Agent:
-        settings, task = self.settings, log.task
-        computer = self.computer(task.id, task.workspace)
-        skills = await self.skills(task.id, task.workspace, task.setup.means)
-        past = Past(task, log.records, self.memories, self.catalog, self.models.keys)
-        limits = await self.limits(task)
-        patience = limits.answer_minutes * 60
-        tools = await Connected(skills.tools, self.connectors, computer, log, patience).refresh()
-        services = (
-            skills,
-            self.accounts(task.setup.means.connectors),
-            self.outbox,
-            self.lines(task.setup.means.connectors),
-            tools,
-            past,
-            self.experts,
-            Web(log, self.folders, settings.search, self.models.keys, self.catalog, self.open),
-            TaskTranscripts(log, self.site(task.id, task.folder), computer, self.models.speech),
-            Staff(self.experts.all, settings.limits),
-            replayer,
-            Listener(log, self.recordings, self.models, settings.recordings, self.bell, self.links.serving),
-            *from_above,
-        )
-        eyes, policy = Eyes(task, computer, services), partial(self.policies.of, task)
-        hide, withheld = self.models.keys.hide, TOOLS.keys() - skills.tools.keys()
-        count = self.policies.of_jobs.count
-        gate = Gate(log, Admission(eyes, tools, policy, limits, hide, withheld, count))
-        others = (settings.fallback_model, settings.compaction_model)
-        fallback, summariser = (resolve(spec, settings) if spec else None for spec in others)
-        thinker = Thinker(
-            log, self.models, fallback, summariser, Pausing(self.machine, log, settings).cut_off
-        )
-        return Agent(log, gate, computer, thinker, settings.limits, team, replayer)

@@ -54,6 +54,7 @@ async def save(desk: Desk, expert: Expert, *, replacing: bool) -> Expert:
     """Saving what is there already records nothing, and so moves no task."""
     expert, experts = _accepted(desk, expert), await desk.experts.all()
     old = _namesake(expert, experts)
+    _require_own(expert, old)
     if old and not replacing:
         raise WrongCall(f"There is an expert {old.name} already. Choose another name, or replace that one.")
     if not old and len(experts) >= _MOST_EXPERTS:
@@ -66,7 +67,8 @@ async def save(desk: Desk, expert: Expert, *, replacing: bool) -> Expert:
 
 async def remove(desk: Desk, name: str) -> None:
     """Its tasks go on with their snapshots. The assistant stays, and is again as it came."""
-    await desk.experts.remove((await desk.experts.named(name)).name, desk.user)
+    _require_own(expert := await desk.experts.named(name))
+    await desk.experts.remove(expert.name, desk.user)
 
 
 async def notes(desk: Desk, expert: Expert) -> list[str]:
@@ -87,6 +89,7 @@ def exported(expert: Expert) -> str:
     import tomlkit
 
     given = {key: value for key, value in asdict(expert).items() if value not in (None, "")}
+    given.pop("account", None)
     documents = {key: given.pop(key) for key in ("persona", "rules") if key in given}
     parts = [f"# {_HEADING}\n{tomlkit.dumps({_MARK: _FORMAT} | given)}"]
     for key, text in documents.items():
@@ -120,6 +123,11 @@ def _accepted(desk: Desk, expert: Expert) -> Expert:
     )
 
 
+def _require_own(*experts: Expert | None) -> None:
+    if shared := next((each for each in experts if each and each.account), None):
+        raise WrongCall(f"{shared.name} is an expert of the organisation's, which only its owner changes.")
+
+
 def _namesake(expert: Expert, experts: dict[str, Expert]) -> Expert | None:
     return next((each for name, each in experts.items() if name.casefold() == expert.name.casefold()), None)
 
@@ -137,7 +145,7 @@ def _parsed(text: str) -> Expert:
         raise WrongCall(f"That is no expert's file: it needs `{_MARK} = {_FORMAT}` and a `name`.")
     if version != _FORMAT:
         raise WrongCall("That expert's file is in another format. Update Deskhand to import it.")
-    known = [field.name for field in fields(Expert)]
+    known = [field.name for field in fields(Expert) if field.name != "account"]
     # Passing over a misspelt `tools` would give it all of them.
     if unknown := next((key for key in given if key not in known), None):
         raise WrongCall(f"An expert has no `{clipped(unknown, 60)}`.{nearest(unknown, known)}")

@@ -9,6 +9,12 @@ from deskhand.tools.builtin import TOOLS
 
 _ALWAYS = ("load_skill", "replay_skill", "propose_plan", "take_over")
 """The expert's skills limit the first two and the mode the third. The user can bring about the last."""
+PERSONAL_SKILLS = ("meetings", "persona", "schedules")
+_PERSONAL = (
+    *("remember", "forget", "edit_expert", "take_over", "start_recording", "get_recording", "stop_recording"),
+    *("create_cron_job", "list_cron_jobs", "get_cron_job", "update_cron_job", "delete_cron_job"),
+)
+"""Not for an expert with an identity: they use what is the user's, or carry their words to another user."""
 _GOES_WITH = {"check_command": "run_command", "list_experts": "delegate"}
 
 
@@ -39,4 +45,5 @@ def callable_by(expert: Expert, skills: Sequence[Entry]) -> dict[str, type[Tool]
     withheld = {name for name in choosable() if not among(expert.tools, name)}
     withheld |= locked(expert, skills).keys()
     withheld -= {*_ALWAYS}
+    withheld |= {*_PERSONAL} if expert.account else set()
     return {name: tool for name, tool in TOOLS.items() if _GOES_WITH.get(name, name) not in withheld}

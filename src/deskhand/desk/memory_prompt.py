@@ -21,13 +21,14 @@ _HEADINGS = {
 
 async def memory_prompt(desk: Desk, workspace: str, setup: Setup) -> str:
     """The latest that fit the budget, and how many do not."""
-    whose, chat = owners(workspace, setup.expert.name), setup.mode == "chat"
+    whose, chat = owners(workspace, setup.expert.own_name), setup.mode == "chat"
+    own = await desk.of_expert(setup.expert)
     if chat:  # It has neither a workspace nor skills.
         del whose["workspace"]
-    if not (memories := await desk.memories.of(whose.values())):
+    if not (memories := await own.memories.of(whose.values())):
         return ""
     frame = prompt("memory", memories="\n".join([*_HEADINGS.values(), _more(len(memories))]))
-    room = min(desk.settings.memory.tokens, setup.model.window // _SHARE_OF_WINDOW) - estimate(frame)
+    room = min(own.settings.memory.tokens, setup.model.window // _SHARE_OF_WINDOW) - estimate(frame)
     shown = memories[: bisect_right([*accumulate(estimate(f"{each.line}\n") for each in memories)], room)]
     more = _more(len(memories) - len(shown)) if len(shown) < len(memories) and not chat else ""
     return prompt("memory", memories="\n".join([*_grouped(shown), more])) if shown else more

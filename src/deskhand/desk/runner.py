@@ -16,9 +16,10 @@ from deskhand.core.messages import Progress
 from deskhand.core.requests import Plan
 from deskhand.core.task import Task
 from deskhand.core.wording import listed
-from deskhand.desk import connectors, snapshots
+from deskhand.desk import connectors, snapshots, staffing
 from deskhand.desk.computers import absences, clouds, needing
 from deskhand.desk.desk import Desk
+from deskhand.desk.identity import Acting
 from deskhand.desk.memory_prompt import refresh_memory
 from deskhand.desk.notices.setbacks import Setbacks
 from deskhand.desk.pausing import Pausing
@@ -117,8 +118,8 @@ async def _leased(desk: Desk, log: TaskLog) -> AsyncIterator[Agent | None]:
         try:
             await log.refresh()
             await log.decide(lambda task: [e.RunnerLost()] if task.state == "running" else [])
-            yield await desk.agent(
-                log, Lead(desk, log, run_until_rest, tidy), Replayer(desk, log), Planner(desk, log)
+            yield await staffing.agent(
+                desk, log, Lead(desk, log, run_until_rest, tidy), Replayer(desk, log), Planner(desk, log)
             )
         finally:
             log.epoch = None
@@ -152,12 +153,13 @@ async def _note_screens(desk: Desk, agent: Agent) -> None:
 async def _run(desk: Desk, agent: Agent, expert: Expert) -> None:
     log = agent.log
     await needing.ready(desk, log)
+    await Acting(desk, log).begin()
     await _finish_what_was_left(agent)
     if not log.task.rests:
         await snapshots.move_on(desk, log)
         await _take_up(desk, log, agent)
         if log.task.setup.expert != expert:
-            agent = await desk.agent(log, agent.team, agent.replayer, Planner(desk, log))
+            agent = await staffing.agent(desk, log, agent.team, agent.replayer, Planner(desk, log))
         there = desk.remote(log.task.id, log.task.workspace).calls if log.task.computer else None
         async with (
             Setbacks(desk, log).watching(),
@@ -190,12 +192,12 @@ def _overdue(task: Task) -> list[e.Event]:
 
 
 async def _take_up(desk: Desk, log: TaskLog, agent: Agent) -> None:
-    task = log.task
+    task, own = log.task, await desk.identity(log.task)
     model = (task.turn or task.setup).model
-    if task.needs_model and (missing := await asyncio.to_thread(desk.models.missing_key, model)):
+    if task.needs_model and (missing := await asyncio.to_thread(own.models.missing_key, model)):
         raise DeskhandError(f"{missing} Task {task.id} stays pending: `deskhand resume {task.id}` goes on.")
     await refresh_memory(desk, log)
-    notices = [] if task.turn or task.ending else await connectors.notices(desk, task.setup)
+    notices = [] if task.turn or task.ending else await connectors.notices(own, task.setup)
     ended = sorted(task.background - await agent.computer.in_background())
     binding = await desk.binding_in(task.workspace)
 

@@ -19,9 +19,10 @@ _DELEGATED = "A delegated task keeps the configuration that its parent gave it."
 
 
 async def usual_model(desk: Desk, expert: Expert) -> ModelRef:
+    own = await desk.of_expert(expert)
     if expert.model:
-        return resolve(expert.model, desk.settings)
-    return await default_model(desk.settings, desk.folders)
+        return resolve(expert.model, own.settings)
+    return await default_model(own.settings, own.folders)
 
 
 async def any_model(desk: Desk, expert: Expert) -> ModelRef:
@@ -33,7 +34,7 @@ async def any_model(desk: Desk, expert: Expert) -> ModelRef:
 
 async def require_model(desk: Desk, setup: e.Setup) -> None:
     model = await usual_model(desk, setup.expert) if setup.model == NO_MODEL else setup.model
-    if missing := await asyncio.to_thread(desk.models.missing_key, model):
+    if missing := await asyncio.to_thread((await desk.of_expert(setup.expert)).models.missing_key, model):
         raise WrongCall(missing)
 
 
@@ -44,7 +45,12 @@ async def upcoming(desk: Desk, log: TaskLog, expert: str | None = None) -> e.Set
         return await _as(desk, task.setup, await _saved_since(desk, log) or task.setup.expert)
     if task.origin == "parent":
         raise WrongCall(_DELEGATED)
-    return await _as(desk, task.setup, await desk.experts.named(expert))
+    other = await desk.experts.named(expert)
+    if own := next((each for each in (other, task.setup.expert) if each.account), None):
+        raise WrongCall(
+            f"The expert {own.name} acts as itself, so no task changes to it or from it. Start a new task."
+        )
+    return await _as(desk, task.setup, other)
 
 
 async def foreseen(desk: Desk, log: TaskLog, expert: str | None) -> e.Setup:
@@ -67,7 +73,7 @@ async def sync(desk: Desk, log: TaskLog) -> bool:
     task, old = log.task, log.task.setup
     if task.origin == "parent":
         raise WrongCall(_DELEGATED)
-    new = await _as(desk, old, (await desk.experts.all()).get(old.expert.name, old.expert))
+    new = await _as(desk, old, (await _last_saved(desk, old.expert))[0] or old.expert)
     model = old.model if old.model_named else await usual_model(desk, new.expert)
     new = await rebriefed(desk, task, replace(new, model=model))
 
@@ -81,7 +87,8 @@ async def sync(desk: Desk, log: TaskLog) -> bool:
 
 async def rebriefed(desk: Desk, task: Task, setup: e.Setup) -> e.Setup:
     """Built-in tools that were loaded stay so, if it may still call them. A connector's load anew."""
-    new, tools = await briefed(desk, task.id, task.workspace, setup), await desk.tools(setup.means)
+    new = await briefed(desk, task.id, task.workspace, setup)
+    tools = await (await desk.of_expert(setup.expert)).tools(setup.means)
     offered = {spec.name for spec in new.tools}
     loaded = (tools[spec.name] for spec in setup.tools if spec.name in tools and spec.name not in offered)
     return replace(new, tools=(*new.tools, *(tool.spec() for tool in loaded if new.mode in tool.modes)))
@@ -91,8 +98,14 @@ async def _saved_since(desk: Desk, log: TaskLog) -> Expert | None:
     task = log.task
     if task.turn or task.origin == "parent":
         return None
-    expert, saved = await desk.experts.last_saved(task.setup.expert.name)
-    return None if expert == task.setup.expert or _archived_at(log, saved) else expert
+    expert, saved = await _last_saved(desk, old := task.setup.expert)
+    return None if expert == old or (not old.account and _archived_at(log, saved)) else expert
+
+
+async def _last_saved(desk: Desk, old: Expert) -> tuple[Expert | None, float]:
+    """Never a namesake with another identity."""
+    expert, saved = await desk.experts.last_saved(old.name)
+    return expert if expert and expert.account == old.account else None, saved
 
 
 def _archived_at(log: TaskLog, moment: float) -> bool:

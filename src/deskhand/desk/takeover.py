@@ -36,6 +36,8 @@ class WayBack:
 async def take_over(desk: Desk, log: TaskLog) -> None:
     """The runner settles the step in flight, and then the task waits."""
     refuse_child(log.task)
+    if (expert := log.task.setup.expert).account:
+        raise WrongCall(f"The expert {expert.name} acts as itself, so nobody can take its screen over.")
     if log.task.demonstration and not log.task.demonstrating:
         raise WrongCall("A demonstration hands you its screen by itself, and only once.")
 

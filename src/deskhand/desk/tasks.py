@@ -11,18 +11,19 @@ from deskhand.core import events as e
 from deskhand.core.bounds import Access
 from deskhand.core.computers import Away
 from deskhand.core.devices import Detail
-from deskhand.core.errors import WrongCall
-from deskhand.core.experts import ASSISTANT
+from deskhand.core.errors import Refused, WrongCall
+from deskhand.core.experts import ASSISTANT, Expert
 from deskhand.core.messages import NO_MODEL
 from deskhand.core.references import after_skills
 from deskhand.core.requests import Interrupted, Meeting, Questions, Takeover
 from deskhand.core.task import Task
 from deskhand.core.tokens import estimate
 from deskhand.core.wording import title_of
-from deskhand.desk import disclosure, snapshots, workspaces
+from deskhand.desk import disclosure, handing, snapshots, workspaces
 from deskhand.desk.briefing import briefed
 from deskhand.desk.computers import needing
 from deskhand.desk.desk import Desk
+from deskhand.desk.identity import objection_to
 from deskhand.desk.recordings import keeping
 from deskhand.desk.replay.batches import Wanted, wanted_in
 from deskhand.desk.runner import holding
@@ -67,30 +68,41 @@ async def start(
     origin: e.Origin = "user",
 ) -> TaskLog:
     """`task_id` is from `new_id`, for a caller that has to name the task before it has a prompt."""
-    folder = await workspaces.found(desk, workspace, choices.computer)
+    source = await workspaces.found(desk, workspace, choices.computer)
     setup = await first_setup(desk, choices)
     if not (choices.replay or wanted_in(prompt)):
         await snapshots.require_model(desk, setup)
     prompt = accepted(desk, prompt)
     task_id = task_id or new_id()
-    await needing.need(desk, folder)
-    setup = await briefed(desk, task_id, folder, replace(setup, to_phone=choices.to_phone or "text"))
-    terms = await terms_of(
-        desk, task_id, folder, setup, prompt, choices.checks, choices.excerpts, choices.replay
-    )
-    if not replays(terms) and wanted_in(prompt):
-        await snapshots.require_model(desk, setup)
+    await needing.need(desk, source)
+    async with handing.workspace_for(desk, setup.expert, task_id, source) as folder:
+        handed = await handing.hand_over(desk, setup, source, folder, prompt)
+        setup = await briefed(desk, task_id, folder, replace(setup, to_phone=choices.to_phone or "text"))
+        terms = await terms_of(
+            desk, task_id, folder, setup, prompt, choices.checks, choices.excerpts, choices.replay
+        )
+        if not replays(terms) and wanted_in(prompt):
+            await snapshots.require_model(desk, setup)
     loaded = {each.name for each in terms if isinstance(each, e.SkillLoaded)}
     request = prompt if replays(terms) else after_skills(prompt, loaded)
-    created = e.TaskCreated(title_of(request), folder, origin, await desk.binding_in(folder), setup)
-    events = [created, e.MessageSent(prompt), *terms, *[e.ModelTold(_IN_A_CHAT)] * (origin == "channel")]
+    created = e.TaskCreated(
+        title_of(request), folder, origin, await desk.binding_in(folder), setup, source=source
+    )
+    events = [
+        created,
+        e.MessageSent(prompt),
+        *terms,
+        *handed,
+        *[e.ModelTold(_IN_A_CHAT)] * (origin == "channel"),
+    ]
     return await TaskLog.create(desk.journal, desk.bell, task_id, events, desk.user)
 
 
 async def first_setup(desk: Desk, choices: Choices) -> e.Setup:
     """Without its prompt, and perhaps with no model."""
     expert = await desk.experts.named(ASSISTANT if choices.expert is None else choices.expert)
-    named = resolve(choices.model, desk.settings) if choices.model else None
+    await _require(desk, expert, choices)
+    named = resolve(choices.model, (await desk.of_expert(expert)).settings) if choices.model else None
     model = named or await snapshots.any_model(desk, expert)
     mode, access = choices.mode or "agent", choices.access or expert.access or desk.settings.access
     screen_only = desk.settings.screen_only if choices.screen_only is None else choices.screen_only
@@ -111,7 +123,8 @@ async def send(desk: Desk, log: TaskLog, text: str, choices: Choices, *, interru
     with suppress(Away):  # The runner waits for it.
         await needing.ready(desk, log)
     setup = await _chosen(desk, log, choices)
-    terms = await terms_of(
+    handed = await handing.hand_over(desk, log.task.setup, log.task.source, log.task.workspace, text)
+    terms = handed + await terms_of(
         desk, log.task.id, log.task.workspace, setup or log.task.setup, text, choices.checks, choices.excerpts
     )
     if not replays(terms) and (setup or log.task.setup).model == NO_MODEL and not log.task.waiting:
@@ -186,9 +199,10 @@ async def _chosen(desk: Desk, log: TaskLog, choices: Choices) -> e.Setup | None:
     """The snapshot with these choices, or None if they change nothing."""
     task, old = log.task, log.task.setup
     new = await snapshots.upcoming(desk, log, choices.expert)
+    await _require(desk, new.expert, choices)
     settled = task.turn or old.model_named or new.expert.model
     spec = choices.model or (None if settled else os.environ.get("DESKHAND_MODEL"))
-    model = resolve(spec, desk.settings) if spec else new.model
+    model = resolve(spec, (await desk.of_expert(new.expert)).settings) if spec else new.model
     if model == NO_MODEL and not task.turn:
         model = await snapshots.any_model(desk, new.expert)
     new = replace(new, mode=choices.mode or old.mode, access=choices.access or new.access, model=model)
@@ -201,6 +215,13 @@ async def _chosen(desk: Desk, log: TaskLog, choices: Choices) -> e.Setup | None:
         new = await snapshots.rebriefed(desk, task, new)
     new = replace(new, model_named=True) if choices.model and new != old else new
     return new if new != old else None
+
+
+async def _require(desk: Desk, expert: Expert, choices: Choices) -> None:
+    if why := await objection_to(desk, expert):
+        raise Refused(why)
+    if choices.access and expert.bounding(choices.access) != choices.access:
+        raise Refused(f"The expert {expert.name} has at most {expert.access} access. Its owner sets that.")
 
 
 def _configured(task: Task, setup: e.Setup | None) -> list[e.Event]:

@@ -60,7 +60,7 @@ async def _replay(
     if not wanted and not ((named := catalog.find(asked.skill)) and named.procedure):
         return []
     skill = batches.recorded(catalog, asked.skill)
-    policy = await desk.policies.of(batches.unbegun(desk, workspace, setup))
+    policy = await (await desk.of_expert(setup.expert)).policies.of(batches.unbegun(desk, workspace, setup))
     await batches.admit_table(policy, skills.computer, asked.table, chosen=bool(wanted))
     batch = await batches.batch_of(desk, skill, workspace, skills.computer, asked)
     return [*await _skills(desk, skills, setup, f"/{skill.name}"), e.ReplayStarted(batch)]

@@ -8,7 +8,7 @@ from typing import Any
 from deskhand.core import task as tasks
 from deskhand.core.bounds import Access
 from deskhand.core.codec import canonical
-from deskhand.core.computers import DELIVERIES
+from deskhand.core.computers import DELIVERIES, computer_of
 from deskhand.core.devices import Detail
 from deskhand.core.events import Mode, Setup
 from deskhand.core.files import FileChange
@@ -95,8 +95,8 @@ def status(task: tasks.Task, upcoming: Setup | None = None) -> Status:
     setup, waiting = upcoming or task.setup, task.waiting.kind if task.waiting else None
     chosen = (setup.expert.name, setup.mode, setup.access, str(setup.model), setup.model.vision)
     place = (
-        task.computer,
-        task.workspace,
+        computer_of(task.source),
+        task.source,
         task.pinned,
         task.archived,
         task.parent.task if task.parent else None,

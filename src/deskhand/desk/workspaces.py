@@ -52,7 +52,8 @@ async def known(desk: Desk, computer: str | None = None) -> Workspaces:
     default = await found(desk, None, computer)
     name = computer_of(default)
     used = dict.fromkeys(task.workspace for task in await desk.catalog.tasks(_TASKS_LOOKED_AT))
-    others = tuple(folder_of(each) for each in used if each != default and computer_of(each) == name)
+    own = (each for each in used if not desk.folders.working_in(each).room)
+    others = tuple(folder_of(each) for each in own if each != default and computer_of(each) == name)
     try:
         there = [each.path for each in await desk.visiting(default).named_files(others) if each.folder]
     except Away:

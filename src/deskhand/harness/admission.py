@@ -2,8 +2,8 @@
 
 import os
 import time
-from collections.abc import Awaitable, Callable, Collection, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from deskhand.core.computers import Away
 from deskhand.core.conditions import NotNow
@@ -16,6 +16,7 @@ from deskhand.core.requests import Approval, Plan, Questions, Takeover
 from deskhand.core.scopes import asking_rules, scope
 from deskhand.core.task import TAKE_OVER, Step, Task
 from deskhand.harness.arguments import nearest
+from deskhand.harness.identity import Identity, approvers
 from deskhand.harness.tool import Eyes, Tool
 from deskhand.settings.schema import LimitSettings
 
@@ -58,6 +59,7 @@ class Admission:
     """The tools that exist, and that the task's expert may not call."""
     count_messages: Callable[[Task, Collection[str]], Awaitable[bool]] | None = None
     """Against what the task's job was granted. False if that has run out."""
+    identity: Identity = field(default_factory=Identity)
 
     @property
     def task(self) -> Task:
@@ -105,6 +107,9 @@ class Admission:
             onward = (
                 _REPLAN if isinstance(step.request, Plan) else "Do as they say." if said else NO_WAY_ROUND
             )
+            if isinstance(step.request, Approval) and step.request.approver and step.settled_by:
+                no = f"{step.settled_by.name} said no"
+                return StepEnded(step.n, "denied", f"{no}.{said} {NO_WAY_ROUND}", rule=no)
             return StepEnded(step.n, "denied", f"The user said no.{said} {onward}", rule="the user said no")
         if step.seen < self.task.halted_at:
             why = "The user took over." if self.task.yielding else "The user interrupted with a new message."
@@ -117,11 +122,33 @@ class Admission:
         reason = f"it would {held.reason}. Those files have been put back; a yes applies the recorded change"
         return self._confirmation(step, (risk,), reason, "")
 
+    async def unconfirmed(self, step: Step, held: Held) -> Asked | None:
+        """Whoever had to approve the step, or a change to those files, confirms what it did."""
+        effects = (*(step.started.effects if step.started else ()), *self._writes(held))
+        named = approvers(await self.policy(), step.call.tool, effects)
+        return await self._unanswered(step, self.confirmation_of(step, held), named)
+
     def forbidding(self, held: Held, policy: Policy) -> Decision | None:
         """A deny rule may have been added while the step waited."""
+        return next((d for d in map(policy.judge, self._writes(held)) if d.verdict == "deny"), None)
+
+    def _writes(self, held: Held) -> list[Write]:
         paths = (path for file in held.files for path in (file.path, file.moved_from) if path)
-        places = (Place(os.path.join(self.task.folder, path), "workspace") for path in paths)
-        return next((d for place in places if (d := policy.judge(Write(place))).verdict == "deny"), None)
+        return [Write(Place(os.path.join(self.task.folder, path), "workspace")) for path in paths]
+
+    async def _unanswered(self, step: Step, needed: Approval, named: Sequence[str]) -> Asked | None:
+        """The request to the next of those whose yes is needed. None once all have given it."""
+        given = step.request
+        agreed = (
+            (*given.agreed, given.approver) if isinstance(given, Approval) and approves(step, needed) else ()
+        )
+        if named:  # No grant answers such a rule.
+            needed = replace(needed, task_scope=(), standing_scope=())
+        for approver in named or [await self.identity.approver()]:
+            if approver not in agreed:
+                await self.identity.route(request := replace(needed, approver=approver, agreed=agreed))
+                return Asked(request)
+        return None
 
     async def _consider(self, step: Step) -> Verdict:
         tool, mode = self.tool(step), self.task.setup.mode
@@ -129,6 +156,7 @@ class Admission:
             return Admitted(step, tool, (), await self.policy(), "the user asked for it")
         if step.by.kind == "system" and tool.name() == "undo":
             return Admitted(step, tool, (), await self.policy(), "a replay puts back an item that failed")
+        await self.identity.require()
         # A step that has asked was let in before, and the answer may be what changed the mode.
         if step.by.kind == "model" and not step.request and mode not in tool.modes:
             raise Refused(f"{tool.name()} cannot be used in {mode} mode.")
@@ -159,8 +187,8 @@ class Admission:
         admitted = Admitted(step, tool, effects, policy, decision.reason)
         if decision.verdict != "allow" and (step.request is None or isinstance(step.request, Approval)):
             approval = await self._approval(admitted, decision)
-            if not approves(step, approval):
-                return Asked(approval)
+            if asked := await self._unanswered(step, approval, approvers(policy, tool.name(), effects)):
+                return asked
         deadline = time.time() + self.limits.answer_minutes * 60
         if (request := tool.request(step.n, deadline)) and not isinstance(step.request, type(request)):
             return Asked(request)

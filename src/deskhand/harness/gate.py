@@ -12,10 +12,11 @@ from itertools import takewhile
 from deskhand.computers.remote import RemoteComputer
 from deskhand.core import tokens
 from deskhand.core.computers import Away
+from deskhand.core.effects import Effect
 from deskhand.core.errors import DeskhandError, Refused
 from deskhand.core.events import (
+    Actor,
     Asked,
-    Binding,
     Event,
     ModelTold,
     StepEnded,
@@ -30,7 +31,7 @@ from deskhand.core.orders import Action, ApplyHeld, Order, Report
 from deskhand.core.requests import Interrupted
 from deskhand.core.task import Step, Task
 from deskhand.harness import dispatch, results, sights
-from deskhand.harness.admission import Admission, Admitted, Verdict, approves, forbids
+from deskhand.harness.admission import Admission, Admitted, Verdict, forbids
 from deskhand.harness.halting import unless_halted
 from deskhand.harness.tool import Hands, Result, Tool
 from deskhand.store.tasklog import TaskLog
@@ -129,13 +130,8 @@ class Gate:
 
     async def _run(self, admitted: Admitted) -> None:
         step, tool = admitted.step, admitted.tool
-        start = StepStarted(
-            step.n,
-            admitted.effects,
-            admitted.changes,
-            admitted.rule,
-            await self._binding(),
-            admitted.approved_by,
+        start = await self._start(
+            step, admitted.effects, admitted.changes, admitted.rule, admitted.approved_by
         )
         await self._record_unless_halted(step, start, durable=admitted.changes)
         if step.started is not start:
@@ -147,8 +143,12 @@ class Gate:
 
         await self._carry_out(step, tool, perform)
 
-    async def _binding(self) -> Binding:
-        return await dispatch.binding(self._remote) if self._remote else self._task.binding
+    async def _start(
+        self, step: Step, effects: tuple[Effect, ...], changes: bool, rule: str, approved_by: Actor | None
+    ) -> StepStarted:
+        binding = await dispatch.binding(self._remote) if self._remote else self._task.binding
+        who = self._admission.identity
+        return StepStarted(step.n, effects, changes, rule, binding, approved_by, who.expert, who.asked_by)
 
     async def _perform(self, order: Order) -> Report:
         async with self._halting(step := self._task.step(order.step)):
@@ -214,7 +214,7 @@ class Gate:
         ending: list[Event]
         if report.held:
             held = StepHeld(step.n, text, result.failed, report.files, report.held, report.scene)
-            ending = [held, Asked(self._admission.confirmation_of(step, report.held))]
+            ending = [held, *filter(None, [await self._admission.unconfirmed(step, report.held)])]
         else:
             outcome = results.outcome(result, report)
             verified = result.verified or report.verified
@@ -243,17 +243,10 @@ class Gate:
             await self._log.append(results.declined(held, step.settled))
         elif denial := self._admission.forbidding(held.held, await self._admission.policy()):
             await self._log.append(results.forbidden(held, forbids(denial)))
-        elif not approves(step, confirmation):
-            await self._log.append(Asked(confirmation))
+        elif asked := await self._admission.unconfirmed(step, held.held):
+            await self._log.append(asked)
         else:
-            start = StepStarted(
-                step.n,
-                confirmation.effects,
-                True,
-                confirmation.reason,
-                await self._binding(),
-                step.settled_by,
-            )
+            start = await self._start(step, confirmation.effects, True, confirmation.reason, step.settled_by)
             await self._record_unless_halted(step, start, durable=True)
             if step.running:
                 await self._apply(step, held, self._perform)

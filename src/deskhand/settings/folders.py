@@ -1,7 +1,7 @@
 """Where settings and stored data live."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 
@@ -20,6 +20,8 @@ class Folders:
     """The id of the account whose desk they hold. Empty for the owner's."""
     server: "Folders | None" = None
     """The owner's, where these are an account's."""
+    room: Path | None = None
+    """Set on an expert's while it works for someone: that task's workspace, and all that it has of files."""
 
     @classmethod
     def find(cls, home: str | os.PathLike[str] | None = None) -> "Folders":
@@ -42,7 +44,17 @@ class Folders:
     @property
     def files(self) -> Path | None:
         """Holds all of an account's workspaces on the server. The owner's can be anywhere."""
-        return self.data.with_name("files") if self.account else None
+        return self.room or (self.data.with_name("files") if self.account else None)
+
+    def room_for(self, expert: str, task: str) -> Path:
+        """Among Deskhand's own data, so that nobody can choose it as a workspace."""
+        return self.data / "handed" / expert / task
+
+    def working_in(self, workspace: str) -> "Folders":
+        """These, or for a workspace from `room_for` that expert's."""
+        room = Path(workspace)
+        handed = room == self.room_for(room.parent.name, room.name)
+        return replace(self.of(room.parent.name), room=room) if handed else self
 
     @property
     def home(self) -> Path:

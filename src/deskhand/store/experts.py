@@ -1,5 +1,7 @@
 """The experts in the desk's list."""
 
+from collections.abc import Awaitable, Callable
+
 from deskhand.core.errors import NotFound
 from deskhand.core.events import Actor, ExpertRemoved, ExpertSaved, Record
 from deskhand.core.experts import ASSISTANT, Expert
@@ -9,13 +11,23 @@ from deskhand.store.journal import DESK, Journal
 
 
 class Experts(DeskState):
-    def __init__(self, journal: Journal) -> None:
+    def __init__(self, journal: Journal, shared: Callable[[], Awaitable[list[Expert]]]) -> None:
+        """`shared` gives those with an identity of their own, which other desks keep."""
         super().__init__(journal)
+        self._shared = shared
         self._saved: dict[str, Expert] = {}
         self._changed: dict[str, float] = {}
 
     async def all(self) -> dict[str, Expert]:
+        own = await self.own()
+        return own | {each.name: each for each in await self._shared() if each.name not in own}
+
+    async def own(self) -> dict[str, Expert]:
         return await self._read(lambda: {ASSISTANT: Expert()} | self._saved)
+
+    async def beside(self, expert: Expert) -> dict[str, Expert]:
+        """Those that it can delegate to. A child shares the workspace, so it has the same identity."""
+        return {expert.name: expert} if expert.account else await self.own()
 
     async def named(self, name: str) -> Expert:
         if name not in (experts := await self.all()):

@@ -33,7 +33,7 @@ class Past:
 
     @property
     def owners(self) -> dict[Scope, Owner]:
-        return memories.owners(self.task.workspace, self.task.setup.expert.name)
+        return memories.owners(self.task.workspace, self.task.setup.expert.own_name)
 
     async def memories(self) -> list[Memory]:
         return await self.store.of(self.owners.values())

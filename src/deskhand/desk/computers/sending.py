@@ -1,6 +1,7 @@
 """Sending a file or a folder from one computer to another, through the hub. Nothing is ever replaced."""
 
 import os
+from collections.abc import Awaitable, Callable
 from pathlib import PurePosixPath, PureWindowsPath
 
 from deskhand.computers.computer import Computer
@@ -11,6 +12,8 @@ from deskhand.desk import workspaces
 from deskhand.desk.attachments import bringing_to, parcel_for
 from deskhand.desk.desk import Desk
 from deskhand.host.browsing import plain_name
+
+Check = Callable[[str], Awaitable[None]]
 
 _DEEPEST = 50
 
@@ -26,20 +29,22 @@ async def send(desk: Desk, source: str, to: str) -> str:
     origin = desk.visiting(await workspaces.found(desk, on(name, str(path.parent))))
     target = await bringing_to(desk, folder := await workspaces.found(desk, to))
     async with parcel_for(target) as parcel:
-        if not await _copy(origin, plain_name(path.name), target, parcel):
+        if not await copy(origin, plain_name(path.name), target, parcel):
             raise WrongCall(f"{source} holds no file, so nothing was sent.")
         return f"{folder}/{await target.take_in(parcel)}"
 
 
-async def _copy(origin: Computer, path: str, target: Computer, parcel: str) -> int:
-    """Returns the number of files."""
+async def copy(origin: Computer, path: str, target: Computer, parcel: str, admit: Check | None = None) -> int:
+    """Returns the number of files. `admit` sees each path first, and raises to refuse it."""
+    if admit:
+        await admit(path)
     facts = await origin.file_facts(sought := Sought(path, own=False))
     if facts.size is None:
         listing = await origin.look(sought, Aspect())
         if not isinstance(listing, FolderPreview) or listing.cut or path.count("/") > _DEEPEST:
             raise DeskhandError(f"{path} holds too much to be sent file by file. Pack it into a zip first.")
         inside = (f"{path}/{plain_name(item.name)}" for item in listing.items)
-        return sum([await _copy(origin, each, target, parcel) for each in inside])
+        return sum([await copy(origin, each, target, parcel, admit) for each in inside])
     sent = 0
     while True:
         await target.gather(parcel, path, piece := await origin.piece(sought, facts.version, sent))

@@ -82,6 +82,8 @@ def _wanted(waiting: Waiting) -> str:
             return "\n".join(each.question for each in questions)
         case Plan():
             return "A plan waits for your approval."
+        case Approval(approver=approver) if approver:
+            return f"A step waits for the approval of {approver}."
         case Approval():
             return "A step waits for your approval."
         case Takeover(reason=reason):

@@ -38,7 +38,9 @@ async def fetched(desk: Desk, task: Task, digest: str, *, pictured: bool) -> Cap
     if not disclosure.may_see(desk, task, "screenshots" if pictured else "controls"):
         return Capture("withheld")
     # The hub has its own tasks', and those that were fetched from a container.
-    content = await asyncio.to_thread(kept, desk.site(task.id, ""), digest)
+    content = await asyncio.to_thread(
+        kept, desk.site(task.id, "" if task.computer else task.workspace), digest
+    )
     if content == "missing" and not task.fetched and task.computer in await desk.roster.current():
         content = await desk.computer(task.id, task.workspace).scene(digest)
     if isinstance(content, str):

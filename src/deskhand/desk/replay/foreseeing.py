@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from deskhand.core import events as e
 from deskhand.core.effects import Effect, Handle, View
-from deskhand.core.errors import DeskhandError
+from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.core.marks import Mark
 from deskhand.core.messages import Call
 from deskhand.core.policy import Decision, Policy, Verdict
@@ -62,6 +62,8 @@ class DryRun:
 async def foresee(desk: Desk, wanted: batches.Wanted, folder: str | None, choices: tasks.Choices) -> DryRun:
     workspace = await workspaces.found(desk, folder, choices.computer)
     setup, computer = await tasks.first_setup(desk, choices), desk.visiting(workspace)
+    if setup.expert.account:
+        raise WrongCall(f"The expert {setup.expert.name} acts as itself, so there is no dry run with it.")
     skill = batches.recorded(await desk.library.catalog(computer, setup.means.skills), wanted.skill)
     task = batches.unbegun(desk, workspace, setup)
     await batches.admit_table(await desk.policies.of(task), computer, wanted.table, chosen=True)

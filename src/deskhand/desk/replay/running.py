@@ -115,7 +115,8 @@ class Replayer(Replays):
 
     async def _has_a_model(self) -> bool:
         model = (self.log.task.turn or self.log.task.setup).model
-        return model != NO_MODEL and not await asyncio.to_thread(self.desk.models.missing_key, model)
+        own = await self.desk.identity(self.log.task)
+        return model != NO_MODEL and not await asyncio.to_thread(own.models.missing_key, model)
 
     async def _proposal(self, work: Work) -> list[e.Event]:
         procedure = repairs.repaired(work)

@@ -56,6 +56,8 @@ def proposal_of(task: Task, n: int | None) -> Proposal:
 
 async def answer_repair(desk: Desk, log: TaskLog, n: int | None, *, accept: bool) -> None:
     task, proposal, replay = log.task, proposal_of(log.task, n), replay_of(log.task, n)
+    if accept and task.setup.expert.account:
+        raise WrongCall(f"Only its owner changes the skills of the expert {task.setup.expert.name}.")
     if accept:
         skills, name = await desk.skills(task.id, task.workspace, task.setup.means), replay.batch.skill
         # The workspace's computer may be away, and is not needed for a skill of the user's own.

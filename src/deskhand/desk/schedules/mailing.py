@@ -19,6 +19,7 @@ from deskhand.desk.desk import Desk
 from deskhand.desk.job_grants import recipients_of
 from deskhand.harness.admission import Admission, Admitted, Verdict
 from deskhand.harness.gate import Gate
+from deskhand.harness.identity import Identity
 from deskhand.harness.tool import Eyes
 from deskhand.store.tasklog import TaskLog
 from deskhand.tools.mail.writing import Paths
@@ -53,7 +54,8 @@ def tries(task: Task, name: str) -> list[Step]:
 
 async def mail(desk: Desk, log: TaskLog, computer: Computer, letter: Letter, name: str) -> None:
     """To one recipient, so that each has an outcome of their own. The caller holds the lease."""
-    task, usable = log.task, letter.ended.setup.expert.connectors
+    task, expert = log.task, letter.ended.setup.expert
+    usable = None if expert.account else expert.connectors  # The user sends it, from their own account.
     accounts, files = desk.accounts(usable), [*letter.ended.deliverables]
     if task.fetched:
         computer, files = desk.keeper(task), [*map(fetched_as, files)]
@@ -67,6 +69,7 @@ async def mail(desk: Desk, log: TaskLog, computer: Computer, letter: Letter, nam
     tools = {SendMessage.name(): _SendResult}
     count = None if counted or letter.asked else desk.policies.of_jobs.count
     admission = _Unattended(eyes, tools, policy, desk.settings.limits, desk.models.keys.hide, (), count)
+    admission.identity = Identity(desk.owner.name)
     admission.job, admission.sender = letter.job, desk.user if letter.asked else None
     arguments = {
         "to": name,
@@ -96,6 +99,8 @@ class _Unattended(Admission):
         files = (each for each in effects if isinstance(each, Read))
         if barred := [each.place.path for each in files if policy.judge(each).verdict != "allow"]:
             why = f"The job may not read {listed(barred)}, so it cannot attach that."
+        elif approver := verdict.request.approver:
+            why = f"That message needs the approval of {approver}, so only a task can send it."
         elif self.sender:
             return Admitted(step, self.tool(step), effects, policy, "the user asked for it", self.sender)
         elif name in recipients_of(self.job) and name not in policy.recipients:

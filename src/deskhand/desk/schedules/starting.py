@@ -7,13 +7,15 @@ from dataclasses import replace
 from deskhand.agent.prompting import prompt
 from deskhand.core import events as e
 from deskhand.core.bounds import LEVELS
-from deskhand.core.errors import NotFound
+from deskhand.core.errors import NotFound, Refused
+from deskhand.core.experts import Expert
 from deskhand.core.jobs import FAILURES, REPORTED, Job, Run, Trigger
 from deskhand.core.owing import LATE_SECONDS
 from deskhand.core.wording import clipped, listed
-from deskhand.desk import snapshots, tasks, workspaces
+from deskhand.desk import handing, snapshots, tasks, workspaces
 from deskhand.desk.briefing import briefed
 from deskhand.desk.desk import Desk
+from deskhand.desk.identity import objection_to
 from deskhand.desk.schedules import telling, views
 from deskhand.desk.terms import replays, terms_of
 
@@ -54,20 +56,31 @@ async def start(desk: Desk, job_id: str, n: int) -> str | None:
 
 
 async def _first_events(desk: Desk, job: Job, run: Run) -> list[e.Event]:
-    folder, expert = await workspaces.found(desk, job.workspace), await desk.experts.named(job.expert)
+    source, expert = await workspaces.found(desk, job.workspace), await desk.experts.named(job.expert)
+    if not job.reminder and (why := await objection_to(desk, expert)):
+        raise Refused(why)
+    async with handing.workspace_for(desk, expert, run.task, source) as folder:
+        return await _beginning(desk, job, run, expert, source, folder)
+
+
+async def _beginning(
+    desk: Desk, job: Job, run: Run, expert: Expert, source: str, folder: str
+) -> list[e.Event]:
     model = await snapshots.any_model(desk, expert)
     access = min(expert.access or desk.settings.access, job.most_access, key=LEVELS.index)
     setup = e.Setup("agent", access, model, expert=expert, screen_only=desk.settings.screen_only)
     setup = await briefed(desk, run.task, folder, setup)
     trigger = Trigger(job.id, run.n, run.due, job.tokens, job.cited)
     created = e.TaskCreated(
-        job.title, folder, "schedule", await desk.binding_in(folder), setup, trigger=trigger
+        job.title, folder, "schedule", await desk.binding_in(folder), setup, trigger=trigger, source=source
     )
     if job.reminder:  # Its task is only there to record the mailing.
         return [created, e.MessageSent(job.query), e.TurnStarted(model), e.TurnEnded("completed")]
+    handed = await handing.hand_over(desk, setup, source, folder, job.query)
     if not replays(terms := await terms_of(desk, run.task, folder, setup, job.query, job.checks)):
         await snapshots.require_model(desk, setup)
-    return [created, e.MessageSent(job.query), e.ModelTold(await _circumstances(desk, job, run)), *terms]
+    told = e.ModelTold(await _circumstances(desk, replace(job, grants=()) if expert.account else job, run))
+    return [created, e.MessageSent(job.query), told, *terms, *handed]
 
 
 async def _circumstances(desk: Desk, job: Job, run: Run) -> str:

@@ -59,7 +59,7 @@ async def versions_of(programs: tuple[str, ...], computer: Computer) -> dict[str
 
 async def note_replay(desk: Desk, skill: Skill, task: Task, items: int, began_as: str) -> None:
     """After a run in which every step passed. `began_as` is the digest that it began with."""
-    if skill.origin != "user":  # Only steps change a workspace.
+    if skill.origin != "user" or task.setup.expert.account:  # No user's run changes a workspace or an expert.
         return
     versions = await versions_of(skill.bounds.programs, desk.computer(task.id, task.workspace))
     record = Verified("replay", moment(task.updated), task.id, began_as, items, versions, task.computer)

@@ -34,7 +34,10 @@ async def found(desk: Desk, task: Task, child: e.Delegated) -> TaskLog:
 
 async def _setup(desk: Desk, task: Task, named: str) -> e.Setup:
     own, model = task.setup.expert, (task.turn or task.setup).model
+    named = "" if own.account else named
     expert = _within(await desk.experts.named(named), own) if named else own
+    if expert.account != own.account:
+        raise WrongCall(f"The expert {named} acts as itself, so no work is delegated to it.")
     if named and expert.model:
         model = resolve(expert.model, desk.settings)
         if missing := await asyncio.to_thread(desk.models.missing_key, model):

@@ -9,10 +9,11 @@ from typing import Any
 from deskhand.core import events as e
 from deskhand.core.computers import Away
 from deskhand.core.errors import DeskhandError, NotFound
-from deskhand.core.requests import Interrupted
+from deskhand.core.requests import Approval, Interrupted
 from deskhand.core.task import Step, Task
 from deskhand.desk.computers import absences
 from deskhand.desk.desk import Desk
+from deskhand.desk.identity import Acting
 from deskhand.desk.team import relaying
 from deskhand.desk.team.family import with_parts
 from deskhand.desk.team.founding import found
@@ -82,6 +83,8 @@ class Lead:
                 await self._start(step, delegated)
         if waiting := [child.task for child in self._children.values() if _asks(child.task)]:
             asked = relaying.request_of(waiting, (await self.desk.limits(task)).answer_minutes)
+            if isinstance(asked.request, Approval) and _free_to_ask(task, asked):
+                await Acting(self.desk, self.log).route(asked.request)
             await self.log.decide(lambda now: [asked] if _free_to_ask(now, asked) else [])
 
     async def _steer(self, step: Step, child: TaskLog) -> None:
@@ -94,7 +97,8 @@ class Lead:
             for each, _ in self._steps():
                 await relaying.pass_down(task, each, child, self.desk.user)
             if not task.waiting:
-                await relaying.spare(child, await self.desk.policies.of(child.task))
+                own = await self.desk.identity(child.task)
+                await relaying.spare(child, await own.policies.of(child.task))
 
     async def _start(self, step: Step, delegated: e.Delegated) -> None:
         if step.n not in self._children:

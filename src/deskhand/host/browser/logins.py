@@ -37,7 +37,9 @@ def host_of(key: str) -> str:
 
 class Logins:
     def __init__(self, folders: Folders) -> None:
-        self._file = folders.browser / "logins.json"
+        # An expert works for many, and what one of them has it sign in to is not for the next.
+        folder = folders.data / "tasks" / folders.room.name if folders.room else folders.browser
+        self._file = folder / "logins.json"
         self._vault = Vault(folders)
 
     def version(self) -> tuple[int, int]:

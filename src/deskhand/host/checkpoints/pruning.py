@@ -93,6 +93,9 @@ def erase_task(site: Site) -> None:
         with try_lock(root, folder.name) as idle:
             _drop(steps, [folder] if idle else [])
     remove(site.folders.data / "tasks" / site.task)
+    if (room := site.folders.room) and room.name == site.task:
+        remove(room)
+        remove(site.folders.data / "environments" / key_of(site.workspace))
 
 
 def _prune(root: Path, current: Path, idle: list[Path], oldest: float, most: float) -> None:
