@@ -91,6 +91,8 @@ async def _permission(editor: Editor, task: Task, request: Approval | Plan) -> D
 
 def _options(request: Approval | Plan) -> list[s.PermissionOption]:
     no = s.PermissionOption(option_id="deny", name="Deny", kind="reject_once")
+    if isinstance(request, Approval) and request.approver:
+        return [no]
     if isinstance(request, Plan) or request.high_risk:
         yes = "Approve the plan" if isinstance(request, Plan) else "Confirm, this once"
         return [s.PermissionOption(option_id="once", name=yes, kind="allow_once"), no]
@@ -103,8 +105,7 @@ def _options(request: Approval | Plan) -> list[s.PermissionOption]:
 def _grounds(task: Task, approval: Approval) -> Iterator[str]:
     asker = task.asker(step := task.step(approval.step))
     who = f'The part "{asker.title}" ({asker.tool})' if step.relay else "This"
-    needs = "is high risk, and needs your confirmation" if approval.high_risk else "needs your approval"
-    yield f"{who} {needs}: {approval.reason}."
+    yield f"{who} {approval.needs}: {approval.reason}."
     if asker.why:
         yield f"The agent's reason: {' '.join(asker.why.split())}"
     for effect in approval.effects:

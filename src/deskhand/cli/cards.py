@@ -38,6 +38,14 @@ def step_title(step: Step) -> Iterator[Line]:
         yield Line(f"     why: {one_line(step.why)}", dim=True)
 
 
+def step_identity(step: Step) -> Iterator[Line]:
+    """Only what the task's heading does not say already."""
+    if (began := step.started) and (began.identity or began.approved_by):
+        yes = began.approved_by
+        approved = f", approved by {yes.name} ({yes.channel})" if yes else ""
+        yield Line(f"     as {began.ran_as}, asked by {began.asked_by}{approved}: {began.rule}", dim=True)
+
+
 def step_result(task: Task, step: Step) -> Iterator[Line]:
     yield from files(step.files, most=5)
     if step.lasting and step.ended:
@@ -151,6 +159,8 @@ def commands(task: Task, waiting: Waiting) -> Iterator[Line]:
     match waiting:
         case _ if task.parent:
             yield Line(f"  deskhand show {task.root}      it is answered there")
+        case Approval(approver=approver) if approver:
+            yield Line(f"  deskhand deny {task.id} --request {task.asked_at}")
         case Approval() | Plan():
             named = f"{task.id} --request {task.asked_at}"
             yield from (Line(f"  deskhand approve {named}{way}") for way in _ways_to_approve(waiting))
@@ -206,13 +216,14 @@ def footer(task: Task) -> Line:
     spent = f"{about}{usage.input:,} tokens in ({usage.cached:,} cached), {usage.output:,} out"
     away = task.waiting.away if isinstance(task.waiting, Interrupted) else None
     awaited = "a recording" if isinstance(task.waiting, Meeting) else away.computer if away else "you"
+    awaited = (isinstance(task.waiting, Approval) and task.waiting.approver) or awaited
     state = f"waits for {awaited}" if task.waiting else task.state
     return Line(f"Task {task.id} {state} · {counted(len(task.steps), 'step')} · {spent}", dim=True)
 
 
 def _approval(task: Task, approval: Approval) -> Iterator[Line]:
     step = task.step(approval.step)
-    needs = "is high risk, and needs your confirmation" if approval.high_risk else "needs your approval"
+    needs = approval.needs
     asker = task.asker(step)
     who = f'The part "{one_line(asker.title)}"' if step.relay else f"Step {step.n}"
     yield Line(f"{who} ({asker.tool}) {needs}: {approval.reason}.", "yellow", bold=True)

@@ -77,7 +77,8 @@ def _story(task: Task, records: list[e.Record]) -> Iterator[Line]:
     yield Line(
         f"{task.workspace} · {setup.mode} mode · {task.access} access · {setup.model}{expert}", dim=True
     )
-    yield Line(f"{binding.account} on {binding.device}, since {local_time(task.created)}", dim=True)
+    acting = f"as {setup.expert.name}, for " if setup.expert.account else ""
+    yield Line(f"{acting}{binding.account} on {binding.device}, since {local_time(task.created)}", dim=True)
     for record in records[: task.seq]:
         count = 0
         match record.event:
@@ -98,6 +99,7 @@ def _story(task: Task, records: list[e.Record]) -> Iterator[Line]:
             yield from cards.step_title(step)
             if step.child:
                 yield Line(f"     its steps: `deskhand show {step.child.task}`", dim=True)
+            yield from cards.step_identity(step)
             yield from cards.step_result(task, step)
     yield from cards.todos(task.todos)
     yield from cards.ending(task)

@@ -23,6 +23,7 @@ from deskhand.cli import (
     finding,
     grants,
     history,
+    identities,
     mail,
     memories,
     models,
@@ -65,6 +66,7 @@ app.add_typer(browser.app, name="browser")
 app.add_typer(browser.credentials, name="credential")
 app.add_typer(channels.app, name="channel")
 app.add_typer(experts.app, name="expert")
+app.add_typer(identities.app, name="identity")
 app.add_typer(grants.app, name="grant")
 app.add_typer(memories.app, name="memory")
 app.add_typer(mail.app, name="mail")

@@ -368,6 +368,10 @@ class StepStarted:
     asked_by: str = ""
     """The name of that person's account."""
 
+    @property
+    def ran_as(self) -> str:
+        return self.identity or self.asked_by
+
 
 @dataclass(frozen=True)
 class Ordered:

@@ -30,6 +30,12 @@ class Approval:
         return self.expires is not None
 
     @property
+    def needs(self) -> str:
+        if self.approver:
+            return f"needs the approval of {self.approver}"
+        return "is high risk, and needs your confirmation" if self.high_risk else "needs your approval"
+
+    @property
     def unclassed(self) -> Operate | None:
         return next((each for each in self.effects if isinstance(each, Operate) and not each.deed), None)
 

@@ -16,6 +16,7 @@ from deskhand.desk.tasks import accepted, in_mode, refuse_child
 from deskhand.store.tasklog import TaskLog
 
 LATE = "My answer to your earlier question:\n"
+_AN_EXPERTS_SECONDS = 7 * 86400
 _HOW = {
     "approval": "an approval: use `approve` or `deny`",
     "plan": "a yes to its plan: use `approve` or `deny`",
@@ -49,6 +50,20 @@ async def approve(
     refuse_child(task)
     if reason := await objection(desk, task, desk.user):
         raise WrongCall(reason)
+    return await say_yes(desk, log, request, for_task=for_task, until=until, deed=deed)
+
+
+async def say_yes(
+    desk: Desk,
+    log: TaskLog,
+    request: Approval | Plan,
+    *,
+    for_task: bool = False,
+    until: float | None = None,
+    deed: Deed | None = None,
+) -> Grant | None:
+    """For one whose yes is known to count."""
+    task, own = log.task, await desk.identity(log.task)
     grant = _grant(task, request, until) if for_task or until is not None else None
     if deed:
         await desk.connectors.record(_classed(request, deed), by=desk.user)
@@ -59,11 +74,11 @@ async def approve(
         await _settle(desk, log, request, events)
         return None
     # The grant comes first, since a runner that is still at work goes on at once.
-    await desk.grants.give(grant, desk.user)
+    await own.grants.give(grant, desk.user)
     try:
         await _settle(desk, log, request, events)
     except WrongCall:
-        await desk.grants.revoke(grant.id, desk.user)
+        await own.grants.revoke(grant.id, desk.user)
         raise
     return grant
 
@@ -128,9 +143,13 @@ def _grant(task: Task, request: Approval | Plan, until: float | None) -> Grant:
         )
     if request.unclassed:
         raise WrongCall("A connector's tool asks until it has a class. Approve it once, or with --class.")
+    if request.approver and not request.task_scope:
+        raise WrongCall("A rule wants an approver each time, so this can only be approved once.")
     if until is None:
+        # An expert's desk never learns that the task is gone.
+        end = time.time() + _AN_EXPERTS_SECONDS if task.setup.expert.account else None
         return Grant(
-            secrets.token_hex(4), request.task_scope, task.id, None, None, request.asked_by, task.computer
+            secrets.token_hex(4), request.task_scope, task.id, end, None, request.asked_by, task.computer
         )
     if until <= time.time():
         raise WrongCall("A grant has to end in the future.")

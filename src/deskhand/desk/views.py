@@ -194,6 +194,8 @@ def _step(task: tasks.Task, step: tasks.Step) -> Fields:
         "why": step.why,
         "files": [file_view(file) for file in step.files],
         "rule": (ended and ended.rule) or (started and started.rule),
+        "asked_by": started.asked_by if started else None,
+        "ran_as": started.ran_as if started else None,
         "approved_by": plain(started.approved_by) if started else None,
         "verified": (ended and ended.verified) or None,
         "undoable": not step.lasting,

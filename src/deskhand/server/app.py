@@ -14,6 +14,7 @@ from deskhand.server.guard import Guard
 from deskhand.server.pages import Pages
 from deskhand.server.routes import (
     accounts,
+    approvals,
     background,
     browser,
     catalog,
@@ -27,6 +28,7 @@ from deskhand.server.routes import (
     devices,
     examples,
     experts,
+    identities,
     live,
     mail,
     memories,
@@ -70,6 +72,8 @@ _PARTS = (
     connectors,
     memories,
     experts,
+    identities,
+    approvals,
     mail,
     replays,
     schedules,

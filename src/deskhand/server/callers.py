@@ -25,6 +25,11 @@ _SIGNED_OUT = "Send `Authorization: Bearer TOKEN`, or run `deskhand` to open the
 _UNPAIRED = "This device is not paired. Get a code with `deskhand device pair` on the hub."
 _TRIES, _TRIES_SECONDS, _TRIES_KEPT = 5, 60, 10_000
 _OF_TASKS = re.compile("/api/(tasks(/.*)?|workspaces/uploads)")
+_FOR_AN_EXPERT = re.compile(
+    "GET /api/(me|changes|settings|models|workspaces|experts|experts/means)|PUT /api/experts/assistant"
+    "|[A-Z]+ /api/(connectors|mail|credentials|memories|rules|grants|skills)(/.*)?"
+)
+"""With `Deskhand-Desk`. A task, a job or a file in its desk would act as it, on nobody's record."""
 _OF_A_DEVICE: tuple[Role, ...] = ("member", "approver")
 """A pairing has no end, so it carries no role that reaches across accounts."""
 
@@ -73,6 +78,8 @@ class Callers:
         usable = expert and expert.kind == "expert" and not expert.disabled and "member" in caller.roles
         if not (expert and usable and (not person or person.maintains(expert))):
             raise HTTPException(403, "Deskhand-Desk has to name an expert that you maintain.")
+        if not _FOR_AN_EXPERT.fullmatch(f"{scope.get('method')} {scope['path']}"):
+            raise HTTPException(403, "An expert's desk is only for setting that expert up.")
         return replace(caller, desk=self._root.of(expert), roles=("member",))
 
     async def _at_own_desk(self, scope: Scope, secret: str) -> Caller:

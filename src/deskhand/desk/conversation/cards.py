@@ -6,7 +6,7 @@ from typing import Literal
 from deskhand.core.bounds import Access
 from deskhand.core.computers import Absence, Delivery
 from deskhand.core.effects import Operate
-from deskhand.core.events import Mode, Todo
+from deskhand.core.events import Actor, Mode, Todo
 from deskhand.core.files import Deliverable, FileChange
 from deskhand.core.memories import Scope
 from deskhand.core.requests import Answer, Point
@@ -103,6 +103,8 @@ class StepRow:
     delivery: Delivery | None
     """On another computer, until it has ended."""
     unverified: bool
+    identity: str
+    """The expert as which it ran, if not as the user."""
 
 
 @dataclass(frozen=True)
@@ -151,6 +153,7 @@ class Settlement:
     seq: int
     answer: Answer
     text: str
+    by: str
 
 
 @dataclass(frozen=True)
@@ -228,6 +231,8 @@ class ApprovalCard(Placed):
     settled: Settlement | None
     part: str | None
     """The title of the child that asks."""
+    approver: str
+    """Whom it waits for, if not the user."""
 
 
 @dataclass(frozen=True)
@@ -342,3 +347,7 @@ class StepInFull:
     files: list[FileChange]
     """The first of them, if many."""
     scene: Scene | None
+    asked_by: str
+    ran_as: str
+    rule: str
+    approved_by: Actor | None

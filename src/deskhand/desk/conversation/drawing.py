@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import assert_never
 
 from deskhand.core.connectors import connector_in
+from deskhand.core.delegation import Relay
 from deskhand.core.effects import (
     Command,
     Effect,
@@ -80,6 +81,7 @@ class Drawing:
             _line(step.trouble) if status != "undone" else "",
             step.delivery,
             step.unverified,
+            step.started.identity if step.started else "",
         )
 
     def _standing(self, step: Step) -> c.Standing:
@@ -126,23 +128,35 @@ class Drawing:
 
     def _approval(self, slot: Slot, approval: Approval, asking: Asking) -> c.ApprovalCard:
         step, relay = self.task.step(approval.step), asking.relay
-        ran = relay.did if relay else asking.ran if step.held else None
-        return c.ApprovalCard(
-            *slot.place,
-            "approval",
-            relay.tool if relay else step.call.tool,
-            relay.why if relay else step.why or "",
-            approval.reason,
-            [_intent(effect) for effect in approval.effects],
-            None if ran is None else [_intent(effect) for effect in ran if not isinstance(effect, Risk)],
-            approval.preview,
-            approval.task_scope,
-            approval.standing_scope,
-            approval.expires,
-            approval.unclassed,
-            asking.settled,
-            relay.title if relay else None,
-        )
+        asker = relay or Relay((), "", step.call.tool, step.why or "", asking.ran if step.held else None)
+        return approval_card(slot.place, approval, asker, asking.settled, relay.title if relay else None)
+
+
+def approval_card(
+    place: tuple[int, int, float],
+    approval: Approval,
+    asker: Relay,
+    settled: c.Settlement | None,
+    part: str | None,
+) -> c.ApprovalCard:
+    ran = asker.did
+    return c.ApprovalCard(
+        *place,
+        "approval",
+        asker.tool,
+        asker.why,
+        approval.reason,
+        [_intent(effect) for effect in approval.effects],
+        None if ran is None else [_intent(effect) for effect in ran if not isinstance(effect, Risk)],
+        approval.preview,
+        approval.task_scope,
+        approval.standing_scope,
+        approval.expires,
+        approval.unclassed,
+        settled,
+        part,
+        approval.approver,
+    )
 
 
 def _intent(effect: Effect) -> c.Intent:

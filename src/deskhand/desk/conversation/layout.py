@@ -167,7 +167,7 @@ class Layout:
             case e.Settled(n, answer, text):
                 self._touch_step(n)
                 if isinstance(asking := self._touch(self.asked[n]).content, Asking):
-                    asking.settled = c.Settlement(self._seq, answer, text)
+                    asking.settled = c.Settlement(self._seq, answer, text, record.actor.name)
             case e.ChangedByHand(step=n):
                 self._touch(self.asked[n])
             case e.Undone(step=n, before=before):

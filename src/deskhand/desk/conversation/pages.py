@@ -9,7 +9,7 @@ from deskhand.core.conditions import Pause
 from deskhand.core.errors import NotFound
 from deskhand.core.events import Compacted, ModelReplied
 from deskhand.core.files import in_brief
-from deskhand.core.requests import Interrupted
+from deskhand.core.requests import Approval, Interrupted
 from deskhand.core.task import State, Task
 from deskhand.desk import disclosure
 from deskhand.desk.answers import missed_question
@@ -37,6 +37,8 @@ class Rerun:
 class Present:
     state: State
     waiting: str | None
+    approver: str
+    """Whom it waits for, if not the user."""
     paused: Pause | None
     stopping: bool
     thinking: bool
@@ -112,7 +114,9 @@ def step_in_full(desk: Desk, task: Task, n: int) -> c.StepInFull:
     last, verified = step.ended or step.held, step.ended.verified if step.ended else ""
     files = in_brief(step.files)[:_MOST_FILES]
     result = disclosure.result(desk, task, step) if last else None
-    return c.StepInFull(arguments, result, verified, files, disclosure.scene(desk, task, step.scene))
+    began = step.started
+    who = (began.asked_by, began.ran_as, began.rule, began.approved_by) if began else ("", "", "", None)
+    return c.StepInFull(arguments, result, verified, files, disclosure.scene(desk, task, step.scene), *who)
 
 
 def unabridged(log: TaskLog, seq: int) -> c.Unabridged:
@@ -140,6 +144,7 @@ def _present(layout: Layout, task: Task, obstacle: str | None) -> Present:
     return Present(
         state=task.state,
         waiting=task.waiting.kind if task.waiting else None,
+        approver=task.waiting.approver if isinstance(task.waiting, Approval) else "",
         paused=task.paused,
         stopping=bool(task.turn and task.turn.stopping),
         thinking=task.state == "running" and not task.open,

@@ -67,6 +67,9 @@ class RecordedStep:
     by: e.Actor
     binding: e.Binding
     """For whom it acted, and where."""
+    asked_by: str
+    ran_as: str
+    """Both are empty for a step that never began."""
     rules: list[str]
     """What let it run, made it ask, or refused it."""
     answers: list[RecordedAnswer]
@@ -194,6 +197,8 @@ def _step(
         task.outcome(step),
         step.settled_by if step.persons and step.settled_by else step.by,
         step.started.binding if step.started else binding,
+        asked_by=step.started.asked_by if step.started else "",
+        ran_as=step.started.ran_as if step.started else "",
         rules=list(dict.fromkeys(rule for rule, _ in grounds if rule and not step.persons)),
         answers=[
             RecordedAnswer(each.at, each.actor, each.event.answer, clipped(each.event.text, _LONGEST))

@@ -31,6 +31,7 @@ class NoticeView:
     files: tuple[str, ...]
     task: str | None
     job: str | None
+    page: str
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,5 @@ async def watch(desk: TheDesk, log: Log, ending: Ending) -> AsyncIterator[Server
 def _view(posted: Posted) -> NoticeView:
     notice = posted.notice
     words = notice.title, wording.gist(notice), notice.quoted or notice.kind in ("done", "reminder")
-    return NoticeView(
-        posted.id, posted.at, posted.read, notice.kind, *words, notice.files, notice.task, notice.job
-    )
+    leads_to = notice.task, notice.job, notice.page
+    return NoticeView(posted.id, posted.at, posted.read, notice.kind, *words, notice.files, *leads_to)

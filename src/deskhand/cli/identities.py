@@ -1,0 +1,117 @@
+"""`deskhand identity`."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from deskhand.cli.output import Line, show, show_json
+from deskhand.cli.shared import AsJson, at_desk, local_time
+from deskhand.desk.desk import Desk
+
+if TYPE_CHECKING:
+    from deskhand.desk.organisation.experts import ExpertUse, SharedExpert
+
+app = typer.Typer(help="Make and oversee experts with an identity of their own.", no_args_is_help=True)
+
+Name = Annotated[str, typer.Argument(metavar="NAME")]
+_OWNER = typer.Option(metavar="MEMBER", help="Who maintains it.")
+_SPONSOR = typer.Option(metavar="MEMBER", help="Who answers for its use.")
+_APPROVER = typer.Option(metavar="MEMBER|group:NAME", help="Who settles its approvals.")
+_USERS = typer.Option(metavar="GROUPS", help="Who may use it, with commas between; or all.")
+
+
+@app.command("list")
+def list_(as_json: AsJson = False) -> None:
+    """List them, each with its people."""
+    from deskhand.desk.organisation import experts
+
+    found = at_desk(experts.listed, tidy=False)
+    if as_json:
+        return show_json(found)
+    return show(*[line for each in found for line in _card(each)] or ["There are none."])
+
+
+@app.command()
+def add(
+    name: Name,
+    owner: Annotated[str, _OWNER],
+    sponsor: Annotated[str, _SPONSOR],
+    approver: Annotated[str, _APPROVER],
+    users: Annotated[str, _USERS] = "all",
+    description: Annotated[str, typer.Option(help="One line on what it is for.")] = "",
+) -> None:
+    """Make one. It has no connector, mail, credential or memory until its owner adds them."""
+    from deskhand.desk.organisation import experts
+
+    people = experts.People(owner, sponsor, approver, _groups(users))
+    expert = at_desk(lambda desk: experts.add(desk, name, description, people), tidy=False)
+    show(*_card(expert), f"{owner} sets it up in the app, under Organisation, Experts.")
+
+
+@app.command("set")
+def set_(
+    name: Name,
+    owner: Annotated[str | None, _OWNER] = None,
+    sponsor: Annotated[str | None, _SPONSOR] = None,
+    approver: Annotated[str | None, _APPROVER] = None,
+    users: Annotated[str | None, _USERS] = None,
+) -> None:
+    """Name other people for one. What is left out stays as it is."""
+    from deskhand.desk.organisation import experts
+
+    async def work(desk: Desk) -> "SharedExpert":
+        old = (expert := await experts.named(desk, name)).people
+        new = replace(old, owner=owner or old.owner, sponsor=sponsor or old.sponsor)
+        groups = old.users if users is None else _groups(users)
+        return await experts.change(
+            desk, expert, replace(new, approver=approver or old.approver, users=groups)
+        )
+
+    show(*_card(at_desk(work, tidy=False)))
+
+
+@app.command()
+def suspend(
+    name: Name, lift: Annotated[bool, typer.Option("--lift", help="Let it work again.")] = False
+) -> None:
+    """Stop its tasks, and refuse new ones."""
+    from deskhand.desk.organisation import experts
+
+    async def work(desk: Desk) -> "SharedExpert":
+        return await experts.suspend(desk, await experts.named(desk, name), suspended=not lift)
+
+    show(*_card(at_desk(work, tidy=False)))
+
+
+@app.command()
+def use(name: Name, as_json: AsJson = False) -> None:
+    """List its latest tasks: who asked, and which tools it called."""
+    from deskhand.desk.organisation import experts
+
+    async def work(desk: Desk) -> "list[ExpertUse]":
+        return await experts.use_of(desk, await experts.named(desk, name))
+
+    found = at_desk(work, tidy=False)
+    if as_json:
+        return show_json(found)
+    return show(*[*map(_use, found)] or ["Nobody has used it."])
+
+
+def _groups(text: str) -> tuple[str, ...]:
+    return () if text == "all" else tuple(text.split(","))
+
+
+def _card(expert: "SharedExpert") -> list[Line]:
+    people = expert.people
+    answering = f"owner {people.owner} · sponsor {people.sponsor} · approver {people.approver}"
+    return [
+        Line(expert.name + (f": {expert.description}" if expert.description else ""), bold=True),
+        Line(f"  {answering} · for {', '.join(people.users) or 'all members'}"),
+        *([Line(f"  {expert.trouble}", "yellow")] if expert.trouble else []),
+    ]
+
+
+def _use(use: "ExpertUse") -> str:
+    tools = ", ".join(f"{tool} ({count})" for tool, count in use.tools.items())
+    return f"{local_time(use.at)}  {use.task}  {use.asked_by}  {use.state or 'deleted'}  {tools}".rstrip()

@@ -1,0 +1,84 @@
+"""Experts with an identity of their own. Their owners set them up elsewhere, with `Deskhand-Desk`."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends
+
+from deskhand.core.errors import NotFound
+from deskhand.desk.organisation import experts
+from deskhand.desk.organisation.experts import ExpertUse, People, SharedExpert
+from deskhand.server.callers import Caller
+from deskhand.server.given import Body, Line, TheCaller, TheDesk, needing
+
+router = APIRouter(prefix="/organisation/experts")
+
+_ADMINISTRATOR = needing("administrator")
+_CONCERNED = needing("member", "administrator", "auditor")
+
+
+class ExpertPeople(Body):
+    owner: Line
+    """The name of the person who maintains it."""
+    sponsor: Line
+    """The name of the person who answers for its use."""
+    approver: Line
+    """A person's name, or `group:NAME`."""
+    users: tuple[Line, ...] = ()
+    """The groups that may use it. With none, every member may."""
+
+    def people(self) -> People:
+        return People(self.owner, self.sponsor, self.approver, self.users)
+
+
+class NewIdentity(ExpertPeople):
+    name: Line
+    description: Line = ""
+
+
+class Suspension(Body):
+    suspended: bool
+
+
+def _is(caller: Caller, *names: str) -> bool:
+    return bool(caller.account and caller.account.name in names and "member" in caller.roles)
+
+
+async def _sponsored(caller: TheCaller, id: Line) -> SharedExpert:
+    for expert in await experts.listed(caller.desk):
+        if expert.id == id and ("administrator" in caller.roles or _is(caller, expert.people.sponsor)):
+            return expert
+    raise NotFound("You are not the sponsor of such an expert.")
+
+
+Sponsored = Annotated[SharedExpert, Depends(_sponsored)]
+"""The one that `{id}` names, for its sponsor or an administrator."""
+
+
+@router.get("", dependencies=_CONCERNED)
+async def list_identities(caller: TheCaller) -> list[SharedExpert]:
+    """For a member, those that they own or sponsor."""
+    everything = {"administrator", "auditor"} & {*caller.roles}
+    found = await experts.listed(caller.desk)
+    return [each for each in found if everything or _is(caller, each.people.owner, each.people.sponsor)]
+
+
+@router.post("", dependencies=_ADMINISTRATOR)
+async def add(desk: TheDesk, body: NewIdentity) -> SharedExpert:
+    return await experts.add(desk, body.name, body.description, body.people())
+
+
+@router.put("/{id}", dependencies=_ADMINISTRATOR)
+async def change(desk: TheDesk, id: Line, body: ExpertPeople) -> SharedExpert:
+    return await experts.change(desk, await experts.named(desk, id), body.people())
+
+
+@router.put("/{id}/suspension", dependencies=needing("member", "administrator"))
+async def suspend(desk: TheDesk, expert: Sponsored, body: Suspension) -> SharedExpert:
+    """Suspending stops its tasks."""
+    return await experts.suspend(desk, expert, suspended=body.suspended)
+
+
+@router.get("/{id}/use", dependencies=needing("member", "administrator"))
+async def show_use(desk: TheDesk, expert: Sponsored) -> list[ExpertUse]:
+    """Its latest 50 tasks."""
+    return await experts.use_of(desk, expert)
