@@ -15,6 +15,19 @@ from tests.serving import Server
 os.environ["DBUS_SESSION_BUS_ADDRESS"] = os.environ["DBUS_SYSTEM_BUS_ADDRESS"] = "disabled:"
 
 
+def pytest_addoption(parser):
+    parser.addoption("--postgres", action="store_true", help="keep every test's journal in PostgreSQL")
+
+
+def pytest_generate_tests(metafunc):
+    if metafunc.definition.get_closest_marker("sqlite_only"):
+        return
+    if metafunc.config.getoption("postgres"):
+        metafunc.parametrize("store", ["postgres"], indirect=True)
+    elif metafunc.definition.get_closest_marker("both_stores"):
+        metafunc.parametrize("store", ["sqlite", "postgres"], indirect=True)
+
+
 def pytest_collection_finish():
     """Or every full collection of garbage would walk all the libraries and all the tests."""
     gc.freeze()
@@ -40,7 +53,7 @@ def isolated(monkeypatch, homes, closed_port):
     """No test sees the developer's keys, keyring, data or services."""
     for name in list(os.environ):
         if (
-            name.startswith("DESKHAND_")
+            name.startswith(("DESKHAND_", "PG"))
             or name in ("DISPLAY", "WAYLAND_DISPLAY", "AT_SPI_BUS_ADDRESS")
             or name.endswith(("_API_KEY", "_TOKEN"))
             or name.lower().endswith("_proxy")
@@ -55,6 +68,30 @@ def isolated(monkeypatch, homes, closed_port):
     monkeypatch.setenv("OLLAMA_HOST", f"127.0.0.1:{closed_port}")
     monkeypatch.setenv("DESKHAND_SEARCH_URL", f"http://127.0.0.1:{closed_port}")
     monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{closed_port}")
+
+
+@pytest.fixture(autouse=True)
+def store(request, isolated):
+    if (name := getattr(request, "param", "sqlite")) == "postgres":
+        request.getfixturevalue("postgres")
+    return name
+
+
+@pytest.fixture(scope="session")
+def shared_postgres():
+    from tests.postgres import Postgres
+
+    yield (started := Postgres())
+    started.close()
+
+
+@pytest.fixture
+def postgres(shared_postgres, isolated, monkeypatch):
+    """An empty database, in which whatever is opened or started from now on keeps its journal."""
+    shared_postgres.begin()
+    monkeypatch.setenv("DESKHAND_DATABASE_URL", shared_postgres.url)
+    yield shared_postgres
+    shared_postgres.end()
 
 
 @pytest.fixture

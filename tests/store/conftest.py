@@ -1,13 +1,14 @@
 import pytest
 
+from deskhand.settings.database import database_url
+from deskhand.settings.folders import Folders
 from deskhand.store.journal import Journal
-from tests.driver import home
 from tests.scripted import say
 
 
 @pytest.fixture
 async def journal():
-    opened = Journal(home())
+    opened = Journal(Folders.find(), database_url())
     yield opened
     await opened.database.close()
 

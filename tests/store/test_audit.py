@@ -11,6 +11,8 @@ from tests.driver import home
 from tests.scripted import say
 from tests.watching import rows
 
+pytestmark = pytest.mark.both_stores
+
 
 def edit(task):
     rows("UPDATE events SET data = replace(data, 'the job', 'nothing') WHERE list = ?", task)

@@ -7,7 +7,9 @@ from deskhand.store.words import excerpt, parted
 from tests.scripted import Paused, call, say
 from tests.watching import rows
 
-MESSAGES = "SELECT text FROM passages WHERE seq ORDER BY seq"
+pytestmark = pytest.mark.both_stores
+
+MESSAGES = "SELECT text FROM passages WHERE seq > 0 ORDER BY seq"
 
 
 @pytest.fixture
@@ -133,6 +135,7 @@ async def test_no_word_passes_for_a_filter(task, journal):
         assert await Catalog(journal).search(Sought(words), 10) == []
 
 
+@pytest.mark.sqlite_only
 async def test_the_work_of_a_page_or_a_search_does_not_grow_with_what_it_leaves_out(task, journal):
     catalog, [created, *_] = Catalog(journal), await journal.read(task.id)
 

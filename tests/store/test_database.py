@@ -11,8 +11,9 @@ from deskhand.core.events import SYSTEM, Revoked
 from deskhand.store import migrations
 from deskhand.store.journal import DESK
 from tests.driver import home
-from tests.scripted import say
 from tests.watching import count, rows
+
+pytestmark = pytest.mark.sqlite_only
 
 FORMAT = len(migrations.MIGRATIONS)
 
@@ -77,20 +78,3 @@ async def test_a_database_moved_away_without_its_log_gives_a_clean_start(task, j
 
     [left] = home().glob("*.left")
     assert left.read_bytes() == (tmp_path / "log").read_bytes()
-
-
-def test_a_journal_of_the_first_format_is_listed_searched_and_whole(cli, model, monkeypatch):
-    model.script(say("The ledger is fine."))
-    task = cli.json("run", "Go")
-    events, heads = rows("SELECT * FROM events"), rows("SELECT list, seq, hash, signature, epoch FROM heads")
-    for path in home().glob("journal.db*"):
-        path.unlink()
-    with monkeypatch.context() as first:
-        first.setattr(migrations, "MIGRATIONS", migrations.MIGRATIONS[:1])
-        migrations.migrate(home() / "journal.db")
-    for table, old in (("events", events), ("heads", heads)):
-        for row in old:
-            rows(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", *row)
-
-    assert [each["id"] for each in cli.json("tasks") + cli.json("search", "ledger")] == [task["id"]] * 2
-    assert cli.json("audit", "verify")["events"] == len(events)

@@ -6,6 +6,8 @@ from deskhand.core.rules import Grant
 from deskhand.store.grants import Grants
 from tests.watching import rows
 
+pytestmark = pytest.mark.both_stores
+
 
 @pytest.mark.parametrize("long_lived", [False, True])
 @pytest.mark.parametrize(
@@ -29,6 +31,7 @@ async def test_a_revoked_grant_cannot_be_brought_back(journal, change, long_live
         await (grants if long_lived else Grants(journal)).current()
 
 
+@pytest.mark.sqlite_only
 async def test_while_the_head_has_not_moved_only_the_head_is_read(task, journal):
     grants, statements = Grants(journal), []
     await grants.current()

@@ -12,6 +12,8 @@ from tests.driver import home
 from tests.scripted import call, error, say
 from tests.watching import count, rows
 
+pytestmark = pytest.mark.both_stores
+
 
 @pytest.mark.parametrize(
     ("text", "kept"),
@@ -39,6 +41,7 @@ async def test_the_key_is_nowhere_in_the_store_even_if_the_provider_echoes_it(de
     assert [p for p in home().rglob("*") if p.is_file() and b"sk-scripted-secret" in p.read_bytes()] == []
 
 
+@pytest.mark.sqlite_only
 async def test_the_signing_key_is_private_and_outside_the_database(task, journal):
     assert journal.signer.path.stat().st_mode & 0o777 == 0o600
     assert journal.signer.path.read_bytes() not in journal.database.path.read_bytes()
@@ -107,6 +110,7 @@ async def test_an_open_task_takes_in_no_tail_that_does_not_lead_to_the_signed_he
         assert log.task.seq == seq
 
 
+@pytest.mark.sqlite_only
 async def test_a_full_disk_is_a_clear_error_and_the_append_is_all_or_nothing(task, journal):
     def allow(pages):
         return journal.database.run(lambda connection: connection.execute(f"PRAGMA max_page_count = {pages}"))

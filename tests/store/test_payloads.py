@@ -13,6 +13,8 @@ from tests.driver import home, outcomes
 from tests.scripted import call, say
 from tests.watching import rows
 
+pytestmark = pytest.mark.both_stores
+
 LONG = "账\udcff" * 20_000
 
 

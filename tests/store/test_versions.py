@@ -10,6 +10,8 @@ from deskhand.store import audit, versions
 from deskhand.store.grants import Grants
 from deskhand.store.journal import DESK
 
+pytestmark = pytest.mark.both_stores
+
 
 @pytest.mark.parametrize(
     "event",

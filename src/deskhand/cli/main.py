@@ -42,6 +42,7 @@ from deskhand.cli.output import complain
 from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.desk.desk import Desk
 from deskhand.settings import vault
+from deskhand.settings.database import withhold_database_url
 
 app = typer.Typer(
     help="A work agent you can leave alone: every action is checked, recorded, verified and can be undone. "
@@ -104,6 +105,7 @@ def _options(
 
 def main() -> None:
     vault.withdraw()
+    withhold_database_url()
     Desk.channels = {each.name: each for each in CHANNELS}
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -34,12 +34,13 @@ from deskhand.host.machine.watch import Machine
 from deskhand.host.site import Site
 from deskhand.mail.accounts import Accounts
 from deskhand.models.client import Models
+from deskhand.settings.database import database_url
 from deskhand.settings.file import load_settings
 from deskhand.settings.folders import Folders
 from deskhand.settings.schema import LimitSettings
 from deskhand.skills.library import Library
 from deskhand.store.accounts import Directory
-from deskhand.store.bell import EVERY, Bell
+from deskhand.store.bell import EVERY
 from deskhand.store.catalog import Catalog
 from deskhand.store.chats import Chats
 from deskhand.store.computers import Roster
@@ -80,9 +81,9 @@ class Desk:
         self.folders.create()
         self.binding = replace(local_binding(), account=of[1].name) if of else local_binding()
         self.owner = Actor("user", self.binding.account, channel)
-        self.journal = Journal(self.folders.data)
-        self.bell = Bell(self.folders.data / "run" / "listeners")
-        self.leases = Leases(self.journal.database, self.folders.data / "run" / "leases")
+        self.journal = Journal(self.folders, database_url())
+        self.bell = self.journal.database.bell()
+        self.leases = Leases(self.journal.database)
         self.screens = Screens(self.folders.data / "run" / "leases")
         self.directory: Directory = self.root.directory if of else Directory(self.journal, self.bell)
         self.catalog = Catalog(self.journal)
@@ -91,7 +92,7 @@ class Desk:
         self.uses, self.routed = Uses(self.journal), Routed(self.journal)
         self.memories = Memories(self.journal)
         self.outbox = Outbox(self.journal)
-        self.notices = Notices(self.journal.database, self.bell, self.folders.data / "run" / "watching")
+        self.notices = Notices(self.journal.database, self.bell)
         self.connectors = Connectors(self.journal, self.folders)
         self.models = Models(self.settings, self.folders)
         self.roster = Roster(self.journal)

@@ -280,7 +280,7 @@ async def _journal(desk: Desk) -> tuple[Status, str]:
     if findings.faults:
         return "broken", f"{findings.faults[0]} Restore {desk.folders.data} from a backup."
     await desk.catalog.rebuild()
-    return "ok", f"{desk.journal.database.path}, {counted(findings.events, 'event')}, whole"
+    return "ok", f"{desk.journal.database.name}, {counted(findings.events, 'event')}, whole"
 
 
 async def _undo(desk: Desk) -> tuple[Status, str]:

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from deskhand.settings import vault
+from deskhand.settings.database import database_variables
 
 _SERVICE = "DESKHAND_SERVICE"
 
@@ -39,7 +40,7 @@ def start_detached(arguments: list[str], errors: Path) -> subprocess.Popen[bytes
             [*own_command(), *arguments],
             # Not the current folder, which could then not be ejected.
             cwd=Path.home(),
-            env={**os.environ, **own_variables(), **vault.handed_on()},
+            env={**os.environ, **own_variables(), **vault.handed_on(), **database_variables()},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=file,

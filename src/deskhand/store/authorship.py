@@ -8,8 +8,7 @@ from deskhand.store.database import Connection
 
 _WORKSPACES = "SELECT id, json_extract(summary, '$.workspace') FROM tasks WHERE created <= ?"
 _WRITTEN = """
-    SELECT file.value FROM events, json_each(events.data, '$.files') AS file
-    WHERE list = ? AND events.type IN (?, ?) AND at <= ? AND json_extract(file.value, '$.change') != 'deleted'
+    SELECT data FROM events WHERE list = ? AND type IN (?, ?) AND at <= ? AND data LIKE '%"files":[{%'
 """
 
 
@@ -19,8 +18,9 @@ def written(connection: Connection, path: str, until: float) -> bool:
     for task_id, workspace in connection.execute(_WORKSPACES, (until,)).fetchall():
         if sought.is_relative_to(workspace) or PurePath(workspace).is_relative_to(sought):
             rows = connection.execute(_WRITTEN, (task_id, StepEnded.__name__, StepHeld.__name__, until))
-            # SQLite would make invalid text of a name that is not UTF-8.
-            files = (PurePath(workspace, json.loads(each)["path"]) for (each,) in rows.fetchall())
+            # A database would make invalid text of a name that is not UTF-8.
+            changes = (each for (data,) in rows.fetchall() for each in json.loads(data).get("files", ()))
+            files = (PurePath(workspace, each["path"]) for each in changes if each["change"] != "deleted")
             if any(file.is_relative_to(sought) for file in files):
                 return True
     return False

@@ -1,17 +1,12 @@
 """How processes wake each other, and pass on streaming text. Nothing depends on a ring arriving."""
 
 import asyncio
-import errno
-import os
-import select
-import sys
 import uuid
+from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
-from deskhand.core.codec import canonical, decode
 from deskhand.core.messages import Progress
 
 Listener = Callable[[Progress | None], None]
@@ -24,31 +19,21 @@ JOBS = "jobs"
 ACCOUNTS = "accounts"
 """Likewise, at the owner's desk: rung when an account has changed, or a token has ended."""
 
-# Characters. Escaped and framed, they fit what a pipe writes in one piece.
-_PIECE = (getattr(select, "PIPE_BUF", 512) - 40) // 6
 
-
-class Bell:
-    """A named pipe for each listening process. Windows has none, so there listeners only poll."""
-
-    def __init__(self, folder: Path) -> None:
-        self._folder = str(folder)
+class Bell(ABC):
+    def __init__(self) -> None:
         self._name = uuid.uuid4().hex
         self._listeners: defaultdict[str, list[Listener]] = defaultdict(list)
-        self._pipes: dict[str, int] = {}
 
     def ring(self, task_id: str, progress: Progress | None = None) -> None:
         audience = (task_id,) if progress else (task_id, EVERY)
         for each in audience:
             self._tell(each, progress)
-        with suppress(FileNotFoundError):
-            for name in os.listdir(self._folder):
-                if name.startswith(audience) and not name.endswith(self._name):
-                    _send(os.path.join(self._folder, name), progress)
+        self._pass_on(audience, progress)
 
     @contextmanager
     def listening(self, task_id: str, listener: Listener) -> Iterator[None]:
-        if task_id not in self._pipes:
+        if task_id not in self._listeners:
             self._open(task_id)
         self._listeners[task_id].append(listener)
         try:
@@ -75,52 +60,20 @@ class Bell:
         for listener in self._listeners.get(task_id, ()):
             listener(progress)
 
-    def _path(self, task_id: str) -> str:
-        return os.path.join(self._folder, f"{task_id}.{self._name}")
+    @abstractmethod
+    def _pass_on(self, audience: tuple[str, ...], progress: Progress | None) -> None:
+        """To the other bells of this desk, without waiting for any."""
 
-    def _open(self, task_id: str) -> None:
-        if sys.platform == "win32":
-            return
-        draft = os.path.join(self._folder, f".{self._name}")
-        with suppress(OSError):  # Some file systems have no pipes either.
-            os.makedirs(self._folder, exist_ok=True)
-            os.mkfifo(draft, 0o600)
-            self._pipes[task_id] = pipe = os.open(draft, os.O_RDWR | os.O_NONBLOCK)
-            # Named only now, since a pipe with no reader is taken for a dead process's and removed.
-            os.rename(draft, self._path(task_id))
-            asyncio.get_running_loop().add_reader(pipe, self._receive, task_id, pipe, bytearray())
+    @abstractmethod
+    def _open(self, task_id: str) -> None: ...
 
-    def _close(self, task_id: str) -> None:
-        if (pipe := self._pipes.pop(task_id, None)) is not None:
-            asyncio.get_running_loop().remove_reader(pipe)
-            with suppress(FileNotFoundError):
-                os.unlink(self._path(task_id))
-            os.close(pipe)
-
-    def _receive(self, task_id: str, pipe: int, buffer: bytearray) -> None:
-        *lines, buffer[:] = (bytes(buffer) + os.read(pipe, 1 << 16)).split(b"\n")
-        for line in lines:
-            self._tell(task_id, decode(Progress, line) if line else None)
+    @abstractmethod
+    def _close(self, task_id: str) -> None: ...
 
 
-def _send(path: str, progress: Progress | None) -> None:
-    lines = [b""] if progress is None else [canonical(piece) for piece in _pieces(progress)]
-    try:
-        pipe = os.open(path, os.O_WRONLY | os.O_NONBLOCK)
-    except OSError as error:
-        if error.errno == errno.ENXIO:
-            with suppress(OSError):
-                os.unlink(path)
-        return
-    with suppress(OSError):  # A listener that has stopped reading loses text, and holds up nobody.
-        for line in lines:
-            os.write(pipe, line + b"\n")
-    os.close(pipe)
-
-
-def _pieces(progress: Progress) -> list[Progress]:
+def pieces(progress: Progress, size: int) -> list[Progress]:
     kind, text = progress.kind, progress.text
     if kind in ("text", "reasoning"):
-        return [Progress(kind, text[start : start + _PIECE]) for start in range(0, len(text), _PIECE)]
+        return [Progress(kind, text[start : start + size]) for start in range(0, len(text), size)]
     # A notice stays one piece, and it is its end that says what happens next.
-    return [progress if len(text) <= _PIECE else Progress(kind, "…" + text[1 - _PIECE :])]
+    return [progress if len(text) <= size else Progress(kind, "…" + text[1 - size :])]

@@ -133,7 +133,8 @@ class Catalog:
         """The tasks whose computer is away, by its name. A parent wakes its own children."""
         awaits = "json_extract(summary, '$.awaits')"
         query = (
-            f"SELECT {awaits}, id FROM tasks WHERE {awaits} NOT NULL AND (child = 0 OR state = 'cancelled')"
+            f"SELECT {awaits}, id FROM tasks "
+            f"WHERE {awaits} IS NOT NULL AND (child = 0 OR state = 'cancelled')"
         )
         found: dict[str, list[str]] = {}
         for name, task_id in await self._query(query):
@@ -147,7 +148,7 @@ class Catalog:
 
     async def on_computer(self, name: str) -> list[TaskSummary]:
         """Oldest first."""
-        there = "instr(json_extract(summary, '$.workspace'), ?) = 1"
+        there = "substr(json_extract(summary, '$.workspace'), 1, length(?1)) = ?1"
         rows = await self._query(f"SELECT summary FROM tasks WHERE {there} ORDER BY created", f"{name}:")
         return [decode(TaskSummary, summary) for (summary,) in rows]
 
@@ -179,10 +180,10 @@ class Catalog:
 
     async def rebuild(self) -> None:
         def work(connection: Connection) -> None:
-            with transaction(connection):
+            with transaction(connection, repeatable=True):
                 connection.execute("DELETE FROM tasks")
                 connection.execute("UPDATE heads SET listed = 0")
-                passages.clear(connection)
+                connection.index.clear()
             self._catch_up(connection)
 
         await self._journal.database.run(work)
@@ -205,7 +206,7 @@ class Catalog:
                 task, records = self._fold_on(connection, task_id, done)
             except DeskhandError:
                 continue  # Opening it says what is wrong. It must not take the other tasks with it.
-            with transaction(connection):
+            with transaction(connection, repeatable=True):
                 _project(connection, task, records)
 
     def _fold_on(self, connection: Connection, task_id: str, done: int) -> tuple[Task, list[Record]]:
@@ -231,15 +232,16 @@ def _project(connection: Connection, task: Task, records: list[Record]) -> None:
         return
     was, now = _summary(connection, task.id) if head[0] else None, _summarised(task)
     if was and was.archived != now.archived:
-        passages.retag(connection, task)
+        connection.index.retag(task.id, archived=task.archived)
     if not was or was.title != now.title:
         passages.retitle(connection, task, replacing=bool(was))
     passages.add(connection, task, records[head[0] - task.seq :])
     attention = 0 if task.needs_a_runner else task.deadline
     row = (task.id, task.created, task.updated, task.state, attention, task.pinned, task.archived)
     job = task.trigger.job if task.trigger and _gives_way(task) else None
+    connection.execute("DELETE FROM tasks WHERE id = ?", (task.id,))
     connection.execute(
-        "INSERT OR REPLACE INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (*row, canonical(now).decode(), now.expert, bool(task.parent), job),
     )
     if job:

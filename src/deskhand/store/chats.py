@@ -88,9 +88,10 @@ class Chats:
     async def hear(self, channel: str, incoming: Incoming) -> None:
         """On disk when this returns. An id that is known changes nothing."""
         row = (channel, incoming.id, now := time.time(), _json(Heard(incoming, now)))
+        adding = "INSERT INTO chat_inbox (channel, id, at, heard) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING"
         await self._write(
             ("DELETE FROM chat_inbox WHERE heard IS NULL AND at < ?", (now - _KEPT_SECONDS,)),
-            ("INSERT OR IGNORE INTO chat_inbox (channel, id, at, heard) VALUES (?, ?, ?, ?)", row),
+            (adding, row),
         )
 
     async def untaken(self, channel: str) -> list[Heard]:
@@ -127,10 +128,9 @@ class Chats:
 
     async def is_out(self, card: int) -> bool:
         """It has been shown, or waits to be."""
-        queued = "SELECT 1 FROM chat_outbox WHERE json_extract(post, '$.card') = ?1"
-        return bool(
-            await self._query(f"{queued} UNION SELECT 1 FROM chat_cards WHERE n = ?1 AND shown", card)
-        )
+        queued = "SELECT 1 FROM chat_outbox WHERE CAST(json_extract(post, '$.card') AS INTEGER) = ?1"
+        shown = "SELECT 1 FROM chat_cards WHERE n = ?1 AND shown IS NOT NULL"
+        return bool(await self._query(f"{queued} UNION {shown}", card))
 
     async def post(self, channel: str, posts: Sequence[Post]) -> None:
         await self._write(*_posting(channel, posts))
@@ -148,7 +148,7 @@ class Chats:
         return next((Card(*row) for row in await self._query(query, chat.sender, chat.address)), None)
 
     async def follow(self, chat: Chat, task: str, seq: int) -> None:
-        query = "INSERT INTO chat_tasks VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET chat = excluded.chat"
+        query = "INSERT INTO chat_tasks VALUES (?1, ?2, ?3, ?4) ON CONFLICT (task) DO UPDATE SET chat = ?3"
         await self._write((query, (task, chat.sender, chat.address, seq)))
 
     async def follower(self, task: str) -> Follower | None:
@@ -156,8 +156,11 @@ class Chats:
         return Follower(*rows[0]) if rows else None
 
     async def behind(self, channel: str) -> list[Follower]:
-        query = "SELECT t.* FROM chat_tasks t JOIN heads ON list = task WHERE told < seq AND sender GLOB ?"
-        return [Follower(*row) for row in await self._query(query, f"{channel}:*")]
+        query = (
+            "SELECT t.* FROM chat_tasks t JOIN heads ON list = task "
+            "WHERE told < seq AND substr(sender, 1, length(?1)) = ?1"
+        )
+        return [Follower(*row) for row in await self._query(query, f"{channel}:")]
 
     async def told(self, channel: str, task: str, seq: int, posts: Sequence[Post]) -> None:
         moving = ("UPDATE chat_tasks SET told = ? WHERE task = ?", (seq, task))
@@ -175,7 +178,8 @@ class Chats:
         return decode(Health, rows[0][0]) if rows else Health()
 
     async def report(self, channel: str, health: Health) -> None:
-        await self._query("INSERT OR REPLACE INTO chat_health VALUES (?, ?)", channel, _json(health))
+        query = "INSERT INTO chat_health VALUES (?1, ?2) ON CONFLICT (channel) DO UPDATE SET health = ?2"
+        await self._query(query, channel, _json(health))
 
     async def _query(self, query: str, *values: object) -> list[Any]:
         return await self._database.run(lambda connection: connection.execute(query, values).fetchall())
@@ -198,7 +202,8 @@ def _inbox(channel: str, id: str, heard: str | None) -> Statement:
 
 
 def _saving(chat: Chat) -> Statement:
-    return "INSERT OR REPLACE INTO chats VALUES (?, ?, ?)", (chat.sender, chat.address, _json(chat))
+    query = "INSERT INTO chats VALUES (?1, ?2, ?3) ON CONFLICT (sender, address) DO UPDATE SET chat = ?3"
+    return query, (chat.sender, chat.address, _json(chat))
 
 
 def _posting(channel: str, posts: Sequence[Post]) -> list[Statement]:

@@ -26,7 +26,8 @@ class Claims:
         def work(connection: Connection) -> bool:
             with transaction(connection):
                 if unchanged := _on(connection, item) == old:
-                    connection.execute("INSERT OR REPLACE INTO claims VALUES (?, ?, ?, ?)", (item, *new))
+                    connection.execute("DELETE FROM claims WHERE item = ?", (item,))
+                    connection.execute("INSERT INTO claims VALUES (?, ?, ?, ?)", (item, *new))
                 return unchanged
 
         return await self._database.run(work)

@@ -1,88 +1,110 @@
-"""The embedded database: one connection, on a thread of its own."""
+"""What the store asks of a database. `sqlite/` and `postgres/` each provide it."""
 
-import asyncio
-import errno
-import sqlite3
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from pathlib import Path
-from typing import TypeVar
-
-from filelock import FileLock
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractAsyncContextManager, AbstractContextManager
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from deskhand.core.errors import DeskhandError
-from deskhand.store.migrations import migrate
+from deskhand.settings.folders import Folders
+from deskhand.store.bell import Bell
+
+if TYPE_CHECKING:
+    from deskhand.store.passages import Index
 
 T = TypeVar("T")
-Connection = sqlite3.Connection
 
 
-class Database:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._thread = ThreadPoolExecutor(1, "database")
-        self._connection: Connection | None = None
+class Unreachable(DeskhandError):
+    """The database's server could not be reached, or stayed away for too long."""
+
+
+class Rows(Protocol):
+    @property
+    def rowcount(self) -> int: ...
+    def __iter__(self) -> Iterator[Any]: ...
+    def fetchone(self) -> Any: ...
+    def fetchall(self) -> list[Any]: ...
+
+
+class Connection(Protocol):
+    """It takes SQL that both understand, with `?` marks."""
+
+    @property
+    def index(self) -> "Index": ...
+    def execute(self, query: str, values: Sequence[Any] = ..., /) -> Rows: ...
+    def executemany(self, query: str, rows: Iterable[Sequence[Any]], /) -> object: ...
+    def transaction(self, *, durable: bool, repeatable: bool) -> AbstractContextManager[None]: ...
+    def snapshot(self) -> AbstractContextManager[None]: ...
+
+    def tables(self) -> list[str]:
+        """Those that both stores have."""
+
+    def purge(self) -> None:
+        """Leave as little as can be of what was deleted."""
+
+    def renumber(self) -> None:
+        """After rows were copied in with their numbers, count on from the highest."""
+
+
+class Held(Protocol):
+    async def lost(self) -> None:
+        """Returns once another has taken it, as happens to a process that was frozen or cut off."""
+
+
+class Watcher(Protocol):
+    """Someone who has a task in front of them, for no longer than their process lives."""
+
+    def join(self, connection: Connection) -> None:
+        """Inside a transaction."""
+
+    async def leave(self) -> None: ...
+
+
+class Database(Protocol):
+    @property
+    def name(self) -> str:
+        """Which store it is and where, for people. It holds no password."""
 
     async def run(self, work: Callable[[Connection], T]) -> T:
-        return await asyncio.get_running_loop().run_in_executor(self._thread, self._run, work)
+        """On another thread, one work at a time, in order.
+
+        One whose connection is lost begins again, unless it has committed what is not `repeatable`.
+        """
+
+    def bell(self) -> Bell: ...
+
+    def lock(self, name: str) -> AbstractAsyncContextManager[Held | None]:
+        """Across processes, without waiting: None if another has it. A dead holder's is free."""
+
+    def watcher(self, task_id: str) -> Watcher: ...
+
+    def watched(self, connection: Connection, task_id: str) -> bool:
+        """Inside a transaction."""
 
     async def close(self) -> None:
-        if self._connection:
-            await self.run(Connection.close)
-        self._thread.shutdown()
-
-    def _run(self, work: Callable[[Connection], T]) -> T:
-        try:
-            self._connection = self._connection or self._connect()
-            return work(self._connection)
-        except sqlite3.DatabaseError as error:
-            name = getattr(error, "sqlite_errorname", "")
-            if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-                raise self._damaged(str(error)) from error
-            raise self._failed(str(error), full=name in ("SQLITE_FULL", "SQLITE_IOERR_SHMSIZE")) from error
-        except OSError as error:
-            raise self._failed(str(error), full=error.errno in (errno.ENOSPC, errno.EDQUOT)) from error
-
-    def _connect(self) -> Connection:
-        # SQLite does not wait for a lock when it switches to WAL, so first starts take turns.
-        with FileLock(self.path.with_suffix(".lock")):
-            if self.path.exists() and self.path.stat().st_size == 0:
-                raise self._damaged("it is empty")
-            migrate(self.path)
-            connection = sqlite3.connect(self.path, timeout=60, isolation_level=None)
-            connection.execute("PRAGMA secure_delete = ON")
-            return connection
-
-    def _failed(self, cause: str, *, full: bool) -> DeskhandError:
-        if full:
-            return DeskhandError(
-                f"The disk is full, so the journal {self.path} could not be written. "
-                "What it held is safe. Free some space, and try again."
-            )
-        return DeskhandError(f"The journal {self.path} could not be read or written: {cause}.")
-
-    def _damaged(self, cause: str) -> DeskhandError:
-        return DeskhandError(
-            f"The journal {self.path} is damaged ({cause}), and was left as it is. "
-            "Restore it from a backup, or move it away to start with an empty one."
-        )
+        """Let go of its thread and connection, until it is next used."""
 
 
-@contextmanager
-def transaction(connection: Connection, *, durable: bool = False) -> Iterator[None]:
-    """Every commit survives the process. A `durable` one, and all before it, survive a power cut."""
-    connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
-    with connection:
-        connection.execute("BEGIN IMMEDIATE")
-        yield
+def open_database(folders: Folders, url: str, admit: Callable[[Connection], None] | None = None) -> Database:
+    """A desk's, made at its first use. `admit` may refuse one that lies apart from the folders."""
+    if url:
+        from deskhand.store.postgres.database import Schema
+
+        return Schema(url, folders.account, admit)
+    from deskhand.store.sqlite.database import File
+
+    return File(folders.data)
 
 
-@contextmanager
-def snapshot(connection: Connection) -> Iterator[None]:
-    if connection.in_transaction:
-        yield
-        return
-    with connection:
-        connection.execute("BEGIN")
-        yield
+def transaction(
+    connection: Connection, *, durable: bool = False, repeatable: bool = False
+) -> AbstractContextManager[None]:
+    """Those of one desk take turns. A `repeatable` one does no harm if its work begins again.
+
+    Every commit survives the process. A `durable` one, and all before it, survive a power cut.
+    """
+    return connection.transaction(durable=durable, repeatable=repeatable)
+
+
+def snapshot(connection: Connection) -> AbstractContextManager[None]:
+    return connection.snapshot()

@@ -1,10 +1,11 @@
 """Taking a whole task out of the store."""
 
+import asyncio
 import re
 from collections.abc import Sequence
 
 from deskhand.core.events import Actor, Event, TaskDeleted
-from deskhand.store import passages, spending
+from deskhand.store import spending
 from deskhand.store.chain import Mark
 from deskhand.store.database import Connection, transaction
 from deskhand.store.journal import DESK, Journal
@@ -24,14 +25,22 @@ async def delete(journal: Journal, task_id: str, end: Mark, actor: Actor, also: 
             connection.execute("DELETE FROM tasks WHERE id = ?", (task_id,))
             connection.execute("DELETE FROM notices WHERE task = ?", (task_id,))
             connection.execute("DELETE FROM chat_tasks WHERE task = ?", (task_id,))
-            passages.erase(connection, task_id)
-        # A payload is stored inside its event's transaction, so none can be on its way during this one.
-        with transaction(connection):
-            journal.blobs.sweep(_named(connection))
-        connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
-        return True
+            connection.index.erase(task_id)
+            return True
 
-    return await journal.database.run(work)
+    def sweep(connection: Connection) -> None:
+        # A payload is stored inside its event's transaction, so none can be on its way during this one.
+        with transaction(connection, repeatable=True):
+            journal.blobs.sweep(_named(connection))
+        connection.purge()
+
+    async def both() -> bool:
+        if deleted := await journal.database.run(work):
+            await journal.database.run(sweep)
+        return deleted
+
+    # A request that is given up must not leave a deleted task's payloads behind.
+    return await asyncio.shield(both())
 
 
 def _named(connection: Connection) -> set[str]:

@@ -17,7 +17,7 @@ class Deliveries:
 
     async def address(self, ways: Collection[str], off: Collection[str]) -> None:
         """Owe each new notice to each of the ways, unless its kind is off."""
-        new = "FROM notices WHERE NOT read AND addressed = 0"
+        new = "FROM notices WHERE read = 0 AND addressed = 0"
 
         def work(connection: Connection) -> None:
             with transaction(connection):
@@ -33,7 +33,7 @@ class Deliveries:
         """Oldest first, each with how often it was tried."""
         query = (
             "SELECT tries, n, at, read, notice FROM deliveries JOIN notices USING (n) "
-            "WHERE way = ? AND due <= ? AND NOT read ORDER BY due, n LIMIT ?"
+            "WHERE way = ? AND due <= ? AND read = 0 ORDER BY due, n LIMIT ?"
         )
         return [(posted(*row), tries) for tries, *row in await self._query(query, way, time.time(), _AT_ONCE)]
 
@@ -52,7 +52,7 @@ class Deliveries:
         """Those that were read or deleted meanwhile, each with whether it had been sent."""
         query = (
             "SELECT n, due IS NULL FROM deliveries LEFT JOIN notices USING (n) "
-            "WHERE way = ? AND coalesce(read, 1)"
+            "WHERE way = ? AND coalesce(read, 1) = 1"
         )
         return await self._query(query, way)
 

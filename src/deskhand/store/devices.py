@@ -42,8 +42,8 @@ class Devices(DeskState):
         query = (
             "SELECT list, at, type, coalesce(json_extract(data, '$.answer'), "
             "json_extract(data, '$.request'), json_extract(data, '$.call.tool'), '') FROM events "
-            f"WHERE instr(actor, ?1) AND json_extract(actor, '$.device') = ?1 AND type NOT IN ({kinds}) "
-            "ORDER BY at DESC, seq DESC LIMIT ?2"
+            "WHERE actor LIKE '%' || ?1 || '%' AND json_extract(actor, '$.device') = ?1 "
+            f"AND type NOT IN ({kinds}) ORDER BY at DESC, seq DESC LIMIT ?2"
         )
         rows = await self._journal.database.run(lambda db: db.execute(query, (device_id, most)).fetchall())
         return [Trace(*row) for row in rows]

@@ -4,16 +4,16 @@ import json
 import time
 from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
-from pathlib import Path
 from typing import NamedTuple
 
 from deskhand.blobs.store import BlobStore
 from deskhand.core.codec import canonical, exactly
 from deskhand.core.errors import DeskhandError, NotFound
 from deskhand.core.events import Actor, Event, Record, TaskDeleted
+from deskhand.settings.folders import Folders
 from deskhand.store import erasure, payloads, versions
 from deskhand.store.chain import START, Broken, Mark, Row, Signer, following, link
-from deskhand.store.database import Connection, Database, snapshot, transaction
+from deskhand.store.database import Connection, open_database, snapshot, transaction
 
 DESK = "desk"
 RUNS = "runs"
@@ -57,10 +57,10 @@ class Newer(DeskhandError):
 
 
 class Journal:
-    def __init__(self, folder: Path) -> None:
-        self.database = Database(folder / "journal.db")
-        self.signer = Signer(folder / "signing" / "journal.key")
-        self.blobs = BlobStore(folder / "blobs")
+    def __init__(self, folders: Folders, url: str = "") -> None:
+        self.database = open_database(folders, url, self._admit)
+        self.signer = Signer(folders.data / "signing" / "journal.key")
+        self.blobs = BlobStore(folders.data / "blobs")
 
     async def append(
         self,
@@ -125,6 +125,16 @@ class Journal:
             wanted = [row for row in rows if row.type not in skipping]
         return Tail([self._record(list_id, row) for row in wanted], head.mark)
 
+    def _admit(self, connection: Connection) -> None:
+        """With another data folder's key, every list would seem altered."""
+        for (key,) in connection.execute("SELECT public_key FROM signer").fetchall():
+            if not (there := self.signer.path.exists()) or key != self.signer.public_key:
+                raise DeskhandError(
+                    f"The signing key {self.signer.path} is {'not that of' if there else 'missing for'} "
+                    f"the journal in {self.database.name}. Every process needs the same DESKHAND_HOME. "
+                    "If the key was lost, restore it from a backup."
+                )
+
     def _record(self, list_id: str, row: Row) -> Record:
         fields = json.loads(row.data)
         try:
@@ -148,6 +158,8 @@ class Journal:
             self._check(connection, list_id, head)
         if head.signature is None and _is_new(connection):
             self.signer.create()
+            connection.execute("DELETE FROM signer")
+            connection.execute("INSERT INTO signer VALUES (?)", (self.signer.public_key,))
         if after is not None and after != head.mark:
             raise Outdated
         return head.mark
@@ -183,7 +195,7 @@ def tombstones(connection: Connection) -> dict[str, int]:
         "WHERE list = ? AND type = ? AND json_valid(data)"
     )
     rows = connection.execute(query, (DESK, TaskDeleted.__name__))
-    return {str(task_id): seq for task_id, seq in rows if isinstance(seq, int)}
+    return {str(task_id): int(seq) for task_id, seq in rows if str(seq).isdecimal()}
 
 
 def missing(connection: Connection, list_id: str) -> DeskhandError:

@@ -1,39 +1,37 @@
-"""Who runs a task. The OS frees a dead holder's lock; the epoch fences one that only seemed dead."""
+"""Who runs a task. A dead holder's lock is free; the epoch fences one that only seemed dead."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from pathlib import Path
 
-from filelock import FileLock, Timeout
-
-from deskhand.store.database import Connection, Database, transaction
+from deskhand.store.database import Connection, Database, Held, transaction
 from deskhand.store.journal import missing
 
 
 class Leases:
-    def __init__(self, database: Database, folder: Path) -> None:
+    def __init__(self, database: Database) -> None:
         self._database = database
-        self._folder = folder
+        self._held: dict[str, Held] = {}
 
     @asynccontextmanager
     async def attempt(self, task_id: str) -> AsyncIterator[int | None]:
         """The new epoch while the lease is held, or None if someone else holds it."""
-        lock = FileLock(self._folder / f"{task_id}.lock", timeout=0, thread_local=False)
-        try:
-            lock.acquire()
-        except Timeout:
-            held = False
-        else:
-            held = True
-        try:
-            yield (
-                await self._database.run(lambda connection: _next_epoch(connection, task_id))
-                if held
-                else None
-            )
-        finally:
-            if held:
-                lock.release()
+        if task_id in self._held:
+            yield None
+            return
+        async with self._database.lock(task_id) as held:
+            if not held:
+                yield None
+                return
+            self._held[task_id] = held
+            try:
+                yield await self._database.run(lambda connection: _next_epoch(connection, task_id))
+            finally:
+                self._held.pop(task_id, None)
+
+    async def lost(self, task_id: str) -> None:
+        """Returns once the lease is not this process's, as when another took it while this was frozen."""
+        if held := self._held.get(task_id):
+            await held.lost()
 
 
 def _next_epoch(connection: Connection, task_id: str) -> int:

@@ -4,7 +4,7 @@ import time
 from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
-from pathlib import Path, PureWindowsPath
+from pathlib import PureWindowsPath
 
 from deskhand.core.codec import canonical, decode
 from deskhand.core.errors import DeskhandError
@@ -12,7 +12,6 @@ from deskhand.core.notices import Notice, Posted
 from deskhand.core.wording import clipped
 from deskhand.store.bell import EVERY, Bell
 from deskhand.store.database import Connection, Database, snapshot, transaction
-from deskhand.store.watchers import Watchers
 from deskhand.store.words import storable
 
 _LONGEST_TITLE, _LONGEST_TEXT = 200, 2000
@@ -34,8 +33,8 @@ class Inbox:
 
 
 class Notices:
-    def __init__(self, database: Database, bell: Bell, watchers: Path) -> None:
-        self._database, self._bell, self._watchers = database, bell, Watchers(watchers)
+    def __init__(self, database: Database, bell: Bell) -> None:
+        self._database, self._bell = database, bell
 
     async def post(self, notice: Notice) -> None:
         """It is on disk when this returns. A key that is known changes nothing."""
@@ -46,58 +45,64 @@ class Notices:
         title, text = clipped(notice.title, _LONGEST_TITLE), clipped(notice.text, _LONGEST_TEXT)
         names = tuple(storable(PureWindowsPath(path).name) for path in notice.files)  # It takes both slashes.
         kept = replace(notice, title=storable(title), text=storable(text), files=names)
-        seen = bool(notice.task and self._watchers.any(notice.task))
+        seen = bool(notice.task and self.watched(connection, notice.task))
         row = (storable(notice.key), notice.task, notice.kind, time.time(), seen, canonical(kept).decode())
-        query = "INSERT OR IGNORE INTO notices (key, task, kind, at, read, notice) VALUES (?, ?, ?, ?, ?, ?)"
+        query = (
+            "INSERT INTO notices (key, task, kind, at, read, notice) VALUES (?, ?, ?, ?, ?, ?) "
+            "ON CONFLICT DO NOTHING"
+        )
         return bool(connection.execute(query, row).rowcount)
 
-    def watched(self, task_id: str) -> bool:
+    def watched(self, connection: Connection, task_id: str) -> bool:
         """Inside a transaction."""
-        return self._watchers.any(task_id)
+        return self._database.watched(connection, task_id)
 
     async def undelivered(self, keys: Collection[str]) -> dict[str, str]:
         """Those that are unread and could not be sent, each with why. Sending is still tried."""
         query = (
             "SELECT key, coalesce(problem, ?) FROM notices LEFT JOIN deliveries USING (n) "
-            "WHERE key IN (SELECT value FROM json_each(?)) AND NOT read "
-            "AND (problem != '' OR NOT addressed AND at < ?)"
+            "WHERE key IN (SELECT value FROM json_each(?)) AND read = 0 "
+            "AND (problem != '' OR addressed = 0 AND at < ?)"
         )
         values = (_NO_SERVER, canonical([*keys]).decode(), time.time() - _UNCLAIMED_SECONDS)
         return await self._database.run(lambda connection: dict(connection.execute(query, values)))
 
     async def inbox(self, limit: int, before: int | None = None) -> Inbox:
-        page = "SELECT n, at, read, notice FROM notices WHERE n < coalesce(?, 9e18) ORDER BY n DESC LIMIT ?"
-        stuck = "SELECT problem FROM deliveries JOIN notices USING (n) WHERE problem != '' AND NOT read"
+        page = "SELECT n, at, read, notice FROM notices WHERE n < ? ORDER BY n DESC LIMIT ?"
+        stuck = "SELECT problem FROM deliveries JOIN notices USING (n) WHERE problem != '' AND read = 0"
 
         def work(connection: Connection) -> Inbox:
             with snapshot(connection):
-                found = [posted(*row) for row in connection.execute(page, (before, limit + 1))]
-                [unread] = connection.execute("SELECT count(*) FROM notices WHERE NOT read").fetchone()
-                [problem] = connection.execute(f"{stuck} ORDER BY n DESC").fetchone() or [""]
+                found = [
+                    posted(*row)
+                    for row in connection.execute(page, (2**62 if before is None else before, limit + 1))
+                ]
+                [unread] = connection.execute("SELECT count(*) FROM notices WHERE read = 0").fetchone()
+                [problem] = connection.execute(f"{stuck} ORDER BY n DESC LIMIT 1").fetchone() or [""]
             return Inbox(found[:limit], unread, found[limit - 1].id if found[limit:] else None, problem)
 
         return await self._database.run(work)
 
     async def mark_read(self, first: int, last: int) -> None:
-        query = "UPDATE notices SET read = 1 WHERE NOT read AND n BETWEEN ? AND ?"
+        query = "UPDATE notices SET read = 1 WHERE read = 0 AND n BETWEEN ? AND ?"
         await self.change(lambda connection: connection.execute(query, (first, last)).rowcount)
 
     async def prune(self) -> None:
-        query, old = "DELETE FROM notices WHERE read AND at < ?", time.time() - _KEPT_SECONDS
+        query, old = "DELETE FROM notices WHERE read = 1 AND at < ?", time.time() - _KEPT_SECONDS
         await self.change(lambda connection: connection.execute(query, (old,)).rowcount)
 
     @asynccontextmanager
     async def watching(self, task_id: str) -> AsyncIterator[None]:
         """Someone has the task in front of them, so what has happened in it and happens now is no news."""
-        place = self._watchers.place(task_id)
+        watcher = self._database.watcher(task_id)
 
         def seen(connection: Connection) -> int:
             connection.execute("UPDATE heads SET noticed = seq WHERE list = ?", (task_id,))
-            query = "UPDATE notices SET read = 1 WHERE task = ? AND NOT read"
+            query = "UPDATE notices SET read = 1 WHERE task = ? AND read = 0"
             return connection.execute(query, (task_id,)).rowcount
 
         def arrive(connection: Connection) -> int:
-            self._watchers.join(place)
+            watcher.join(connection)
             return seen(connection)
 
         try:
@@ -108,7 +113,7 @@ class Notices:
                 with suppress(DeskhandError):  # At worst they are told what they have seen.
                     await self.change(seen)
             finally:
-                self._watchers.leave(place)
+                await watcher.leave()
 
     async def change(self, make: Callable[[Connection], int], *, durable: bool = False) -> None:
         """In a transaction. `make` says whether the inbox has changed."""

@@ -13,13 +13,9 @@ from deskhand.store.database import Connection
 _LATEST_MATCHES = 2000
 _FROM_ONE_TASK = 3
 _SHOWN = 700
-_SAID = """
-    SELECT bm25(passages, 0, 0, 0, 0, 1), rowid, task FROM passages
-    WHERE passages MATCH ? AND task IN (
-        SELECT id FROM tasks
-        WHERE expert = ? AND child = 0 AND json_extract(summary, '$.workspace') = ? AND id != ?
-    )
-    ORDER BY rowid DESC LIMIT ?
+_RELATED = """
+    SELECT id FROM tasks
+    WHERE expert = ? AND child = 0 AND json_extract(summary, '$.workspace') = ? AND id != ?
 """
 _PASSAGE = """
     SELECT json_extract(summary, '$.title'), author, text
@@ -42,7 +38,7 @@ def among_memories(memories: Sequence[Memory], query: str) -> list[Memory]:
         index.execute("CREATE VIRTUAL TABLE memories USING fts5 (text, tokenize = 'porter unicode61')")
         rows = ((n, words.parted(memory.text)) for n, memory in enumerate(memories))
         index.executemany("INSERT INTO memories (rowid, text) VALUES (?, ?)", rows)
-        found = index.execute("SELECT rowid FROM memories(?) ORDER BY rank, rowid", (wanted,))
+        found = index.execute("SELECT rowid FROM memories(?) ORDER BY rank, rowid", (" OR ".join(wanted),))
         return [memories[n] for (n,) in found]
 
 
@@ -53,9 +49,8 @@ def in_conversations(connection: Connection, asking: Task, query: str, limit: in
     """
     if not (wanted := _any_of(query)):
         return []
-    match = f"({wanted}) AND ({words.tag('user')} OR {words.tag('assistant')})"
     whose = asking.setup.expert.name, words.storable(asking.workspace), asking.id
-    rows = connection.execute(_SAID, (match, *whose, _LATEST_MATCHES))
+    rows = connection.index.scores(wanted, _RELATED, whose, _LATEST_MATCHES)
     tasks: dict[int, str] = {}
     for _, number, task in sorted(rows, key=lambda row: row[0]):
         if len(tasks) < limit and [*tasks.values()].count(task) < _FROM_ONE_TASK:
@@ -69,5 +64,5 @@ def _recollection(connection: Connection, number: int, query: str) -> Recollecti
     return Recollection(title, number / 1000, author == "user", "".join(each.text for each in shown))
 
 
-def _any_of(query: str) -> str:
-    return " OR ".join(words.phrases(words.loosened(query)))
+def _any_of(query: str) -> list[str]:
+    return words.phrases(words.loosened(query))

@@ -22,9 +22,13 @@ T = TypeVar("T")
 _FOLLOWED = "state IN ('queued', 'running', 'waiting', 'failed', 'unknown', 'cancelled')"
 _LAST = "(SELECT coalesce(max({}), 0) FROM runs WHERE job = value)"
 _OPEN = (
-    f"(SELECT run FROM runs INDEXED BY runs_followed WHERE {_FOLLOWED} AND job = value AND state IN {OPEN})"
+    "(SELECT run FROM runs INDEXED BY runs_followed "
+    f"WHERE {_FOLLOWED} AND job = value AND state IN {OPEN} LIMIT 1)"
 )
 _LATEST = "(SELECT run FROM runs WHERE job = value ORDER BY n DESC LIMIT 1)"
+_REPLACING = "ON CONFLICT (job, n) DO UPDATE SET " + ", ".join(
+    f"{column} = excluded.{column}" for column in ("state", "through", "task", "seq", "retry", "run", "place")
+)
 _IN_ONE_EVENT = 100
 """With an event for each, a burst of due runs takes twice as long to claim."""
 
@@ -79,7 +83,7 @@ class Runs:
     async def queued(self) -> list[tuple[str, int]]:
         """The job and number of each, the longest in the queue first."""
         query = f"SELECT job, n FROM runs INDEXED BY runs_followed WHERE {_FOLLOWED} AND state = 'queued'"
-        return await self._read(lambda connection: connection.execute(f"{query} ORDER BY rowid").fetchall())
+        return await self._read(lambda connection: connection.execute(f"{query} ORDER BY place").fetchall())
 
     async def to_send(self) -> list[Run]:
         query = "SELECT run FROM runs WHERE retry IS NOT NULL ORDER BY retry"
@@ -164,7 +168,7 @@ class Runs:
         return await self._journal.database.run(caught_up)
 
     def _rebuild(self, connection: Connection) -> None:
-        with transaction(connection):
+        with transaction(connection, repeatable=True):
             connection.execute("DELETE FROM runs")
             connection.execute("DELETE FROM messages")
             _project(connection, self._journal.since(connection, RUNS, START).records)
@@ -174,9 +178,10 @@ def _project(connection: Connection, records: Sequence[Record]) -> None:
     for record in records:
         match record.event:
             case RunsRecorded(runs):
-                rows = ", ".join(["(?, ?, ?, ?, ?, ?, ?, ?)"] * len(runs))
-                values = [value for run in runs for value in _row(run)]
-                connection.execute(f"INSERT OR REPLACE INTO runs VALUES {rows}", values)
+                rows = ", ".join(["(?, ?, ?, ?, ?, ?, ?, ?, ?)"] * len(runs))
+                placed = enumerate(runs, record.seq * _IN_ONE_EVENT)
+                values = [value for place, run in placed for value in (*_row(run), place)]
+                connection.execute(f"INSERT INTO runs VALUES {rows} {_REPLACING}", values)
             case MessageCounted(job, n, _, recipient):
                 connection.execute("INSERT INTO messages VALUES (?, ?, ?, ?)", (job, recipient, record.at, n))
     connection.execute("UPDATE heads SET listed = seq WHERE list = ?", (RUNS,))

@@ -55,7 +55,7 @@ def clear(connection: Connection) -> None:
 def _catch_up(journal: Journal, connection: Connection, list_id: str, done: int) -> None:
     known = cursors.mark(connection, list_id, done)
     records, end = journal.since(connection, list_id, known, skipping=_SKIPPED)
-    with transaction(connection):
+    with transaction(connection, repeatable=True):
         if not cursors.move(connection, "metered", list_id, done, end.seq):
             return
         for record in records:

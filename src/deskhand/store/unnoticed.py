@@ -37,13 +37,14 @@ def advance(connection: Connection, notices: Notices, task_id: str, seq: int, ne
         return False
     # Whoever acts in a task has seen it, and a task that goes on needs nobody.
     outdated = connection.execute(
-        "UPDATE notices SET read = 1 WHERE task = ?1 AND NOT read AND EXISTS ("
+        "UPDATE notices SET read = 1 WHERE task = ?1 AND read = 0 AND EXISTS ("
         f"SELECT 1 {_NEW} AND {_MOVES_ON} AND events.at > notices.at "
         "AND (kind = 'needs_you' OR json_extract(actor, '$.kind') = 'user'))",
         (task_id,),
     ).rowcount
     connection.execute("UPDATE heads SET noticed = seq WHERE list = ? AND noticed < seq", (task_id,))
-    return bool(news and not notices.watched(task_id) and notices.write(connection, news)) or bool(outdated)
+    posted = news and not notices.watched(connection, task_id) and notices.write(connection, news)
+    return bool(posted or outdated)
 
 
 def _rested_at(connection: Connection, task_id: str) -> int | None:
