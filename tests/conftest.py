@@ -53,7 +53,7 @@ def isolated(monkeypatch, homes, closed_port):
     """No test sees the developer's keys, keyring, data or services."""
     for name in list(os.environ):
         if (
-            name.startswith(("DESKHAND_", "PG"))
+            name.startswith(("DESKHAND_", "PG", "AWS_"))
             or name in ("DISPLAY", "WAYLAND_DISPLAY", "AT_SPI_BUS_ADDRESS")
             or name.endswith(("_API_KEY", "_TOKEN"))
             or name.lower().endswith("_proxy")
@@ -161,6 +161,20 @@ def shared_podman():
 def podman(shared_podman):
     yield shared_podman
     shared_podman.clear()
+
+
+@pytest.fixture(scope="session")
+def shared_s3(tmp_path_factory):
+    from tests.buckets import S3
+
+    yield (server := S3(tmp_path_factory.mktemp("s3")))
+    server.close()
+
+
+@pytest.fixture
+def bucket(shared_s3, monkeypatch):
+    """Payloads go to a new prefix on a real S3-compatible server. Its value is a client for that prefix."""
+    return shared_s3.use(monkeypatch)
 
 
 @pytest.fixture

@@ -53,6 +53,12 @@ class BlobStore:
             self._keep(draft, digest, size)
         return digest
 
+    def get(self, digest: str) -> bytes | None:
+        if digest not in self:
+            return None
+        with self.open(digest) as file:
+            return file.read()
+
     @contextmanager
     def open(self, digest: str) -> Iterator[BinaryIO]:
         if digest not in self:
@@ -64,7 +70,8 @@ class BlobStore:
             yield file
 
     def remove(self, digest: str) -> None:
-        os.unlink(self._path(digest))
+        with suppress(FileNotFoundError):
+            os.unlink(self._path(digest))
 
     def sync(self) -> None:
         """Make all that was put survive a power cut."""

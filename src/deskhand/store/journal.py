@@ -6,7 +6,6 @@ from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from deskhand.blobs.store import BlobStore
 from deskhand.core.codec import canonical, exactly
 from deskhand.core.errors import DeskhandError, NotFound
 from deskhand.core.events import Actor, Event, Record, TaskDeleted
@@ -14,6 +13,7 @@ from deskhand.settings.folders import Folders
 from deskhand.store import erasure, payloads, versions
 from deskhand.store.chain import START, Broken, Mark, Row, Signer, following, link
 from deskhand.store.database import Connection, open_database, snapshot, transaction
+from deskhand.store.placing import blobs_of
 
 DESK = "desk"
 RUNS = "runs"
@@ -60,7 +60,7 @@ class Journal:
     def __init__(self, folders: Folders, url: str = "") -> None:
         self.database = open_database(folders, url, self._admit)
         self.signer = Signer(folders.data / "signing" / "journal.key")
-        self.blobs = BlobStore(folders.data / "blobs")
+        self.blobs = blobs_of(folders)
 
     async def append(
         self,

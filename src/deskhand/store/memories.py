@@ -69,14 +69,13 @@ class Memories(DeskState):
         )
 
         def spoiled(digest: str) -> bool:
-            with self._journal.blobs.open(digest) as blob:
-                lines = lines_in(json.load(blob))
+            lines = lines_in(json.loads(self._journal.blobs.get(digest) or '""'))
             return any(of in ids and line not in standing for line, of in lines.items())
 
         def work(connection: Connection) -> None:
             with transaction(connection):
                 for digest, seq in dict(_payloads(connection)).items():
-                    if digest in self._journal.blobs and (seq in going if seq else spoiled(digest)):
+                    if seq in going if seq else spoiled(digest):
                         self._journal.blobs.remove(digest)
 
         await self._journal.database.run(work)

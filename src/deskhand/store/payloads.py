@@ -8,10 +8,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from deskhand.blobs.store import BlobStore
 from deskhand.core.codec import Json, canonical
 from deskhand.core.errors import DeskhandError
 from deskhand.store.chain import digest_of
+from deskhand.store.placing import Blobs
 
 LONG = 32 * 1024
 
@@ -23,7 +23,7 @@ MEMORIES: tuple[Location, ...] = (["memory"], ["setup", "memory"])
 _HAS_A_MEMORY = re.compile(b'"memory":"[^"]')
 
 
-def take_out(data: bytes, blobs: BlobStore) -> tuple[bytes, Payloads]:
+def take_out(data: bytes, blobs: Blobs) -> tuple[bytes, Payloads]:
     """Leaves null in the place of each long string."""
     if len(data) <= LONG and not _HAS_A_MEMORY.search(data):
         return data, []
@@ -33,16 +33,13 @@ def take_out(data: bytes, blobs: BlobStore) -> tuple[bytes, Payloads]:
     return canonical(fields), payloads
 
 
-def put_back(fields: Json, payloads: Payloads, blobs: BlobStore, *, missing: str | None) -> bool:
+def put_back(fields: Json, payloads: Payloads, blobs: Blobs, *, missing: str | None) -> bool:
     """False if any was erased. `missing` then stands in its place."""
     whole = True
     for location, digest in payloads:
-        if digest in blobs:
-            with blobs.open(digest) as blob:
-                _swap(fields, location, json.load(blob))
-        else:
-            _swap(fields, location, missing)
-            whole = False
+        blob = blobs.get(digest)
+        _swap(fields, location, json.loads(blob) if blob else missing)
+        whole &= bool(blob)
     return whole
 
 
