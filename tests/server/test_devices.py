@@ -8,8 +8,8 @@ import httpx2
 import pytest
 
 from deskhand.core.errors import WrongCall
-from deskhand.host.shell.own_address import is_own
 from deskhand.settings.folders import Folders
+from deskhand.settings.network import Network
 from deskhand.settings.remote import entrance
 from deskhand.settings.schema import RemoteSettings
 from tests.desktops import FORM, act, look
@@ -37,7 +37,7 @@ def test_a_phone_acts_in_its_own_name_until_it_is_revoked(serve, model, cli):
     for path in ("/sign-in/codes", f"/tasks/{task['id']}/file/reveal?path=a.txt", "/connectors/a/sign-in"):
         laptop.post(path, status=403)
     phone.post("/devices/invitations", status=409)
-    assert is_own("127.0.0.1", int(url.rpartition(":")[2]), Folders.find())
+    assert Network(Folders.find()).is_own("127.0.0.1", int(url.rpartition(":")[2]))
     assert not any(phone.token.encode() in x.read_bytes() for x in home().rglob("*") if x.is_file())
 
     unused = laptop.post("/devices/invitations")["code"]

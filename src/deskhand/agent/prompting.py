@@ -18,7 +18,8 @@ def system_prompt(
 ) -> str:
     if mode == "chat":
         return prompt("chat")
-    sandbox = "" if abilities.sandbox else ". It has no sandbox, so commands ask first: prefer the file tools"
+    commands = "no command can run" if abilities.confined else "commands ask first"
+    sandbox = "" if abilities.sandbox else f". It has no sandbox, so {commands}: prefer the file tools"
     base = prompt(
         "system",
         workspace=workspace,

@@ -13,7 +13,7 @@ from deskhand.tools.builtin import TOOLS
 
 _MOST_FILES = 20
 _MOST_LINES = 40
-_ORIGINS = {"builtin": "built-in", "user": "user", "workspace": "workspace"}
+_ORIGINS = {"builtin": "built-in", "server": "server", "user": "user", "workspace": "workspace"}
 _COLOURS = {"+": "green", "-": "red"}
 
 

@@ -50,9 +50,11 @@ class LocalComputer:
         self._comparing = asyncio.Lock()
 
     async def abilities(self) -> Abilities:
-        self._abilities = self._abilities or await asyncio.to_thread(
-            lambda: Abilities(platform.system(), shell_name(), sandbox_problem() is None, toolkit(self._site))
-        )
+        def found() -> Abilities:
+            site, sandbox = self._site, sandbox_problem() is None
+            return Abilities(platform.system(), shell_name(), sandbox, toolkit(site), site.confined)
+
+        self._abilities = self._abilities or await asyncio.to_thread(found)
         return self._abilities
 
     async def resolve(self, path: str, *, writing: bool = False) -> Place:

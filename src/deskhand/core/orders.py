@@ -283,3 +283,5 @@ class Abilities:
     sandbox: bool
     toolkit: str = ""
     """The libraries, programs and fonts that commands have, as the model is told them."""
+    confined: bool = False
+    """No command runs but in the sandbox."""

@@ -10,7 +10,7 @@ from deskhand.blobs.disk import remove as remove_folder
 from deskhand.core import events as e
 from deskhand.core.connectors import Connector, Survey, call_name
 from deskhand.core.effects import Deed
-from deskhand.core.errors import DeskhandError, NotFound, WrongCall
+from deskhand.core.errors import DeskhandError, NotFound, Refused, WrongCall
 from deskhand.desk import declaring
 from deskhand.desk.desk import Desk
 from deskhand.host.site import Site
@@ -88,12 +88,12 @@ async def import_json(desk: Desk, text: str, cwd: str) -> Imported:
     imported = Imported([], {})
     for name, entry in declaring.entries_in(text).items():
         try:
-            wanted = declaring.from_entry(name, entry)
+            wanted = declaring.from_entry(name, entry, desk.folders)
             if wanted.name in await desk.connectors.all():
                 raise WrongCall(f"There is a connector {wanted.name} already.")
             await add(desk, wanted, {}, cwd)
             imported.added.append(wanted.name)
-        except WrongCall as error:
+        except (WrongCall, Refused) as error:
             imported.skipped[name] = str(error)
     return imported
 

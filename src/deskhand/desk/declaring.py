@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -13,7 +14,7 @@ from deskhand.core.connectors import SECRET, Connector, OAuthClient
 from deskhand.core.errors import WrongCall
 from deskhand.host.connectors.needs import with_needs
 from deskhand.host.shell.environment import looks_secret
-from deskhand.host.site import within_any
+from deskhand.host.site import NO_SANDBOX, located, within_any
 from deskhand.settings.folders import Folders
 
 _NAME = re.compile(r"[A-Za-z0-9](?:[A-Za-z0-9-]|_(?!_|$)){0,31}")
@@ -30,6 +31,7 @@ class _Secrets:
     """Takes them out of a connector's texts, and leaves `${NAME}` in their place."""
 
     given: Mapping[str, str]
+    variables: Mapping[str, str]
     found: dict[str, str] = field(default_factory=dict)
 
     def out_of(self, name: str, text: str, *, always: bool = False) -> str:
@@ -64,7 +66,7 @@ class _Secrets:
         return re.sub(r"(?<=/)[\w+=-]{28,}(?=/|\?|$)", lambda part: self.out_of("PATH", part[0]), url)
 
     def _named(self, name: str) -> str:
-        if (value := self.given.get(name) or self.found.get(name) or os.environ.get(name)) is None:
+        if (value := self.given.get(name) or self.found.get(name) or self.variables.get(name)) is None:
             raise WrongCall(
                 f"${{{name}}} has no value. Give the secret {name}, or set it in the environment."
             )
@@ -80,7 +82,9 @@ def declared(
 ) -> tuple[Connector, dict[str, str]]:
     """With its secrets by name. Each given one that no text names is a variable of a local server."""
     _check(wanted, given)
-    secrets, named = _Secrets(given), set(SECRET.findall(canonical(wanted).decode()))
+    if wanted.unsandboxed and folders.account:
+        raise WrongCall(NO_SANDBOX)
+    secrets, named = _Secrets(given, _variables(folders)), set(SECRET.findall(canonical(wanted).decode()))
     env = {name: f"${{{name}}}" for name in given if name not in named and wanted.command} | wanted.env
     client = wanted.client
     connector = replace(
@@ -97,7 +101,7 @@ def declared(
             f"Nothing uses the secret {min(unused)}. Write ${{{min(unused)}}} in a header or the URL."
         )
     if connector.command:
-        connector = with_needs(connector, cwd)
+        connector = with_needs(connector, cwd, folders)
         _refuse_private(connector.reads, folders)
     return replace(connector, secrets=tuple(secrets.found)), secrets.found
 
@@ -116,7 +120,8 @@ def with_bounds(connector: Connector, cwd: str, folders: Folders) -> Connector:
     if wrong := [host for host in hosts if not _HOST.fullmatch(host)]:
         raise WrongCall(f"{wrong[0]} is not a host. Write api.example.com, *.example.com or localhost:5432.")
     reads, writes = (
-        tuple(dict.fromkeys(_real(p, cwd) for p in each)) for each in (connector.reads, connector.writes)
+        tuple(dict.fromkeys(_real(p, cwd, folders) for p in each))
+        for each in (connector.reads, connector.writes)
     )
     _refuse_private((*reads, *writes), folders)
     return replace(connector, reads=reads, writes=writes, hosts=tuple(dict.fromkeys(hosts)))
@@ -134,7 +139,7 @@ def entries_in(text: str) -> dict[str, Any]:
     raise WrongCall(f'The JSON needs "mcpServers", with 1 to {_MOST_IMPORTED} servers by name.')
 
 
-def from_entry(name: str, entry: Any) -> Connector:
+def from_entry(name: str, entry: Any, folders: Folders) -> Connector:
     """An import never lifts the sandbox."""
     if not isinstance(entry, dict):
         raise WrongCall("It is not an object.")
@@ -147,21 +152,22 @@ def from_entry(name: str, entry: Any) -> Connector:
     )
     if not (isinstance(arguments, list) and isinstance(env, dict) and isinstance(headers, dict)):
         raise WrongCall("Its `args` must be a list, and its `env` and `headers` objects.")
+    text = partial(_text, variables=_variables(folders))
     return Connector(
         re.sub(r"[^A-Za-z0-9-]+", "_", name)[:32].strip("_-") or name,
-        command=tuple(map(_text, [entry["command"], *arguments])) if entry.get("command") else (),
-        env={key: _text(value) for key, value in env.items()},
-        url=_text(entry.get("url") or entry.get("serverUrl") or entry.get("httpUrl") or ""),
-        headers={key: _text(value) for key, value in headers.items()},
+        command=tuple(map(text, [entry["command"], *arguments])) if entry.get("command") else (),
+        env={key: text(value) for key, value in env.items()},
+        url=text(entry.get("url") or entry.get("serverUrl") or entry.get("httpUrl") or ""),
+        headers={key: text(value) for key, value in headers.items()},
         enabled=entry.get("disabled") is not True,
     )
 
 
-def _text(value: Any) -> str:
+def _text(value: Any, variables: Mapping[str, str]) -> str:
     text = value if isinstance(value, str) else json.dumps(value)
     text = re.sub(r"\$\{(?:env|input):([\w-]+)\}", lambda each: f"${{{each[1].replace('-', '_')}}}", text)
     return re.sub(
-        r"\$\{(\w+):-([^}]*)\}", lambda each: f"${{{each[1]}}}" if os.getenv(each[1]) else each[2], text
+        r"\$\{(\w+):-([^}]*)\}", lambda each: f"${{{each[1]}}}" if variables.get(each[1]) else each[2], text
     )
 
 
@@ -214,10 +220,15 @@ def _is_secret(name: str, text: str) -> bool:
     return bool(looks_secret(name, text) or _OPAQUE.search(text)) and not os.path.exists(text)
 
 
-def _real(path: str, cwd: str) -> str:
-    if not path or "\0" in path or not os.path.exists(whole := os.path.join(cwd, os.path.expanduser(path))):
+def _variables(folders: Folders) -> Mapping[str, str]:
+    return {} if folders.account else os.environ
+
+
+def _real(path: str, cwd: str, folders: Folders) -> str:
+    real = path and "\0" not in path and located(os.path.join(cwd, folders.expanded(path)), folders)
+    if not real or not os.path.exists(real):
         raise WrongCall(f"{path} does not exist. Name a file or a folder that does.")
-    return os.path.realpath(whole)
+    return real
 
 
 def _refuse_private(paths: tuple[str, ...], folders: Folders) -> None:

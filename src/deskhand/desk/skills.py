@@ -17,7 +17,7 @@ from deskhand.core.wording import listed
 from deskhand.desk import workspaces
 from deskhand.desk.desk import Desk
 from deskhand.desk.showing import upkeep
-from deskhand.host.site import Site
+from deskhand.host.site import Site, located
 from deskhand.host.skills.finding import in_workspace
 from deskhand.host.skills.trees import digest
 from deskhand.skills.offers import Offer, to_add, to_update
@@ -63,7 +63,7 @@ async def details(desk: Desk, name: str, workspace: str | None) -> SkillDetails:
 async def offers(
     desk: Desk, location: str, *, only: Sequence[str] = (), branch: str = "", replacing: bool = False
 ) -> list[Offer]:
-    found = await asyncio.to_thread(fetch, location, branch, only, desk.settings.encodings)
+    found = await asyncio.to_thread(fetch, location, branch, only, desk.folders, desk.settings.encodings)
     library, entries = desk.library, await _entries(desk)
     return await asyncio.to_thread(lambda: [to_add(f, library, entries, replacing=replacing) for f in found])
 
@@ -75,7 +75,7 @@ async def update_offer(desk: Desk, name: str, workspace: str | None) -> Offer:
         raise WrongCall(
             f"{entry.name} has no recorded source. `deskhand skill add --replace PATH_OR_URL` gives it one."
         )
-    found = await asyncio.to_thread(_fetch_again, entry.name, old.receipt.source, desk.settings.encodings)
+    found = await asyncio.to_thread(_fetch_again, desk, entry.name, old.receipt.source)
     return to_update(found, entry, old, desk.settings.encodings)
 
 
@@ -139,7 +139,7 @@ async def _entries(desk: Desk, workspace: str | None = None) -> list[Entry]:
     if computer_of(workspace):
         there = await desk.visiting(await workspaces.found(desk, workspace)).skills()
         return await asyncio.to_thread(desk.library.entries, there)
-    if not os.path.isdir(folder := os.path.realpath(os.path.expanduser(workspace))):
+    if not os.path.isdir(folder := located(workspace, desk.folders)):
         raise WrongCall(f"The workspace {workspace} is not a folder.")
     site = Site("", folder, desk.folders, desk.settings)
     return await asyncio.to_thread(lambda: desk.library.entries(in_workspace(site)))
@@ -162,7 +162,8 @@ async def _users(desk: Desk, name: str, workspace: str | None) -> Entry:
     if mine := next((entry for entry in namesakes if entry.origin == "user"), None):
         return mine
     entry = namesakes[0]
-    where = "is built in" if entry.origin == "builtin" else f"belongs to the workspace, in {entry.folder}"
+    others = {"builtin": "is built in", "server": "comes with this server"}
+    where = others.get(entry.origin, f"belongs to the workspace, in {entry.folder}")
     raise WrongCall(f"{entry.name} {where}. `deskhand skill disable {entry.name}` turns it off.")
 
 
@@ -177,9 +178,10 @@ async def _with_staleness(desk: Desk, workspace: str | None, entry: Entry, shown
     return replace(shown, stale=(await upkeep.standing(desk, entry.skill, workspace or "")).stale)
 
 
-def _fetch_again(name: str, source: Source, encodings: Sequence[str]) -> Fetched:
+def _fetch_again(desk: Desk, name: str, source: Source) -> Fetched:
+    encodings = desk.settings.encodings
     try:
-        [found] = fetch(source.location, source.branch, [name], encodings, source.folder)
+        [found] = fetch(source.location, source.branch, [name], desk.folders, encodings, source.folder)
     except DeskhandError as error:
         raise DeskhandError(f"{name} was not updated. {error}") from None
     return found

@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import dataclass, replace
-from pathlib import Path, PureWindowsPath
+from pathlib import PureWindowsPath
 
 from deskhand.computers.protocol import VISITOR
 from deskhand.core.browsing import FolderListing
@@ -63,7 +63,7 @@ async def known(desk: Desk, computer: str | None = None) -> Workspaces:
 
 async def browse(desk: Desk, path: str) -> FolderListing:
     name, folder = computer_of(path), folder_of(path)
-    return _on(name, await desk.visiting(on(name, "") or str(Path.home())).list_folders(folder))
+    return _on(name, await desk.visiting(on(name, "") or str(desk.folders.home)).list_folders(folder))
 
 
 async def make_folder(desk: Desk, parent: str, name: str) -> FolderListing:

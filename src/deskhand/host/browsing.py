@@ -12,7 +12,7 @@ from deskhand.core.browsing import FolderListing, NamedFile, Subfolder
 from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.host.names import is_lock
 from deskhand.host.opening import cause
-from deskhand.host.site import Site, within, within_any
+from deskhand.host.site import Site, beyond, located, within, within_any
 from deskhand.settings.folders import Folders
 from deskhand.settings.schema import Settings
 
@@ -36,7 +36,7 @@ def plain_name(name: str) -> str:
 def workspace(folders: Folders, given: str | os.PathLike[str]) -> str:
     """Its real path, if it can be one."""
     try:
-        folder = os.path.realpath(os.path.expanduser(given))
+        folder = located(given, folders)
     except ValueError:
         raise WrongCall("No folder can have that path. Choose another workspace.") from None
     except FileNotFoundError:
@@ -78,11 +78,12 @@ def list_folders(site: Site, path: str) -> FolderListing:
         raise WrongCall(f"{real} cannot be opened: {cause(error)}.") from None
     shown = tuple(Subfolder(each.name, each.path) for each in found[:_MOST_FOLDERS])
     parent = os.path.dirname(real)
-    top = parent == real or (site.loan and site.loan.refusal(parent))
+    top = parent == real or _is_closed(site, parent)
     return FolderListing(real, None if top else parent, shown, len(found) - len(shown))
 
 
 def make_folder(site: Site, name: str) -> str:
+    site.check_workspace()
     path = os.path.join(site.workspace, plain_name(name))
     try:
         os.mkdir(path)
@@ -146,12 +147,16 @@ def _nearest_first(site: Site, *, hidden: bool) -> Iterator[os.DirEntry[str]]:
 
 def _entries(site: Site, folder: str) -> list[os.DirEntry[str]]:
     """A name that is not text is left out, as no message could hold it."""
-    if within_any(folder, site.private) or (site.loan and site.loan.refusal(folder)):
+    if within_any(folder, site.private) or _is_closed(site, folder):
         return []
     with os.scandir(folder) as entries:
         fit = [each for each in entries if each.path not in site.private and not is_lock(each.name)]
     text = (each for each in fit if each.path.encode(errors="replace").decode() == each.path)
     return sorted(text, key=lambda each: each.name.casefold())
+
+
+def _is_closed(site: Site, folder: str) -> bool:
+    return bool(site.loan and site.loan.refusal(folder)) or beyond(os.path.realpath(folder), site.folders)
 
 
 def _offered(site: Site, path: str, entry: os.DirEntry[str]) -> NamedFile:

@@ -61,13 +61,14 @@ def confinement(permit: Permit, action: Shell, writable: list[str], frozen: list
     visible = (path for path in (*roots, site.scratch, site.results) if not within_any(path, writable))
     # Starting the proxy's forwarder costs more than the sandbox, so only commands that may use it get it.
     networked = permit.reaches_hosts or "://" in action.command
-    return Confinement(
+    wanted = Confinement(
         writable=tuple(writable),
         readable=(*visible, *_few(frozen)),
-        hidden=(*site.private, *_few([path for path, kind in ruled if kind is Read])),
-        fixed=site.private,
+        hidden=tuple(_few([path for path, kind in ruled if kind is Read])),
+        fixed=(),
         may_reach=short_of_the_server(permit.may_reach, site.folders) if networked else None,
     )
+    return site.sealed(wanted)
 
 
 def _ruled(permit: Permit, roots: list[str]) -> Iterator[tuple[str, type[Read | Write]]]:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from deskhand.core.errors import DeskhandError
 from deskhand.core.wording import listed
-from deskhand.host.site import Site, within, within_any
+from deskhand.host.site import Site, beyond, within, within_any
 
 _MOST_LOOKED_AT = 5000
 _WORD_FILES = (".doc", ".docx", ".docm", ".dot", ".dotx", ".dotm", ".rtf", ".odt", ".wps")
@@ -65,6 +65,8 @@ def look_alikes(site: Site, path: str) -> list[str]:
 def _siblings(site: Site, path: str) -> list[str]:
     folder = os.path.dirname(path)
     if not os.access(folder, os.R_OK) or not os.path.isdir(folder) or within_any(folder, site.private):
+        return []
+    if beyond(folder, site.folders):
         return []
     return [os.path.join(folder, name) for name in sorted(os.listdir(folder))[:_MOST_LOOKED_AT]]
 

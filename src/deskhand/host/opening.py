@@ -32,6 +32,23 @@ def opened(path: str) -> Iterator[BufferedReader]:
         yield file
 
 
+def created(path: str) -> BinaryIO:
+    """Empty and open for writing, with the folders above it."""
+    make_parents(path)
+    with _beside(path) as (folder, name):
+        return open(os.open(name, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | _PLAIN, 0o666, dir_fd=folder), "wb")
+
+
+def handle(path: str) -> int:
+    """A descriptor that stands for it, and by which nothing can be read."""
+    with _beside(path) as (folder, name):
+        descriptor = os.open(name, getattr(os, "O_PATH", os.O_RDONLY) | _PLAIN, dir_fd=folder)
+    if stat.S_ISLNK(os.fstat(descriptor).st_mode):
+        os.close(descriptor)
+        raise OSError(errno.ELOOP, "it has become a link")
+    return descriptor
+
+
 def listing(path: str) -> list[tuple[str, bool]]:
     """The names in a folder, and whether each is a folder too."""
     with _beside(path) as (folder, name), ExitStack() as held:

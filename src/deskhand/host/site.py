@@ -12,12 +12,17 @@ from functools import cached_property
 from deskhand.core.effects import Place, Read, Write, Zone
 from deskhand.core.errors import DeskhandError, Refused
 from deskhand.core.policy import Policy
+from deskhand.host.shell.confinement import Confinement
 from deskhand.host.shell.installation import installed_folders
 from deskhand.settings.folders import Folders
 from deskhand.settings.schema import Settings
 
 INSTALLATION = tuple(folder for folder in installed_folders() if folder not in ("/", "/usr", "/usr/local"))
 _SCRATCH = re.compile(r"\$TMPDIR\b|\$\{TMPDIR\}")
+NOT_THEIRS = "{} is outside your folder on this server, and nothing else there can be used."
+NO_SANDBOX = (
+    "On a shared server, commands run only in the sandbox. Use a cloud or a joined computer for this."
+)
 _LONGEST_PATH = 4096
 # Python walks and removes a tree by recursion, which gives out near a thousand levels.
 _DEEPEST_PATH = 256
@@ -35,10 +40,29 @@ def within_any(path: str, folders: Sequence[str]) -> bool:
     return any(within(path, folder) for folder in folders)
 
 
+def beyond(path: str, folders: Folders) -> bool:
+    """Whether a path with no links is out of an account's reach, whatever it is granted."""
+    return bool(folders.files) and not within(path, str(folders.files))
+
+
+def located(path: str | os.PathLike[str], folders: Folders) -> str:
+    """The real path of what a user names outside any task. An account's starts at its own folder."""
+    real = os.path.realpath(os.path.join(folders.files or "", folders.expanded(path)))
+    if beyond(real, folders):
+        raise Refused(NOT_THEIRS.format(path))
+    return real
+
+
 def is_placeholder(status: os.stat_result) -> bool:
     """Whether reading it would download it from a cloud drive."""
     attributes, flags = getattr(status, "st_file_attributes", 0), getattr(status, "st_flags", 0)
     return bool(attributes & _ELSEWHERE_ATTRIBUTES or flags & _ELSEWHERE_FLAGS)
+
+
+def _of_the_system() -> list[str]:
+    from deskhand.host.shell.linux_system import not_for_accounts
+
+    return not_for_accounts() if sys.platform == "linux" else []
 
 
 def _spelled(path: str) -> str:
@@ -101,11 +125,30 @@ class Site:
     def private(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys((str(self.folders.config), str(self.folders.data))))
 
+    @property
+    def confined(self) -> bool:
+        """It is an account's, on a server that others share."""
+        return bool(self.folders.account)
+
+    def sealed(self, confinement: Confinement) -> Confinement:
+        """With what every sandbox of this task has to leave out."""
+        hidden, shifting = self.private, ""
+        if self.confined:
+            server, shifting = self.folders.root, str(self.folders.data.parent)
+            hidden += (str(server.config), str(server.data), *_of_the_system())
+        hidden = (*filter(os.path.exists, hidden), *confinement.hidden)
+        return replace(confinement, hidden=hidden, fixed=self.private, shifting=shifting)
+
+    def check_workspace(self) -> None:
+        """A task in a folder above it may have put a link in its place."""
+        if self.confined and self.workspace and located(self.workspace, self.folders) != self.workspace:
+            raise Refused(f"The workspace {self.workspace} has become a link. Choose another.")
+
     def absolute(self, path: str) -> str:
         path = _spelled(path)
         if scratch := _SCRATCH.match(path):
             path = self.scratch + path[scratch.end() :]
-        real = os.path.realpath(os.path.join(self.workspace, os.path.expanduser(path)))
+        real = os.path.realpath(os.path.join(self.workspace, self.folders.expanded(path)))
         if real.count(os.sep) > _DEEPEST_PATH:
             raise DeskhandError(f"A path is at most {_DEEPEST_PATH} folders deep. Use fewer folders.")
         return real
@@ -127,6 +170,8 @@ class Site:
         real = self.absolute(path)
         if within(real, self.scratch) or (within(real, self.results) and not writing):
             return Place(real, "scratch", os.path.isdir(real))
+        if beyond(real, self.folders):
+            raise Refused(NOT_THEIRS.format(path))
         if within_any(real, self.private) or (within(real, "/proc") and real.endswith(("environ", "mem"))):
             raise Refused(f"{path} holds Deskhand's own data or keys, which no tool can read or change.")
         if writing and within_any(real, INSTALLATION):

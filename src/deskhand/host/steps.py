@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, assert_never
 from deskhand.core import orders
 from deskhand.core.desktops import ListWindows, LookAtWindow, OpenProgram, WorkWindow
 from deskhand.core.effects import Write
-from deskhand.core.errors import DeskhandError
+from deskhand.core.errors import DeskhandError, Refused
 from deskhand.core.marks import Hand, Worked
 from deskhand.core.orders import Order, Report
 from deskhand.core.policy import Policy
@@ -31,7 +31,7 @@ from deskhand.host.originals import Originals
 from deskhand.host.permit import Permit
 from deskhand.host.screens import Screen
 from deskhand.host.shell.confinement import Confinement
-from deskhand.host.site import Site
+from deskhand.host.site import NO_SANDBOX, Site
 from deskhand.host.undoing import History
 
 if TYPE_CHECKING:
@@ -86,6 +86,7 @@ class Steps:
             gone = f"The workspace {self.site.workspace} no longer exists, so nothing can be done in it."
             return Report(gone, "failed", warning=gone)
         try:
+            self.site.check_workspace()
             match action := order.action:
                 case orders.ReadPage():
                     return await reading.read_page(permit, action, halt)
@@ -215,6 +216,7 @@ class Steps:
         while not (halt and halt.is_set()):
             with try_claim(self._checkpoints.root, self.site.workspace) as claimed:
                 if claimed:
+                    self.site.check_workspace()
                     await asyncio.to_thread(self._checkpoints.catch_up)
                     yield
                     return
@@ -319,6 +321,8 @@ class Steps:
         halt: asyncio.Event,
     ) -> Report:
         if not permit.sandboxed:
+            if self.site.confined:
+                raise Refused(NO_SANDBOX)
             return await self.commands.run(action, None, halt)
         confinement = await asyncio.to_thread(confining.confinement, permit, action, writable, frozen)
         if action.background:

@@ -26,7 +26,7 @@ def scope_for(path: str) -> Scope:
 
 
 def preview(site: Site, action: WriteText | ReplaceText) -> str:
-    before, after = _versions(site, site.absolute(action.path), action)
+    before, after = _versions(site, site.place(action.path, writing=False).path, action)
     return edit.diff(action.path, before, after, site.settings.encodings)
 
 

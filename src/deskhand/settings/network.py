@@ -1,6 +1,7 @@
 """The addresses that are closed whatever a rule or a grant says.
 
-Deskhand's own is closed to every task. To an account, so are the server and its network, but for `members.hosts`.
+Deskhand's own is closed to every task. To an account, so are the server and its network, but for what
+the setting `members.hosts` opens.
 """
 
 import socket

@@ -1,4 +1,4 @@
-"""All the skills that a task could use: built in, the user's, and the workspace's."""
+"""All the skills that a task could use: built in, the server's, the user's, and the workspace's."""
 
 import asyncio
 import os
@@ -24,6 +24,7 @@ class Library:
         self.disabled = self.folder / ".disabled"
         """Holds an empty file for each name."""
         self.encodings = encodings
+        self._server = Library(folders.server, encodings) if folders.server else None
         self._absent = absent
         """The built-in skills for which something has yet to be set up."""
 
@@ -36,6 +37,7 @@ class Library:
             load(found, "builtin") for found in _builtin() if Path(found.folder).name not in self._absent
         ]
         user = [load(found, "user") for found in in_folder(str(self.folder), self.encodings)]
+        user += self._server._for_accounts() if self._server else ()
         workspace = [load(found, "workspace") for found in in_workspace]
         disabled = set(os.listdir(self.disabled)) if self.disabled.is_dir() else set()
         # A workspace's skill never gets the name of another, even of one that is broken.
@@ -48,6 +50,11 @@ class Library:
             )
             holders.setdefault(entry.name, entry.origin)
         return sorted(entries, key=lambda entry: (entry.origin, entry.name))
+
+    def _for_accounts(self) -> list[Entry]:
+        """Those of the owner's that work and are on."""
+        entries = (load(found, "server") for found in in_folder(str(self.folder), self.encodings))
+        return [each for each in entries if each.skill and not (self.disabled / each.name).exists()]
 
 
 def _builtin() -> Iterator[FoundSkill]:

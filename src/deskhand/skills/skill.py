@@ -9,7 +9,7 @@ from deskhand.core.bounds import Bounds
 from deskhand.core.procedures import Procedure
 from deskhand.skills.recorded.parts import Parts
 
-Origin = Literal["builtin", "user", "workspace"]
+Origin = Literal["builtin", "server", "user", "workspace"]
 _LONGEST_NAME = 64
 
 

@@ -12,6 +12,7 @@ from deskhand.core.wording import listed
 from deskhand.host.skills.finding import MANIFEST, check_manifest_size, is_manifest, manifest_text
 from deskhand.host.skills.packs import Pack, open_pack
 from deskhand.host.skills.trees import Items, Tree, check_size, read_items
+from deskhand.settings.folders import Folders
 from deskhand.skills.header import split
 from deskhand.skills.parsing import load
 from deskhand.skills.shelf import Source
@@ -31,12 +32,17 @@ class Fetched:
 
 
 def fetch(
-    location: str, branch: str, only: Sequence[str], encodings: Sequence[str], known: str | None = None
+    location: str,
+    branch: str,
+    only: Sequence[str],
+    desk: Folders,
+    encodings: Sequence[str],
+    known: str | None = None,
 ) -> list[Fetched]:
     """`only` has names or folders. Of several skills with one name, that in the folder `known` is meant."""
-    with open_pack(location, branch, encodings) as pack:
+    with open_pack(location, branch, desk, encodings) as pack:
         if pack.alone and _names_its_folder(pack, encodings):
-            return fetch(os.path.dirname(pack.location), branch, only, encodings, known)
+            return fetch(os.path.dirname(pack.location), branch, only, desk, encodings, known)
         folders = _skills_in(pack)
         entries = {folder: _entry(pack, folder, items, encodings) for folder, items in folders.items()}
         chosen = {folder: _sized(entries[folder], folders[folder]) for folder in _chosen(entries, only)}

@@ -7,13 +7,12 @@ from urllib.parse import urljoin
 from pydantic import Field, model_validator
 
 from deskhand.core.effects import Effect, Read, View, Write
-from deskhand.core.errors import DeskhandError, Refused
+from deskhand.core.errors import DeskhandError
 from deskhand.core.orders import OpenPage, ReadTab, WorkPage
 from deskhand.core.pages import NEED_A_CONTROL, Extract, Move, Verb
 from deskhand.core.web_addresses import Address
 from deskhand.harness.arguments import Control
 from deskhand.harness.tool import Eyes, Hands, Result, Tool
-from deskhand.host.shell.own_address import OWN_ADDRESS, is_own
 from deskhand.tools.files import page_tokens
 from deskhand.tools.web import Web
 
@@ -32,8 +31,7 @@ class BrowserOpen(Tool):
 
     async def effects(self, eyes: Eyes) -> list[Effect]:
         address = Address.of(self._whole(eyes))
-        if is_own(address.host, address.port, eyes.service(Web).folders):
-            raise Refused(OWN_ADDRESS)
+        eyes.service(Web).admit(address)
         return [View("site", address.site)]
 
     async def preview(self, eyes: Eyes) -> str:

@@ -8,13 +8,14 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field
 
 from deskhand.core.effects import Effect, Reach, Read, Risk, Write
-from deskhand.core.errors import DeskhandError
+from deskhand.core.errors import DeskhandError, Refused
 from deskhand.core.events import BackgroundChanged, Event, ToolsLoaded
 from deskhand.core.files import in_brief
 from deskhand.core.orders import Attend, Report, Shell
 from deskhand.core.wording import listed
 from deskhand.harness.tool import Eyes, Hands, Result, Tool
 from deskhand.host.command_parts import parse_command
+from deskhand.host.site import NO_SANDBOX
 from deskhand.tools.packages import InstallPackages
 
 _HOST = re.compile(r"[\w-]+(\.[\w-]+)*(:\d+)?")
@@ -65,8 +66,10 @@ class RunCommand(Tool):
 
     async def effects(self, eyes: Eyes) -> list[Effect]:
         sandbox: Literal["on", "off", "unavailable"] = "off" if self.unsandboxed else "on"
-        if not (await eyes.computer.abilities()).sandbox:
+        if not (abilities := await eyes.computer.abilities()).sandbox:
             sandbox = "unavailable"
+        if abilities.confined and sandbox != "on":
+            raise Refused(NO_SANDBOX)
         if self.background and (sandbox != "on" or self.writes):
             raise DeskhandError(
                 "A background command runs only in the sandbox and without `writes`, since undo could not "

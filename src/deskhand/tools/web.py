@@ -13,9 +13,9 @@ from deskhand.core.orders import FetchPage
 from deskhand.core.web_addresses import Address
 from deskhand.harness.halting import unless_halted
 from deskhand.harness.tool import Eyes, Hands, Result, Tool
-from deskhand.host.shell.own_address import OWN_ADDRESS, is_own
 from deskhand.settings.folders import Folders
 from deskhand.settings.keys import Keys
+from deskhand.settings.network import Network
 from deskhand.settings.schema import SearchSettings
 from deskhand.store.catalog import Catalog
 from deskhand.store.tasklog import TaskLog
@@ -35,6 +35,12 @@ class Web:
     keys: Keys
     catalog: Catalog
     open_task: Callable[[str], Awaitable[TaskLog]]
+
+    def admit(self, address: Address) -> None:
+        """Spares a useless question. Another computer has a network of its own."""
+        folders = self.folders.root if self.log.task.computer else self.folders
+        if why := Network(folders).barring(address.host, address.port):
+            raise Refused(why)
 
     async def was_given(self, address: Address) -> bool:
         """To this task, or to one that it is a part of."""
@@ -63,8 +69,7 @@ class WebFetch(Tool):
 
     async def effects(self, eyes: Eyes) -> list[Effect]:
         address, web = Address.of(self.url), eyes.service(Web)
-        if is_own(address.host, address.port, web.folders):
-            raise Refused(OWN_ADDRESS)
+        web.admit(address)
         if diverted := self._diversions(eyes):
             return [diverted[-1]]
         if ((self.offset or 1) > 1 or self.part) and any(fetches_of(address, eyes.task)):

@@ -19,6 +19,7 @@ from deskhand.core.task import Task
 from deskhand.core.wording import listed
 from deskhand.desk.desk import Desk
 from deskhand.host import browsing, scenes
+from deskhand.host.opening import created, opened
 from deskhand.store.tasklog import TaskLog
 
 _DEEPEST = 50
@@ -79,8 +80,7 @@ async def _files(computer: Computer, path: str, unread: list[str]) -> AsyncItera
 
 async def _copy(computer: Computer, path: str, target: Path) -> str:
     facts = await computer.file_facts(sought := Sought(path, own=True))
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with target.open("wb") as copy:
+    with created(str(target)) as copy:
         while copy.tell() < (facts.size or 0):
             if not (piece := await computer.piece(sought, facts.version, copy.tell())):
                 break
@@ -91,7 +91,7 @@ async def _copy(computer: Computer, path: str, target: Path) -> str:
 
 
 def _digest(file: Path) -> str:
-    with file.open("rb") as content:
+    with opened(str(file)) as content:
         return hashlib.file_digest(content, "sha256").hexdigest()
 
 

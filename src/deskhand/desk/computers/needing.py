@@ -13,6 +13,7 @@ from deskhand.core.errors import DeskhandError
 from deskhand.core.task import Task
 from deskhand.core.wording import listed
 from deskhand.desk.desk import Desk
+from deskhand.host.opening import opened
 from deskhand.store.tasklog import TaskLog
 
 _PIECE = 2 << 20
@@ -69,7 +70,7 @@ async def _put_back(computer: Computer, top: Path) -> str:
         for file in await asyncio.to_thread(lambda: list(_files(top))):
             path, sent = file.relative_to(top.parent).as_posix(), True
             await computer.gather(parcel, path, b"")
-            with file.open("rb") as source:
+            with opened(str(file)) as source:
                 while piece := await asyncio.to_thread(source.read, _PIECE):
                     await computer.gather(parcel, path, piece)
         return await computer.take_in(parcel) if sent else top.name

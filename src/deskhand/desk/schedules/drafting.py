@@ -18,6 +18,7 @@ from deskhand.core.wording import clipped
 from deskhand.desk import terms, workspaces
 from deskhand.desk.desk import Desk
 from deskhand.host.zone import local_zone
+from deskhand.settings.folders import Folders
 
 T = TypeVar("T")
 
@@ -52,7 +53,7 @@ async def drafted(desk: Desk, old: Job | None, draft: JobDraft, now: float) -> J
     if draft.deadline is not None:
         job = replace(job, deadline=_deadline(job, draft.deadline, now))
     if draft.grants is not None:
-        grants = (_grant(job, each, now) for each in draft.grants)
+        grants = (_grant(job, each, now, desk.folders) for each in draft.grants)
         job = replace(job, grants=tuple({(each.kind, each.name): each for each in grants}.values()))
     if draft.send_to is not None:
         job = replace(job, send_to=await _destinations(desk, job, draft.send_to))
@@ -112,8 +113,8 @@ def _end(job: Job, text: str, now: float) -> float:
     return float(int(end_meant(text, zone_named(job.timetable.zone), now)))
 
 
-def _grant(job: Job, draft: GrantDraft, now: float) -> JobGrant:
-    grant = JobGrant(draft.kind, _granted(draft), _end(job, draft.until, now))
+def _grant(job: Job, draft: GrantDraft, now: float, folders: Folders) -> JobGrant:
+    grant = JobGrant(draft.kind, _granted(draft, folders), _end(job, draft.until, now))
     if draft.kind == "recipient":
         if not 0 < draft.count <= _MOST_MESSAGES:
             raise WrongCall(f"A recipient can be granted 1 to {_MOST_MESSAGES:,} messages.")
@@ -123,7 +124,7 @@ def _grant(job: Job, draft: GrantDraft, now: float) -> JobGrant:
     return grant
 
 
-def _granted(draft: GrantDraft) -> str:
+def _granted(draft: GrantDraft, folders: Folders) -> str:
     name = draft.name.strip()
     if not (name and name.isprintable() and len(name) <= 1000):
         raise WrongCall("A grant has to name what it is for, on one line.")
@@ -136,7 +137,7 @@ def _granted(draft: GrantDraft) -> str:
         case "connector":
             return name
         case "read" | "write":
-            if not os.path.isabs(path := os.path.expanduser(name)):
+            if not os.path.isabs(path := folders.expanded(name)):
                 raise WrongCall(f"{clipped(name, 80)} is not a whole path. Begin it at the root, or with ~.")
             return os.path.realpath(path)
 

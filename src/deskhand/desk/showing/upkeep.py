@@ -79,6 +79,8 @@ def difference(skill: Skill, procedure: Procedure) -> str:
 async def change(desk: Desk, skill: Skill, procedure: Procedure) -> None:
     """Only if its procedure is still the one in `skill`."""
     assert skill.procedure
+    if skill.origin == "server":
+        raise WrongCall(f"{skill.name} comes with this server, so only its operator can change it.")
     if skill.origin != "user":
         raise WrongCall(f"{skill.name} belongs to the workspace. Edit it there, in {skill.folder}.")
     async with Shelf(desk.library.folder).locked():

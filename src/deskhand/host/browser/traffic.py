@@ -20,10 +20,10 @@ from deskhand.core.effects import Fetch, View
 from deskhand.core.errors import WrongCall
 from deskhand.core.policy import Policy
 from deskhand.core.web_addresses import Address, range_of
-from deskhand.host.shell.own_address import OWN_ADDRESS, is_own
 from deskhand.host.shell.proxy import Proxy
 from deskhand.host.shell.proxy_route import look_up
 from deskhand.settings.folders import Folders
+from deskhand.settings.network import Network
 
 SOURCE = {"name": "X-Automation-Source", "value": "Deskhand"}
 _DEPTHS = {"public": 0, "private": 1, "this machine": 2}
@@ -84,7 +84,7 @@ class Traffic:
         self.shown: Callable[[bool], Iterable[str]] = lambda with_frames: ()
         self.calls: list[set[str]] = []
         """For each meeting that is being recorded, the relays that its page has named."""
-        self._folders = folders
+        self._network = Network(folders)
         self._passed: set[tuple[str, int]] = set()
         self._depths: dict[str, int] = {}
         self._heading: dict[str, Address] = {}
@@ -185,8 +185,9 @@ class Traffic:
     async def _barring(self, address: Address, sources: list[Address | None]) -> str:
         """Why it lies too far inside for those who lead there."""
         depth = await self._depth(address.host)
-        if depth and any(is_own(ip, address.port, self._folders) for ip in await look_up(address.host, 80)):
-            return OWN_ADDRESS
+        for ip in await look_up(address.host, 80) if depth else ():
+            if why := self._network.barring(address.host, address.port, ip):
+                return why
         if not depth or self._is_opened_up(address.host, address.port):
             return ""
         if depth == _DEPTHS["this machine"] and range_of(address.host) == "public":
@@ -207,10 +208,10 @@ class Traffic:
             self.blocked.add(address.site)
         return not why
 
-    def _forbidding(self, host: str, port: int) -> str:
-        if is_own(host, port, self._folders):
-            return OWN_ADDRESS
-        decision = self.policy.unfenced.judge(View("site", f"{host}:{port}"))
+    def _forbidding(self, host: str, port: int, ip: str | None = None) -> str:
+        if why := self._network.barring(host, port, ip):
+            return why
+        decision = self.policy.unfenced.judge(View("site", f"{ip or host}:{port}"))
         return f"It is closed by {decision.reason}." if decision.verdict == "deny" else ""
 
     def _out_of_bounds(self, address: Address) -> str:
@@ -238,7 +239,7 @@ class Traffic:
     def _may_connect(self, host: str, port: int, ip: str | None) -> bool:
         if (host, port) not in self._passed and self._is_of_a_call(host):
             return self._may_open_socket(host, port, ip)
-        if (host, port) not in self._passed or self._forbidding(ip or host, port):
+        if (host, port) not in self._passed or self._forbidding(host, port, ip):
             return False
         return ip is None or _DEPTHS[range_of(ip)] == self._depths.get(host)
 
@@ -250,7 +251,7 @@ class Traffic:
 
     def _may_open_socket(self, host: str, port: int, ip: str | None) -> bool:
         """Nothing tells which page asks, so the most public tab counts."""
-        if self._forbidding(ip or host, port):
+        if self._forbidding(host, port, ip):
             return False
         near = ip is None or _DEPTHS[range_of(ip)] <= self._shallowest(with_frames=False)
         return near or self._is_opened_up(host, port)

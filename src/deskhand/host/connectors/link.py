@@ -24,12 +24,14 @@ from pydantic import ValidationError
 from deskhand.core.connectors import SECRET, Connector
 from deskhand.core.errors import DeskhandError
 from deskhand.core.wording import clipped, listed
+from deskhand.host.connectors import reaching
 from deskhand.host.connectors.hiding import Secrets
 from deskhand.host.connectors.listing import Mender
 from deskhand.host.connectors.oauth import Account
 from deskhand.host.connectors.piping import LONGEST_MESSAGE, Piped
 from deskhand.host.site import Site
 from deskhand.settings.keys import Keys
+from deskhand.settings.network import Network
 
 _CLOSING_SECONDS = 3
 _LAST_WORDS = 500
@@ -50,6 +52,7 @@ class Link:
         self.connector = connector
         self._site, self._elicit, self._keys = site, elicit, Keys(site.folders)
         self._folder = site.folders.connector(connector.name)
+        self._network = Network(site.folders)
         self.secrets = Secrets()
         self.mender = Mender(self.secrets)
         self._said = ""
@@ -78,7 +81,9 @@ class Link:
             await asyncio.gather(life, return_exceptions=True)
 
     async def sign_in(self, open_url: Callable[[str], Awaitable[object]]) -> None:
-        await Account(await asyncio.to_thread(self._unlocked), self._keys, self._folder).sign_in(open_url)
+        await Account(
+            await asyncio.to_thread(self._unlocked), self._keys, self._folder, self._network
+        ).sign_in(open_url)
 
     def wants_sign_in(self, error: BaseException) -> bool:
         return any(isinstance(each, AuthorizationRequiredError) for each in _causes(error))
@@ -194,11 +199,9 @@ class Link:
                 self._refusal = response.status_code if response.is_error else 0
 
         has_key = any(name.lower() == "authorization" for name in connector.headers)
-        auth = None if has_key else await Account(connector, self._keys, self._folder).auth()
+        auth = None if has_key else await Account(connector, self._keys, self._folder, self._network).auth()
         timeout = httpx2.Timeout(30, read=None)
-        return httpx2.AsyncClient(
-            headers=connector.headers, auth=auth, timeout=timeout, event_hooks={"response": [note]}
-        )
+        return reaching.client(self._network, note, headers=connector.headers, auth=auth, timeout=timeout)
 
     def _home(self) -> str:
         (home := self._folder / "home").mkdir(exist_ok=True)

@@ -12,8 +12,10 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from deskhand.core.connectors import Connector
+from deskhand.host.shell.environment import sandbox_path
 from deskhand.host.shell.installation import installed_folders
-from deskhand.host.site import within, within_any
+from deskhand.host.site import beyond, located, within, within_any
+from deskhand.settings.folders import Folders
 
 _NODE, _PYTHON = ("npx", "pnpx", "bunx"), ("uvx", "uv", "pipx")
 DOWNLOADERS = _NODE + _PYTHON
@@ -25,11 +27,11 @@ _PROJECT_DEPTH = 3
 _MOST_LINKS = 20
 
 
-def with_needs(connector: Connector, cwd: str) -> Connector:
+def with_needs(connector: Connector, cwd: str, folders: Folders) -> Connector:
     """The program with its installation, the paths among its arguments, and a downloader's registry."""
     name, *given = connector.command
-    found = shutil.which(os.path.join(cwd, os.path.expanduser(name)) if os.path.dirname(name) else name)
-    arguments = [_absolute(argument, cwd) for argument in given]
+    found = _program(name, cwd, folders)
+    arguments = [_absolute(argument, cwd, folders) for argument in given]
     program = _in_real_folder(found) if found else name
     connector = replace(connector, command=(program, *arguments))
     if connector.unsandboxed or not found or sys.platform == "win32":
@@ -43,6 +45,7 @@ def with_needs(connector: Connector, cwd: str) -> Connector:
         for path in (*(a.rpartition("=")[2] for a in arguments), *(env | connector.env).values())
         if _exists(path)
     ]
+    paths = [path for path in paths if not beyond(os.path.realpath(path), folders)]
     return replace(
         connector,
         env=env | connector.env,
@@ -52,14 +55,25 @@ def with_needs(connector: Connector, cwd: str) -> Connector:
     )
 
 
+def _program(name: str, cwd: str, folders: Folders) -> str | None:
+    """An account has its own, and those that its commands have."""
+    if not os.path.dirname(name):
+        return shutil.which(name, path=os.pathsep.join(sandbox_path()) if folders.account else None)
+    path = os.path.join(cwd, folders.expanded(name))
+    anyones = not folders.account or os.path.dirname(path) in sandbox_path()
+    return shutil.which(path if anyones else located(path, folders))
+
+
 def _exists(path: str) -> bool:
     return os.path.isabs(path) and os.path.exists(path)
 
 
-def _absolute(argument: str, cwd: str) -> str:
+def _absolute(argument: str, cwd: str, folders: Folders) -> str:
     """The server starts in a folder of its own. A bare word stays one, even if a file has that name."""
-    path = os.path.join(cwd, os.path.expanduser(argument))
-    return os.path.realpath(path) if re.search(r"[./\\]", argument) and _exists(path) else argument
+    path = os.path.join(cwd, folders.expanded(argument))
+    if not (re.search(r"[./\\]", argument) and _exists(path)):
+        return argument
+    return argument if beyond(real := os.path.realpath(path), folders) else real
 
 
 def _in_real_folder(program: str) -> str:

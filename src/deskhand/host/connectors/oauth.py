@@ -13,14 +13,16 @@ from mcp.client import oauth
 from mcp.client.auth.extensions.client_credentials import SignedJWTParameters
 
 from deskhand.core.connectors import Connector, OAuthClient
+from deskhand.host.connectors import reaching
 from deskhand.settings.keys import Keys
+from deskhand.settings.network import Network
 
 SIGN_IN_SECONDS = 300
 
 
 class Account:
-    def __init__(self, connector: Connector, keys: Keys, folder: Path) -> None:
-        self._connector, self._keys = connector, keys
+    def __init__(self, connector: Connector, keys: Keys, folder: Path, network: Network) -> None:
+        self._connector, self._keys, self._network = connector, keys, network
         self._challenge = folder / "challenge.json"
         """What the server last wanted, such as a further scope, for the next sign-in to ask for."""
         self._store = _KeyStore(connector.key_name("oauth/"), keys, folder / "oauth.lock")
@@ -59,6 +61,7 @@ class Account:
             store=self._store,
             authorization_handler=self._note,
             steps=_Steps(),
+            http_client_factory=lambda: reaching.client(self._network),
             client_metadata_url=document,
             server_settings={url: settings},
         )

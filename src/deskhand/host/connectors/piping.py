@@ -23,7 +23,7 @@ from deskhand.host.shell.environment import Additions
 from deskhand.host.shell.own_address import short_of_the_server
 from deskhand.host.shell.process import Process, start
 from deskhand.host.shell.sandbox import sandbox_problem
-from deskhand.host.site import Site, within_any
+from deskhand.host.site import NO_SANDBOX, Site, beyond, within_any
 
 LONGEST_MESSAGE = 16 << 20
 _LEAVING_SECONDS = 0.5
@@ -40,6 +40,8 @@ class Piped:
 
     @asynccontextmanager
     async def transport(self) -> AsyncIterator[Streams]:
+        if self._site.confined and (self._connector.unsandboxed or await asyncio.to_thread(_no_sandbox)):
+            raise DeskhandError(NO_SANDBOX)
         if not self._connector.unsandboxed and (why := await asyncio.to_thread(_no_sandbox)):
             raise DeskhandError(f"{why} To give it all your own powers instead, add it with --unsandboxed.")
         with ExitStack() as held:
@@ -79,18 +81,20 @@ class Piped:
     def _confinement(self, pipes: str) -> Confinement:
         site, connector = self._site, self._connector
         reach = partial(_may_reach, connector.hosts, site.settings.object_rules())
-        return Confinement(
+        wanted = Confinement(
             writable=(self._home, pipes, *self._present(connector.writes)),
             readable=tuple(p for p in self._present(connector.reads) if not within_any(p, connector.writes)),
-            hidden=site.private,
-            fixed=site.private,
+            hidden=(),
+            fixed=(),
             # Also with no host declared, since the proxy is what can tell which one is missing.
             may_reach=short_of_the_server(reach, site.folders),
         )
+        return site.sealed(wanted)
 
     def _present(self, paths: tuple[str, ...]) -> list[str]:
         """One that has become a link since it was declared would lead to what was not."""
-        return [path for path in paths if os.path.exists(path) and os.path.realpath(path) == path]
+        there = (path for path in paths if os.path.exists(path) and os.path.realpath(path) == path)
+        return [path for path in there if not beyond(path, self._site.folders)]
 
     async def _hear(
         self, reader: asyncio.StreamReader, heard: MemoryObjectSendStream[SessionMessage | Exception]

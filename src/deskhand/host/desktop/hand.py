@@ -65,9 +65,16 @@ class Desktops:
         named = action if isinstance(action, ListWindows | OpenProgram) else action.ref
         if isinstance(named, str):
             return self.refs.find(named).where
+        if self.site.confined:
+            self._keep_off(named.where)
+            return "private"
         if named.where or self.site.settings.desktop.default == "user":
             return named.where or "user"
         return "user" if await asyncio.to_thread(private.problem) else "private"
+
+    def _keep_off(self, where: Where | None) -> None:
+        if self.site.confined and where == "user":
+            raise Refused("A shared server has only the private desktop. Join your computer to use its own.")
 
     async def referent(self, action: LookAtWindow | WorkWindow) -> Referent:
         if isinstance(named := action.ref, Marked):
@@ -165,6 +172,7 @@ class Desktops:
                     await self.drop(where)
             if where == "private":
                 return None, []
+            self._keep_off(where)
             seat = self.keep(await Seat.of_the_user())
             return seat, await seat.windows()
 

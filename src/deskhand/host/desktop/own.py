@@ -8,8 +8,8 @@ import psutil
 
 from deskhand.host.desktop.controls import Control, Window
 from deskhand.host.desktop.programs import is_terminal
-from deskhand.host.shell.own_address import is_own
 from deskhand.settings.folders import Folders
+from deskhand.settings.network import Network
 
 OFF_LIMITS = "That is a window of Deskhand's own, or a notification, which no grant opens."
 
@@ -34,7 +34,9 @@ def off_limits(window: Window, root: Control | None, folders: Folders) -> bool:
     addresses = " ".join([window.title, *fields, *(each.address for each in controls)])
     return (
         (any(map(_APP_TITLE.search, titles)) and not _FILE_MANAGER.fullmatch(window.program))
-        or any(is_own(host.strip("[]"), int(port), folders) for host, port in _ADDRESS.findall(addresses))
+        or any(
+            Network(folders).is_own(host.strip("[]"), int(port)) for host, port in _ADDRESS.findall(addresses)
+        )
         or any(each.role == "notification" for each in controls[:1])
     )
 

@@ -101,14 +101,18 @@ class Build:
             for path in (plan.readable if plan else ())
             if os.path.exists(path) and not within(home, path) and not within(path, site.workspace)
         ]
-        may_reach = short_of_the_server(Reaching(self.policy, plan.indexes), site.folders) if plan else None
-        return Confinement(
+        # The index is the operator's choice, and `Reaching` closes the rest of the server's network.
+        may_reach = (
+            short_of_the_server(Reaching(self.policy, plan.indexes), site.folders.root) if plan else None
+        )
+        wanted = Confinement(
             writable=(self.places.target, temp, *([self.places.downloads] if plan else [])),
             readable=(*runtimes, *lent),
-            hidden=(*site.private, site.workspace),
-            fixed=site.private,
+            hidden=(site.workspace,),
+            fixed=(),
             may_reach=may_reach,
         )
+        return site.sealed(wanted)
 
 
 def package_in(wanted: str) -> Package:

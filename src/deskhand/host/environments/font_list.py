@@ -51,7 +51,7 @@ class FontList:
     async def _build(self, halt: asyncio.Event) -> None:
         with tempfile.TemporaryDirectory(dir=self._shared.parent) as temp:
             command = shlex.join([sys.executable, "-I", "-c", "import matplotlib.font_manager"])
-            confinement = Confinement((temp,), (), self._site.private, self._site.private, None)
+            confinement = self._site.sealed(Confinement((temp,), (), (), (), None))
             process = await start(command, cwd=temp, temp=temp, confinement=confinement)
             try:
                 await process.wait_unless(halt, _SECONDS)
@@ -67,4 +67,4 @@ class FontList:
         spec = find_spec("matplotlib")
         version = os.stat(spec.origin).st_mtime_ns if spec and spec.origin else None
         key = hashlib.sha256(ascii((version, font_files())).encode()).hexdigest()[:16]
-        return self._site.folders.data / "fonts" / f"list-{key}"
+        return self._site.folders.root.data / "fonts" / f"list-{key}"

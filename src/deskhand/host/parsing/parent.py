@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from deskhand.core.codec import decode
-from deskhand.core.errors import DeskhandError
+from deskhand.core.errors import DeskhandError, Refused
 from deskhand.documents import libreoffice
 from deskhand.documents.content import ParserNeeded
 from deskhand.documents.jobs import Job
@@ -77,10 +77,11 @@ async def started(
 def confinement(site: Site, paths: Sequence[str]) -> Confinement | None:
     # The sandbox of Windows is a Linux, in which Deskhand's Python does not run.
     if sys.platform == "win32" or sandbox_problem():
+        if site.confined:
+            raise Refused("This server has no sandbox to open documents in. Tell its operator.")
         return None
-    hidden = tuple(filter(os.path.exists, site.private))
     readable = (*filter(os.path.exists, paths), *libreoffice.own_folders())
-    return Confinement(writable=(), readable=readable, hidden=hidden, fixed=(), may_reach=None)
+    return site.sealed(Confinement(writable=(), readable=readable, hidden=(), fixed=(), may_reach=None))
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ import threading
 from contextlib import ExitStack, suppress
 
 from deskhand.core.errors import DeskhandError
+from deskhand.host.opening import handle
 from deskhand.host.shell.confinement import Confinement
 from deskhand.host.shell.environment import NOTHING, Additions, sandboxed_environment
 from deskhand.host.shell.installation import script
@@ -52,7 +53,8 @@ def prepare(
     first = _FirstProcess(held)
     scratch = temp if temp in confinement.writable else "/tmp"
     argv = [program, *_ISOLATION, "--seccomp", str(rules), "--info-fd", str(first.info_fd)]
-    argv += [*mount_arguments(confinement), "--chdir", cwd]
+    mounts, handles = _held_fast(mount_arguments(confinement), confinement.shifting, held)
+    argv += [*mounts, "--chdir", cwd]
     argv += ["--", "/bin/sh", "-c", _SUPERVISOR, "sandbox", posix_shell(), command]
     ours, theirs = map(held.enter_context, socket.socketpair())
     door, port = (ours, _PROXY_PORT) if confinement.may_reach else (None, None)
@@ -60,8 +62,19 @@ def prepare(
         argv += [sys.executable, "-I", "-S", script("listener.py"), str(port)]
     else:
         threading.Thread(target=_answer, args=(ours,), daemon=True).start()
-    env, passed = sandboxed_environment(scratch, port, additions), (rules, first.info_fd)
+    env, passed = sandboxed_environment(scratch, port, additions), (rules, first.info_fd, *handles)
     return Launch(argv, env, theirs.fileno(), pass_fds=passed, stop=first.stop, proxy_socket=door)
+
+
+def _held_fast(mounts: list[str], shifting: str, held: ExitStack) -> tuple[list[str], list[int]]:
+    """By name, bubblewrap would follow a link. By descriptor it checks what it has mounted, and closes it."""
+    handles = []
+    for n, word in enumerate(mounts if shifting else ()):
+        if word in ("--bind", "--ro-bind") and mounts[n + 1].startswith(f"{shifting}/"):
+            handles.append(descriptor := handle(mounts[n + 1]))
+            held.callback(os.close, descriptor)
+            mounts[n : n + 2] = f"{word}-fd", str(descriptor)
+    return mounts, handles
 
 
 def _answer(sandbox: socket.socket) -> None:

@@ -21,3 +21,5 @@ class Confinement:
     """Hidden or readable paths that must not be moved away by renaming a folder above them."""
     may_reach: MayReach | None
     """None means no network at all."""
+    shifting: str = ""
+    """A folder in which another command may put a link in a path's place while the sandbox is built."""

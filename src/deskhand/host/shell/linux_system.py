@@ -1,5 +1,6 @@
 """The parts of a Linux system that every sandbox sees."""
 
+import glob
 import os
 import stat
 import sys
@@ -8,7 +9,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 
 from deskhand.documents.font_files import user_folders
-from deskhand.host.shell.installation import office_folders
+from deskhand.host.shell.installation import installed_folders, office_folders
 from deskhand.host.shell.layout import Access
 
 _FOLDERS = (
@@ -26,9 +27,19 @@ def system_layers() -> dict[str, Access]:
     # These would otherwise come into view with a confinement that lists the root folder.
     system |= dict.fromkeys(filter(os.path.isdir, ("/run", "/sys", "/tmp")), "hidden")
     if _is_root():
-        secrets = _recent_secrets(int(time.monotonic() / _RESCAN_SECONDS))
-        system |= dict.fromkeys(filter(os.path.exists, secrets), "hidden")
+        system |= dict.fromkeys(_secrets(), "hidden")
     return system
+
+
+def not_for_accounts() -> list[str]:
+    """What the sandbox shows of the system only because it is the user's own, or may be."""
+    services = () if _is_root() else map(os.path.realpath, glob.glob("/opt/*"))
+    needed = (*office_folders(), *installed_folders(), *_folders())
+    return [*_secrets(), *(path for path in services if path not in needed and os.path.exists(path))]
+
+
+def _secrets() -> Iterator[str]:
+    return filter(os.path.exists, _recent_secrets(int(time.monotonic() / _RESCAN_SECONDS)))
 
 
 @cache

@@ -13,6 +13,8 @@ from pathlib import Path
 from deskhand.core.errors import DeskhandError
 from deskhand.host.skills.addresses import SCHEMES, Address, without_secrets
 from deskhand.host.skills.finding import is_manifest
+from deskhand.settings.folders import Folders
+from deskhand.settings.network import Network
 
 SECONDS = 180
 MOST_BYTES = 500_000_000
@@ -29,6 +31,14 @@ _UNATTENDED = {
 _OF_ANOTHER_REPOSITORY = re.compile(
     r"GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|NAMESPACE|.*OBJECT_DIRECTOR.*)"
 )
+_FOR_ANY_FETCH = re.compile(r"PATH|SYSTEMROOT|(?i:\w+_proxy)|SSL_CERT_\w+|GIT_SSL_CA\w+")
+_AS_A_STRANGER = {
+    "GIT_ALLOW_PROTOCOL": "https:http",
+    "GIT_CONFIG_NOSYSTEM": "1",
+    "GIT_CONFIG_PARAMETERS": "'http.followRedirects=false'",
+}
+# One in which git and Python cannot see different hosts.
+_PLAIN_URL = re.compile(r"https?://([\w.~:-]+@)?[\w.-]+(:\d+)?/[\w./~%+-]*", re.ASCII)
 _AS_COMMITTED = "* -export-ignore -export-subst -filter -text -ident -working-tree-encoding\n"
 _SIGN_IN = re.compile("could not read (Username|Password)|Authentication failed|Permission denied|Host key")
 
@@ -41,8 +51,8 @@ class Snapshot:
     """Of the folder that the zip stands for."""
 
 
-def snapshot(address: Address, branch: str, scratch: Path) -> Snapshot:
-    git = _Git(address.repository, scratch)
+def snapshot(address: Address, branch: str, scratch: Path, folders: Folders) -> Snapshot:
+    git = _Git(address.repository, scratch, _environment(address.repository, scratch, folders))
     git.run("init", "--bare", "--template=")
     (scratch / "info").mkdir(exist_ok=True)
     (scratch / "info" / "attributes").write_text(_AS_COMMITTED)
@@ -55,6 +65,17 @@ def snapshot(address: Address, branch: str, scratch: Path) -> Snapshot:
         raise DeskhandError(f"{git.shown} has no folder {folder} in {reference.rpartition('heads/')[2]}.")
     git.run("archive", "--format=zip", "-0", "--output=files.zip", f"{commit}:{folder}")
     return Snapshot(scratch / "files.zip", commit, folder.rpartition("/")[2] or address.name)
+
+
+def _environment(repository: str, scratch: Path, folders: Folders) -> dict[str, str]:
+    """An account has none of the logins of the server's user, and cannot be led on to another address."""
+    if not folders.account:
+        return {k: v for k, v in os.environ.items() if not _OF_ANOTHER_REPOSITORY.fullmatch(k)} | _UNATTENDED
+    if not _PLAIN_URL.fullmatch(repository):
+        raise DeskhandError("On a shared server, a repository is fetched only from an https:// address.")
+    Network(folders).require_url(repository)
+    needed = {name: value for name, value in os.environ.items() if _FOR_ANY_FETCH.fullmatch(name)}
+    return needed | _UNATTENDED | _AS_A_STRANGER | {"HOME": str(scratch)}
 
 
 def _parted(git: "_Git", page: str) -> tuple[str, str]:
@@ -70,11 +91,12 @@ def _parted(git: "_Git", page: str) -> tuple[str, str]:
 
 
 class _Git:
-    def __init__(self, repository: str, scratch: Path) -> None:
+    def __init__(self, repository: str, scratch: Path, environment: dict[str, str]) -> None:
         if not (program := shutil.which("git")):
             raise DeskhandError("git is not installed. Install it, or download the skill as a zip.")
         self.repository, self.shown = repository, without_secrets(repository)
         self._command = [program, "--git-dir=.", *(part for each in _SETTINGS for part in ("-c", each))]
+        self._environment = environment
         self._scratch, self._deadline = scratch, time.monotonic() + SECONDS
 
     def fetch(self, reference: str) -> None:
@@ -88,12 +110,11 @@ class _Git:
             self.run("fetch", *wanted)
 
     def run(self, *arguments: str) -> str:
-        inherited = {k: v for k, v in os.environ.items() if not _OF_ANOTHER_REPOSITORY.fullmatch(k)}
         with tempfile.NamedTemporaryFile(dir=self._scratch) as out, tempfile.TemporaryFile() as err:
             process = subprocess.Popen(
                 [*self._command, *arguments],
                 cwd=self._scratch,
-                env=inherited | _UNATTENDED,
+                env=self._environment,
                 stdin=subprocess.DEVNULL,
                 stdout=out,
                 stderr=err,

@@ -15,10 +15,12 @@ from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.documents.archives.entries import Archive, Entry
 from deskhand.documents.document import Document
 from deskhand.host.opening import opened
+from deskhand.host.site import located
 from deskhand.host.skills import git
 from deskhand.host.skills.addresses import address, is_address, without_secrets
 from deskhand.host.skills.finding import MANIFEST, is_manifest
 from deskhand.host.skills.trees import Item, Items, is_clutter, items_in, on_disk, readable
+from deskhand.settings.folders import Folders
 
 MOST_ITEMS = 100_000
 _OF_OTHERS = frozenset(("node_modules", ".venv", "site-packages"))
@@ -52,15 +54,15 @@ class Pack:
 
 
 @contextmanager
-def open_pack(location: str, branch: str, encodings: Sequence[str]) -> Iterator[Pack]:
+def open_pack(location: str, branch: str, folders: Folders, encodings: Sequence[str]) -> Iterator[Pack]:
     if not location.strip():
         raise WrongCall(f"Give {_KINDS}.")
-    path = os.path.realpath(os.path.expanduser(location))
+    path = located(location, folders)
     local = os.path.exists(path)
     if not local and not is_address(location):
         raise WrongCall(f"There is nothing at {without_secrets(location)}. Give {_KINDS}.")
     if not local or (branch and os.path.isdir(path)) or _is_bare_repository(path):
-        with _repository(path if local else location, branch) as pack:
+        with _repository(path if local else location, branch, folders) as pack:
             yield pack
     elif branch:
         raise WrongCall(f"{location} is no git repository, so it has no branch.")
@@ -79,9 +81,9 @@ def _is_bare_repository(path: str) -> bool:
 
 
 @contextmanager
-def _repository(location: str, branch: str) -> Iterator[Pack]:
+def _repository(location: str, branch: str, folders: Folders) -> Iterator[Pack]:
     with tempfile.TemporaryDirectory(prefix="deskhand-", ignore_cleanup_errors=True) as scratch:
-        snapshot = git.snapshot(address(location), branch, Path(scratch).resolve())
+        snapshot = git.snapshot(address(location), branch, Path(scratch).resolve(), folders)
         with _zip(str(snapshot.zip), ()) as items:
             yield Pack(without_secrets(location), snapshot.name, items, snapshot.commit)
 

@@ -7,9 +7,9 @@ from deskhand.core.errors import Refused
 from deskhand.core.policy import Policy
 from deskhand.core.web_addresses import Address, range_of
 from deskhand.host.permit import Permit
-from deskhand.host.shell.own_address import OWN_ADDRESS, is_own
 from deskhand.host.shell.proxy_route import look_up
 from deskhand.host.web.transfer import proxy_for
+from deskhand.settings.network import Network
 
 
 class NotAllowed(Exception):
@@ -29,13 +29,13 @@ async def route_to(address: Address, permit: Permit, allowed: Fetch) -> Route:
     """`allowed` is what the step began with. The address is that one, or where it redirects to."""
     # A site that is sent a composed address can be made to pass it on, so then a redirect is composed too.
     effect = address.effect(cited=allowed.cited)
-    _refuse_own(address.host, address, permit)
+    _refuse_barred(address.host, address, permit)
     _refuse_denied(address.host, address, effect, permit)
     if not _may_go_on(effect, allowed, permit.order.policy):
         raise NotAllowed(effect)
     found = await look_up(address.host, address.port)
     for ip in found:
-        _refuse_own(ip, address, permit)
+        _refuse_barred(ip, address, permit)
         _refuse_denied(ip, address, effect, permit)
     private = [ip for ip in found if range_of(ip) != "public"]
     if not private:
@@ -53,9 +53,9 @@ def _may_go_on(effect: Fetch, allowed: Fetch, policy: Policy) -> bool:
     return there == here or twins or decision.verdict == "allow"
 
 
-def _refuse_own(host: str, address: Address, permit: Permit) -> None:
-    if is_own(host, address.port, permit.site.folders):
-        raise Refused(OWN_ADDRESS)
+def _refuse_barred(host: str, address: Address, permit: Permit) -> None:
+    if why := Network(permit.site.folders).barring(address.host, address.port, host):
+        raise Refused(why)
 
 
 def _refuse_denied(host: str, address: Address, effect: Fetch, permit: Permit) -> None:

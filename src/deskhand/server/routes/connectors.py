@@ -99,13 +99,13 @@ async def add_connector(desk: TheDesk, body: NewConnector) -> ConnectorView:
     """Nothing is started. Relative paths begin at the home folder."""
     if body.name in await desk.connectors.all():
         raise WrongCall(f"There is a connector {body.name} already.")
-    await connectors.add(desk, body.wanted(), body.secrets, _home())
+    await connectors.add(desk, body.wanted(), body.secrets, str(desk.folders.home))
     return await connectors.show(desk, body.name)
 
 
 @router.post("/imports")
 async def import_connectors(desk: TheDesk, body: ConnectorsToImport) -> connectors.Imported:
-    return await connectors.import_json(desk, body.text, _home())
+    return await connectors.import_json(desk, body.text, str(desk.folders.home))
 
 
 @router.patch("/{name}")
@@ -115,7 +115,9 @@ async def change_connector(desk: TheDesk, name: Line, body: ConnectorChange) -> 
             desk, name, [(each.tool, each.digest, each.deed) for each in body.classes]
         )
     if bounds := body.bounds:
-        await connectors.set_bounds(desk, name, bounds.reads, bounds.writes, bounds.hosts, _home())
+        await connectors.set_bounds(
+            desk, name, bounds.reads, bounds.writes, bounds.hosts, str(desk.folders.home)
+        )
     if body.enabled is not None:
         await connectors.set_enabled(desk, name, enabled=body.enabled)
     return await connectors.show(desk, name)
@@ -148,7 +150,7 @@ async def sign_in_to_connector(desk: TheDesk, name: Line) -> SignInAddress:
 
 @router.delete("/{name}", status_code=204)
 async def remove_connector(desk: TheDesk, name: Line) -> None:
-    if signing_in := _signing_in.get(name):
+    if not desk.account and (signing_in := _signing_in.get(name)):
         signing_in.cancel()
     await connectors.remove(desk, name)
 
@@ -158,7 +160,3 @@ def _forget(name: str, job: asyncio.Task[object]) -> None:
         del _signing_in[name]
     with suppress(asyncio.CancelledError, DeskhandError):  # The connector's health says what failed.
         job.result()
-
-
-def _home() -> str:
-    return os.path.expanduser("~")

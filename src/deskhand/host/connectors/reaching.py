@@ -1,0 +1,18 @@
+"""The HTTP client of a remote server, and of the servers that it names for signing in."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+import httpx2
+
+from deskhand.settings.network import Network
+
+
+def client(
+    network: Network, *on_response: Callable[[httpx2.Response], Awaitable[None]], **options: Any
+) -> httpx2.AsyncClient:
+    async def check(request: httpx2.Request) -> None:
+        await asyncio.to_thread(network.require_url, str(request.url))
+
+    return httpx2.AsyncClient(event_hooks={"request": [check], "response": [*on_response]}, **options)
