@@ -37,6 +37,7 @@ from deskhand.models.client import Models
 from deskhand.settings.database import database_url
 from deskhand.settings.file import load_settings
 from deskhand.settings.folders import Folders
+from deskhand.settings.network import Network
 from deskhand.settings.schema import LimitSettings
 from deskhand.skills.library import Library
 from deskhand.store.accounts import Directory
@@ -94,7 +95,7 @@ class Desk:
         self.outbox = Outbox(self.journal)
         self.notices = Notices(self.journal.database, self.bell)
         self.connectors = Connectors(self.journal, self.folders)
-        self.models = Models(self.settings, self.folders)
+        self.models: Models = Models(self.settings, self.folders, self.root.models if of else None)
         self.roster = Roster(self.journal)
         self.devices = Devices(self.journal)
         self.links = Links(self.roster, self.folders, lambda: self.bell.ring(EVERY))
@@ -258,10 +259,11 @@ class Desk:
 
     def accounts(self, only: Only = None) -> Accounts:
         usable = {name: each for name, each in self.settings.mail.items() if among(only, name)}
-        return Accounts(usable, self.models.keys)
+        return Accounts(usable, self.models.keys, Network(self.folders))
 
     def lines(self, only: Only = None) -> Lines:
-        return Lines(self.channels, self.live, self.settings, self.models.keys, self.senders, only)
+        keys, network = self.models.keys, Network(self.folders)
+        return Lines(self.channels, self.live, self.settings, keys, network, self.senders, only)
 
     def _lacking(self, only: Only = None) -> list[str]:
         """The built-in skills for which nothing is set up."""

@@ -13,7 +13,8 @@ from deskhand.desk.desk import Desk
 from deskhand.mail.accounts import PARTS, Login, Part, key_name, saved_password
 from deskhand.mail.presets import PRESETS, MailPreset
 from deskhand.settings.editing import editing
-from deskhand.settings.mail import AccountName, MailSettings
+from deskhand.settings.mail import AccountName, Endpoint, MailSettings
+from deskhand.settings.network import Network
 
 Server = Literal["imap", "smtp", "caldav"]
 
@@ -69,8 +70,11 @@ async def test(desk: Desk, draft: Draft) -> list[ServerTrial]:
     passwords = await asyncio.to_thread(_passwords, desk, draft, settings)
     probes: list[tuple[Server, Part, Callable[[Login], None]]]
     probes = [("imap", "mail", _try_imap), ("smtp", "mail", _try_smtp), ("caldav", "calendar", _try_caldav)]
+    network = Network(desk.folders)
     trials = (
-        asyncio.to_thread(_trial, server, probe, Login.to(part, draft.name, settings, passwords[part]))
+        asyncio.to_thread(
+            _trial, server, probe, Login.to(part, draft.name, settings, passwords[part], network)
+        )
         for server, part, probe in probes
         if part in passwords
     )
@@ -83,6 +87,8 @@ async def save(desk: Desk, draft: Draft) -> None:
         raise WrongCall(f"A connector is called {draft.name}. Choose another name.")
 
     def write() -> None:
+        for server in map(Endpoint.of, filter(None, (settings.imap, settings.smtp, settings.caldav))):
+            Network(desk.folders).require(server.host, server.port)
         passwords = _passwords(desk, draft, settings)
         if passwords.get("calendar") == passwords.get("mail"):
             del passwords["calendar"]

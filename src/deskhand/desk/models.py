@@ -12,7 +12,7 @@ from deskhand.models.errors import NoModel
 from deskhand.models.local import engine
 from deskhand.models.presets import providers
 from deskhand.settings.keys import KeyPlace
-from deskhand.settings.schema import ModelSettings, Price, Settings
+from deskhand.settings.schema import ModelSettings, Price
 
 
 @dataclass(frozen=True)
@@ -68,17 +68,16 @@ async def list_all(desk: Desk) -> ModelList:
     )
 
 
-def named_in(settings: Settings) -> list[str]:
-    specs = (*settings.models, settings.model, settings.compaction_model, settings.fallback_model)
-    return list(dict.fromkeys(choice.full_spec(spec) for spec in specs if spec))
-
-
 def _views(desk: Desk, main: str) -> list[ModelView]:
-    named = named_in(desk.settings)
+    named = choice.named_in(desk.settings)
     views = [_view(desk, spec) for spec in ([main] if main and main not in named else []) + named]
     in_use = {view.key_name for view in views}
     for provider in providers().values():
-        if (name := choice.key_name_of(provider)) and name not in in_use and desk.models.keys.place(name):
+        if (
+            (name := choice.key_name_of(provider))
+            and name not in in_use
+            and desk.models.server_keys.place(name)
+        ):
             views.append(_view(desk, choice.full_spec(provider.name)))
     return list({view.id: view for view in views}.values())
 
@@ -90,13 +89,13 @@ def _view(desk: Desk, spec: str) -> ModelView:
     except WrongCall as error:
         provider, _, name = spec.partition(":")
         model, problem = ModelRef(provider, name, "", own.key_name, own.window or 0), str(error)
-    place = desk.models.keys.place(model.key_name) if model.key_name else None
+    place = desk.models.server_keys.place(model.key_name) if model.key_name else None
     if model.key_name and not place:
         problem = problem or no_key(model)
     if model.provider == "local" and not engine.installed():
         problem = problem or engine.HOW_TO_INSTALL
     overridden = choice.overriding() if spec == choice.full_spec(choice.main_spec(settings) or "") else ()
-    saved = spec in named_in(settings) or place in ("file", "keyring")
+    saved = spec in choice.named_in(settings) or place in ("file", "keyring")
     return ModelView(
         id=spec,
         provider=model.provider,

@@ -40,7 +40,7 @@ async def agent(desk: Desk, log: TaskLog, team: Team, replayer: Replayer, *from_
         tools,
         Past(task, log.records, own.memories, own.catalog, keys),
         own.experts,
-        Web(log, own.folders, settings.search, keys, desk.catalog, desk.open),
+        Web(log, own.folders, settings.search, own.models.server_keys, desk.catalog, desk.open),
         TaskTranscripts(log, desk.site(task.id, task.folder), computer, own.models.speech),
         Staff(partial(desk.experts.beside, task.setup.expert), settings.limits),
         replayer,

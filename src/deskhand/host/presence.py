@@ -7,7 +7,7 @@ from deskhand.settings.folders import Folders
 
 def locks(folders: Folders) -> tuple[FileLock, FileLock]:
     """One is held while a server runs. Under the other, servers take turns to start and end."""
-    (address := folders.server_address).parent.mkdir(exist_ok=True)
+    (address := folders.root.server_address).parent.mkdir(exist_ok=True)
     return FileLock(address.with_name("server.lock"), timeout=0), FileLock(address.with_name("starting.lock"))
 
 
@@ -19,12 +19,12 @@ def running_at(folders: Folders) -> str | None:
             with running:
                 return None
         except Timeout:
-            return folders.server_address.read_text("ascii")
+            return folders.root.server_address.read_text("ascii")
 
 
 def reached_at(folders: Folders) -> str | None:
     """By other devices, if the server that runs listens for them."""
     try:
-        return folders.remote_address.read_text("ascii").partition(" ")[0]
+        return folders.root.remote_address.read_text("ascii").partition(" ")[0]
     except FileNotFoundError:
         return None

@@ -20,9 +20,7 @@ from deskhand.settings.schema import Settings
 INSTALLATION = tuple(folder for folder in installed_folders() if folder not in ("/", "/usr", "/usr/local"))
 _SCRATCH = re.compile(r"\$TMPDIR\b|\$\{TMPDIR\}")
 NOT_THEIRS = "{} is outside your folder on this server, and nothing else there can be used."
-NO_SANDBOX = (
-    "On a shared server, commands run only in the sandbox. Use a cloud or a joined computer for this."
-)
+NO_SANDBOX = "On a shared server, nothing runs outside the sandbox. Use a cloud or a joined computer."
 _LONGEST_PATH = 4096
 # Python walks and removes a tree by recursion, which gives out near a thousand levels.
 _DEEPEST_PATH = 256

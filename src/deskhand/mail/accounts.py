@@ -7,7 +7,8 @@ from typing import Literal
 from deskhand.core.errors import DeskhandError, NotFound
 from deskhand.core.wording import clipped, listed
 from deskhand.settings.keys import Keys
-from deskhand.settings.mail import MailSettings
+from deskhand.settings.mail import Endpoint, MailSettings
+from deskhand.settings.network import Network
 
 Part = Literal["mail", "calendar"]
 """Each has a built-in skill of its name."""
@@ -20,11 +21,18 @@ class Login:
     settings: MailSettings
     user: str
     password: str = field(repr=False)
+    network: Network
 
     @classmethod
-    def to(cls, part: Part, account: str, settings: MailSettings, password: str) -> "Login":
+    def to(cls, part: Part, account: str, settings: MailSettings, password: str, network: Network) -> "Login":
         own = settings.calendar_user if part == "calendar" else ""
-        return cls(account, settings, own or settings.user or settings.address, password)
+        return cls(account, settings, own or settings.user or settings.address, password, network)
+
+    def reach(self, url: str) -> Endpoint:
+        """Only a server on this computer, which is known by its very address, is spoken to without TLS."""
+        server = Endpoint.of(url)
+        self.network.require(server.host, server.port)
+        return server
 
 
 def key_name(account: str, part: Part) -> str:
@@ -39,6 +47,7 @@ def saved_password(keys: Keys, account: str, part: Part) -> str | None:
 class Accounts:
     settings: Mapping[str, MailSettings]
     keys: Keys
+    network: Network
 
     def names(self, part: Part) -> list[str]:
         return [
@@ -64,7 +73,7 @@ class Accounts:
     def login(self, part: Part, name: str) -> Login:
         if not (password := saved_password(self.keys, name, part)):
             raise DeskhandError(f"The account {name} has no password saved. Enter it again in the settings.")
-        return Login.to(part, name, self.settings[name], password)
+        return Login.to(part, name, self.settings[name], password, self.network)
 
     def _spellings(self, name: str) -> tuple[str, str]:
         return name, self.settings[name].address.lower()

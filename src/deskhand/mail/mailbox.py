@@ -48,7 +48,7 @@ class Heading:
 
 @contextmanager
 def opened(login: Login, seconds: float = failures.SECONDS) -> Iterator["Mailbox"]:
-    server = Endpoint.of(login.settings.imap)
+    server = login.reach(login.settings.imap)
     try:
         client = IMAPClient(server.host, server.port, ssl=server.tls, timeout=seconds)
         try:

@@ -18,7 +18,7 @@ _SECONDS_FOR_DATA = 300
 
 @contextmanager
 def connected(login: Login) -> Iterator[smtplib.SMTP]:
-    server = Endpoint.of(login.settings.smtp)
+    server = login.reach(login.settings.smtp)
     try:
         with closing(_connect(server)) as smtp:
             _sign_in(smtp, server, login)

@@ -12,6 +12,7 @@ from deskhand.models.local.weights import full_name
 from deskhand.models.presets import Provider, provider_named, providers
 from deskhand.settings.folders import Folders
 from deskhand.settings.keys import Keys
+from deskhand.settings.members import MemberSettings
 from deskhand.settings.schema import ModelSettings, Settings
 
 MAIN_KEY = "DESKHAND_API_KEY"
@@ -64,6 +65,8 @@ def overriding() -> tuple[str, ...]:
 
 def resolve(spec: str, settings: Settings) -> ModelRef:
     provider, name = parse(spec)
+    if isinstance(settings, MemberSettings) and not _is_offered(provider, name, settings):
+        raise WrongCall(f"This server does not offer the model {spec}. Choose one of those that it lists.")
     traits, own = provider.traits_of(name), _overrides(spec, settings)
     local = provider.name == "local"
     return ModelRef(
@@ -74,6 +77,18 @@ def resolve(spec: str, settings: Settings) -> ModelRef:
         window=own.window or traits.window,
         vision=traits.vision if own.vision is None else own.vision,
     )
+
+
+def named_in(settings: Settings) -> list[str]:
+    specs = (*settings.models, settings.model, settings.compaction_model, settings.fallback_model)
+    return list(dict.fromkeys(full_spec(spec) for spec in specs if spec))
+
+
+def _is_offered(provider: Provider, name: str, settings: Settings) -> bool:
+    """Those that the owner has named, and those that are found without being named."""
+    main = full_spec(main_spec(settings) or "")
+    found = name == provider.default if provider.key_names else provider.name == "ollama" and not main
+    return found or f"{provider.name}:{name}" in (main, *named_in(settings))
 
 
 def key_name_of(provider: Provider) -> str | None:
@@ -97,7 +112,7 @@ async def found_spec(folders: Folders) -> str:
             "DESKHAND_BASE_URL is set, but no model is named for it. Set DESKHAND_MODEL too, "
             "such as DESKHAND_MODEL=openai-compatible:NAME."
         )
-    if provider := await asyncio.to_thread(_provider_with_a_key, Keys(folders)):
+    if provider := await asyncio.to_thread(_provider_with_a_key, Keys(folders.root)):
         return provider
     if names := await ollama.usable_models():
         return f"ollama:{names[0]}"

@@ -40,12 +40,17 @@ class _Answered(Exception):
 
 
 class Models:
-    def __init__(self, settings: Settings, folders: Folders) -> None:
-        self._settings = settings
+    def __init__(self, settings: Settings, folders: Folders, server: "Models | None" = None) -> None:
+        """An account's has the `server`'s, whose keys and loaded weights serve all."""
+        self._settings, self._server = settings, server
         self.keys = Keys(folders)
-        self.speech = Transcriber(settings.speech, folders, self.keys)
+        self.server_keys: Keys = server.keys if server else self.keys
+        """For models, search and speech, whose addresses only the owner chooses."""
+        self.speech: Transcriber = (
+            server.speech if server else Transcriber(settings.speech, folders, self.keys)
+        )
         self._connections = Connections()
-        self._local = LocalServers(folders)
+        self._local: LocalServers = server._local if server else LocalServers(folders)
         self._wires: dict[ModelRef, Wire] = {}
         self._endpoints: dict[ModelRef, Endpoint] = {}
 
@@ -86,15 +91,16 @@ class Models:
     def missing_key(self, model: ModelRef) -> str | None:
         """This may wait for the keyring."""
         try:
-            key_for(model, self._settings, self.keys)
+            key_for(model, self._settings, self.server_keys)
         except DeskhandError as error:
             return str(error)
         return None
 
     async def close(self) -> None:
         await self._connections.close()
-        await self._local.close()
-        await self.speech.close()
+        if not self._server:
+            await self._local.close()
+            await self.speech.close()
 
     async def _persist(self, model: ModelRef, request: Request, on: Callable[[Progress], None]) -> Reply:
         wire, attempt, lowered = self._wire(model), 0, False
@@ -122,7 +128,7 @@ class Models:
         if model.provider == "local":
             return await self._local.endpoint(model, on)
         if model not in self._endpoints:
-            key = await asyncio.to_thread(key_for, model, self._settings, self.keys)
+            key = await asyncio.to_thread(key_for, model, self._settings, self.server_keys)
             self._endpoints[model] = Endpoint(model.base_url, key)
         return self._endpoints[model]
 

@@ -119,6 +119,15 @@ AT_THE_HUB = [Depends(_at_the_hub)]
 """For a route that opens a window there, or that leads to the owner's token."""
 
 
+async def _of_the_server(desk: TheDesk) -> None:
+    if desk.account:
+        raise HTTPException(403, "That is set for the whole server, by its operator.")
+
+
+OF_THE_SERVER = [Depends(_of_the_server)]
+"""For a route that is the owner's alone. No role opens it to an account."""
+
+
 async def _ending() -> AsyncIterator[AsyncExitStack]:
     async with AsyncExitStack() as stack:
         yield stack

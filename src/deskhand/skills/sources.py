@@ -35,23 +35,23 @@ def fetch(
     location: str,
     branch: str,
     only: Sequence[str],
-    desk: Folders,
+    folders: Folders,
     encodings: Sequence[str],
     known: str | None = None,
 ) -> list[Fetched]:
     """`only` has names or folders. Of several skills with one name, that in the folder `known` is meant."""
-    with open_pack(location, branch, desk, encodings) as pack:
+    with open_pack(location, branch, folders, encodings) as pack:
         if pack.alone and _names_its_folder(pack, encodings):
-            return fetch(os.path.dirname(pack.location), branch, only, desk, encodings, known)
-        folders = _skills_in(pack)
-        entries = {folder: _entry(pack, folder, items, encodings) for folder, items in folders.items()}
-        chosen = {folder: _sized(entries[folder], folders[folder]) for folder in _chosen(entries, only)}
-        sizes = (item.size for folder, e in chosen.items() if e.skill for item in folders[folder].values())
+            return fetch(os.path.dirname(pack.location), branch, only, folders, encodings, known)
+        skills = _skills_in(pack)
+        entries = {folder: _entry(pack, folder, items, encodings) for folder, items in skills.items()}
+        chosen = {folder: _sized(entries[folder], skills[folder]) for folder in _chosen(entries, only)}
+        sizes = (item.size for folder, e in chosen.items() if e.skill for item in skills[folder].values())
         if sum(sizes) > MOST_BYTES:
             raise DeskhandError(
                 f"Its skills are over {MOST_BYTES // 1_000_000} MB in all. Choose some by name."
             )
-        found = [_fetched(pack, folder, folders[folder], entry, branch) for folder, entry in chosen.items()]
+        found = [_fetched(pack, folder, skills[folder], entry, branch) for folder, entry in chosen.items()]
     by_name: dict[str, list[Fetched]] = defaultdict(list)
     for each in found:
         by_name[each.entry.name].append(each)

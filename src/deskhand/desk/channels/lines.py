@@ -16,6 +16,7 @@ from deskhand.core.wording import clipped, listed
 from deskhand.desk.channels import webhooks
 from deskhand.settings.channels import key_name
 from deskhand.settings.keys import Keys
+from deskhand.settings.network import Network, host_and_port
 from deskhand.settings.schema import Settings
 from deskhand.store.senders import Senders
 from deskhand.tools.messages import Dispatch
@@ -39,6 +40,7 @@ class Lines:
     """Those that this process listens on."""
     settings: Settings
     keys: Keys
+    network: Network
     senders: Senders
     only: Only = None
 
@@ -67,7 +69,16 @@ class Lines:
         """For a thread."""
         if missing := not_installed(channel := self.channel(name)):
             raise Refused(missing)
-        return channel.open(self.secrets(name), self.settings.channels[name].address)
+        secrets = self.secrets(name)
+        self.admit(address := self.settings.channels[name].address)
+        return channel.open(secrets, address)
+
+    def admit(self, address: str) -> None:
+        """A chat's server names further addresses, for its socket and its files, and those are followed."""
+        if address and self.network.folders.account and not self.network.opens(*host_and_port(address)):
+            raise Refused(
+                "A chat app can have another address only if the operator has it in `members.hosts`."
+            )
 
     async def recipients(self) -> dict[str, str]:
         """Each with who that is."""
@@ -90,7 +101,8 @@ class Lines:
         await self.check(to, message)
         route, _, name = to.partition(":")
         if route == "webhook":
-            await webhooks.post(name, await asyncio.to_thread(self.keys.get, key_name(route, name)), message)
+            url = await asyncio.to_thread(self.keys.get, key_name(route, name))
+            await webhooks.post(name, url, message, self.network)
             return
         chat = (await self.senders.current())[to].chat
         text = "\n\n".join(filter(None, (message.subject, message.text)))

@@ -15,6 +15,7 @@ from deskhand.desk.desk import Desk
 from deskhand.host.presence import running_at
 from deskhand.settings.channels import UNSAFE, keeps_secrets, key_name
 from deskhand.settings.editing import editing
+from deskhand.settings.network import Network
 from deskhand.store.bell import EVERY
 from deskhand.store.chats import Health
 from deskhand.store.senders import Pairing
@@ -77,6 +78,7 @@ async def save(desk: Desk, name: str, secrets: Mapping[str, str], address: str) 
         raise WrongCall(f"This is missing, or is not a key: {listed(bad)}.")
     if address and not keeps_secrets(address):
         raise WrongCall(UNSAFE)
+    desk.lines().admit(address)
     bot = await _signed_in(channel, await asyncio.to_thread(channel.open, given, address))
 
     def write() -> None:
@@ -128,6 +130,7 @@ async def save_webhook(desk: Desk, name: str, url: str) -> None:
         raise WrongCall(UNSAFE)
 
     def write() -> None:
+        Network(desk.folders).require_url(url)
         desk.models.keys.save(key_name("webhook", name), url)
         with editing(desk.folders) as edit:
             edit.set(("webhooks",), [*dict.fromkeys((*edit.before.webhooks, name))])

@@ -1,20 +1,23 @@
 """A message as one JSON request. A webhook's URL is often its key, so no error repeats it."""
 
+import asyncio
 from base64 import b64encode
 
 from deskhand.core.channels import Unconfirmed
 from deskhand.core.codec import canonical
 from deskhand.core.errors import DeskhandError, Refused
+from deskhand.settings.network import Network
 from deskhand.tools.messages import Dispatch
 
 _SECONDS = 30
 
 
-async def post(name: str, url: str | None, message: Dispatch) -> None:
+async def post(name: str, url: str | None, message: Dispatch, network: Network) -> None:
     import httpx2
 
     if not url:
         raise Refused(f"The webhook {name} has no URL saved. Add it again.")
+    await asyncio.to_thread(network.require_url, url)
     files = [{"name": file, "base64": b64encode(content).decode()} for file, content in message.files]
     body = canonical({**vars(message), "files": files})
     headers = {"content-type": "application/json", "idempotency-key": message.id}

@@ -11,7 +11,7 @@ from deskhand.computers.cloud import Claim, Cloud, claims
 from deskhand.computers.engine import Engine
 from deskhand.core import events as e
 from deskhand.core.computers import Absence, Away, Container, Enrolled
-from deskhand.core.errors import DeskhandError, NotFound, WrongCall
+from deskhand.core.errors import DeskhandError, NotFound, Refused, WrongCall
 from deskhand.core.task import Task
 from deskhand.desk.computers import enrolling, fetching
 from deskhand.desk.desk import Desk
@@ -42,7 +42,9 @@ async def make(
         raise WrongCall("A cloud computer needs at least 256 MiB of memory and 64 processes. 0 is no limit.")
     await enrolling.check_name(desk, name)
     if host:
-        await enrolling.check_host(host)
+        await enrolling.check_host(desk, host)
+    if desk.account:
+        await _check_share(desk, memory, processes)
     engine = await Engine.find(host, settings.engine)
     container = Container(engine.program, settings.image, memory, processes, throwaway)
     cloud = Cloud(Enrolled(secrets.token_hex(6), name, "cloud", host, container=container), desk.folders)
@@ -56,6 +58,17 @@ async def make(
                 await cloud.destroy()
             why = error.absence.detail or error if isinstance(error, Away) else error
             raise DeskhandError(f"The computer {name} was not made. {why}") from None
+
+
+async def _check_share(desk: Desk, memory: int, processes: int) -> None:
+    """An account has no more of the server than the settings give. One that is being made has a claim."""
+    settings, most = desk.settings.cloud, desk.settings.members.containers
+    for wanted, limit in ((memory, settings.memory), (processes, settings.processes)):
+        if limit and not 0 < wanted <= limit:
+            raise Refused("Only the server's operator can raise a cloud computer's limits.")
+    made = {each.id for each in (await desk.roster.current()).values() if each.container}
+    if len(made | {claim.computer.id for claim in claims(desk.folders)}) >= most:
+        raise Refused(f"The most cloud computers that an account can have on this server is {most}.")
 
 
 async def remove(desk: Desk, given: str, *, force: bool = False) -> Enrolled:

@@ -13,6 +13,7 @@ from deskhand.core.errors import DeskhandError, NotFound, Refused, WrongCall
 from deskhand.core.events import ComputerAdded, ComputerRevoked, Revoked
 from deskhand.desk.codes import Codes, hashed
 from deskhand.desk.desk import Desk
+from deskhand.desk.organisation import addressing
 from deskhand.store.bell import EVERY
 from deskhand.store.journal import DESK
 
@@ -29,7 +30,9 @@ class Invitation:
 
 
 def invite(desk: Desk, purpose: str = "computer") -> Invitation:
-    return Invitation(*_codes(purpose).give(desk.folders))
+    """A computer sends its code whenever it connects, so that is what leads it to an account's desk."""
+    code, expires = _codes(purpose).give(desk.folders)
+    return Invitation(addressing.addressed(desk, code) if purpose == "computer" else code, expires)
 
 
 def redeem(desk: Desk, code: str, purpose: str) -> bool:
@@ -44,7 +47,7 @@ def void_invitations(desk: Desk) -> None:
 
 async def admit(desk: Desk, secret: str, code: str, name: str) -> Enrolled:
     """The joined computer that has this secret. With a code, a new one that will have it from now on."""
-    credential = hashed(secret)
+    credential, code = hashed(secret), code.rpartition(".")[2]
     async with _one_at_a_time(desk):
         for member in await desk.roster.all():
             if secrets.compare_digest(member.computer.credential, credential):
@@ -64,7 +67,7 @@ async def add_ssh(
     """Sets Deskhand up there if need be. It is on the roster only once it has answered."""
     from deskhand.computers import ssh
 
-    await check_host(host)
+    await check_host(desk, host)
     await check_name(desk, name := name or host)
     computer = Enrolled(secrets.token_hex(6), name, "ssh", host, folder=folder, access=access)
     try:
@@ -81,15 +84,22 @@ async def enrol(desk: Desk, computer: Enrolled) -> Enrolled:
         return await _add(desk, computer)
 
 
-async def check_host(host: str) -> None:
-    if host not in await asyncio.to_thread(ssh_hosts.configured):
+async def hosts(desk: Desk) -> list[str]:
+    """Those of the SSH configuration, which with its keys is the owner's."""
+    return [] if desk.account else list(await asyncio.to_thread(ssh_hosts.configured))
+
+
+async def check_host(desk: Desk, host: str) -> None:
+    if desk.account:
+        raise Refused("The server's SSH keys are not yours to use. Run `deskhand join` on that host instead.")
+    if host not in await hosts(desk):
         raise WrongCall(f"{ssh_hosts.file()} has no `Host {host}`. Add it there, and see that `ssh` gets in.")
 
 
 async def is_new_host(desk: Desk, name: str) -> bool:
     """A host of the user's SSH configuration needs no adding, unless it has been revoked."""
     known = any(each.computer.name == name for each in await desk.roster.all())
-    return not known and name in await asyncio.to_thread(ssh_hosts.configured)
+    return not known and name in await hosts(desk)
 
 
 async def on_first_use(desk: Desk, name: str) -> None:

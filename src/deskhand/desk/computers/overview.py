@@ -1,11 +1,9 @@
 """The computers as the user sees them, and what was done on each."""
 
-import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
-from deskhand.computers import ssh_hosts
 from deskhand.computers.cloud import Cloud
 from deskhand.core.bounds import Access
 from deskhand.core.computers import NAME, Away, AwayCause, Container, Equipment, Kind
@@ -13,6 +11,7 @@ from deskhand.core.errors import DeskhandError, NotFound
 from deskhand.core.events import StepStarted
 from deskhand.core.orders import Abilities
 from deskhand.core.task import Outcome
+from deskhand.desk.computers import enrolling
 from deskhand.desk.desk import Desk
 from deskhand.store.computers import Member
 
@@ -72,7 +71,7 @@ class StepThere:
 async def overview(desk: Desk) -> Computers:
     members = await desk.roster.all()
     added = {each.computer.address for each in members if not each.revoked and each.computer.kind == "ssh"}
-    every = list(await asyncio.to_thread(ssh_hosts.configured))
+    every = await enrolling.hosts(desk)
     hosts = [x for x in every if x not in added and NAME.fullmatch(x)]
     return Computers(desk.binding.device, [await view(desk, each) for each in members], hosts, every)
 

@@ -21,9 +21,7 @@ _DEEPEST = 50
 async def send(desk: Desk, source: str, to: str) -> str:
     """Both are written as workspaces are. Returns where the copy is, which has a number if need be."""
     name, given = computer_of(source), folder_of(source)
-    path = (
-        PureWindowsPath(given) if "\\" in given else PurePosixPath(given if name else os.path.abspath(given))
-    )
+    path = PureWindowsPath(given) if "\\" in given else PurePosixPath(given if name else _whole(desk, given))
     if not given or path.name in ("", "..", "~"):
         raise WrongCall(f"{source} names no file or folder.")
     origin = desk.visiting(await workspaces.found(desk, on(name, str(path.parent))))
@@ -32,6 +30,10 @@ async def send(desk: Desk, source: str, to: str) -> str:
         if not await copy(origin, plain_name(path.name), target, parcel):
             raise WrongCall(f"{source} holds no file, so nothing was sent.")
         return f"{folder}/{await target.take_in(parcel)}"
+
+
+def _whole(desk: Desk, path: str) -> str:
+    return os.path.abspath(os.path.join(desk.folders.files or "", desk.folders.expanded(path)))
 
 
 async def copy(origin: Computer, path: str, target: Computer, parcel: str, admit: Check | None = None) -> int:

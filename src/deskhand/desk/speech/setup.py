@@ -41,11 +41,11 @@ def view(desk: Desk) -> SpeechView:
     speech, download = desk.models.speech, desk.models.speech.download
     return SpeechView(
         **speech.settings.model_dump(),
-        key=desk.models.keys.place(SPEECH_KEY),
+        key=desk.models.server_keys.place(SPEECH_KEY),
         problem=speech.problem(),
         installed=weights.installed(),
         sizes=tuple(
-            WhisperSize(name, size.megabytes, weights.is_there(name, desk.folders))
+            WhisperSize(name, size.megabytes, weights.is_there(name, desk.folders.root))
             for name, size in weights.SIZES.items()
         ),
         downloading=download.share,

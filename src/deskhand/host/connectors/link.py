@@ -198,6 +198,7 @@ class Link:
             if response.request.method == "POST":
                 self._refusal = response.status_code if response.is_error else 0
 
+        await asyncio.to_thread(self._network.require_url, connector.url)  # Signing in would hide the reason.
         has_key = any(name.lower() == "authorization" for name in connector.headers)
         auth = None if has_key else await Account(connector, self._keys, self._folder, self._network).auth()
         timeout = httpx2.Timeout(30, read=None)

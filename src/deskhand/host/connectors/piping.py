@@ -40,9 +40,10 @@ class Piped:
 
     @asynccontextmanager
     async def transport(self) -> AsyncIterator[Streams]:
-        if self._site.confined and (self._connector.unsandboxed or await asyncio.to_thread(_no_sandbox)):
+        why = None if self._connector.unsandboxed else await asyncio.to_thread(_no_sandbox)
+        if self._site.confined and (why or self._connector.unsandboxed):
             raise DeskhandError(NO_SANDBOX)
-        if not self._connector.unsandboxed and (why := await asyncio.to_thread(_no_sandbox)):
+        if why:
             raise DeskhandError(f"{why} To give it all your own powers instead, add it with --unsandboxed.")
         with ExitStack() as held:
             folder = os.path.realpath(held.enter_context(tempfile.TemporaryDirectory(prefix="deskhand-")))

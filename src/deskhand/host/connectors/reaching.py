@@ -15,4 +15,5 @@ def client(
     async def check(request: httpx2.Request) -> None:
         await asyncio.to_thread(network.require_url, str(request.url))
 
-    return httpx2.AsyncClient(event_hooks={"request": [check], "response": [*on_response]}, **options)
+    checks = [check] if network.folders.account else []
+    return httpx2.AsyncClient(event_hooks={"request": checks, "response": [*on_response]}, **options)

@@ -60,7 +60,7 @@ class _Answer:
 
 @contextmanager
 def connected(login: Login) -> Iterator["Dav"]:
-    with _client(login, Endpoint.of(login.settings.caldav)) as client:
+    with _client(login, login.reach(login.settings.caldav)) as client:
         yield Dav(client, login)
 
 

@@ -5,9 +5,9 @@ import asyncio
 from fastapi import APIRouter
 
 from deskhand.desk import background
-from deskhand.server.given import Body, TheDesk
+from deskhand.server.given import OF_THE_SERVER, Body, TheDesk
 
-router = APIRouter()
+router = APIRouter(dependencies=OF_THE_SERVER)
 
 
 class StartupChoice(Body):

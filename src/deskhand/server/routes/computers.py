@@ -13,8 +13,9 @@ from deskhand.computers.protocol import CODE_HEADER, LINK_PATH, NAME_HEADER
 from deskhand.core.bounds import Access
 from deskhand.core.errors import DeskhandError, Refused, WrongCall
 from deskhand.desk.computers import enrolling, overview, sending
-from deskhand.desk.service import Service
-from deskhand.server.given import IN_PERSON, Body, Line, TheDesk
+from deskhand.desk.organisation import addressing
+from deskhand.desk.organisation.services import Services
+from deskhand.server.given import IN_PERSON, OF_THE_SERVER, Body, Line, TheDesk
 
 router = APIRouter(prefix="/computers")
 joining = APIRouter()
@@ -52,7 +53,7 @@ async def invite(desk: TheDesk) -> enrolling.Invitation:
     return enrolling.invite(desk)
 
 
-@router.post("/ssh")
+@router.post("/ssh", dependencies=OF_THE_SERVER)
 async def add_ssh(desk: TheDesk, body: SshHost) -> overview.ComputerView:
     """Sets Deskhand up there, which can take minutes."""
     added = await enrolling.add_ssh(desk, body.host, body.name, body.folder, body.access)
@@ -81,10 +82,11 @@ async def revoke(desk: TheDesk, id: Line) -> None:
 @joining.websocket(LINK_PATH)
 async def link(socket: WebSocket) -> None:
     """The guard leaves the credential to this. It is a computer's, and opens nothing else."""
-    service: Service = socket.app.state.services.root
+    services: Services = socket.app.state.services
     secret = socket.headers.get("authorization", "").partition(" ")[2]
     code, name = (unquote(socket.headers.get(each, "")) for each in (CODE_HEADER, NAME_HEADER))
     try:
+        service = await services.of((await addressing.of_secret(services.root.desk, code)).account)
         computer = await enrolling.admit(service.desk, secret, code, name)
     except DeskhandError as error:
         status = 401 if isinstance(error, Refused) else 400 if isinstance(error, WrongCall) else 503

@@ -9,7 +9,7 @@ from pydantic import Field, SecretStr
 from deskhand.desk import model_setup, models
 from deskhand.models.choice import SMALLEST_WINDOW
 from deskhand.models.drafts import Draft
-from deskhand.server.given import Body, Ending, Line, TheDesk
+from deskhand.server.given import OF_THE_SERVER, Body, Ending, Line, TheDesk
 from deskhand.settings.schema import Price
 
 router = APIRouter()
@@ -49,21 +49,21 @@ async def list_models(desk: TheDesk) -> models.ModelList:
     return await models.list_all(desk)
 
 
-@router.put("/models")
+@router.put("/models", dependencies=OF_THE_SERVER)
 async def save_model(desk: TheDesk, body: ModelDraft) -> models.ModelList:
     """Adds it, or replaces its settings. It becomes the default if there is none."""
     await model_setup.save(desk, body.draft())
     return await models.list_all(desk)
 
 
-@router.delete("/models")
+@router.delete("/models", dependencies=OF_THE_SERVER)
 async def remove_model(desk: TheDesk, id: Line) -> models.ModelList:
     """With its saved key, unless another model uses that."""
     await model_setup.remove(desk, id)
     return await models.list_all(desk)
 
 
-@router.patch("/models/roles")
+@router.patch("/models/roles", dependencies=OF_THE_SERVER)
 async def assign_models(desk: TheDesk, body: ModelRoles) -> models.ModelList:
     await model_setup.assign(
         desk, {role: getattr(body, role) for role in model_setup.ROLES if role in body.model_fields_set}
@@ -71,13 +71,13 @@ async def assign_models(desk: TheDesk, body: ModelRoles) -> models.ModelList:
     return await models.list_all(desk)
 
 
-@router.post("/models/test")
+@router.post("/models/test", dependencies=OF_THE_SERVER)
 async def test_model(desk: TheDesk, body: ModelDraft) -> model_setup.ModelTrial:
     """Sends it one small request, and saves nothing."""
     return await model_setup.test(desk, body.draft())
 
 
-@streaming.post("/models/download")
+@streaming.post("/models/download", dependencies=OF_THE_SERVER)
 async def download_model(
     desk: TheDesk, body: LocalModel, ending: Ending
 ) -> AsyncIterable[model_setup.ModelDownload]:
@@ -88,6 +88,6 @@ async def download_model(
         yield report
 
 
-@router.get("/providers")
+@router.get("/providers", dependencies=OF_THE_SERVER)
 async def list_providers(desk: TheDesk) -> model_setup.ProviderList:
     return await model_setup.list_providers(desk)

@@ -3,9 +3,9 @@
 from fastapi import APIRouter
 
 from deskhand.desk import selections
-from deskhand.server.given import TheDesk
+from deskhand.server.given import OF_THE_SERVER, TheDesk
 
-router = APIRouter(prefix="/selections")
+router = APIRouter(prefix="/selections", dependencies=OF_THE_SERVER)
 
 
 @router.post("/{name}/take")

@@ -11,7 +11,7 @@ from deskhand.core.desktops import Where
 from deskhand.core.events import Mode
 from deskhand.core.notices import NoticeKind
 from deskhand.desk import configuring
-from deskhand.server.given import Body, Line, TheDesk
+from deskhand.server.given import OF_THE_SERVER, Body, Line, TheDesk
 
 router = APIRouter()
 
@@ -62,7 +62,7 @@ async def free_storage(desk: TheDesk, id: Line) -> configuring.UndoStorage:
     return await configuring.storage(desk)
 
 
-@router.get("/doctor")
+@router.get("/doctor", dependencies=OF_THE_SERVER)
 async def examine_computer() -> list[Checkup]:
     """The quick part of `deskhand doctor`."""
     from deskhand.desk import doctor  # It loads the readers of documents.

@@ -9,7 +9,7 @@ from starlette.requests import ClientDisconnect
 
 from deskhand.core.errors import WrongCall
 from deskhand.desk.speech import dictation, setup
-from deskhand.server.given import Body, Line, TheDesk
+from deskhand.server.given import OF_THE_SERVER, Body, Line, TheDesk
 from deskhand.server.routes.workspaces import CONTENT
 from deskhand.settings.schema import LANGUAGE, SpeechSettings
 from deskhand.store.bell import EVERY
@@ -39,7 +39,7 @@ async def show_speech(desk: TheDesk) -> setup.SpeechView:
     return setup.view(desk)
 
 
-@router.put("/speech")
+@router.put("/speech", dependencies=OF_THE_SERVER)
 async def choose_speech(desk: TheDesk, body: SpeechChoice) -> setup.SpeechView:
     """A model that is not here yet begins to download, in place of any other."""
     key = None if body.key is None else body.key.get_secret_value().strip()

@@ -6,10 +6,10 @@ from fastapi import APIRouter
 from pydantic import Field, SecretStr
 
 from deskhand.desk import web_search
-from deskhand.server.given import Body, Line, TheDesk
+from deskhand.server.given import OF_THE_SERVER, Body, Line, TheDesk
 from deskhand.settings.schema import SearchService, SearchSettings
 
-router = APIRouter()
+router = APIRouter(dependencies=OF_THE_SERVER)
 
 
 class SearchChoice(Body):
