@@ -132,8 +132,8 @@ class Site:
         """With what every sandbox of this task has to leave out."""
         hidden, shifting = self.private, ""
         if self.confined:
-            server, shifting = self.folders.root, str(self.folders.data.parent)
-            hidden += (str(server.config), str(server.data), *_of_the_system())
+            shifting = str((server := self.folders.root).data)
+            hidden += (str(server.config), shifting, *_of_the_system())
         hidden = (*filter(os.path.exists, hidden), *confinement.hidden)
         return replace(confinement, hidden=hidden, fixed=self.private, shifting=shifting)
 
