@@ -233,9 +233,9 @@ def test_a_control_cannot_take_another_sites_allowance_by_its_name():
 def test_a_skills_own_program_may_start_on_the_users_desktop_and_nothing_else_unsandboxed():
     policy = Policy("workspace", fences=(Fence("it keeps to mousepad", (), (), (), ("mousepad",)),))
 
-    def verdict(tool, line):
-        return policy.decide(tool, [Command(line, (line,), sandbox="off")]).verdict
+    def verdict(line, opens=""):
+        return policy.judge(Command(line, (line,), sandbox="off", opens=opens)).verdict
 
-    assert verdict("desktop_open", "mousepad a.txt") == "ask"
-    assert {verdict("desktop_open", "./mousepad"), verdict("run_command", "mousepad a.txt")} == {"deny"}
+    assert verdict("mousepad a.txt", opens="mousepad") == "ask"
+    assert {verdict("./mousepad", opens="./mousepad"), verdict("mousepad a.txt")} == {"deny"}
     assert policy.judge(View("program", "zenity", private=True)).verdict == "deny"

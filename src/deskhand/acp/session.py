@@ -30,6 +30,7 @@ _STOP_REASONS: dict[Cause, StopReason] = {
     "tokens": "max_tokens",
     "window": "max_tokens",
     "filtered": "refusal",
+    "policy": "refusal",
 }
 
 

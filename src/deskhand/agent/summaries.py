@@ -38,12 +38,13 @@ class Summariser:
     models: Models
     on: Callable[[Progress], None]
     sending: Callable[[ModelRef, Sequence[Entry]], Awaitable[None]]
-    cheaper: ModelRef | None = None
+    cheaper: ModelRef | None
+    against: Callable[[ModelRef], Awaitable[str]]
 
     async def write(self, record: Sequence[str], of: Sequence[Entry], size: int, own: ModelRef) -> Summary:
         """Notes of at most `size` tokens, by the cheaper model or, failing that, by the task's own."""
         self.on(Progress("status", "Shortening the conversation to fit the model's window."))
-        if self.cheaper and str(self.cheaper) != str(own):
+        if self.cheaper and str(self.cheaper) != str(own) and not await self.against(self.cheaper):
             await self.sending(self.cheaper, of)
             try:
                 return await take_notes(self.models, self.on, "summary", record, size, self.cheaper)

@@ -8,8 +8,8 @@ from deskhand.agent import context, refusals, showing, user_words
 from deskhand.agent.compaction import compact, said_in
 from deskhand.agent.summaries import Summariser
 from deskhand.core import tokens
-from deskhand.core.errors import DeskhandError
-from deskhand.core.events import Compacted, Event, ModelChanged, ModelReplied, Paused, UserTold
+from deskhand.core.errors import DeskhandError, Refused
+from deskhand.core.events import Compacted, Event, ModelChanged, ModelReplied, Paused, TurnEnded, UserTold
 from deskhand.core.messages import ModelRef, Request
 from deskhand.core.task import Turn
 from deskhand.core.wording import counted
@@ -39,15 +39,20 @@ class Thinker:
         fallback: ModelRef | None,
         summariser: ModelRef | None,
         cut_off: Callable[[ModelRef], Awaitable[bool]],
+        against: Callable[[ModelRef], Awaitable[str]],
     ) -> None:
+        """`against` says why the organisation does not let a model be called now."""
+        self._against = against
         self._log, self._task = log, log.task
         self._models, self._fallback, self._cut_off = models, fallback, cut_off
         sending = partial(showing.note, log, as_text=True)
-        self._summariser = Summariser(models, log.stream, sending, summariser)
+        self._summariser = Summariser(models, log.stream, sending, summariser, against)
         self._compactions_since_reply = 0
 
     async def think(self, turn: Turn) -> list[Event]:
         """What to record next. It appends only which scenes it sends, and can be cancelled at any point."""
+        if why := await self._against(turn.model):
+            return [TurnEnded("failed", why, "policy")]
         model, seen, request = turn.model, self._task.seq, context.build(self._task)
         size = request.tokens + self._task.conversation.correction
         try:
@@ -66,9 +71,13 @@ class Thinker:
                 return events
             if error.kind == "filtered" or not self._fallback or str(self._fallback) == str(model):
                 raise
+            if why := await self._against(self._fallback):
+                return [TurnEnded("failed", f"{error} There is no fallback. {why}")]
             return [ModelChanged(self._fallback), UserTold(f"Going on with {self._fallback}. {error}")]
 
     async def compacted(self, model: ModelRef) -> Compacted | None:
+        if why := await self._against(model):
+            raise Refused(why)
         return await compact(self._task, model, self._summariser)
 
     async def _ask(self, model: ModelRef, request: Request, seen: int) -> list[Event]:
@@ -92,7 +101,7 @@ class Thinker:
         before = context.build(self._task).tokens
         if self._compactions_since_reply == _MOST_COMPACTIONS:
             raise NoRoom(model, before)
-        if not (compacted := await self.compacted(model)):
+        if not (compacted := await compact(self._task, model, self._summariser)):
             return []
         self._compactions_since_reply += 1
         removed = self._task.conversation.history[: compacted.cut]

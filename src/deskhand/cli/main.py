@@ -29,6 +29,7 @@ from deskhand.cli import (
     models,
     opening,
     packages,
+    policy,
     record,
     recordings,
     replay,
@@ -74,6 +75,7 @@ app.add_typer(mail.app, name="mail")
 app.add_typer(connectors.app, name="mcp")
 app.add_typer(models.app, name="model")
 app.add_typer(packages.app, name="packages")
+app.add_typer(policy.app, name="policy")
 app.add_typer(recordings.app, name="recording")
 app.add_typer(service.app, name="service")
 app.add_typer(schedules.app, name="schedule")

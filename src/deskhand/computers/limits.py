@@ -10,6 +10,7 @@ from typing import Any
 
 from deskhand.core import orders
 from deskhand.core.bounds import LEVELS
+from deskhand.core.central import Central
 from deskhand.core.codec import Json
 from deskhand.core.connectors import Connector
 from deskhand.core.desktops import ListWindows, LookAtWindow, Marked, OpenProgram, WorkWindow
@@ -20,6 +21,7 @@ from deskhand.core.rules import Rule
 from deskhand.core.scenes import Scene
 from deskhand.core.web_addresses import Address
 from deskhand.host.command_parts import parse_command
+from deskhand.host.homes import expanded
 from deskhand.host.site import Site
 
 _CHANGE_NO_FILE = frozenset(
@@ -98,7 +100,14 @@ class Limits:
         effects = tuple(map(self._as_it_is, order.effects))
         if refusal := self.owner.beyond(effects):
             raise Refused(f"{refusal.reason}.")
-        return replace(order, action=action, effects=effects, policy=self._narrowed(order.policy))
+        policy = self._narrowed(order.policy)
+        places = (each for each in effects if isinstance(each, Read | Write))
+        for decision in (
+            d for each in places for d in (policy.central.judge(each) if policy.central else ())
+        ):
+            if decision.rule and decision.rule not in order.policy.all_rules:
+                raise Refused(f"On that computer, a link puts the path under {decision.reason}.")
+        return replace(order, action=action, effects=effects, policy=policy)
 
     def _as_it_is(self, effect: Effect) -> Effect:
         match effect:
@@ -121,6 +130,7 @@ class Limits:
             rules=(*bans, *filter(self._holds, policy.rules), *leave),
             grants=tuple(grants),
             guarded=tuple(dict.fromkeys((*policy.guarded, *owner.guarded))),
+            central=policy.central and _with_links_resolved(policy.central),
         )
 
     def _holds(self, rule: Rule) -> bool:
@@ -133,3 +143,10 @@ class Limits:
             and own.matches(rule.pattern)
             for own in self.owner.rules
         )
+
+
+def _with_links_resolved(central: Central) -> Central:
+    """Places have theirs resolved, and the hub cannot know this computer's."""
+    paths = (rule for rule in central.rules if rule.subject == "path" and rule.decision != "allow")
+    real = (replace(rule, pattern=expanded(rule.pattern, None)) for rule in paths)
+    return replace(central, rules=tuple(dict.fromkeys((*central.rules, *real))))

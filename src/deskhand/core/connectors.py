@@ -7,6 +7,7 @@ from typing import Literal
 
 from deskhand.core.codec import Json
 from deskhand.core.effects import Deed
+from deskhand.core.environments import Environment
 
 SECRET = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
 _LONGEST_CALL_NAME = 64
@@ -42,6 +43,7 @@ class Connector:
     client: OAuthClient | None = None
     secrets: tuple[str, ...] = ()
     enabled: bool = True
+    environment: Environment = ""
 
     def key_name(self, secret: str = "") -> str:
         return f"connector/{self.name}/{secret}"

@@ -17,6 +17,8 @@ class Parent:
     depth: int
     tokens: int
     allowance: Allowance
+    experts: tuple[str, ...] = ()
+    """Those of the tasks above it, whose central rules hold for it too."""
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from deskhand.core.codec import Json
 from deskhand.core.memories import Scope
 
 Zone = Literal["workspace", "scratch", "outside"]
@@ -26,6 +27,8 @@ class Place:
 @dataclass(frozen=True)
 class Read:
     place: Place
+    items: bool = field(default=False, compare=False)
+    """It is the table whose rows a recorded skill is to go through."""
     kind: Literal["read"] = "read"
 
 
@@ -45,6 +48,8 @@ class Command:
     opaque: bool = False
     """Which programs it runs cannot be told from its text."""
     sandbox: Literal["on", "off", "unavailable"] = "on"
+    opens: str = ""
+    """The program with windows, where all that it does is to start one."""
     kind: Literal["command"] = "command"
 
 
@@ -81,6 +86,8 @@ class Operate:
     """By the server's own hints, which decide nothing."""
     changed: bool = field(default=False, compare=False)
     """The user classed an earlier definition. An approval that classes this one still holds for it."""
+    arguments: Json = field(default_factory=dict, compare=False)
+    """As they are sent to a connector. An approval shows them in its preview, and holds for that."""
     kind: Literal["operate"] = "operate"
 
     @property
@@ -98,6 +105,8 @@ class View:
     """A site's is its host, as in `Reach`."""
     private: bool = False
     """On the private desktop, where a program has no more powers than a command in the sandbox."""
+    window: str | None = field(default=None, compare=False)
+    """Its title, on a desktop. That changes as one works, so it is judged anew and never compared."""
     kind: Literal["view"] = "view"
 
 
@@ -114,6 +123,7 @@ class Handle:
     holds: str = ""
     """A digest of what its form holds, for which alone a confirmation is given."""
     private: bool = field(default=False, kw_only=True)
+    window: str | None = field(default=None, compare=False, kw_only=True)
     kind: Literal["handle"] = "handle"
 
     @property

@@ -29,8 +29,8 @@ Mode = Literal["agent", "ask", "plan", "chat"]
 Origin = Literal["user", "schedule", "channel", "parent"]
 TodoStatus = Literal["pending", "in_progress", "done"]
 Ending = Literal["completed", "failed", "cancelled"]
-Cause = Literal["steps", "tokens", "repeats", "window", "filtered"]
-"""Of a failure that is no fault: a limit was reached, or the provider declined."""
+Cause = Literal["steps", "tokens", "repeats", "window", "filtered", "policy"]
+"""Of a failure that is no fault: a limit was reached, or the provider or a central rule declined."""
 
 
 @dataclass(frozen=True)
@@ -618,6 +618,15 @@ class RuleChanged:
 
 
 @dataclass(frozen=True)
+class PolicyAdopted:
+    """In the list of the owner's desk: a version of the organisation's policy has come into force."""
+
+    digest: str
+    """The file's SHA-256."""
+    text: str
+
+
+@dataclass(frozen=True)
 class ConnectorSaved:
     """In the desk's list, as are the next two."""
 
@@ -846,6 +855,7 @@ Event = (
     | Granted
     | Revoked
     | RuleChanged
+    | PolicyAdopted
     | ConnectorSaved
     | ConnectorRemoved
     | ToolClassed

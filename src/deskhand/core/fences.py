@@ -45,6 +45,10 @@ def named_whole(place: Place) -> str:
     return f"{place.path.rstrip('/')}/\0/\0" if place.folder else place.path
 
 
+def path_names(place: Place) -> list[str]:
+    return [named_whole(place), place.path] if place.folder else [place.path]
+
+
 def _leads_to(folder: str, pattern: str) -> bool:
     names, parts = folder.replace("\\", "/").strip("/").split("/"), pattern.strip("/").split("/")
     for name, part in zip(names, parts, strict=False):

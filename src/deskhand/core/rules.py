@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cache
@@ -10,7 +11,17 @@ from typing import Literal
 from deskhand.core.computers import computer_of
 
 Subject = Literal[
-    "path", "host", "command", "tool", "package", "connector", "recipient", "site", "program", "control"
+    "path",
+    "host",
+    "command",
+    "tool",
+    "package",
+    "connector",
+    "recipient",
+    "site",
+    "program",
+    "control",
+    "window",
 ]
 Use = Literal["read", "write", "sandboxed", "unsandboxed", "operate", "model"]
 
@@ -26,9 +37,36 @@ class Rule:
     reason: str = ""
     approver: str = ""
     """Who settles what it asks, in place of the task's user: an account's name, or `group:NAME`."""
+    central: str = ""
+    """Its name in the organisation's policy, with that file's version. Empty for anyone's own."""
+    argument: str = ""
+    """Of a connector's tool. The rule then holds where that is one of `values`, or is none of `unless`."""
+    values: tuple[str, ...] = ()
+    unless: tuple[str, ...] = ()
+    fields: tuple[str, ...] = ()
+    """What it denies is not the call, but these fields of its result."""
 
     def __str__(self) -> str:
-        return " ".join(filter(None, (self.decision, self.only, self.subject, self.pattern)))
+        words = [self.decision, self.only, self.subject, self.pattern]
+        if self.argument:
+            words += [
+                "if" if self.values else "unless",
+                self.argument,
+                "=",
+                ", ".join(self.values or self.unless),
+            ]
+        if self.fields:
+            words.insert(1, f"fields {', '.join(self.fields)} of")
+        return " ".join(filter(None, words))
+
+    @property
+    def cited(self) -> str:
+        return f"the central rule {self.central} `{self}`" if self.central else f"the rule `{self}`"
+
+    @property
+    def grantable(self) -> bool:
+        """Whether a grant can answer it, where it asks."""
+        return not (self.central or self.argument or self.subject == "window")
 
     def matches(self, name: str) -> bool:
         match self.subject:
@@ -49,7 +87,7 @@ class Rule:
                 return any(fnmatchcase(_plain(each), _plain(self.pattern)) for each in names)
             case "connector":
                 return any(fnmatchcase(each, self.pattern) for each in (name, name.partition("/")[0]))
-            case "control":
+            case "control" | "window":
                 # A page names its controls, so an allowance for one site must not match by that name alone.
                 bound = self.decision == "allow" and "/" in self.pattern
                 spellings = (name,) if bound else (name, name.partition("/")[2])
@@ -89,6 +127,32 @@ class Grant:
     def holds(self, task: str, workspace: str) -> bool:
         here = self.workspace in (None, workspace) and self.computer == computer_of(workspace)
         return here and self.task in (None, task)
+
+
+def first(
+    rules: Iterable[Rule], kinds: Sequence[str], subject: Subject, names: list[str] | None, use: Use | None
+) -> Rule | None:
+    return next(iter(matching(rules, kinds, subject, names, use)), None)
+
+
+def matching(
+    rules: Iterable[Rule], kinds: Sequence[str], subject: Subject, names: list[str] | None, use: Use | None
+) -> Iterable[Rule]:
+    """Those on any of these names as a whole, and not on a call's arguments or result."""
+    for rule in rules:
+        applies = rule.subject == subject and rule.decision in kinds and (use is None or rule.covers(use))
+        if (
+            applies
+            and not (rule.argument or rule.fields)
+            and (names is None or any(map(rule.matches, names)))
+        ):
+            yield rule
+
+
+def command_names(part: str) -> list[str]:
+    """As it is, and without its program's folder."""
+    program, space, rest = part.partition(" ")
+    return [part, program.rpartition("/")[2] + space + rest]
 
 
 def matches_path(patterns: tuple[str, ...], path: str, *, ignore_case: bool = True) -> bool:

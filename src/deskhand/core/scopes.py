@@ -37,6 +37,8 @@ _HAS_SUBCOMMANDS = frozenset(
 
 def scope(policy: Policy, tool: str, effects: Sequence[Effect], *, standing: bool) -> tuple[Rule, ...]:
     """The narrowest rules that cover what this call asks for, and calls like it."""
+    if not all(rule.grantable for rule in asking_rules(policy, tool, effects)):
+        return ()
     asking = [effect for effect in effects if policy.judge(effect).verdict == "ask"]
     rules = [rule for effect in asking for rule in _rules(effect, standing)]
     if policy.decide(tool, ()).verdict == "ask":
@@ -45,7 +47,7 @@ def scope(policy: Policy, tool: str, effects: Sequence[Effect], *, standing: boo
 
 
 def asking_rules(policy: Policy, tool: str, effects: Sequence[Effect]) -> tuple[Rule, ...]:
-    decisions = [policy.decide(tool, ()), *map(policy.judge, effects)]
+    decisions = [policy.decide(tool, ()), *(each for effect in effects for each in policy.judgements(effect))]
     return tuple(dict.fromkeys(d.rule for d in decisions if d.rule and d.verdict == "ask"))
 
 

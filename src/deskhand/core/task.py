@@ -328,6 +328,11 @@ class Task:
         return self.bindings[-1][1]
 
     @property
+    def experts(self) -> tuple[str, ...]:
+        """Its own, after those of the tasks that it is a part of."""
+        return (*(self.parent.experts if self.parent else ()), self.setup.expert.name)
+
+    @property
     def access(self) -> Access:
         return self.setup.expert.bounding(self.setup.access) if self.setup.mode == "agent" else "read_only"
 

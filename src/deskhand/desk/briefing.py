@@ -26,7 +26,9 @@ async def briefed(desk: Desk, task_id: str, workspace: str, setup: Setup) -> Set
     offered = (tool for tool in skills.tools.values() if tool.offered or mode == "chat")
     tools = tuple(tool.spec() for tool in offered if mode in tool.modes)
     own = await desk.of_expert(expert)
-    connected = "" if mode == "chat" else connectors.listing(await own.connectors.usable(expert.connectors))
+    central, known = await skills.central(), await own.connectors.usable(expert.connectors)
+    allowed = {name: each for name, each in known.items() if not central.against_connector(each.connector)}
+    connected = "" if mode == "chat" else connectors.listing(allowed)
     tools += (connectors.LoadConnector.spec(),) if connected else ()
     setup = replace(setup, connectors=connected, memory=await memory_prompt(desk, workspace, setup))
     prompt = as_expert(

@@ -8,6 +8,7 @@ from typing import Literal
 
 from deskhand.blobs.disk import remove as remove_folder
 from deskhand.core import events as e
+from deskhand.core.central import refuse
 from deskhand.core.connectors import Connector, Survey, call_name
 from deskhand.core.effects import Deed
 from deskhand.core.errors import DeskhandError, NotFound, Refused, WrongCall
@@ -69,6 +70,7 @@ async def show(desk: Desk, name: str) -> ConnectorView:
 async def add(desk: Desk, wanted: Connector, secrets: Mapping[str, str], cwd: str) -> None:
     """In place of any of that name. Nothing is started."""
     connector, secrets = await asyncio.to_thread(declaring.declared, wanted, secrets, cwd, desk.folders)
+    refuse((await desk.policies.central()).against_connector(connector))
     known, name = await desk.connectors.all(), connector.name
     if twin := next((each for each in known if each != name and each.lower() == name.lower()), None):
         raise WrongCall(f"There is a connector {twin} already. Choose a name that differs by more than case.")
@@ -132,6 +134,7 @@ async def remove(desk: Desk, name: str) -> None:
 async def check(desk: Desk, name: str) -> ConnectorView:
     """Start it, ask what it offers, and end it."""
     connector, computer = (await desk.connectors.named(name)).connector, desk.visiting("")
+    refuse((await desk.policies.central()).against_connector(connector))
     try:
         found = await computer.survey(connector, contents=False)
     finally:
@@ -149,6 +152,7 @@ async def sign_in(desk: Desk, name: str, open_url: Callable[[str], Awaitable[obj
         raise WrongCall(
             f"Nobody signs in to {name}. That is for a server with a URL, and an account of yours."
         )
+    refuse((await desk.policies.central()).against_connector(connector))
     try:
         await Server(Site("user", "", desk.folders, desk.settings), connector).sign_in(open_url)
     except DeskhandError as error:

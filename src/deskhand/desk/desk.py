@@ -23,6 +23,8 @@ from deskhand.core.events import Actor, Binding
 from deskhand.core.experts import ASSISTANT, Expert, Only, among
 from deskhand.core.task import Task
 from deskhand.desk import means
+from deskhand.desk.central.holder import Holder
+from deskhand.desk.central.source import PolicySource
 from deskhand.desk.channels.lines import Lines
 from deskhand.desk.computers.links import Links
 from deskhand.desk.job_grants import JobGrants
@@ -56,6 +58,7 @@ from deskhand.store.leases import Leases
 from deskhand.store.memories import Memories
 from deskhand.store.notices import Notices
 from deskhand.store.outbox import Outbox
+from deskhand.store.policy_versions import PolicyVersions
 from deskhand.store.runs import Runs
 from deskhand.store.senders import Senders
 from deskhand.store.tasklog import TaskLog
@@ -104,9 +107,16 @@ class Desk:
         self.live: dict[str, Adapter] = {}
         self.jobs = Jobs(self.journal)
         self.runs = Runs(self.journal, self.jobs)
-        self.policies = Policies(
-            self.folders, self.grants, JobGrants(self.jobs, self.runs), self.links.last_greeting
+        self.policy_source: PolicySource = (
+            self.root.policy_source
+            if of
+            else PolicySource(self.folders.policy_file, PolicyVersions(self.journal))
         )
+        holder = Holder(self.policy_source, self.folders, self.roster, self._account_now)
+        self.policies = Policies(
+            self.folders, self.grants, JobGrants(self.jobs, self.runs), self.links.last_greeting, holder
+        )
+        self.models.speech.admit = holder.admit_model
         self.machine = Machine()
         self._desks: dict[str, Desk] = {}
         self._computers: dict[str, Computer] = {}
@@ -160,6 +170,9 @@ class Desk:
                 access = expert.access or own.settings.access
                 found.append(replace(expert, name=account.name, account=account.id, access=access))
         return found
+
+    async def _account_now(self) -> Account | None:
+        return self.account and (await self.directory.get(self.account.id) or self.account)
 
     @property
     def user(self) -> Actor:
@@ -278,7 +291,8 @@ class Desk:
         own = await self.of_expert(expert)
         lacking = [*own._lacking(expert.connectors), *(means.PERSONAL_SKILLS if expert.account else ())]
         library = Library(own.folders, own.settings.encodings, lacking)
-        return Skills(library, self.computer(task_id, workspace), await own.tools(expert), expert.skills)
+        computer, tools = self.computer(task_id, workspace), await own.tools(expert)
+        return Skills(library, computer, tools, expert.skills, partial(own.policies.central, expert.name))
 
     async def limits(self, task: Task) -> LimitSettings:
         """Wherever it began, a task that someone has taken up in a chat waits as long as a chat needs."""

@@ -1,8 +1,9 @@
 """The models that the settings, the keys and the environment make available."""
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from deskhand.core.central import sentence
 from deskhand.core.errors import WrongCall
 from deskhand.core.messages import ModelRef
 from deskhand.desk.desk import Desk
@@ -56,6 +57,9 @@ async def list_all(desk: Desk) -> ModelList:
     except WrongCall as error:
         main, problem = "", None if isinstance(error, NoModel) else str(error)
     views = await asyncio.to_thread(_views, desk, main)
+    central = await desk.policies.central()
+    barred = ((view, central.against("models", view.id, view.base_url)) for view in views)
+    views = [replace(view, problem=sentence(why)) if why else view for view, why in barred]
     problem = problem or next((view.problem for view in views if view.id == main), None)
     return ModelList(
         default=None if problem else main or None,

@@ -1,4 +1,4 @@
-"""The policy in force for a task: its access level, the settings file as it is now, and its grants."""
+"""The policy in force for a task: the central rules and the settings as they are now, and its grants."""
 
 import os
 from collections.abc import Awaitable, Callable
@@ -7,11 +7,15 @@ from pathlib import PureWindowsPath
 
 from deskhand.computers.protocol import Greeting
 from deskhand.core.bounds import LEVELS, Bounds
+from deskhand.core.central import Central, refuse
+from deskhand.core.computers import Enrolled
+from deskhand.core.environments import Environment
 from deskhand.core.fences import Fence
 from deskhand.core.policy import Policy
 from deskhand.core.rules import Rule, literal
 from deskhand.core.task import Task
 from deskhand.core.wording import listed
+from deskhand.desk.central.holder import Holder
 from deskhand.desk.job_grants import JobGrants
 from deskhand.host.homes import credentials_in, expanded
 from deskhand.settings.file import load_settings
@@ -26,12 +30,24 @@ class Policies:
         grants: Grants,
         of_jobs: JobGrants,
         greeting: Callable[[str], Awaitable[Greeting | None]],
+        holder: Holder,
     ) -> None:
+        self.holder = holder
         self._folders, self._grants, self._greeting = folders, grants, greeting
         self._written: tuple[Rule, ...] = ()
         self.of_jobs = of_jobs
         self._stamp: object = ()
         self._configured = Policy("read_only")
+
+    async def central(self, *experts: str) -> Central:
+        """What the organisation has set for this desk's account, and for these experts."""
+        return await self.holder.central(experts)
+
+    async def require_environment(self, computer: str, name: str, host: str, own: Environment) -> None:
+        """Before a credential is used on this computer. `own` is the label that its holder gave it."""
+        central, known = await self.central(), await self.holder.roster.current() if computer else {}
+        enrolled = known.get(computer, Enrolled("", computer, "joined")) if computer else None
+        refuse(central.barred or central.environments.against(enrolled, name, host, own))
 
     async def of(self, task: Task) -> Policy:
         self._reload()
@@ -43,6 +59,9 @@ class Policies:
             greeting = await self._greeting(task.computer)
             home = greeting.home if greeting else "/"
             policy = replace(policy, rules=self._rules_at(home), owner=greeting.limits if greeting else None)
+        central = await self.holder.central(task.experts, in_a_step=True)
+        if central.bounds:
+            policy = policy.within(await self.holder.at_work(central, task, home))
         policy = _narrowed(policy, task, home)
         policy = await self.of_jobs.added_to(policy, task)
         if policy.access == "full":
@@ -69,7 +88,7 @@ class Policies:
 def _narrowed(policy: Policy, task: Task, home: str | None) -> Policy:
     for name, bounds in task.skills.items():
         if LEVELS.index(bounds.access) < LEVELS.index(policy.access):
-            policy = replace(policy, access=bounds.access, narrowed_by=name)
+            policy = replace(policy, access=bounds.access, narrowed_by=f"the skill {name}")
         if replace(bounds, access="full").narrows:
             policy = replace(policy, fences=(*policy.fences, _fence(name, bounds, task.folder, home)))
     return policy

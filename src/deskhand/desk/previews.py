@@ -9,6 +9,7 @@ from deskhand.core.errors import DeskhandError
 from deskhand.core.messages import Image
 from deskhand.core.previews import Aspect, FileFacts, Preview, Sought
 from deskhand.core.task import Task
+from deskhand.desk.central.requests import require_downloads
 from deskhand.desk.desk import Desk
 
 _FOR_THE_MODEL = re.compile(
@@ -22,7 +23,7 @@ class TaskFile:
     def __init__(self, desk: Desk, task: Task, path: str) -> None:
         own = path in task.deliverables or any(f.path == path for step in task.steps for f in step.files)
         self.path, self._sought = path, Sought(fetched_as(path) if task.fetched else path, own)
-        self._computer = desk.keeper(task)
+        self._desk, self._task, self._computer = desk, task, desk.keeper(task)
 
     async def facts(self) -> FileFacts:
         return await self._computer.file_facts(self._sought)
@@ -40,6 +41,7 @@ class TaskFile:
 
     async def content(self) -> tuple[int, AsyncIterator[bytes]]:
         """Its size, and its pieces. One that cannot be opened raises now, and one that changes, later."""
+        await require_downloads(self._desk, self._task)
         facts = await self.facts()
         first = await self._computer.piece(self._sought, facts.version, 0)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from pydantic import ValidationError
 
+from deskhand.core.codec import Json
 from deskhand.core.errors import NotFound, WrongCall
 from deskhand.core.events import RuleChanged
 from deskhand.core.rules import Rule
@@ -34,7 +35,8 @@ async def add(desk: Desk, rule: Rule) -> None:
             "A host is a name such as example.com or *.example.com, with no https:// and no path."
         )
     reason = desk.models.keys.hide(rule.reason.strip())
-    entry = {"decision": rule.decision, rule.subject: pattern, "only": rule.only, "reason": reason}
+    entry: Json = {"decision": rule.decision, rule.subject: pattern, "only": rule.only, "reason": reason}
+    entry |= {"argument": rule.argument, "values": rule.values, "unless": rule.unless, "fields": rule.fields}
     try:
         new = RuleSettings.model_validate(entry)
     except ValidationError as error:
@@ -44,7 +46,7 @@ async def add(desk: Desk, rule: Rule) -> None:
         with editing(desk.folders) as edit:
             if new in edit.before.rules:
                 raise WrongCall("That rule is there already.")
-            edit.append("rules", new.model_dump(exclude_defaults=True))
+            edit.append("rules", new.model_dump(mode="json", exclude_defaults=True))
 
     await asyncio.to_thread(write)
     await _record(desk, RuleChanged("added", new.written()))

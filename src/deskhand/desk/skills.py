@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from deskhand.core.central import refuse, sentence
 from deskhand.core.computers import computer_of
 from deskhand.core.errors import DeskhandError, NotFound, WrongCall
 from deskhand.core.events import SkillChanged
@@ -26,6 +27,7 @@ from deskhand.skills.skill import Entry, Skill, skill_name
 from deskhand.skills.sources import Fetched, fetch
 from deskhand.skills.views import FileView, SkillView, files, view
 from deskhand.store.journal import DESK
+from deskhand.tools.skills import against
 
 
 @dataclass(frozen=True)
@@ -38,13 +40,13 @@ class SkillDetails:
 
 
 async def list_all(desk: Desk, workspace: str | None) -> list[SkillView]:
-    entries = await _entries(desk, workspace)
+    entries = await _allowed(desk, workspace)
     views = await asyncio.to_thread(lambda: [_view(entry) for entry in entries])
     return [await _with_staleness(desk, workspace, *each) for each in zip(entries, views, strict=True)]
 
 
 async def usable(desk: Desk, workspace: str) -> list[Skill]:
-    return [entry.usable for entry in await _entries(desk, workspace) if entry.usable]
+    return [entry.usable for entry in await _allowed(desk, workspace) if entry.usable]
 
 
 async def details(desk: Desk, name: str, workspace: str | None) -> SkillDetails:
@@ -81,7 +83,9 @@ async def update_offer(desk: Desk, name: str, workspace: str | None) -> Offer:
 
 async def install(desk: Desk, accepted: Sequence[Offer]) -> list[str]:
     """Exactly as offered. For each, returns where a replaced copy with the user's own work is kept."""
-    shelf, kept = _shelf(desk), []
+    shelf, kept, central = _shelf(desk), [], await desk.policies.central()
+    for offer in accepted:
+        refuse(central.against("skills", offer.entry.name, "user"))
     async with shelf.locked():
         drafts = await asyncio.to_thread(lambda: [_draft(shelf, offer) for offer in accepted])
         for offer, draft in zip(accepted, drafts, strict=True):
@@ -128,6 +132,13 @@ async def remove(desk: Desk, name: str, workspace: str | None) -> str:
 
 def _shelf(desk: Desk) -> Shelf:
     return Shelf(desk.library.folder)
+
+
+async def _allowed(desk: Desk, workspace: str | None) -> list[Entry]:
+    """One that a central rule forbids is listed with that as its problem."""
+    central = await desk.policies.central()
+    found = ((entry, against(central, entry)) for entry in await _entries(desk, workspace))
+    return [replace(entry, skill=None, problem=sentence(why)) if why else entry for entry, why in found]
 
 
 async def _entries(desk: Desk, workspace: str | None = None) -> list[Entry]:

@@ -8,6 +8,7 @@ from functools import partial
 
 from deskhand.agent.loop import Agent, Replayer, Team
 from deskhand.agent.thinking import Thinker
+from deskhand.desk.central.turns import TurnBounds
 from deskhand.desk.desk import Desk
 from deskhand.desk.identity import Acting
 from deskhand.desk.pausing import Pausing
@@ -31,7 +32,9 @@ async def agent(desk: Desk, log: TaskLog, team: Team, replayer: Replayer, *from_
     computer = desk.computer(task.id, task.workspace)
     skills = await desk.skills(task.id, task.workspace, means)
     limits = await desk.limits(task)
-    tools = await Connected(skills.tools, own.connectors, computer, log, limits.answer_minutes * 60).refresh()
+    central = partial(own.policies.holder.central, task.experts, in_a_step=True)
+    patience = limits.answer_minutes * 60
+    tools = await Connected(skills.tools, own.connectors, computer, log, patience, central).refresh()
     services = (
         skills,
         own.accounts(means.connectors),
@@ -52,5 +55,6 @@ async def agent(desk: Desk, log: TaskLog, team: Team, replayer: Replayer, *from_
     gate = Gate(log, Admission(eyes, tools, policy, limits, keys.hide, withheld, count, Acting(desk, log)))
     others = (settings.fallback_model, settings.compaction_model)
     fallback, summariser = (resolve(spec, settings) if spec else None for spec in others)
-    thinker = Thinker(log, own.models, fallback, summariser, Pausing(desk.machine, log, settings).cut_off)
+    cut_off = Pausing(desk.machine, log, settings).cut_off
+    thinker = Thinker(log, own.models, fallback, summariser, cut_off, TurnBounds(desk, task).against)
     return Agent(log, gate, computer, thinker, settings.limits, team, replayer)

@@ -21,6 +21,7 @@ from deskhand.core.tokens import estimate
 from deskhand.core.wording import title_of
 from deskhand.desk import disclosure, handing, snapshots, workspaces
 from deskhand.desk.briefing import briefed
+from deskhand.desk.central import requests
 from deskhand.desk.computers import needing
 from deskhand.desk.desk import Desk
 from deskhand.desk.identity import objection_to
@@ -69,7 +70,7 @@ async def start(
 ) -> TaskLog:
     """`task_id` is from `new_id`, for a caller that has to name the task before it has a prompt."""
     source = await workspaces.found(desk, workspace, choices.computer)
-    setup = await first_setup(desk, choices)
+    setup = await requests.admitted(desk, await first_setup(desk, choices), source, choices.access)
     if not (choices.replay or wanted_in(prompt)):
         await snapshots.require_model(desk, setup)
     prompt = accepted(desk, prompt)
@@ -206,6 +207,8 @@ async def _chosen(desk: Desk, log: TaskLog, choices: Choices) -> e.Setup | None:
     if model == NO_MODEL and not task.turn:
         model = await snapshots.any_model(desk, new.expert)
     new = replace(new, mode=choices.mode or old.mode, access=choices.access or new.access, model=model)
+    if not task.turn and (new.access, new.model) != (old.access, old.model):
+        new = await requests.admitted(desk, new, task.workspace, choices.access)
     if choices.screen_only is not None:
         new = replace(new, screen_only=choices.screen_only)
     if choices.to_phone:

@@ -72,6 +72,7 @@ async def _skills(desk: Desk, skills: Skills, setup: e.Setup, text: str) -> list
     catalog, first = await skills.catalog(), references.leading_skill(text)
     # Further on, a word after a slash that is no skill's name is only a word.
     if first and not catalog.find(first) and not await skills.computer.named_files((f"/{first}",)):
+        await skills.require_allowed(first)
         if not among(skills.only, first):
             raise WrongCall(f"The expert {setup.expert.name} has no skill {first}.")
         raise WrongCall(f"There is no skill {first} in use here. `deskhand skill list` shows them all.")

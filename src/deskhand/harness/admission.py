@@ -7,11 +7,12 @@ from dataclasses import dataclass, field, replace
 
 from deskhand.core.computers import Away
 from deskhand.core.conditions import NotNow
+from deskhand.core.decisions import Decision
 from deskhand.core.effects import Effect, Operate, Place, Reach, Read, Risk, Send, Write, whatever_it_holds
 from deskhand.core.errors import DeskhandError, Refused
 from deskhand.core.events import Actor, Asked, Paused, StepEnded
 from deskhand.core.orders import Held
-from deskhand.core.policy import Decision, Policy
+from deskhand.core.policy import Policy
 from deskhand.core.requests import Approval, Plan, Questions, Takeover
 from deskhand.core.scopes import asking_rules, scope
 from deskhand.core.task import TAKE_OVER, Step, Task
@@ -182,7 +183,7 @@ class Admission:
         policy = await self.policy()
         decision = policy.decide(tool.name(), effects)
         if decision.verdict == "deny":
-            planning = self.task.setup.mode == "plan" and not decision.rule
+            planning = self.task.setup.mode == "plan" and decision.reason.startswith("read_only")
             return _refusal(step, forbids(decision), effects, _PLAN_IT if planning else NO_WAY_ROUND)
         admitted = Admitted(step, tool, effects, policy, decision.reason)
         if decision.verdict != "allow" and (step.request is None or isinstance(step.request, Approval)):

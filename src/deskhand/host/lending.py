@@ -49,8 +49,12 @@ async def take_back(permit: Permit, action: TakeBack, screen: Screen | None) -> 
 def _may_tell(policy: Policy, scene: Scene, looked_at: Scene | None) -> bool:
     """A person may go where the task may not."""
     view = View("site" if scene.hand == "browser" else "program", scene.name, scene.hand == "private_desktop")
+    if view.on == "program" and policy.asks_anew(view := replace(view, window=scene.title), ()):
+        return False
     told = bool(looked_at and looked_at.to_model and looked_at.name == scene.name)
-    return not policy.withholding(view.on, view.name) and (told or policy.judge(view).verdict == "allow")
+    return not policy.withholding(view.on, view.name, view.window) and (
+        told or policy.judge(view).verdict == "allow"
+    )
 
 
 def _file(site: Site) -> Path:

@@ -1,14 +1,14 @@
 """Enforcing what the gate allowed, on what only shows while a step runs."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from deskhand.core.decisions import Decision, strictest
 from deskhand.core.effects import Command, Effect, Place, Reach, Read, Risk, Write, whatever_it_holds
 from deskhand.core.errors import DeskhandError
 from deskhand.core.orders import Order
-from deskhand.core.policy import Decision
 from deskhand.core.rules import Rule
 from deskhand.core.web_addresses import range_of
 from deskhand.host.site import Site, within, within_any
@@ -25,13 +25,15 @@ class Permit:
             raise DeskhandError(f"{path} changed after it was checked, so nothing was done. Try again.")
         return place
 
-    def covers(self, effects: Iterable[Effect]) -> bool:
+    def covers(self, effects: Collection[Effect]) -> bool:
         """Other contents of a form matter only where a person has confirmed them."""
 
         def judged(effect: Effect) -> Effect:
             confirmed = self.order.policy.judge(effect).verdict == "confirm"
             return effect if confirmed else whatever_it_holds(effect)
 
+        if any(self.order.policy.asks_anew(each, self.order.effects) for each in effects):
+            return False
         return set(map(judged, effects)) <= set(map(judged, self.order.effects))
 
     def places(self, kind: type[Read | Write]) -> list[Place]:
@@ -57,7 +59,7 @@ class Permit:
         return self.restricts_in(self.site.workspace)
 
     def restricts_in(self, folder: str) -> bool:
-        rules = self.order.policy.rules
+        rules = self.order.policy.all_rules
         return self._fenced(folder) or any(x.subject == "path" and x.decision != "allow" for x in rules)
 
     @cached_property
@@ -83,13 +85,14 @@ class Permit:
             if fence := next((each for each in policy.fences if not each.lets_read(place)), None):
                 return Decision("deny", fence.reason)
         policy = policy.unfenced if kind is Read else policy
-        decision = policy.judge(kind(Place(path, "workspace")))
-        if decision.verdict == "allow" or not decision.rule:
-            return None
-        approved = (p for p in self.places(kind) + self.places(Write) if decision.rule.matches(p.path))
-        if decision.verdict == "ask" and any(within(path, place.path) for place in approved):
-            return None
-        return decision
+        approved = [each.path for each in self.places(kind) + self.places(Write) if within(path, each.path)]
+        unmet = [
+            decision
+            for decision in policy.judgements(kind(Place(path, "workspace")))
+            if decision.rule and decision.verdict != "allow"
+            if decision.verdict != "ask" or not any(map(decision.rule.matches, approved))
+        ]
+        return strictest(unmet) if unmet else None
 
     @property
     def reaches_hosts(self) -> bool:
@@ -101,11 +104,17 @@ class Permit:
         policy = self.order.policy
         verdicts = [
             policy.judge(Reach(name)).verdict,
-            policy.unfenced.judge(Reach(f"{address or host}:{port}")).verdict,
+            policy.for_addresses.judge(Reach(f"{address or host}:{port}")).verdict,
         ]
         naming = [rule for rule in self._host_rules if rule.matches(name)]
         asked_for = Reach(host) in self.order.effects or Reach(name) in self.order.effects
         if "deny" in verdicts or not (verdicts[0] == "allow" or asked_for):
+            return False
+        # A yes to a host is none to a port of it that a central rule asks about.
+        asking = (each.rule for each in policy.judgements(Reach(name)) if each.verdict == "ask")
+        if Reach(name) not in self.order.effects and any(
+            x and x.central and not x.matches(host) for x in asking
+        ):
             return False
         match "public" if self.order.policy.access == "full" or not address else range_of(address):
             case "public":

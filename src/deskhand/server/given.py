@@ -1,7 +1,7 @@
 """What routes are handed."""
 
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -10,10 +10,12 @@ from fastapi.routing import APIRoute
 from pydantic import BaseModel, ConfigDict, Field
 
 from deskhand.core.accounts import Role
+from deskhand.desk.central.requests import require_downloads
 from deskhand.desk.desk import Desk
 from deskhand.desk.organisation.services import Services
 from deskhand.desk.service import Service
 from deskhand.server.callers import Caller
+from deskhand.store.journal import Altered
 from deskhand.store.tasklog import TaskLog
 
 Line = Annotated[str, Field(max_length=4096, pattern=r"^[^\x00-\x1f\x7f]*$")]
@@ -126,6 +128,18 @@ async def _of_the_server(desk: TheDesk) -> None:
 
 OF_THE_SERVER = [Depends(_of_the_server)]
 """For a route that is the owner's alone. No role opens it to an account."""
+
+
+async def _may_download(desk: TheDesk, request: Request) -> None:
+    task = None
+    if request.url.path.startswith("/api/tasks/"):
+        with suppress(Altered):  # The chain of a task that no longer opens can still be exported.
+            task = (await desk.open(request.path_params["id"])).task
+    await require_downloads(desk, task)
+
+
+A_DOWNLOAD = [Depends(_may_download)]
+"""For a route whose answer is a file to be saved."""
 
 
 async def _ending() -> AsyncIterator[AsyncExitStack]:

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from deskhand.core.environments import Environment
 from deskhand.core.errors import WrongCall
 from deskhand.core.web_addresses import Address
 
@@ -16,6 +17,7 @@ class CredentialSettings(BaseModel):
     site: str
     """The one origin on which it is filled in."""
     user: str = Field("", max_length=320, pattern=r"^[^\x00-\x1f\x7f]*$")
+    environment: Environment = ""
 
     @field_validator("site")
     @classmethod

@@ -1,6 +1,7 @@
 """What the settings file may say, with the defaults."""
 
 import os
+from dataclasses import replace
 from typing import Annotated, Literal, Self, get_args
 
 from pydantic import BaseModel, ByteSize, ConfigDict, Field, PositiveFloat, PositiveInt, model_validator
@@ -82,6 +83,7 @@ _USES: dict[Subject, tuple[Use, ...]] = {
     "command": ("sandboxed", "unsandboxed"),
     "site": ("read", "operate", "model"),
     "program": ("read", "operate", "model"),
+    "window": ("read", "operate", "model"),
 }
 
 
@@ -97,30 +99,53 @@ class RuleSettings(Section):
     site: str | None = None
     program: str | None = None
     control: str | None = None
+    window: str | None = None
     only: Use | None = None
+    argument: str = Field("", pattern=r"^([^.]+(\.[^.]+)*)?$")
+    values: tuple[str, ...] = ()
+    unless: tuple[str, ...] = ()
+    fields: tuple[Annotated[str, Field(pattern=r"^[^.]+(\.[^.]+)*$")], ...] = ()
     reason: str = ""
 
     @model_validator(mode="after")
     def _names_one_object(self) -> Self:
         if len(self._subjects()) != 1:
             raise ValueError(f"a rule names exactly one of {', '.join(get_args(Subject))}")
-        if self.recipient and self.decision != "deny":
+        if self.recipient and self.decision != "deny" and not self._routes():
             raise ValueError("a rule on a recipient can only deny, since every message is confirmed")
         if self.only and self.only not in _USES.get(self._subjects()[0], ()):
             raise ValueError(
                 "`only` is read or write for a path, sandboxed or unsandboxed for a command, "
-                "and read, operate or model for a site or a program"
+                "and read, operate or model for a site, a program or a window"
             )
         if self.only == "model" and self.decision != "deny":
             raise ValueError('a rule with `only = "model"` can only deny')
         return self
+
+    @model_validator(mode="after")
+    def _narrows_a_call(self) -> Self:
+        if (self.argument or self.fields) and not self.connector:
+            raise ValueError("`argument` and `fields` are for a rule on a connector")
+        if bool(self.values) + bool(self.unless) != bool(self.argument):
+            raise ValueError("`argument` goes with either `values` or `unless`")
+        if self.fields and (self.decision != "deny" or self.argument):
+            raise ValueError("a rule with `fields` can only deny, and has no `argument`")
+        if (self.argument or self.window) and self.decision == "allow":
+            raise ValueError("a rule on an argument or a window can only ask or deny")
+        return self
+
+    def _routes(self) -> bool:
+        return False
 
     def _subjects(self) -> list[Subject]:
         return [subject for subject in get_args(Subject) if getattr(self, subject)]
 
     def written(self) -> Rule:
         [subject] = self._subjects()
-        return Rule(self.decision, subject, getattr(self, subject), self.only, self.reason)
+        rule = Rule(self.decision, subject, getattr(self, subject), self.only, self.reason)
+        return replace(
+            rule, argument=self.argument, values=self.values, unless=self.unless, fields=self.fields
+        )
 
     def rule(self, home: str = "") -> Rule:
         subject, pattern = (written := self.written()).subject, written.pattern
@@ -128,7 +153,7 @@ class RuleSettings(Section):
             pattern = with_home(pattern, home)
             # Effects name paths with their links resolved, so rules have to as well.
             pattern = (os.path.realpath(pattern) if os.path.isabs(pattern) else pattern).replace(os.sep, "/")
-        return Rule(self.decision, subject, pattern, self.only, self.reason)
+        return replace(written, pattern=pattern)
 
 
 class HoldSettings(Section):

@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -33,9 +33,7 @@ class Library:
         return Catalog([entry for entry in entries if among(only, entry.name)])
 
     def entries(self, in_workspace: Sequence[FoundSkill] = ()) -> list[Entry]:
-        builtin = [
-            load(found, "builtin") for found in _builtin() if Path(found.folder).name not in self._absent
-        ]
+        builtin = built_in(self._absent)
         user = [load(found, "user") for found in in_folder(str(self.folder), self.encodings)]
         user += self._server._for_accounts() if self._server else ()
         workspace = [load(found, "workspace") for found in in_workspace]
@@ -57,6 +55,6 @@ class Library:
         return [each for each in entries if each.skill and not (self.disabled / each.name).exists()]
 
 
-def _builtin() -> Iterator[FoundSkill]:
-    for manifest in BUILTIN.glob(f"*/{MANIFEST}"):
-        yield FoundSkill(str(manifest.parent), manifest.read_text("utf-8"))
+def built_in(absent: Sequence[str] = ()) -> list[Entry]:
+    manifests = (each for each in BUILTIN.glob(f"*/{MANIFEST}") if each.parent.name not in absent)
+    return [load(FoundSkill(str(each.parent), each.read_text("utf-8")), "builtin") for each in manifests]

@@ -3,7 +3,7 @@
 import asyncio
 import json
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, Self
 
@@ -11,6 +11,7 @@ from pydantic import Field
 
 from deskhand.computers.computer import Computer
 from deskhand.core import tokens
+from deskhand.core.central import Central, refuse
 from deskhand.core.codec import Json, canonical
 from deskhand.core.connectors import Offered, Survey, call_name, connector_in
 from deskhand.core.effects import Effect, Operate
@@ -42,6 +43,7 @@ class Connected(Mapping[str, type[Tool]]):
     computer: Computer
     log: TaskLog
     answer_seconds: float
+    central: Callable[[], Awaitable[Central]]
     known: dict[str, Known] = field(default_factory=dict)
     _surveys: dict[str, Survey] = field(default_factory=dict)
     _made: dict[tuple[str, bool], type[Tool]] = field(default_factory=dict)
@@ -56,6 +58,7 @@ class Connected(Mapping[str, type[Tool]]):
             raise DeskhandError(
                 f"This task has no connector `{name}`. It has: {listed(list(self.known), 50) or 'none'}."
             )
+        refuse((await self.central()).against_connector(known.connector))
         asking = self.computer.survey(known.connector, contents=contents)
         if not (found := await unless_halted(self.log, self.log.task.halted_at, asking)):
             raise DeskhandError(f"The user cut short the wait for the connector {name}.")
@@ -161,7 +164,11 @@ class _ConnectorTool(Tool):
         known, _ = await self.connected.survey(self._connector())
         tool = self._offered()
         deed, changed = known.deed(tool), known.changed(tool)
-        return [Operate(self._connector(), tool.name, deed, tool.digest, tool.suggested, changed)]
+        return [
+            Operate(
+                self._connector(), tool.name, deed, tool.digest, tool.suggested, changed, self._arguments()
+            )
+        ]
 
     async def preview(self, eyes: Eyes) -> str:
         about = clipped(" ".join(self._offered().description.split()), 1000)

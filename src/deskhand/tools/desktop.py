@@ -1,6 +1,7 @@
 """Working in programs with windows."""
 
 import shlex
+from dataclasses import replace
 from typing import Annotated, Self
 
 from pydantic import ConfigDict, Field, model_validator
@@ -103,9 +104,8 @@ class DesktopOpen(_OnDesktop):
 
     async def effects(self, eyes: Eyes) -> list[Effect]:
         aim, line = await self._aim(eyes), shlex.join([self.program, *self.arguments])
-        if aim.where == "user":
-            return [*aim.effects, parse_command(line, "off")]
-        return [*aim.effects, parse_command(line, "on"), *map(Reach, self.hosts)]
+        start = replace(parse_command(line, "off" if aim.where == "user" else "on"), opens=self.program)
+        return [*aim.effects, start, *map(Reach, () if aim.where == "user" else self.hosts)]
 
 
 class _InWindow(_OnDesktop):

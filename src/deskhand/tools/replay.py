@@ -8,6 +8,8 @@ from deskhand.core.effects import Effect, Read
 from deskhand.core.events import Event
 from deskhand.harness.tool import Eyes, Hands, Result, Tool
 
+_TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
+
 
 class Replays:
     async def start(self, skill: str, values: dict[str, str], table: str) -> tuple[Event, ...]:
@@ -33,7 +35,10 @@ class ReplaySkill(Tool):
     table: str = Field("", description="A CSV file or workbook with an item in each row")
 
     async def effects(self, eyes: Eyes) -> list[Effect]:
-        return [Read(await eyes.computer.resolve(self.table))] if self.table else []
+        if not self.table:
+            return []
+        place = await eyes.computer.resolve(self.table)
+        return [Read(place, items=place.path.lower().endswith(_TABLES))]
 
     async def run(self, hands: Hands) -> Result:
         if hands.task.replay and not hands.task.replay.ended:

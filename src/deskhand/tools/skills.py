@@ -1,12 +1,14 @@
 """Loading a skill: its text, files and tools, and with them its bounds and checks."""
 
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 
 from pydantic import Field
 
 from deskhand.computers.computer import Computer
 from deskhand.core.bounds import Bounds
+from deskhand.core.central import Central, refuse
+from deskhand.core.effects import Place, Read
 from deskhand.core.errors import Refused
 from deskhand.core.events import ChecksStated, Event, SkillLoaded, ToolsLoaded
 from deskhand.core.experts import Only
@@ -26,10 +28,18 @@ class Skills:
     computer: Computer
     tools: Mapping[str, type[Tool]]
     only: Only
+    central: Callable[[], Awaitable[Central]]
 
     async def catalog(self, *, of_workspace: bool = True) -> Catalog:
         whole = await self.library.catalog(self.computer if of_workspace else None, self.only)
-        return Catalog([entry for entry in whole.entries if not self._toolless(entry)])
+        central = await self.central()
+        return Catalog([x for x in whole.entries if not (self._toolless(x) or against(central, x))])
+
+    async def require_allowed(self, name: str) -> None:
+        """For one that is not in the catalog, so that the reason is told."""
+        if (central := await self.central()).bounds:
+            for entry in (await self.library.catalog(self.computer, self.only)).entries:
+                refuse(against(central, entry) if entry.name == name else "")
 
     async def load(self, catalog: Catalog, skill: Skill) -> tuple[str, tuple[Event, ...]]:
         events: list[Event] = [SkillLoaded(skill.name, skill.origin, skill.bounds)]
@@ -57,11 +67,20 @@ class LoadSkill(Tool):
         skills = hands.service(Skills)
         catalog = await skills.catalog()
         if not (skill := catalog.find(self.name_)):
+            await skills.require_allowed(self.name_)
             return Result(catalog.search(self.name_))
         if skill.by_name_only:
             raise Refused(f"Only the user loads the skill {skill.name}, by writing /{skill.name}.")
         text, events = await skills.load(catalog, skill)
         return Result(text, events=events)
+
+
+def against(central: Central, entry: Entry) -> str:
+    """Listing a workspace's skills is no step, so a rule that asks about its files keeps one out too."""
+    manifest = Read(Place(f"{entry.folder}/SKILL.md", "workspace"))
+    on_files = central.judge(manifest) if entry.origin == "workspace" else []
+    why = central.against("skills", entry.name, entry.origin)
+    return why or next((f"{each.reason} covers its files" for each in on_files), "")
 
 
 def _terms(bounds: Bounds, checks: tuple[str, ...]) -> list[str]:

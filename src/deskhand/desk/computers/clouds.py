@@ -13,6 +13,7 @@ from deskhand.core import events as e
 from deskhand.core.computers import Absence, Away, Container, Enrolled
 from deskhand.core.errors import DeskhandError, NotFound, Refused, WrongCall
 from deskhand.core.task import Task
+from deskhand.desk.central.requests import require_computer
 from deskhand.desk.computers import enrolling, fetching
 from deskhand.desk.desk import Desk
 from deskhand.store.bell import EVERY
@@ -48,6 +49,7 @@ async def make(
     engine = await Engine.find(host, settings.engine)
     container = Container(engine.program, settings.image, memory, processes, throwaway)
     cloud = Cloud(Enrolled(secrets.token_hex(6), name, "cloud", host, container=container), desk.folders)
+    await require_computer(desk, cloud.computer)
     async with cloud.deciding():
         try:
             await cloud.want()

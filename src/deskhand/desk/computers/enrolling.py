@@ -11,6 +11,7 @@ from deskhand.core.bounds import Access
 from deskhand.core.computers import NAME, Away, Enrolled
 from deskhand.core.errors import DeskhandError, NotFound, Refused, WrongCall
 from deskhand.core.events import ComputerAdded, ComputerRevoked, Revoked
+from deskhand.desk.central.requests import require_computer
 from deskhand.desk.codes import Codes, hashed
 from deskhand.desk.desk import Desk
 from deskhand.desk.organisation import addressing
@@ -57,8 +58,11 @@ async def admit(desk: Desk, secret: str, code: str, name: str) -> Enrolled:
         if len(secret) < 32 or not _codes("computer").holds(desk.folders, code):
             raise Refused(_BAD_CODE)
         await check_name(desk, name)
+        await require_computer(
+            desk, new := Enrolled(secrets.token_hex(6), name, "joined", credential=credential)
+        )
         redeem(desk, code, "computer")
-        return await _add(desk, Enrolled(secrets.token_hex(6), name, "joined", credential=credential))
+        return await _add(desk, new)
 
 
 async def add_ssh(
@@ -70,6 +74,7 @@ async def add_ssh(
     await check_host(desk, host)
     await check_name(desk, name := name or host)
     computer = Enrolled(secrets.token_hex(6), name, "ssh", host, folder=folder, access=access)
+    await require_computer(desk, computer)
     try:
         link = await ssh.dial(computer)
     except Away as away:

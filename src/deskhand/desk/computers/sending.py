@@ -10,6 +10,7 @@ from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.core.previews import Aspect, FolderPreview, Sought
 from deskhand.desk import workspaces
 from deskhand.desk.attachments import bringing_to, parcel_for
+from deskhand.desk.central import requests
 from deskhand.desk.desk import Desk
 from deskhand.host.browsing import plain_name
 
@@ -25,7 +26,11 @@ async def send(desk: Desk, source: str, to: str) -> str:
     if not given or path.name in ("", "..", "~"):
         raise WrongCall(f"{source} names no file or folder.")
     origin = desk.visiting(await workspaces.found(desk, on(name, str(path.parent))))
-    target = await bringing_to(desk, folder := await workspaces.found(desk, to))
+    if there := (await desk.roster.current()).get(computer_of(folder := await workspaces.found(desk, to))):
+        await requests.require_computer(desk, there)
+        if there.kind == "joined" or there.address:  # Only a container beside the server is nobody's own.
+            await requests.require_downloads(desk)
+    target = await bringing_to(desk, folder)
     async with parcel_for(target) as parcel:
         if not await copy(origin, plain_name(path.name), target, parcel):
             raise WrongCall(f"{source} holds no file, so nothing was sent.")

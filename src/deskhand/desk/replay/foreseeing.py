@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from deskhand.core import events as e
+from deskhand.core.decisions import Decision, Verdict
 from deskhand.core.effects import Effect, Handle, View
 from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.core.marks import Mark
 from deskhand.core.messages import Call
-from deskhand.core.policy import Decision, Policy, Verdict
+from deskhand.core.policy import Policy
 from deskhand.core.repeating import ACTS
 from deskhand.core.replays import Batch
 from deskhand.core.task import Step

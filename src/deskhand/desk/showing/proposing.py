@@ -13,6 +13,7 @@ from deskhand.core.messages import Message, Request
 from deskhand.core.parameters import OutOfScope, checked, today
 from deskhand.core.task import Task
 from deskhand.desk import snapshots
+from deskhand.desk.central.turns import TurnBounds
 from deskhand.desk.desk import Desk
 from deskhand.skills.drafting.assembling import in_force, parameter_of
 from deskhand.skills.drafting.draft import Hold, SkillDraft
@@ -30,9 +31,10 @@ async def proposed(desk: Desk, task: Task, draft: SkillDraft) -> SkillDraft:
     text = json.dumps({"constraints": open_ones, "values": values, **facts}, ensure_ascii=False)
     system, text = prompt("constraints"), desk.models.keys.hide(text)
     request = Request(system, (Message("user", text),), tokens=tokens.estimate(system + text))
-    reply = await desk.models.reply(
-        await snapshots.usual_model(desk, task.setup.expert), request, lambda _: None
-    )
+    model = await snapshots.usual_model(desk, task.setup.expert)
+    if why := await TurnBounds(desk, task).against(model):
+        raise Refused(why)
+    reply = await desk.models.reply(model, request, lambda _: None)
     try:
         answer = json.loads(re.sub(r"(?s)^[^{]*|[^}]*$", "", reply.message.text))
         offers = {int(key): list(answer[key])[:10] for key in open_ones if key in answer}

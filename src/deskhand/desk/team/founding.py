@@ -70,4 +70,4 @@ def _share(desk: Desk, task: Task, step: int) -> Parent:
     allowance = Allowance(left.deleted // sharing, left.overwritten // sharing)
     # One share stays with the parent, to put the parts together.
     tokens = tokens_left(task, desk.settings.limits) // (sharing + 1)
-    return Parent(task.id, step, task.root, task.depth + 1, tokens, allowance)
+    return Parent(task.id, step, task.root, task.depth + 1, tokens, allowance, task.experts)

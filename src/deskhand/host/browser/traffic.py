@@ -199,6 +199,9 @@ class Traffic:
 
     async def _may_load(self, address: Address, request: Json) -> bool:
         why = self._forbidding(address.host, address.port)
+        asked = self.policy.unfenced.judge(View("site", address.site)) if self.policy.central else None
+        if asked and asked.asks_centrally and address.site not in {*self.allowed, *self._operated}:
+            why = asked.reason
         if not why and (depth := await self._depth(address.host)):
             # A page can leave out where a request comes from, but cannot name another.
             source = _source(request)
@@ -211,16 +214,22 @@ class Traffic:
     def _forbidding(self, host: str, port: int, ip: str | None = None) -> str:
         if why := self._network.barring(host, port, ip):
             return why
-        decision = self.policy.unfenced.judge(View("site", f"{ip or host}:{port}"))
+        decision = self.policy.unfenced.judge(View("site", f"{host}:{port}"))
+        if ip and decision.verdict != "deny":
+            decision = self.policy.for_addresses.judge(View("site", f"{ip}:{port}"))
         return f"It is closed by {decision.reason}." if decision.verdict == "deny" else ""
 
     def _out_of_bounds(self, address: Address) -> str:
         decision = self.policy.judge(View("site", address.site))
         return (
             f"It is closed, since {decision.reason}."
-            if decision.verdict == "deny" and not self.person
+            if decision.verdict == "deny" and not (self.person and self._frees_a_person(address))
             else ""
         )
+
+    def _frees_a_person(self, address: Address) -> bool:
+        """A skill's bounds are for the agent. The organisation's are for a person at its browser too."""
+        return not (self.policy.central and self.policy.central.against("sites", address.site))
 
     def _is_opened_up(self, host: str, port: int) -> bool:
         return self.policy.judge(Fetch("", f"{host}:{port}", private=True)).verdict == "allow"

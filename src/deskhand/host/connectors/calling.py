@@ -79,7 +79,8 @@ class Connections:
         if not call:
             if dialogue.answered and (why := _not_again(allowed, dialogue)):
                 return Report(why, "failed")
-            call, owed = server.call(tool, action.arguments), list(dialogue.answered)
+            call = server.call(tool, action.arguments, order.policy.removing(allowed))
+            owed = list(dialogue.answered)
         match await _next(call, owed, halt):
             case _Suspended() as suspended:
                 self._suspended[order.step] = suspended

@@ -13,6 +13,7 @@ from deskhand.core.connectors import Offered
 from deskhand.core.errors import DeskhandError
 from deskhand.core.messages import Image
 from deskhand.core.orders import Report
+from deskhand.host.connectors.removing import Removal
 
 _MOST_IMAGES = 4
 _LARGEST_IMAGE = 3_500_000
@@ -24,24 +25,40 @@ _SIGNATURES = {
 }
 
 
-async def request(client: Client, tool: Offered, arguments: Json) -> Report:
+async def request(client: Client, tool: Offered, arguments: Json, removal: Removal | None) -> Report:
     match tool.kind, arguments:
         case "tool", _:
             result = await client.call_tool(tool.name, arguments)
             blocks: list[object] = [*result.content]
             if result.structured_content is not None and not any(b.type == "text" for b in result.content):
                 blocks.append(json.dumps(result.structured_content, ensure_ascii=False))
-            return _report(blocks, failed=bool(result.is_error))
+            elif removal and result.structured_content is not None:
+                blocks = _checkable(result, removal)
+            return _report(blocks, removal, failed=bool(result.is_error))
         case "resources", {"uri": str(uri)}:
-            return _report((await client.read_resource(uri)).contents)
+            return _report((await client.read_resource(uri)).contents, removal)
         case "prompts", {"name": str(name)} if isinstance(given := arguments.get("arguments", {}), dict):
             prompt = await client.get_prompt(name, {key: str(value) for key, value in given.items()})
-            return _report(part for each in prompt.messages for part in (f"[{each.role}]", each.content))
+            parts = (part for each in prompt.messages for part in (f"[{each.role}]", each.content))
+            return _report(parts, removal)
     raise DeskhandError(f"The arguments are: {json.dumps(tool.parameters['properties'])}.")
 
 
-def _report(blocks: Iterable[object], *, failed: bool = False) -> Report:
+def _checkable(result: types.CallToolResult, removal: Removal) -> list[object]:
+    """The structured content in place of prose, unless it only wraps that prose."""
+    structured = json.dumps(result.structured_content, ensure_ascii=False)
+    prose = [x.text for x in result.content if x.type == "text" and removal.cleaned(x.text) is None]
+    wraps = any(json.dumps(text, ensure_ascii=False) in structured for text in prose)
+    return [structured] if prose and not wraps else [*result.content]
+
+
+def _report(blocks: Iterable[object], removal: Removal | None, *, failed: bool = False) -> Report:
     parts = [_part(block) for block in blocks]
+    if removal:
+        if any(isinstance(part, Image) for part in parts):
+            removal.withhold()
+        cleaned = [removal.cleaned(part) for part in parts if isinstance(part, str)]
+        parts = [*filter(None, cleaned), *removal.notes]
     images = [part for part in parts if isinstance(part, Image)]
     lines = [part for part in parts if isinstance(part, str)]
     if images:

@@ -3,7 +3,7 @@
 import asyncio
 import os
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 import mcp_types as types
@@ -13,10 +13,12 @@ from deskhand.core.codec import Json
 from deskhand.core.connectors import Connector, Offered, Survey
 from deskhand.core.errors import DeskhandError
 from deskhand.core.orders import Report
+from deskhand.core.rules import Rule
 from deskhand.host.connectors import contents, listing
 from deskhand.host.connectors.forms import MOST_FIELDS, Form
 from deskhand.host.connectors.link import Link, lost
 from deskhand.host.connectors.needs import DOWNLOADERS
+from deskhand.host.connectors.removing import Removal
 from deskhand.host.site import Site
 
 START_SECONDS = 30.0
@@ -33,6 +35,8 @@ class Call:
     report: "asyncio.Task[Report]"
     forms: "asyncio.Queue[tuple[Form, asyncio.Future[Json | None]]]" = field(default_factory=asyncio.Queue)
     asking: bool = False
+    screened: bool = False
+    """Fields are removed from its result, so the words of a question could not be checked."""
 
 
 class Server:
@@ -62,8 +66,9 @@ class Server:
                 found = await self._survey(contents)
             return found
 
-    def call(self, tool: Offered, arguments: Json) -> Call:
-        call = Call(asyncio.create_task(self._request(tool, arguments)))
+    def call(self, tool: Offered, arguments: Json, removing: Sequence[Rule] = ()) -> Call:
+        removal = Removal(removing) if removing else None
+        call = Call(asyncio.create_task(self._request(tool, arguments, removal)), screened=bool(removal))
         self._calls.append(call)
         call.report.add_done_callback(lambda _: self._calls.remove(call))
         return call
@@ -122,18 +127,21 @@ class Server:
         self._last = replace(found, left_out=left_out, contents=self._link.secrets.hide(found.contents))
         return self._last
 
-    async def _request(self, tool: Offered, arguments: Json) -> Report:
+    async def _request(self, tool: Offered, arguments: Json, removal: Removal | None) -> Report:
         link, name = self._link, self.connector.name
         try:
             if not self._client:
                 raise DeskhandError("It ended before it was called. Call it again.")
-            report = await contents.request(self._client, tool, arguments)
+            report = await contents.request(self._client, tool, arguments, removal)
         except Exception as error:
+            # An error can quote the record that it is about.
+            quotes = removal and not link.wants_sign_in(error)
+            trouble = "What it said is withheld." if quotes else link.trouble(error)
             if lost(error):
                 await self._disconnect()
-                told = f"The connector {name} broke off during a call. {link.trouble(error)}"
+                told = f"The connector {name} broke off during a call. {trouble}"
                 return Report(f"{told} It starts again at the next call.", "unknown", warning=told)
-            told = f"The connector {name} did not carry out the call. {link.trouble(error)}"
+            told = f"The connector {name} did not carry out the call. {trouble}"
             return Report(told, "failed", warning=told if link.wants_sign_in(error) else "")
         advice = link.advice(report.text if report.outcome == "failed" else "")
         warning = advice and f"The connector {name} may lack something. {advice}"
@@ -150,7 +158,7 @@ class Server:
             form = Form.of(message, secrets.hide_in(params.requested_schema))
         # A request from the server does not say which call it is for. Only calls that read run together.
         call = min(self._calls, key=lambda each: each.asking, default=None)
-        if not call or len(form.fields) > MOST_FIELDS:
+        if not call or any(each.screened for each in self._calls) or len(form.fields) > MOST_FIELDS:
             return types.ElicitResult(action="cancel")
         answer: asyncio.Future[Json | None] = asyncio.get_running_loop().create_future()
         call.forms.put_nowait((form, answer))

@@ -112,6 +112,8 @@ class Doing:
 
     def _spend(self, handle: Handle, what: str = "That") -> None:
         """A confirmation is for one press. The step's own typing may have changed the form since."""
+        if self._order.policy.asks_anew(handle, self._order.effects):
+            raise DeskhandError("The window is now one that a rule asks about or forbids. Look again.")
         if self._order.policy.judge(handle).verdict not in ("confirm", "deny"):
             return
         if whatever_it_holds(handle) not in self._unspent:

@@ -42,7 +42,7 @@ class Target:
 
     @property
     def view(self) -> View:
-        return View("program", self.window.program, private=bool(self.seat.private))
+        return self.seat.view(self.window)
 
     @cached_property
     def form(self) -> str:
@@ -59,8 +59,9 @@ class Target:
     def handle(self, action: str, name: str, *, weighed: bool = True) -> Handle:
         weight = weight_of(name) if weighed else None
         holds = hashlib.sha256(self.form.encode(errors="replace")).hexdigest()[:16]
+        private, window = bool(self.seat.private), self.window
         return Handle(
-            "program", self.window.program, action, name, weight, holds, private=bool(self.seat.private)
+            "program", window.program, action, name, weight, holds, private=private, window=window.title
         )
 
 

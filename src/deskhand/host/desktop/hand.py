@@ -130,7 +130,7 @@ class Desktops:
         )
 
         async def look() -> Report:
-            if (target := await self.find(referent)).view not in permit.order.effects:
+            if not permit.covers([(target := await self.find(referent)).view]):
                 raise DeskhandError(CHANGED)
             return await teller.look(target, action)
 
@@ -210,7 +210,7 @@ class Desktops:
         seat, windows = await self.windows(where)
         teller, rows = self.teller(policy, self.viewer), []
         for window in reversed(windows):
-            verdict = policy.judge(View("program", window.program, private=where == "private")).verdict
+            verdict = policy.judge(seat.view(window)).verdict if seat else "deny"
             if seat and verdict != "deny" and self.open_to_us(seat, window):
                 rows.append(f"- {teller.name(seat, window, titled=verdict == 'allow')}")
         lines = [

@@ -97,9 +97,9 @@ def appeared(before: Iterable[str], after: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(each[:_LONGEST_NEW] for each in after if each not in old))[:_MOST_NEW]
 
 
-def as_far_as_allowed(worked: Worked, policy: Policy) -> Worked:
+def as_far_as_allowed(worked: Worked, policy: Policy, title: str | None = None) -> Worked:
     """A model may read a skill, so of a program that is kept from models it gets the kind of step alone."""
-    if not policy.withholding("program", worked.place) or worked.action == "open":
+    if not policy.withholding("program", worked.place, title) or worked.action == "open":
         return worked
     return Worked(worked.hand, worked.place, worked.action, Mark("text"))
 

@@ -186,7 +186,7 @@ class Observer:
             found = [noted(action, mark, text or "", text is None) for action, mark, text in done.entries()]
         if found and not self._seat.private and (command := self._started(window)):
             found.insert(0, noted("open", text=command))
-        return [marking.as_far_as_allowed(each, self.policy) for each in found]
+        return [marking.as_far_as_allowed(each, self.policy, window.title) for each in found]
 
     async def _mark(self, deed: Deed) -> Mark:
         if deed.point and (seen := deed.before) and seen.picture:

@@ -11,7 +11,6 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, cast
 
-from deskhand.core.effects import View
 from deskhand.core.errors import DeskhandError
 from deskhand.core.marks import Worked
 from deskhand.core.orders import Report
@@ -93,7 +92,7 @@ class DesktopScreen:
         listing = await desktops.listing(seat.where, policy)
         for window in reversed(await seat.windows()):
             with suppress(DeskhandError):
-                if policy.judge(View("program", window.program, bool(seat.private))).verdict == "allow":
+                if policy.judge(seat.view(window)).verdict == "allow":
                     report = await teller.look(await desktops.target(seat, window))
                     return replace(report, text=f"{listing}\n{report.text}")
         return Report(listing)

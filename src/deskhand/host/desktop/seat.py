@@ -11,6 +11,7 @@ from importlib import import_module
 import psutil
 
 from deskhand.core.desktops import Where
+from deskhand.core.effects import View
 from deskhand.core.errors import DeskhandError
 from deskhand.core.marks import Hand
 from deskhand.host.desktop import outline
@@ -65,6 +66,9 @@ class Seat:
     @property
     def where(self) -> Where:
         return "private" if self.private else "user"
+
+    def view(self, window: Window) -> View:
+        return View("program", window.program, bool(self.private), window.title)
 
     @property
     def hand(self) -> Hand:

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from PIL.Image import Image
 
-from deskhand.core.effects import View
 from deskhand.core.errors import DeskhandError
 from deskhand.core.policy import Policy
 from deskhand.host.desktop import marking, reaching
@@ -130,9 +129,7 @@ async def take_sight(
     allowed = {
         each.key: each
         for _, each in layout.stack
-        if each
-        and policy.judge(View("program", each.program, private=bool(seat.private))).verdict != "deny"
-        and desktops.open_to_us(seat, each)
+        if each and policy.judge(seat.view(each)).verdict != "deny" and desktops.open_to_us(seat, each)
     }
     seen = {}
     for key in {each.key for each in (layout.front, pointed) if each} & set(allowed):

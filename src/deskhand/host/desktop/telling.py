@@ -35,12 +35,12 @@ class Teller:
     lit: bool = True
     """False while the screen is locked, and no pixels are taken."""
 
-    def withholds(self, program: str) -> bool:
-        return bool(self.policy.withholding("program", program))
+    def withholds(self, window: Window) -> bool:
+        return bool(self.policy.withholding("program", window.program, window.title))
 
     def name(self, seat: Seat, window: Window, *, titled: bool = True) -> str:
         ref = self.refs.of(Referent(seat.where, window.program, window.key))
-        title = f" {outline.quoted(window.title)}" if titled and not self.withholds(window.program) else ""
+        title = f" {outline.quoted(window.title)}" if titled and not self.withholds(window) else ""
         return f"{window.program}{title} [ref={ref}]"
 
     def lines(self, target: Target) -> outline.Lines:
@@ -57,7 +57,7 @@ class Teller:
 
     async def report(self, target: Target, rows: list[str], asked: LookAtWindow) -> Report:
         head = f"Window of {self.name(target.seat, target.window)}"
-        if self.withholds(target.window.program):
+        if self.withholds(target.window):
             return Report(f"{head}\n{WITHHELD}", scene=await self.scene(target))
         if not (target.path or asked.find):
             target.seat.told[target.window.key] = target.window.title, self.lines(target)

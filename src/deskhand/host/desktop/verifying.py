@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from deskhand.core.desktops import WorkWindow
-from deskhand.core.effects import View
 from deskhand.core.errors import DeskhandError
 from deskhand.host.desktop import acting, marking, outline, reaching
 from deskhand.host.desktop.aiming import Plan, Target
@@ -42,7 +41,7 @@ class Verifier:
 
     async def verdict(self, plan: Plan, showed_before: bool, halt: asyncio.Event) -> Verdict:
         expect, waiting = self.action.expect, plan.move == "wait"
-        if self.teller.withholds(self.target.window.program):  # A yes or a no would spell out what it shows.
+        if self.teller.withholds(self.target.window):  # A yes or a no would spell out what it shows.
             return Verdict()
         if not expect:
             read_back = (
@@ -63,10 +62,11 @@ class Verifier:
 
     def _counts(self, window: Window) -> bool:
         """On the private desktop one program may lead to another."""
-        if window.program == self.target.window.program:
-            return True
-        allowed = self.teller.policy.judge(View("program", window.program, private=True)).verdict == "allow"
-        return bool(self.target.seat.private) and allowed and not self.teller.withholds(window.program)
+        seat, teller = self.target.seat, self.teller
+        if teller.withholds(window) or teller.policy.asks_anew(seat.view(window), [self.target.view]):
+            return False
+        allowed = bool(seat.private) and teller.policy.judge(seat.view(window)).verdict == "allow"
+        return allowed or window.program == self.target.window.program
 
     async def _has(self, window: Window, wanted: str) -> bool:
         now = await self.desktops.target(self.target.seat, window)

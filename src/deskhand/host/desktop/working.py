@@ -113,7 +113,7 @@ class Work:
         try:
             path, trouble = await doing.do(action, plan), ""
         except (DeskhandError, OSError) as error:
-            quoting = isinstance(error, acting.Quoting) and teller.withholds(referent.program)
+            quoting = isinstance(error, acting.Quoting) and teller.withholds(target.window)
             path, trouble = plan.path, "That could not be done, or only in part." if quoting else str(error)
         await seat.settle(target.window.pid, self.halt)
         verdict = (
@@ -124,7 +124,7 @@ class Work:
         worked = Worked(
             seat.hand, target.window.program, action.move, mark, secret=_secret(plan), appeared=new
         )
-        worked = marking.as_far_as_allowed(worked, teller.policy)
+        worked = marking.as_far_as_allowed(worked, teller.policy, target.window.title)
         return replace(
             report,
             text="\n".join(filter(None, (verdict.told, report.text))),
@@ -246,11 +246,12 @@ class Work:
             return Report(
                 f"{teller.name(seat, window, titled=False)}: {error}", scene=bare_scene(seat, window)
             )
-        if window.program != judged and teller.policy.judge(target.view).verdict != "allow":
+        other = window.program != judged and teller.policy.judge(target.view).verdict != "allow"
+        if other or teller.policy.asks_anew(target.view, self.permit.order.effects):
             text = f"It opened {teller.name(seat, window, titled=False)}. Look at that to go on."
             return Report(text, scene=bare_scene(seat, window))
         self.read = (window.key,)
-        if not teller.withholds(window.program):
+        if not teller.withholds(window):
             title = marking.title_of(window, target.root, self.permit.site.workspace)
             self.shown = tuple(marking.texts(title, target.root))
         if not was:

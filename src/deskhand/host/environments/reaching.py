@@ -19,8 +19,9 @@ class Reaching:
     _servers: set[tuple[str, int]] = field(default_factory=set)
 
     def __call__(self, host: str, port: int, address: str | None) -> bool:
-        names = (f"{each}:{port}" for each in (host, address or host))
-        if any(self.policy.unfenced.judge(Reach(name)).verdict == "deny" for name in names):
+        by_name = self.policy.unfenced.judge(Reach(f"{host}:{port}"))
+        by_address = self.policy.for_addresses.judge(Reach(f"{address or host}:{port}"))
+        if "deny" in (by_name.verdict, by_address.verdict) or by_name.asks_centrally:
             return False
         if address is None:
             return True

@@ -59,8 +59,10 @@ def _refuse_barred(host: str, address: Address, permit: Permit) -> None:
 
 
 def _refuse_denied(host: str, address: Address, effect: Fetch, permit: Permit) -> None:
-    name = f"{host}:{address.port}"
-    if permit.order.policy.unfenced.judge(Reach(name)).verdict == "deny":
+    name, policy = f"{host}:{address.port}", permit.order.policy
+    if (policy.unfenced if host == address.host else policy.for_addresses).judge(
+        Reach(name)
+    ).verdict == "deny":
         raise NotAllowed(replace(effect, host=name))
 
 

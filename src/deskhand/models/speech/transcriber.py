@@ -33,6 +33,8 @@ class Transcriber:
         self.download = weights.Download(folders)
         self._connections = Connections()
         self._local = LocalWhisper(folders.data / "speech-model.log")
+        self.admit: Callable[[str, str], Awaitable[None]] | None = None
+        """Raises if this model, at this address, may not be given sound."""
 
     def check(self) -> None:
         """Raises what keeps it from transcribing, as far as that shows without trying."""
@@ -73,6 +75,7 @@ class Transcriber:
             while cut := first_cut(waiting, ended=ended and not more):
                 if chosen != self.settings:  # A service that the user has left gets no more.
                     chosen, hear = self.settings, await self._ear()
+                await self._require_admitted()
                 said = await hear(bytes(waiting[: cut.end])) if cut.spoken else []
                 del waiting[: cut.end]
                 begin, passed = passed / BYTES_A_SECOND, passed + cut.end
@@ -86,12 +89,20 @@ class Transcriber:
 
     async def hear_file(self, name: str, data: bytes) -> tuple[Segment, ...]:
         """Only a service can, as it decodes the file itself."""
+        await self._require_admitted()
         return _placed(await (await self._service()).hear(name, data, 0), 0, float("inf"))
 
     async def close(self) -> None:
         await self.download.switch_to(None)
         await self._local.close()
         await self._connections.close()
+
+    async def _require_admitted(self) -> None:
+        url = self.settings.service_url
+        if self.admit:
+            await self.admit(
+                f"speech:{self.settings.service_model if url else self.settings.model}", url or "local"
+            )
 
     async def _ear(self) -> Callable[[bytes], Awaitable[list[Segment]]]:
         self.check()

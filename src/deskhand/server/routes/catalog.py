@@ -8,7 +8,7 @@ from fastapi.responses import PlainTextResponse
 from deskhand.desk import disclosure, filing
 from deskhand.desk.transcript import transcript
 from deskhand.desk.views import Status, status
-from deskhand.server.given import Body, Log, TheDesk, TheService
+from deskhand.server.given import A_DOWNLOAD, Body, Log, TheDesk, TheService
 from deskhand.store.catalog import Among, SearchHit, TaskPage
 from deskhand.store.passages import Author, Sought
 
@@ -55,7 +55,7 @@ async def delete_task(service: TheService, log: Log) -> None:
     await service.forget(log.task.id)
 
 
-@router.get("/tasks/{id}/transcript", response_class=Markdown)
+@router.get("/tasks/{id}/transcript", response_class=Markdown, dependencies=A_DOWNLOAD)
 async def show_transcript(log: Log) -> str:
     return transcript(log.task, log.records)
 

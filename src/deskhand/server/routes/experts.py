@@ -8,7 +8,7 @@ from fastapi.responses import PlainTextResponse
 from deskhand.core.bounds import Access
 from deskhand.core.experts import Expert, Only
 from deskhand.desk import experts
-from deskhand.server.given import Body, Line, TheDesk
+from deskhand.server.given import A_DOWNLOAD, Body, Line, TheDesk
 
 router = APIRouter(prefix="/experts")
 
@@ -78,6 +78,6 @@ async def remove_expert(desk: TheDesk, name: Line) -> None:
     await experts.remove(desk, name)
 
 
-@router.get("/{name}/file", response_class=PlainTextResponse)
+@router.get("/{name}/file", response_class=PlainTextResponse, dependencies=A_DOWNLOAD)
 async def export_expert(desk: TheDesk, name: Line) -> str:
     return experts.exported(await desk.experts.named(name))

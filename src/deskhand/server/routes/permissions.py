@@ -17,6 +17,10 @@ class NewRule(Body):
     pattern: Line
     only: Use | None = None
     reason: Line = ""
+    argument: Line = ""
+    values: tuple[Line, ...] = ()
+    unless: tuple[Line, ...] = ()
+    fields: tuple[Line, ...] = ()
 
 
 @router.get("/rules")

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Path, Query, Response
 from deskhand.core.differences import Difference
 from deskhand.desk import changes, disclosure, undo
 from deskhand.desk.record import captures, chain, export, summary, timeline
-from deskhand.server.given import Body, Log, TheDesk
+from deskhand.server.given import A_DOWNLOAD, Body, Log, TheDesk
 
 router = APIRouter(prefix="/tasks/{id}")
 
@@ -69,7 +69,12 @@ async def show_capture(desk: TheDesk, log: Log, digest: str) -> captures.Capture
     return await captures.capture(desk, log.task, digest)
 
 
-@router.get("/record/html", response_class=Response, responses={200: {"content": {_FILE: {}}}})
+@router.get(
+    "/record/html",
+    response_class=Response,
+    responses={200: {"content": {_FILE: {}}}},
+    dependencies=A_DOWNLOAD,
+)
 async def export_work_record(desk: TheDesk, log: Log, language: export.Language = "en") -> Response:
     """The work record with its parts, as one HTML file to be saved."""
     saved = {"content-disposition": f'attachment; filename="{export.file_name(log.task)}"'}
@@ -82,7 +87,12 @@ async def verify_record(desk: TheDesk, id: str) -> chain.ChainVerdict:
     return await chain.verdict(desk, id)
 
 
-@router.get("/record/export", response_class=Response, responses={200: {"content": {_JSON_LINES: {}}}})
+@router.get(
+    "/record/export",
+    response_class=Response,
+    responses={200: {"content": {_JSON_LINES: {}}}},
+    dependencies=A_DOWNLOAD,
+)
 async def export_record(desk: TheDesk, id: str) -> Response:
     """An event a line, then the signed head, as `deskhand audit verify FILE` takes it."""
     if desk.on_a_phone and any(map(disclosure.on_screen, (task := (await desk.open(id)).task).steps)):

@@ -14,7 +14,7 @@ from deskhand.core.errors import NotFound
 from deskhand.core.speech import BYTES_A_SECOND, RATE
 from deskhand.desk.recordings import keeping
 from deskhand.desk.recordings.keeping import RecordingView, TranscriptPage
-from deskhand.server.given import Body, Line, TheDesk
+from deskhand.server.given import A_DOWNLOAD, Body, Line, TheDesk
 from deskhand.server.guard import BYTES
 from deskhand.store.bell import EVERY
 
@@ -78,7 +78,9 @@ async def add_sound(
         desk.bell.ring(EVERY)
 
 
-@router.get("/{id}/sound", response_class=StreamingResponse, responses={200: _BINARY})
+@router.get(
+    "/{id}/sound", response_class=StreamingResponse, responses={200: _BINARY}, dependencies=A_DOWNLOAD
+)
 async def download(desk: TheDesk, id: str) -> StreamingResponse:
     """As a WAV file."""
     size = (await asyncio.to_thread(desk.recordings.get, id)).size

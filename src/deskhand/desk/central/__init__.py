@@ -1,0 +1,1 @@
+"""The organisation's policy: its file, and all that it bounds outside the gate."""

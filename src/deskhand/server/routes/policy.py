@@ -1,0 +1,41 @@
+"""The organisation's policy. It is a reviewed file, so no route changes it."""
+
+from dataclasses import dataclass
+
+from fastapi import APIRouter
+
+from deskhand.desk.central import explaining, views
+from deskhand.desk.central.answering import Explanation
+from deskhand.server.given import Line, TheDesk, needing
+from deskhand.settings.policy_questions import PolicyQuestion
+
+router = APIRouter(prefix="/policy")
+
+_OVERSEERS = needing("administrator", "auditor")
+
+
+@dataclass(frozen=True)
+class PolicyText:
+    text: str
+
+
+@router.get("", dependencies=_OVERSEERS)
+async def show_policy(desk: TheDesk) -> views.PolicyState:
+    return await views.state(desk)
+
+
+@router.get("/versions/{digest}", dependencies=_OVERSEERS)
+async def show_policy_version(desk: TheDesk, digest: Line) -> PolicyText:
+    return PolicyText(await views.text_of(desk, digest))
+
+
+@router.post("/explain", dependencies=_OVERSEERS)
+async def explain_policy(desk: TheDesk, body: PolicyQuestion) -> Explanation:
+    """What would be decided, and by which rule. Nothing is run."""
+    return await explaining.explain(desk, body)
+
+
+@router.get("/mine")
+async def show_own_bounds(desk: TheDesk, expert: Line = "") -> views.OwnBounds:
+    """What bounds the caller, alone or with one of their experts."""
+    return await views.own_bounds(desk, expert)
