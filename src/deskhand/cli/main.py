@@ -25,6 +25,7 @@ from deskhand.cli import (
     history,
     identities,
     mail,
+    members,
     memories,
     models,
     opening,
@@ -70,6 +71,8 @@ app.add_typer(channels.app, name="channel")
 app.add_typer(experts.app, name="expert")
 app.add_typer(identities.app, name="identity")
 app.add_typer(grants.app, name="grant")
+app.add_typer(members.member, name="member")
+app.add_typer(members.token, name="token")
 app.add_typer(memories.app, name="memory")
 app.add_typer(mail.app, name="mail")
 app.add_typer(connectors.app, name="mcp")

@@ -22,6 +22,7 @@ from deskhand.desk.desk import Desk
 from deskhand.desk.identity import Acting
 from deskhand.desk.memory_prompt import refresh_memory
 from deskhand.desk.notices.setbacks import Setbacks
+from deskhand.desk.organisation import standing
 from deskhand.desk.pausing import Pausing
 from deskhand.desk.replay.running import Replayer
 from deskhand.desk.schedules.planner import Planner
@@ -152,6 +153,7 @@ async def _note_screens(desk: Desk, agent: Agent) -> None:
 
 async def _run(desk: Desk, agent: Agent, expert: Expert) -> None:
     log = agent.log
+    await standing.stop_if_lacking(desk, log)
     await needing.ready(desk, log)
     await Acting(desk, log).begin()
     await _finish_what_was_left(agent)

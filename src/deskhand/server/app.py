@@ -37,6 +37,7 @@ from deskhand.server.routes import (
     permissions,
     policy,
     previews,
+    provider,
     record,
     recordings,
     replays,
@@ -114,6 +115,7 @@ def api() -> FastAPI:
     app.include_router(guarded, prefix="/api")
     app.include_router(sessions.unguarded, prefix="/api")
     app.include_router(computers.joining)
+    app.include_router(provider.router, include_in_schema=False)
     handle_failures(app)
     return app
 

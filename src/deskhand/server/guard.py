@@ -24,7 +24,7 @@ _NAMES = ("127.0.0.1", "localhost", "[::1]")
 _UNCHECKED = "The credential could not be checked. Run `deskhand doctor` on the hub."
 _CHANGING = ("POST", "PUT", "PATCH", "DELETE")
 _UNNOTED = re.compile(
-    "/api/(tasks|notices|recordings|sign-in|dictation)(/.*)?|/api/schedules/forecast|/api/[a-z]+/offers"
+    "/api/(tasks|notices|recordings|sign-in|sign-out|tokens|dictation)(/.*)?|/api/schedules/forecast|/api/[a-z]+/offers"
 )
 _HEADERS = {
     "content-security-policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; "

@@ -12,6 +12,7 @@ from deskhand.settings.channels import ChannelSettings
 from deskhand.settings.credentials import CredentialName, CredentialSettings
 from deskhand.settings.folders import with_home
 from deskhand.settings.mail import AccountName, MailSettings
+from deskhand.settings.sign_in import SignInSettings
 
 RUNS_OR_INSTRUCTS_LATER = (
     "**/.git/**/hooks",
@@ -299,6 +300,7 @@ class Settings(Section):
     credentials: dict[CredentialName, CredentialSettings] = {}
     desktop: DesktopSettings = Field(default_factory=DesktopSettings)
     remote: RemoteSettings = Field(default_factory=RemoteSettings)
+    sign_in: SignInSettings | None = None
     cloud: CloudSettings = Field(default_factory=CloudSettings)
     hold: HoldSettings = Field(default_factory=HoldSettings)
     undo: UndoSettings = Field(default_factory=UndoSettings)

@@ -157,6 +157,11 @@ class Catalog:
         rows = await self._query("SELECT id FROM tasks WHERE state = 'pending' ORDER BY created")
         return [task_id for (task_id,) in rows]
 
+    async def unfinished(self) -> list[str]:
+        """Those that run or wait, each before its parts."""
+        query = "SELECT id FROM tasks WHERE state IN ('pending', 'running', 'waiting_user') ORDER BY created"
+        return [task_id for (task_id,) in await self._query(query)]
+
     async def search(self, sought: Sought, limit: int) -> list[SearchHit]:
         """Newest first: each task's latest passage that has all the words, or within a task every one."""
 

@@ -11,6 +11,7 @@ from deskhand.core.senders import Sender
 from deskhand.core.wording import clipped, is_invisible
 from deskhand.desk.computers import enrolling
 from deskhand.desk.desk import Desk
+from deskhand.desk.organisation import standing
 from deskhand.store.bell import EVERY
 from deskhand.store.journal import DESK
 
@@ -42,6 +43,8 @@ async def may_see(desk: Desk, sender: Sender, task_id: str) -> bool:
 
 async def admits(desk: Desk, channel: str, incoming: Incoming) -> bool:
     """A code that a group has seen is used up, and pairs nobody."""
+    if await standing.lacking(desk):
+        return False
     invited = (code := code_in(incoming.text)) and enrolling.redeem(desk, code, channel)
     if await desk.senders.of(channel, incoming.sender):
         return True

@@ -77,25 +77,29 @@ def is_one(secret: str) -> bool:
     return secret.startswith(_MARK)
 
 
-async def of(desk: Desk, account: Account | None) -> list[TokenView]:
-    """The API tokens that still hold. With no account, everyone's."""
-    found = [each for each in await desk.directory.tokens() if each.name]
+async def of(desk: Desk, account: Account | None, by: Token | None = None) -> list[TokenView]:
+    """The API tokens that still hold. With no account, everyone's. A token sees itself and those it made."""
+    found = [x for x in await desk.directory.tokens() if x.name and (not by or by.id in (x.id, x.parent))]
     accounts = {each.id: each for each in ([account] if account else await desk.directory.all())}
     return [_view(each, accounts[each.account]) for each in found if each.account in accounts]
 
 
-async def revoke(desk: Desk, account: Account | None, token_id: str) -> TokenView:
+async def revoke(desk: Desk, account: Account | None, token_id: str, by: Token | None = None) -> TokenView:
     """With those that it made. With no account, anyone's."""
-    if not (found := next((each for each in await of(desk, account) if each.id == token_id), None)):
+    if not (found := next((each for each in await of(desk, account, by) if each.id == token_id), None)):
         raise NotFound(f"There is no token {clipped(token_id, 40)}. `deskhand token list` shows them.")
     await desk.directory.record(TokenRevoked(found.id), desk.user)
     return found
 
 
+async def sign_out(desk: Desk, session: Token) -> None:
+    await desk.directory.record(TokenRevoked(session.id), desk.user)
+
+
 async def end_sessions(desk: Desk, account: Account) -> None:
     for token in await desk.directory.tokens():
         if token.account == account.id and not token.name:
-            await desk.directory.record(TokenRevoked(token.id), desk.user)
+            await sign_out(desk, token)
 
 
 async def _within(desk: Desk, token: Token, by: Token) -> Token:

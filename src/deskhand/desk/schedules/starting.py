@@ -16,6 +16,7 @@ from deskhand.desk import handing, snapshots, tasks, workspaces
 from deskhand.desk.briefing import briefed
 from deskhand.desk.desk import Desk
 from deskhand.desk.identity import objection_to
+from deskhand.desk.organisation import standing
 from deskhand.desk.schedules import telling, views
 from deskhand.desk.terms import replays, terms_of
 
@@ -56,6 +57,8 @@ async def start(desk: Desk, job_id: str, n: int) -> str | None:
 
 
 async def _first_events(desk: Desk, job: Job, run: Run) -> list[e.Event]:
+    if why := await standing.lacking(desk):
+        raise Refused(why)
     source, expert = await workspaces.found(desk, job.workspace), await desk.experts.named(job.expert)
     if not job.reminder and (why := await objection_to(desk, expert)):
         raise Refused(why)

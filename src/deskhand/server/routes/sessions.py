@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from fastapi import APIRouter, Request
 
+from deskhand.desk.devices import pairing
+from deskhand.desk.organisation import tokens
 from deskhand.server.given import ANYONE, AT_THE_HUB, TheCaller
 
 router = APIRouter()
@@ -40,3 +42,12 @@ async def new_code(request: Request) -> SignInCode:
 async def sign_in(caller: TheCaller) -> SignedIn:
     """Takes a code as its credential, once. A pairing code gives a token of that device's own."""
     return SignedIn(caller.secret)
+
+
+@router.post("/sign-out", status_code=204, dependencies=ANYONE)
+async def sign_out(caller: TheCaller) -> None:
+    """Ends this session, or this device's pairing. An API token or the owner's stays as it is."""
+    if caller.device:
+        await pairing.revoke(caller.desk.of(caller.account), caller.device.id)
+    elif caller.token and not caller.api_token:
+        await tokens.sign_out(caller.desk, caller.token)

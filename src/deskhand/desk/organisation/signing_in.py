@@ -1,0 +1,156 @@
+"""From the provider's word on a person to their account, its roles and a session.
+
+The browser makes a secret and keeps it. State, nonce and PKCE verifier are derived from that, so an answer is
+of use to no other browser, any process can take it, and a stranger can make the server remember nothing.
+"""
+
+import hmac
+import logging
+import re
+import secrets
+import time
+from contextlib import suppress
+from dataclasses import replace
+from itertools import count
+
+from deskhand.core.accounts import Account
+from deskhand.core.codec import Json
+from deskhand.core.errors import DeskhandError, Refused
+from deskhand.core.events import SYSTEM, Actor
+from deskhand.core.wording import clipped, is_invisible
+from deskhand.desk.desk import Desk
+from deskhand.desk.organisation import tokens
+from deskhand.desk.organisation.provider import Attempt, Provider, Withdrawn
+from deskhand.desk.organisation.provider_tokens import Held, Kept, is_from_the_provider
+from deskhand.store.accounts import NameTaken
+
+CALLBACK = "/sign-in/callback"
+_PROVIDER = replace(SYSTEM, channel="sign-in")
+_MOST_GROUPS = 2000
+
+logger = logging.getLogger(__name__)
+
+
+async def start(desk: Desk, origin: str, secret: str, *, afresh: bool) -> str:
+    return await Provider(desk).address(_attempt(origin, secret), afresh=afresh)
+
+
+async def finish(desk: Desk, origin: str, secret: str, answer: dict[str, str]) -> str:
+    """Returns a session's token. `answer` is the query with which the provider sent the browser back."""
+    provider, attempt = Provider(desk), _attempt(origin, secret)
+    issuer = provider.settings.issuer.rstrip("/")
+    if answer.get("state") != attempt.state or answer.get("iss", issuer).rstrip("/") != issuer:
+        raise Refused("That sign-in was not begun in this window. Sign in again.")
+    if "error" in answer or not answer.get("code"):
+        why = _line(answer.get("error_description") or answer.get("error"), 200).rstrip(".")
+        raise Refused(f"The sign-in provider did not sign you in: {why or 'no code'}.")
+    given = await provider.redeem(attempt, answer["code"])
+    claims = await provider.claims(given, attempt.nonce)
+    held = Held(checked=time.time(), groups_in_token=_groups(provider, claims) is not None).renewed(given)
+    if not (held.groups_in_token and claims.keys() & {provider.settings.name_claim, "email"}):
+        claims = await provider.userinfo(held.access, claims["sub"]) | claims
+    account = await _account(desk, provider, claims)
+    async with (kept := Kept(desk.folders, account)).alone():
+        account = await _update(desk, provider, account, claims)
+        if account.disabled:
+            raise Refused(f"The account {account.name} is disabled. Ask an administrator.")
+        if not account.roles:
+            raise _no_role(account.name)
+        await kept.write(held)
+    with desk.acting_as(Actor("user", account.name, "app")):
+        return await tokens.issue(desk, account, time.time() + provider.settings.session_hours * 3600)
+
+
+async def recheck(desk: Desk) -> None:
+    """Ask the provider about each person who is due. While it does not answer, things stay as they are."""
+    provider = Provider(desk)
+    for account in await desk.directory.all():
+        kept, due = Kept(desk.folders, account), time.time() - provider.settings.recheck_minutes * 60
+        try:
+            if is_from_the_provider(desk, account):
+                async with kept.alone():
+                    if (held := await kept.read()).refresh and held.checked < due:
+                        await _recheck(desk, provider, account, kept, held)
+        except (DeskhandError, OSError) as error:
+            logger.warning("%s could not be rechecked. %s", account.name, error)
+            await provider.metadata()  # If even that fails, so would everyone after them.
+
+
+async def _recheck(desk: Desk, provider: Provider, account: Account, kept: Kept, held: Held) -> None:
+    try:
+        held, given = await kept.renew(provider, held)
+    except Withdrawn:
+        # It may only have run out, so the account is not disabled, and a sign-in mends it.
+        await desk.directory.change(account.id, lambda old: replace(old, groups=(), roles=()), _PROVIDER)
+        await tokens.end_sessions(desk, account)
+        kept.forget()
+        return
+    claims = await provider.claims(given) if given.get("id_token") else {}
+    if claims and claims["sub"] != account.subject:
+        raise Refused("The sign-in provider's ID token is about someone else.")
+    if claims or not held.groups_in_token:
+        if _groups(provider, claims) is None:
+            claims = await provider.userinfo(held.access, account.subject) | claims
+        await _update(desk, provider, account, claims)
+    await kept.write(replace(held, checked=time.time()))
+
+
+async def _account(desk: Desk, provider: Provider, claims: Json) -> Account:
+    """Theirs, or a new one if they have a role."""
+    settings = provider.settings
+    person = settings.issuer.rstrip("/"), claims["sub"]
+    wanted = _line(claims.get(settings.name_claim) or claims.get("email") or claims.get("name"), 200)
+    base = "-".join(re.findall(r"[\w.]+", wanted.partition("@")[0].lower()))[:40] or "member"
+    while True:
+        known = await desk.directory.all()
+        if found := next((each for each in known if (each.issuer, each.subject) == person), None):
+            return found
+        if not settings.roles_of(_groups(provider, claims) or ()):
+            raise _no_role(wanted or base)
+        taken = {name.casefold() for name in (desk.owner.name, SYSTEM.name, *(x.name for x in known))}
+        names = (f"{base}-{n}" if n > 1 else base for n in count(1))
+        name = next(each for each in names if each.casefold() not in taken)
+        new = Account(secrets.token_hex(6), name, issuer=person[0], subject=person[1])
+        with suppress(NameTaken):  # By a sign-in at the same moment, which may be their own.
+            await desk.directory.add(_described(new, provider, claims), _PROVIDER)
+
+
+async def _update(desk: Desk, provider: Provider, account: Account, claims: Json) -> Account:
+    account = await desk.directory.change(account.id, lambda x: _described(x, provider, claims), _PROVIDER)
+    if not account.roles:
+        await tokens.end_sessions(desk, account)
+    return account
+
+
+def _described(account: Account, provider: Provider, claims: Json) -> Account:
+    groups = _groups(provider, claims) or ()
+    display, email = _line(claims.get("name"), 100), _line(claims.get("email"), 320)
+    account = replace(account, display=display or account.display, email=email or account.email)
+    return replace(account, groups=groups, roles=provider.settings.roles_of(groups))
+
+
+def _groups(provider: Provider, claims: Json) -> tuple[str, ...] | None:
+    """None if the claim is missing. Dots lead into it, unless they are part of its name."""
+    found: object = claims
+    for part in [name] if (name := provider.settings.groups_claim) in claims else name.split("."):
+        found = found.get(part) if isinstance(found, dict) else None
+    if not isinstance(found, str | list | dict):
+        return None
+    groups = sorted({x for x in ([found] if isinstance(found, str) else found) if isinstance(x, str)})
+    if len(groups) > _MOST_GROUPS:
+        raise Refused(f"The sign-in provider names more than {_MOST_GROUPS} groups. Have it send fewer.")
+    return tuple(each for each in groups if each.isprintable())
+
+
+def _no_role(name: str) -> Refused:
+    return Refused(f"{name} is in no group that may use Deskhand. Ask an administrator for access.")
+
+
+def _line(value: object, most: int) -> str:
+    text = " ".join(value.split()) if isinstance(value, str) else ""
+    return clipped("".join(each for each in text if each.isprintable() and not is_invisible(each)), most)
+
+
+def _attempt(origin: str, secret: str) -> Attempt:
+    parts = (f"{purpose} {origin}".encode() for purpose in ("state", "nonce", "verifier"))
+    return Attempt(origin + CALLBACK, *(hmac.new(secret.encode(), x, "sha256").hexdigest() for x in parts))

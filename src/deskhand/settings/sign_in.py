@@ -1,0 +1,63 @@
+"""What the settings file says of the OpenID provider. The client's secret is in the key store."""
+
+from collections.abc import Collection
+from contextlib import suppress
+from typing import Self
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+
+from deskhand.core.accounts import ROLES, Role
+from deskhand.core.web_addresses import is_loopback_host
+
+CLIENT_SECRET = "DESKHAND_CLIENT_SECRET"
+EVERYONE = "*"
+_OURS = ("client_id", "code_challenge", "code_challenge_method", "code_verifier", "nonce", "redirect_uri")
+_ALSO_OURS = ("response_mode", "response_type", "scope", "state", "uri", "url")
+
+
+class SignInSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+    issuer: str
+    client_id: str = Field(min_length=1)
+    label: str = Field("", max_length=60)
+    """What the button calls the provider."""
+    roles: dict[Role, tuple[str, ...]]
+    """The groups that have each."""
+    groups_claim: str = Field("groups", min_length=1)
+    name_claim: str = Field("preferred_username", min_length=1)
+    scopes: tuple[str, ...] | None = None
+    """Besides `openid`. Default: those that are of use, and that the provider lists."""
+    parameters: dict[str, str] = {}
+    """More for the authorization request."""
+    session_hours: float = Field(12, gt=0, le=24 * 90)
+    recheck_minutes: float = Field(15, ge=0, le=24 * 60)
+    """0 is never."""
+
+    @field_validator("issuer")
+    @classmethod
+    def _encrypted(cls, issuer: str) -> str:
+        if not is_safe(issuer):
+            raise ValueError("write it as an https address, such as https://id.example.com")
+        return issuer
+
+    @model_validator(mode="after")
+    def _usable(self) -> Self:
+        if not any(self.roles.values()):
+            raise ValueError("`roles` names no group, so nobody could sign in")
+        if ours := sorted(self.parameters.keys() & {*_OURS, *_ALSO_OURS}):
+            raise ValueError(f"Deskhand sets the parameter {ours[0]} itself")
+        return self
+
+    def roles_of(self, groups: Collection[str]) -> tuple[Role, ...]:
+        return tuple(role for role in ROLES if {EVERYONE, *groups} & set(self.roles.get(role, ())))
+
+
+def is_safe(url: object) -> bool:
+    """Whether a secret may be sent there."""
+    with suppress(ValueError):
+        if isinstance(url, str) and url.isprintable() and (host := (parts := urlsplit(url)).hostname):
+            secure = parts.scheme == "https" or (parts.scheme == "http" and is_loopback_host(host))
+            return secure and parts.port != 0
+    return False
