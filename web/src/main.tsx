@@ -4,6 +4,8 @@ import "./look/base.css";
 import { StrictMode, Suspense } from "react";
 import { createRoot } from "react-dom/client";
 import { App } from "./App";
+import { followPerson } from "./api/person";
+import { backFromProvider } from "./api/provider";
 import { signInFromLink } from "./api/session";
 import { reloadAfterUpdates } from "./shell/updates";
 import { loadSentences } from "./words/explain";
@@ -13,7 +15,8 @@ reloadAfterUpdates();
 addEventListener("hashchange", signInFromLink);
 // The app works without it, as it has to in a private window.
 navigator.serviceWorker?.register("/worker.js").catch(() => {});
-await Promise.all([signInFromLink(), loadSentences()]);
+await Promise.all([signInFromLink(), backFromProvider(), loadSentences()]);
+followPerson();
 createRoot(document.getElementById("root") as HTMLElement).render(
   <StrictMode>
     <Suspense>

@@ -1,4 +1,5 @@
 import { remembered } from "../look/remembered";
+import { followPerson, handOver } from "./person";
 
 // Not a cookie: a browser sends those to every other server on this computer too.
 export const token = remembered("token", "");
@@ -29,10 +30,23 @@ export async function signIn(secret: string): Promise<Refusal | null> {
     const headers = { authorization: `Bearer ${secret}` };
     const answer = await fetch("/api/sign-in", { method: "POST", headers });
     if (!answer.ok) return answer.status === 401 ? "wrong" : answer.status === 429 ? "often" : "unreachable";
-    token.set((await answer.json()).token);
+    enter(await answer.json());
     linkRefused = null;
     return null;
   } catch {
     return "unreachable";
   }
+}
+
+export function enter(given: { token: string; account: string }, at?: string) {
+  handOver(given.account);
+  token.set(given.token);
+  followPerson(at);
+}
+
+/** After the server has ended the session. */
+export function leave() {
+  token.set("");
+  handOver();
+  followPerson("/");
 }

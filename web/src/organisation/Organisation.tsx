@@ -1,7 +1,9 @@
 import { UsersRound } from "lucide-react";
 import { lazy } from "react";
+import { Redirect } from "wouter";
 import { Sections } from "../shell/Sections";
 import { words } from "../words/language";
+import { useMe } from "./useMe";
 
 const t = words({
   title: ["Organisation", "组织"],
@@ -17,7 +19,15 @@ const SECTIONS = [
   },
 ] as const;
 
-export default function Organisation({ section }: { section?: string }) {
-  const sections = SECTIONS.map((each) => ({ ...each, label: t[each.name] }));
+/** Those that this person's roles open. */
+export function useSections() {
+  const roles = useMe()?.roles ?? [];
+  const open = SECTIONS.filter((each) => each.roles.some((role) => roles.includes(role)));
+  return open.map((each) => ({ ...each, label: t[each.name] }));
+}
+
+export function Organisation({ section }: { section?: string }) {
+  const [me, sections] = [useMe(), useSections()];
+  if (me && sections.length === 0) return <Redirect to={me.roles.includes("member") ? "/" : "/tokens"} replace />;
   return <Sections title={t.title} base="/organisation" sections={sections} chosen={section} />;
 }

@@ -4,6 +4,7 @@ import { useLocation } from "wouter";
 import { useConnected, useSharedSettings } from "../api/changes";
 import { remembered } from "../look/remembered";
 import { useIsPhone } from "../look/screen";
+import { useHasDesk } from "../organisation/useMe";
 import { RecordingBar } from "../recordings/Bar";
 import { unreachable } from "../words/explain";
 import { words } from "../words/language";
@@ -26,6 +27,7 @@ export function Frame({ side, children }: { side: ReactNode; children: ReactNode
     () => ({ shown, toggle: () => (phone ? setDrawnAt(shown ? null : location) : unfolded.set(!shown)) }),
     [shown, phone, location],
   );
+  const hasDesk = useHasDesk();
   const connected = useConnected();
   useSharedSettings();
 
@@ -50,7 +52,7 @@ export function Frame({ side, children }: { side: ReactNode; children: ReactNode
               {unreachable()}
             </div>
           )}
-          <RecordingBar />
+          {hasDesk && <RecordingBar />}
           <Boundary resetBy={location} top={<TopBar />}>
             {children}
           </Boundary>

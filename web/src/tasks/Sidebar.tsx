@@ -15,6 +15,8 @@ import { useState } from "react";
 import { Link, useLocation } from "wouter";
 import { InboxLink } from "../inbox/InboxLink";
 import { useIsPhone } from "../look/screen";
+import { AccountMenu } from "../organisation/AccountMenu";
+import { useHasDesk, useMay } from "../organisation/useMe";
 import { openSearch } from "../search/opening";
 import { useSide } from "../shell/side";
 import { words } from "../words/language";
@@ -38,6 +40,7 @@ export function Sidebar() {
   const side = useSide();
   const phone = useIsPhone();
   const [location] = useLocation();
+  const [hasDesk, approves] = [useHasDesk(), useMay("approver")];
   const [archived, setArchived] = useState(false);
   const among = archived ? "archived" : "current";
   // A link to where one already is changes no address, and would leave the drawer open.
@@ -54,8 +57,7 @@ export function Sidebar() {
     </Link>
   );
 
-  return (
-    <div className={css.sidebar}>
+  const head = (
       <Group h={52} pl="md" pr="xs" gap="xs" wrap="nowrap" flex="none">
         <img src="/icon.svg" alt="" width={22} height={22} />
         <Text fw={600} flex={1}>
@@ -67,6 +69,21 @@ export function Sidebar() {
           </ActionIcon>
         </Tooltip>
       </Group>
+  );
+  const account = <AccountMenu className={css.action} link={link} onGo={leave} />;
+
+  if (!hasDesk) {
+    return (
+      <div className={css.sidebar}>
+        {head}
+        <div className={css.list}>{approves && <InboxLink className={css.action} onClick={leave} />}</div>
+        <div className={css.foot}>{account}</div>
+      </div>
+    );
+  }
+  return (
+    <div className={css.sidebar}>
+      {head}
       <div className={css.actions}>
         <Link href="/" className={css.action} aria-keyshortcuts={shortcut("O").aria} onClick={leave}>
           <Plus size={17} />
@@ -102,6 +119,7 @@ export function Sidebar() {
           {archived ? t.back : t.archived}
         </button>
         {link("/settings", Settings, t.settings)}
+        {account}
       </div>
     </div>
   );

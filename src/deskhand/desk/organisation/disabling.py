@@ -4,8 +4,11 @@ One event shuts it out and ends its tokens. What it had going is then wound up, 
 repeated, and until the last is on record any server takes the work up again.
 """
 
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 from dataclasses import replace
+
+from filelock import AsyncFileLock, Timeout
 
 from deskhand.core.accounts import Account
 from deskhand.core.errors import DeskhandError, NotFound, Refused
@@ -22,7 +25,8 @@ from deskhand.desk.schedules import editing
 from deskhand.store.bell import EVERY
 from deskhand.store.journal import Altered
 
-_STOP_SECONDS = 10
+_STOP_SECONDS = 20
+_WAIT_SECONDS = 60
 
 
 async def disable(desk: Desk, account: Account) -> Account:
@@ -30,7 +34,7 @@ async def disable(desk: Desk, account: Account) -> Account:
         raise Refused("You cannot disable your own account. Ask another administrator.")
     account = await desk.directory.change(account.id, lambda old: replace(old, disabled=True), desk.user)
     try:
-        await _wind_up(desk, account)
+        await finish(desk, account.id)
     except (DeskhandError, OSError) as error:
         raise DeskhandError(
             f"{account.name} is shut out, and the server keeps trying to end what is left. {error}"
@@ -39,17 +43,30 @@ async def disable(desk: Desk, account: Account) -> Account:
 
 
 async def enable(desk: Desk, account: Account) -> Account:
-    if not account.disabled:
-        return account
-    await _wind_up(desk, account)  # A request that was under way may have left something since.
-    return await desk.directory.change(account.id, lambda old: replace(old, disabled=False), desk.user)
+    async with _alone(desk, account.id):
+        if not (account := await desk.directory.named(account.id)).disabled:
+            return account
+        await _wind_up(desk, account)  # A request that was under way may have left something since.
+        return await desk.directory.change(account.id, lambda old: replace(old, disabled=False), desk.user)
 
 
 async def finish(desk: Desk, account_id: str) -> None:
-    """What a process that died had begun, in the name of whoever disabled it."""
-    if by := (await desk.directory.winding_up()).get(account_id):
-        with desk.acting_as(by):
-            await _wind_up(desk, await desk.directory.named(account_id))
+    """In the name of whoever disabled it."""
+    async with _alone(desk, account_id):
+        if by := (await desk.directory.winding_up()).get(account_id):
+            with desk.acting_as(by):
+                await _wind_up(desk, await desk.directory.named(account_id))
+                await desk.directory.record(AccountWoundUp(account_id), by)
+
+
+@asynccontextmanager
+async def _alone(desk: Desk, account_id: str) -> AsyncIterator[None]:
+    """Otherwise one process could still be winding up what another has enabled."""
+    try:
+        async with AsyncFileLock(desk.folders.root.data / "run" / f"{account_id}.lock", _WAIT_SECONDS):
+            yield
+    except Timeout:
+        raise DeskhandError("Another process is ending that account's work. Try again.") from None
 
 
 async def _wind_up(desk: Desk, account: Account) -> None:
@@ -66,8 +83,6 @@ async def _wind_up(desk: Desk, account: Account) -> None:
     its.bell.ring(EVERY)
     if failures:
         raise failures[0]
-    if account.id in await desk.directory.winding_up():
-        await desk.directory.record(AccountWoundUp(account.id), desk.user)
 
 
 async def _jobs(desk: Desk) -> None:
@@ -102,7 +117,7 @@ async def _tasks(desk: Desk) -> None:
         except (NotFound, Altered):  # No runner would take it either.
             continue
         await log.decide(
-            lambda task: [stop] if (not task.turn.stopping if task.turn else task.due) else [],
+            lambda task: [stop] if task.stoppable else [],
             actor=desk.user,
             durable=True,
         )

@@ -177,7 +177,7 @@ class Provider:
         except (ValueError, TypeError):
             cause = "not JSON"
         raise DeskhandError(
-            f"The sign-in provider at {self.settings.issuer} gave no usable answer ({cause}). Try again later."
+            f"The sign-in provider at {self.settings.issuer} gave no usable answer ({cause}). Try again."
         )
 
 

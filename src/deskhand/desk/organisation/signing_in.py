@@ -35,8 +35,8 @@ async def start(desk: Desk, origin: str, secret: str, *, afresh: bool) -> str:
     return await Provider(desk).address(_attempt(origin, secret), afresh=afresh)
 
 
-async def finish(desk: Desk, origin: str, secret: str, answer: dict[str, str]) -> str:
-    """Returns a session's token. `answer` is the query with which the provider sent the browser back."""
+async def finish(desk: Desk, origin: str, secret: str, answer: dict[str, str]) -> tuple[Account, str]:
+    """With a session's token. `answer` is the query with which the provider sent the browser back."""
     provider, attempt = Provider(desk), _attempt(origin, secret)
     issuer = provider.settings.issuer.rstrip("/")
     if answer.get("state") != attempt.state or answer.get("iss", issuer).rstrip("/") != issuer:
@@ -58,7 +58,8 @@ async def finish(desk: Desk, origin: str, secret: str, answer: dict[str, str]) -
             raise _no_role(account.name)
         await kept.write(held)
     with desk.acting_as(Actor("user", account.name, "app")):
-        return await tokens.issue(desk, account, time.time() + provider.settings.session_hours * 3600)
+        until = time.time() + provider.settings.session_hours * 3600
+        return account, await tokens.issue(desk, account, until)
 
 
 async def recheck(desk: Desk) -> None:

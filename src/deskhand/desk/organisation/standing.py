@@ -17,5 +17,5 @@ async def lacking(desk: Desk) -> str:
 async def stop_if_lacking(desk: Desk, log: TaskLog) -> None:
     if why := await lacking(desk):
         await log.decide(
-            lambda task: [] if task.rests or (task.turn and task.turn.stopping) else [StopRequested(why)]
+            lambda task: [StopRequested(why)] if task.stoppable else []
         )

@@ -11,9 +11,10 @@ from pydantic import Field
 
 from deskhand.core.notices import NoticeKind, Posted
 from deskhand.desk.notices import wording
-from deskhand.server.given import Body, Ending, Log, TheDesk
+from deskhand.server.given import Body, Ending, Log, TheDesk, needing
 
 router = APIRouter()
+_HAS_AN_INBOX = needing("member", "approver")
 
 Id = Annotated[int, Field(ge=0, lt=2**53)]
 
@@ -54,7 +55,7 @@ class NoticeLanguage(Body):
     language: wording.Language
 
 
-@router.get("/notices")
+@router.get("/notices", dependencies=_HAS_AN_INBOX)
 async def list_notices(
     desk: TheDesk,
     limit: Annotated[int, Query(ge=1, le=200)] = 50,
@@ -65,13 +66,13 @@ async def list_notices(
     return InboxPage([*map(_view, inbox.notices)], inbox.unread, inbox.next, inbox.problem)
 
 
-@router.post("/notices/read", status_code=204)
+@router.post("/notices/read", status_code=204, dependencies=_HAS_AN_INBOX)
 async def mark_read(desk: TheDesk, body: NoticesRead) -> None:
     """Those with ids from `first` to `last`. What has not been sent of them no longer is."""
     await desk.notices.mark_read(body.first, body.last)
 
 
-@router.put("/notices/language", status_code=204)
+@router.put("/notices/language", status_code=204, dependencies=_HAS_AN_INBOX)
 async def set_language(desk: TheDesk, body: NoticeLanguage) -> None:
     """Of what is sent. The app sets its own when it loads."""
     wording.remember_language(desk.folders, body.language)

@@ -74,4 +74,5 @@ async def start(desk: Root, origin: Origin, body: SignInStart) -> SignInAddress:
 async def finish(desk: Root, origin: Origin, body: SignInFinish) -> SignedIn:
     from deskhand.desk.organisation import signing_in
 
-    return SignedIn(await signing_in.finish(desk, origin, body.secret, body.answer))
+    account, token = await signing_in.finish(desk, origin, body.secret, body.answer)
+    return SignedIn(token, account.id)

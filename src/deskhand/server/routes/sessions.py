@@ -25,6 +25,8 @@ class SignInCode:
 @dataclass(frozen=True)
 class SignedIn:
     token: str
+    account: str
+    """Its id, by which a browser knows that someone else has come. Empty for the owner."""
 
 
 @unguarded.get("/health")
@@ -41,7 +43,7 @@ async def new_code(request: Request) -> SignInCode:
 @router.post("/sign-in", dependencies=ANYONE)
 async def sign_in(caller: TheCaller) -> SignedIn:
     """Takes a code as its credential, once. A pairing code gives a token of that device's own."""
-    return SignedIn(caller.secret)
+    return SignedIn(caller.secret, caller.account.id if caller.account else "")
 
 
 @router.post("/sign-out", status_code=204, dependencies=ANYONE)

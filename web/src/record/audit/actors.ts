@@ -4,6 +4,7 @@ import { words } from "../../words/language";
 
 const t = words({
   model: [(name: string) => `The model ${name}`, (name: string) => `模型 ${name}`],
+  token: [(name: string) => `the API token ${name}`, (name: string) => ` API 令牌 ${name}`],
   through: [
     (name: string, channel: string) => `${name}, through ${channel}`,
     (name: string, channel: string) => `${name}（通过${channel}）`,
@@ -30,8 +31,9 @@ export function useWho() {
   return (actor: Schemas["Actor"]) => who(actor, devices?.find(({ id }) => id === actor.device)?.name);
 }
 
-function who({ kind, name, channel }: Schemas["Actor"], device?: string) {
+function who({ kind, name, channel, token }: Schemas["Actor"], device?: string) {
   if (kind !== "user") return kind === "model" ? t.model(name) : "Deskhand";
+  if (token) return t.through(name, t.token(token));
   if (device) return t.through(name, device);
   return channel ? t.through(name, channels[channel] ?? channel) : name;
 }

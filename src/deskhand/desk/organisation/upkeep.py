@@ -1,0 +1,38 @@
+"""What a server does about accounts unasked. Any number of processes may do it at once."""
+
+import asyncio
+
+from deskhand.desk.desk import Desk
+from deskhand.desk.service import carrying_on
+from deskhand.store.bell import ACCOUNTS
+
+_IDLE_SECONDS = 60
+_SETTLE_SECONDS = 1
+
+
+async def keep(desk: Desk) -> None:
+    """Apart, so that a provider which does not answer holds up no disabling."""
+    await asyncio.gather(
+        desk.bell.repeating(ACCOUNTS, lambda: _finish_disabling(desk), _SETTLE_SECONDS),
+        desk.bell.repeating(ACCOUNTS, lambda: _recheck(desk), _SETTLE_SECONDS),
+    )
+
+
+async def _finish_disabling(desk: Desk) -> float:
+    with carrying_on():
+        for account_id in await desk.directory.winding_up():
+            from deskhand.desk.organisation import disabling
+
+            with carrying_on():
+                await disabling.finish(desk, account_id)
+    return _IDLE_SECONDS
+
+
+async def _recheck(desk: Desk) -> float:
+    if not (settings := desk.settings.sign_in) or not settings.recheck_minutes:
+        return _IDLE_SECONDS
+    from deskhand.desk.organisation import signing_in
+
+    with carrying_on():
+        await signing_in.recheck(desk)
+    return min(_IDLE_SECONDS, max(settings.recheck_minutes * 60, _SETTLE_SECONDS))
