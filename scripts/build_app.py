@@ -14,7 +14,6 @@ from install import CHECKOUT, create_venv, install, locked, output_of, python_in
 
 WEB = CHECKOUT / "web"
 BUILT_FROM = CHECKOUT / "src/deskhand/server/static/.sources"
-INSTALLED_FROM = WEB / "node_modules/.sources"
 TOOLS = WEB / ".tools"
 OWN_NODE = TOOLS / "node"
 
@@ -27,7 +26,11 @@ WINDOWS = sys.platform == "win32"
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--lint", action="store_true", help="check its style and types instead")
-    if parser.parse_args().lint:
+    parser.add_argument("--packages", type=Path, metavar="FOLDER", help="install that folder's instead")
+    if (asked := parser.parse_args()).packages:
+        with locked(TOOLS):
+            prepare(asked.packages.resolve(), "the tests' npm packages")
+    elif asked.lint:
         with locked(TOOLS):
             prepare()
             npm("run", "--silent", "check")
@@ -44,22 +47,31 @@ def build() -> None:
         BUILT_FROM.write_text(inputs)
 
 
-def prepare() -> None:
+def prepare(project: Path = WEB, what: str = "what the app is built with") -> None:
     if not (folder := find_node() or get_node()):
         sys.exit(
             "Building the app takes Node.js 20.19 or 22.12 or later, with npm. Install it and try again."
         )
     os.environ["PATH"] = os.pathsep.join([str(folder), *os.get_exec_path()])
-    if not is_made(INSTALLED_FROM, inputs := digest([WEB / "package.json", WEB / "package-lock.json"])):
-        say("Installing what the app is built with...")
-        npm("ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error")
-        INSTALLED_FROM.write_text(inputs)
+    inputs = digest([project / "package.json", project / "package-lock.json"], project)
+    if not is_made(stamp := project / "node_modules/.sources", inputs):
+        say(f"Installing {what}...")
+        npm(
+            "ci",
+            "--include=dev",
+            "--ignore-scripts",
+            "--no-audit",
+            "--no-fund",
+            "--loglevel=error",
+            at=project,
+        )
+        stamp.write_text(inputs)
 
 
-def npm(*arguments: str) -> None:
+def npm(*arguments: str, at: Path = WEB) -> None:
     os.environ.setdefault("npm_config_update_notifier", "false")
-    if run(shutil.which("npm") or "npm", *arguments, cwd=WEB) != 0:
-        sys.exit(f"npm failed in {WEB}. Mend what is reported above and try again.")
+    if run(shutil.which("npm") or "npm", *arguments, cwd=at) != 0:
+        sys.exit(f"npm failed in {at}. Mend what is reported above and try again.")
 
 
 def sources(folder: Path = WEB) -> Iterator[Path]:
@@ -68,10 +80,10 @@ def sources(folder: Path = WEB) -> Iterator[Path]:
             yield from sources(path) if path.is_dir() else [path]
 
 
-def digest(files: Iterable[Path]) -> str:
+def digest(files: Iterable[Path], folder: Path = WEB) -> str:
     whole = hashlib.sha256()
     for file in files:
-        whole.update(os.fsencode(file.relative_to(WEB)) + hashlib.sha256(file.read_bytes()).digest())
+        whole.update(os.fsencode(file.relative_to(folder)) + hashlib.sha256(file.read_bytes()).digest())
     return whole.hexdigest()
 
 

@@ -21,6 +21,7 @@ from deskhand.computers.protocol import LINK_PATH
 from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.desk.desk import Desk
 from deskhand.desk.notices import desktop
+from deskhand.desk.organisation import upkeep
 from deskhand.desk.organisation.services import Services
 from deskhand.host.presence import locks
 from deskhand.server import entrance
@@ -54,7 +55,7 @@ async def serve(port: int | None, on_ready: Callable[[str, Credentials], None], 
             gc.freeze()
             gc.set_threshold(20_000)
             with server.capture_signals():
-                async with services.working(ways):
+                async with services.working(ways), upkeep.kept(desk):
                     await asyncio.gather(*(each.serve([its]) for each, its in servers.items()))
 
 

@@ -45,7 +45,9 @@ export default function Members() {
   const query = $api.useQuery("get", "/api/members", {}, { refetchInterval: 15_000 });
   const [sought, setSought] = useState("");
   const matches = ({ name, display, email, groups }: Member) =>
-    [name, display, email, ...groups].some((each) => each.toLowerCase().includes(sought.trim().toLowerCase()));
+    [name, display, email, ...groups].some((each) =>
+      each.toLowerCase().includes(sought.trim().toLowerCase()),
+    );
   return (
     <Loaded query={query}>
       {(members) => {

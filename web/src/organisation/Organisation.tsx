@@ -28,6 +28,7 @@ export function useSections() {
 
 export function Organisation({ section }: { section?: string }) {
   const [me, sections] = [useMe(), useSections()];
-  if (me && sections.length === 0) return <Redirect to={me.roles.includes("member") ? "/" : "/tokens"} replace />;
+  if (me && sections.length === 0)
+    return <Redirect to={me.roles.includes("member") ? "/" : "/tokens"} replace />;
   return <Sections title={t.title} base="/organisation" sections={sections} chosen={section} />;
 }

@@ -58,17 +58,17 @@ export function Sidebar() {
   );
 
   const head = (
-      <Group h={52} pl="md" pr="xs" gap="xs" wrap="nowrap" flex="none">
-        <img src="/icon.svg" alt="" width={22} height={22} />
-        <Text fw={600} flex={1}>
-          Deskhand
-        </Text>
-        <Tooltip label={t.fold} disabled={phone}>
-          <ActionIcon size="lg" aria-label={t.fold} onClick={side.toggle}>
-            <PanelLeft size={18} />
-          </ActionIcon>
-        </Tooltip>
-      </Group>
+    <Group h={52} pl="md" pr="xs" gap="xs" wrap="nowrap" flex="none">
+      <img src="/icon.svg" alt="" width={22} height={22} />
+      <Text fw={600} flex={1}>
+        Deskhand
+      </Text>
+      <Tooltip label={t.fold} disabled={phone}>
+        <ActionIcon size="lg" aria-label={t.fold} onClick={side.toggle}>
+          <PanelLeft size={18} />
+        </ActionIcon>
+      </Tooltip>
+    </Group>
   );
   const account = <AccountMenu className={css.action} link={link} onGo={leave} />;
 

@@ -16,6 +16,4 @@ async def lacking(desk: Desk) -> str:
 
 async def stop_if_lacking(desk: Desk, log: TaskLog) -> None:
     if why := await lacking(desk):
-        await log.decide(
-            lambda task: [StopRequested(why)] if task.stoppable else []
-        )
+        await log.decide(lambda task: [StopRequested(why)] if task.stoppable else [])

@@ -1,6 +1,9 @@
 """What a server does about accounts unasked. Any number of processes may do it at once."""
 
 import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import partial
 
 from deskhand.desk.desk import Desk
 from deskhand.desk.service import carrying_on
@@ -10,12 +13,19 @@ _IDLE_SECONDS = 60
 _SETTLE_SECONDS = 1
 
 
-async def keep(desk: Desk) -> None:
-    """Apart, so that a provider which does not answer holds up no disabling."""
-    await asyncio.gather(
-        desk.bell.repeating(ACCOUNTS, lambda: _finish_disabling(desk), _SETTLE_SECONDS),
-        desk.bell.repeating(ACCOUNTS, lambda: _recheck(desk), _SETTLE_SECONDS),
-    )
+@asynccontextmanager
+async def kept(desk: Desk) -> AsyncIterator[None]:
+    """Each apart, so that a provider which does not answer holds up no disabling."""
+    jobs = [
+        asyncio.create_task(desk.bell.repeating(ACCOUNTS, partial(look, desk), _SETTLE_SECONDS))
+        for look in (_finish_disabling, _recheck)
+    ]
+    try:
+        yield
+    finally:
+        for job in jobs:
+            job.cancel()
+        await asyncio.gather(*jobs, return_exceptions=True)
 
 
 async def _finish_disabling(desk: Desk) -> float:
