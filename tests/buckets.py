@@ -8,6 +8,7 @@ import socket
 import subprocess
 import sys
 from contextlib import ExitStack, suppress
+from pathlib import Path
 
 import httpx2
 from obstore.exceptions import BaseError
@@ -38,9 +39,11 @@ class S3:
         )
         assert weed, "Install SeaweedFS first: scripts/test does."
         ports, key = _free_ports(), {"accessKey": "tester", "secretKey": secrets.token_hex(16)}
+        self._ports = ports
         identity = {"name": "tester", "credentials": [key], "actions": ["Admin"]}
         (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
         options = ports | {"ip": "127.0.0.1", "ip.bind": "127.0.0.1", "dir": folder, "master.peers": "none"}
+        options |= {"master.raftHashicorp": "true", "master.electionTimeout": "500ms"}
         options |= {"s3.config": folder / "s3.json", "s3.port.iceberg": 0, "master.telemetry": "false"}
         options |= {"master.volumeSizeLimitMB": 16, "volume.max": 32, "volume.minFreeSpace": 0}
         command = [weed, "server", "-s3", *(f"-{name}={value}" for name, value in options.items())]
@@ -57,7 +60,7 @@ class S3:
             assert self._process.poll() is None, (folder / "log").read_text()
             with suppress(httpx2.HTTPError, BaseError, FileNotFoundError):
                 httpx2.post(f"http://127.0.0.1:{ports['filer.port']}/buckets/desk/", trust_env=False)
-                return self._client("s3://desk").put("ready", b"yes")
+                return self._client("s3://desk").put("ready", bytes(100_000))
 
         eventually(ready)
 
@@ -70,6 +73,9 @@ class S3:
     def close(self):
         self._process.kill()
         self._process.wait()
+        for port in self._ports.values():
+            for left in Path("/tmp").glob(f"seaweedfs-*-{port}.sock"):
+                left.unlink()
 
     def _client(self, url):
         config = {name.lower(): value for name, value in self.variables.items() if name != "AWS_ALLOW_HTTP"}

@@ -9,6 +9,7 @@ import typer
 from deskhand.channels.offered import CHANNELS
 from deskhand.cli import (
     audit,
+    backups,
     browser,
     channels,
     checkup,
@@ -61,6 +62,7 @@ app.add_typer(finding.app)
 app.add_typer(serving.app)
 app.add_typer(opening.app)
 app.add_typer(checkup.app)
+app.add_typer(backups.app)
 app.add_typer(computers.app)
 app.add_typer(devices.device, name="device")
 app.add_typer(clouds.app, name="cloud")

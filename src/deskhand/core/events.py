@@ -583,6 +583,13 @@ class Archived:
 
 
 @dataclass(frozen=True)
+class Restored:
+    """In the list of the owner's desk. Whatever happened between that backup and now is not on record."""
+
+    backed_up: float
+
+
+@dataclass(frozen=True)
 class TaskListed:
     """In the desk's list, so that removing a whole task shows."""
 
@@ -850,6 +857,7 @@ Event = (
     | Renamed
     | Pinned
     | Archived
+    | Restored
     | TaskListed
     | TaskDeleted
     | Granted

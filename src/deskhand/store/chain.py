@@ -13,6 +13,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey,
 from deskhand.blobs.disk import save
 from deskhand.core.codec import canonical
 from deskhand.core.errors import DeskhandError
+from deskhand.settings.folders import Folders
 
 
 class Mark(NamedTuple):
@@ -76,6 +77,10 @@ def signed_by(public_key: str, list_id: str, seq: int, head: str, signature: str
 class Signer:
     def __init__(self, path: Path) -> None:
         self.path = path
+
+    @classmethod
+    def of(cls, folders: Folders) -> "Signer":
+        return cls(folders.data / "signing" / "journal.key")
 
     def create(self) -> None:
         """Make the key if there is none. The caller keeps other processes out."""

@@ -1,12 +1,12 @@
 """Taking a whole task out of the store."""
 
 import asyncio
-import re
 from collections.abc import Sequence
 
 from deskhand.core.events import Actor, Event, TaskDeleted
 from deskhand.store import spending
 from deskhand.store.chain import Mark
+from deskhand.store.copying import named_payloads
 from deskhand.store.database import Connection, transaction
 from deskhand.store.journal import DESK, Journal
 
@@ -31,7 +31,7 @@ async def delete(journal: Journal, task_id: str, end: Mark, actor: Actor, also: 
     def sweep(connection: Connection) -> None:
         # A payload is stored inside its event's transaction, so none can be on its way during this one.
         with transaction(connection, repeatable=True):
-            journal.blobs.sweep(_named(connection))
+            journal.blobs.sweep(named_payloads(connection))
         connection.purge()
 
     async def both() -> bool:
@@ -41,8 +41,3 @@ async def delete(journal: Journal, task_id: str, end: Mark, actor: Actor, also: 
 
     # A request that is given up must not leave a deleted task's payloads behind.
     return await asyncio.shield(both())
-
-
-def _named(connection: Connection) -> set[str]:
-    rows = connection.execute("SELECT payloads FROM events WHERE payloads != '[]'")
-    return {digest for (payloads,) in rows for digest in re.findall("[0-9a-f]{64}", payloads)}

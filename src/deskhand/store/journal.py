@@ -13,7 +13,7 @@ from deskhand.settings.folders import Folders
 from deskhand.store import erasure, payloads, versions
 from deskhand.store.chain import START, Broken, Mark, Row, Signer, following, link
 from deskhand.store.database import Connection, open_database, snapshot, transaction
-from deskhand.store.placing import blobs_of
+from deskhand.store.placing import Blobs, blobs_of
 
 DESK = "desk"
 RUNS = "runs"
@@ -57,10 +57,10 @@ class Newer(DeskhandError):
 
 
 class Journal:
-    def __init__(self, folders: Folders, url: str = "") -> None:
+    def __init__(self, folders: Folders, url: str = "", blobs: Blobs | None = None) -> None:
         self.database = open_database(folders, url, self._admit)
-        self.signer = Signer(folders.data / "signing" / "journal.key")
-        self.blobs = blobs_of(folders)
+        self.signer = Signer.of(folders)
+        self.blobs = blobs or blobs_of(folders)
 
     async def append(
         self,

@@ -11,8 +11,9 @@ from deskhand.blobs.disk import save
 from deskhand.blobs.store import BlobStore
 from deskhand.core.errors import WrongCall
 from deskhand.settings.folders import Folders
+from deskhand.store.chain import Signer
 
-NOTE = "blobs.url"
+_NOTE = "blobs.url"
 
 
 class Blobs(Protocol):
@@ -28,9 +29,20 @@ class Blobs(Protocol):
 
 
 def blobs_of(folders: Folders) -> Blobs:
-    if url := _bucket(folders.root):
-        return Bucket(url, folders.account or "owner")
-    return BlobStore(folders.data / "blobs")
+    root, asked = folders.root, asked_for()
+    begun = asked and Signer.of(root).path.exists()  # First, as another process may be making both.
+    if asked not in ("", known := noted(root)):
+        if known or begun:
+            raise WrongCall(
+                f"DESKHAND_BLOBS_URL is {asked}, but this desk keeps its payloads in {known or root.data}. "
+                "Unset it, or move the desk with `deskhand backup` and `deskhand restore`."
+            )
+        note(root, asked)
+    return blobs_at(asked or known, folders)
+
+
+def blobs_at(bucket: str, folders: Folders) -> Blobs:
+    return Bucket(bucket, folders.account or "owner") if bucket else BlobStore(folders.data / "blobs")
 
 
 def asked_for() -> str:
@@ -40,18 +52,13 @@ def asked_for() -> str:
     return url
 
 
-def _bucket(root: Folders) -> str:
-    """The data folder notes it, since to a process that looked elsewhere all payloads would seem erased."""
-    note, asked, noted = root.data / NOTE, asked_for(), ""
-    begun = (root.data / "signing").exists()  # First, as another process may be making both.
+def noted(root: Folders) -> str:
+    """The data folder names its bucket, since to a process that looked elsewhere all would seem erased."""
     with suppress(FileNotFoundError):
-        noted = note.read_text("utf-8").strip()
-    if not asked or asked == noted:
-        return noted
-    if noted or begun:
-        raise WrongCall(
-            f"DESKHAND_BLOBS_URL is {asked}, but this desk keeps its payloads in {noted or root.data}. "
-            "Unset it, or move the desk with `deskhand backup` and `deskhand restore`."
-        )
-    save(note, asked.encode(), durable=True)
-    return asked
+        return (root.data / _NOTE).read_text("utf-8").strip()
+    return ""
+
+
+def note(root: Folders, bucket: str) -> None:
+    if bucket:
+        save(root.data / _NOTE, bucket.encode(), durable=True)

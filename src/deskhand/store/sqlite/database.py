@@ -19,6 +19,7 @@ from deskhand.store.sqlite.index import FullText
 from deskhand.store.sqlite.pipes import PipeBell
 
 T = TypeVar("T")
+_NAME = "journal.db"
 
 
 class _Connection(sqlite3.Connection):
@@ -53,9 +54,19 @@ class _Connection(sqlite3.Connection):
         """SQLite has done so itself."""
 
 
+def connect(folder: Path) -> _Connection:
+    """For the calling thread."""
+    # SQLite does not wait for a lock when it switches to WAL, so first starts take turns.
+    with FileLock(folder / "journal.lock"):
+        migrate(folder / _NAME)
+        connection = sqlite3.connect(folder / _NAME, timeout=60, isolation_level=None, factory=_Connection)
+        connection.execute("PRAGMA secure_delete = ON")
+        return connection
+
+
 class File:
     def __init__(self, folder: Path) -> None:
-        self.path = folder / "journal.db"
+        self.path = folder / _NAME
         self.name = f"SQLite, {self.path}"
         self._beside = folder / "run"
         self._thread = ThreadPoolExecutor(1, "database")
@@ -103,14 +114,9 @@ class File:
             raise self._failed(str(error), full=error.errno in (errno.ENOSPC, errno.EDQUOT)) from error
 
     def _connect(self) -> _Connection:
-        # SQLite does not wait for a lock when it switches to WAL, so first starts take turns.
-        with FileLock(self.path.with_suffix(".lock")):
-            if self.path.exists() and self.path.stat().st_size == 0:
-                raise self._damaged("it is empty")
-            migrate(self.path)
-            connection = sqlite3.connect(self.path, timeout=60, isolation_level=None, factory=_Connection)
-            connection.execute("PRAGMA secure_delete = ON")
-            return connection
+        if self.path.exists() and self.path.stat().st_size == 0:
+            raise self._damaged("it is empty")
+        return connect(self.path.parent)
 
     def _failed(self, cause: str, *, full: bool) -> DeskhandError:
         if full:

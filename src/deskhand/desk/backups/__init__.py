@@ -1,0 +1,1 @@
+"""A whole installation into one file, and out of it into either store."""

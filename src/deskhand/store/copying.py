@@ -1,0 +1,61 @@
+"""A desk's journal from one store into another, by way of a SQLite file."""
+
+import re
+import time
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from deskhand.store.database import Connection, snapshot, transaction
+from deskhand.store.migrations import PROJECTIONS
+from deskhand.store.placing import Blobs
+
+_HEADS = "list, seq, hash, signature, epoch, noticed"
+"""The other columns are the cursors of projections."""
+_AT_ONCE = 500
+
+
+def copy_tables(source: Connection, target: Connection) -> None:
+    """As of one moment, all or nothing, in place of all that `target` held. Projections are made anew."""
+    with snapshot(source), transaction(target, durable=True, repeatable=True):
+        target.index.clear()
+        for table in source.tables():
+            target.execute(f"DELETE FROM {table}")
+            if table not in PROJECTIONS:
+                _insert(target, table, _rows(source, table))
+        # A computer refuses any epoch below one that it has seen, which may have been after this moment.
+        target.execute("UPDATE heads SET epoch = epoch + ?", (int(time.time()),))
+        target.renumber()
+
+
+def copy_payloads(naming: Connection, source: Blobs, target: Blobs) -> None:
+    """Those that were erased stay so."""
+    for digest in named_payloads(naming):
+        if data := source.get(digest):
+            target.put(data)
+    target.sync()
+
+
+def named_payloads(connection: Connection) -> set[str]:
+    rows = connection.execute("SELECT payloads FROM events WHERE payloads != '[]'")
+    return {digest for (payloads,) in rows for digest in re.findall("[0-9a-f]{64}", payloads)}
+
+
+def ends(connection: Connection) -> dict[str, str]:
+    """The hash at which each list ends."""
+    return dict(connection.execute("SELECT list, hash FROM heads").fetchall())
+
+
+def _rows(source: Connection, table: str) -> Iterator[Any]:
+    if table != "events":
+        yield from source.execute(f"SELECT {_HEADS if table == 'heads' else '*'} FROM {table}")
+        return
+    # A list at a time, since PostgreSQL's answers are held in memory.
+    for (list_id,) in source.execute("SELECT DISTINCT list FROM events").fetchall():
+        yield from source.execute("SELECT * FROM events WHERE list = ? ORDER BY seq", (list_id,))
+
+
+def _insert(target: Connection, table: str, rows: Iterator[Any]) -> None:
+    columns = f"({_HEADS})" if table == "heads" else ""
+    while some := list(islice(rows, _AT_ONCE)):
+        target.executemany(f"INSERT INTO {table} {columns} VALUES ({', '.join('?' * len(some[0]))})", some)
