@@ -8,6 +8,7 @@ from deskhand.host.presence import running_at
 from deskhand.host.startup.starter import Starter
 from deskhand.models.choice import MAIN_KEY, overriding, variable
 from deskhand.models.presets import providers
+from deskhand.settings.database import database_variables
 from deskhand.settings.file import load_settings
 from deskhand.settings.folders import Folders
 from deskhand.settings.keys import Keys
@@ -102,7 +103,7 @@ def _left_behind(folders: Folders) -> list[str]:
             "Unset that, and save the model with `deskhand model set`."
         )
     with_password = [name for name in _PROXIES if "@" in variable(name)]
-    if secret := [*with_password, *filter(variable, ["DESKHAND_TOKEN"])]:
+    if secret := [*with_password, *filter(variable, ["DESKHAND_TOKEN"]), *database_variables()]:
         warnings.append(
             f"These hold a secret, so the service does not get them: {', '.join(secret)}. "
             "If it needs them, set them for your whole login session."

@@ -10,7 +10,7 @@ from deskhand.core.codec import canonical, exactly
 from deskhand.core.errors import DeskhandError, NotFound
 from deskhand.core.events import Actor, Event, Record, TaskDeleted
 from deskhand.settings.folders import Folders
-from deskhand.store import erasure, payloads, versions
+from deskhand.store import erasure, payloads, versions, whereabouts
 from deskhand.store.chain import START, Broken, Mark, Row, Signer, following, link
 from deskhand.store.database import Connection, open_database, snapshot, transaction
 from deskhand.store.placing import Blobs, blobs_of
@@ -58,6 +58,9 @@ class Newer(DeskhandError):
 
 class Journal:
     def __init__(self, folders: Folders, url: str = "", blobs: Blobs | None = None) -> None:
+        if not url:
+            whereabouts.require_here(folders)
+        self._folders, self._apart = folders, bool(url)
         self.database = open_database(folders, url, self._admit)
         self.signer = Signer.of(folders)
         self.blobs = blobs or blobs_of(folders)
@@ -126,14 +129,7 @@ class Journal:
         return Tail([self._record(list_id, row) for row in wanted], head.mark)
 
     def _admit(self, connection: Connection) -> None:
-        """With another data folder's key, every list would seem altered."""
-        for (key,) in connection.execute("SELECT public_key FROM signer").fetchall():
-            if not (there := self.signer.path.exists()) or key != self.signer.public_key:
-                raise DeskhandError(
-                    f"The signing key {self.signer.path} is {'not that of' if there else 'missing for'} "
-                    f"the journal in {self.database.name}. Every process needs the same DESKHAND_HOME. "
-                    "If the key was lost, restore it from a backup."
-                )
+        whereabouts.require_there(self._folders, self.database.name, connection)
 
     def _record(self, list_id: str, row: Row) -> Record:
         fields = json.loads(row.data)
@@ -157,12 +153,17 @@ class Journal:
         if head.signature is not None or list_id == DESK:
             self._check(connection, list_id, head)
         if head.signature is None and _is_new(connection):
-            self.signer.create()
-            connection.execute("DELETE FROM signer")
-            connection.execute("INSERT INTO signer VALUES (?)", (self.signer.public_key,))
+            self._begin(connection)
         if after is not None and after != head.mark:
             raise Outdated
         return head.mark
+
+    def _begin(self, connection: Connection) -> None:
+        self.signer.create()
+        connection.execute("DELETE FROM signer")
+        connection.execute("INSERT INTO signer VALUES (?)", (self.signer.public_key,))
+        if self._apart:
+            whereabouts.note(self._folders, self.database.name)
 
     def _check(self, connection: Connection, list_id: str, head: _Head) -> None:
         """Ed25519 signs deterministically, and signing is faster than verifying."""

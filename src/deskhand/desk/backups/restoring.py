@@ -22,7 +22,7 @@ from deskhand.host.presence import running_at
 from deskhand.settings.database import database_url
 from deskhand.settings.folders import Folders
 from deskhand.settings.vault import Locked, Vault
-from deskhand.store import audit, copying, placing
+from deskhand.store import audit, copying, placing, whereabouts
 from deskhand.store.catalog import Catalog
 from deskhand.store.chain import Signer
 from deskhand.store.database import Connection, open_database
@@ -154,6 +154,7 @@ async def _put_in_place(backup: Path, desks: list[Folders], outcome: Outcome) ->
         _moved_in(copy.data / "signing", desk.data / "signing")
         try:
             await database.run(partial(_copy, copy, placing.blobs_at(bucket, desk)))
+            whereabouts.note(desk, database.name if database_url() else "")
         finally:
             await database.close()
     outcome.store = database.name

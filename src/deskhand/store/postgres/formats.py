@@ -12,7 +12,6 @@ from deskhand.store.postgres.index import PASSAGES
 if TYPE_CHECKING:
     from deskhand.store.postgres.database import Schema
 
-_FORMAT = "CREATE TABLE format (deskhand INTEGER NOT NULL); INSERT INTO format VALUES (0)"
 _STALE = "FROM receipts WHERE at < now() - interval '1 day'"
 
 
@@ -58,9 +57,9 @@ def _create(connection: Borrowed, schema: "Schema") -> None:
     # One that an administrator has made needs no right to make schemas.
     if not connection.send("SELECT 1 FROM pg_namespace WHERE nspname = $1", (schema.schema,)).fetchone():
         connection.send(f"CREATE SCHEMA {schema.quoted}")
-    # Named once, so that lacking the right to use it is not taken for its absence.
-    connection.send(f'CREATE DOMAIN {schema.quoted}.bytewise AS text COLLATE "C"; {FUNCTIONS}')
-    connection.send(translated(";".join((_FORMAT, RECEIPTS, HOLDS, PASSAGES))))
+    # By its full name, so that lacking the right to use the schema is not taken for its absence.
+    connection.send(f"CREATE TABLE {schema.quoted}.format AS SELECT 0 AS deskhand; {FUNCTIONS}")
+    connection.send(translated(";".join((RECEIPTS, HOLDS, PASSAGES))))
 
 
 def _back_up(connection: Borrowed, schema: "Schema", version: int) -> None:

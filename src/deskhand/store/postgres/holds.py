@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+from concurrent.futures import Future
 from typing import TYPE_CHECKING
 
 from deskhand.core.errors import DeskhandError
@@ -66,7 +67,7 @@ class Hold:
             return
         left = self._schema.submit(self._leave)
         self._schema.users.discard(self)
-        left.add_done_callback(lambda done: done.exception() and self._owe())
+        left.add_done_callback(self._owe_if_failed)
         waiting = asyncio.wrap_future(left)
         await asyncio.shield(asyncio.gather(waiting, return_exceptions=True))
 
@@ -91,8 +92,8 @@ class Hold:
             with transaction(connection, repeatable=True):
                 connection.execute("DELETE FROM holds WHERE name = ? AND token = ?", self._key)
 
-    def _owe(self) -> None:
-        if self._sure_in is not None:
+    def _owe_if_failed(self, left: Future[None]) -> None:
+        if left.exception() and self._sure_in is not None:
             self._presence.owed.append(
                 f"DELETE FROM {self._schema.quoted}.holds WHERE token = {self._key[1]}"
             )
