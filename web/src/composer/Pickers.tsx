@@ -2,6 +2,7 @@ import { Menu } from "@mantine/core";
 import { AppWindow, Eye, Image, ListTree, Settings2, Shield, ShieldAlert } from "lucide-react";
 import { useLocation } from "wouter";
 import { $api } from "../api/client";
+import { useBounds } from "../policy/useBounds";
 import { accessLevels } from "../words/common";
 import { explain } from "../words/explain";
 import { brief } from "../words/figures";
@@ -40,7 +41,10 @@ const ICONS = { read_only: Eye, workspace: Shield, full: ShieldAlert };
 
 type Props = { setup: Setup; locked: boolean; onChoose: (choice: Partial<Setup>) => void };
 
-export function AccessPicker({ setup: { access, mode, screen_only, to_phone }, locked, onChoose }: Props) {
+export function AccessPicker({ setup, locked, onChoose }: Props) {
+  const { mode, screen_only, to_phone } = setup;
+  const { levels, lowered } = useBounds(setup.expert);
+  const access = lowered(setup.access);
   return (
     <Menu position="top-start" width={320}>
       <Menu.Target>
@@ -55,7 +59,7 @@ export function AccessPicker({ setup: { access, mode, screen_only, to_phone }, l
       </Menu.Target>
       <Menu.Dropdown>
         {locked && <Locked />}
-        {(["read_only", "workspace", "full"] as const).map((level) => (
+        {levels.map((level) => (
           <Choice
             key={level}
             icon={ICONS[level]}

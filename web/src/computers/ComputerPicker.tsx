@@ -2,6 +2,7 @@ import { Menu } from "@mantine/core";
 import { Cloud, Laptop, Monitor, Server, Settings2 } from "lucide-react";
 import { useLocation } from "wouter";
 import { Choice, PickerButton } from "../composer/choosing";
+import { useBounds } from "../policy/useBounds";
 import { words } from "../words/language";
 import { standing, useAddingHost, useComputers } from "./useComputers";
 
@@ -24,9 +25,13 @@ export function ComputerPicker({ chosen, onChoose }: { chosen: string; onChoose:
   const { data } = useComputers();
   const adding = useAddingHost();
   const [, navigate] = useLocation();
-  const others = data?.computers.filter(({ state }) => state !== "revoked") ?? [];
-  if (!data || !(chosen || others.length || data.ssh_hosts.length)) return null;
-  const usable = !chosen || others.some(({ name, state }) => name === chosen && state !== "away");
+  const { allowsComputer, allowsKind } = useBounds();
+  const others =
+    data?.computers.filter(({ name, state }) => state !== "revoked" && allowsComputer(name)) ?? [];
+  const hosts = (allowsKind("ssh") && data?.ssh_hosts) || [];
+  const hub = allowsComputer("");
+  if (!data || !(chosen || others.length || hosts.length || !hub)) return null;
+  const usable = chosen ? others.some(({ name, state }) => name === chosen && state !== "away") : hub;
   const add = (host: string) =>
     adding.mutate({ body: { host } }, { onSuccess: ({ name }) => onChoose(name) });
   return (
@@ -43,7 +48,9 @@ export function ComputerPicker({ chosen, onChoose }: { chosen: string; onChoose:
       </Menu.Target>
       <Menu.Dropdown mah="60dvh" style={{ overflowY: "auto" }}>
         <Menu.Label>{t.about}</Menu.Label>
-        <Choice icon={Laptop} title={data.hub} note={t.hub} chosen={!chosen} onClick={() => onChoose("")} />
+        {hub && (
+          <Choice icon={Laptop} title={data.hub} note={t.hub} chosen={!chosen} onClick={() => onChoose("")} />
+        )}
         {others.map((each) => (
           <Choice
             key={each.id}
@@ -54,7 +61,7 @@ export function ComputerPicker({ chosen, onChoose }: { chosen: string; onChoose:
             onClick={() => onChoose(each.name)}
           />
         ))}
-        {data.ssh_hosts.map((host) => (
+        {hosts.map((host) => (
           <Choice key={host} icon={Server} title={host} note={t.fresh} onClick={() => add(host)} />
         ))}
         <Menu.Divider />

@@ -3,6 +3,7 @@ import { notifications } from "@mantine/notifications";
 import { MonitorUp } from "lucide-react";
 import { $api } from "../api/client";
 import { Choice } from "../composer/choosing";
+import { useBounds } from "../policy/useBounds";
 import { words } from "../words/language";
 import { computerOf } from "./places";
 import { standing } from "./useComputers";
@@ -20,7 +21,10 @@ export function SendTo({ source }: { source: string }) {
     onSuccess: ({ path }) => notifications.show({ message: t.sent(path) }),
   });
   const here = computerOf(source);
-  const others = data?.computers.filter(({ name, state }) => state !== "revoked" && name !== here) ?? [];
+  const { downloads, allowsComputer } = useBounds();
+  const others = (data?.computers ?? [])
+    .filter(({ name, state }) => state !== "revoked" && name !== here && allowsComputer(name))
+    .filter(({ kind, address }) => downloads || (kind === "cloud" && !address));
   if (!data || !(here || others.length)) return null;
   const to = (name: string) => () => sending.mutate({ body: { source, to: `${name}:` } });
   return (

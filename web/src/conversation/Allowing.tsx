@@ -52,6 +52,7 @@ const uses = words({
   host: ["Connect to", "连接到"],
   site: ["Look at and operate", "查看并操作"],
   program: ["Look at and operate", "查看并操作"],
+  window: ["Look at and operate", "查看并操作"],
   control: ["Operate", "操作"],
   operate: ["Operate", "操作"],
   model: ["Send to a model", "发给模型"],

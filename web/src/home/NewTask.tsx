@@ -11,6 +11,7 @@ import { computerOf, on } from "../computers/places";
 import { ASSISTANT, useExpert } from "../experts/experts";
 import { Notice } from "../look/Notice";
 import { remembered } from "../look/remembered";
+import { useBounds } from "../policy/useBounds";
 import { words } from "../words/language";
 import { takeSelection } from "./selection";
 import { WorkspacePicker } from "./WorkspacePicker";
@@ -33,7 +34,13 @@ export function NewTask({ input }: { input: RefObject<HTMLTextAreaElement | null
   const [, navigate] = useLocation();
   const { chosen, leftOut = [], ...draft } = newDraft.use();
   const last = lastWorkspace.use();
-  const workspace = draft.workspace ?? last ?? undefined;
+  const { allowsComputer, otherComputer } = useBounds();
+  const wanted = draft.workspace ?? last ?? undefined;
+  const workspace = allowsComputer(computerOf(wanted))
+    ? wanted
+    : otherComputer
+      ? on(otherComputer, "")
+      : undefined;
   const { data: settings } = $api.useQuery("get", "/api/settings");
   const { data: models } = useModels();
   const expert = useExpert(chosen.expert ?? ASSISTANT);

@@ -1,4 +1,4 @@
-import { UsersRound } from "lucide-react";
+import { Scale, UsersRound } from "lucide-react";
 import { lazy } from "react";
 import { Redirect } from "wouter";
 import { Sections } from "../shell/Sections";
@@ -8,6 +8,7 @@ import { useMe } from "./useMe";
 const t = words({
   title: ["Organisation", "组织"],
   members: ["Members", "成员"],
+  policy: ["Policy", "策略"],
 });
 
 const SECTIONS = [
@@ -16,6 +17,12 @@ const SECTIONS = [
     roles: ["administrator", "auditor"],
     Icon: UsersRound,
     Body: lazy(() => import("./Members")),
+  },
+  {
+    name: "policy",
+    roles: ["administrator", "auditor"],
+    Icon: Scale,
+    Body: lazy(() => import("./Policy")),
   },
 ] as const;
 

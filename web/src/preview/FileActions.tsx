@@ -8,6 +8,7 @@ import { download } from "../api/download";
 import { computerOf, folderOf, on } from "../computers/places";
 import { SendTo } from "../computers/SendTo";
 import { useAtTheHub } from "../devices/useDevices";
+import { useBounds } from "../policy/useBounds";
 import { useTask } from "../task/useTask";
 import { common } from "../words/common";
 import { baseName } from "../words/figures";
@@ -29,6 +30,7 @@ export function FileActions({ id, path, folder }: TaskFile & { folder: boolean }
   const whole =
     workspace && absolute(folderOf(workspace), task?.fetched ? path.replace(/^\//, "outside/") : path);
   const atTheHub = useAtTheHub();
+  const { downloads } = useBounds(task?.expert);
   const clipboard = useClipboard();
   const reveal = $api.useMutation("post", "/api/tasks/{id}/file/reveal");
   const saving = useDownload({ id, path });
@@ -50,7 +52,7 @@ export function FileActions({ id, path, folder }: TaskFile & { folder: boolean }
       >
         {clipboard.copied ? <Check size={17} /> : <Copy size={17} />}
       </Action>
-      {!folder && (
+      {downloads && !folder && (
         <Action label={t.download} busy={saving.isPending} onClick={() => saving.mutate()}>
           <Download size={17} />
         </Action>

@@ -1,6 +1,7 @@
 import { Button, Group, Loader, Text } from "@mantine/core";
 import { Download, FileQuestion, FileWarning, Info } from "lucide-react";
 import type { ReactNode } from "react";
+import { useBounds } from "../policy/useBounds";
 import { common } from "../words/common";
 import { explain } from "../words/explain";
 import { words } from "../words/language";
@@ -80,6 +81,7 @@ export function Scrolling({
 
 function DownloadButton({ file }: { file: TaskFile }) {
   const saving = useDownload(file);
+  if (!useBounds().downloads) return null;
   return (
     <Button
       variant="default"

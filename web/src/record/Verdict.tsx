@@ -5,6 +5,7 @@ import type { ReactNode } from "react";
 import { $api, type Schemas } from "../api/client";
 import { download } from "../api/download";
 import { Notice } from "../look/Notice";
+import { useBounds } from "../policy/useBounds";
 import { fromServer } from "../words/explain";
 import { count } from "../words/figures";
 import { language, words } from "../words/language";
@@ -37,6 +38,7 @@ export function useVerdict(id: string) {
 type Props = { id: string; verdict: Schemas["ChainVerdict"]; checking: boolean; onCheck: () => void };
 
 export function Verdict({ id, verdict, checking, onCheck }: Props) {
+  const { downloads } = useBounds();
   const exporting = useMutation({
     mutationFn: () => download(`/api/tasks/${id}/record/export`, `deskhand-record-${id}.jsonl`),
   });
@@ -75,7 +77,7 @@ export function Verdict({ id, verdict, checking, onCheck }: Props) {
     </>
   );
   return (
-    <Notice icon={ShieldCheck} tone="good" title={t.whole} actions={actions}>
+    <Notice icon={ShieldCheck} tone="good" title={t.whole} actions={downloads ? actions : again}>
       <Text size="sm">
         {t.signed(verdict.events)} {verdict.erased > 0 && t.erased(verdict.erased)}
       </Text>

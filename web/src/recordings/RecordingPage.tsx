@@ -5,6 +5,7 @@ import { Link, useLocation } from "wouter";
 import { $api, api } from "../api/client";
 import { download, save } from "../api/download";
 import { Notice } from "../look/Notice";
+import { useBounds } from "../policy/useBounds";
 import { confirmLoss, Empty, Loaded, Panel } from "../settings/parts";
 import { Page } from "../shell/Page";
 import { useTitle } from "../shell/useTitle";
@@ -87,6 +88,7 @@ export default function RecordingPage({ id }: { id: string }) {
 function Facts({ of }: { of: Recording }) {
   const [, go] = useLocation();
   const params = { path: { id: of.id } };
+  const { downloads } = useBounds();
   const unready = Boolean($api.useQuery("get", "/api/speech").data?.problem);
   const { mutate: act, isPending } = useMutation({
     mutationFn: (deed: () => Promise<unknown>) => deed(),
@@ -130,8 +132,10 @@ function Facts({ of }: { of: Recording }) {
       </Text>
       <Group gap="xs">
         {button(t.minutes, makeMinutes, of.task ? "default" : "filled")}
-        {of.state === "done" && button(t.text, () => saveTranscript(of))}
-        {of.has_sound && button(t.sound, () => download(`/api/recordings/${of.id}/sound`, `${of.title}.wav`))}
+        {downloads && of.state === "done" && button(t.text, () => saveTranscript(of))}
+        {downloads &&
+          of.has_sound &&
+          button(t.sound, () => download(`/api/recordings/${of.id}/sound`, `${of.title}.wav`))}
         <Button
           size="xs"
           variant="default"

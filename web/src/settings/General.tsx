@@ -2,7 +2,8 @@ import { type MantineColorScheme, SegmentedControl, Text, useMantineColorScheme 
 import type { Schemas } from "../api/client";
 import { KINDS, kindNames } from "../inbox/kinds";
 import { mayInterject, mayInterrupt, showsTips } from "../look/preferences";
-import { accessLevels, modes } from "../words/common";
+import { useBounds } from "../policy/useBounds";
+import { modes } from "../words/common";
 import { words } from "../words/language";
 import { Background } from "./Background";
 import { Desktop } from "./Desktop";
@@ -63,6 +64,7 @@ const aboutAccess = words({
 
 export default function General() {
   const settings = useSettings();
+  const { levelOptions, lowered } = useBounds();
   const off = settings.data?.notices_off;
   const { colorScheme, setColorScheme } = useMantineColorScheme();
   return (
@@ -91,11 +93,11 @@ export default function General() {
                 onChange={(mode) => settings.change({ mode: mode as View["mode"] })}
               />
             </Row>
-            <Row name={t.access} about={aboutAccess[access]} wide>
+            <Row name={t.access} about={aboutAccess[lowered(access)]} wide>
               <SegmentedControl
                 aria-label={t.access}
-                data={options(accessLevels)}
-                value={access}
+                data={levelOptions}
+                value={lowered(access)}
                 onChange={(access) => settings.change({ access: access as View["access"] })}
               />
             </Row>

@@ -13,6 +13,7 @@ import {
 } from "lucide-react";
 import { download } from "../api/download";
 import { complain } from "../api/queries";
+import { useBounds } from "../policy/useBounds";
 import { useTask } from "../task/useTask";
 import { words } from "../words/language";
 import { askToDelete, askToRename } from "./dialogs";
@@ -45,6 +46,7 @@ export function TaskMenu({ id }: { id: string }) {
 
 export function MenuOf({ task, inList }: { task: Filed; inList?: boolean }) {
   const { id, title, pinned, archived } = task;
+  const { downloads } = useBounds();
   async function shelve() {
     await change(id, { archived: !archived });
     if (!archived) notifications.show({ message: t.archived });
@@ -76,12 +78,16 @@ export function MenuOf({ task, inList }: { task: Filed; inList?: boolean }) {
         <Menu.Item leftSection={<RefreshCw size={16} />} onClick={() => renew().catch(complain)}>
           {t.sync}
         </Menu.Item>
-        <Menu.Item
-          leftSection={<Download size={16} />}
-          onClick={() => download(`/api/tasks/${id}/transcript`, `${title.slice(0, 60)}.md`).catch(complain)}
-        >
-          {t.export}
-        </Menu.Item>
+        {downloads && (
+          <Menu.Item
+            leftSection={<Download size={16} />}
+            onClick={() =>
+              download(`/api/tasks/${id}/transcript`, `${title.slice(0, 60)}.md`).catch(complain)
+            }
+          >
+            {t.export}
+          </Menu.Item>
+        )}
         <Menu.Divider />
         <Menu.Item c="var(--bad)" leftSection={<Trash2 size={16} />} onClick={() => askToDelete(task)}>
           {t.delete}

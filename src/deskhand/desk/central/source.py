@@ -47,7 +47,7 @@ class PolicySource:
 
     def holding_for(self, who: Collection[str]) -> Central:
         if self.problem:
-            why = f"the policy cannot be read, so nothing is allowed ({self.problem.rstrip('.')})"
+            why = f"the policy cannot be read, so nothing is allowed: {self.problem.rstrip('.')}"
             return Central(
                 barred=why, access="read_only", access_by="a broken policy", retention_days=_FOR_GOOD
             )

@@ -32,7 +32,9 @@ class OwnBounds:
     kinds: list[str]
     """Of computer, that may be used."""
     closed_computers: list[str]
-    """The names of this desk's that may not."""
+    """The names of this desk's that may not. The hub's is empty."""
+    other_computer: str
+    """One that may, where the hub may not."""
     choices: tuple[Choice, ...]
     rules: tuple[Rule, ...]
     budgets: list[BudgetUse]
@@ -60,7 +62,8 @@ class PolicyState:
 async def own_bounds(desk: Desk, expert: str = "") -> OwnBounds:
     central = await desk.policies.central(expert)
     budgets = [BudgetUse(x, None if x.per == "task" else await turns.spent(desk, x)) for x in central.budgets]
-    computers = (await desk.roster.current()).values()
+    computers = {"": None} | await desk.roster.current()
+    closed = [name for name, each in computers.items() if central.against_computer(each)]
     return OwnBounds(
         in_force=central.bounds,
         problem=central.barred and sentence(central.barred),
@@ -68,7 +71,8 @@ async def own_bounds(desk: Desk, expert: str = "") -> OwnBounds:
         installs=not (central.no_installs_by or central.barred),
         downloads=not central.against_downloads,
         kinds=[kind for kind in ("local", *get_args(Kind)) if not central.against("computers", kind)],
-        closed_computers=[each.name for each in computers if central.against_computer(each)],
+        closed_computers=closed,
+        other_computer=next((name for name in computers if name not in closed), ""),
         choices=central.choices,
         rules=central.rules,
         budgets=budgets,

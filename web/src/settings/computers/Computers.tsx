@@ -4,6 +4,7 @@ import { Plus } from "lucide-react";
 import { $api } from "../../api/client";
 import { refresh } from "../../api/queries";
 import { type Computer, standings, useComputers, whyAway } from "../../computers/useComputers";
+import { useBounds } from "../../policy/useBounds";
 import { accessLevels } from "../../words/common";
 import { fromServer } from "../../words/explain";
 import { moment } from "../../words/figures";
@@ -56,13 +57,14 @@ const t = words({
 
 export default function Computers() {
   const [joining, dialog] = useDisclosure();
-  const join = (
+  const { allowsKind } = useBounds();
+  const join = allowsKind("joined") && (
     <Button size="xs" leftSection={<Plus size={16} />} onClick={dialog.open}>
       {t.join}
     </Button>
   );
   const [making, form] = useDisclosure();
-  const make = (
+  const make = allowsKind("cloud") && (
     <Button size="xs" variant="default" leftSection={<Plus size={16} />} onClick={form.open}>
       {t.make}
     </Button>
@@ -82,7 +84,7 @@ export default function Computers() {
             <Panel title={t.clouds} about={t.cloudsAbout} action={make}>
               {clouds.length > 0 ? rows(clouds) : <Empty>{t.noClouds}</Empty>}
             </Panel>
-            {ssh_hosts.length > 0 && <SshHosts hosts={ssh_hosts} />}
+            {ssh_hosts.length > 0 && allowsKind("ssh") && <SshHosts hosts={ssh_hosts} />}
             {former.length > 0 && (
               <Panel title={t.former} about={t.formerAbout}>
                 {rows(former)}

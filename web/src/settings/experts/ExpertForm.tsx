@@ -3,9 +3,10 @@ import { useSetState } from "@mantine/hooks";
 import { $api } from "../../api/client";
 import { useModels } from "../../composer/Pickers";
 import type { Expert } from "../../experts/experts";
-import { accessLevels, common } from "../../words/common";
+import { useBounds } from "../../policy/useBounds";
+import { common } from "../../words/common";
 import { words } from "../../words/language";
-import { Failed, options } from "../parts";
+import { Failed } from "../parts";
 import { Limiting } from "./Limiting";
 import { useSaving } from "./saving";
 import { fields, LIMITS } from "./words";
@@ -33,6 +34,7 @@ const BLANK: Expert = {
 type Props = { saved?: Expert; like?: Expert; onDone: () => void };
 
 export function ExpertForm({ saved, like, onDone }: Props) {
+  const { levelOptions, lowered } = useBounds(saved?.name);
   const [expert, set] = useSetState<Expert>(saved ?? { ...BLANK, ...like, name: "" });
   const saving = useSaving(saved, onDone);
   const means = $api.useQuery("get", "/api/experts/means");
@@ -68,8 +70,8 @@ export function ExpertForm({ saved, like, onDone }: Props) {
           />
           <NativeSelect
             label={fields.access}
-            data={[usual, ...options(accessLevels)]}
-            value={expert.access ?? ""}
+            data={[usual, ...levelOptions]}
+            value={expert.access ? lowered(expert.access) : ""}
             onChange={({ target }) => set({ access: (target.value || null) as Expert["access"] })}
           />
         </SimpleGrid>

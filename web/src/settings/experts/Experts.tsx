@@ -7,6 +7,7 @@ import { $api, api } from "../../api/client";
 import { download } from "../../api/download";
 import { complain } from "../../api/queries";
 import { ASSISTANT, type Expert, expertName, useExperts } from "../../experts/experts";
+import { useBounds } from "../../policy/useBounds";
 import { accessLevels } from "../../words/common";
 import { words } from "../../words/language";
 import { confirmLoss, Dialog, Loaded, Panel, Row, Tag } from "../parts";
@@ -101,6 +102,7 @@ function ExpertRow({ expert, edit, add }: RowProps) {
   const removal = $api.useMutation("delete", "/api/experts/{name}", { onSettled: refreshExperts });
   const [act, loss, Icon] = builtin ? [t.reset, t.resets, RotateCcw] : [t.remove, t.removes, Trash2];
   const remove = () => removal.mutate({ params: { path: { name } } });
+  const { downloads } = useBounds();
   const save = () =>
     download(`/api/experts/${encodeURIComponent(name)}/file`, `${name}.toml`).catch(complain);
   const title = (
@@ -128,9 +130,11 @@ function ExpertRow({ expert, edit, add }: RowProps) {
           <Menu.Item leftSection={<Copy size={16} />} onClick={() => add(expert)}>
             {t.duplicate}
           </Menu.Item>
-          <Menu.Item leftSection={<Download size={16} />} onClick={save}>
-            {t.export}
-          </Menu.Item>
+          {downloads && (
+            <Menu.Item leftSection={<Download size={16} />} onClick={save}>
+              {t.export}
+            </Menu.Item>
+          )}
           <Menu.Divider />
           <Menu.Item
             c="var(--bad)"

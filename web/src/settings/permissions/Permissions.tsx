@@ -5,11 +5,12 @@ import { Link } from "wouter";
 import { useChanges } from "../../api/changes";
 import { $api, type Schemas } from "../../api/client";
 import { refresh } from "../../api/queries";
+import { OwnBounds } from "../../policy/OwnBounds";
 import { moment } from "../../words/figures";
 import { words } from "../../words/language";
-import { confirmLoss, Dialog, Empty, Loaded, Panel, Row, Tag } from "../parts";
+import { confirmLoss, Dialog, Empty, Loaded, Panel, Row } from "../parts";
 import { RuleForm } from "./RuleForm";
-import { decisions, subjects, uses } from "./words";
+import { kindOf, RuleLine } from "./RuleLine";
 
 const t = words({
   rules: ["Rules", "规则"],
@@ -41,8 +42,6 @@ const t = words({
   within: [(folder: string) => `in ${folder}`, (folder) => `仅限 ${folder}`],
 });
 
-const TONES = { allow: "good", ask: "warn", deny: "bad" } as const;
-
 export default function Permissions() {
   const rules = $api.useQuery("get", "/api/rules");
   const grants = $api.useQuery("get", "/api/grants");
@@ -55,6 +54,7 @@ export default function Permissions() {
   );
   return (
     <>
+      <OwnBounds />
       <Loaded query={rules}>
         {(listed) => (
           <Panel title={t.rules} about={t.rulesAbout} action={add}>
@@ -82,22 +82,11 @@ export default function Permissions() {
   );
 }
 
-const kindOf = (rule: Schemas["Rule"]) =>
-  [subjects[rule.subject], rule.only && uses[rule.only], rule.reason].filter(Boolean).join(" · ");
-
 function RuleRow({ id, rule }: Schemas["ListedRule"]) {
   const removal = $api.useMutation("delete", "/api/rules/{id}", { onSettled: () => refresh("/api/rules") });
   const remove = () => removal.mutate({ params: { path: { id } } });
-  const name = (
-    <>
-      <Tag tone={TONES[rule.decision]}>{decisions[rule.decision]}</Tag>
-      <Text span inherit ff="monospace">
-        {rule.pattern}
-      </Text>
-    </>
-  );
   return (
-    <Row name={name} about={kindOf(rule)}>
+    <RuleLine rule={rule}>
       <ActionIcon
         size="lg"
         aria-label={t.removeRule(rule.pattern)}
@@ -108,7 +97,7 @@ function RuleRow({ id, rule }: Schemas["ListedRule"]) {
       >
         <Trash2 size={16} />
       </ActionIcon>
-    </Row>
+    </RuleLine>
   );
 }
 

@@ -3,9 +3,11 @@ import { useSetState } from "@mantine/hooks";
 import { $api, type Schemas } from "../../api/client";
 import { refresh } from "../../api/queries";
 import { Notice } from "../../look/Notice";
+import { useBounds } from "../../policy/useBounds";
 import { common } from "../../words/common";
 import { words } from "../../words/language";
 import { Failed, IN_PLACE, options } from "../parts";
+import { WHOLE_CALL, WithinACall } from "./WithinACall";
 import { decisions, subjects, uses } from "./words";
 
 type Rule = Schemas["NewRule"];
@@ -35,6 +37,10 @@ const hints = words({
   host: ["With no https:// and no path.", "不含 https:// 和路径。"],
   site: ["With no https:// and no path.", "不含 https:// 和路径。"],
   program: ["As its window list names it.", "以窗口列表中的名称为准。"],
+  window: [
+    "Its title, or program/title. Can only ask or deny.",
+    "窗口标题，也可写成 程序/标题。只能设为询问或禁止。",
+  ],
   control: [
     "Its name, or site/name or program/name. Ask wants a person each time; Allow spares a confirmation.",
     "控件名称，也可写成 网站/名称 或 程序/名称。“询问”表示每次都要人确认；“允许”则免去确认。",
@@ -51,6 +57,7 @@ const EXAMPLES = {
   host: "*.example.com",
   site: "bank.example.com",
   program: "keepassxc",
+  window: "*Payroll*",
   control: "erp.example.com/Post*",
   command: "git push *",
   package: "pip:*",
@@ -61,7 +68,7 @@ const EXAMPLES = {
 
 function usesFor({ subject, decision }: Rule): Record<string, string> | undefined {
   if (subject === "path") return { "": t.always, read: uses.read, write: uses.write };
-  if (subject === "site" || subject === "program") {
+  if (subject === "site" || subject === "program" || subject === "window") {
     const model = decision === "deny" && { model: uses.model };
     return { "": t.anyUse, read: uses.read, operate: uses.operate, ...model };
   }
@@ -78,6 +85,7 @@ export function RuleForm({ onDone }: { onDone: () => void }) {
     onSuccess: () => refresh("/api/rules").then(onDone),
   });
   const only = usesFor(rule);
+  const mayAllow = useBounds().levels.includes("full");
   return (
     <form
       onSubmit={(event) => {
@@ -88,17 +96,23 @@ export function RuleForm({ onDone }: { onDone: () => void }) {
       <Stack>
         <SegmentedControl
           aria-label={t.decision}
-          data={options(decisions)}
+          data={options(decisions).filter(({ value }) => mayAllow || value !== "allow")}
           value={rule.decision}
           onChange={(decision) =>
-            set({ decision: decision as Rule["decision"], only: rule.subject === "path" ? rule.only : null })
+            set({
+              decision: decision as Rule["decision"],
+              only: rule.subject === "path" ? rule.only : null,
+              ...WHOLE_CALL,
+            })
           }
         />
         <NativeSelect
           label={t.subject}
           data={options(subjects)}
           value={rule.subject}
-          onChange={({ target }) => set({ subject: target.value as Rule["subject"], only: null })}
+          onChange={({ target }) =>
+            set({ subject: target.value as Rule["subject"], only: null, ...WHOLE_CALL })
+          }
         />
         <TextInput
           label={t.pattern}
@@ -112,6 +126,9 @@ export function RuleForm({ onDone }: { onDone: () => void }) {
           value={rule.pattern}
           onChange={({ target }) => set({ pattern: target.value })}
         />
+        {rule.subject === "connector" && rule.decision !== "allow" && (
+          <WithinACall key={rule.decision} rule={rule} set={set} />
+        )}
         {only && (
           <NativeSelect
             label={t.only}

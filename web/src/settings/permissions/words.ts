@@ -7,6 +7,7 @@ export const subjects = words({
   host: ["Host", "主机"],
   site: ["Site in the browser", "浏览器中的网站"],
   program: ["Desktop program", "桌面程序"],
+  window: ["Window of a program", "程序窗口"],
   control: ["Button or other control", "按钮等控件"],
   command: ["Command", "命令"],
   package: ["Package", "软件包"],
