@@ -2,9 +2,10 @@
 
 import asyncio
 import shlex
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from deskhand.blobs.disk import remove as remove_folder
 from deskhand.core import events as e
@@ -16,6 +17,9 @@ from deskhand.desk import declaring
 from deskhand.desk.desk import Desk
 from deskhand.host.site import Site
 from deskhand.store.connectors import Known
+
+if TYPE_CHECKING:
+    from deskhand.host.connectors.oauth import Account
 
 Health = Literal["ok", "untried", "sign_in", "down", "off"]
 
@@ -145,6 +149,25 @@ async def check(desk: Desk, name: str) -> ConnectorView:
 
 async def sign_in(desk: Desk, name: str, open_url: Callable[[str], Awaitable[object]]) -> ConnectorView:
     """Returns once the user has come back from the address that `open_url` is given."""
+    async with _signing_in(desk, name) as account:
+        await account.sign_in(open_url)
+    return await check(desk, name)
+
+
+async def begin_sign_in(desk: Desk, name: str, app: str, session: str) -> str:
+    """The address to open. It leads back to the app, and only that `session` can finish from there."""
+    async with _signing_in(desk, name) as account:
+        return await account.send_away(f"{app}/connected/{name}", session)
+
+
+async def finish_sign_in(desk: Desk, name: str, url: str, session: str) -> ConnectorView:
+    async with _signing_in(desk, name) as account:
+        await account.come_back(url, session)
+    return await check(desk, name)
+
+
+@asynccontextmanager
+async def _signing_in(desk: Desk, name: str) -> AsyncIterator["Account"]:
     from deskhand.host.connectors.servers import Server
 
     connector = (await desk.connectors.named(name)).connector
@@ -154,11 +177,11 @@ async def sign_in(desk: Desk, name: str, open_url: Callable[[str], Awaitable[obj
         )
     refuse((await desk.policies.central()).against_connector(connector))
     try:
-        await Server(Site("user", "", desk.folders, desk.settings), connector).sign_in(open_url)
+        async with Server(Site("user", "", desk.folders, desk.settings), connector).signing_in() as account:
+            yield account
     except DeskhandError as error:
         await asyncio.to_thread(desk.connectors.note, name, Survey(problem=str(error), wants_sign_in=True))
         raise
-    return await check(desk, name)
 
 
 async def notices(desk: Desk, setup: e.Setup) -> list[e.Event]:

@@ -1,6 +1,7 @@
 import { Menu } from "@mantine/core";
 import { AppWindow, Eye, Image, ListTree, Settings2, Shield, ShieldAlert } from "lucide-react";
 import { useLocation } from "wouter";
+import { useConfined } from "../organisation/useConfined";
 import { $api } from "../api/client";
 import { useBounds } from "../policy/useBounds";
 import { accessLevels } from "../words/common";
@@ -22,6 +23,11 @@ const t = words({
     "Any file, site or command, without asking. High risk is still confirmed.",
     "可直接使用任何文件、网站和命令。高风险操作仍需你确认。",
   ],
+  fullHere: [
+    "Any of your files, and any site or command, without asking. High risk is still confirmed.",
+    "可直接使用你的任何文件，以及任何网站和命令。高风险操作仍需你确认。",
+  ],
+  noneOffered: ["This server has no model yet. Tell its operator.", "此服务器还没有可用的模型，请联系运维人员。"],
   screen: ["Screen only", "仅限屏幕操作"],
   screenAbout: [
     "The browser and programs' windows, with no commands or file tools.",
@@ -45,6 +51,7 @@ export function AccessPicker({ setup, locked, onChoose }: Props) {
   const { mode, screen_only, to_phone } = setup;
   const { levels, lowered } = useBounds(setup.expert);
   const access = lowered(setup.access);
+  const confined = useConfined();
   return (
     <Menu position="top-start" width={320}>
       <Menu.Target>
@@ -64,7 +71,7 @@ export function AccessPicker({ setup, locked, onChoose }: Props) {
             key={level}
             icon={ICONS[level]}
             title={accessLevels[level]}
-            note={t[level]}
+            note={confined && level === "full" ? t.fullHere : t[level]}
             chosen={level === access}
             disabled={locked}
             onClick={() => onChoose({ access: level })}
@@ -101,6 +108,7 @@ export const useModels = () => $api.useQuery("get", "/api/models");
 
 export function ModelPicker({ setup: { model }, locked, onChoose }: Props) {
   const { data, error } = useModels();
+  const confined = useConfined();
   const [, navigate] = useLocation();
   return (
     <Menu position="top-end" width={300}>
@@ -122,8 +130,14 @@ export function ModelPicker({ setup: { model }, locked, onChoose }: Props) {
             onClick={() => onChoose({ model: id })}
           />
         ))}
-        <Menu.Divider />
-        <Choice icon={Settings2} title={t.manage} onClick={() => navigate("/settings/models")} />
+        {!confined ? (
+          <>
+            <Menu.Divider />
+            <Choice icon={Settings2} title={t.manage} onClick={() => navigate("/settings/models")} />
+          </>
+        ) : (
+          data?.models.length === 0 && <Menu.Label>{t.noneOffered}</Menu.Label>
+        )}
       </Menu.Dropdown>
     </Menu>
   );

@@ -1,3 +1,4 @@
+import { useConfined } from "../organisation/useConfined";
 import { $api, type Schemas } from "../api/client";
 
 export type Device = Schemas["DeviceView"];
@@ -5,6 +6,9 @@ export type Device = Schemas["DeviceView"];
 export const useDevices = () => $api.useQuery("get", "/api/devices", {}, { staleTime: 10_000 });
 
 /** Whether this is the screen of the computer that runs Deskhand, where it can open windows. */
-export const useAtTheHub = () => useDevices().data?.you === null;
+export function useAtTheHub() {
+  const confined = useConfined();
+  return useDevices().data?.you === null && !confined;
+}
 
 export const useOnAPhone = () => useDevices().data?.you?.kind === "phone";

@@ -1,4 +1,4 @@
-import { Scale, UsersRound } from "lucide-react";
+import { MonitorSmartphone, Scale, UsersRound } from "lucide-react";
 import { lazy } from "react";
 import { Redirect } from "wouter";
 import { Sections } from "../shell/Sections";
@@ -9,6 +9,7 @@ const t = words({
   title: ["Organisation", "组织"],
   members: ["Members", "成员"],
   policy: ["Policy", "策略"],
+  devices: ["Devices", "设备"],
 });
 
 const SECTIONS = [
@@ -17,6 +18,12 @@ const SECTIONS = [
     roles: ["administrator", "auditor"],
     Icon: UsersRound,
     Body: lazy(() => import("./Members")),
+  },
+  {
+    name: "devices",
+    roles: ["administrator", "auditor"],
+    Icon: MonitorSmartphone,
+    Body: lazy(() => import("./Devices")),
   },
   {
     name: "policy",

@@ -2,6 +2,7 @@ import { Anchor, Button, Group, Text, Title } from "@mantine/core";
 import { useInfiniteQuery, useMutation } from "@tanstack/react-query";
 import { useEffect } from "react";
 import { Link, useLocation } from "wouter";
+import { useConfined } from "../organisation/useConfined";
 import { $api, api } from "../api/client";
 import { download, save } from "../api/download";
 import { Notice } from "../look/Notice";
@@ -89,6 +90,7 @@ function Facts({ of }: { of: Recording }) {
   const [, go] = useLocation();
   const params = { path: { id: of.id } };
   const { downloads } = useBounds();
+  const confined = useConfined();
   const unready = Boolean($api.useQuery("get", "/api/speech").data?.problem);
   const { mutate: act, isPending } = useMutation({
     mutationFn: (deed: () => Promise<unknown>) => deed(),
@@ -109,9 +111,9 @@ function Facts({ of }: { of: Recording }) {
   const retry = () => api.POST("/api/recordings/{id}/transcript", { params }).then(refreshRecordings);
   const remedies = (
     <>
-      <Button size="xs" variant="default" component={Link} href="/settings/speech">
+      {!confined && <Button size="xs" variant="default" component={Link} href="/settings/speech">
         {t.settings}
-      </Button>
+      </Button>}
       {button(common.retry, retry)}
     </>
   );

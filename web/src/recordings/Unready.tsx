@@ -1,5 +1,6 @@
 import { Button } from "@mantine/core";
 import { Link } from "wouter";
+import { useConfined } from "../organisation/useConfined";
 import { $api } from "../api/client";
 import { Notice } from "../look/Notice";
 import { words } from "../words/language";
@@ -18,6 +19,7 @@ const t = words({
 
 export function Unready() {
   const { data } = $api.useQuery("get", "/api/speech");
+  const confined = useConfined();
   if (data?.service_url && !data.problem) return <Notice>{t.sent(data.service_url)}</Notice>;
   const action = (
     <Button size="xs" variant="default" component={Link} href="/settings/speech">
@@ -25,7 +27,7 @@ export function Unready() {
     </Button>
   );
   return data?.problem ? (
-    <Notice tone="warn" actions={action}>
+    <Notice tone="warn" actions={!confined && action}>
       {t.unready}
     </Notice>
   ) : null;

@@ -1,4 +1,5 @@
 import { Button } from "@mantine/core";
+import { useConfined } from "../organisation/useConfined";
 import { $api } from "../api/client";
 import { refresh } from "../api/queries";
 import { Notice } from "../look/Notice";
@@ -9,7 +10,7 @@ const t = words({ start: ["Start at login", "登录时启动"] });
 
 /** Says so if nothing would run the jobs after a logout. */
 export function Unattended() {
-  const problem = $api.useQuery("get", "/api/service").data?.problem;
+  const problem = $api.useQuery("get", "/api/service", {}, { enabled: !useConfined() }).data?.problem;
   const install = $api.useMutation("put", "/api/service", { onSettled: () => refresh("/api/service") });
   const start = (
     <Button

@@ -1,4 +1,5 @@
 import { SegmentedControl } from "@mantine/core";
+import { useConfined } from "../organisation/useConfined";
 import { words } from "../words/language";
 import { options, Panel, Row, Toggle } from "./parts";
 import { useSettings } from "./useSettings";
@@ -26,9 +27,10 @@ const desktops = words({ private: ["Private", "私有桌面"], user: ["Mine", "�
 
 export function Desktop() {
   const { data, change } = useSettings();
+  const confined = useConfined();
   if (!data) return null;
-  return (
-    <Panel title={t.title}>
+  const ofTheServer = (
+    <>
       <Row name={t.where} about={t[data.desktop_default]} wide>
         <SegmentedControl
           aria-label={t.where}
@@ -43,6 +45,11 @@ export function Desktop() {
         on={data.desktop_while_locked}
         set={(on) => change({ desktop_while_locked: on })}
       />
+    </>
+  );
+  return (
+    <Panel title={t.title}>
+      {!confined && ofTheServer}
       <Toggle
         name={t.only}
         about={t.onlyAbout}

@@ -1,4 +1,5 @@
 import { type MantineColorScheme, SegmentedControl, Text, useMantineColorScheme } from "@mantine/core";
+import { useConfined } from "../organisation/useConfined";
 import type { Schemas } from "../api/client";
 import { KINDS, kindNames } from "../inbox/kinds";
 import { mayInterject, mayInterrupt, showsTips } from "../look/preferences";
@@ -65,6 +66,7 @@ const aboutAccess = words({
 export default function General() {
   const settings = useSettings();
   const { levelOptions, lowered } = useBounds();
+  const confined = useConfined();
   const off = settings.data?.notices_off;
   const { colorScheme, setColorScheme } = useMantineColorScheme();
   return (
@@ -111,7 +113,7 @@ export default function General() {
         )}
       </Loaded>
       <Desktop />
-      <Background />
+      {!confined && <Background />}
       {off && (
         <Panel title={t.notify} about={t.notifyAbout}>
           {KINDS.map((kind) => (
@@ -131,7 +133,7 @@ export default function General() {
         <Toggle name={t.interrupt} about={t.interruptAbout} on={mayInterrupt.use()} set={mayInterrupt.set} />
         <Toggle name={t.tips} about={t.tipsAbout} on={showsTips.use()} set={showsTips.set} />
       </Panel>
-      {settings.data && (
+      {!confined && settings.data && (
         <Text size="xs" c="dimmed" style={{ overflowWrap: "anywhere" }}>
           {t.file(settings.data.file)}
         </Text>

@@ -17,6 +17,7 @@ import {
   UsersRound,
 } from "lucide-react";
 import { lazy } from "react";
+import { useConfined } from "../organisation/useConfined";
 import { Sections } from "../shell/Sections";
 import { words } from "../words/language";
 
@@ -59,7 +60,11 @@ const SECTIONS = [
   { name: "computer", Icon: Stethoscope, Body: lazy(() => import("./Computer")) },
 ] as const;
 
+const OF_THE_SERVER = ["models", "search", "speech", "computer"];
+
 export function Settings({ section }: { section?: string }) {
-  const sections = SECTIONS.map((each) => ({ ...each, label: t[each.name] }));
+  const confined = useConfined();
+  const offered = SECTIONS.filter(({ name }) => !confined || !OF_THE_SERVER.includes(name));
+  const sections = offered.map((each) => ({ ...each, label: t[each.name] }));
   return <Sections title={t.title} base="/settings" sections={sections} chosen={section} />;
 }

@@ -1,5 +1,6 @@
-import { Button, NumberInput, Progress } from "@mantine/core";
+import { Button, NumberInput, Progress, Text } from "@mantine/core";
 import { useState } from "react";
+import { useConfined } from "../organisation/useConfined";
 import { $api, type Schemas } from "../api/client";
 import { refresh } from "../api/queries";
 import { baseName, count, size } from "../words/figures";
@@ -112,6 +113,7 @@ function Store({ words, used, about, quota, days, save }: StoreProps) {
 /** Saved when it is left, since a half-typed limit would let old steps go. */
 function Limit(props: { name: string; value: number; decimals: number; save: (value: number) => void }) {
   const [typed, setTyped] = useState<string | number | null>(null);
+  if (useConfined()) return <Text size="sm">{count(props.value)}</Text>;
   function leave() {
     if (Number(typed) > 0 && Number(typed) !== props.value) props.save(Number(typed));
     setTyped(null);

@@ -17,6 +17,7 @@ import { language, locale } from "../words/language";
 import { Frame } from "./Frame";
 
 const Tokens = lazy(() => import("../organisation/Tokens"));
+const Returning = lazy(() => import("../settings/connectors/Returning"));
 const Schedules = lazy(() => import("../schedules/Schedules"));
 const Recordings = lazy(() => import("../recordings/Recordings"));
 const RecordingPage = lazy(() => import("../recordings/RecordingPage"));
@@ -75,6 +76,13 @@ export function Shell() {
             </Suspense>
           </Route>
           {OF_ACCOUNTS}
+          <Route path="/connected/:name/:issuer">
+            {({ name }) => (
+              <Suspense>
+                <Returning name={name} />
+              </Suspense>
+            )}
+          </Route>
           <Route path="/settings/:section?">{({ section }) => <Settings section={section} />}</Route>
           <Route>
             <Home />

@@ -2,6 +2,8 @@ import { Button, Group, Radio, Stack, Text, TextInput, Title } from "@mantine/co
 import { CircleDot } from "lucide-react";
 import { type FormEvent, useState } from "react";
 import { Link, useLocation, useSearch } from "wouter";
+import { computerOf } from "../computers/places";
+import { useConfined } from "../organisation/useConfined";
 import { $api } from "../api/client";
 import { WorkspacePicker } from "../home/WorkspacePicker";
 import { Failed, IN_PLACE } from "../settings/parts";
@@ -51,6 +53,7 @@ export default function Start() {
   const [, navigate] = useLocation();
   const last = useSearch() === "again" ? entered : BLANK;
   const [where, setWhere] = useState(last.where);
+  const confined = useConfined();
   const [workspace, setWorkspace] = useState(last.workspace);
   const begin = $api.useMutation("post", "/api/demonstrations", {
     ...IN_PLACE,
@@ -93,7 +96,7 @@ export default function Start() {
             <Stack gap="sm" mt="xs">
               <Radio value="site" label={t.site} description={t.siteAbout} />
               <Radio value="private" label={t.private} description={t.privateAbout} />
-              <Radio value="own" label={t.own} description={t.ownAbout} />
+              {(!confined || computerOf(workspace ?? "")) && <Radio value="own" label={t.own} description={t.ownAbout} />}
             </Stack>
           </Radio.Group>
           {where === "site" ? (

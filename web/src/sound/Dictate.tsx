@@ -3,6 +3,7 @@ import { notifications } from "@mantine/notifications";
 import { Check, Mic, RotateCw, X } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { Link } from "wouter";
+import { useConfined } from "../organisation/useConfined";
 import { accepted, api, type Schemas, signedFetch } from "../api/client";
 import { complain } from "../api/queries";
 import { words } from "../words/language";
@@ -14,6 +15,7 @@ const t = words({
   again: ["Transcribe it again", "重新转写"],
   discard: ["Discard the dictation", "放弃语音输入"],
   unready: ["Transcription is not set up", "尚未设置语音转写"],
+  notYours: ["The operator of this server can set it up.", "需由此服务器的运维人员设置。"],
   setUp: ["Set it up to dictate", "设置后即可语音输入"],
   silent: [
     "No speech was heard. Check which microphone the browser uses.",
@@ -38,6 +40,8 @@ export function Dictate({ onText }: { onText: (text: string) => void }) {
   deliver.current = onText;
   useEffect(() => () => abandon(current.current), []);
 
+  const confined = useConfined();
+
   async function begin() {
     const take: Take = { pieces: [], ending: new AbortController() };
     current.current = take;
@@ -46,7 +50,7 @@ export function Dictate({ onText }: { onText: (text: string) => void }) {
     try {
       const { data } = await api.GET("/api/speech");
       if (data?.problem) {
-        offerSetUp();
+        offerSetUp(confined);
         return setStage("idle");
       }
       take.capture = await capture(await microphone(), (piece) => {
@@ -124,14 +128,14 @@ export function Dictate({ onText }: { onText: (text: string) => void }) {
   );
 }
 
-function offerSetUp() {
+function offerSetUp(confined: boolean) {
   const id = "set up speech";
   const message = (
     <Anchor component={Link} href="/settings/speech" inherit onClick={() => notifications.hide(id)}>
       {t.setUp}
     </Anchor>
   );
-  notifications.show({ id, title: t.unready, message, autoClose: 10_000 });
+  notifications.show({ id, title: t.unready, message: confined ? t.notYours : message, autoClose: 10_000 });
 }
 
 async function stop(take: Take) {

@@ -1,4 +1,5 @@
 import { lazy, type ReactNode, Suspense, useState } from "react";
+import { useConfined } from "../organisation/useConfined";
 import { $api, Failure } from "../api/client";
 import { Unready } from "./Unready";
 
@@ -18,7 +19,8 @@ export function FirstRun({ children }: { children: ReactNode }) {
     { refetchInterval: ({ state }) => Boolean(state.error) && 2000 },
   );
   const [skipped, setSkipped] = useState(false);
-  entered ||= skipped || Boolean(data?.models.length);
+  const confined = useConfined();
+  entered ||= confined || skipped || Boolean(data?.models.length);
   if (entered && data?.models.length === 0) sessionStorage.setItem(LATER, "yes");
 
   // While nothing has loaded, each new attempt clears the error.

@@ -124,7 +124,8 @@ async def is_the_hub(desk: Desk, name: str) -> bool:
 async def current(desk: Desk, given: str) -> Enrolled:
     """By its name or its id."""
     named = await desk.roster.current()
-    if not (computer := named.get(given) or next((x for x in named.values() if x.id == given), None)):
+    # The id first, or a computer could shield another from revocation by taking that as its name.
+    if not (computer := next((x for x in named.values() if x.id == given), None) or named.get(given)):
         raise NotFound(f"There is no computer {given}. `deskhand device list` shows them.")
     return computer
 

@@ -67,7 +67,8 @@ async def holder(desk: Desk, token: str) -> Paired | None:
 
 
 async def revoke(desk: Desk, given: str) -> Paired:
-    if not (device := next((x for x in await desk.devices.current() if given in (x.id, x.name)), None)):
+    paired = await desk.devices.current()
+    if not (device := ({x.name: x for x in paired} | {x.id: x for x in paired}).get(given)):
         raise NotFound(f"There is no device {given}. `deskhand device list` shows them.")
     await desk.journal.append(DESK, [DeviceRevoked(device.id)], desk.user, durable=True)
     # It may have asked for a code, and could come back as a device, a computer or a sender.

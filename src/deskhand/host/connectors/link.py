@@ -80,10 +80,8 @@ class Link:
             life.cancel()
             await asyncio.gather(life, return_exceptions=True)
 
-    async def sign_in(self, open_url: Callable[[str], Awaitable[object]]) -> None:
-        await Account(
-            await asyncio.to_thread(self._unlocked), self._keys, self._folder, self._network
-        ).sign_in(open_url)
+    async def account(self) -> Account:
+        return Account(await asyncio.to_thread(self._unlocked), self._keys, self._folder, self._network)
 
     def wants_sign_in(self, error: BaseException) -> bool:
         return any(isinstance(each, AuthorizationRequiredError) for each in _causes(error))

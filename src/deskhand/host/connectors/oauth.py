@@ -47,12 +47,23 @@ class Account:
 
     async def sign_in(self, open_url: Callable[[str], Awaitable[object]]) -> None:
         """The browser comes back to a port of its own, so Deskhand's server needs no open route."""
-        wanted = self._challenge.read_bytes() if self._challenge.exists() else None
-        challenge = oauth.Challenge.model_validate_json(wanted) if wanted else None
         await oauth.authorize_in_browser(
-            await self.auth(), challenge, open_url=open_url, timeout=SIGN_IN_SECONDS
+            await self.auth(), self._wanted(), open_url=open_url, timeout=SIGN_IN_SECONDS
         )
         self._challenge.unlink(missing_ok=True)
+
+    async def send_away(self, back_to: str, session: str) -> str:
+        """The sign-in page, for a browser on another computer. What is pending is kept in the key store."""
+        auth, way_back = await self.auth(), f"{back_to}/{{issuer_hash}}"
+        return (await auth.start_authorization(self._wanted(), session_id=session, redirect_uri=way_back)).url
+
+    async def come_back(self, url: str, session: str) -> None:
+        await (await self.auth()).finish_authorization(url, session_id=session)
+        self._challenge.unlink(missing_ok=True)
+
+    def _wanted(self) -> oauth.Challenge | None:
+        wanted = self._challenge.read_bytes() if self._challenge.exists() else None
+        return oauth.Challenge.model_validate_json(wanted) if wanted else None
 
     def _auth(self, settings: oauth.ServerSettings, document: str | None = None) -> oauth.UserAuth:
         url = self._connector.url

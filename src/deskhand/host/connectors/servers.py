@@ -3,7 +3,8 @@
 import asyncio
 import os
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 
 import mcp_types as types
@@ -18,6 +19,7 @@ from deskhand.host.connectors import contents, listing
 from deskhand.host.connectors.forms import MOST_FIELDS, Form
 from deskhand.host.connectors.link import Link, lost
 from deskhand.host.connectors.needs import DOWNLOADERS
+from deskhand.host.connectors.oauth import Account
 from deskhand.host.connectors.removing import Removal
 from deskhand.host.site import Site
 
@@ -73,9 +75,10 @@ class Server:
         call.report.add_done_callback(lambda _: self._calls.remove(call))
         return call
 
-    async def sign_in(self, open_url: Callable[[str], Awaitable[object]]) -> None:
+    @asynccontextmanager
+    async def signing_in(self) -> AsyncIterator[Account]:
         try:
-            await self._link.sign_in(open_url)
+            yield await self._link.account()
         except Exception as error:
             raise DeskhandError(self._link.trouble(error)) from None
 

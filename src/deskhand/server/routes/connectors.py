@@ -7,15 +7,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
 from pydantic import Field
 
 from deskhand.core.connectors import Connector, OAuthClient
 from deskhand.core.effects import Deed
 from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.desk import connectors
+from deskhand.desk.codes import hashed
 from deskhand.desk.connectors import ConnectorView
-from deskhand.server.given import AT_THE_HUB, Body, Line, TheDesk
+from deskhand.server.given import AT_THE_HUB, Body, Line, TheCaller, TheDesk
 
 router = APIRouter(prefix="/connectors")
 
@@ -83,6 +84,11 @@ class ConnectorChange(Body):
     classes: list[ToolClass] = Field(default_factory=list, max_length=2002)
 
 
+class SignInReturn(Body):
+    url: Annotated[str, Field(max_length=20_000)]
+    """The whole address that the browser came back to."""
+
+
 @dataclass(frozen=True)
 class SignInAddress:
     url: str
@@ -146,6 +152,24 @@ async def sign_in_to_connector(desk: TheDesk, name: Line) -> SignInAddress:
             WrongCall("Another sign-in has begun.") if job.cancelled() else job.exception() or AssertionError
         )
     return SignInAddress(address.result())
+
+
+@router.post("/{name}/authorization")
+async def begin_authorization(
+    desk: TheDesk, caller: TheCaller, request: Request, name: Line
+) -> SignInAddress:
+    """To open in the caller's own browser, wherever that is. It comes back to the app, under `/connected`."""
+    outer = request.scope.get("entrance")
+    app = outer.url if outer else f"http://{request.headers['host']}"
+    return SignInAddress(await connectors.begin_sign_in(desk, name, app, hashed(caller.secret)))
+
+
+@router.put("/{name}/authorization")
+async def finish_authorization(
+    desk: TheDesk, caller: TheCaller, name: Line, body: SignInReturn
+) -> ConnectorView:
+    """With the credential that began it."""
+    return await connectors.finish_sign_in(desk, name, body.url, hashed(caller.secret))
 
 
 @router.delete("/{name}", status_code=204)

@@ -1,6 +1,7 @@
 import { Button, Group } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { Plus } from "lucide-react";
+import { useConfined } from "../../organisation/useConfined";
 import { $api } from "../../api/client";
 import { refresh } from "../../api/queries";
 import { type Computer, standings, useComputers, whyAway } from "../../computers/useComputers";
@@ -24,6 +25,9 @@ const t = words({
     "Join another computer, or add a host of your SSH configuration.",
     "可以加入另一台电脑，或添加 SSH 配置中的主机。",
   ],
+  noneOfYours: ["Join your own computer, to let tasks work on its files.", "加入你自己的电脑，任务就能处理其中的文件。"],
+  cloudsHere: ["A container of your own on this server.", "在此服务器上属于你的独立容器。"],
+  noCloudsYet: ["You have none yet.", "你还没有云电脑。"],
   join: ["Join a computer", "加入电脑"],
   former: ["Revoked", "已撤销"],
   formerAbout: ["What they did stays on record.", "它们做过的事仍保留在记录中。"],
@@ -63,6 +67,7 @@ export default function Computers() {
       {t.join}
     </Button>
   );
+  const confined = useConfined();
   const [making, form] = useDisclosure();
   const make = allowsKind("cloud") && (
     <Button size="xs" variant="default" leftSection={<Plus size={16} />} onClick={form.open}>
@@ -79,10 +84,10 @@ export default function Computers() {
         return (
           <>
             <Panel title={t.title} about={t.about} action={join}>
-              {current.length > 0 ? rows(current) : <Empty>{t.none}</Empty>}
+              {current.length > 0 ? rows(current) : <Empty>{confined ? t.noneOfYours : t.none}</Empty>}
             </Panel>
-            <Panel title={t.clouds} about={t.cloudsAbout} action={make}>
-              {clouds.length > 0 ? rows(clouds) : <Empty>{t.noClouds}</Empty>}
+            <Panel title={t.clouds} about={confined ? t.cloudsHere : t.cloudsAbout} action={make}>
+              {clouds.length > 0 ? rows(clouds) : <Empty>{confined ? t.noCloudsYet : t.noClouds}</Empty>}
             </Panel>
             {ssh_hosts.length > 0 && allowsKind("ssh") && <SshHosts hosts={ssh_hosts} />}
             {former.length > 0 && (

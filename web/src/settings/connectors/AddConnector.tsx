@@ -1,5 +1,6 @@
 import { Button, Checkbox, Group, PasswordInput, Stack, TextInput } from "@mantine/core";
 import { useSetState } from "@mantine/hooks";
+import { useConfined } from "../../organisation/useConfined";
 import { $api } from "../../api/client";
 import { words } from "../../words/language";
 import { Failed, IN_PLACE } from "../parts";
@@ -41,6 +42,7 @@ function pairs(text: string, mark: string) {
 export function AddConnector({ onAdded }: { onAdded: (connector: Connector) => void }) {
   const [form, set] = useSetState(EMPTY);
   const add = $api.useMutation("post", "/api/connectors", { ...IN_PLACE, ...reloading });
+  const confined = useConfined();
   const remote = /^\s*https?:\/\//.test(form.server);
   const field = (key: Exclude<keyof typeof EMPTY, "unsandboxed">) => ({
     value: form[key],
@@ -95,12 +97,12 @@ export function AddConnector({ onAdded }: { onAdded: (connector: Connector) => v
             <Lines label={t.env} placeholder="REGION=cn" {...field("env")} />
             <Lines label={t.secrets} description={t.kept} placeholder="API_TOKEN=…" {...field("secrets")} />
             {!form.unsandboxed && <BoundsFields value={form} set={set} />}
-            <Checkbox
+            {!confined && <Checkbox
               label={t.unsandboxed}
               description={t.powers}
               checked={form.unsandboxed}
               onChange={({ target }) => set({ unsandboxed: target.checked })}
-            />
+            />}
           </>
         )}
         <Failed error={add.error} />

@@ -93,6 +93,7 @@ export function SkillDetails({ skill, workspace, onDone }: Props) {
 const shadows = words({
   user: ["Not used: one of your skills has its name.", "未使用：你有一个同名技能。"],
   workspace: ["Not used: a skill in the workspace has its name.", "未使用：工作区中有同名技能。"],
+  server: ["Not used: a skill from this server has its name.", "未使用：服务器提供了同名技能。"],
   builtin: ["Not used: a built-in skill has its name.", "未使用：有同名的内置技能。"],
 });
 

@@ -47,7 +47,7 @@ export function SkillFacts({ skill, instructions, files = [], left_out, edited, 
           .filter(Boolean)
           .join(" · "),
     ],
-    [t.folder, !offered && skill.origin !== "builtin" && skill.folder],
+    [t.folder, !offered && ["user", "workspace"].includes(skill.origin) && skill.folder],
     [t.access, skill.access ? t.atMost(accessLevels[skill.access]) : t.same],
     [t.paths, !skill.parts && skill.paths.join(", ")],
     [t.tools, skill.tools.join(", ")],

@@ -78,6 +78,7 @@ export default function Skills() {
                   {rows("workspace", t.noneHere)}
                 </Panel>
               )}
+              {skills.some(({ origin }) => origin === "server") && (<Panel title={origins.server}>{rows("server")}</Panel>)}
               <Panel title={origins.builtin}>{rows("builtin")}</Panel>
             </>
           );

@@ -5,6 +5,7 @@ import { words } from "../../words/language";
 
 export const origins = words({
   user: ["Yours", "我的技能"],
+  server: ["From this server", "服务器提供的技能"],
   workspace: ["In the workspace", "工作区技能"],
   builtin: ["Built in", "内置技能"],
 });

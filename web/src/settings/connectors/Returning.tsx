@@ -1,0 +1,37 @@
+import { Button, Loader, Stack } from "@mantine/core";
+import { useEffect } from "react";
+import { Link, useLocation } from "wouter";
+import { $api } from "../../api/client";
+import { common } from "../../words/common";
+import { words } from "../../words/language";
+import { Failed, IN_PLACE } from "../parts";
+import { named, reloading } from "./queries";
+
+const LIST = "/settings/connectors";
+
+const t = words({ back: ["Back to the connectors", "返回连接器"] });
+
+/** Where a connector's sign-in page sends the browser back to. */
+export default function Returning({ name }: { name: string }) {
+  const [, go] = useLocation();
+  const { mutate, error } = $api.useMutation("put", "/api/connectors/{name}/authorization", {
+    ...IN_PLACE,
+    ...reloading,
+  });
+  useEffect(
+    () => mutate({ ...named(name), body: { url: location.href } }, { onSuccess: () => go(LIST, { replace: true }) }),
+    [mutate, name, go],
+  );
+  return (
+    <Stack align="center" p="xl">
+      <Failed error={error} />
+      {error ? (
+        <Button variant="default" component={Link} href={LIST} replace>
+          {t.back}
+        </Button>
+      ) : (
+        <Loader size="sm" role="status" aria-label={common.loading} />
+      )}
+    </Stack>
+  );
+}
