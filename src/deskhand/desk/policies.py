@@ -62,6 +62,8 @@ class Policies:
         central = await self.holder.central(task.experts, in_a_step=True)
         if central.bounds:
             policy = policy.within(await self.holder.at_work(central, task, home))
+        if not task.computer and self._folders.files:
+            home = str(self._folders.files)
         policy = _narrowed(policy, task, home)
         policy = await self.of_jobs.added_to(policy, task)
         if policy.access == "full":

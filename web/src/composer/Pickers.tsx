@@ -1,8 +1,8 @@
 import { Menu } from "@mantine/core";
 import { AppWindow, Eye, Image, ListTree, Settings2, Shield, ShieldAlert } from "lucide-react";
 import { useLocation } from "wouter";
-import { useConfined } from "../organisation/useConfined";
 import { $api } from "../api/client";
+import { useConfined } from "../organisation/useConfined";
 import { useBounds } from "../policy/useBounds";
 import { accessLevels } from "../words/common";
 import { explain } from "../words/explain";
@@ -27,7 +27,10 @@ const t = words({
     "Any of your files, and any site or command, without asking. High risk is still confirmed.",
     "可直接使用你的任何文件，以及任何网站和命令。高风险操作仍需你确认。",
   ],
-  noneOffered: ["This server has no model yet. Tell its operator.", "此服务器还没有可用的模型，请联系运维人员。"],
+  noneOffered: [
+    "This server has no model yet. Tell its operator.",
+    "此服务器还没有可用的模型，请联系运维人员。",
+  ],
   screen: ["Screen only", "仅限屏幕操作"],
   screenAbout: [
     "The browser and programs' windows, with no commands or file tools.",

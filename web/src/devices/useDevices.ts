@@ -1,5 +1,5 @@
-import { useConfined } from "../organisation/useConfined";
 import { $api, type Schemas } from "../api/client";
+import { useConfined } from "../organisation/useConfined";
 
 export type Device = Schemas["DeviceView"];
 

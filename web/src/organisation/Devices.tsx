@@ -21,10 +21,7 @@ const t = words({
   find: ["Name or owner", "名称或所有者"],
   none: ["No account has a device yet.", "还没有账号添加设备。"],
   noMatch: ["None has that name or owner.", "没有符合的设备。"],
-  more: [
-    (n: string) => `${n} more. Search to find one.`,
-    (n: string) => `还有 ${n} 台，可通过搜索查找。`,
-  ],
+  more: [(n: string) => `${n} more. Search to find one.`, (n: string) => `还有 ${n} 台，可通过搜索查找。`],
   former: ["Revoked", "已撤销"],
   heard: [(when: string) => `Last seen ${when}`, (when: string) => `最后联系于 ${when}`],
   added: [(when: string) => `Added ${when}`, (when: string) => `添加于 ${when}`],

@@ -2,10 +2,10 @@ import { Anchor, Button, Group, Text, Title } from "@mantine/core";
 import { useInfiniteQuery, useMutation } from "@tanstack/react-query";
 import { useEffect } from "react";
 import { Link, useLocation } from "wouter";
-import { useConfined } from "../organisation/useConfined";
 import { $api, api } from "../api/client";
 import { download, save } from "../api/download";
 import { Notice } from "../look/Notice";
+import { useConfined } from "../organisation/useConfined";
 import { useBounds } from "../policy/useBounds";
 import { confirmLoss, Empty, Loaded, Panel } from "../settings/parts";
 import { Page } from "../shell/Page";
@@ -111,9 +111,11 @@ function Facts({ of }: { of: Recording }) {
   const retry = () => api.POST("/api/recordings/{id}/transcript", { params }).then(refreshRecordings);
   const remedies = (
     <>
-      {!confined && <Button size="xs" variant="default" component={Link} href="/settings/speech">
-        {t.settings}
-      </Button>}
+      {!confined && (
+        <Button size="xs" variant="default" component={Link} href="/settings/speech">
+          {t.settings}
+        </Button>
+      )}
       {button(common.retry, retry)}
     </>
   );

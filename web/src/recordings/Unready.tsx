@@ -1,8 +1,8 @@
 import { Button } from "@mantine/core";
 import { Link } from "wouter";
-import { useConfined } from "../organisation/useConfined";
 import { $api } from "../api/client";
 import { Notice } from "../look/Notice";
+import { useConfined } from "../organisation/useConfined";
 import { words } from "../words/language";
 
 const t = words({

@@ -1,8 +1,8 @@
 import { Button } from "@mantine/core";
-import { useConfined } from "../organisation/useConfined";
 import { $api } from "../api/client";
 import { refresh } from "../api/queries";
 import { Notice } from "../look/Notice";
+import { useConfined } from "../organisation/useConfined";
 import { fromServer } from "../words/explain";
 import { words } from "../words/language";
 

@@ -1,8 +1,8 @@
 import { type MantineColorScheme, SegmentedControl, Text, useMantineColorScheme } from "@mantine/core";
-import { useConfined } from "../organisation/useConfined";
 import type { Schemas } from "../api/client";
 import { KINDS, kindNames } from "../inbox/kinds";
 import { mayInterject, mayInterrupt, showsTips } from "../look/preferences";
+import { useConfined } from "../organisation/useConfined";
 import { useBounds } from "../policy/useBounds";
 import { modes } from "../words/common";
 import { words } from "../words/language";
@@ -27,6 +27,10 @@ const t = words({
   notifyAbout: [
     "They come with the window closed too. What is off still goes to the inbox.",
     "窗口关闭时也会提醒。关掉的类型仍会进入收件箱。",
+  ],
+  notifyInChats: [
+    "They come in your paired chats. What is off still goes to the inbox.",
+    "通知会发到你已配对的聊天中。关掉的类型仍会进入收件箱。",
   ],
   running: ["While a task runs", "任务运行时"],
   interject: ["Enter interjects", "按 Enter 插话"],
@@ -115,7 +119,7 @@ export default function General() {
       <Desktop />
       {!confined && <Background />}
       {off && (
-        <Panel title={t.notify} about={t.notifyAbout}>
+        <Panel title={t.notify} about={confined ? t.notifyInChats : t.notifyAbout}>
           {KINDS.map((kind) => (
             <Toggle
               key={kind}

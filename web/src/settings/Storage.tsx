@@ -1,8 +1,8 @@
 import { Button, NumberInput, Progress, Text } from "@mantine/core";
 import { useState } from "react";
-import { useConfined } from "../organisation/useConfined";
 import { $api, type Schemas } from "../api/client";
 import { refresh } from "../api/queries";
+import { useConfined } from "../organisation/useConfined";
 import { baseName, count, size } from "../words/figures";
 import { words } from "../words/language";
 import { confirmLoss, Empty, Loaded, Panel, Row } from "./parts";

@@ -2,10 +2,10 @@ import { Button, Group, Radio, Stack, Text, TextInput, Title } from "@mantine/co
 import { CircleDot } from "lucide-react";
 import { type FormEvent, useState } from "react";
 import { Link, useLocation, useSearch } from "wouter";
-import { computerOf } from "../computers/places";
-import { useConfined } from "../organisation/useConfined";
 import { $api } from "../api/client";
+import { computerOf } from "../computers/places";
 import { WorkspacePicker } from "../home/WorkspacePicker";
+import { useConfined } from "../organisation/useConfined";
 import { Failed, IN_PLACE } from "../settings/parts";
 import css from "../shell/Page.module.css";
 import { TopBar } from "../shell/TopBar";
@@ -96,7 +96,9 @@ export default function Start() {
             <Stack gap="sm" mt="xs">
               <Radio value="site" label={t.site} description={t.siteAbout} />
               <Radio value="private" label={t.private} description={t.privateAbout} />
-              {(!confined || computerOf(workspace ?? "")) && <Radio value="own" label={t.own} description={t.ownAbout} />}
+              {(!confined || computerOf(workspace ?? "")) && (
+                <Radio value="own" label={t.own} description={t.ownAbout} />
+              )}
             </Stack>
           </Radio.Group>
           {where === "site" ? (

@@ -3,9 +3,9 @@ import { notifications } from "@mantine/notifications";
 import { Check, Mic, RotateCw, X } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { Link } from "wouter";
-import { useConfined } from "../organisation/useConfined";
 import { accepted, api, type Schemas, signedFetch } from "../api/client";
 import { complain } from "../api/queries";
+import { useConfined } from "../organisation/useConfined";
 import { words } from "../words/language";
 import { type Capture, capture, microphone } from "./capture";
 

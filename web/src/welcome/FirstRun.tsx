@@ -1,6 +1,6 @@
 import { lazy, type ReactNode, Suspense, useState } from "react";
-import { useConfined } from "../organisation/useConfined";
 import { $api, Failure } from "../api/client";
+import { useConfined } from "../organisation/useConfined";
 import { Unready } from "./Unready";
 
 const Welcome = lazy(() => import("./Welcome"));

@@ -1,10 +1,10 @@
 import { Button, Group } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { Plus } from "lucide-react";
-import { useConfined } from "../../organisation/useConfined";
 import { $api } from "../../api/client";
 import { refresh } from "../../api/queries";
 import { type Computer, standings, useComputers, whyAway } from "../../computers/useComputers";
+import { useConfined } from "../../organisation/useConfined";
 import { useBounds } from "../../policy/useBounds";
 import { accessLevels } from "../../words/common";
 import { fromServer } from "../../words/explain";
@@ -25,7 +25,10 @@ const t = words({
     "Join another computer, or add a host of your SSH configuration.",
     "可以加入另一台电脑，或添加 SSH 配置中的主机。",
   ],
-  noneOfYours: ["Join your own computer, to let tasks work on its files.", "加入你自己的电脑，任务就能处理其中的文件。"],
+  noneOfYours: [
+    "Join your own computer, to let tasks work on its files.",
+    "加入你自己的电脑，任务就能处理其中的文件。",
+  ],
   cloudsHere: ["A container of your own on this server.", "在此服务器上属于你的独立容器。"],
   noCloudsYet: ["You have none yet.", "你还没有云电脑。"],
   join: ["Join a computer", "加入电脑"],

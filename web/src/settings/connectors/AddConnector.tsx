@@ -1,7 +1,7 @@
 import { Button, Checkbox, Group, PasswordInput, Stack, TextInput } from "@mantine/core";
 import { useSetState } from "@mantine/hooks";
-import { useConfined } from "../../organisation/useConfined";
 import { $api } from "../../api/client";
+import { useConfined } from "../../organisation/useConfined";
 import { words } from "../../words/language";
 import { Failed, IN_PLACE } from "../parts";
 import { BoundsFields, boundsOf, Lines } from "./Bounds";
@@ -97,12 +97,14 @@ export function AddConnector({ onAdded }: { onAdded: (connector: Connector) => v
             <Lines label={t.env} placeholder="REGION=cn" {...field("env")} />
             <Lines label={t.secrets} description={t.kept} placeholder="API_TOKEN=…" {...field("secrets")} />
             {!form.unsandboxed && <BoundsFields value={form} set={set} />}
-            {!confined && <Checkbox
-              label={t.unsandboxed}
-              description={t.powers}
-              checked={form.unsandboxed}
-              onChange={({ target }) => set({ unsandboxed: target.checked })}
-            />}
+            {!confined && (
+              <Checkbox
+                label={t.unsandboxed}
+                description={t.powers}
+                checked={form.unsandboxed}
+                onChange={({ target }) => set({ unsandboxed: target.checked })}
+              />
+            )}
           </>
         )}
         <Failed error={add.error} />

@@ -1,8 +1,8 @@
 import { Button } from "@mantine/core";
-import { useConfined } from "../../organisation/useConfined";
 import { $api } from "../../api/client";
 import { useAtTheHub } from "../../devices/useDevices";
 import { Notice } from "../../look/Notice";
+import { useConfined } from "../../organisation/useConfined";
 import { fromServer } from "../../words/explain";
 import { words } from "../../words/language";
 import { Tag } from "../parts";

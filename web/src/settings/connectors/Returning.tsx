@@ -19,14 +19,18 @@ export default function Returning({ name }: { name: string }) {
     ...reloading,
   });
   useEffect(
-    () => mutate({ ...named(name), body: { url: location.href } }, { onSuccess: () => go(LIST, { replace: true }) }),
+    () =>
+      mutate(
+        { ...named(name), body: { url: location.href } },
+        { onSuccess: () => go(LIST, { replace: true }) },
+      ),
     [mutate, name, go],
   );
   return (
     <Stack align="center" p="xl">
       <Failed error={error} />
       {error ? (
-        <Button variant="default" component={Link} href={LIST} replace>
+        <Button variant="default" component={Link} href={LIST}>
           {t.back}
         </Button>
       ) : (

@@ -2,6 +2,7 @@ import { Button, Code, Group, SegmentedControl, Stack, Text } from "@mantine/cor
 import { useEffect, useState } from "react";
 import { $api, type Schemas } from "../../api/client";
 import { Copy } from "../../conversation/Copy";
+import { useConfined } from "../../organisation/useConfined";
 import { words } from "../../words/language";
 import { Failed, IN_PLACE, options } from "../parts";
 
@@ -27,6 +28,10 @@ const t = words({
   closed: [
     "Deskhand listens only on this computer, so a phone cannot reach it yet. The simplest safe way is Tailscale. Install it on both, and run:",
     "Deskhand 目前只在本机监听，手机还无法连接。最简单的安全方式是 Tailscale：在两台设备上安装后运行：",
+  ],
+  notYours: [
+    "This server has no address that a phone can reach. Tell its operator.",
+    "此服务器没有手机能访问的地址，请联系运维人员。",
   ],
   thenSet: [
     "Put the address that it prints into settings.toml, and restart Deskhand. docs/devices.md has other ways.",
@@ -101,6 +106,7 @@ function Invitation({ kind }: { kind: Kind }) {
 }
 
 function Unreachable() {
+  if (useConfined()) return <Text size="sm">{t.notYours}</Text>;
   return (
     <>
       <Text size="sm">{t.closed}</Text>

@@ -1,7 +1,7 @@
 import { Button, Group, Stack, TextInput } from "@mantine/core";
 import { useSetState } from "@mantine/hooks";
-import { useConfined } from "../../organisation/useConfined";
 import { $api } from "../../api/client";
+import { useConfined } from "../../organisation/useConfined";
 import { words } from "../../words/language";
 import { Failed, IN_PLACE } from "../parts";
 import { Offers } from "./Offers";

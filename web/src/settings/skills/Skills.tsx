@@ -78,7 +78,9 @@ export default function Skills() {
                   {rows("workspace", t.noneHere)}
                 </Panel>
               )}
-              {skills.some(({ origin }) => origin === "server") && (<Panel title={origins.server}>{rows("server")}</Panel>)}
+              {skills.some(({ origin }) => origin === "server") && (
+                <Panel title={origins.server}>{rows("server")}</Panel>
+              )}
               <Panel title={origins.builtin}>{rows("builtin")}</Panel>
             </>
           );
