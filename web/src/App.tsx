@@ -2,13 +2,16 @@ import { MantineProvider } from "@mantine/core";
 import { ModalsProvider } from "@mantine/modals";
 import { Notifications } from "@mantine/notifications";
 import { QueryClientProvider } from "@tanstack/react-query";
+import { lazy, Suspense } from "react";
 import { queries } from "./api/queries";
-import { useToken } from "./api/session";
+import { maintained, useToken } from "./api/session";
 import { theme, variables } from "./look/theme";
 import { Boundary } from "./shell/Boundary";
 import { Shell } from "./shell/Shell";
 import { SignedOut } from "./shell/SignedOut";
 import { useSentences } from "./words/explain";
+
+const Maintaining = lazy(() => import("./organisation/experts/Maintaining"));
 
 export function App() {
   const token = useToken();
@@ -19,7 +22,15 @@ export function App() {
         <Boundary>
           <ModalsProvider>
             <Notifications position="top-right" limit={3} mt="var(--below-bar, 0)" />
-            {token ? <Shell /> : <SignedOut />}
+            {!token ? (
+              <SignedOut />
+            ) : maintained ? (
+              <Suspense>
+                <Maintaining />
+              </Suspense>
+            ) : (
+              <Shell />
+            )}
           </ModalsProvider>
         </Boundary>
       </QueryClientProvider>

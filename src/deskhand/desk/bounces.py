@@ -64,12 +64,12 @@ def _look(accounts: Accounts, account: str, since: float, message_ids: set[str])
 
 async def _tell(desk: Desk, sent: e.MailSent, bounce: "Bounce") -> None:
     """On the task that the user started, since nobody looks at a part that has ended."""
+    reason, desk = desk.models.keys.hide(bounce.reason), await _keeping(desk, sent.task)
     sender = await desk.open(sent.task)
     log = await desk.open(sender.task.root) if sender.task.parent else sender
     # Anyone can write a notice, so the model is told none of its words.
     whom = _recipient(sender.task, sent.step, bounce.recipient)
     fact = f"The message {sent.message_id} bounced: it did not reach {whom}."
-    reason = desk.models.keys.hide(bounce.reason)
     why = f"The notice says: {reason}" if reason else "The notice is in your mailbox."
 
     def events(_: Task) -> list[e.Event]:
@@ -80,6 +80,14 @@ async def _tell(desk: Desk, sent: e.MailSent, bounce: "Bounce") -> None:
     # Each look finds the bounce again, which makes up for a crash just here.
     key, text = f"bounce:{sent.message_id}:{whom}", f"Your mail did not reach {whom}."
     await desk.notices.post(Notice(key, "failed", log.task.title, text, log.task.root))
+
+
+async def _keeping(desk: Desk, task_id: str) -> Desk:
+    """An expert with an identity sends for tasks in its users' desks."""
+    for account in dict.fromkeys(used.account for used, _ in await desk.uses.latest()):
+        if await (theirs := desk.of(await desk.directory.get(account))).catalog.ids(task_id):
+            return theirs
+    return desk
 
 
 def _recipient(task: Task, step: int, named: str) -> str:

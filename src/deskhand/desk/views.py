@@ -89,6 +89,8 @@ class Status:
     """The demonstration is there, so it has no picture."""
     repeatable: bool
     """It has ended, and did something of which a skill may be made."""
+    as_itself: bool
+    """Its expert has an identity. It then works on copies of what `workspace` has, in one of its own."""
 
 
 def status(task: tasks.Task, upcoming: Setup | None = None) -> Status:
@@ -120,6 +122,7 @@ def status(task: tasks.Task, upcoming: Setup | None = None) -> Status:
         bool(task.demonstration),
         bool(task.demonstration and task.demonstration.opening.arguments.get("desktop") == "user"),
         _repeatable(task),
+        bool(setup.expert.account),
     )
 
 

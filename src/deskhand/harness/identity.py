@@ -28,7 +28,6 @@ class Identity:
 
 
 def approvers(policy: Policy, tool: str, effects: Sequence[Effect]) -> list[str]:
-    """Those whom rules name for this call. Each has to say yes."""
-    decisions = [policy.decide(tool, some) for some in ((), *((effect,) for effect in effects))]
-    decisions += policy.central.decide(tool, effects) if policy.central else []
+    """Those whom the central rules name for this call. Each has to say yes."""
+    decisions = policy.central.decide(tool, effects) if policy.central else []
     return list(dict.fromkeys(each.rule.approver for each in decisions if each.rule and each.rule.approver))

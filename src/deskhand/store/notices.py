@@ -87,6 +87,11 @@ class Notices:
         query = "UPDATE notices SET read = 1 WHERE read = 0 AND n BETWEEN ? AND ?"
         await self.change(lambda connection: connection.execute(query, (first, last)).rowcount)
 
+    async def mark_settled(self, start: str) -> None:
+        """Those whose key has this start, and that ask for something which has been seen to elsewhere."""
+        query = "UPDATE notices SET read = 1 WHERE read = 0 AND key LIKE ?"
+        await self.change(lambda connection: connection.execute(query, (f"{start}%",)).rowcount)
+
     async def prune(self) -> None:
         query, old = "DELETE FROM notices WHERE read = 1 AND at < ?", time.time() - _KEPT_SECONDS
         await self.change(lambda connection: connection.execute(query, (old,)).rowcount)

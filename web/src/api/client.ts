@@ -1,7 +1,7 @@
 import createClient from "openapi-fetch";
 import createHooks from "openapi-react-query";
 import type { components, paths } from "./schema";
-import { token } from "./session";
+import { maintained, token } from "./session";
 
 export type Schemas = components["schemas"];
 
@@ -15,10 +15,14 @@ export class Failure extends Error {
   }
 }
 
+const PERSONAL = /^\/api\/(me|changes|organisation)(\/|$)/;
+
 /** `fetch` with the credential. */
 export async function signedFetch(input: RequestInfo | URL, init?: RequestInit) {
   const request = new Request(input, init);
   request.headers.set("authorization", `Bearer ${token.get()}`);
+  if (maintained && !PERSONAL.test(new URL(request.url).pathname))
+    request.headers.set("deskhand-desk", maintained);
   const answer = await fetch(request);
   // These are a proxy's words for what `fetch` throws when nothing answers.
   if ([502, 503, 504].includes(answer.status)) throw new TypeError(answer.statusText);

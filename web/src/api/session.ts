@@ -5,6 +5,9 @@ import { followPerson, handOver } from "./person";
 export const token = remembered("token", "");
 export const useToken = token.use;
 
+/** The id of the expert whose settings this page shows. It holds until the page is loaded anew. */
+export const maintained = /^\/maintain\/(\w+)/.exec(location.pathname)?.[1];
+
 export type Refusal = "wrong" | "often" | "unreachable";
 
 /** Why the link that opened this page did not sign it in. */

@@ -161,13 +161,36 @@ export function Allowing({ card }: { card: CardOf<"approval"> }) {
   );
 }
 
-function Scope({ card, standing }: { card: CardOf<"approval">; standing: boolean }) {
+/** Somebody else has to say yes. */
+export function Routed({ card }: { card: CardOf<"approval"> }) {
+  const [refusing, setRefusing] = useState(false);
+  const objection = useObjection(card.seq);
+  if (refusing) {
+    return (
+      <Refusing request={card.seq} label={t.instead} verb={t.deny} onCancel={() => setRefusing(false)} />
+    );
+  }
+  return (
+    <>
+      {objection && <Notice>{fromServer(objection)}</Notice>}
+      <Buttons>
+        <Button variant="default" onClick={() => setRefusing(true)}>
+          {t.deny}
+        </Button>
+      </Buttons>
+    </>
+  );
+}
+
+type ScopeProps = { card: CardOf<"approval">; standing: boolean; heading?: string };
+
+export function Scope({ card, standing, heading = t.taskScope }: ScopeProps) {
   const rules = standing ? card.standing_scope : card.task_scope;
   const here = rules.some((rule) => rule.subject === "command");
   return (
     <div>
       <Text size="xs" c="dimmed" mb={4}>
-        {standing ? (here ? t.hereScope : t.untilScope) : t.taskScope}
+        {standing ? (here ? t.hereScope : t.untilScope) : heading}
       </Text>
       <Sunken code>
         {rules.map((rule) => `${uses[rule.only ?? rule.subject]} ${rule.pattern}`).join("\n")}

@@ -8,7 +8,7 @@ import { count } from "../words/figures";
 import { handled } from "../words/handling";
 import { words } from "../words/language";
 import { type Scope, scopes } from "../words/memory";
-import { Allowing } from "./Allowing";
+import { Allowing, Routed } from "./Allowing";
 import { labelled } from "./labels";
 import { Panel, Sunken, useFold } from "./parts";
 import type { CardOf } from "./shapes";
@@ -16,6 +16,9 @@ import type { CardOf } from "./shapes";
 const t = words({
   asks: ["Needs your approval", "需要你批准"],
   highRisk: ["High risk: needs your confirmation", "高风险：需要你确认"],
+  waits: [(who: string) => `Waits for the approval of ${who}`, (who: string) => `等待 ${who} 批准`],
+  approvedBy: [(name: string) => `Allowed by ${name}`, (name: string) => `${name} 已允许`],
+  deniedBy: [(name: string) => `Denied by ${name}`, (name: string) => `${name} 已拒绝`],
   approved: ["Allowed", "已允许"],
   denied: ["Denied", "已拒绝"],
   calledOff: ["Called off", "已取消"],
@@ -64,26 +67,28 @@ export function Approval({ card, open }: { card: Card; open: boolean }) {
   const body = <Request card={card} />;
   if (open) {
     const risky = card.expires !== null;
+    const asks = card.intents.some(({ kind }) => kind === "listen") ? t.consent : risky ? t.highRisk : t.asks;
     return (
       <Panel
         icon={risky ? ShieldAlert : ShieldQuestion}
-        title={card.intents.some(({ kind }) => kind === "listen") ? t.consent : risky ? t.highRisk : t.asks}
+        title={card.approver ? t.waits(card.approver) : asks}
         detail={card.part}
         tone={risky ? "bad" : "warn"}
       >
         {body}
-        <Allowing card={card} />
+        {card.approver ? <Routed card={card} /> : <Allowing card={card} />}
       </Panel>
     );
   }
   const answer = card.settled?.answer;
   const outcome = answer === "approved" || answer === "denied" ? answer : "calledOff";
+  const by = card.approver && card.settled?.by;
   const [first] = card.did ?? card.intents;
   const subject = first && !card.tool.startsWith("mcp__") ? subjectOf(first) : "";
   return (
     <Panel
       icon={outcome === "approved" ? ShieldCheck : ShieldX}
-      title={t[outcome]}
+      title={by && outcome !== "calledOff" ? t[`${outcome}By`](by) : t[outcome]}
       detail={`${toolName(card.tool)} ${subject}`}
       fold={fold}
     >
@@ -92,7 +97,7 @@ export function Approval({ card, open }: { card: Card; open: boolean }) {
   );
 }
 
-function Request({ card }: { card: Card }) {
+export function Request({ card }: { card: Card }) {
   const { did, preview } = card;
   const written = card.intents.filter(({ kind }) => kind === "write").map(({ subject }) => subject);
   const intents = card.intents.filter(({ kind, subject }) => kind !== "read" || !written.includes(subject));

@@ -2,6 +2,7 @@ import { Stack, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { api } from "../api/client";
+import { useWho } from "../record/audit/actors";
 import { Capture } from "../record/Capture";
 import { changes } from "../words/common";
 import { fromServer } from "../words/explain";
@@ -18,13 +19,19 @@ const t = words({
   result: ["Result", "结果"],
   files: ["Files", "文件"],
   verified: ["Verified", "已验证"],
+  ran: [
+    (as: string, by: string) => `Ran as ${as}, asked by ${by}`,
+    (as: string, by: string) => `以 ${as} 的身份执行，由 ${by} 发起`,
+  ],
+  approved: [(who: string) => `approved by ${who}`, (who: string) => `由 ${who} 批准`],
   more: [(n: number) => `and ${n} more`, (n: number) => `还有 ${n} 个`],
 });
 
 export function StepDetails({ step }: { step: StepRow }) {
   const path = { id: useFeed().id, n: step.n };
+  const who = useWho();
   const { data, error } = useQuery({
-    queryKey: ["step", path, step.seq],
+    queryKey: ["step", path, step.seq, step.status],
     queryFn: async () => (await api.GET("/api/tasks/{id}/conversation/steps/{n}", { params: { path } })).data,
     staleTime: Infinity,
   });
@@ -52,6 +59,17 @@ export function StepDetails({ step }: { step: StepRow }) {
       <Part name={t.result}>{stepResult(step.tool, data.result ?? "")}</Part>
       <Part name={t.files}>{files.join("\n")}</Part>
       <Part name={t.verified}>{data.verified && fromServer(data.verified)}</Part>
+      {data.ran_as && (
+        <Text size="xs" c="dimmed">
+          {[
+            t.ran(data.ran_as, data.asked_by),
+            fromServer(data.rule),
+            data.approved_by && t.approved(who(data.approved_by)),
+          ]
+            .filter(Boolean)
+            .join(" · ")}
+        </Text>
+      )}
     </Stack>
   );
 }

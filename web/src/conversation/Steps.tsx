@@ -30,6 +30,8 @@ const t = words({
   unsuccessful: [(n: number) => `${n} did not succeed`, (n: number) => `${n} 个未成功`],
   unsure: [(n: number) => `${n} with an unknown outcome`, (n: number) => `${n} 个结果未知`],
   earlier: [(n: number) => `Show ${n} earlier`, (n: number) => `显示更早的 ${n} 项`],
+  as: [(name: string) => `as ${name}`, (name: string) => `以 ${name} 的身份`],
+  approver: [(who: string) => `Waiting for ${who}`, (who: string) => `等待 ${who} 处理`],
   unverified: ["unverified", "未核验"],
   model: ["Waiting for the model", "等待模型"],
   stopping: ["Stopping", "正在停止"],
@@ -114,6 +116,7 @@ function subjectOf(step: StepRow) {
 
 function doing(now: Present, steps: StepRow[]) {
   if (now.stopping) return t.stopping;
+  if (now.approver) return t.approver(now.approver);
   if (now.waiting) return waits[now.waiting] ?? unfinished.waiting;
   if (now.state === "pending") return t.pending;
   const step = steps.find(({ status }) => status === "running" || status === "queued");
@@ -133,7 +136,12 @@ function Step({ step, found }: { step: StepRow; found: boolean }) {
   const [open, toggle] = useFold(found);
   const cutOff = step.delivery === "not_back" || step.delivery === "not_delivered";
   const Icon = cutOff ? Unplug : ICONS[step.status];
-  const status = step.delivery ? deliveries[step.delivery] : { ...outcomes, ...unfinished }[step.status];
+  const usual = step.approver ? t.approver(step.approver) : { ...outcomes, ...unfinished }[step.status];
+  const status = step.delivery ? deliveries[step.delivery] : usual;
+  const aside =
+    step.status === "done"
+      ? [step.files > 0 && t.files(step.files), step.unverified && t.unverified]
+      : [status];
   return (
     <>
       <UnstyledButton
@@ -148,8 +156,7 @@ function Step({ step, found }: { step: StepRow; found: boolean }) {
             <span className={css.tool}>{nameOf(step.tool)}</span>{" "}
             <span className={css.subject}>{subjectOf(step)}</span>{" "}
             <span className={css.aside}>
-              {step.status === "done" ? step.files > 0 && t.files(step.files) : status}
-              {step.status === "done" && step.unverified && `${step.files ? " · " : ""}${t.unverified}`}
+              {[step.identity && t.as(step.identity), ...aside].filter(Boolean).join(" · ")}
             </span>
           </span>
           {step.why && <span className={css.why}>{fromServer(step.why)}</span>}

@@ -3,7 +3,7 @@ import { Settings2, UserRound } from "lucide-react";
 import { useLocation } from "wouter";
 import { Choice } from "../composer/choosing";
 import { words } from "../words/language";
-import { ASSISTANT, useExperts } from "./experts";
+import { ASSISTANT, itself, useExperts } from "./experts";
 
 const t = words({
   experts: ["Experts", "专家"],
@@ -19,14 +19,14 @@ export function ExpertChoices({ chosen, locked, onChoose }: Props) {
   return (
     <>
       {experts.length > 0 && <Menu.Label>{t.experts}</Menu.Label>}
-      {experts.map(({ name, description }) => (
+      {experts.map(({ name, description, account }) => (
         <Choice
           key={name}
           icon={UserRound}
           title={name}
           note={
             <Text span inherit lineClamp={1}>
-              {description}
+              {[account && itself(), description].filter(Boolean).join(" · ")}
             </Text>
           }
           chosen={name === chosen}

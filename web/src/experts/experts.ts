@@ -6,7 +6,10 @@ export type Expert = Required<Schemas["Expert"]>;
 
 export const ASSISTANT = "assistant";
 
-const t = words({ assistant: ["Assistant", "助手"] });
+const t = words({ assistant: ["Assistant", "助手"], itself: ["Acts as itself", "以自己的身份行事"] });
+
+/** What marks one that has an identity of its own. */
+export const itself = () => t.itself;
 
 export const expertName = (name: string) => (name === ASSISTANT ? t.assistant : name);
 

@@ -85,12 +85,12 @@ export function Inbox({ opened }: { opened: number }) {
 }
 
 function Entry({ notice, opened }: { notice: Schemas["NoticeView"]; opened: boolean }) {
-  const { id, kind, title, text, quoted, files, task, job, read } = notice;
+  const { id, kind, title, text, quoted, files, task, job, page, read } = notice;
   const Icon = ICONS[kind];
   return (
     <li>
       <Link
-        href={task ? `/tasks/${task}` : job ? `/schedules/${job}` : `/inbox/${id}`}
+        href={task ? `/tasks/${task}` : job ? `/schedules/${job}` : page || `/inbox/${id}`}
         onClick={() => markRead(id, id)}
         className={`${css.entry} mantine-focus-auto`}
         data-kind={kind}

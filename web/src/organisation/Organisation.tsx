@@ -1,4 +1,8 @@
+<<<<<<< HEAD
 import { MonitorSmartphone, Scale, UsersRound } from "lucide-react";
+=======
+import { Bot, Scale, ShieldQuestion, UsersRound } from "lucide-react";
+>>>>>>> d9f9cbd (Give approvers, owners and sponsors their screens, and show as whom a step ran)
 import { lazy } from "react";
 import { Redirect } from "wouter";
 import { Sections } from "../shell/Sections";
@@ -7,12 +11,15 @@ import { useMe } from "./useMe";
 
 const t = words({
   title: ["Organisation", "组织"],
+  approvals: ["Approvals", "审批"],
+  experts: ["Experts", "专家"],
   members: ["Members", "成员"],
   policy: ["Policy", "策略"],
   devices: ["Devices", "设备"],
 });
 
 const SECTIONS = [
+  { name: "approvals", roles: ["approver"], Icon: ShieldQuestion, Body: lazy(() => import("./Approvals")) },
   {
     name: "members",
     roles: ["administrator", "auditor"],
@@ -20,10 +27,17 @@ const SECTIONS = [
     Body: lazy(() => import("./Members")),
   },
   {
+<<<<<<< HEAD
     name: "devices",
     roles: ["administrator", "auditor"],
     Icon: MonitorSmartphone,
     Body: lazy(() => import("./Devices")),
+=======
+    name: "experts",
+    roles: ["administrator", "auditor"],
+    Icon: Bot,
+    Body: lazy(() => import("./experts/Experts")),
+>>>>>>> d9f9cbd (Give approvers, owners and sponsors their screens, and show as whom a step ran)
   },
   {
     name: "policy",
@@ -33,10 +47,13 @@ const SECTIONS = [
   },
 ] as const;
 
-/** Those that this person's roles open. */
+/** Those that this person's roles open, and the experts that they own or sponsor. */
 export function useSections() {
-  const roles = useMe()?.roles ?? [];
-  const open = SECTIONS.filter((each) => each.roles.some((role) => roles.includes(role)));
+  const me = useMe();
+  const roles = me?.roles ?? [];
+  const open = SECTIONS.filter(
+    (each) => each.roles.some((role) => roles.includes(role)) || (each.name === "experts" && me?.experts),
+  );
   return open.map((each) => ({ ...each, label: t[each.name] }));
 }
 

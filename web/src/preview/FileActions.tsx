@@ -25,7 +25,7 @@ export type TaskFile = { id: string; path: string };
 
 export function FileActions({ id, path, folder }: TaskFile & { folder: boolean }) {
   const task = useTask(id).data;
-  const workspace = task?.fetched || task?.workspace;
+  const workspace = task?.as_itself ? undefined : task?.fetched || task?.workspace;
   const computer = computerOf(workspace);
   const whole =
     workspace && absolute(folderOf(workspace), task?.fetched ? path.replace(/^\//, "outside/") : path);
@@ -46,12 +46,14 @@ export function FileActions({ id, path, folder }: TaskFile & { folder: boolean }
         </Action>
       )}
       {whole && <SendTo source={on(computer, whole)} />}
-      <Action
-        label={clipboard.copied ? common.copied : t.copyPath}
-        onClick={() => whole && clipboard.copy(whole)}
-      >
-        {clipboard.copied ? <Check size={17} /> : <Copy size={17} />}
-      </Action>
+      {!task?.as_itself && (
+        <Action
+          label={clipboard.copied ? common.copied : t.copyPath}
+          onClick={() => whole && clipboard.copy(whole)}
+        >
+          {clipboard.copied ? <Check size={17} /> : <Copy size={17} />}
+        </Action>
+      )}
       {downloads && !folder && (
         <Action label={t.download} busy={saving.isPending} onClick={() => saving.mutate()}>
           <Download size={17} />

@@ -23,11 +23,15 @@ export function ScreenButtons({ task, onWatch }: { task: Schemas["Status"]; onWa
   if (!onWatch) return null;
   return (
     <>
-      {task.in_turn && task.waiting !== "takeover" && !task.parent && !task.demonstration && (
-        <Action label={t.takeOver} onClick={onClick}>
-          <Hand size={18} />
-        </Action>
-      )}
+      {task.in_turn &&
+        task.waiting !== "takeover" &&
+        !task.parent &&
+        !task.demonstration &&
+        !task.as_itself && (
+          <Action label={t.takeOver} onClick={onClick}>
+            <Hand size={18} />
+          </Action>
+        )}
       {task.screen && (
         <Action label={t.watch} onClick={onWatch}>
           <Monitor size={18} />

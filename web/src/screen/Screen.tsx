@@ -118,7 +118,7 @@ export function Screen({ task, covering, onClose }: Props) {
           ))}
         {!lent && !task.parent && !task.demonstration && (
           <Group gap="xs" justify="center">
-            <TakingOver id={task.id} />
+            {!task.as_itself && <TakingOver id={task.id} />}
             {task.in_turn && <Stopping id={task.id} />}
           </Group>
         )}

@@ -4,6 +4,7 @@ import { Plus } from "lucide-react";
 import { type ChangeEvent, useState } from "react";
 import { $api, type Schemas } from "../api/client";
 import { refresh } from "../api/queries";
+import { maintained } from "../api/session";
 import { common } from "../words/common";
 import { words } from "../words/language";
 import { confirmLoss, Dialog, Empty, Failed, IN_PLACE, Loaded, Panel, Row } from "./parts";
@@ -48,6 +49,7 @@ type Credential = Schemas["Credential"];
 
 export default function Browser() {
   const [adding, dialog] = useDisclosure();
+  const logins = $api.useQuery("get", "/api/browser/logins", undefined, { enabled: !maintained });
   const add = (
     <Button size="xs" leftSection={<Plus size={16} />} onClick={dialog.open}>
       {t.add}
@@ -65,9 +67,7 @@ export default function Browser() {
           </Panel>
         )}
       </Loaded>
-      <Loaded query={$api.useQuery("get", "/api/browser/logins")}>
-        {(sites) => <Logins sites={sites} />}
-      </Loaded>
+      {!maintained && <Loaded query={logins}>{(sites) => <Logins sites={sites} />}</Loaded>}
       <Dialog title={t.add} opened={adding} onClose={dialog.close}>
         <Form onDone={dialog.close} />
       </Dialog>

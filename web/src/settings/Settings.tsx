@@ -62,9 +62,10 @@ const SECTIONS = [
 
 const OF_THE_SERVER = ["models", "search", "speech", "computer"];
 
+export const settingsSections = () => SECTIONS.map((each) => ({ ...each, label: t[each.name] }));
+
 export function Settings({ section }: { section?: string }) {
   const confined = useConfined();
-  const offered = SECTIONS.filter(({ name }) => !confined || !OF_THE_SERVER.includes(name));
-  const sections = offered.map((each) => ({ ...each, label: t[each.name] }));
+  const sections = settingsSections().filter(({ name }) => !confined || !OF_THE_SERVER.includes(name));
   return <Sections title={t.title} base="/settings" sections={sections} chosen={section} />;
 }

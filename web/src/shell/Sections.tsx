@@ -1,6 +1,6 @@
 import { Button, Menu, Title } from "@mantine/core";
 import { Check, ChevronDown, type LucideIcon } from "lucide-react";
-import { type ComponentType, Suspense } from "react";
+import { type ComponentType, type ReactNode, Suspense } from "react";
 import { Link } from "wouter";
 import { words } from "../words/language";
 import css from "./Sections.module.css";
@@ -20,19 +20,23 @@ interface Props {
   base: string;
   sections: Section[];
   chosen?: string;
+  /** In place of the bar with the title. */
+  banner?: ReactNode;
 }
 
 /** A screen of several parts, each at an address of its own under `base`. */
-export function Sections({ title, base, sections, chosen }: Props) {
+export function Sections({ title, base, sections, chosen, banner }: Props) {
   const shown = sections.find(({ name }) => name === chosen) ?? sections[0];
   if (!shown) return null;
   return (
     <>
-      <TopBar>
-        <Title order={1} size="md">
-          {title}
-        </Title>
-      </TopBar>
+      {banner ?? (
+        <TopBar>
+          <Title order={1} size="md">
+            {title}
+          </Title>
+        </TopBar>
+      )}
       <div className={css.page}>
         <div className={css.layout}>
           <nav className={css.sections} aria-label={title}>

@@ -90,7 +90,7 @@ async def _speak(turn: Turn, text: str) -> None:
     if not (log := await turn.current()):
         await _start(turn, text, tasks.Choices())
         return
-    text = await _with_files(turn, text, log.task.workspace)
+    text = await _with_files(turn, text, log.task.source)
     await desk.chats.follow(talk.chat, log.task.id, log.task.seq)
     await turn.begin(log.task.id, log.task.seq)
     if isinstance(asked := log.task.waiting, Questions):
@@ -120,7 +120,7 @@ async def _receive(turn: Turn, adapter: Adapter) -> None:
         name = re.sub(r'[\x00-\x1f/\\:*?"<>|\ud800-\udfff]', "_", files[0].name).strip(". ")[-80:] or "file"
         if (files[0].size or 0) > _LARGEST_FILE:
             raise turn.declined("too_large", name=name, most=_LARGEST_FILE // 10**6)
-        folder = log.task.workspace if log else await workspaces.found(desk, talk.chat.workspace or None)
+        folder = log.task.source if log else await workspaces.found(desk, talk.chat.workspace or None)
         kept = await attachments.add_file(desk, folder, name, _whole(await adapter.fetch(files[0])))
         talk.chat = replace(talk.chat, files=(*talk.chat.files, f"{folder}/{kept}"))
         turn.heard = replace(turn.heard, incoming=replace(turn.heard.incoming, files=files[1:]))

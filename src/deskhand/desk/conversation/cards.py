@@ -105,6 +105,8 @@ class StepRow:
     unverified: bool
     identity: str
     """The expert as which it ran, if not as the user."""
+    approver: str
+    """Whom it waits for, if not the user."""
 
 
 @dataclass(frozen=True)

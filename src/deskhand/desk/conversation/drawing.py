@@ -82,6 +82,7 @@ class Drawing:
             step.delivery,
             step.unverified,
             step.started.identity if step.started else "",
+            step.request.approver if status == "waiting" and isinstance(step.request, Approval) else "",
         )
 
     def _standing(self, step: Step) -> c.Standing:

@@ -13,6 +13,7 @@ from deskhand.desk.conversation.cards import ApprovalCard
 from deskhand.desk.conversation.drawing import approval_card
 from deskhand.desk.desk import Desk
 from deskhand.desk.identity import objection_to
+from deskhand.desk.organisation.routing import take_back
 from deskhand.store.tasklog import TaskLog
 
 _GONE = "That request does not wait for you. It may have been settled or called off meanwhile."
@@ -45,13 +46,15 @@ async def approve(desk: Desk, task: str, request: int, *, for_task: bool = False
     theirs, log, approval = await _named(desk, task, request)
     if why := await objection_to(theirs, log.task.setup.expert):
         raise Refused(why)
+    await take_back(theirs, log.task, approval)
     with theirs.acting_as(desk.user):
         await answers.say_yes(theirs, log, approval, for_task=for_task)
     return theirs
 
 
 async def deny(desk: Desk, task: str, request: int, reason: str) -> Desk:
-    theirs, log, _ = await _named(desk, task, request)
+    theirs, log, approval = await _named(desk, task, request)
+    await take_back(theirs, log.task, approval)
     with theirs.acting_as(desk.user):
         await answers.deny(theirs, log, desk.models.keys.hide(reason))
     return theirs

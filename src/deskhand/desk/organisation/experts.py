@@ -132,11 +132,11 @@ async def _opened(desk: Desk, tasks: Iterable[e.ExpertUsed | e.RequestRouted]) -
 async def _accepted(desk: Desk, people: People) -> People:
     accounts = await desk.directory.all()
     active = {each.name for each in accounts if each.kind == "person" and not each.disabled}
-    for role, name in (("owner", people.owner), ("sponsor", people.sponsor)):
+    for name in (people.owner, people.sponsor):
         if name not in active:
             raise WrongCall(
-                f"The {role} has to be a member who has signed in and is not disabled, "
-                f"which {clipped(name, 80)} is not."
+                f"{clipped(name, 80)} cannot be an owner or a sponsor. "
+                "That takes a member who has signed in, and is not disabled."
             )
     if not approving(people.approver, accounts):
         raise WrongCall(

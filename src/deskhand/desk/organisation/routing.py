@@ -21,3 +21,9 @@ async def route(desk: Desk, task: Task, request: Approval) -> None:
     key, text = f"approval:{task.id}:{task.asked_at}", "A request waits for your approval."
     for person in await who_can_approve(desk, request):
         await desk.of(person).notices.post(Notice(key, "needs_you", desk.owner.name, text, page=_PAGE))
+
+
+async def take_back(desk: Desk, task: Task, request: Approval) -> None:
+    """Its notices, just before one of them answers. Afterwards, the next request's might be among those."""
+    for person in await who_can_approve(desk, request):
+        await desk.of(person).notices.mark_settled(f"approval:{task.id}:")

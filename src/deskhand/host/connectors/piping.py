@@ -7,6 +7,7 @@ import sys
 import tempfile
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager, suppress
+from dataclasses import replace
 from functools import partial
 
 import anyio
@@ -24,6 +25,7 @@ from deskhand.host.shell.own_address import short_of_the_server
 from deskhand.host.shell.process import Process, start
 from deskhand.host.shell.sandbox import sandbox_problem
 from deskhand.host.site import NO_SANDBOX, Site, beyond, within_any
+from deskhand.settings.folders import Folders
 
 LONGEST_MESSAGE = 16 << 20
 _LEAVING_SECONDS = 0.5
@@ -82,20 +84,18 @@ class Piped:
     def _confinement(self, pipes: str) -> Confinement:
         site, connector = self._site, self._connector
         reach = partial(_may_reach, connector.hosts, site.settings.object_rules())
+        # An expert's own folder is common to all its users, so their tasks only read there.
+        reads = _present(connector.reads, replace(site.folders, room=None))
+        writes = _present(connector.writes, site.folders)
         wanted = Confinement(
-            writable=(self._home, pipes, *self._present(connector.writes)),
-            readable=tuple(p for p in self._present(connector.reads) if not within_any(p, connector.writes)),
+            writable=(self._home, pipes, *writes),
+            readable=tuple(path for path in reads if not within_any(path, writes)),
             hidden=(),
             fixed=(),
             # Also with no host declared, since the proxy is what can tell which one is missing.
             may_reach=short_of_the_server(reach, site.folders),
         )
         return site.sealed(wanted)
-
-    def _present(self, paths: tuple[str, ...]) -> list[str]:
-        """One that has become a link since it was declared would lead to what was not."""
-        there = (path for path in paths if os.path.exists(path) and os.path.realpath(path) == path)
-        return [path for path in there if not beyond(path, self._site.folders)]
 
     async def _hear(
         self, reader: asyncio.StreamReader, heard: MemoryObjectSendStream[SessionMessage | Exception]
@@ -107,6 +107,12 @@ class Piped:
                         await heard.send(SessionMessage(jsonrpc_message_adapter.validate_json(line)))
             except ValueError:
                 self.overflowed = True
+
+
+def _present(paths: tuple[str, ...], folders: Folders) -> list[str]:
+    """One that has become a link since it was declared would lead to what was not."""
+    there = (path for path in paths if os.path.exists(path) and os.path.realpath(path) == path)
+    return [path for path in there if not beyond(path, folders)]
 
 
 def _no_sandbox() -> str | None:

@@ -18,6 +18,8 @@ class Me:
     roles: tuple[Role, ...]
     organisation: bool
     """Whether there is one. A person on their own computer is shown nothing of it."""
+    experts: bool
+    """Whether they own or sponsor one."""
 
 
 class TokenDraft(Body):
@@ -29,8 +31,9 @@ class TokenDraft(Body):
 @router.get("/me", dependencies=ANYONE)
 async def me(caller: TheCaller) -> Me:
     desk = caller.desk
-    shared = caller.account or desk.root.settings.sign_in or await desk.directory.all()
-    return Me(caller.account, caller.roles, bool(shared))
+    accounts, own = await desk.directory.all(), caller.account
+    experts = any(own and own.name in (each.owner, each.sponsor) for each in accounts)
+    return Me(own, caller.roles, bool(accounts or desk.root.settings.sign_in), experts)
 
 
 @router.get("/members", dependencies=needing("administrator", "auditor"))

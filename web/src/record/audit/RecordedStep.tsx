@@ -17,6 +17,7 @@ const t = words({
     (name: string, account: string) => `${name}, for ${account}`,
     (name: string, account: string) => `${name}，代表 ${account}`,
   ],
+  as: ["Ran as", "执行身份"],
   where: ["Where", "位置"],
   time: ["Device time", "设备时间"],
   files: ["Files", "文件"],
@@ -80,7 +81,10 @@ export function RecordedStep({ id, step, workspace }: { id: string; step: Step; 
     <StepStop step={step}>
       <Facts persons={step.persons}>
         {scene && <Touched scene={scene} />}
-        <Fact name={t.who}>{by.kind === "user" ? who(by) : t.onBehalf(who(by), binding.account)}</Fact>
+        <Fact name={t.who}>
+          {by.kind === "user" ? who(by) : t.onBehalf(who(by), step.asked_by || binding.account)}
+        </Fact>
+        <Fact name={t.as}>{step.ran_as || null}</Fact>
         <Fact name={t.where}>
           {scene
             ? where({ ...binding, session: scene.session || binding.session })

@@ -29,6 +29,7 @@ const BLANK: Expert = {
   tools: null,
   skills: null,
   connectors: null,
+  account: "",
 };
 
 type Props = { saved?: Expert; like?: Expert; onDone: () => void };

@@ -6,7 +6,7 @@ import { type ReactNode, useRef, useState } from "react";
 import { $api, api } from "../../api/client";
 import { download } from "../../api/download";
 import { complain } from "../../api/queries";
-import { ASSISTANT, type Expert, expertName, useExperts } from "../../experts/experts";
+import { ASSISTANT, type Expert, expertName, itself, useExperts } from "../../experts/experts";
 import { useBounds } from "../../policy/useBounds";
 import { accessLevels } from "../../words/common";
 import { words } from "../../words/language";
@@ -105,6 +105,18 @@ function ExpertRow({ expert, edit, add }: RowProps) {
   const { downloads } = useBounds();
   const save = () =>
     download(`/api/experts/${encodeURIComponent(name)}/file`, `${name}.toml`).catch(complain);
+  if (expert.account)
+    return (
+      <Row
+        name={
+          <>
+            {name}
+            <Tag>{itself()}</Tag>
+          </>
+        }
+        about={description}
+      />
+    );
   const title = (
     <>
       <Anchor component="button" inherit c="inherit" ta="left" onClick={() => edit(expert)}>

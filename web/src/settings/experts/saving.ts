@@ -12,7 +12,7 @@ export const refreshExperts = () => refresh("/api/experts", "/api/tasks/{id}/sta
 export function useSaving(replaced: Expert | null | undefined, onDone: () => void) {
   return useMutation({
     ...IN_PLACE,
-    mutationFn({ name, ...body }: Expert) {
+    mutationFn({ name, account: _, ...body }: Expert) {
       return replaced
         ? api.PUT("/api/experts/{name}", { params: { path: { name: replaced.name } }, body })
         : api.POST("/api/experts", { body: { name, ...body } });
