@@ -26,8 +26,8 @@ _UNPAIRED = "This device is not paired. Get a code with `deskhand device pair` o
 _TRIES, _TRIES_SECONDS, _TRIES_KEPT = 5, 60, 10_000
 _OF_TASKS = re.compile("/api/(tasks(/.*)?|workspaces/uploads)")
 _FOR_AN_EXPERT = re.compile(
-    "GET /api/(me|changes|settings|models|policy/mine|workspaces|experts|experts/means)|PUT /api/experts/assistant"
-    "|[A-Z]+ /api/(connectors|mail|credentials|memories|rules|grants|skills)(/.*)?"
+    "GET /api/(me|changes|settings|models|policy/mine|workspaces|experts|experts/means)"
+    "|PUT /api/experts/assistant|[A-Z]+ /api/(connectors|mail|credentials|memories|rules|grants|skills)(/.*)?"
 )
 """With `Deskhand-Desk`. A task, a job or a file in its desk would act as it, on nobody's record."""
 _OF_A_DEVICE: tuple[Role, ...] = ("member", "approver")

@@ -22,7 +22,7 @@ def smtp(closed_port):
         yield server
 
 
-def test_it_acts_with_its_own_mail_and_memory_and_its_approver_says_yes(
+def test_it_has_its_own_mail_and_memory_and_its_approver_says_yes(
     smtp, organisation, model, closed_port
 ):
     ada, bob = organisation.member("ada"), organisation.member("bob", "approver", groups=["leads"])

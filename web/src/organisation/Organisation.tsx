@@ -1,8 +1,4 @@
-<<<<<<< HEAD
-import { MonitorSmartphone, Scale, UsersRound } from "lucide-react";
-=======
-import { Bot, Scale, ShieldQuestion, UsersRound } from "lucide-react";
->>>>>>> d9f9cbd (Give approvers, owners and sponsors their screens, and show as whom a step ran)
+import { Bot, MonitorSmartphone, Scale, ShieldQuestion, UsersRound } from "lucide-react";
 import { lazy } from "react";
 import { Redirect } from "wouter";
 import { Sections } from "../shell/Sections";
@@ -27,17 +23,16 @@ const SECTIONS = [
     Body: lazy(() => import("./Members")),
   },
   {
-<<<<<<< HEAD
-    name: "devices",
-    roles: ["administrator", "auditor"],
-    Icon: MonitorSmartphone,
-    Body: lazy(() => import("./Devices")),
-=======
     name: "experts",
     roles: ["administrator", "auditor"],
     Icon: Bot,
     Body: lazy(() => import("./experts/Experts")),
->>>>>>> d9f9cbd (Give approvers, owners and sponsors their screens, and show as whom a step ran)
+  },
+  {
+    name: "devices",
+    roles: ["administrator", "auditor"],
+    Icon: MonitorSmartphone,
+    Body: lazy(() => import("./Devices")),
   },
   {
     name: "policy",
