@@ -21,6 +21,12 @@ def configure(text):
     (home() / "settings.toml").write_text(text)
 
 
+def govern(text):
+    """Puts a policy in force in one move, so that no process reads half of it."""
+    (draft := home() / "policy.new").write_text(text)
+    draft.replace(home() / "policy.toml")
+
+
 def outcomes(task):
     return [step["outcome"] for step in (task["steps"] if isinstance(task, dict) else task.steps)]
 

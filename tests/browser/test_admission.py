@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.driver import configure, home, outcomes
+from tests.driver import configure, govern, home, outcomes
 from tests.scripted import call, say
 from tests.shop import act, page
 from tests.sites import Sites
@@ -122,3 +122,17 @@ async def test_a_public_page_reaches_no_private_address_and_nothing_reaches_desk
     assert "Page: News" in results[4]
     assert all("Deskhand's own address" in each for each in results[8:15]), results[8:15]
     assert (set(inside.targets()), own.seen) == ({"/neighbour"}, [])
+
+
+async def test_the_central_lists_bound_pages_and_what_they_load(desk, model, shop):
+    govern("""only = {sites = ["news.test"], hosts = ["news.test", "cdn.test", "other.test", "asks.test"]}
+        rules = [{decision = "ask", host = "asks.test"}]""")
+    pictures = "".join(f"<img src=http://{name}.test/logo>" for name in ("cdn", "ads", "asks"))
+    shop.serve("http://news.test/", page("News", f"{pictures}<a href=/away>Away</a>"))
+    shop.redirect("http://news.test/away", "http://other.test/")
+    opens = (call("browser_open", url=f"http://{x}") for x in ("other.test", "news.test", "news.test/away"))
+    model.script(*opens, say("Done."))
+
+    assert outcomes(await desk.run(access="full"))[:2] == ["denied", "done"]
+    assert "only.sites@" in model.results()[2]
+    assert {each.split("/")[2] for each in shop.targets()} <= {"news.test", "cdn.test"}

@@ -22,7 +22,7 @@ from deskhand.core.previews import Sought
 from deskhand.core.rules import Grant, Rule
 from deskhand.core.scenes import Keys, Scene
 from deskhand.desk.desk import Desk
-from tests.driver import configure, eventually, outcomes
+from tests.driver import configure, eventually, govern, outcomes
 from tests.pairing import with_tls
 from tests.scripted import call, say
 
@@ -255,3 +255,25 @@ async def test_a_host_that_cannot_be_reached_is_not_added(sshd, monkeypatch):
                 await enrolling.add_ssh(desk, "-V")
             found = await overview.overview(desk)
             assert (found.computers, found.ssh_hosts) == ([], ["box"])
+
+
+def test_the_central_rules_hold_on_a_joined_computer_by_its_own_links(server, lend, workspace, model):
+    (workspace / "hr").mkdir()
+    (workspace / "hr/pay.txt").write_text("hidden")
+    (link := workspace / "staff").symlink_to("hr")
+    lend().start()
+    govern(f'downloads = false\nrules = [{{decision = "deny", path = "{link}"}}]')
+    model.script(call("run_command", command="cat */*"), call("read_file", path="staff/pay.txt"), say("No."))
+
+    task = server.run(workspace=f"office:{workspace}")
+
+    assert "done" not in outcomes(task) and "hidden" not in model.heard()
+    assert "a link puts the path under the central rule" in model.results()[1]
+    refusal = server.post("/computers/sendings", source=str(workspace / "hr"), to="office:", status=409)
+    assert "lets no file be taken away" in refusal["detail"]
+    govern('never.computers = ["joined"]')
+    assert (
+        "does not allow joined"
+        in server.post("/tasks", prompt="Go", workspace="office:", status=409)["detail"]
+    )
+    assert "does not allow joined" in "".join(lend(name="second").launch().communicate(timeout=60))

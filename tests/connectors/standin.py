@@ -66,6 +66,8 @@ def answer(method, params):
             return {"tools": tools[start : start + 50]} | (
                 {"nextCursor": str(start + 50)} if tools[start + 50 :] else {}
             )
+        case "tools/call" if params["name"] in plan().get("results", {}):
+            return plan()["results"][params["name"]]
         case "tools/call":
             try:
                 text, failed = json.dumps(act(params["name"], params["arguments"]), ensure_ascii=False), False

@@ -13,11 +13,12 @@ from deskhand.core.computers import Enrolled
 from deskhand.core.connectors import Connector
 from deskhand.core.decisions import Decision, ruled
 from deskhand.core.environments import Environments
-from deskhand.core.errors import Refused
+from deskhand.core.errors import Refused, WrongCall
 from deskhand.core.fences import path_names
 from deskhand.core.messages import ModelRef
 from deskhand.core.objects import on_particulars
 from deskhand.core.rules import Rule, Subject, Use, command_names, first, matching
+from deskhand.core.web_addresses import Address
 
 Listed = Literal[
     "computers", "images", "ssh_hosts", "hosts", "sites", "programs", "models", "skills", "connectors"
@@ -135,7 +136,7 @@ class Central:
             return f"{rule.cited} forbids it"
         if connector.unsandboxed and (why := self._against_unsandboxed(shlex.join(connector.command))):
             return why
-        hosts = [*connector.hosts, *filter(None, [urlsplit(connector.url).netloc.rpartition("@")[2]])]
+        hosts = [*connector.hosts, *[_host_of(connector.url)] * bool(connector.url)]
         needs: list[fx.Effect] = [fx.Reach(host.lower()) for host in hosts]
         needs += [fx.Read(fx.Place(path, "outside", True)) for path in connector.reads]
         needs += [fx.Write(fx.Place(path, "outside", True)) for path in connector.writes]
@@ -216,6 +217,16 @@ def _named(name: str, source: str | None, choice: Choice) -> str:
     """A source can hold a key, so it is not repeated."""
     by_source = choice.bars(name, None) != choice.bars(name, source)
     return f"{name} from where it comes" if by_source else name
+
+
+def _host_of(url: str) -> str:
+    """With its port. Any, where that cannot be told, as when a secret stands for it."""
+    try:
+        parts = urlsplit(url)
+        address = Address.of(f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}")
+    except (WrongCall, ValueError):
+        return "*"
+    return f"{address.host}:{address.port}"
 
 
 def _may_lie_in(pattern: str, folder: str) -> bool:

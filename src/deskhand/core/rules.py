@@ -78,7 +78,7 @@ class Rule:
             case "command":
                 return fnmatchcase(name, self.pattern) or self.pattern == f"{name} *"
             case "host" | "site":
-                pattern = self.pattern.lower()
+                pattern, name = self.pattern.lower(), name.replace(".:", ":").removesuffix(".")
                 return fnmatchcase(name, pattern) or fnmatchcase(name.rpartition(":")[0], pattern)
             case "package":
                 # With or without its source, and in any version.

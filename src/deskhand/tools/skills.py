@@ -8,11 +8,11 @@ from pydantic import Field
 from deskhand.computers.computer import Computer
 from deskhand.core.bounds import Bounds
 from deskhand.core.central import Central, refuse
-from deskhand.core.effects import Place, Read
+from deskhand.core.effects import Effect, Place, Read
 from deskhand.core.errors import Refused
 from deskhand.core.events import ChecksStated, Event, SkillLoaded, ToolsLoaded
 from deskhand.core.experts import Only
-from deskhand.harness.tool import Hands, Result, Tool
+from deskhand.harness.tool import Eyes, Hands, Result, Tool
 from deskhand.skills.catalog import Catalog
 from deskhand.skills.library import Library
 from deskhand.skills.skill import Entry, Skill
@@ -36,10 +36,10 @@ class Skills:
         return Catalog([x for x in whole.entries if not (self._toolless(x) or against(central, x))])
 
     async def require_allowed(self, name: str) -> None:
-        """For one that is not in the catalog, so that the reason is told."""
+        """A forbidden one is not in the catalog, and whoever names it is told why."""
         if (central := await self.central()).bounds:
             for entry in (await self.library.catalog(self.computer, self.only)).entries:
-                refuse(against(central, entry) if entry.name == name else "")
+                refuse(against(central, entry) if entry.name == name and not entry.shadowed else "")
 
     async def load(self, catalog: Catalog, skill: Skill) -> tuple[str, tuple[Event, ...]]:
         events: list[Event] = [SkillLoaded(skill.name, skill.origin, skill.bounds)]
@@ -63,11 +63,14 @@ class LoadSkill(Tool):
 
     name_: str = Field(alias="name", min_length=1, max_length=500)
 
+    async def effects(self, eyes: Eyes) -> list[Effect]:
+        await eyes.service(Skills).require_allowed(self.name_)
+        return []
+
     async def run(self, hands: Hands) -> Result:
         skills = hands.service(Skills)
         catalog = await skills.catalog()
         if not (skill := catalog.find(self.name_)):
-            await skills.require_allowed(self.name_)
             return Result(catalog.search(self.name_))
         if skill.by_name_only:
             raise Refused(f"Only the user loads the skill {skill.name}, by writing /{skill.name}.")

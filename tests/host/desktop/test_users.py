@@ -9,7 +9,7 @@ from deskhand.host.desktop import outline, reaching
 from deskhand.host.desktop.chords import Chord
 from deskhand.host.desktop.portable import PortableDisplay, PortableReader
 from tests.desktops import FORM, act, look, painted, sitting
-from tests.driver import configure, eventually, home, outcomes
+from tests.driver import configure, eventually, govern, home, outcomes
 from tests.scripted import call, say
 
 WINDOWS = call("desktop_windows", desktop="user")
@@ -196,3 +196,15 @@ def fill_in():
         await reader.press(named["Send"], root)
 
     asyncio.run(work())
+
+
+async def test_a_rule_closes_one_window_of_a_program_by_its_title(model, workspace, users_desktop):
+    users_desktop.open("zenity", "--entry", "--title=Salaries 2026", "--entry-text=98765")
+    closing = lambda _: (govern('rules = [{decision = "deny", window = "salaries*"}]'), WINDOWS)[1]  # noqa: E731
+    model.script(WINDOWS, closing, look("zenity"), act("keys", "zenity", "Enter"), say("No."))
+    async with sitting(workspace, access="full") as at:
+        await at.go_on()
+
+    before, after, *tries = model.results()
+    assert "Salaries" in before and "zenity" not in after and "98765" not in model.heard()
+    assert [each.startswith("Refused: the central rule rules.1@") for each in tries] == [True, True]

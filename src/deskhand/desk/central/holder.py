@@ -65,7 +65,7 @@ def for_a_step(central: Central, home: str, *, here: bool) -> Central:
 def _against_loaded(central: Central, task: Task) -> str:
     """A skill that was allowed when it was loaded, and is now from no source."""
     for name in task.skills:
-        sources = ("user", "workspace", *["builtin"] * (BUILTIN / name).is_dir())
+        sources = ("user", "server", "workspace", *["builtin"] * (BUILTIN / name).is_dir())
         if all(refusals := [central.against("skills", name, source) for source in sources]):
             return refusals[0]
     return ""

@@ -104,9 +104,7 @@ class Desktops:
             return WindowAim(where, (Handle("program", name, "open", name, private=where == "private"),))
         referent = await self.referent(action)
         if isinstance(action, LookAtWindow):
-            if isinstance(referent, Sought):
-                await self.find(referent)
-            view = View("program", referent.program, private=where == "private")
+            view = View("program", referent.program, where == "private", await self._title(referent))
             return WindowAim(where, (view,))
         try:
             target = await self.find(referent)
@@ -119,6 +117,13 @@ class Desktops:
         return WindowAim(
             where, aiming.effects(plan, target), typed, "\n".join(filter(None, (target.form, typed)))
         )
+
+    async def _title(self, referent: Referent) -> str | None:
+        """None if the window has gone, which the step itself says."""
+        if isinstance(referent, Sought):
+            return (await self.find(referent)).window.title
+        _, windows = await self.windows(referent.where)
+        return next((each.title for each in windows if each.key == referent.window), None)
 
     async def look(self, permit: Permit, action: ListWindows | LookAtWindow) -> Report:
         where, policy = await self.where(action), permit.order.policy

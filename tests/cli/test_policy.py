@@ -1,0 +1,24 @@
+from pathlib import Path
+
+from tests.driver import govern, home
+
+EXAMPLE = Path(__file__).resolve().parents[2] / "examples" / "policy.toml"
+
+
+def test_a_file_is_checked_by_its_examples_and_then_asked(cli, workspace):
+    assert "is sound, with 5 examples" in cli("policy", "check", str(EXAMPLE)).stdout
+    (workspace / "new.toml").write_text(EXAMPLE.read_text().replace('["orders", "products"]', '["*"]'))
+    [fault] = cli.json("policy", "check", "new.toml", status=1)["faults"]
+    assert fault.startswith("Example 1 (call warehouse/query): expected deny by open-tables, and got allow")
+    assert list(home().iterdir()) == []
+
+    govern(EXAMPLE.read_text())
+    asked = cli.json("policy", "explain", "site", "erp.example.com", "--control", "Post")
+    assert (asked["verdict"], asked["rule"], asked["approvers"]) == (
+        "confirm",
+        "posting",
+        ["group:controllers"],
+    )
+    said = cli("policy", "explain", "call", "warehouse/query", "--arguments", '{"table": "pay"}').stdout
+    assert said.startswith("deny: the central rule open-tables@")
+    assert "needs an object" in cli("policy", "explain", "read", status=2).stderr

@@ -1,0 +1,48 @@
+"""The policy in an organisation: who is bounded, who may see it, and what it keeps from being taken away."""
+
+from tests.driver import govern, outcomes
+from tests.scripted import call, say
+
+POLICY = """
+[[sections]]
+name = "guests"
+for = ["group:guests"]
+downloads = false
+budgets = [{per = "day", tokens = 1_000_000}]
+rules = [{name = "hr", decision = "deny", path = "~/**/hr"}]
+
+[[sections]]
+name = "cloud"
+for = ["account:cy"]
+only.computers = ["cloud"]
+"""
+
+
+def test_a_section_bounds_its_people_and_explain_says_what_the_gate_does(organisation, model):
+    ada, cy = organisation.member("ada", groups=["guests"]), organisation.member("cy")
+    auditor = organisation.member("bo", "auditor")
+    govern(POLICY)
+    writes = (call("write_file", path=path, content="x") for path in ("hr/a.txt", "b.txt"))
+    model.script(*writes, say("Done."))
+
+    task = ada.run()
+
+    assert outcomes(task) == ["denied", "done"]
+    explained = auditor.post("/policy/explain", account="ada", action="write", object="hr/a.txt")
+    assert (explained["verdict"], explained["rule"], explained["sections"]) == ("deny", "hr", ["guests"])
+    assert explained["reason"] in model.results()[0]
+    assert auditor.post("/policy/explain", action="write", object="hr/a.txt")["verdict"] == "allow"
+    assert "no account" in auditor.post("/policy/explain", account="x", action="work", status=404)["detail"]
+
+    for route in ("file/content", "record/html", "record/export", "transcript"):
+        assert (
+            "guests.downloads@" in ada.get(f"/tasks/{task['id']}/{route}", path="b.txt", status=409)["detail"]
+        )
+    ada.get(f"/tasks/{task['id']}/file/preview", path="b.txt")
+    own = ada.get("/policy/mine")
+    assert not own["downloads"] and own["budgets"][0]["used"] > 0 and cy.get("/policy/mine")["rules"] == []
+
+    assert "does not allow local" in cy.post("/tasks", prompt="Go", status=409)["detail"]
+    assert auditor.get(f"/policy/versions/{auditor.get('/policy')['digest']}") == {"text": POLICY}
+    ada.get("/policy", status=403)
+    ada.post("/policy/explain", action="work", status=403)
