@@ -171,6 +171,13 @@ def test_what_the_sandbox_alone_can_enforce_closes_the_way_out_of_it():
     )
 
 
+def test_no_installs_holds_for_a_command_too():
+    lines = ("/usr/bin/python3 -m pip -q install six", "npm i x", "pip list", "git add x")
+    commands = (fx.Command(line, (line,)) for line in lines)
+
+    assert [verdict("installs = false", each) for each in commands] == ["deny", "deny", "allow", "allow"]
+
+
 def test_a_confirmation_keeps_every_approver_that_a_rule_names():
     rules = (
         f'{{decision = "ask", recipient = "{x}", approver = "{y}"}}' for x, y in (("*", "cy"), ("bo@*", "di"))

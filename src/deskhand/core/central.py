@@ -1,5 +1,6 @@
 """The part of the organisation's policy that holds for one account and expert."""
 
+import re
 import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -27,6 +28,10 @@ OWN_IMAGE = "deskhand"
 CITED = "the central rule "
 
 _RESTRICTING = ("ask", "deny")
+_INSTALLER = re.compile(
+    r"(python[\d.]* -m )?(pip[\d.x]*|uv( pip| tool)?|p?npm|yarn|conda|(micro)?mamba|apt(-get)?|brew|cargo|gem|go)"
+    r"( -\S+)* (install|i|add|ci|sync)( |$)"
+)
 
 
 @dataclass(frozen=True)
@@ -173,6 +178,8 @@ class Central:
                 yield from self._limits_on_command(effect)
 
     def _limits_on_command(self, command: fx.Command) -> Iterator[str]:
+        if self.no_installs_by and any(_INSTALLER.match(command_names(part)[1]) for part in command.parts):
+            yield f"{self.no_installs_by} lets nothing be installed"
         if command.opaque and (rule := first(self.rules, ("deny",), "command", None, _use(command))):
             yield f"it cannot be told whether {rule.cited} applies"
         listed = any((each.of, each.only) == ("programs", True) for each in self.choices)

@@ -87,11 +87,24 @@ async def examine() -> list[Finding]:
                 findings.append(
                     Finding(part, "limited" if isinstance(error, NoModel) else "broken", str(error))
                 )
+        findings += await _policy(desk)
         findings += [*await _connectors(desk), *await _computers(desk)]
         findings += await asyncio.gather(*(_account(desk, name) for name in desk.settings.mail))
         findings += await _channels(desk)
         findings.append(Finding("keys", "ok", f"Kept in {await asyncio.to_thread(Keys(desk.folders).where)}"))
     return findings
+
+
+async def _policy(desk: Desk) -> list[Finding]:
+    try:
+        await (source := desk.policy_source).look()
+    except (DeskhandError, OSError):  # The journal's finding says why.
+        return []
+    if source.problem:
+        return [Finding("policy", "broken", f"Nothing is allowed. {source.problem}")]
+    return (
+        [Finding("policy", "ok", f"{source.path}, version {source.file.digest[:8]}")] if source.file else []
+    )
 
 
 async def _connectors(desk: Desk) -> list[Finding]:

@@ -22,9 +22,7 @@ def smtp(closed_port):
         yield server
 
 
-def test_it_has_its_own_mail_and_memory_and_its_approver_says_yes(
-    smtp, organisation, model, closed_port
-):
+def test_it_has_its_own_mail_and_memory_and_its_approver_says_yes(smtp, organisation, model, closed_port):
     ada, bob = organisation.member("ada"), organisation.member("bob", "approver", groups=["leads"])
     payroll = shared_expert(organisation)
     servers = {"smtp": f"smtp://127.0.0.1:{smtp.port}", "imap": f"imap://127.0.0.1:{closed_port}"}

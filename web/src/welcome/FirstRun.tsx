@@ -1,6 +1,7 @@
 import { lazy, type ReactNode, Suspense, useState } from "react";
 import { $api, Failure } from "../api/client";
 import { useConfined } from "../organisation/useConfined";
+import { useOwnBounds } from "../policy/useBounds";
 import { Unready } from "./Unready";
 
 const Welcome = lazy(() => import("./Welcome"));
@@ -20,7 +21,9 @@ export function FirstRun({ children }: { children: ReactNode }) {
   );
   const [skipped, setSkipped] = useState(false);
   const confined = useConfined();
-  entered ||= confined || skipped || Boolean(data?.models.length);
+  // Choosing a model does not help where the policy bars it, and must not hide the screen that says why.
+  const barred = useOwnBounds().data?.in_force && data?.unusable.length;
+  entered ||= confined || Boolean(barred) || skipped || Boolean(data?.models.length);
   if (entered && data?.models.length === 0) sessionStorage.setItem(LATER, "yes");
 
   // While nothing has loaded, each new attempt clears the error.

@@ -43,7 +43,7 @@ class PolicySource:
             async with self._turn:
                 stamp, settled = self._status()
                 await self._take_up(exists=stamp is not None)
-                self._stamp = stamp if settled else ()
+                self._stamp = stamp if settled and not (stamp and self.problem) else ()
 
     def holding_for(self, who: Collection[str]) -> Central:
         if self.problem:
