@@ -11,6 +11,7 @@ from deskhand.core.orders import Order, Shell
 from deskhand.core.policy import Policy
 from deskhand.desk import runner, tasks
 from deskhand.desk.desk import Desk
+from deskhand.host.shell import linux_system
 from deskhand.host.shell.confinement import Confinement
 from deskhand.host.shell.process import start
 from tests.driver import configure, home, outcomes
@@ -131,6 +132,27 @@ async def test_where_no_sandbox_works_no_command_runs_whoever_orders_it(model, m
     assert "no command can run" in model.heard() and "no sandbox to open documents" in model.results()[1]
     assert all("outside the sandbox" in text for text in (model.results()[0], report.text))
     assert not (desk.folders.files / "ran").exists()
+
+
+async def test_a_private_file_among_the_systems_is_hidden_though_the_servers_user_owns_it(
+    outside, monkeypatch
+):
+    """`outside` stands for /etc, and the server's user is not root."""
+    (secret := outside / "deskhand.env").write_text("password")
+    secret.chmod(0o600)
+    (outside / "hosts").write_text("public")
+    monkeypatch.setattr(linux_system, "_is_root", lambda: False)
+    monkeypatch.setattr(
+        linux_system, "_recent_secrets", lambda _: [*linux_system.private_files(str(outside))]
+    )
+    async with Desk("test") as root:
+        site = root.of(ADA).site("task", "")
+    confinement = site.sealed(Confinement((), (str(outside),), (), (), None))
+
+    process = await start("cat *", cwd=str(outside), temp=site.scratch, confinement=confinement)
+    await process.wait(None)
+
+    assert "public" in (said := process.take_output()) and "password" not in said
 
 
 async def test_a_folder_that_becomes_a_link_after_every_check_is_not_mounted(outside):

@@ -57,6 +57,14 @@ def test_a_setting_that_is_not_listed_is_the_servers():
         load_settings(folders)
 
 
+def test_a_members_container_has_no_network_but_the_one_named_for_members():
+    configure('[cloud]\noptions = ["--net", "host", "--cpus=2", "--network=backend"]')
+    folders = Folders.find().of("a" * 12)
+    assert load_settings(folders).cloud.options == ("--cpus=2", "--network=none")
+    configure('[members]\ncontainer_network = "outward"')
+    assert load_settings(folders).cloud.options == ("--network=outward",)
+
+
 def test_the_servers_keys_serve_its_models_and_search_and_nothing_else(model, serve, inside, monkeypatch):
     monkeypatch.setenv("CRM_KEY", "the-servers-own-secret")
     monkeypatch.setenv("DESKHAND_MAIL_PASSWORD_WORK", "the-owners-password")

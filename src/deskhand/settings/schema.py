@@ -273,6 +273,8 @@ class MembersSettings(Section):
     """Those on the server or its network that they may reach."""
     containers: int = Field(3, ge=0)
     """Cloud computers for each."""
+    container_network: str = Field("none", min_length=1)
+    """The engine's network for those. Nothing of Deskhand's can hold a container to `hosts`."""
 
 
 class Settings(Section):
