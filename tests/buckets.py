@@ -43,7 +43,6 @@ class S3:
         identity = {"name": "tester", "credentials": [key], "actions": ["Admin"]}
         (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
         options = ports | {"ip": "127.0.0.1", "ip.bind": "127.0.0.1", "dir": folder, "master.peers": "none"}
-        options |= {"master.raftHashicorp": "true", "master.electionTimeout": "500ms"}
         options |= {"s3.config": folder / "s3.json", "s3.port.iceberg": 0, "master.telemetry": "false"}
         options |= {"master.volumeSizeLimitMB": 16, "volume.max": 32, "volume.minFreeSpace": 0}
         command = [weed, "server", "-s3", *(f"-{name}={value}" for name, value in options.items())]
@@ -60,7 +59,7 @@ class S3:
             assert self._process.poll() is None, (folder / "log").read_text()
             with suppress(httpx2.HTTPError, BaseError, FileNotFoundError):
                 httpx2.post(f"http://127.0.0.1:{ports['filer.port']}/buckets/desk/", trust_env=False)
-                return self._client("s3://desk").put("ready", bytes(100_000))
+                return self._client("s3://desk").put("ready", b"yes")
 
         eventually(ready)
 

@@ -39,7 +39,8 @@ class Browser:
 
 async def assert_accessible(page):
     """axe finds nothing serious, and nothing sticks out sideways."""
-    await page.evaluate(AXE.read_text("utf-8"))
+    if not await page.evaluate("'axe' in window"):
+        await page.evaluate(AXE.read_text("utf-8"))
     # axe reads the page over many frames, so what it finds in one that changed meanwhile may never have been.
     for _ in range(10):
         await page.wait_for_function(STILL)

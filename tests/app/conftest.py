@@ -1,8 +1,10 @@
 """Real Chromium on the built app."""
 
 import shutil
+from pathlib import Path
 
 import pytest
+import pytest_asyncio
 from playwright.async_api import async_playwright, expect
 
 from deskhand.server.pages import BUILT
@@ -27,24 +29,39 @@ def program():
     return found
 
 
+def pytest_collection_modifyitems(items):
+    """One Chromium serves all these tests, so they share the loop that drives it."""
+    for item in items:
+        if pytest_asyncio.is_async_test(item) and item.path.is_relative_to(Path(__file__).parent):
+            item.add_marker(pytest.mark.asyncio(loop_scope="session"), append=False)
+
+
 @pytest.fixture
 def chromium_flags():
+    """A test that has any gets a Chromium of its own."""
     return []
 
 
-@pytest.fixture
-async def browser(chromium_flags):
+@pytest_asyncio.fixture(scope="session", loop_scope="session")
+async def shared_chromium():
     assert (BUILT / "index.html").exists(), "Build the app first: scripts/test does."
     async with async_playwright() as playwright:
-        browser = Browser(
-            await playwright.chromium.launch(executable_path=program(), args=FLAGS + chromium_flags)
-        )
-        yield browser
-        await browser.chromium.close()
+        yield (chromium := await playwright.chromium.launch(executable_path=program(), args=FLAGS))
+        await chromium.close()
+
+
+@pytest_asyncio.fixture(loop_scope="session")
+async def browser(shared_chromium, chromium_flags):
+    chromium = shared_chromium
+    if chromium_flags:
+        chromium = await chromium.browser_type.launch(executable_path=program(), args=FLAGS + chromium_flags)
+    yield (browser := Browser(chromium))
+    for opened in [chromium] if chromium_flags else chromium.contexts:
+        await opened.close()
     assert browser.crashes == []
 
 
-@pytest.fixture
+@pytest_asyncio.fixture(loop_scope="session")
 async def page(server, browser):
     """The home screen, signed in, at a desktop's width."""
     return await browser.open(server)

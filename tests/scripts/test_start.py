@@ -270,7 +270,7 @@ def test_the_test_script_installs_what_a_fresh_debian_lacks(machine, works):
     sought = " ".join(re.findall(r"(?:\bhas|for program in) (?!apt-get|dnf)(\w[\w -]*\w)", script))
     provide = f'for each in {sought}; do {shutil.which("cp")} "$HOME/npm" "$HOME/bin/$each"; done'
     machine.add_program("apt-get", f'echo "$*" >>"$HOME/installed"; {provide}' if works else "exit 100")
-    for check in ("ruff", "mypy", "lint-imports", "pytest"):
+    for check in ("ruff", "mypy", "lint-imports", "pytest", "weed"):
         machine.add_program(check, "")
     (machine.checkout / "scripts/whisper.py").write_text("")
 

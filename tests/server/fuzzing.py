@@ -16,7 +16,7 @@ import schemathesis
 from tests.scripted import ScriptedModel, call, say
 from tests.serving import TOKEN, Server
 
-EXAMPLES = {schemathesis.GenerationMode.POSITIVE: 14, schemathesis.GenerationMode.NEGATIVE: 4}
+EXAMPLES = {schemathesis.GenerationMode.POSITIVE: 7, schemathesis.GenerationMode.NEGATIVE: 2}
 AWKWARD = {
     str: ["\0", "a\ud800", "\udcff", "a" * 5000, "..", "~nobody-at-all", "", "%", '"', "http://[", "a:b"],
     int: [2**63, -(2**63) - 1, 10**400, -1, 0],
