@@ -8,7 +8,6 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx2
 
 from deskhand.core.accounts import Account
-from deskhand.core.events import AccountSaved
 from deskhand.desk.desk import Desk
 from deskhand.desk.organisation import tokens
 from deskhand.settings.folders import Folders
@@ -30,18 +29,32 @@ class Organisation:
     def __init__(self, server):
         self.server, self._members = server, []
 
-    def member(self, name, *roles, groups=()):
-        account = Account(secrets.token_hex(6), name, groups=tuple(groups), roles=("member", *roles))
+    def member(self, name, *roles, groups=(), only=False):
+        """With `only`, it has just these roles, and is no member."""
+        roles = roles if only else ("member", *roles)
+        account = Account(secrets.token_hex(6), name, groups=tuple(groups), roles=roles)
 
-        async def add():
-            async with Desk("terminal") as desk:
-                await desk.directory.record(AccountSaved(account), desk.user)
-                return await tokens.issue(desk, account, time.time() + 3600)
+        async def add(desk):
+            await desk.directory.add(account, desk.user)
+            return await tokens.issue(desk, account, time.time() + 3600)
 
-        with ThreadPoolExecutor(1) as thread:  # The test may have a loop of its own.
-            self._members.append(Member(self.server, account, thread.submit(asyncio.run, add()).result()))
+        return self.holding(account, at_desk(add))
+
+    def holding(self, account, token):
+        self._members.append(Member(self.server, account, token))
         return self._members[-1]
 
     def close(self):
         for member in self._members:
             member.http.close()
+
+
+def at_desk(work):
+    """At the owner's desk, as another process would."""
+
+    async def opened():
+        async with Desk("terminal") as desk:
+            return await work(desk)
+
+    with ThreadPoolExecutor(1) as thread:  # The test may have a loop of its own.
+        return thread.submit(asyncio.run, opened()).result()

@@ -36,7 +36,7 @@ class RealProvider:
         self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
         self.issuer = next(line for line in self._process.stdout if line.startswith("ready ")).split()[1]
 
-    def knows(self, name, *groups, **claims):
+    def knows(self, name, /, *groups, **claims):
         self._people[name] = {"preferred_username": name, "groups": groups, **claims}
         self._save()
 

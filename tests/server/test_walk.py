@@ -1,0 +1,39 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests.server.test_description import sealed
+
+OPEN = ["GET /api/health", "GET /sign-in/provider", "POST /sign-in/finish", "POST /sign-in/start"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="bubblewrap is for Linux")
+@pytest.mark.timeout(600)
+def test_no_route_stream_or_socket_gives_or_changes_anything_of_another_members(tmp_path):
+    program = [sys.executable, "-m", "tests.server.walking"]
+
+    process = subprocess.run([*sealed(tmp_path), *program], capture_output=True, text=True)
+
+    assert process.returncode == 0, process.stderr
+    seen = json.loads(process.stdout)
+    assert (seen["faults"], seen["unchanged"], seen["she changed it"]) == ([], True, True)
+    auditor = {each.partition(" ")[2] for each in set(seen["open"].pop("an auditor")) - set(OPEN)}
+    assert auditor == {"/api/sign-in", "/api/sign-out", "/api/tokens", "/api/tokens/{id}"}
+    assert len(seen["open"]) == 7 and all(each == OPEN for each in seen["open"].values()), seen["open"]
+    # The calls that the others made were ones that work for her.
+    things = (
+        "tasks",
+        "memories",
+        "schedules",
+        "recordings",
+        "devices",
+        "computers",
+        "grants",
+        "rules",
+        "tokens",
+    )
+    parts = ("events", "conversation", "file/content", "record/export", "approve")
+    assert {f"DELETE /api/{each}/{{id}}" for each in things} <= set(seen["real"])
+    assert {f"GET /api/tasks/{{id}}/{each}" for each in parts} <= set(seen["real"])

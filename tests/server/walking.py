@@ -1,0 +1,246 @@
+"""Calls all that the app routes with what belongs to Ada, as others. Only for test_walk's sandbox.
+
+Routes come from the routing table, their arguments from the description, and ids from whatever Ada herself is
+shown. So a new route is walked, and its lists feed the walk, without a word here.
+"""
+
+import hashlib
+import json
+import os
+import re
+import socket
+import time
+from collections import defaultdict
+from contextlib import closing
+from http.client import HTTPConnection
+from itertools import product
+from pathlib import Path
+from urllib.parse import quote, urlencode
+
+from fastapi.routing import iter_route_contexts
+
+from deskhand.core.computers import Enrolled
+from deskhand.core.rules import Grant, Rule
+from deskhand.desk.computers import enrolling
+from deskhand.desk.organisation import tokens
+from deskhand.server.app import api
+from tests.members import Organisation, at_desk
+from tests.pairing import Paired, bearer
+from tests.scripted import ScriptedModel, call, say
+from tests.server.test_guard import UPGRADE
+from tests.serving import Server
+
+MARK = "quagga"
+"""In all that Ada has written. It is never sent, so an answer that has it has leaked it."""
+WORDS = f"zebra {MARK}"
+PLACES = ("path", "workspace", "parent", "source", "to", "location", "folder", "table")
+LAST = "/api/sign-out"
+
+
+def furnish(ada, model):
+    """Returns the names of what has no id."""
+    model.script(
+        call("write_file", path="a.txt", content=WORDS), call("deliver", paths=["a.txt"]), say(WORDS)
+    )
+    assert ada.run(WORDS)["state"] == "completed"
+    model.script(call("run_command", command=f"echo {WORDS}", hosts=["example.test"]))
+    assert ada.run(WORDS)["waiting"]["kind"] == "approval"
+    (ada.workspace / f"{MARK}.txt").write_text(WORDS)
+    for path, body in (
+        ("/memories", {"text": WORDS}),
+        ("/schedules", {"title": WORDS, "query": WORDS, "schedule": "0 0 1 7 *", "schedule_type": "cron"}),
+        ("/recordings", {"title": WORDS}),
+        ("/rules", {"decision": "deny", "subject": "host", "pattern": f"{MARK}.test"}),
+        ("/experts", {"name": "hers", "persona": WORDS, "description": WORDS}),
+        ("/tokens", {"name": WORDS, "scopes": ["read"], "days": 1}),
+    ):
+        ada.http.post(path, json=body).raise_for_status()
+    login = {"name": "hers", "site": f"https://{MARK}.test", "password": WORDS}
+    ada.http.put("/credentials", json=login).raise_for_status()
+    Paired(ada, name=WORDS)
+
+    async def lend(root):
+        desk = root.of(ada.account)
+        await desk.grants.give(
+            Grant("9" * 12, (Rule("allow", "host", MARK),), until=time.time() + 3600), desk.user
+        )
+        await enrolling.enrol(desk, Enrolled("8" * 12, MARK, "joined", credential="0" * 64))
+
+    at_desk(lend)
+    return ["ada", "hers"]
+
+
+class Walk:
+    def __init__(self, server):
+        app = api()
+        self._port, self._description = server.port, app.openapi()
+        self.routes = [
+            (method, each.path_format or each.path)
+            for each in iter_route_contexts(app.routes)
+            for method in sorted((each.methods or {"SOCKET"}) - {"HEAD"})
+        ]
+        self.routes.sort(key=lambda each: (each[1] == LAST, {"GET": 0, "DELETE": 2}.get(each[0], 1)))
+
+    def ask(self, token, method, path, body=None, headers=None):
+        """Its status and text. A stream that opens has said enough."""
+        headers = (bearer(token) if token else {}) | {"content-type": "application/json"} | (headers or {})
+        with closing(HTTPConnection("127.0.0.1", self._port, timeout=120)) as connection:
+            if method == "SOCKET":
+                method, headers = "GET", headers | UPGRADE
+            connection.request(method, path, body and json.dumps(body[0]), headers)
+            answer = connection.getresponse()
+            endless = answer.status == 101 or "event-stream" in answer.headers.get("content-type", "")
+            return answer.status, "" if endless else answer.read().decode(errors="replace")
+
+    def ids(self, member):
+        """By the route that shows them."""
+        lists = [path for method, path in self.routes if method == "GET" and "{" not in path]
+        shown = {path: self.ask(member.token, "GET", path)[1] for path in lists if "openapi" not in path}
+        return {path: set(re.findall(r'"id": ?"([0-9a-f]{8,})"', text)) for path, text in shown.items()}
+
+    def requests(self, method, route, names, places, sought):
+        """Each name in the path, with each place in the query and the body, and each sought value in a query."""
+        operation = self._description["paths"].get(route, {}).get(method.lower(), {})
+        taken = [each for each in operation.get("parameters", ()) if each["in"] != "header"]
+        schema = operation.get("requestBody", {}).get("content", {}).get("application/json", {}).get("schema")
+        texts = [x["name"] for x in taken if x["in"] == "query" and self._kind(x["schema"]) == "string"]
+        made = {}
+        for name, place, (field, value) in product(
+            names if "{" in route else names[:1], places, [("", ""), *product(texts, sought)]
+        ):
+            values = {
+                x["name"]: self._value(x["schema"], x["name"], name, place)
+                for x in taken
+                if x.get("required") or x["name"] in PLACES
+            }
+            query = {
+                x["name"]: values[x["name"]] for x in taken if x["in"] == "query" and x["name"] in values
+            }
+            path = re.sub("{(.*?)}", lambda found: quote(str(values[found[1]]), ""), route)  # noqa: B023
+            path += f"?{urlencode(query | ({field: value} if field else {}), doseq=True)}"
+            body = schema and [self._value(schema, "", name, place)]
+            made[path, json.dumps(body)] = name, path, body
+        return made.values()
+
+    def _resolved(self, schema):
+        while "$ref" in schema or "anyOf" in schema:
+            named = schema.get("$ref", "").rpartition("/")[2]
+            schema = self._description["components"]["schemas"][named] if named else schema["anyOf"][0]
+        return schema
+
+    def _kind(self, schema):
+        return "enum" if "enum" in (schema := self._resolved(schema)) else schema.get("type")
+
+    def _value(self, schema, field, name, place):
+        match self._kind(schema := self._resolved(schema)):
+            case "enum":
+                return schema["enum"][0]
+            case "object":
+                wanted = (*schema.get("required", ()), *PLACES)
+                fields = schema.get("properties", {}).items()
+                return {key: self._value(each, key, name, place) for key, each in fields if key in wanted}
+            case "array":
+                return [self._value(schema.get("items", {}), field, name, place)]
+            case "integer" | "number":
+                return 1
+            case "boolean":
+                return True
+        return place if field in PLACES else name
+
+
+def holdings(ada):
+    """All that could be changed of hers."""
+
+    async def stored(root):
+        desk, query = root.of(ada.account), "SELECT list, seq FROM heads ORDER BY list"
+        heads = await desk.journal.database.run(lambda connection: connection.execute(query).fetchall())
+        own = [each for each in await root.directory.tokens() if each.account == ada.account.id]
+        return heads, own, await root.directory.get(ada.account.id)
+
+    files = [
+        *ada.workspace.rglob("*"),
+        *(ada.folders.config / name for name in ("settings.toml", "keys.json")),
+    ]
+    contents = {each: each.is_file() and hashlib.sha256(each.read_bytes()).digest() for each in files}
+    return (
+        at_desk(stored),
+        contents,
+        ada.get("/recordings"),
+        [x for x in ada.get("/notices")["notices"] if x["read"]],
+    )
+
+
+def strangers(organisation, ada):
+    gone, revoked = organisation.member("gone"), ada.post("/tokens", name="t", scopes=["desk"], days=1)
+    phone = Paired(gone)
+    organisation.server.post(f"/members/{gone.account.id}/disable", status=204)
+    ada.call("DELETE", f"/tokens/{revoked['id']}", 204)
+    return {
+        "no token": "",
+        "expired": at_desk(lambda desk: tokens.issue(desk, ada.account, time.time() - 1)),
+        "revoked": revoked["secret"],
+        "disabled": gone.token,
+        "a disabled account's phone": phone.token,
+        "her token's id with another secret": ada.token[:-8] + "x" * 8,
+    }
+
+
+def main():
+    assert [name for _, name in socket.if_nameindex() if name.startswith(("e", "w"))] == []
+    assert not os.access(__file__, os.W_OK), "This runs only in its sandbox."
+    model = ScriptedModel()
+    model.otherwise = say("Done.")
+    os.environ.update(DESKHAND_MODEL="openai-compatible:scripted", DESKHAND_BASE_URL=model.url)
+    os.environ.update(DESKHAND_API_KEY="sk-scripted-secret", DESKHAND_CONTEXT_WINDOW="128000")
+    organisation = Organisation(server := Server(Path.cwd()))
+    ada, bo, walk = organisation.member("ada"), organisation.member("bo"), Walk(server)
+    names, own_task = furnish(ada, model), bo.run()["id"]
+    outsiders, auditor = strangers(organisation, ada), organisation.member("aud", "auditor", only=True)
+    common, listed = set().union(*walk.ids(bo).values()), walk.ids(ada)
+    ids = sorted(set().union(*listed.values()) - common)
+    hers, places = [*ids, *names], [str(ada.workspace), str(ada.workspace / "a.txt"), "../../"]
+    places[2] += f"{ada.account.id}/files/a.txt"
+    task, before = min(listed["/api/tasks"]), holdings(ada)
+    faults, open_to, real = [], defaultdict(set), set()
+
+    for method, route in walk.routes:
+        label = f"{method} {route}"
+        # Every id is tried, unless the route's own list has said which kind it takes.
+        fitting = sorted(listed.get(route.partition("/{")[0], set()) - common) or hers
+        [(_, path, body), *_] = walk.requests(method, route, fitting, places[:1], ())
+        for who, token in outsiders.items():
+            if walk.ask(token, method, path, body)[0] != 401:
+                open_to[who].add(label)
+        if walk.ask(bo.token, method, path, body, {"deskhand-desk": ada.account.id})[0] not in (401, 403):
+            open_to["a member who names her desk"].add(label)
+        if method != "GET" and walk.ask(auditor.token, method, path, body)[0] not in (401, 403):
+            open_to["an auditor"].add(label)
+
+        sought = ["zebra", task, ada.account.id, "ada"] if method == "GET" else ()
+        tried = [*walk.requests(method, route, fitting, places, ())]
+        tried += walk.requests(method, route, [own_task], places, sought) if method != "DELETE" else ()
+        for name, path, body in tried:
+            status, text = walk.ask(bo.token, method, path, body)
+            told = status < 300 and (
+                str(ada.workspace) in text or any(x in text for x in ids if x not in path + str(body))
+            )
+            taken = status < 300 and name in ids and "{" in route and method != "PUT"
+            if status >= 500 or MARK in text or (told and method == "GET") or taken:
+                faults.append(f"{method} {path} {body}: {status} {text[:300]}")
+            elif method == "GET" and name in hers and "{" in route and label not in real:
+                real |= {label} if walk.ask(ada.token, method, path)[0] == 200 else set()
+
+    unchanged = holdings(ada) == before
+    for method, route in walk.routes:  # The same calls do change things when she makes them.
+        if method == "DELETE" and (own := sorted(listed.get(route.partition("/{")[0], ()))):
+            statuses = [
+                walk.ask(ada.token, method, x[1])[0] for x in walk.requests(method, route, own, [""], ())
+            ]
+            real |= {f"{method} {route}"} if min(statuses) < 300 else set()
+    found = {"faults": faults, "unchanged": unchanged, "she changed it": holdings(ada) != before}
+    print(json.dumps(found | {"real": sorted(real), "open": {x: sorted(y) for x, y in open_to.items()}}))
+    server.stop()
+
+
+if __name__ == "__main__":
+    main()
