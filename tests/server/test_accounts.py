@@ -44,7 +44,7 @@ def test_a_role_counts_by_itself_and_as_it_is_now(organisation, model):
     phone.get("/members", status=403)
     phone.post("/tokens", name="mine", scopes=["desk"], days=1, status=403)
 
-    job = ada.post("/schedules", **JOB, status=201)
+    job = ada.post("/schedules", **JOB)
     with ada.events("/changes") as stream:
         next(stream)
         at_desk(lambda x: x.directory.change(ada.account.id, lambda a: replace(a, roles=()), x.user))
@@ -107,9 +107,7 @@ def test_disabling_ends_all_that_an_account_has_going_and_enabling_revives_none(
     model.script(ASKING, ASKING, call("run_command", command="touch begun; sleep 86401"))
     waiting, others = ada.run(), bo.run()
     running = ada.begin()
-    ada.post(
-        "/schedules", **JOB, grants=[{"kind": "site", "name": "example.test", "until": "9d"}], status=201
-    )
+    ada.post("/schedules", **JOB, grants=[{"kind": "site", "name": "example.test", "until": "9d"}])
     grant = Grant("g", (Rule("allow", "host", "example.test"),), until=time.time() + 3600)
     at_desk(lambda desk: desk.of(ada.account).grants.give(grant, desk.user))
     program = organisation.holding(

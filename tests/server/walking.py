@@ -4,7 +4,6 @@ Routes come from the routing table, their arguments from the description, and id
 shown. So a new route is walked, and its lists feed the walk, without a word here.
 """
 
-import hashlib
 import json
 import os
 import re
@@ -43,7 +42,7 @@ def furnish(ada, model):
         call("write_file", path="a.txt", content=WORDS), call("deliver", paths=["a.txt"]), say(WORDS)
     )
     assert ada.run(WORDS)["state"] == "completed"
-    model.script(call("run_command", command=f"echo {WORDS}", hosts=["example.test"]))
+    model.script(call("web_fetch", url=f"https://{MARK}.test/"))
     assert ada.run(WORDS)["waiting"]["kind"] == "approval"
     (ada.workspace / f"{MARK}.txt").write_text(WORDS)
     for path, body in (
@@ -99,7 +98,7 @@ class Walk:
         return {path: set(re.findall(r'"id": ?"([0-9a-f]{8,})"', text)) for path, text in shown.items()}
 
     def requests(self, method, route, names, places, sought):
-        """Each name in the path, with each place in the query and the body, and each sought value in a query."""
+        """With each name in the path, each place in the query and body, and each sought value in a query."""
         operation = self._description["paths"].get(route, {}).get(method.lower(), {})
         taken = [each for each in operation.get("parameters", ()) if each["in"] != "header"]
         schema = operation.get("requestBody", {}).get("content", {}).get("application/json", {}).get("schema")
@@ -138,7 +137,11 @@ class Walk:
             case "object":
                 wanted = (*schema.get("required", ()), *PLACES)
                 fields = schema.get("properties", {}).items()
-                return {key: self._value(each, key, name, place) for key, each in fields if key in wanted}
+                return {
+                    key: self._value(each, key, "his" if key == "name" else name, place)
+                    for key, each in fields
+                    if key in wanted
+                }
             case "array":
                 return [self._value(schema.get("items", {}), field, name, place)]
             case "integer" | "number":
@@ -152,22 +155,20 @@ def holdings(ada):
     """All that could be changed of hers."""
 
     async def stored(root):
-        desk, query = root.of(ada.account), "SELECT list, seq FROM heads ORDER BY list"
+        desk, query = root.of(ada.account), "SELECT list, seq FROM heads"
         heads = await desk.journal.database.run(lambda connection: connection.execute(query).fetchall())
         own = [each for each in await root.directory.tokens() if each.account == ada.account.id]
-        return heads, own, await root.directory.get(ada.account.id)
+        return {*map(tuple, heads), *own, await root.directory.get(ada.account.id)}
 
     files = [
         *ada.workspace.rglob("*"),
-        *(ada.folders.config / name for name in ("settings.toml", "keys.json")),
+        *ada.folders.config.glob("*.toml"),
+        *ada.folders.config.glob("*.json"),
     ]
-    contents = {each: each.is_file() and hashlib.sha256(each.read_bytes()).digest() for each in files}
-    return (
-        at_desk(stored),
-        contents,
-        ada.get("/recordings"),
-        [x for x in ada.get("/notices")["notices"] if x["read"]],
-    )
+    contents = {(each, each.is_file() and each.read_bytes()) for each in files}
+    recordings = {(each["id"], each["state"]) for each in ada.get("/recordings")}
+    read = {each["id"] for each in ada.get("/notices")["notices"] if each["read"]}
+    return at_desk(stored) | contents | recordings | read
 
 
 def strangers(organisation, ada):
@@ -230,14 +231,14 @@ def main():
             elif method == "GET" and name in hers and "{" in route and label not in real:
                 real |= {label} if walk.ask(ada.token, method, path)[0] == 200 else set()
 
-    unchanged = holdings(ada) == before
+    faults += [f"changed: {each}" for each in holdings(ada) ^ before]
     for method, route in walk.routes:  # The same calls do change things when she makes them.
         if method == "DELETE" and (own := sorted(listed.get(route.partition("/{")[0], ()))):
             statuses = [
                 walk.ask(ada.token, method, x[1])[0] for x in walk.requests(method, route, own, [""], ())
             ]
             real |= {f"{method} {route}"} if min(statuses) < 300 else set()
-    found = {"faults": faults, "unchanged": unchanged, "she changed it": holdings(ada) != before}
+    found = {"faults": faults, "she changed it": holdings(ada) != before}
     print(json.dumps(found | {"real": sorted(real), "open": {x: sorted(y) for x, y in open_to.items()}}))
     server.stop()
 
