@@ -42,6 +42,7 @@ async def test_a_write_outside_shows_its_diff_and_waits_for_weeks(desk, model, o
         "name": task.binding["account"],
         "channel": "test",
         "device": "",
+        "token": "",
     }
 
 

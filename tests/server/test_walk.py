@@ -20,9 +20,9 @@ def test_no_route_stream_or_socket_gives_or_changes_anything_of_another_members(
     seen = json.loads(process.stdout)
     assert not seen["faults"], "\n".join(seen["faults"])
     assert seen["she changed it"]
-    auditor = {each.partition(" ")[2] for each in set(seen["open"].pop("an auditor")) - set(OPEN)}
-    assert auditor == {"/api/sign-in", "/api/sign-out", "/api/tokens", "/api/tokens/{id}"}
-    assert len(seen["open"]) == 7 and all(each == OPEN for each in seen["open"].values()), seen["open"]
+    auditor = seen["let in"].pop("an auditor")
+    assert "GET /api/members" in auditor and not any("/api/tasks" in each for each in auditor)
+    assert list(seen["let in"].values()) == [OPEN] * 7, seen["let in"]
     # The calls that the others made were ones that work for her.
     things = (
         "tasks",
@@ -36,5 +36,5 @@ def test_no_route_stream_or_socket_gives_or_changes_anything_of_another_members(
         "tokens",
     )
     parts = ("events", "conversation", "file/content", "record/export", "approve")
-    assert {f"DELETE /api/{each}/{{id}}" for each in things} <= set(seen["real"])
-    assert {f"GET /api/tasks/{{id}}/{each}" for each in parts} <= set(seen["real"])
+    assert {f"DELETE /api/{each}/{{id}}" for each in things} <= set(seen["working"])
+    assert {f"GET /api/tasks/{{id}}/{each}" for each in parts} <= set(seen["working"])

@@ -9,7 +9,6 @@ import os
 import re
 import socket
 import time
-from collections import defaultdict
 from contextlib import closing
 from http.client import HTTPConnection
 from itertools import product
@@ -97,7 +96,7 @@ class Walk:
         shown = {path: self.ask(member.token, "GET", path)[1] for path in lists if "openapi" not in path}
         return {path: set(re.findall(r'"id": ?"([0-9a-f]{8,})"', text)) for path, text in shown.items()}
 
-    def requests(self, method, route, names, places, sought):
+    def requests(self, method, route, names, places, sought=()):
         """With each name in the path, each place in the query and body, and each sought value in a query."""
         operation = self._description["paths"].get(route, {}).get(method.lower(), {})
         taken = [each for each in operation.get("parameters", ()) if each["in"] != "header"]
@@ -186,6 +185,59 @@ def strangers(organisation, ada):
     }
 
 
+class Hers:
+    """What the others know of Ada."""
+
+    def __init__(self, walk, ada, names, other):
+        common = set().union(*walk.ids(other).values())
+        self._listed = {path: sorted(found - common) for path, found in walk.ids(ada).items()}
+        self._names, self.ids = names, sorted(set().union(*self._listed.values()))
+        self.places = [str(ada.workspace), f"{ada.workspace}/a.txt", f"../../{ada.account.id}/files/a.txt"]
+        self.sought = ["zebra", self._listed["/api/tasks"][0], ada.account.id, "ada"]
+
+    def fitting(self, route):
+        """Every id, unless the route's own list has said which kind it takes."""
+        return self._names if "{name}" in route else self._listed.get(route.partition("/{")[0]) or self.ids
+
+    def fault(self, method, route, name, path, status, text):
+        told = self.places[0] in text or any(each in text for each in self.ids if each not in path)
+        taken = name in self.ids and "{" in route
+        return status >= 500 or MARK in text or (status < 300 and (taken or (told and method == "GET")))
+
+
+def let_in(walk, hers, callers):
+    """For each, the routes that do not turn it away."""
+    found = {who: [] for who in callers}
+    for method, route in walk.routes:
+        [(_, path, body), *_] = walk.requests(method, route, hers.fitting(route), hers.places[:1])
+        for who, (token, headers, refusals) in callers.items():
+            if walk.ask(token, method, path, body, headers)[0] not in refusals:
+                found[who].append(f"{method} {route}")
+    return {who: sorted(routes) for who, routes in found.items()}
+
+
+def faults(walk, hers, member):
+    """With her ids, and then with his own task and her files."""
+    own_task = member.run()["id"]
+    for method, route in walk.routes:
+        tried = [*walk.requests(method, route, hers.fitting(route), hers.places)]
+        if method != "DELETE":
+            tried += walk.requests(method, route, [own_task], hers.places, hers.sought * (method == "GET"))
+        for name, path, body in tried:
+            status, text = walk.ask(member.token, method, path, body)
+            if hers.fault(method, route, name, path, status, text) or (status, method) == (401, "GET"):
+                yield f"{method} {path} {body}: {status} {text[:300]}"
+
+
+def working(walk, hers, ada):
+    """The routes at which the same calls work when she makes them."""
+    for method, route in walk.routes:
+        if method in ("GET", "DELETE") and "{id}" in route:
+            tried = walk.requests(method, route, hers.fitting(route), hers.places[1:2])
+            if any(walk.ask(ada.token, method, path)[0] < 300 for _, path, _ in tried):
+                yield f"{method} {route}"
+
+
 def main():
     assert [name for _, name in socket.if_nameindex() if name.startswith(("e", "w"))] == []
     assert not os.access(__file__, os.W_OK), "This runs only in its sandbox."
@@ -194,52 +246,17 @@ def main():
     os.environ.update(DESKHAND_MODEL="openai-compatible:scripted", DESKHAND_BASE_URL=model.url)
     os.environ.update(DESKHAND_API_KEY="sk-scripted-secret", DESKHAND_CONTEXT_WINDOW="128000")
     organisation = Organisation(server := Server(Path.cwd()))
-    ada, bo, walk = organisation.member("ada"), organisation.member("bo"), Walk(server)
-    names, own_task = furnish(ada, model), bo.run()["id"]
-    outsiders, auditor = strangers(organisation, ada), organisation.member("aud", "auditor", only=True)
-    common, listed = set().union(*walk.ids(bo).values()), walk.ids(ada)
-    ids = sorted(set().union(*listed.values()) - common)
-    hers, places = [*ids, *names], [str(ada.workspace), str(ada.workspace / "a.txt"), "../../"]
-    places[2] += f"{ada.account.id}/files/a.txt"
-    task, before = min(listed["/api/tasks"]), holdings(ada)
-    faults, open_to, real = [], defaultdict(set), set()
+    ada, bo, walk = organisation.member("ada"), organisation.member("bo", "approver"), Walk(server)
+    hers = Hers(walk, ada, furnish(ada, model), bo)
+    callers = {who: (token, {}, (401,)) for who, token in strangers(organisation, ada).items()}
+    callers["a member who names her desk"] = bo.token, {"deskhand-desk": ada.account.id}, (401, 403)
+    callers["an auditor"] = organisation.member("aud", "auditor", only=True).token, {}, (401, 403)
+    before = holdings(ada)
 
-    for method, route in walk.routes:
-        label = f"{method} {route}"
-        # Every id is tried, unless the route's own list has said which kind it takes.
-        fitting = sorted(listed.get(route.partition("/{")[0], set()) - common) or hers
-        [(_, path, body), *_] = walk.requests(method, route, fitting, places[:1], ())
-        for who, token in outsiders.items():
-            if walk.ask(token, method, path, body)[0] != 401:
-                open_to[who].add(label)
-        if walk.ask(bo.token, method, path, body, {"deskhand-desk": ada.account.id})[0] not in (401, 403):
-            open_to["a member who names her desk"].add(label)
-        if method != "GET" and walk.ask(auditor.token, method, path, body)[0] not in (401, 403):
-            open_to["an auditor"].add(label)
-
-        sought = ["zebra", task, ada.account.id, "ada"] if method == "GET" else ()
-        tried = [*walk.requests(method, route, fitting, places, ())]
-        tried += walk.requests(method, route, [own_task], places, sought) if method != "DELETE" else ()
-        for name, path, body in tried:
-            status, text = walk.ask(bo.token, method, path, body)
-            told = status < 300 and (
-                str(ada.workspace) in text or any(x in text for x in ids if x not in path + str(body))
-            )
-            taken = status < 300 and name in ids and "{" in route and method != "PUT"
-            if status >= 500 or MARK in text or (told and method == "GET") or taken:
-                faults.append(f"{method} {path} {body}: {status} {text[:300]}")
-            elif method == "GET" and name in hers and "{" in route and label not in real:
-                real |= {label} if walk.ask(ada.token, method, path)[0] == 200 else set()
-
-    faults += [f"changed: {each}" for each in holdings(ada) ^ before]
-    for method, route in walk.routes:  # The same calls do change things when she makes them.
-        if method == "DELETE" and (own := sorted(listed.get(route.partition("/{")[0], ()))):
-            statuses = [
-                walk.ask(ada.token, method, x[1])[0] for x in walk.requests(method, route, own, [""], ())
-            ]
-            real |= {f"{method} {route}"} if min(statuses) < 300 else set()
-    found = {"faults": faults, "she changed it": holdings(ada) != before}
-    print(json.dumps(found | {"real": sorted(real), "open": {x: sorted(y) for x, y in open_to.items()}}))
+    seen = {"let in": let_in(walk, hers, callers), "faults": [*faults(walk, hers, bo)]}
+    seen["faults"] += [f"changed: {each}" for each in holdings(ada) ^ before]
+    seen |= {"working": [*working(walk, hers, ada)], "she changed it": holdings(ada) != before}
+    print(json.dumps(seen), flush=True)
     server.stop()
 
 

@@ -35,7 +35,9 @@ from deskhand.models.errors import NoModel
 from deskhand.settings.file import load_settings
 from deskhand.settings.folders import Folders
 from deskhand.settings.keys import Keys
+from deskhand.settings.remote import entrance
 from deskhand.settings.schema import SEARCH_KEYS, BrowserSettings
+from deskhand.settings.sign_in import CLIENT_SECRET
 from deskhand.store import audit
 
 Status = Literal["ok", "limited", "broken"]
@@ -88,6 +90,7 @@ async def examine() -> list[Finding]:
                     Finding(part, "limited" if isinstance(error, NoModel) else "broken", str(error))
                 )
         findings += await _policy(desk)
+        findings += [await _sign_in(desk)] if desk.settings.sign_in else []
         findings += [*await _connectors(desk), *await _computers(desk)]
         findings += await asyncio.gather(*(_account(desk, name) for name in desk.settings.mail))
         findings += await _channels(desk)
@@ -105,6 +108,22 @@ async def _policy(desk: Desk) -> list[Finding]:
     return (
         [Finding("policy", "ok", f"{source.path}, version {source.file.digest[:8]}")] if source.file else []
     )
+
+
+async def _sign_in(desk: Desk) -> Finding:
+    from deskhand.desk.organisation.provider import Provider
+    from deskhand.desk.organisation.signing_in import CALLBACK
+
+    try:
+        await (provider := Provider(desk)).metadata()
+        outer = entrance(desk.settings.remote, desk.folders)
+        secret = "a" if desk.models.keys.place(CLIENT_SECRET) else "no"
+    except (DeskhandError, OSError) as error:
+        return Finding("sign-in", "broken", str(error))
+    found = f"{provider.settings.issuer} answers, and Deskhand has {secret} client secret"
+    if not outer:
+        return Finding("sign-in", "limited", f"{found}. Others can sign in once you set remote.url.")
+    return Finding("sign-in", "ok", f"{found}. Its redirect address is {outer.url}{CALLBACK}")
 
 
 async def _connectors(desk: Desk) -> list[Finding]:

@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.driver import eventually, outcomes
 from tests.desk.organisation.staff import ROUTE, answer, route
+from tests.driver import eventually, outcomes
 from tests.scripted import call, parts, say
 
 PRICES = 'path = "prices.csv"\nonly = "write"'

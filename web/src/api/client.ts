@@ -15,7 +15,7 @@ export class Failure extends Error {
   }
 }
 
-const PERSONAL = /^\/api\/(me|changes|organisation)(\/|$)/;
+const PERSONAL = /^\/api\/(me|changes|organisation|sign-out|tokens)(\/|$)/;
 
 /** `fetch` with the credential. */
 export async function signedFetch(input: RequestInfo | URL, init?: RequestInit) {
