@@ -25,6 +25,16 @@ def serve(
 
 
 @app.command()
+def worker(
+    concurrency: Annotated[int, typer.Option(min=1, max=1000, help="How many tasks it runs at once.")] = 16,
+) -> None:
+    """Run the tasks of every account, until stopped."""
+    from deskhand.desk.workers.process import work
+
+    asyncio.run(work(concurrency, lambda machine: print(f"ready {machine}", flush=True)))
+
+
+@app.command()
 def acp() -> None:
     """Work for the editor that starts this command, over the Agent Client Protocol."""
     from deskhand.acp import stdio

@@ -34,6 +34,8 @@ class Container:
     memory: int
     processes: int
     throwaway: bool
+    machine: str = ""
+    """The one whose engine has it. Empty where that is reached over SSH."""
 
 
 @dataclass(frozen=True)

@@ -40,6 +40,15 @@ async def watch(desk: Desk) -> None:
             logger.exception("Looking for bounces met a fault in Deskhand.")
 
 
+async def next_look(desk: Desk, watching_since: float) -> float | None:
+    """For a desk that is closed meanwhile. It stays open until `watch` has looked once."""
+    if not (sent := await desk.outbox.watched()):
+        return None
+    if (now := time.time()) < watching_since + SOONEST_SECONDS + 2 * _PATIENCE_SECONDS:
+        return now
+    return now + min((now - max(sent.values())) / 4, _LATEST_SECONDS)
+
+
 async def report(desk: Desk, task_id: str | None = None) -> None:
     """For one task and its parts, or for all. A server that cannot be reached is left for the next time."""
     if (watched := await desk.outbox.watched()) and task_id:

@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
@@ -29,10 +29,11 @@ from deskhand.desk.channels.lines import Lines
 from deskhand.desk.computers.links import Links
 from deskhand.desk.job_grants import JobGrants
 from deskhand.desk.policies import Policies
-from deskhand.desk.screens import Screens
+from deskhand.desk.screens import Screens, SharedScreens
 from deskhand.harness.tool import Tool
 from deskhand.host.identity import local_binding
 from deskhand.host.machine.watch import Machine
+from deskhand.host.processes import Processes
 from deskhand.host.site import Site
 from deskhand.mail.accounts import Accounts
 from deskhand.models.client import Models
@@ -43,6 +44,7 @@ from deskhand.settings.network import Network
 from deskhand.settings.schema import LimitSettings
 from deskhand.skills.library import Library
 from deskhand.store.accounts import Directory
+from deskhand.store.agenda import Agenda
 from deskhand.store.bell import EVERY
 from deskhand.store.catalog import Catalog
 from deskhand.store.chats import Chats
@@ -88,7 +90,15 @@ class Desk:
         self.journal = Journal(self.folders, database_url())
         self.bell = self.journal.database.bell()
         self.leases = Leases(self.journal.database)
-        self.screens = Screens(self.folders.data / "run" / "leases")
+        self.processes: Processes | None = Processes(self.folders) if database_url() else None
+        """Only on PostgreSQL are there several servers, and a queue."""
+        self.agenda: Agenda = Agenda(self.folders.root.data / "run" / "agenda")
+        if of:
+            self.processes, self.agenda = of[0].processes, of[0].agenda
+            self.journal.before_writing = partial(self.agenda.stir, of[1].id)
+        self.screens = (
+            SharedScreens(self.processes) if self.processes else Screens(self.folders.data / "run" / "leases")
+        )
         self.directory: Directory = self.root.directory if of else Directory(self.journal, self.bell)
         self.catalog = Catalog(self.journal)
         self.grants = Grants(self.journal)
@@ -101,7 +111,7 @@ class Desk:
         self.models: Models = Models(self.settings, self.folders, self.root.models if of else None)
         self.roster = Roster(self.journal)
         self.devices = Devices(self.journal)
-        self.links = Links(self.roster, self.folders, lambda: self.bell.ring(EVERY))
+        self.links = Links(self.roster, self.folders, lambda: self.bell.ring(EVERY), self.processes)
         self.senders = Senders(self.journal)
         self.chats = Chats(self.journal.database)
         self.live: dict[str, Adapter] = {}
@@ -146,6 +156,11 @@ class Desk:
             desks[account.id] = Desk(self.owner.channel, of=(self.root, account))
         desks[account.id].account = account
         return desks[account.id]
+
+    async def rest_all_but(self, in_use: Container[str]) -> None:
+        """Accounts' desks let go of their connections, and make new ones when they are next used."""
+        for desk in [each for id, each in self._desks.items() if id not in in_use]:
+            await desk.journal.database.close()
 
     async def identity(self, task: Task) -> "Desk":
         """The one whose keys, connectors, logins, grants, memory and policy the task's calls use."""
@@ -216,8 +231,11 @@ class Desk:
 
     async def close_screens(self, task_id: str) -> None:
         """With the computer, which a background command still keeps."""
-        if (computer := self._computers.get(task_id)) and await computer.in_background():
-            return
+        if not ((computer := self._computers.get(task_id)) and await computer.in_background()):
+            await self.abandon(task_id)
+
+    async def abandon(self, task_id: str) -> None:
+        """End all that this process still has of the task."""
         self.screens.let_go(task_id)
         if computer := self._computers.pop(task_id, None):
             await computer.close()
@@ -241,6 +259,12 @@ class Desk:
         if task_id not in self._computers:
             self._computers[task_id] = LocalComputer(self.site(task_id, workspace))
         return self._computers[task_id]
+
+    def screen(self, task: Task) -> Computer:
+        """The one that has its screen, which may be in another process."""
+        if task.computer or not (holder := self.processes and self.processes.other_holder(task.id)):
+            return self.computer(task.id, task.workspace)
+        return RemoteComputer(task.id, task.folder, partial(self.links.to_screens_of, holder)).calls
 
     def keeper(self, task: Task) -> Computer:
         """The one that has its files now, which is the hub once they are fetched from a container."""

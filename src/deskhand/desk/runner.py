@@ -2,13 +2,15 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from contextlib import asynccontextmanager, nullcontext, suppress
 from datetime import datetime
 from functools import partial
+from typing import Any
 
 from deskhand.agent.loop import Agent
 from deskhand.core import events as e
+from deskhand.core import fencing
 from deskhand.core.computers import Away
 from deskhand.core.errors import DeskhandError
 from deskhand.core.experts import Expert
@@ -16,7 +18,7 @@ from deskhand.core.messages import Progress
 from deskhand.core.requests import Plan
 from deskhand.core.task import Task
 from deskhand.core.wording import listed
-from deskhand.desk import connectors, snapshots, staffing
+from deskhand.desk import connectors, places, snapshots, staffing
 from deskhand.desk.computers import absences, clouds, needing
 from deskhand.desk.desk import Desk
 from deskhand.desk.identity import Acting
@@ -29,6 +31,7 @@ from deskhand.desk.schedules.planner import Planner
 from deskhand.desk.showing import noting
 from deskhand.desk.team.leading import Lead
 from deskhand.host import scenes
+from deskhand.store import epochs
 from deskhand.store.journal import LeaseLost
 from deskhand.store.tasklog import POLL, TaskLog
 
@@ -44,15 +47,32 @@ async def run_until_rest(
     async with log.following(on_progress):
         while not log.task.rests:
             defers = time.monotonic() < defer_until and desk.screens.held_elsewhere(log.task.id)
-            if defers or not await _run_if_free(desk, log):
+            if defers or await places.out_of_reach(desk, log.task) or not await _run_if_free(desk, log):
                 with suppress(TimeoutError):
                     async with asyncio.timeout(POLL):
                         await log.until(lambda task: task.rests)
             # Read again after letting go: whoever appended meanwhile found the lease taken.
             await log.refresh()
-        if log.task.computer and not log.task.parent:
-            await clouds.sweep(desk, log.task.computer)
+        await _clear_up(desk, log)
+
+
+async def run_while_free(desk: Desk, log: TaskLog, on_progress: Callable[[Progress], None]) -> bool:
+    """For a worker, which has better things to do than follow. False if the task is another's to run."""
+    async with log.following(on_progress):
+        if log.task.rests:
+            await tidy(desk, log)
+        while not log.task.rests:
+            if await places.out_of_reach(desk, log.task) or not await _run_if_free(desk, log):
+                return False
             await log.refresh()
+        await _clear_up(desk, log)
+    return True
+
+
+async def _clear_up(desk: Desk, log: TaskLog) -> None:
+    if log.task.computer and not log.task.parent:
+        await clouds.sweep(desk, log.task.computer)
+        await log.refresh()
 
 
 async def run_watched(desk: Desk, log: TaskLog) -> None:
@@ -64,6 +84,8 @@ async def run_watched(desk: Desk, log: TaskLog) -> None:
 @asynccontextmanager
 async def holding(desk: Desk, log: TaskLog) -> AsyncIterator[Agent | None]:
     """Take the lease if it is free, and first do all that is overdue and needs no model."""
+    if machine := await places.out_of_reach(desk, log.task):
+        raise DeskhandError(f"The files of task {log.task.id} are on {machine}. Do that there.")
     async with _leased(desk, log) as agent:
         if agent:
             await _finish_what_was_left(agent)
@@ -73,7 +95,7 @@ async def holding(desk: Desk, log: TaskLog) -> AsyncIterator[Agent | None]:
 async def tidy(desk: Desk, log: TaskLog) -> None:
     """Fire the task's deadline, and record what a dead runner left. Calls no model, and waits for nobody."""
     await log.decide(_overdue, durable=True)
-    if not log.task.needs_a_runner:
+    if not log.task.needs_a_runner or await _is_for_a_worker(desk, log.task):
         return
     async with _leased(desk, log) as agent:
         task = log.task
@@ -86,6 +108,22 @@ async def tidy(desk: Desk, log: TaskLog) -> None:
         # Another task's command may have the workspace for hours, and even its `stop` comes through here.
         if agent and not (cut and await agent.computer.busy()):
             await _finish_what_was_left(agent)
+
+
+async def is_deserted(desk: Desk, log: TaskLog) -> bool:
+    """Fire the task's deadline. Whether it then wants a runner, and has none."""
+    await log.decide(_overdue, durable=True)
+    if log.task.rests and not log.task.needs_a_runner:
+        return False
+    async with _lease(desk, log) as held:
+        return held
+
+
+async def _is_for_a_worker(desk: Desk, task: Task) -> bool:
+    """What is left of it can be finished only where its files or its background commands are."""
+    if desk.processes and (holder := desk.processes.other_holder(task.id)) and holder.turns:
+        return True
+    return any(step.in_effects for step in task.open.values()) and bool(await places.out_of_reach(desk, task))
 
 
 async def see_stopped(desk: Desk, log: TaskLog, seconds: float) -> None:
@@ -110,20 +148,27 @@ async def tidy_all(desk: Desk) -> None:
 
 
 @asynccontextmanager
-async def _leased(desk: Desk, log: TaskLog) -> AsyncIterator[Agent | None]:
+async def _lease(desk: Desk, log: TaskLog) -> AsyncIterator[bool]:
     async with desk.leases.attempt(log.task.id) as epoch:
         if epoch is None:
-            yield None
+            yield False
             return
         log.epoch = epoch
         try:
-            await log.refresh()
-            await log.decide(lambda task: [e.RunnerLost()] if task.state == "running" else [])
-            yield await staffing.agent(
-                desk, log, Lead(desk, log, run_until_rest, tidy), Replayer(desk, log), Planner(desk, log)
-            )
+            # On SQLite a lease ends only with its holder, so there is nobody to fence off.
+            with epochs.fenced(desk.folders, log.task.id, epoch) if desk.processes else nullcontext():
+                await log.refresh()
+                await log.decide(lambda task: [e.RunnerLost()] if task.state == "running" else [])
+                yield True
         finally:
             log.epoch = None
+
+
+@asynccontextmanager
+async def _leased(desk: Desk, log: TaskLog) -> AsyncIterator[Agent | None]:
+    async with _lease(desk, log) as held:
+        above = Lead(desk, log, run_until_rest, tidy), Replayer(desk, log), Planner(desk, log)
+        yield await staffing.agent(desk, log, *above) if held else None
 
 
 async def _finish_what_was_left(agent: Agent) -> None:
@@ -135,12 +180,35 @@ async def _finish_what_was_left(agent: Agent) -> None:
 async def _run_if_free(desk: Desk, log: TaskLog) -> bool:
     """False if the task is someone else's to run, or became so."""
     expert = log.task.setup.expert
-    with suppress(LeaseLost):
+    if log.task.id in desk.screens.lost():
+        await desk.abandon(log.task.id)
+    with suppress(LeaseLost, fencing.Fenced):
         async with _leased(desk, log) as agent:
             if agent:
-                await _unless_away(desk, log, partial(_run, desk, agent, expert))
+                with desk.screens.running(log.task.id):
+                    await _while_leased(
+                        desk, log, _unless_away(desk, log, partial(_run, desk, agent, expert))
+                    )
             return agent is not None
+    await desk.abandon(log.task.id)
+    fencing.check()  # A part ends with its parent.
     return False
+
+
+async def _while_leased(desk: Desk, log: TaskLog, work: Coroutine[Any, Any, None]) -> None:
+    """One that wakes and finds itself replaced also ends the command that it had begun."""
+    if not desk.processes:
+        return await work
+    working, lost = jobs = asyncio.create_task(work), asyncio.create_task(desk.leases.lost(log.task.id))
+    try:
+        await asyncio.wait(jobs, return_when=asyncio.FIRST_COMPLETED)
+        if not working.done():
+            raise fencing.Fenced
+        return working.result()
+    finally:
+        working.cancel()
+        lost.cancel()
+        await asyncio.gather(*jobs, return_exceptions=True)
 
 
 async def _note_screens(desk: Desk, agent: Agent) -> None:
@@ -149,6 +217,8 @@ async def _note_screens(desk: Desk, agent: Agent) -> None:
     here = not agent.log.task.computer  # Another computer keeps its screens, whoever runs the turn.
     if here and (any(part in desk.screens for part in parts) or await agent.computer.has_screen()):
         desk.screens.use(agent.log.task.id)
+    elif here and desk.processes and await agent.computer.in_background():
+        desk.screens.use(agent.log.task.id)  # Its next turn has to come to this worker just as much.
 
 
 async def _run(desk: Desk, agent: Agent, expert: Expert) -> None:

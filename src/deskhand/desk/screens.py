@@ -1,10 +1,13 @@
 """Which tasks' browsers and desktops this process holds, so that others leave those tasks' turns to it."""
 
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
+
+from deskhand.host.processes import Processes
 
 _IDLE_SECONDS = 1800
 
@@ -32,6 +35,18 @@ class Screens:
             return False
         return True
 
+    def all(self) -> list[str]:
+        return list(self._used)
+
+    @contextmanager
+    def running(self, task_id: str) -> Iterator[None]:
+        """A screen that the turn opens is found here."""
+        yield
+
+    def lost(self) -> list[str]:
+        """Those whose task has gone on in another process."""
+        return []
+
     def idle(self) -> list[str]:
         return [task_id for task_id, used in self._used.items() if time.time() > used + _IDLE_SECONDS]
 
@@ -41,8 +56,38 @@ class Screens:
             lock.release()
 
     def close(self) -> None:
-        for task_id in list(self._used):
+        for task_id in self.all():
             self.let_go(task_id)
 
     def _lock(self, task_id: str) -> FileLock:
         return FileLock(self._folder / f"{task_id}.screen", thread_local=False)
+
+
+class SharedScreens(Screens):
+    """Among servers and workers, which have to know who holds one, and go on without a frozen holder."""
+
+    def __init__(self, processes: Processes) -> None:
+        self._processes, self._used = processes, {}
+
+    def use(self, task_id: str) -> None:
+        self._used[task_id] = time.time()
+        self._processes.hold(task_id)
+
+    def held_elsewhere(self, task_id: str) -> bool:
+        return self._processes.other_holder(task_id) is not None
+
+    @contextmanager
+    def running(self, task_id: str) -> Iterator[None]:
+        self._processes.hold(task_id)
+        try:
+            yield
+        finally:
+            if task_id not in self:
+                self._processes.let_go(task_id)
+
+    def lost(self) -> list[str]:
+        return [each for each in self._used if self._processes.own and not self._processes.holds(each)]
+
+    def let_go(self, task_id: str) -> None:
+        self._used.pop(task_id, None)
+        self._processes.let_go(task_id)

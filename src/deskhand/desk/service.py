@@ -3,27 +3,33 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager, nullcontext, suppress
 from contextvars import Context
+from typing import Any, Protocol
 
 from deskhand.core import events as e
 from deskhand.core.errors import DeskhandError
 from deskhand.core.messages import Progress
-from deskhand.desk import bounces, runner
+from deskhand.core.task import Task
+from deskhand.desk import bounces, runner, tasks
 from deskhand.desk.computers import clouds, watching
 from deskhand.desk.desk import Desk
 from deskhand.desk.notices import noticing
+from deskhand.desk.obstacles import Obstacles, SharedObstacles
 from deskhand.desk.recordings.watching import Watch
 from deskhand.desk.showing import noting
 from deskhand.host import scenes
 from deskhand.store.bell import EVERY
+from deskhand.store.database import Unreachable
 from deskhand.store.tasklog import TaskLog
 
 _KEPT_OPEN = 8
 _SETTLE_SECONDS = 1
 """After a change. It also lets a command take the lease of the task that it has just made."""
 _BUSY_SECONDS = 5
+_SWEEP_SECONDS = 2
+_PARTING_SECONDS = 20
 _IDLE_SECONDS = 60
 _END_A_DRAFT = (
     e.ModelReplied,
@@ -39,19 +45,29 @@ _END_A_DRAFT = (
 logger = logging.getLogger(__name__)
 
 
+class Dispatch(Protocol):
+    """Hands turns to workers."""
+
+    async def offer(self, service: "Service", log: TaskLog) -> bool: ...
+
+    async def sweep(self, service: "Service") -> bool: ...
+
+
 class Service:
-    def __init__(self, desk: Desk, *, works: bool = True) -> None:
+    def __init__(self, desk: Desk, *, works: bool = True, room: asyncio.Semaphore | None = None) -> None:
+        """`room` limits the turns that a worker on SQLite runs at once."""
         self.desk = desk
-        self.obstacles: dict[str, str] = {}
-        """Why a pending task cannot run here. It is tried again when the user acts or settings change."""
+        self.dispatch: Dispatch | None = None
+        self.obstacles = (
+            SharedObstacles(desk.folders.data / "run" / "obstacles") if desk.processes else Obstacles()
+        )
         self.drafts: dict[str, list[Progress]] = {}
         """What has streamed of each reply that is not on record yet."""
         self.exchange = watching.Exchange(desk)
-        self.edits = 0
-        """Counts changes to what is no task, such as settings and experts, for other screens to follow."""
         self.recovered = asyncio.Event()
         """Set once what a dead process left has been looked at."""
-        self._works = works
+        self._works, self._room = works, room
+        self._edits = self._watches = 0
         self._logs: dict[str, TaskLog] = {}
         self._runs: dict[str, asyncio.Task[None]] = {}
         self._loading = asyncio.Lock()
@@ -60,23 +76,85 @@ class Service:
     @asynccontextmanager
     async def working(self) -> AsyncIterator[None]:
         """What runs when it ends is cut as by a crash, and recovered in the same way."""
-        watchers = [
-            asyncio.create_task(each)
-            for each in (
-                self._watch(),
-                bounces.watch(self.desk),
-                watching.watch(self.desk),
-                clouds.watch(self.desk),
-                Watch(self.desk, self.open, carrying_on).keep(),
-            )
-        ]
+        try:
+            async with self.watching():
+                yield
+        finally:
+            await self.end()
+
+    @asynccontextmanager
+    async def watching(self, *, only_tasks: bool = False) -> AsyncIterator[None]:
+        """The tasks that it has begun to run go on afterwards."""
+        watches = [self._watch(), watching.watch(self.desk)]
+        if not only_tasks:
+            recordings = Watch(self.desk, self.open, carrying_on)
+            watches += [bounces.watch(self.desk), clouds.watch(self.desk), recordings.keep()]
+        watchers = [asyncio.create_task(each) for each in watches]
+        self._watches += 1
         try:
             yield
         finally:
+            self._watches -= 1
+            self.recovered.clear()
+            await ended(*watchers)
+
+    async def end(self, *, gently: bool = False) -> None:
+        """Its runs. `gently` first gives each a while to get between two steps."""
+        self._works = False
+        if self._runs:
             await self.desk.machine.look()
-            for job in (jobs := [*watchers, *self._runs.values()]):
-                job.cancel()
-            await asyncio.gather(*jobs, return_exceptions=True)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_PARTING_SECONDS):
+                await asyncio.gather(
+                    *(_part(self._logs[id], run) for id, run in self._runs.items() if gently)
+                )
+        await ended(*self._runs.values())
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._runs or self._watches or self.desk.screens.all() or self.desk.links.visitors)
+
+    @property
+    def edits(self) -> int:
+        """Changes with what is no task, such as settings and experts, for other screens to follow."""
+        if self.desk.processes and (file := self.desk.folders.data / "run" / "edited").exists():
+            return file.stat().st_mtime_ns
+        return self._edits
+
+    async def rest(self) -> None:
+        """Let go of all that can be taken up again."""
+        for task_id in list(self._logs):
+            await self.forget(task_id)
+        await self.desk.links.close()
+
+    async def shut(self) -> None:
+        """For a disabled account."""
+        for task_id in list(self._runs):
+            with carrying_on():  # A part is stopped by its parent.
+                await tasks.stop(self.desk, await self.open(task_id))
+        for task_id in self.desk.screens.all():
+            if task_id not in self._runs:
+                await self.desk.abandon(task_id)
+        if not self._runs:
+            await self.rest()
+
+    async def tend(self) -> None:
+        """Ends what this process holds to no purpose. A task that waits keeps its screen, which may have
+        something unsaved, as does a recording."""
+        for task_id in self.desk.screens.lost():
+            if task_id not in self._runs:
+                await self.desk.abandon(task_id)
+        for task_id in self.desk.screens.idle():
+            waits = False
+            with carrying_on():
+                waits = bool((await self.desk.open(task_id)).task.waiting)
+                waits |= any(each.task == task_id for each in self.desk.recordings.unsettled())
+            if waits or task_id in self._runs:
+                self.desk.screens.use(task_id)
+            else:
+                await self.desk.close_screens(task_id)
+        if self.desk.links.visitors and not self._watches:
+            await self.desk.links.drop_revoked()
 
     async def open(self, task: str) -> TaskLog:
         """Up to date, and shared by all who have it open, so that a long task is folded once."""
@@ -90,17 +168,43 @@ class Service:
     async def attend(self, log: TaskLog) -> None:
         """See to it that the task runs until it rests. Returns at once."""
         log = await self._keep(log)
-        self.obstacles.pop(task_id := log.task.id, None)
-        if self._works and task_id not in self._runs and not log.task.rests:
-            # The run outlives the request, and is not the doing of whoever made that.
-            self._runs[task_id] = asyncio.create_task(self._run(log), context=Context())
+        self.obstacles.forget(log.task.id)
+        if log.task.rests or log.task.id in self._runs:
+            return
+        if not self.dispatch:
+            self._begin(log)
+            return
+        with suppress(Unreachable):  # The next sweep finds it.
+            await self.dispatch.offer(self, log)
+        self.desk.bell.ring(EVERY)
+
+    async def take_turn(self, task_id: str) -> None:
+        """One from the queue, which may be stale or doubled. Returns when there is no more to do here."""
+        with carrying_on():
+            await self.follow_settings()
+        if run := self._begin(log := await self.open(task_id)):
+            await asyncio.wait([run])
+            if not log.task.rests:
+                self.desk.bell.ring(EVERY)
+
+    def _begin(self, log: TaskLog) -> asyncio.Task[None] | None:
+        disabled = self.desk.account and self.desk.account.disabled
+        if not self._works or disabled or log.task.id in self._runs:
+            return None
+        # The run outlives the request, and is not the doing of whoever made that.
+        run = self._runs[log.task.id] = asyncio.create_task(self._run(log), context=Context())
+        self._logs[log.task.id] = log
+        return run
 
     async def forget(self, task_id: str) -> None:
         self._logs.pop(task_id, None)
         await self.desk.release(task_id)
 
     def note_edit(self) -> None:
-        self.edits += 1
+        self._edits += 1
+        if self.desk.processes:
+            (run := self.desk.folders.data / "run").mkdir(exist_ok=True)
+            (run / "edited").touch()
         self.desk.bell.ring(EVERY)
 
     async def follow_settings(self) -> None:
@@ -138,25 +242,43 @@ class Service:
 
         log.on_record = lambda record: draft.clear() if ends_draft(record.event) else None
         try:
-            # A message that came while the last turn wound down found this run still going.
-            while not log.task.rests:
-                await runner.run_until_rest(self.desk, log, on_progress)
-                await noting.listen(self.desk, log)
+            async with self._room or nullcontext():
+                await self._see_through(log, on_progress)
+        except Unreachable:
+            pass  # It is no obstacle: the task is found again once the database is back.
         except Exception as error:
             if not isinstance(error, DeskhandError | OSError):
                 logger.exception("Task %s met a fault in Deskhand.", task_id)
-            self.obstacles[task_id] = str(error) or type(error).__name__
-            log.stream(Progress("status", self.obstacles[task_id]))
-            with carrying_on():
-                await noticing.held_up(self.desk, log, self.obstacles[task_id])
+            await self._held_up(log, str(error) or type(error).__name__)
         finally:
             del self._runs[task_id], self.drafts[task_id]
         if self.desk.settings is not settings:  # Its computer would go on pruning undo by the old limits.
             await self.desk.release(task_id)
 
+    async def _see_through(self, log: TaskLog, on_progress: Callable[[Progress], None]) -> None:
+        while True:
+            if not (self.dispatch or self._room):
+                await runner.run_until_rest(self.desk, log, on_progress)
+            elif not await runner.run_while_free(self.desk, log, on_progress):
+                return
+            await noting.listen(self.desk, log)
+            if log.task.rests:  # Or a message came while the turn wound down, and found this run still going.
+                return
+
+    async def _held_up(self, log: TaskLog, obstacle: str) -> None:
+        with carrying_on():
+            if self.desk.processes and (
+                own := self.desk.processes.own
+            ):  # Another worker may have what it takes.
+                return self.obstacles.note(log.task.id, obstacle, own.id)
+            self.obstacles.note(log.task.id, obstacle)
+            log.stream(Progress("status", obstacle))
+            await noticing.held_up(self.desk, log, obstacle)
+        return None
+
     async def _watch(self) -> None:
         async def look() -> float:
-            pause: float = _IDLE_SECONDS
+            pause: float = _SWEEP_SECONDS if self.dispatch else _IDLE_SECONDS
             with carrying_on():
                 pause = await self._look_round()
             self.recovered.set()
@@ -164,35 +286,52 @@ class Service:
 
         await self.desk.bell.repeating(EVERY, look, _SETTLE_SECONDS)
 
-    async def _close_idle_screens(self) -> None:
-        """A task that waits keeps its own, since what it waits with may be unsaved, as does a recording."""
-        for task_id in self.desk.screens.idle():
-            waits = False
-            with carrying_on():
-                waits = bool((await self.desk.open(task_id)).task.waiting)
-                waits |= any(each.task == task_id for each in self.desk.recordings.unsettled())
-            if waits or task_id in self._runs:
-                self.desk.screens.use(task_id)
-            else:
-                await self.desk.close_screens(task_id)
-
     async def _look_round(self) -> float:
         """Returns the seconds until the next look."""
         await self.follow_settings()
         await asyncio.to_thread(scenes.prune_if_due, self.desk.folders, self.desk.settings.scenes)
-        await self._close_idle_screens()
+        await self.tend()
         catalog = self.desk.catalog
-        for task_id in await catalog.needing_attention(time.time()):
-            with carrying_on():
-                if task_id not in self._runs:
-                    await runner.tidy(self.desk, await self.open(task_id))
-        for task_id in await catalog.runnable() if self._works else ():
-            with carrying_on():
-                if task_id not in self.obstacles:
-                    await self.attend(await self.open(task_id))
+        if not self.dispatch:
+            await self._take_up_what_is_left()
+        elif await self.dispatch.sweep(self):
+            return _SWEEP_SECONDS
         if (moment := await catalog.next_attention()) is None:
             return _IDLE_SECONDS
         return min(left, _IDLE_SECONDS) if (left := moment - time.time()) > 0 else _BUSY_SECONDS
+
+    async def _take_up_what_is_left(self) -> None:
+        for task_id in await self.desk.catalog.needing_attention(time.time()):
+            with carrying_on():
+                if task_id not in self._runs:
+                    await runner.tidy(self.desk, await self.open(task_id))
+        for task_id in await self.desk.catalog.runnable() if self._works else ():
+            with carrying_on():
+                if task_id not in self._runs and not self.obstacles.get(task_id):
+                    await self.attend(await self.open(task_id))
+
+
+async def _part(log: TaskLog, run: asyncio.Task[None]) -> None:
+    def between_steps(task: Task) -> bool:
+        return not any(step.in_effects or step.child for step in task.open.values())
+
+    def cut(task: Task) -> list[e.Event]:
+        if between_steps(task):
+            run.cancel()
+        return []
+
+    while not run.done() and not run.cancelling():
+        await log.decide(cut)  # No step's start can be on its way to the journal meanwhile.
+        waiting = asyncio.create_task(log.until(between_steps))
+        await asyncio.wait([run, waiting], return_when=asyncio.FIRST_COMPLETED)
+        waiting.cancel()
+
+
+async def ended(*jobs: asyncio.Task[Any]) -> None:
+    for job in jobs:
+        if not job.cancelling():  # A second would cut its clearing up short.
+            job.cancel()
+    await asyncio.gather(*jobs, return_exceptions=True)
 
 
 @contextmanager

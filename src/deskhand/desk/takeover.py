@@ -81,12 +81,14 @@ async def watch(desk: Desk, log: TaskLog, after: int) -> Watched:
     task = (await _at_the_screen(desk, log)).task
     if task.fetched:
         return Watched(False, None)
-    computer = desk.computer(task.id, task.workspace)
+    computer = desk.screen(task)
     # A demonstration's would look as if it were still being recorded.
     if isinstance(task.waiting, Takeover) and not task.demonstration and (scene := task.last_scene):
         await computer.bring_up(scene, await desk.policies.of(task))
     frame = await computer.frame(after)
-    if is_open := await computer.has_screen():
+    if (is_open := await computer.has_screen()) and not (
+        desk.processes and desk.screens.held_elsewhere(task.id)
+    ):
         for each in (task, log.task):
             desk.screens.use(each.id)
     return Watched(is_open, frame)
@@ -96,7 +98,7 @@ async def follow(desk: Desk, log: TaskLog, gestures: Sequence[Gesture]) -> None:
     _lent(log.task)
     disclosure.require(desk, log.task, "screenshots")
     log = await _at_the_screen(desk, log)
-    scenes = await desk.computer(log.task.id, log.task.workspace).follow(gestures)
+    scenes = await desk.screen(log.task).follow(gestures)
 
     def steps(task: Task) -> list[e.Event]:
         numbered = enumerate(scenes, len(task.steps) + 1)

@@ -16,7 +16,11 @@ def local_binding(session: str | None = None) -> Binding:
         account = getpass.getuser()
     except (KeyError, OSError):
         account = f"uid {os.getuid()}"
-    return Binding(account, platform.node() or "this computer", _session(session))
+    return Binding(account, machine_name(), _session(session))
+
+
+def machine_name() -> str:
+    return os.environ.get("DESKHAND_MACHINE", "").strip() or platform.node() or "this computer"
 
 
 def _session(known: str | None) -> str:

@@ -10,6 +10,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from io import BufferedReader
 from typing import BinaryIO
 
+from deskhand.core import fencing
 from deskhand.core.errors import DeskhandError
 
 DRAFT_SUFFIX = ".deskhand-draft"
@@ -70,9 +71,11 @@ def replace_file(path: str, write: Callable[[BinaryIO], object]) -> None:
                 write(file)
                 file.flush()
                 os.fsync(descriptor)
+            fencing.check()  # After the draft is made, since whoever takes over removes drafts.
             os.replace(draft, name, src_dir_fd=folder, dst_dir_fd=folder)
         except BaseException:
-            os.unlink(draft, dir_fd=folder)
+            with suppress(FileNotFoundError):
+                os.unlink(draft, dir_fd=folder)
             raise
 
 

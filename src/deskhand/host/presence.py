@@ -2,6 +2,9 @@
 
 from filelock import FileLock, Timeout
 
+from deskhand.host.identity import machine_name
+from deskhand.host.processes import Processes
+from deskhand.settings.database import database_url
 from deskhand.settings.folders import Folders
 
 
@@ -13,6 +16,9 @@ def locks(folders: Folders) -> tuple[FileLock, FileLock]:
 
 def running_at(folders: Folders) -> str | None:
     """A killed server leaves its address behind, and another program may have that port by now."""
+    if database_url():
+        servers = sorted(Processes(folders).alive(), key=lambda each: each.machine != machine_name())
+        return next((each.url for each in servers if each.url), None)
     running, turn = locks(folders)
     with turn:
         try:

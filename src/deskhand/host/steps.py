@@ -11,7 +11,7 @@ from functools import cached_property, partial
 from importlib import import_module
 from typing import TYPE_CHECKING, assert_never
 
-from deskhand.core import orders
+from deskhand.core import fencing, orders
 from deskhand.core.desktops import ListWindows, LookAtWindow, OpenProgram, WorkWindow
 from deskhand.core.effects import Write
 from deskhand.core.errors import DeskhandError, Refused
@@ -86,6 +86,7 @@ class Steps:
             gone = f"The workspace {self.site.workspace} no longer exists, so nothing can be done in it."
             return Report(gone, "failed", warning=gone)
         try:
+            fencing.check()
             self.site.check_workspace()
             match action := order.action:
                 case orders.ReadPage():
@@ -238,6 +239,7 @@ class Steps:
         except (DeskhandError, OSError) as error:
             raise DeskhandError(f"It did not run, because no checkpoint was made: {cause(error)}.") from None
         try:
+            fencing.check()
             report = await act()
         except (DeskhandError, OSError) as error:
             report = _failure(error)

@@ -13,6 +13,7 @@ from typing import Any
 from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, LoginError
 
+from deskhand.core import fencing
 from deskhand.core.errors import DeskhandError, NotFound
 from deskhand.core.wording import clipped, listed
 from deskhand.documents.document import Document
@@ -142,6 +143,7 @@ class Mailbox:
             self._client.create_folder(folder := use.title())
         if self._holds(folder, message_id):
             return folder, True
+        fencing.check()
         self._client.append(folder, message, ["\\Seen", *(["\\Draft"] if use == "drafts" else [])])
         return folder, self._holds(folder, message_id)
 

@@ -6,6 +6,7 @@ import ssl
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 
+from deskhand.core import fencing
 from deskhand.core.errors import DeskhandError
 from deskhand.mail import failures
 from deskhand.mail.accounts import Login
@@ -46,6 +47,7 @@ def send(login: Login, recipients: Sequence[str], message: bytes) -> dict[str, s
         refused = {each: _reply(login, *reply) for each, reply in replies.items() if reply[0] // 100 != 2}
         if len(refused) == len(replies):
             raise DeskhandError(f"The server refused every recipient: {named(refused)}.")
+        fencing.check()
         _hand_over(smtp, message)
     return refused
 

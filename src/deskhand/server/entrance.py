@@ -10,6 +10,7 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from deskhand.core.errors import DeskhandError
+from deskhand.settings.database import database_url
 from deskhand.settings.folders import Folders
 from deskhand.settings.remote import Entrance
 
@@ -30,7 +31,8 @@ def opened(entrance: Entrance, folders: Folders) -> Iterator[socket.socket]:
         try:
             yield listener
         finally:
-            folders.remote_address.unlink(missing_ok=True)
+            if not database_url():  # Other servers may go on there.
+                folders.remote_address.unlink(missing_ok=True)
 
 
 def tls(entrance: Entrance) -> ssl.SSLContext | None:

@@ -1,4 +1,4 @@
-"""The server's process: one for a data folder, on loopback and, if asked, on a port for other devices."""
+"""A server's process, on loopback and, if asked, on a port for other devices. On SQLite there is only one."""
 
 import asyncio
 import gc
@@ -43,7 +43,10 @@ async def serve(port: int | None, on_ready: Callable[[str, Credentials], None], 
     """Until a signal. With no `port` the usual one, where the browser keeps its sign-in, or else any."""
     async with Desk("app") as desk:
         services, credentials = Services(desk, works=works), Credentials(owner_token(desk.folders))
-        with _only_server(desk.folders, port) as listener, ExitStack() as ports:
+        listening = _listen(port) if desk.processes else _only_server(desk.folders, port)
+        with listening as listener, ExitStack() as ports:
+            # Connections inherit it. Without it, a small answer waits 40 ms for an acknowledgement.
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             app, ending = whole(services, credentials), asyncio.Event()
             server = _Server(app, ending, lambda: on_ready(_url(listener), credentials))
             servers = {server: listener}
@@ -55,7 +58,7 @@ async def serve(port: int | None, on_ready: Callable[[str, Credentials], None], 
             gc.freeze()
             gc.set_threshold(20_000)
             with server.capture_signals():
-                async with services.working(ways), upkeep.kept(desk):
+                async with services.working(ways, _url(listener)), upkeep.kept(desk):
                     await asyncio.gather(*(each.serve([its]) for each, its in servers.items()))
 
 
@@ -80,8 +83,6 @@ def _only_server(folders: Folders, port: int | None) -> Iterator[socket.socket]:
         address.write_text(_url(listener), "ascii")
     try:
         with listener:
-            # Connections inherit it. Without it, a small answer waits 40 ms for an acknowledgement.
-            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             yield listener
     finally:
         with turn:

@@ -96,6 +96,11 @@ class Folders:
         return self.data / "run" / "remote"
 
     @property
+    def processes(self) -> Path:
+        """On PostgreSQL it has a file for each server and worker, with a server's URL."""
+        return self.root.data / "run" / "processes"
+
+    @property
     def service_log(self) -> Path:
         return self.data / "service.log"
 

@@ -4,6 +4,7 @@ Deskhand's own is closed to every task. To an account, so are the server and its
 the setting `members.hosts` opens.
 """
 
+import re
 import socket
 from contextlib import suppress
 from dataclasses import dataclass
@@ -37,9 +38,10 @@ class Network:
 
     def is_own(self, host: str, port: int) -> bool:
         root = self.folders.root
-        for file in (root.server_address, root.remote_address) if _is_this_machine(host) else ():
+        files = (root.server_address, root.remote_address, *root.processes.glob("*.json"))
+        for file in files if _is_this_machine(host) else ():
             with suppress(FileNotFoundError):
-                if file.read_text("ascii").endswith(f":{port}"):
+                if re.search(rf':{port}("|$)', file.read_text("utf-8")):
                     return True
         return False
 

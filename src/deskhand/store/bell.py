@@ -18,6 +18,8 @@ JOBS = "jobs"
 """Likewise: rung when a job has changed, or a run has a result to send."""
 ACCOUNTS = "accounts"
 """Likewise, at the owner's desk: rung when an account has changed, or a token has ended."""
+DESKS = "desks"
+"""Likewise, at the owner's: rung when an account's desk has something to do, or is disabled."""
 
 
 class Bell(ABC):

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -64,6 +64,7 @@ class Journal:
         self.database = open_database(folders, url, self._admit)
         self.signer = Signer.of(folders)
         self.blobs = blobs or blobs_of(folders)
+        self.before_writing: Callable[[], object] = lambda: None
 
     async def append(
         self,
@@ -100,6 +101,7 @@ class Journal:
     ) -> Tail:
         """Append inside the caller's transaction."""
         end = self._writable_head(connection, list_id, after, epoch)
+        self.before_writing()
         now = round(time.time(), 3)
         records = [Record(seq, now, actor, event) for seq, event in enumerate(events, end.seq + 1)]
         for record in records:

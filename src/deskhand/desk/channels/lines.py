@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import cast
 
+from deskhand.core import fencing
 from deskhand.core.channels import Adapter, Channel, Unconfirmed
 from deskhand.core.errors import DeskhandError, NotFound, Refused
 from deskhand.core.experts import Only, among
@@ -141,9 +142,11 @@ async def _all(adapter: Adapter, chat: str, texts: Sequence[str], files: Sequenc
     begun = False
     try:
         for text in texts:
+            fencing.check()
             await adapter.send(chat, text)
             begun = True
         for name, content in files:
+            fencing.check()
             await adapter.send_file(chat, name, content)
             begun = True
     except DeskhandError as error:

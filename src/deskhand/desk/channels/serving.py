@@ -7,11 +7,12 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 
+from deskhand.core import fencing
 from deskhand.core.channels import Adapter, Incoming
 from deskhand.core.errors import DeskhandError, Refused
 from deskhand.desk.channels import hearing, pairing, posting, telling
 from deskhand.desk.notices import courier
-from deskhand.desk.service import Service, carrying_on
+from deskhand.desk.service import Service, carrying_on, ended
 from deskhand.settings.schema import Settings
 from deskhand.store.bell import EVERY
 from deskhand.store.chats import Health
@@ -29,8 +30,8 @@ async def listening(service: Service) -> AsyncIterator[None]:
     try:
         yield
     finally:
-        await _end(looking)
-        await _end(*(line.running for line in keeper.lines.values()))
+        await ended(looking)
+        await ended(*(line.running for line in keeper.lines.values()))
 
 
 class _Keeper:
@@ -58,7 +59,7 @@ class _Keeper:
             with suppress(DeskhandError):  # Its line says what is missing.
                 wanted[name] = settings.channels[name], await asyncio.to_thread(desk.lines().secrets, name)
         for name in [x for x, line in self.lines.items() if x not in wanted or line.setup != wanted[x]]:
-            await _end(self.lines.pop(name).running)
+            await ended(self.lines.pop(name).running)
         for name in wanted.keys() - self.lines.keys():
             self.lines[name] = _Line(self._service, name, wanted[name])
 
@@ -98,7 +99,7 @@ class _Line:
         try:
             await adapter.listen(self._hear, self._on_connected)
         finally:
-            await _end(working)
+            await ended(working)
             self._desk.live.pop(self.name, None)
             await adapter.close()
 
@@ -108,6 +109,7 @@ class _Line:
 
     async def _hear(self, incoming: Incoming) -> None:
         async with self._admitting:
+            fencing.check()
             if await pairing.admits(self._desk, self.name, incoming):
                 await self._desk.chats.hear(self.name, incoming)
                 self._arrived.set()
@@ -123,6 +125,7 @@ class _Line:
 
     async def _take_up(self, adapter: Adapter) -> bool:
         for heard in await self._desk.chats.untaken(self.name):
+            fencing.check()
             await hearing.take_up(self._service, self.name, adapter, heard)
             self.queued.set()
         return True
@@ -134,6 +137,7 @@ class _Line:
         for n, post in (posts := await self._desk.chats.unsent(self.name)):
             if post.chat in held:
                 continue
+            fencing.check()
             try:
                 await posting.send(self._service, adapter, post)
             except DeskhandError as error:
@@ -165,9 +169,3 @@ async def _keep(woken: asyncio.Event, work: Callable[[], Awaitable[bool]]) -> No
             async with asyncio.timeout(None if finished else wait):
                 await woken.wait()
         wait = _FIRST_WAIT if finished else min(2 * wait, _LONGEST_WAIT)
-
-
-async def _end(*jobs: asyncio.Task[None]) -> None:
-    for job in jobs:
-        job.cancel()
-    await asyncio.gather(*jobs, return_exceptions=True)

@@ -3,6 +3,7 @@
 import asyncio
 from base64 import b64encode
 
+from deskhand.core import fencing
 from deskhand.core.channels import Unconfirmed
 from deskhand.core.codec import canonical
 from deskhand.core.errors import DeskhandError, Refused
@@ -21,6 +22,7 @@ async def post(name: str, url: str | None, message: Dispatch, network: Network) 
     files = [{"name": file, "base64": b64encode(content).decode()} for file, content in message.files]
     body = canonical({**vars(message), "files": files})
     headers = {"content-type": "application/json", "idempotency-key": message.id}
+    fencing.check()
     try:
         async with (
             httpx2.AsyncClient(timeout=_SECONDS, trust_env=url.startswith("https")) as client,

@@ -47,7 +47,8 @@ async def make(
     if desk.account:
         await _check_share(desk, memory, processes)
     engine = await Engine.find(host, settings.engine)
-    container = Container(engine.program, settings.image, memory, processes, throwaway)
+    machine = "" if host else desk.binding.device
+    container = Container(engine.program, settings.image, memory, processes, throwaway, machine)
     cloud = Cloud(Enrolled(secrets.token_hex(6), name, "cloud", host, container=container), desk.folders)
     await require_computer(desk, cloud.computer)
     async with cloud.deciding():
@@ -95,7 +96,7 @@ async def remove(desk: Desk, given: str, *, force: bool = False) -> Enrolled:
 async def sweep(desk: Desk, only: str = "") -> None:
     """Throws away what is due, and finishes whatever a killed process had begun. It raises nothing."""
     for claim in claims(desk.folders):
-        if only and claim.computer.name != only:
+        if (only and claim.computer.name != only) or not desk.links.is_near(claim.computer):
             continue
         if not only and claim.trouble and time.time() < claim.tried + _RETRY_SECONDS:
             continue

@@ -71,7 +71,7 @@ class Exchange:
         await self._stack.aclose()
 
     async def open(self) -> None:
-        if not self._open:
+        if not (self._open or self._desk.processes):  # Each of several processes has a switchboard anyway.
             self._open = True
             await self._stack.enter_async_context(
                 switchboard.relaying(self._desk.folders, self._desk.links.reach)

@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager, suppress
 from functools import partial
 from typing import Protocol
 
+from deskhand.core import fencing
 from deskhand.core.errors import DeskhandError
 from deskhand.core.notices import Posted
 from deskhand.desk.desk import Desk
@@ -63,6 +64,7 @@ class Courier:
         return _IDLE_SECONDS if due is None else min(due - time.time(), _IDLE_SECONDS)
 
     async def _send(self, way: Way, posted: Posted, tries: int) -> None:
+        fencing.check()
         problem = ""
         if posted.notice.kind in self._desk.settings.notices.off:
             await self._outbox.drop(posted.id, way.name)

@@ -23,6 +23,12 @@ class Scheduler:
     def __init__(self, service: Service) -> None:
         self._service, self._desk = service, service.desk
         self._claimer = Claimer(service.desk, self._follow)
+        self._due: dict[object, float] = dict.fromkeys((self.claim, self.tend, self.send), 0.0)
+
+    @property
+    def due(self) -> float:
+        """When it next has something to do, unless something changes before."""
+        return min(self._due.values())
 
     @asynccontextmanager
     async def keeping_time(self) -> AsyncIterator[None]:
@@ -72,8 +78,10 @@ class Scheduler:
 
     async def _repeat(self, duty: Callable[[], Awaitable[float]], bell: str) -> None:
         async def look() -> float:
+            self._due[duty] = 0
             with carrying_on():
-                return min(await duty() - time.time(), _LONGEST_WAIT)
+                self._due[duty] = await duty()
+                return min(self._due[duty] - time.time(), _LONGEST_WAIT)
             return _LONGEST_WAIT
 
         await self._service.recovered.wait()

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from playwright.async_api import Error
 
+from deskhand.core import fencing
 from deskhand.core.effects import Read, View, Write
 from deskhand.core.errors import DeskhandError, Refused
 from deskhand.core.marks import Worked
@@ -178,6 +179,7 @@ class Working:
 
     async def make(self, move: Move, target: Target) -> str:
         """Returns why it could not be made, if so."""
+        fencing.check()
         tab, tabs = self.browser.tabs.active, self.browser.tabs
         try:
             if move.action in ("accept", "dismiss") and (dialog := tab.dialog):

@@ -2,13 +2,16 @@
 
 import hashlib
 import os
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from deskhand.core import fencing
 from deskhand.host.site import within
+from deskhand.settings.database import database_url
 
 
 def key_of(workspace: str) -> str:
@@ -17,6 +20,13 @@ def key_of(workspace: str) -> str:
 
 @contextmanager
 def try_lock(root: Path, key: str) -> Iterator[bool]:
+    """Among workers, it is taken from one that is frozen, which can then change nothing more under it."""
+    if database_url() and sys.platform != "win32":
+        from deskhand.host import beating
+
+        with beating.attempt(root / "locks" / key) as held, fencing.within(held.holds if held else _always):
+            yield bool(held)
+        return
     lock = FileLock(root / "locks" / key, timeout=0, thread_local=False)
     try:
         lock.acquire()
@@ -42,7 +52,13 @@ def try_claim(root: Path, workspace: str) -> Iterator[bool]:
         try:
             yield not any(_overlaps(root, other, workspace) for other in os.listdir(claims) if other != key)
         finally:
-            (claims / key).unlink()
+            with suppress(fencing.Fenced):  # It is the claim of whoever has the lock now.
+                fencing.check()
+                (claims / key).unlink()
+
+
+def _always() -> bool:
+    return True
 
 
 def _overlaps(root: Path, key: str, workspace: str) -> bool:

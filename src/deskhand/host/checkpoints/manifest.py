@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from deskhand.blobs.disk import save
+from deskhand.core import fencing
 from deskhand.core.codec import canonical
 from deskhand.core.errors import DeskhandError
 from deskhand.host.checkpoints.entries import Entry
@@ -75,6 +76,7 @@ class Manifest:
 
     def commit(self, pending: Pending | None) -> None:
         """Log the differences. A step's beginning is synced, since recovery starts from it."""
+        fencing.check()
         self.pending = pending
         if not self._header or self._logged > 2 * len(self.entries) + 5000:
             header = canonical({"format": FORMAT, "generation": uuid.uuid4().hex}) + b"\n"

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from deskhand.blobs.disk import save
+from deskhand.core import fencing
 from deskhand.core.codec import canonical, decode
 from deskhand.core.orders import Report
 from deskhand.host.checkpoints.entries import Delta
@@ -39,6 +40,7 @@ def load(path: Path) -> StepRecord | None:
 
 
 def store(path: Path, record: StepRecord) -> None:
+    fencing.check()
     save(
         path, canonical(record), durable=bool(record.deltas or record.held or record.refused or record.parts)
     )

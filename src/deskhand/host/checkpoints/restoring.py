@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 
 from deskhand.blobs.store import BlobStore
+from deskhand.core import fencing
 from deskhand.core.errors import DeskhandError
 from deskhand.host.checkpoints.entries import Delta, Entry, is_folder
 from deskhand.host.checkpoints.planning import NO_COPY, Plan, same_file
@@ -39,6 +40,7 @@ class Restore:
 
     def _each(self, act: Callable[[Delta], None], changes: Iterable[Delta]) -> None:
         for change in changes:
+            fencing.check()
             if change.path not in self._failed:
                 try:
                     self._enter(os.path.dirname(change.path))

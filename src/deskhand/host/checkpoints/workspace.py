@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from deskhand.blobs.store import BlobStore
-from deskhand.core import tokens
+from deskhand.core import fencing, tokens
 from deskhand.core.errors import DeskhandError
 from deskhand.core.files import FileChange, Kept
 from deskhand.core.orders import Held, Report
@@ -196,6 +196,7 @@ class Checkpoints:
 
 
 def _remove_drafts(scope: Scope) -> None:
+    fencing.check()
     for folder in {os.path.dirname(path) for path in scope.paths}:
         with suppress(OSError):
             for draft in Path(folder).glob(f".*{DRAFT_SUFFIX}"):

@@ -8,6 +8,7 @@ from contextlib import suppress
 import mcp_types as types
 from mcp import Client
 
+from deskhand.core import fencing
 from deskhand.core.codec import Json
 from deskhand.core.connectors import Offered
 from deskhand.core.errors import DeskhandError
@@ -28,6 +29,7 @@ _SIGNATURES = {
 async def request(client: Client, tool: Offered, arguments: Json, removal: Removal | None) -> Report:
     match tool.kind, arguments:
         case "tool", _:
+            fencing.check()
             result = await client.call_tool(tool.name, arguments)
             blocks: list[object] = [*result.content]
             if result.structured_content is not None and not any(b.type == "text" for b in result.content):

@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from deskhand.core import fencing
 from deskhand.core.desktops import LookAtWindow, OpenProgram, WorkWindow
 from deskhand.core.errors import DeskhandError, Refused
 from deskhand.core.marks import Mark, Worked
@@ -109,6 +110,7 @@ class Work:
         windows, lines, showed = await seat.windows(), teller.lines(target), await verifier.shows()
         whole = Referent(referent.where, referent.program, target.window.key)
         mark, before = await self._mark(target, plan), self._texts(target, windows)
+        fencing.check()
         doing = acting.Doing(self.permit.order, target, self.halt, lambda: self._again(whole))
         try:
             path, trouble = await doing.do(action, plan), ""

@@ -7,7 +7,9 @@ import socket
 import sys
 import threading
 from contextlib import ExitStack, suppress
+from contextvars import copy_context
 
+from deskhand.core import fencing
 from deskhand.core.errors import DeskhandError
 from deskhand.host.opening import handle
 from deskhand.host.shell.confinement import Confinement
@@ -61,7 +63,7 @@ def prepare(
     if door:
         argv += [sys.executable, "-I", "-S", script("listener.py"), str(port)]
     else:
-        threading.Thread(target=_answer, args=(ours,), daemon=True).start()
+        threading.Thread(target=copy_context().run, args=(_answer, ours), daemon=True).start()
     env, passed = sandboxed_environment(scratch, port, additions), (rules, first.info_fd, *handles)
     return Launch(argv, env, theirs.fileno(), pass_fds=passed, stop=first.stop, proxy_socket=door)
 
@@ -80,7 +82,11 @@ def _held_fast(mounts: list[str], shifting: str, held: ExitStack) -> tuple[list[
 def _answer(sandbox: socket.socket) -> None:
     with suppress(OSError):
         if sandbox.recv(1):
-            sandbox.send(b"\n")
+            try:
+                fencing.check()
+                sandbox.send(b"\n")
+            except fencing.Fenced:
+                sandbox.shutdown(socket.SHUT_WR)
 
 
 def advice(failure: str) -> str:

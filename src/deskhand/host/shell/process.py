@@ -9,6 +9,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, cast
 
+from deskhand.core import fencing
 from deskhand.core.errors import DeskhandError
 from deskhand.host.shell.confinement import Confinement
 from deskhand.host.shell.environment import NOTHING, Additions, unsandboxed_environment
@@ -214,6 +215,7 @@ def _prepare(
 
 
 async def _spawn(launch: Launch, sink: Sink | None) -> tuple[asyncio.SubprocessTransport, _Supervisor]:
+    fencing.check()
     no_console = 0
     if sys.platform == "win32":
         no_console = subprocess.CREATE_NO_WINDOW

@@ -5,6 +5,7 @@ import socket
 import sys
 from contextlib import suppress
 
+from deskhand.core import fencing
 from deskhand.host.shell.confinement import MayReach
 from deskhand.host.shell.proxy_http import Refusal, Request, pass_all, pass_body, pass_response, read_request
 from deskhand.host.shell.proxy_route import NotGranted, Route, open_route
@@ -119,7 +120,11 @@ def _drop(writer: asyncio.StreamWriter) -> None:
 async def _receive_listener(channel: socket.socket) -> socket.socket:
     await _readable(channel)
     listener = socket.socket(fileno=socket.recv_fds(channel, 1, 1)[1][0])
-    channel.send(b"\n")
+    try:
+        fencing.check()
+        channel.send(b"\n")
+    except fencing.Fenced:
+        channel.shutdown(socket.SHUT_WR)
     listener.set_inheritable(False)
     listener.setblocking(False)
     return listener

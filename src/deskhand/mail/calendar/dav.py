@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 
 import httpx2
 
+from deskhand.core import fencing
 from deskhand.core.errors import DeskhandError, NotFound
 from deskhand.core.wording import clipped, listed
 from deskhand.mail import failures
@@ -118,6 +119,7 @@ class Dav:
             headers["if-none-match"] = "*"
         elif over.etag:
             headers["if-match"] = over.etag.removeprefix("W/")
+        fencing.check()
         self._succeeded(self._request("PUT" if data else "DELETE", self._url(ref), data, headers))
 
     def invites(self) -> bool:

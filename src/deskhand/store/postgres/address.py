@@ -42,14 +42,14 @@ class Cut(Exception):
 class Address:
     def __init__(self, url: str) -> None:
         self._given = _parsed(url)
+        self.options: dict[str, Any] = _USUAL | self._given | {"client_encoding": "UTF8"}
         host, port, database = (self._given.get(name) for name in ("host", "port", "dbname"))
         self.name = f"{host or 'localhost'}{f':{port}' if port else ''}/{database or ''}"
 
     def connect(self) -> Session:
         """One try."""
-        options: dict[str, Any] = _USUAL | self._given | {"client_encoding": "UTF8"}
         try:
-            session = psycopg.connect(autocommit=True, cursor_factory=psycopg.RawCursor, **options)
+            session = psycopg.connect(autocommit=True, cursor_factory=psycopg.RawCursor, **self.options)
         except psycopg.Error as error:
             raise self._unreachable(error) from None
         try:

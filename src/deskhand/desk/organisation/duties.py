@@ -1,0 +1,152 @@
+"""What only one process does: deadlines, jobs, notices and chats. An idle desk has an alarm instead."""
+
+import asyncio
+import math
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from deskhand.computers.cloud import claims
+from deskhand.core.accounts import Account
+from deskhand.desk import bounces
+from deskhand.desk.channels import posting, serving
+from deskhand.desk.notices import courier
+from deskhand.desk.schedules.scheduler import Scheduler
+from deskhand.desk.service import Service, carrying_on, ended
+from deskhand.store.bell import DESKS
+from deskhand.store.deliveries import Deliveries
+
+if TYPE_CHECKING:
+    from deskhand.desk.organisation.services import Services
+
+IDLE_SECONDS = 90.0
+LOOK_SECONDS = 5.0
+_ALONE_SECONDS = 60
+_OPENED_AT_ONCE = 20
+_DAY = 86400
+
+_PERIODIC: tuple[tuple[Callable[["Services"], Awaitable[object]], float], ...] = ()
+"""The organisation's own duties, each with the seconds between its runs."""
+
+
+@dataclass
+class _Post:
+    """An account's desk while it is open."""
+
+    service: Service
+    scheduler: Scheduler
+    work: asyncio.Task[None]
+    since: float
+
+
+class Duties:
+    def __init__(self, services: "Services", ways: Sequence[courier.Way] | None) -> None:
+        """`ways` reach the owner. With None, as in a worker, it only sees to it that tasks go on."""
+        self.looked = time.monotonic()
+        """When it last reached the journal."""
+        self._services, self._ways = services, ways
+        self._desk, self._agenda = services.root.desk, services.root.desk.agenda
+        self._posts: dict[str, _Post] = {}
+        self._alarms: dict[str, tuple[float, float]] = {}
+
+    async def do(self) -> None:
+        """Until it is cancelled."""
+        root = self._services.root
+        periodic = [asyncio.create_task(self._every(*each)) for each in _PERIODIC if self._ways is not None]
+        try:
+            async with self._on_duty(root, Scheduler(root), self._ways or ()):
+                await self._desk.bell.repeating(DESKS, self._look, 0.05)
+        finally:
+            await ended(*periodic, *(post.work for post in self._posts.values()))
+
+    @asynccontextmanager
+    async def _on_duty(
+        self, service: Service, scheduler: Scheduler, ways: Sequence[courier.Way] = ()
+    ) -> AsyncIterator[None]:
+        async with service.watching(only_tasks=self._ways is None):
+            if self._ways is None:
+                yield
+                return
+            async with (
+                serving.listening(service),
+                courier.working(service.desk, [*ways, posting.ToChats(service)]),
+                scheduler.keeping_time(),
+            ):
+                yield
+
+    async def _every(self, duty: Callable[["Services"], Awaitable[object]], seconds: float) -> None:
+        while True:
+            with carrying_on():
+                await duty(self._services)
+            await asyncio.sleep(seconds)
+
+    async def _look(self) -> float:
+        if not (self._desk.processes or (self._desk.folders.data / "accounts").exists()):
+            return _ALONE_SECONDS
+        due: list[Account] = []
+        with carrying_on():
+            accounts, self.looked = await self._desk.directory.all(), time.monotonic()
+            for account in accounts:
+                with carrying_on():
+                    if account.id in self._posts:
+                        await self._close_if_idle(account)
+                    elif not account.disabled and self._is_due(account.id):
+                        due.append(account)
+        for account in sorted(due, key=lambda each: -self._agenda.stirred(each.id))[:_OPENED_AT_ONCE]:
+            with carrying_on():
+                await self._open(account)
+        return LOOK_SECONDS / 2 if due[_OPENED_AT_ONCE:] else LOOK_SECONDS
+
+    def _is_due(self, account_id: str) -> bool:
+        if account_id not in self._alarms:
+            self._alarms[account_id] = self._agenda.alarm(account_id)
+        moment, stirred = self._alarms[account_id]
+        return moment < time.time() + 2 * LOOK_SECONDS or stirred != self._agenda.stirred(account_id)
+
+    async def _open(self, account: Account) -> None:
+        async def keep() -> None:
+            async with self._on_duty(service, scheduler):
+                await asyncio.Event().wait()
+
+        scheduler = Scheduler(service := await self._services.found(account))
+        self._posts[account.id] = _Post(service, scheduler, asyncio.create_task(keep()), time.time())
+
+    async def _close_if_idle(self, account: Account) -> None:
+        post, stirred, now = self._posts[account.id], self._agenda.stirred(account.id), time.time()
+        moment = 0.0
+        if not account.disabled:
+            if (
+                now < stirred + IDLE_SECONDS
+                or (moment := await self._next_need(post)) < now + 4 * LOOK_SECONDS
+            ):
+                return
+            if self._ways is not None:
+                await post.service.desk.notices.prune()
+        await ended(self._posts.pop(account.id).work)
+        self._alarms[account.id] = moment, stirred
+        if self._ways is not None:
+            self._agenda.set_alarm(account.id, moment, stirred)
+
+    async def _next_need(self, post: _Post) -> float:
+        desk, now = post.service.desk, time.time()
+        if (
+            not post.service.recovered.is_set()
+            or await desk.catalog.runnable()
+            or await desk.catalog.awaited()
+        ):
+            return now
+        moments = [await desk.catalog.next_attention()]
+        if self._ways is not None:
+            if desk.settings.channels or await asyncio.to_thread(desk.recordings.unsettled):
+                return now
+            moments += [
+                post.scheduler.due,
+                await Deliveries(desk.journal.database).next_due(posting.ToChats.name),
+            ]
+            moments += [
+                now + (600 if claims(desk.folders) else _DAY),
+                await bounces.next_look(desk, post.since),
+            ]
+        return min((each for each in moments if each is not None), default=math.inf)

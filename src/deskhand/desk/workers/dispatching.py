@@ -1,0 +1,100 @@
+"""Seeing to it that each task that needs a runner is in a queue, or says why no worker can take it."""
+
+import hashlib
+import time
+from dataclasses import dataclass
+
+from deskhand.core.messages import Progress
+from deskhand.desk import places, runner
+from deskhand.desk.notices import noticing
+from deskhand.desk.service import Service, carrying_on
+from deskhand.host.processes import Process, Processes
+from deskhand.store.bell import EVERY
+from deskhand.store.postgres.queue import Queue, Turn
+from deskhand.store.tasklog import TaskLog
+
+_ANYWHERE = "anywhere"
+_QUIET_SECONDS = 30
+"""A worker that is only being restarted is worth no notice."""
+
+
+@dataclass
+class _Stranded:
+    workers: list[Process]
+    """Those that ran when none could take it."""
+    tell_at: float | None
+
+
+def queues_of(worker: Process) -> list[str]:
+    return [worker.id, _queue_of(worker.machine), _ANYWHERE]
+
+
+def _queue_of(machine: str) -> str:
+    return f"machine-{hashlib.sha256(machine.encode()).hexdigest()[:16]}" if machine else _ANYWHERE
+
+
+class Dispatcher:
+    def __init__(self, queue: Queue, processes: Processes) -> None:
+        self._queue, self._processes = queue, processes
+        self._stranded: dict[str, dict[str, _Stranded]] = {}
+
+    async def offer(self, service: Service, log: TaskLog) -> bool:
+        """False if no worker can take it."""
+        desk, task = service.desk, log.task
+        machine, met = await places.machine_of(desk, task), service.obstacles.by_process(task.id)
+        near = [each for each in self._workers() if machine in ("", each.machine)]
+        if not (able := [each for each in near if each.id not in met]):
+            if (obstacle := met[near[0].id] if near else _no_worker(machine)) != met.get(""):
+                service.obstacles.note(task.id, obstacle)
+                log.stream(Progress("status", obstacle))
+                desk.bell.ring(task.id)
+            return False
+        service.obstacles.lift(task.id)
+        if (holder := self._processes.holder(task.id)) and holder in able:
+            queue = holder.id
+        else:
+            queue = _queue_of(machine) if able == near else able[int(task.id, 36) % len(able)].id
+        # What has begun goes first, or a dead worker's task would wait behind all the new ones.
+        await self._queue.put(queue, Turn(desk.folders.account, task.id), first=bool(task.turn))
+        return True
+
+    async def sweep(self, service: Service) -> bool:
+        """Whether any task needs a runner. Going by the journal makes up for any job that is lost."""
+        desk, account = service.desk, service.desk.folders.account
+        due, before = await desk.catalog.needing_attention(time.time()), self._stranded.pop(account, {})
+        if not (wanted := [*due, *await desk.catalog.runnable()]):
+            return False
+        workers, stranded = self._workers(), self._stranded.setdefault(account, {})
+        queued = await self._queue.tasks_in([name for each in workers for name in queues_of(each)], account)
+        overdue = {*due} - {*await desk.catalog.needing_attention(0)}
+        for task_id in dict.fromkeys(each for each in wanted if each in overdue or each not in queued):
+            with carrying_on():
+                if found := await self._see_to(service, task_id, workers, before.get(task_id)):
+                    stranded[task_id] = found
+        return True
+
+    async def _see_to(
+        self, service: Service, task_id: str, workers: list[Process], was: _Stranded | None
+    ) -> _Stranded | None:
+        desk = service.desk
+        if was and was.workers == workers and (obstacle := service.obstacles.get(task_id)):
+            if was.tell_at and time.monotonic() > was.tell_at:
+                await noticing.held_up(desk, await service.open(task_id), obstacle)
+                was.tell_at = None
+            return was
+        log = await service.open(task_id)
+        if not await runner.is_deserted(desk, log) or await self.offer(service, log):
+            return None
+        await runner.tidy(desk, log)
+        desk.bell.ring(EVERY)
+        tried = len(service.obstacles.by_process(task_id)) > 1
+        return _Stranded(workers, time.monotonic() + (0 if tried else _QUIET_SECONDS))
+
+    def _workers(self) -> list[Process]:
+        return [each for each in self._processes.alive() if each.turns]
+
+
+def _no_worker(machine: str) -> str:
+    if not machine:
+        return "No worker is running. The task goes on once `deskhand worker` is started."
+    return f"No worker is running on {machine}, which has this task's computer. The task goes on once one is."
