@@ -62,7 +62,15 @@ class Processes:
             (self._holders / key).unlink(missing_ok=True)
 
     def holder(self, key: str) -> Process | None:
-        return self._if_alive(id) if (id := self._holder_id(key)) else None
+        return self._if_alive(holder) if (holder := self._holder_id(key)) else None
+
+    def is_orphaned(self, key: str) -> bool:
+        """Its holder has died or is frozen."""
+        return bool((holder := self._holder_id(key)) and not self._if_alive(holder))
+
+    def forget_holder(self, key: str) -> None:
+        if self.is_orphaned(key):
+            (self._holders / key).unlink(missing_ok=True)
 
     def other_holder(self, key: str) -> Process | None:
         return None if self.holds(key) else self.holder(key)

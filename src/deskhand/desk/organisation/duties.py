@@ -139,7 +139,8 @@ class Duties:
             return now
         moments = [await desk.catalog.next_attention()]
         if self._ways is not None:
-            if desk.settings.channels or await asyncio.to_thread(desk.recordings.unsettled):
+            recording = await asyncio.to_thread(desk.recordings.unsettled)
+            if recording or desk.settings.channels:
                 return now
             moments += [
                 post.scheduler.due,

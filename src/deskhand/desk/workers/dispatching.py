@@ -66,8 +66,10 @@ class Dispatcher:
             return False
         workers, stranded = self._workers(), self._stranded.setdefault(account, {})
         queued = await self._queue.tasks_in([name for each in workers for name in queues_of(each)], account)
-        overdue = {*due} - {*await desk.catalog.needing_attention(0)}
-        for task_id in dict.fromkeys(each for each in wanted if each in overdue or each not in queued):
+        # A dead worker's job looks alive for some seconds more, and a deadline waits for no job.
+        at_work = {*await desk.catalog.needing_attention(0)}
+        queued -= {each for each in due if each not in at_work or self._processes.is_orphaned(each)}
+        for task_id in dict.fromkeys(each for each in wanted if each not in queued):
             with carrying_on():
                 if found := await self._see_to(service, task_id, workers, before.get(task_id)):
                     stranded[task_id] = found
@@ -83,7 +85,10 @@ class Dispatcher:
                 was.tell_at = None
             return was
         log = await service.open(task_id)
-        if not await runner.is_deserted(desk, log) or await self.offer(service, log):
+        if not await runner.is_deserted(desk, log):
+            return None
+        self._processes.forget_holder(task_id)
+        if await self.offer(service, log):
             return None
         await runner.tidy(desk, log)
         desk.bell.ring(EVERY)

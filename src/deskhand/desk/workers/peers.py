@@ -13,7 +13,7 @@ from deskhand.computers.answering import answer
 from deskhand.computers.line import Line
 from deskhand.computers.link import Link, OnReceipt
 from deskhand.core.computers import Away
-from deskhand.core.errors import DeskhandError, Refused, WrongCall
+from deskhand.core.errors import Refused, WrongCall
 from deskhand.core.orders import Abilities
 from deskhand.core.policy import Policy
 from deskhand.desk.desk import Desk
@@ -49,7 +49,7 @@ async def answering(service_of: Callable[[str], Awaitable[Service]]) -> AsyncIte
                 raise WrongCall("DESKHAND_PEER_ADDRESS has to be one address of this machine, or `auto`.")
             address = await stack.enter_async_context(switchboard.listening(host, attend))
         except (OSError, UnicodeError):
-            raise DeskhandError(
+            raise WrongCall(
                 f"DESKHAND_PEER_ADDRESS is {given}, which is no IPv4 address or name of this machine."
             ) from None
         yield address
