@@ -19,7 +19,8 @@ class Worker:
         self.process.terminate()
         self.process.communicate(timeout=60)
         self._errors.seek(0)
-        assert "Traceback" not in (errors := self._errors.read()), errors
+        errors = self._errors.read()
+        assert "Traceback" not in errors, errors
         return errors
 
 

@@ -190,6 +190,10 @@ class Desk:
         return self.account and (await self.directory.get(self.account.id) or self.account)
 
     @property
+    def disabled(self) -> bool:
+        return bool(self.account and self.account.disabled)
+
+    @property
     def user(self) -> Actor:
         """Whom the record names for what is being done now."""
         return _acting.get(self.owner)

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import asynccontextmanager, nullcontext, suppress
+from contextvars import Context
 from datetime import datetime
 from functools import partial
 from typing import Any
@@ -121,7 +122,8 @@ async def is_deserted(desk: Desk, log: TaskLog) -> bool:
 
 async def _is_for_a_worker(desk: Desk, task: Task) -> bool:
     """What is left of it can be finished only where its files or its background commands are."""
-    if desk.processes and (holder := desk.processes.other_holder(task.id)) and holder.turns:
+    holder = desk.processes.other_holder(task.id) if desk.processes else None
+    if holder and holder.turns and not desk.disabled:
         return True
     return any(step.in_effects for step in task.open.values()) and bool(await places.out_of_reach(desk, task))
 
@@ -199,7 +201,8 @@ async def _while_leased(desk: Desk, log: TaskLog, work: Coroutine[Any, Any, None
     """One that wakes and finds itself replaced also ends the command that it had begun."""
     if not desk.processes:
         return await work
-    working, lost = jobs = asyncio.create_task(work), asyncio.create_task(desk.leases.lost(log.task.id))
+    lost = asyncio.create_task(desk.leases.lost(log.task.id), context=Context())  # Outside the fence.
+    working, _ = jobs = asyncio.create_task(work), lost
     try:
         await asyncio.wait(jobs, return_when=asyncio.FIRST_COMPLETED)
         if not working.done():

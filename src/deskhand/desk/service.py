@@ -171,11 +171,11 @@ class Service:
         self.obstacles.forget(log.task.id)
         if log.task.rests or log.task.id in self._runs:
             return
-        if not self.dispatch:
-            self._begin(log)
+        if self.dispatch:
+            with suppress(Unreachable):  # The next sweep finds it.
+                await self.dispatch.offer(self, log)
+        elif self._begin(log):
             return
-        with suppress(Unreachable):  # The next sweep finds it.
-            await self.dispatch.offer(self, log)
         self.desk.bell.ring(EVERY)
 
     async def take_turn(self, task_id: str) -> None:
@@ -188,8 +188,7 @@ class Service:
                 self.desk.bell.ring(EVERY)
 
     def _begin(self, log: TaskLog) -> asyncio.Task[None] | None:
-        disabled = self.desk.account and self.desk.account.disabled
-        if not self._works or disabled or log.task.id in self._runs:
+        if not self._works or self.desk.disabled or log.task.id in self._runs:
             return None
         # The run outlives the request, and is not the doing of whoever made that.
         run = self._runs[log.task.id] = asyncio.create_task(self._run(log), context=Context())
@@ -292,23 +291,24 @@ class Service:
         await asyncio.to_thread(scenes.prune_if_due, self.desk.folders, self.desk.settings.scenes)
         await self.tend()
         catalog = self.desk.catalog
-        if not self.dispatch:
-            await self._take_up_what_is_left()
-        elif await self.dispatch.sweep(self):
+        if await (self.dispatch.sweep(self) if self.dispatch else self._take_up_what_is_left()):
             return _SWEEP_SECONDS
         if (moment := await catalog.next_attention()) is None:
             return _IDLE_SECONDS
         return min(left, _IDLE_SECONDS) if (left := moment - time.time()) > 0 else _BUSY_SECONDS
 
-    async def _take_up_what_is_left(self) -> None:
+    async def _take_up_what_is_left(self) -> bool:
+        """Whether to look again soon, since a worker leaves a task whose lease someone has for a moment."""
         for task_id in await self.desk.catalog.needing_attention(time.time()):
             with carrying_on():
                 if task_id not in self._runs:
                     await runner.tidy(self.desk, await self.open(task_id))
-        for task_id in await self.desk.catalog.runnable() if self._works else ():
+        pending = await self.desk.catalog.runnable() if self._works else []
+        for task_id in (left := [x for x in pending if x not in self._runs and not self.obstacles.get(x)]):
             with carrying_on():
-                if task_id not in self._runs and not self.obstacles.get(task_id):
-                    await self.attend(await self.open(task_id))
+                if not (log := await self.open(task_id)).task.rests:
+                    self._begin(log)
+        return bool(left and self._room)
 
 
 async def _part(log: TaskLog, run: asyncio.Task[None]) -> None:

@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 
 import psycopg
 
+from deskhand.core import fencing
 from deskhand.core.errors import DeskhandError
 from deskhand.store.database import Connection, Unreachable
 from deskhand.store.postgres.address import Address, Cut
@@ -54,6 +55,7 @@ class Schema:
             return self._server
 
     async def run(self, work: Work[T]) -> T:
+        fencing.check()
         return await asyncio.wrap_future(self.submit(work))
 
     def submit(self, work: Work[T]) -> Future[T]:
