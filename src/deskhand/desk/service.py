@@ -3,22 +3,17 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import asynccontextmanager, contextmanager, nullcontext, suppress
-from contextvars import Context
-from typing import Any, Protocol
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+from typing import Protocol
 
-from deskhand.core import events as e
 from deskhand.core.errors import DeskhandError
-from deskhand.core.messages import Progress
-from deskhand.core.task import Task
 from deskhand.desk import bounces, runner, tasks
 from deskhand.desk.computers import clouds, watching
 from deskhand.desk.desk import Desk
-from deskhand.desk.notices import noticing
-from deskhand.desk.obstacles import Obstacles, SharedObstacles
+from deskhand.desk.ending import ended
 from deskhand.desk.recordings.watching import Watch
-from deskhand.desk.showing import noting
+from deskhand.desk.turns import Turns
 from deskhand.host import scenes
 from deskhand.store.bell import EVERY
 from deskhand.store.database import Unreachable
@@ -29,18 +24,7 @@ _SETTLE_SECONDS = 1
 """After a change. It also lets a command take the lease of the task that it has just made."""
 _BUSY_SECONDS = 5
 _SWEEP_SECONDS = 2
-_PARTING_SECONDS = 20
 _IDLE_SECONDS = 60
-_END_A_DRAFT = (
-    e.ModelReplied,
-    e.Compacted,
-    e.ModelChanged,
-    e.TurnStarted,
-    e.TurnTakenUp,
-    e.RunnerLost,
-    e.Paused,
-    e.TurnEnded,
-)
 
 logger = logging.getLogger(__name__)
 
@@ -58,18 +42,13 @@ class Service:
         """`room` limits the turns that a worker on SQLite runs at once."""
         self.desk = desk
         self.dispatch: Dispatch | None = None
-        self.obstacles = (
-            SharedObstacles(desk.folders.data / "run" / "obstacles") if desk.processes else Obstacles()
-        )
-        self.drafts: dict[str, list[Progress]] = {}
-        """What has streamed of each reply that is not on record yet."""
+        self.turns = Turns(desk, works=works, room=room)
+        self.obstacles, self.drafts = self.turns.obstacles, self.turns.drafts
         self.exchange = watching.Exchange(desk)
         self.recovered = asyncio.Event()
         """Set once what a dead process left has been looked at."""
-        self._works, self._room = works, room
         self._edits = self._watches = 0
         self._logs: dict[str, TaskLog] = {}
-        self._runs: dict[str, asyncio.Task[None]] = {}
         self._loading = asyncio.Lock()
         self._stamp = self._configuration()
 
@@ -80,7 +59,7 @@ class Service:
             async with self.watching():
                 yield
         finally:
-            await self.end()
+            await self.turns.end()
 
     @asynccontextmanager
     async def watching(self, *, only_tasks: bool = False) -> AsyncIterator[None]:
@@ -98,21 +77,9 @@ class Service:
             self.recovered.clear()
             await ended(*watchers)
 
-    async def end(self, *, gently: bool = False) -> None:
-        """Its runs. `gently` first gives each a while to get between two steps."""
-        self._works = False
-        if self._runs:
-            await self.desk.machine.look()
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_PARTING_SECONDS):
-                await asyncio.gather(
-                    *(_part(self._logs[id], run) for id, run in self._runs.items() if gently)
-                )
-        await ended(*self._runs.values())
-
     @property
     def busy(self) -> bool:
-        return bool(self._runs or self._watches or self.desk.screens.all() or self.desk.links.visitors)
+        return bool(self.turns.all() or self._watches or self.desk.screens.all() or self.desk.links.visitors)
 
     @property
     def edits(self) -> int:
@@ -129,27 +96,26 @@ class Service:
 
     async def shut(self) -> None:
         """For a disabled account."""
-        for task_id in list(self._runs):
+        for task_id in self.turns.all():
             with carrying_on():  # A part is stopped by its parent.
                 await tasks.stop(self.desk, await self.open(task_id))
         for task_id in self.desk.screens.all():
-            if task_id not in self._runs:
+            if task_id not in self.turns:
                 await self.desk.abandon(task_id)
-        if not self._runs:
+        if not self.turns.all():
             await self.rest()
 
     async def tend(self) -> None:
-        """Ends what this process holds to no purpose. A task that waits keeps its screen, which may have
-        something unsaved, as does a recording."""
+        """Ends what it holds to no purpose. A task that waits keeps its screen, as does a recording."""
         for task_id in self.desk.screens.lost():
-            if task_id not in self._runs:
+            if task_id not in self.turns:
                 await self.desk.abandon(task_id)
         for task_id in self.desk.screens.idle():
             waits = False
             with carrying_on():
                 waits = bool((await self.desk.open(task_id)).task.waiting)
                 waits |= any(each.task == task_id for each in self.desk.recordings.unsettled())
-            if waits or task_id in self._runs:
+            if waits or task_id in self.turns:
                 self.desk.screens.use(task_id)
             else:
                 await self.desk.close_screens(task_id)
@@ -169,12 +135,12 @@ class Service:
         """See to it that the task runs until it rests. Returns at once."""
         log = await self._keep(log)
         self.obstacles.forget(log.task.id)
-        if log.task.rests or log.task.id in self._runs:
+        if log.task.rests or log.task.id in self.turns:
             return
         if self.dispatch:
             with suppress(Unreachable):  # The next sweep finds it.
                 await self.dispatch.offer(self, log)
-        elif self._begin(log):
+        elif self.turns.begin(log):
             return
         self.desk.bell.ring(EVERY)
 
@@ -182,18 +148,10 @@ class Service:
         """One from the queue, which may be stale or doubled. Returns when there is no more to do here."""
         with carrying_on():
             await self.follow_settings()
-        if run := self._begin(log := await self.open(task_id)):
+        if run := self.turns.begin(log := await self.open(task_id)):
             await asyncio.wait([run])
             if not log.task.rests:
                 self.desk.bell.ring(EVERY)
-
-    def _begin(self, log: TaskLog) -> asyncio.Task[None] | None:
-        if not self._works or self.desk.disabled or log.task.id in self._runs:
-            return None
-        # The run outlives the request, and is not the doing of whoever made that.
-        run = self._runs[log.task.id] = asyncio.create_task(self._run(log), context=Context())
-        self._logs[log.task.id] = log
-        return run
 
     async def forget(self, task_id: str) -> None:
         self._logs.pop(task_id, None)
@@ -211,7 +169,7 @@ class Service:
         if (stamp := self._configuration()) != self._stamp:
             self.desk.reload()
             self._stamp = stamp
-            for task_id in [each for each in self._logs if each not in self._runs]:
+            for task_id in [each for each in self._logs if each not in self.turns]:
                 await self.desk.release(task_id)
             self.obstacles.clear()
             self.note_edit()
@@ -226,54 +184,9 @@ class Service:
 
     async def _keep(self, log: TaskLog) -> TaskLog:
         log = self._logs[log.task.id] = self._logs.pop(log.task.id, log)
-        for task_id in [each for each in self._logs if each not in self._runs][:-_KEPT_OPEN]:
+        for task_id in [each for each in self._logs if each not in self.turns][:-_KEPT_OPEN]:
             await self.forget(task_id)
         return log
-
-    async def _run(self, log: TaskLog) -> None:
-        task_id, settings = log.task.id, self.desk.settings
-        draft = self.drafts.setdefault(task_id, [])
-
-        def on_progress(progress: Progress) -> None:
-            if progress.kind == "retry":
-                draft.clear()
-            draft.append(progress)
-
-        log.on_record = lambda record: draft.clear() if ends_draft(record.event) else None
-        try:
-            async with self._room or nullcontext():
-                await self._see_through(log, on_progress)
-        except Unreachable:
-            pass  # It is no obstacle: the task is found again once the database is back.
-        except Exception as error:
-            if not isinstance(error, DeskhandError | OSError):
-                logger.exception("Task %s met a fault in Deskhand.", task_id)
-            await self._held_up(log, str(error) or type(error).__name__)
-        finally:
-            del self._runs[task_id], self.drafts[task_id]
-        if self.desk.settings is not settings:  # Its computer would go on pruning undo by the old limits.
-            await self.desk.release(task_id)
-
-    async def _see_through(self, log: TaskLog, on_progress: Callable[[Progress], None]) -> None:
-        while True:
-            if not (self.dispatch or self._room):
-                await runner.run_until_rest(self.desk, log, on_progress)
-            elif not await runner.run_while_free(self.desk, log, on_progress):
-                return
-            await noting.listen(self.desk, log)
-            if log.task.rests:  # Or a message came while the turn wound down, and found this run still going.
-                return
-
-    async def _held_up(self, log: TaskLog, obstacle: str) -> None:
-        with carrying_on():
-            if self.desk.processes and (
-                own := self.desk.processes.own
-            ):  # Another worker may have what it takes.
-                return self.obstacles.note(log.task.id, obstacle, own.id)
-            self.obstacles.note(log.task.id, obstacle)
-            log.stream(Progress("status", obstacle))
-            await noticing.held_up(self.desk, log, obstacle)
-        return None
 
     async def _watch(self) -> None:
         async def look() -> float:
@@ -301,37 +214,14 @@ class Service:
         """Whether to look again soon, since a worker leaves a task whose lease someone has for a moment."""
         for task_id in await self.desk.catalog.needing_attention(time.time()):
             with carrying_on():
-                if task_id not in self._runs:
+                if task_id not in self.turns:
                     await runner.tidy(self.desk, await self.open(task_id))
-        pending = await self.desk.catalog.runnable() if self._works else []
-        for task_id in (left := [x for x in pending if x not in self._runs and not self.obstacles.get(x)]):
+        pending = await self.desk.catalog.runnable() if self.turns.works else []
+        for task_id in (left := [x for x in pending if x not in self.turns and not self.obstacles.get(x)]):
             with carrying_on():
                 if not (log := await self.open(task_id)).task.rests:
-                    self._begin(log)
-        return bool(left and self._room)
-
-
-async def _part(log: TaskLog, run: asyncio.Task[None]) -> None:
-    def between_steps(task: Task) -> bool:
-        return not any(step.in_effects or step.child for step in task.open.values())
-
-    def cut(task: Task) -> list[e.Event]:
-        if between_steps(task):
-            run.cancel()
-        return []
-
-    while not run.done() and not run.cancelling():
-        await log.decide(cut)  # No step's start can be on its way to the journal meanwhile.
-        waiting = asyncio.create_task(log.until(between_steps))
-        await asyncio.wait([run, waiting], return_when=asyncio.FIRST_COMPLETED)
-        waiting.cancel()
-
-
-async def ended(*jobs: asyncio.Task[Any]) -> None:
-    for job in jobs:
-        if not job.cancelling():  # A second would cut its clearing up short.
-            job.cancel()
-    await asyncio.gather(*jobs, return_exceptions=True)
+                    self.turns.begin(log)
+        return bool(left and not self.turns.follows)
 
 
 @contextmanager
@@ -343,7 +233,3 @@ def carrying_on() -> Iterator[None]:
         pass  # The next request says what is wrong.
     except Exception:
         logger.exception("The watch over tasks met a fault in Deskhand.")
-
-
-def ends_draft(event: e.Event) -> bool:
-    return isinstance(event, _END_A_DRAFT) or (isinstance(event, e.MessageSent) and event.interrupt)

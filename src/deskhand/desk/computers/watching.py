@@ -26,7 +26,8 @@ async def watch(desk: Desk) -> None:
                 with suppress(DeskhandError, OSError):
                     awaited = await _look_round(desk, tries)
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(rung.wait(), _REDIAL_SECONDS if awaited else _IDLE_SECONDS)
+                    async with asyncio.timeout(_REDIAL_SECONDS if awaited else _IDLE_SECONDS):
+                        await rung.wait()
                 await asyncio.sleep(_SETTLE_SECONDS)
     finally:
         for _, trying in tries.values():

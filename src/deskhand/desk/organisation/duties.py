@@ -12,9 +12,11 @@ from deskhand.computers.cloud import claims
 from deskhand.core.accounts import Account
 from deskhand.desk import bounces
 from deskhand.desk.channels import posting, serving
+from deskhand.desk.desk import Desk
+from deskhand.desk.ending import ended
 from deskhand.desk.notices import courier
 from deskhand.desk.schedules.scheduler import Scheduler
-from deskhand.desk.service import Service, carrying_on, ended
+from deskhand.desk.service import Service, carrying_on
 from deskhand.store.bell import DESKS
 from deskhand.store.deliveries import Deliveries
 
@@ -29,6 +31,11 @@ _DAY = 86400
 
 _PERIODIC: tuple[tuple[Callable[["Services"], Awaitable[object]], float], ...] = ()
 """The organisation's own duties, each with the seconds between its runs."""
+
+
+def pause(root: Desk) -> float:
+    """Between two looks at the accounts' desks. One person's server has none, and wakes rarely."""
+    return LOOK_SECONDS if root.processes or (root.folders.data / "accounts").exists() else _ALONE_SECONDS
 
 
 @dataclass
@@ -83,7 +90,7 @@ class Duties:
             await asyncio.sleep(seconds)
 
     async def _look(self) -> float:
-        if not (self._desk.processes or (self._desk.folders.data / "accounts").exists()):
+        if pause(self._desk) == _ALONE_SECONDS:
             return _ALONE_SECONDS
         due: list[Account] = []
         with carrying_on():

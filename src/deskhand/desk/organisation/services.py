@@ -9,13 +9,13 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from deskhand.core.accounts import Account
 from deskhand.core.errors import DeskhandError, NotFound
 from deskhand.desk.desk import Desk
+from deskhand.desk.ending import ended
 from deskhand.desk.notices import courier
 from deskhand.desk.organisation import duties
-from deskhand.desk.service import Dispatch, Service, carrying_on, ended
+from deskhand.desk.service import Dispatch, Service, carrying_on
 from deskhand.store.bell import DESKS
 
 USUAL_TURNS = 16
-_ALONE_SECONDS = 60
 
 
 class Services:
@@ -83,7 +83,9 @@ class Services:
     async def wind_up(self) -> None:
         """Where another process goes on with its tasks, it first lets their steps end."""
         gently = bool(self.root.desk.processes) or not self._serves
-        await asyncio.gather(*(each.end(gently=gently) for each in (self.root, *self._accounts.values())))
+        await asyncio.gather(
+            *(each.turns.end(gently=gently) for each in (self.root, *self._accounts.values()))
+        )
 
     async def _connect(self, service: Service) -> None:
         if self._serves or service.desk.processes:
@@ -100,7 +102,7 @@ class Services:
                     await self._tend_account(account_id)
             with carrying_on():
                 await self.root.desk.rest_all_but(self._used)
-            return duties.LOOK_SECONDS if self._used or self.root.desk.processes else _ALONE_SECONDS
+            return duties.pause(self.root.desk)
 
         await self.root.desk.bell.repeating(DESKS, look, 1)
 

@@ -8,7 +8,7 @@ from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from deskhand.core.events import Record
 from deskhand.desk import disclosure, live
-from deskhand.desk.service import ends_draft
+from deskhand.desk.turns import ends_draft
 from deskhand.desk.views import moment, plain
 from deskhand.server.given import ANYONE, Ending, Log, TheService
 
