@@ -29,7 +29,7 @@ def list_(as_json: AsJson = False) -> None:
     found = at_desk(experts.listed, tidy=False)
     if as_json:
         return show_json(found)
-    return show(*[line for each in found for line in _card(each)] or ["There are none."])
+    return show(*[line for each in found for line in _card(each)] or [Line("There are none.")])
 
 
 @app.command()

@@ -8,6 +8,7 @@ import pytest
 
 from deskhand.core.accounts import Account, hindrance
 from deskhand.settings.folders import Folders
+from tests import recorded
 from tests.connectors.making import StandIn, tool
 from tests.desk.organisation.staff import ROUTE, answer, shared_expert
 from tests.driver import configure, eventually, home, outcomes
@@ -45,14 +46,14 @@ def test_it_has_its_own_mail_and_memory_and_its_approver_says_yes(smtp, organisa
     assert smtp.signed_in == [b"payroll@example.com"]
     [step] = ada.get(f"/tasks/{task['id']}")["steps"]
     assert (step["asked_by"], step["ran_as"], step["approved_by"]["name"]) == ("ada", "payroll", "bob")
-    recorded = ada.get(f"/tasks/{task['id']}/record")["entries"]
-    assert [each["ran_as"] for each in recorded if each["kind"] == "step"] == ["payroll"]
+    entries = ada.get(f"/tasks/{task['id']}/record")["entries"]
+    assert [each["ran_as"] for each in entries if each["kind"] == "step"] == ["payroll"]
     [use] = payroll.owner.get(f"/organisation/experts/{payroll.id}/use")
     assert (use["asked_by"], use["tools"], "Kim" in str(use)) == ("ada", {"send_message": 1}, False)
     payroll.owner.get(f"/tasks/{task['id']}", status=404)
 
 
-def test_it_calls_its_own_connector_with_its_own_key_also_in_a_replay(organisation, model):
+def test_it_calls_its_own_connector_with_its_own_key(organisation, model):
     ada, _ = organisation.member("ada"), organisation.member("bob", "approver", groups=["leads"])
     payroll = shared_expert(organisation)
     folders = Folders.find().of(payroll.id)
@@ -114,7 +115,7 @@ def test_it_has_only_what_was_handed_to_it_and_nobody_elses_rights(organisation,
     assert not room.exists()
 
 
-def test_children_and_schedules_keep_their_identity_and_no_task_changes_it(organisation, model):
+def test_children_schedules_and_replays_keep_their_identity_and_no_task_changes_it(organisation, model):
     ada, bob = organisation.member("ada"), organisation.member("bob", "approver", groups=["leads"])
     payroll = shared_expert(organisation)
     payroll.post("/rules", decision="ask", subject="path", pattern="*.csv")
@@ -157,6 +158,11 @@ def test_children_and_schedules_keep_their_identity_and_no_task_changes_it(organ
     ada.post(f"/schedules/{job['id']}/runs", status=204)
     [step] = ada.rested({"id": answer(bob)["task"]})["steps"]
     assert (step["outcome"], step["asked_by"], step["ran_as"]) == ("done", "ada", "payroll")
+    recorded.install("note", recorded.step("write_file", path="note.txt", content="1"), paths=["note.txt"])
+    for expert, name in (("payroll", "payroll"), ("assistant", "ada")):
+        assert not (ada.workspace / "note.txt").exists()
+        replayed = ada.run("/note", expert=expert)
+        assert (replayed["state"], {each["ran_as"] for each in replayed["steps"]}) == ("completed", {name})
 
 
 def test_its_people_decide_who_uses_it_and_whether_it_works(organisation, model, cli):

@@ -8,6 +8,9 @@ export const useToken = token.use;
 /** The id of the expert whose settings this page shows. It holds until the page is loaded anew. */
 export const maintained = /^\/maintain\/(\w+)/.exec(location.pathname)?.[1];
 
+/** Where a tab keeps that id while it is away at a connector's sign-in page. */
+export const SIGNING_IN_FOR = "signing-in-for";
+
 export type Refusal = "wrong" | "often" | "unreachable";
 
 /** Why the link that opened this page did not sign it in. */

@@ -1,5 +1,6 @@
 import { Button } from "@mantine/core";
 import { $api } from "../../api/client";
+import { maintained, SIGNING_IN_FOR } from "../../api/session";
 import { useAtTheHub } from "../../devices/useDevices";
 import { Notice } from "../../look/Notice";
 import { useConfined } from "../../organisation/useConfined";
@@ -33,7 +34,10 @@ export function HealthTag({ health }: { health: Connector["health"] }) {
 /** On a shared server the sign-in page comes back to the app, in this same tab. */
 function SignInHere({ name, problem }: { name: string; problem: string }) {
   const { mutate, isPending } = $api.useMutation("post", "/api/connectors/{name}/authorization");
-  const begin = () => mutate(named(name), { onSuccess: ({ url }) => location.assign(url) });
+  function begin() {
+    sessionStorage.setItem(SIGNING_IN_FOR, maintained ?? "");
+    mutate(named(name), { onSuccess: ({ url }) => location.assign(url) });
+  }
   const action = (
     <Button size="xs" loading={isPending} onClick={begin}>
       {t.signIn}

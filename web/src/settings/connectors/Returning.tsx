@@ -2,12 +2,15 @@ import { Button, Loader, Stack } from "@mantine/core";
 import { useEffect } from "react";
 import { Link, useLocation } from "wouter";
 import { $api } from "../../api/client";
+import { SIGNING_IN_FOR } from "../../api/session";
 import { common } from "../../words/common";
 import { words } from "../../words/language";
 import { Failed, IN_PLACE } from "../parts";
 import { named, reloading } from "./queries";
 
 const LIST = "/settings/connectors";
+
+const expert = sessionStorage.getItem(SIGNING_IN_FOR);
 
 const t = words({ back: ["Back to the connectors", "返回连接器"] });
 
@@ -21,8 +24,8 @@ export default function Returning({ name }: { name: string }) {
   useEffect(
     () =>
       mutate(
-        { ...named(name), body: { url: location.href } },
-        { onSuccess: () => go(LIST, { replace: true }) },
+        { ...named(name), body: { url: location.href }, headers: expert ? { "deskhand-desk": expert } : {} },
+        { onSuccess: () => (expert ? location.replace(`/maintain/${expert}/connectors`) : go(LIST, { replace: true })) },
       ),
     [mutate, name, go],
   );
