@@ -1,6 +1,7 @@
 """No route is open to members until someone has looked at it, and listed it."""
 
 import re
+from functools import cache
 from pathlib import Path
 
 from fastapi.routing import iter_route_contexts
@@ -11,10 +12,12 @@ from deskhand.server.given import AT_THE_HUB, OF_THE_SERVER, roles_named
 LISTED = Path(__file__).with_name("routes_for_members.txt")
 
 
+@cache
 def routes():
-    for route in iter_route_contexts(api().routes):
-        if hasattr(route.original_route, "dependencies"):
-            yield from ((method, route) for method in route.methods or ["WEBSOCKET"])
+    ours = (
+        each for each in iter_route_contexts(api().routes) if hasattr(each.original_route, "dependencies")
+    )
+    return [(method, route) for route in ours for method in route.methods or ["WEBSOCKET"]]
 
 
 def is_the_owners(route):
