@@ -29,8 +29,8 @@ CITED = "the central rule "
 
 _RESTRICTING = ("ask", "deny")
 _INSTALLER = re.compile(
-    r"(python[\d.]* -m )?(pip[\d.x]*|uv( pip| tool)?|p?npm|yarn|conda|(micro)?mamba|apt(-get)?|brew|cargo|gem|go)"
-    r"( -\S+)* (install|i|add|ci|sync)( |$)"
+    r"(python[\d.]* -m )?(pip[\d.x]*|uv( pip| tool)?|p?npm|yarn|conda|(micro)?mamba"
+    r"|apt(-get)?|brew|cargo|gem|go)( -\S+)* (install|i|add|ci|sync)( |$)"
 )
 
 
