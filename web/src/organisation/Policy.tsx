@@ -73,7 +73,7 @@ function Source({ digest }: { digest: string }) {
   return (
     <Loaded query={query}>
       {({ text }) => (
-        <Code block bg="transparent" p="md" mah={360} tabIndex={0} style={{ overflow: "auto" }}>
+        <Code block bg="transparent" p="md" mah={360} tabIndex={0} style={{ whiteSpace: "pre-wrap" }}>
           {text}
         </Code>
       )}

@@ -70,7 +70,9 @@ class Reading {
   private phrase(text: string): string | undefined {
     if (!this.phrases.has(text) && this.phrases.size < MOST_LOOKUPS) {
       this.phrases.set(text, undefined);
-      this.phrases.set(text, this.byTemplate(text) ?? this.summary(text));
+      // A reason is also told as a sentence of its own.
+      const reason = () => (text.startsWith("The ") ? this.byTemplate(`t${text.slice(1)}`) : undefined);
+      this.phrases.set(text, this.byTemplate(text) ?? reason() ?? this.summary(text));
     }
     return this.phrases.get(text);
   }
