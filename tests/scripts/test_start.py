@@ -273,6 +273,7 @@ def test_the_test_script_installs_what_a_fresh_debian_lacks(machine, works):
     for check in ("ruff", "mypy", "lint-imports", "pytest", "weed"):
         machine.add_program(check, "")
     (machine.checkout / "scripts/whisper.py").write_text("")
+    shutil.copytree(machine.checkout / "web", machine.checkout / "tests/oidc")
 
     process = subprocess.run(
         [machine.checkout / "scripts/test"], env=machine.variables, capture_output=True, text=True
@@ -282,7 +283,7 @@ def test_the_test_script_installs_what_a_fresh_debian_lacks(machine, works):
     if works:
         [asked] = (machine.folder / "installed").read_text().splitlines()
         assert {"git", "npm", "chromium", "libreoffice-calc", "libgomp1"} <= set(asked.split())
-        assert machine.npm_calls() == ["ci", "check", "build"]
+        assert machine.npm_calls() == ["ci", "check", "build", "ci"]
     else:
         assert "The tests cannot run without: git curl " in process.stderr
 

@@ -3,6 +3,7 @@ import { ModalsProvider } from "@mantine/modals";
 import { Notifications } from "@mantine/notifications";
 import { QueryClientProvider } from "@tanstack/react-query";
 import { lazy, Suspense } from "react";
+import { leaving } from "./api/person";
 import { queries } from "./api/queries";
 import { maintained, useToken } from "./api/session";
 import { theme, variables } from "./look/theme";
@@ -16,6 +17,7 @@ const Maintaining = lazy(() => import("./organisation/experts/Maintaining"));
 export function App() {
   const token = useToken();
   useSentences();
+  if (leaving) return null;
   return (
     <MantineProvider theme={theme} cssVariablesResolver={variables} defaultColorScheme="auto">
       <QueryClientProvider client={queries}>

@@ -17,14 +17,18 @@ export function handOver(to = NOBODY) {
   person.set(to);
 }
 
-/** Each tab has a store and a memory of its own. True if this one is being loaded anew to lose them. */
+/** This tab is being loaded anew, and shows nothing meanwhile. */
+export let leaving = false;
+
+/** Each tab has a store and a memory of its own, which have to go too. */
 export function followPerson(at = location.pathname + location.search) {
   const [before, now] = [sessionStorage.getItem(OF_THIS_TAB), person.get()];
-  const other = before !== null && before !== now;
-  if (other) sessionStorage.clear();
+  if (before !== null && before !== now) {
+    leaving = true;
+    sessionStorage.clear();
+    location.replace(location.origin + at);
+  }
   sessionStorage.setItem(OF_THIS_TAB, now);
-  if (other) location.replace(location.origin + at);
-  return other;
 }
 
 addEventListener("storage", ({ key, newValue }) => {
