@@ -11,6 +11,7 @@ from deskhand.acp.editor import CHANNEL
 from deskhand.acp.stdio import converse
 from deskhand.desk.desk import Desk
 from tests.acp.editing import NEVER, Editor
+from tests.desk.organisation.staff import route
 from tests.driver import configure
 from tests.scripted import Dictated, Paused, call, error, say, together
 
@@ -136,6 +137,18 @@ async def test_high_risk_is_confirmed_once_only_whatever_the_editor_answers(edit
     assert "high risk" in shown(tool_call) and "24.txt" in shown(tool_call)
     assert (await desk.show(editor)).state == "waiting_user" and len([*workspace.iterdir()]) == 25
     assert await editor.prompt("/continue") == "end_turn" and not [*workspace.iterdir()]
+
+
+async def test_a_request_for_an_approver_can_only_be_denied_here(editor, model, workspace):
+    route(('tool = "write_file"', "bob"))
+    model.script(call("write_file", path="a", content="1"))
+    editor.answers.append("once")
+
+    await editor.prompt()
+
+    tool_call, options = editor.requests[0]
+    assert [each.kind for each in options] == ["reject_once"] and not (workspace / "a").exists()
+    assert "needs the approval of bob" in shown(tool_call)
 
 
 async def test_an_approval_given_elsewhere_withdraws_the_request(editor, model, desk, outside):

@@ -2,17 +2,15 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-import pytest
-
-from tests.desk.organisation.staff import ROUTE, answer, route
+from tests.desk.organisation.staff import ROUTE, answer, route, shared_expert
 from tests.driver import eventually, outcomes
+from tests.members import Member
 from tests.scripted import call, parts, say
 
 PRICES = 'path = "prices.csv"\nonly = "write"'
 WRITE = call("write_file", path="prices.csv", content="9", why="To raise the price")
 
 
-@pytest.mark.both_stores
 def test_only_another_approver_says_yes_and_sees_only_the_request(organisation, model):
     ada, bob, cat = (
         organisation.member(name, "approver", groups=["leads"]) for name in ("ada", "bob", "cat")
@@ -83,6 +81,20 @@ def test_a_childs_request_a_held_change_and_two_rules_each_reach_their_approvers
     assert answer(cat, "deny", reason="We need those")["card"]["did"][0]["subject"] == "rm -r old"
     assert (outcomes(ada.rested(tidy)), len([*old.iterdir()])) == (["denied"], 25)
     assert "We need those" in model.heard()
+
+
+def test_an_experts_request_is_answered_at_another_server(postgres, organisation, serve, model):
+    ada, bob = organisation.member("ada"), organisation.member("bob", "approver", groups=["leads"])
+    shared_expert(organisation).post("/rules", decision="ask", subject="tool", pattern="write_file")
+    elsewhere = Member(serve(), bob.account, bob.token)
+    model.script(WRITE, say("Done."))
+    task = ada.run("Raise it", expert="payroll")
+
+    answer(elsewhere)
+    elsewhere.http.close()
+
+    [step] = ada.rested(task)["steps"]
+    assert (step["outcome"], step["ran_as"], step["approved_by"]["name"]) == ("done", "payroll", "bob")
 
 
 def test_the_command_line_can_deny_a_routed_request_but_not_approve_it(organisation, model, cli):
