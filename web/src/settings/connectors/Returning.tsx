@@ -25,7 +25,10 @@ export default function Returning({ name }: { name: string }) {
     () =>
       mutate(
         { ...named(name), body: { url: location.href }, headers: expert ? { "deskhand-desk": expert } : {} },
-        { onSuccess: () => (expert ? location.replace(`/maintain/${expert}/connectors`) : go(LIST, { replace: true })) },
+        {
+          onSuccess: () =>
+            expert ? location.replace(`/maintain/${expert}/connectors`) : go(LIST, { replace: true }),
+        },
       ),
     [mutate, name, go],
   );
