@@ -4,8 +4,11 @@ from contextlib import closing
 
 import pytest
 
+from tests.channels.chatting import Chatting
+from tests.channels.vendors.wecom import WeCom
 from tests.computers.kinds import Device
 from tests.driver import eventually, outcomes
+from tests.mail.servers import certificate
 from tests.members import Organisation
 from tests.scripted import Paused, call, say
 from tests.sites import Sites
@@ -77,6 +80,21 @@ def test_a_joined_computer_and_a_workers_browser_are_reached_from_every_server(
 
         assert other.rested(task)["reply"] == "Named."
         assert "Typed by hand" in model.results()[-1] and site.targets().count("/") == 1
+
+
+def test_a_worker_sends_over_the_one_connection_that_a_server_holds(
+    postgres, model, serve, worker, workspace, monkeypatch, tmp_path
+):
+    monkeypatch.setenv("SSL_CERT_FILE", str(pem := certificate(tmp_path / "certificate.pem")))
+    with closing(WeCom(pem)) as wecom:
+        chat = Chatting(wecom, lambda: serve("--no-worker"), workspace).set_up()
+        model.script(call("send_message", to=chat.pair("ann"), text="The sum is ready"), say("Sent."))
+        worker()
+        task = chat.server.run()
+        chat.server.post(f"/tasks/{task['id']}/approve")
+
+        assert outcomes(chat.server.rested(task)) == ["done"]
+        assert [each.text for each in wecom.shown].count("The sum is ready") == 1
 
 
 def test_on_sqlite_a_worker_is_one_more_runner(model, serve, worker):

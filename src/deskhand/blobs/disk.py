@@ -8,6 +8,8 @@ from typing import BinaryIO
 
 _FICLONE = 0x40049409
 _MANY = 64
+_MACHINE = os.urandom(4).hex()
+"""Processes in several containers may have the same number."""
 
 
 def clone(source: BinaryIO, target: str) -> bool:
@@ -42,7 +44,7 @@ def sync_paths(paths: list[str]) -> None:
 
 def save(path: Path, data: bytes, *, durable: bool) -> None:
     """Replace one of Deskhand's own files, all or nothing."""
-    draft = path.with_name(f"{path.name}.{os.getpid()}.new")
+    draft = path.with_name(f"{path.name}.{_MACHINE}{os.getpid()}.new")
     with open(draft, "wb") as file:
         file.write(data)
         if durable:

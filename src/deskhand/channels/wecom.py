@@ -178,4 +178,5 @@ WECOM = Channel(
     longest=20_480,
     unit="utf-8",
     largest_file=20 * MB,
+    one_line=True,
 )

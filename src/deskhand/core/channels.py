@@ -110,3 +110,5 @@ class Channel:
     unit: Unit
     largest_file: int
     """In bytes, that can be sent."""
+    one_line: bool = False
+    """It sends only over the connection on which it listens."""

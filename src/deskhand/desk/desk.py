@@ -26,6 +26,7 @@ from deskhand.desk import means
 from deskhand.desk.central.holder import Holder
 from deskhand.desk.central.source import PolicySource
 from deskhand.desk.channels.lines import Lines
+from deskhand.desk.channels.relaying import Relay
 from deskhand.desk.computers.links import Links
 from deskhand.desk.job_grants import JobGrants
 from deskhand.desk.policies import Policies
@@ -268,7 +269,7 @@ class Desk:
         """The one that has its screen, which may be in another process."""
         if task.computer or not (holder := self.processes and self.processes.other_holder(task.id)):
             return self.computer(task.id, task.workspace)
-        return RemoteComputer(task.id, task.folder, partial(self.links.to_screens_of, holder)).calls
+        return RemoteComputer(task.id, task.folder, partial(self.links.to_peer, holder)).calls
 
     def keeper(self, task: Task) -> Computer:
         """The one that has its files now, which is the hub once they are fetched from a container."""
@@ -304,7 +305,8 @@ class Desk:
 
     def lines(self, only: Only = None) -> Lines:
         keys, network = self.models.keys, Network(self.folders)
-        return Lines(self.channels, self.live, self.settings, keys, network, self.senders, only)
+        relay = Relay(self.processes, self.links, self.folders.account) if self.processes else None
+        return Lines(self.channels, self.live, self.settings, keys, network, self.senders, only, relay)
 
     def _lacking(self, only: Only = None) -> list[str]:
         """The built-in skills for which nothing is set up."""

@@ -89,13 +89,26 @@ async def examine() -> list[Finding]:
                 findings.append(
                     Finding(part, "limited" if isinstance(error, NoModel) else "broken", str(error))
                 )
-        findings += await _policy(desk)
+        findings += _workers(desk) + await _policy(desk)
         findings += [await _sign_in(desk)] if desk.settings.sign_in else []
         findings += [*await _connectors(desk), *await _computers(desk)]
         findings += await asyncio.gather(*(_account(desk, name) for name in desk.settings.mail))
         findings += await _channels(desk)
         findings.append(Finding("keys", "ok", f"Kept in {await asyncio.to_thread(Keys(desk.folders).where)}"))
     return findings
+
+
+def _workers(desk: Desk) -> list[Finding]:
+    if not desk.processes:
+        return []
+    if not (workers := [each for each in desk.processes.alive() if each.turns]):
+        return [Finding("workers", "limited", "None is running, so only `deskhand run` runs tasks.")]
+    machines, turns = sorted({each.machine for each in workers}), sum(each.turns for each in workers)
+    return [
+        Finding(
+            "workers", "ok", f"{len(workers)} on {listed(machines)}, for {counted(turns, 'task')} at once"
+        )
+    ]
 
 
 async def _policy(desk: Desk) -> list[Finding]:

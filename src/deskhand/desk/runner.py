@@ -46,6 +46,8 @@ async def run_until_rest(
 ) -> None:
     defer_until = time.monotonic() + _DEFER_SECONDS
     async with log.following(on_progress):
+        if machine := await places.out_of_reach(desk, log.task):
+            on_progress(Progress("status", f"It is left to a worker on {machine}, which has its computer."))
         while not log.task.rests:
             defers = time.monotonic() < defer_until and desk.screens.held_elsewhere(log.task.id)
             if defers or await places.out_of_reach(desk, log.task) or not await _run_if_free(desk, log):

@@ -15,6 +15,7 @@ from deskhand.core.senders import route_of
 from deskhand.core.splitting import pieces
 from deskhand.core.wording import clipped, listed
 from deskhand.desk.channels import webhooks
+from deskhand.desk.channels.relaying import Relay
 from deskhand.settings.channels import key_name
 from deskhand.settings.keys import Keys
 from deskhand.settings.network import Network, host_and_port
@@ -44,6 +45,7 @@ class Lines:
     network: Network
     senders: Senders
     only: Only = None
+    relay: Relay | None = None
 
     @property
     def routes(self) -> list[str]:
@@ -104,6 +106,8 @@ class Lines:
         if route == "webhook":
             url = await asyncio.to_thread(self.keys.get, key_name(route, name))
             await webhooks.post(name, url, message, self.network)
+            return
+        if self.relay and self.channel(route).one_line and await self.relay.send(to, message):
             return
         chat = (await self.senders.current())[to].chat
         text = "\n\n".join(filter(None, (message.subject, message.text)))

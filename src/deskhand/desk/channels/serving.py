@@ -118,6 +118,8 @@ class _Line:
     async def _work(self, adapter: Adapter) -> None:
         await self._connected.wait()
         self._desk.live[self.name] = adapter
+        if relay := self._desk.lines().relay:
+            relay.hold(self.name)
         with carrying_on():
             await self._report(Health("connected", self._bot))
         async with asyncio.TaskGroup() as group:

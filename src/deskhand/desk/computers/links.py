@@ -58,10 +58,10 @@ class Links:
             machine_name(),
         )
 
-    async def to_screens_of(self, process: Process) -> Link:
+    async def to_peer(self, process: Process) -> Link:
         async with self._dialling[process.id]:
             if not (link := self._peers.get(process.id)) or link.absence:
-                asked = f"screens {self._folders.account}"
+                asked = f"desk {self._folders.account}"
                 link = await switchboard.ask_at(process.switchboard, asked, process.machine)
                 self._peers[process.id] = link
             return link

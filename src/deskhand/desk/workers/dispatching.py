@@ -9,7 +9,6 @@ from deskhand.desk import places, runner
 from deskhand.desk.notices import noticing
 from deskhand.desk.service import Service, carrying_on
 from deskhand.host.processes import Process, Processes
-from deskhand.store.bell import EVERY
 from deskhand.store.postgres.queue import Queue, Turn
 from deskhand.store.tasklog import TaskLog
 
@@ -22,7 +21,8 @@ _QUIET_SECONDS = 30
 class _Stranded:
     workers: list[Process]
     """Those that ran when none could take it."""
-    tell_at: float | None
+    since: float
+    looked: float
 
 
 def queues_of(worker: Process) -> list[str]:
@@ -78,11 +78,8 @@ class Dispatcher:
     async def _see_to(
         self, service: Service, task_id: str, workers: list[Process], was: _Stranded | None
     ) -> _Stranded | None:
-        desk = service.desk
-        if was and was.workers == workers and (obstacle := service.obstacles.get(task_id)):
-            if was.tell_at and time.monotonic() > was.tell_at:
-                await noticing.held_up(desk, await service.open(task_id), obstacle)
-                was.tell_at = None
+        desk, now = service.desk, time.monotonic()
+        if was and was.workers == workers and now < was.looked + _QUIET_SECONDS / 3:
             return was
         log = await service.open(task_id)
         if not await runner.is_deserted(desk, log):
@@ -91,9 +88,10 @@ class Dispatcher:
         if await self.offer(service, log):
             return None
         await runner.tidy(desk, log)
-        desk.bell.ring(EVERY)
-        tried = len(service.obstacles.by_process(task_id)) > 1
-        return _Stranded(workers, time.monotonic() + (0 if tried else _QUIET_SECONDS))
+        met, since = service.obstacles.by_process(task_id), was.since if was else now
+        if not log.task.rests and "" in met and (len(met) > 1 or now > since + _QUIET_SECONDS):
+            await noticing.held_up(desk, log, met[""])
+        return _Stranded(workers, since, now)
 
     def _workers(self) -> list[Process]:
         return [each for each in self._processes.alive() if each.turns]

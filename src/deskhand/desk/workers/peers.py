@@ -1,23 +1,26 @@
-"""What a process does for the others: relaying to the computers that came to it, and showing its screens."""
+"""What a process does for the others: it has links, screens and connections to chats that they lack."""
 
 import os
 import socket
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from deskhand.computers import protocol as p
-from deskhand.computers import switchboard
+from deskhand.computers import switchboard, wire
 from deskhand.computers.answering import answer
 from deskhand.computers.line import Line
 from deskhand.computers.link import Link, OnReceipt
+from deskhand.core.channels import Unconfirmed
 from deskhand.core.computers import Away
 from deskhand.core.errors import Refused, WrongCall
 from deskhand.core.orders import Abilities
 from deskhand.core.policy import Policy
 from deskhand.desk.desk import Desk
 from deskhand.desk.service import Service, carrying_on
+from deskhand.tools.messages import Dispatch
 
 _OF_SCREENS = ("has_screen", "bring_up", "frame", "follow")
 
@@ -31,11 +34,11 @@ async def answering(service_of: Callable[[str], Awaitable[Service]]) -> AsyncIte
         try:
             with carrying_on():
                 service = await service_of(account)
-                if what == "screens":
+                if what == "desk":
                     greeting = p.Greeting(
                         p.version(), "", "", "", "", "", Abilities("", "", False), Policy("read_only")
                     )
-                    await answer(line, greeting, partial(_show, service))
+                    await answer(line, greeting, partial(_do, service))
                 else:
                     await switchboard.relay(line, _held(service.desk, name))
         finally:
@@ -63,9 +66,20 @@ async def _held(desk: Desk, name: str) -> Link:
     raise Away(desk.links.sightings.last(computer).absence)
 
 
-async def _show(service: Service, call: p.Call, _: OnReceipt) -> Any:
-    if call.method not in _OF_SCREENS:
-        raise Refused("Only its screens are shown to another process.")
+async def _do(service: Service, call: p.Call, _: OnReceipt) -> Any:
+    if call.method in _OF_SCREENS:
+        return await _show(service, call)
+    if call.method != "send":
+        raise Refused("Another process cannot ask for that.")
+    try:
+        lines = replace(service.desk.lines(), relay=None)
+        await lines.send(call.arguments["to"], wire.made(Dispatch, call.arguments["message"]))
+    except Unconfirmed as doubt:
+        return str(doubt)
+    return ""
+
+
+async def _show(service: Service, call: p.Call) -> Any:
     desk, task = service.desk, (await service.open(call.task)).task
     computer = desk.computer(task.id, task.workspace)
     value = await getattr(computer, call.method)(**p.methods()[call.method].arguments(call.arguments))
