@@ -5,6 +5,8 @@ import time
 from contextlib import closing
 from datetime import datetime
 
+import pytest
+
 from tests.channels.chatting import Chatting
 from tests.desktops import FORM, act, look
 from tests.driver import eventually, home
@@ -64,6 +66,7 @@ def test_a_code_pairs_once_and_never_in_a_group_and_a_revoked_sender_is_unheard(
     assert [each.chat for each in telegram.shown] == ["ann", "bob", "bob"] and not chat.tasks()
 
 
+@pytest.mark.both_stores
 def test_a_plan_a_question_and_a_stop_in_chinese_on_the_chosen_computer(chat, model, telegram, outside):
     chat.ask(f"/电脑 local:{outside}", str(outside))
     two = [{"question": "哪个月？", "options": ["三月", "四月"]}, {"question": "给谁？"}]
@@ -127,6 +130,7 @@ def test_a_task_on_the_users_desktop_is_confirmed_in_the_chat_even_while_the_hub
     assert [each.chat for each in telegram.shown if "High risk" in each.text] == ["ann", "ann"]
 
 
+@pytest.mark.sqlite_only
 def test_a_message_that_took_effect_just_before_a_crash_is_not_acted_on_again(chat, model, telegram):
     with closing(sqlite3.connect(next(home().rglob("*.db")), isolation_level=None)) as database:
         database.execute(

@@ -21,6 +21,7 @@ def offered(model):
         ((), "leaves it to you"),
     ],
 )
+@pytest.mark.both_stores
 async def test_a_question_takes_an_option_free_words_or_decide_for_me(desk, model, given, heard):
     model.script(call("ask_user", questions=QUESTIONS), say("Done."))
     task = await desk.run()
@@ -33,6 +34,7 @@ async def test_a_question_takes_an_option_free_words_or_decide_for_me(desk, mode
     assert heard in model.results()[0]
 
 
+@pytest.mark.both_stores
 async def test_after_ten_minutes_the_agent_assumes_and_that_approves_nothing(
     desk, model, outside, monkeypatch
 ):
@@ -69,6 +71,7 @@ async def test_a_late_answer_still_reaches_the_agent(desk, model, outside, monke
     assert "Which year? → 2025" in model.heard()
 
 
+@pytest.mark.both_stores
 async def test_an_approved_plan_is_carried_out_in_agent_mode(desk, model, workspace):
     model.script(PLAN, WRITE, say("Done."))
     task = await desk.run(mode="plan")

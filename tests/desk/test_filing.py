@@ -78,6 +78,7 @@ async def test_another_tasks_undo_and_standing_grants_outlast_it_but_its_own_gra
     assert (workspace / "a.txt").read_text() == "mine"
 
 
+@pytest.mark.both_stores
 async def test_a_tombstone_covers_only_its_own_task_and_cannot_be_forged(desk, model):
     model.otherwise = say("Done.")
     deleted, removed = await desk.run(), await desk.run()
@@ -95,6 +96,7 @@ async def test_a_tombstone_covers_only_its_own_task_and_cannot_be_forged(desk, m
         assert (await audit.verify_store(opened.journal)).faults == ["desk: event 4 was altered."]
 
 
+@pytest.mark.both_stores
 async def test_one_who_still_has_a_deleted_task_open_cannot_bring_it_back(desk, model):
     model.script(say("Done."))
     task = await desk.run()
@@ -109,6 +111,7 @@ async def test_one_who_still_has_a_deleted_task_open_cannot_bring_it_back(desk, 
     assert rows("SELECT DISTINCT list FROM events") == [(DESK,)]
 
 
+@pytest.mark.both_stores
 async def test_a_message_brings_a_task_back_from_the_archive(desk, model):
     model.otherwise = say("Done.")
     task = await desk.run()

@@ -99,6 +99,7 @@ async def test_a_prompt_changes_at_the_next_turn_and_only_if_the_memories_did(de
         assert gauge.gauge(opened, log).parts.memory > 0
 
 
+@pytest.mark.both_stores
 async def test_a_deleted_memory_is_gone_from_every_file_and_the_record_still_verifies(desk, model):
     model.script(call("remember", text="Allergic to quinces."), say("Noted."))
     source = await desk.run()
@@ -301,6 +302,7 @@ async def test_past_the_budget_memories_are_searched(desk, model, monkeypatch, s
     assert ("王经理" in chinese, "Ann" in chinese, "Ann" in english) == (True, False, True)
 
 
+@pytest.mark.both_stores
 async def test_recall_sees_what_was_said_in_this_workspace_and_no_results(desk, model, workspace, outside):
     (workspace / "a.txt").write_text("预算 is 77")
     model.script(call("read_file", path="a.txt"), say("明年的预算定为三十万。"), say("别处的预算是五万。"))

@@ -55,6 +55,7 @@ class Phone:
         self.withdrawn.append(id)
 
 
+@pytest.mark.both_stores
 async def test_a_task_tells_of_its_question_its_deliverables_and_its_failure(opened, model, workspace):
     model.script(
         ASK, call("write_file", path="a.txt", content="a"), call("deliver", paths=["a.txt"]), say("Here.")
@@ -80,6 +81,7 @@ async def test_a_task_tells_of_its_question_its_deliverables_and_its_failure(ope
     assert [each.notice.kind for each in (await opened.notices.inbox(9)).notices] == ["failed"]
 
 
+@pytest.mark.both_stores
 async def test_a_child_a_stop_and_a_caller_who_waits_make_no_notice(opened, desk, model, workspace):
     replies = {"Lead": [call("delegate", brief="Part"), say("All.")], "Part": [say("Mine.")]}
     parts(model, replies | {"Ask": [ASK], "Seen": [say("Seen.")]})
@@ -90,6 +92,7 @@ async def test_a_child_a_stop_and_a_caller_who_waits_make_no_notice(opened, desk
     assert await unread(opened) == [("done", "All.")]
 
 
+@pytest.mark.both_stores
 async def test_a_terminal_that_was_killed_no_longer_counts_as_looking(opened, cli, model):
     model.script(held := Paused(say("Never seen.")), say("Done."))
     terminal = cli.start("run", "Do the job")
@@ -103,6 +106,7 @@ async def test_a_terminal_that_was_killed_no_longer_counts_as_looking(opened, cl
     assert await unread(opened) == [("reminder", "Unseen")]
 
 
+@pytest.mark.both_stores
 async def test_a_crash_while_posting_loses_none_and_doubles_none(opened, model, workspace, monkeypatch):
     model.script(say("Done."))
     await unwatched(opened, workspace)
@@ -117,6 +121,7 @@ async def test_a_crash_while_posting_loses_none_and_doubles_none(opened, model, 
     assert await unread(opened) == [("done", "Done.")]
 
 
+@pytest.mark.both_stores
 async def test_each_way_gets_each_notice_once_whatever_fails_or_restarts(opened, monkeypatch):
     monkeypatch.setattr(courier, "FIRST_WAIT", 0)
     chance, phones, keys = random.Random(6), [Phone("a"), Phone("b")], set()
@@ -131,6 +136,7 @@ async def test_each_way_gets_each_notice_once_whatever_fails_or_restarts(opened,
         assert sorted(way.got) == sorted(keys) and way.tries > len(keys)
 
 
+@pytest.mark.both_stores
 async def test_an_unsent_notice_says_why_and_is_tried_until_it_is_read(opened, monkeypatch):
     configure('[notices]\noff = ["done"]')
     opened.reload()
@@ -163,6 +169,7 @@ async def test_an_unsent_notice_says_why_and_is_tried_until_it_is_read(opened, m
     assert [each.notice.key for each in (await opened.notices.inbox(9)).notices] == ["off"]
 
 
+@pytest.mark.both_stores
 def test_a_task_that_cannot_run_needs_the_user(model, serve, monkeypatch):
     monkeypatch.setenv("DESKHAND_MODEL", "anthropic:claude-sonnet-4-5")
     task = (taking := serve("--no-worker")).begin()

@@ -35,6 +35,7 @@ def cut_in_thought(cli, model):
     return recorded("TurnStarted")
 
 
+@pytest.mark.both_stores
 def test_a_task_cut_in_a_command_waits_and_then_goes_on_without_repeating_it(
     cut_in_a_command, cli, model, workspace
 ):
@@ -57,6 +58,7 @@ def test_a_task_cut_in_a_command_waits_and_then_goes_on_without_repeating_it(
     assert list(workspace.iterdir()) == []
 
 
+@pytest.mark.both_stores
 def test_an_interrupted_task_can_be_stopped(cut_in_a_command, cli):
     task = cli.json("stop", cut_in_a_command)
 
@@ -85,6 +87,7 @@ def test_recovery_does_not_hold_up_the_stop_of_a_task_that_has_the_workspace(cli
     assert (outcomes(task), task["steps"][0]["files"]) == (["unknown"], [])
 
 
+@pytest.mark.both_stores
 def test_looking_at_a_task_cut_in_thought_calls_no_model_and_resume_carries_on(cut_in_thought, cli, model):
     assert [task["state"] for task in cli.json("tasks")] == ["pending"]
     assert len(model.requests) == 1
@@ -96,6 +99,7 @@ def test_looking_at_a_task_cut_in_thought_calls_no_model_and_resume_carries_on(c
     assert (count("RunnerLost"), count("TurnStarted")) == (1, 1)
 
 
+@pytest.mark.both_stores
 def test_a_runner_without_the_turns_key_leaves_it_for_one_that_has_it(
     cut_in_thought, cli, model, monkeypatch
 ):
@@ -115,6 +119,7 @@ def test_stopping_needs_no_key(cut_in_thought, cli, monkeypatch):
     assert cli.json("stop", cut_in_thought)["state"] == "cancelled"
 
 
+@pytest.mark.both_stores
 async def test_a_task_keeps_the_history_of_its_binding(desk, model, monkeypatch):
     model.script(*[call("write_file", path="a.txt", content="a"), say("Done.")] * 3)
     monkeypatch.setenv("XDG_SESSION_ID", "monday")
@@ -150,6 +155,7 @@ def test_the_model_is_told_once_of_background_commands_that_ended_with_their_pro
     assert model.heard().count("These background commands were ended meanwhile: 1.") == 1
 
 
+@pytest.mark.both_stores
 async def test_a_damaged_task_does_not_take_the_others_with_it(cut_in_thought, desk, model):
     model.script(say("Done."))
     sound = await desk.run()

@@ -15,7 +15,7 @@ from deskhand.host.checkpoints.locking import try_claim
 from tests.desk.crashing import processes_in
 from tests.driver import configure, eventually, home, outcomes
 from tests.scripted import Paused, call, raw, say, together
-from tests.watching import count, followed_by, recorded
+from tests.watching import count, followed_by, recorded, rows
 
 FOREVER = call("run_command", command="echo part > a.txt; sleep 300 & sleep 300")
 UNTIL_GO = "touch began; until [ -e go ]; do sleep 0.02; done"
@@ -102,6 +102,7 @@ def test_an_interrupt_cancels_what_runs_and_goes_on_with_the_message(busy, cli, 
     assert len(model.results()) == len(after["steps"])
 
 
+@pytest.mark.both_stores
 def test_an_interjection_follows_the_reply_that_was_being_written(cli, model):
     model.script(writing := Paused(say("First.")), say("Second."))
     first = cli.start("run", "Go", "--json")
@@ -143,6 +144,7 @@ def test_an_interrupt_is_not_left_waiting_behind_the_step_that_it_cut(cli, model
     assert [(workspace / name).read_text() for name in "ab"] == ["a", "b"]
 
 
+@pytest.mark.both_stores
 async def test_stop_while_waiting_gives_the_call_a_result_and_can_be_resumed(desk, cli, model, outside):
     model.script(call("write_file", path=str(outside / "a.txt"), content="a"), say("Left it."))
     task = await desk.run()
@@ -180,6 +182,7 @@ async def test_stop_reaches_an_approved_change_that_waits_for_the_workspace(desk
     assert sorted(path.name for path in workspace.iterdir()) == ["a", "b"]
 
 
+@pytest.mark.both_stores
 async def test_approvals_at_once_run_the_step_once(desk, cli, model, outside):
     command = call("run_command", command=f"echo ran >> {outside}/log", writes=[str(outside)])
     model.script(command, say("Done."))
@@ -192,6 +195,7 @@ async def test_approvals_at_once_run_the_step_once(desk, cli, model, outside):
     assert (count("Settled"), count("StepStarted"), len(model.requests)) == (1, 1, 2)
 
 
+@pytest.mark.both_stores
 def test_a_follower_shows_streamed_text_and_takes_over_from_a_dead_runner(cli, model):
     model.script(raw(endless), say("Taken over."))
     first = cli.start("run", "Go")
@@ -209,6 +213,7 @@ def test_a_follower_shows_streamed_text_and_takes_over_from_a_dead_runner(cli, m
     assert (count("RunnerLost"), count("ModelReplied")) == (1, 1)
 
 
+@pytest.mark.both_stores
 async def test_a_message_just_before_the_turn_ends_keeps_it_going(desk, model, monkeypatch):
     model.script(say("First."), say("Second."))
     real = loop.check_claims
@@ -226,6 +231,7 @@ async def test_a_message_just_before_the_turn_ends_keeps_it_going(desk, model, m
     assert count("TurnEnded") == 1
 
 
+@pytest.mark.both_stores
 async def test_a_message_after_the_turn_ends_but_before_the_lease_is_free_is_taken_up(
     desk, model, monkeypatch
 ):
@@ -244,6 +250,7 @@ async def test_a_message_after_the_turn_ends_but_before_the_lease_is_free_is_tak
     assert count("TurnEnded") == 2
 
 
+@pytest.mark.both_stores
 async def test_a_message_behind_a_stop_starts_the_next_turn(model, workspace):
     model.script(writing := Paused(say("Never seen.")), say("Anew."))
     async with Desk("test") as desk:
@@ -257,13 +264,17 @@ async def test_a_message_behind_a_stop_starts_the_next_turn(model, workspace):
     assert (log.task.state, log.task.reply, count("TurnEnded")) == ("completed", "Anew.", 2)
 
 
-def test_a_runner_that_only_seemed_dead_is_fenced_and_follows(cli, model, workspace):
+@pytest.mark.both_stores
+def test_a_runner_that_only_seemed_dead_is_fenced_and_follows(cli, model, workspace, store):
     stale = Paused(call("write_file", path="stale.txt", content="x"))
     model.script(stale, fresh := Paused(say("From the second.")))
     first = cli.start("run", "Go", "--json")
     stale.reached.wait(60)
     task = recorded("TurnStarted")
-    (home() / "run" / "leases" / f"{task}.lock").unlink()
+    if store == "postgres":
+        rows("DELETE FROM holds")
+    else:
+        (home() / "run" / "leases" / f"{task}.lock").unlink()
     second = cli.start("resume", task, "--json")
     fresh.reached.wait(60)
     followed_by(2)

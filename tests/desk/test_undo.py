@@ -18,6 +18,7 @@ async def preview(task):
         return await undo.preview(desk, (await desk.open(task.id)).task, 1)
 
 
+@pytest.mark.both_stores
 async def test_a_careless_tidying_is_undone(desk, model, workspace):
     fill(workspace / "old", 3)
     fill(workspace, 2, "{}.pdf")
@@ -40,6 +41,7 @@ async def test_a_failed_copy_halts_the_removal_built_on_it(desk, model, workspac
     assert names(workspace) == ["file0.txt"]
 
 
+@pytest.mark.both_stores
 async def test_undo_keeps_a_file_the_user_edited_afterwards_and_can_be_undone(desk, model, workspace):
     task = await job(desk, model, "echo agent | tee a b")
     (workspace / "a").write_text("mine")
@@ -54,6 +56,7 @@ async def test_undo_keeps_a_file_the_user_edited_afterwards_and_can_be_undone(de
     assert outcomes(await desk.show(task))[0] == "done"
 
 
+@pytest.mark.both_stores
 async def test_changes_between_steps_are_never_undone(desk, model, workspace):
     def edit():
         (workspace / "a").write_text("mine")
@@ -90,6 +93,7 @@ async def test_a_preview_changes_nothing_and_says_what_undo_then_does(desk, mode
     assert (list(map(str, foreseen.files)), foreseen.kept) == (list(map(str, report.files)), report.kept)
 
 
+@pytest.mark.both_stores
 async def test_undoing_twice_finds_nothing_more(desk, model, workspace):
     fill(workspace, 1)
     task = await job(desk, model, "echo more >> file0.txt")
@@ -99,6 +103,7 @@ async def test_undoing_twice_finds_nothing_more(desk, model, workspace):
     assert outcomes(await desk.show(task)) == ["undone", "done"]
 
 
+@pytest.mark.both_stores
 async def test_the_model_is_told_of_an_undo(desk, model):
     task = await job(desk, model, "touch a")
     await desk.undo(task)
@@ -175,6 +180,7 @@ async def test_undo_replaces_a_link_and_not_its_target(desk, model, workspace, o
     assert snapshot(workspace.parent) == before
 
 
+@pytest.mark.both_stores
 async def test_outside_paths_are_undone_too(desk, model, workspace, outside):
     fill(outside, 2)
     before = snapshot(workspace.parent)

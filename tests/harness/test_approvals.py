@@ -7,6 +7,7 @@ from tests.driver import configure, home, later, outcomes
 from tests.scripted import call, say, together
 
 
+@pytest.mark.both_stores
 async def test_an_ordinary_job_in_the_workspace_asks_nothing(desk, model, workspace):
     (workspace / "a.txt").write_text("one")
     model.script(
@@ -23,6 +24,7 @@ async def test_an_ordinary_job_in_the_workspace_asks_nothing(desk, model, worksp
     assert sorted(path.name for path in workspace.iterdir()) == ["a.txt", "b.txt"]
 
 
+@pytest.mark.both_stores
 async def test_a_write_outside_shows_its_diff_and_waits_for_weeks(desk, model, outside, monkeypatch):
     (outside / "a.txt").write_text("old\n")
     model.script(call("write_file", path=str(outside / "a.txt"), content="new\n"), say("Done."))
@@ -46,6 +48,7 @@ async def test_a_write_outside_shows_its_diff_and_waits_for_weeks(desk, model, o
     }
 
 
+@pytest.mark.both_stores
 async def test_a_denial_tells_the_model_why_and_halts_what_was_built_on_it(desk, model, workspace, outside):
     (workspace / "a.txt").write_text("only copy")
     backup = call("write_file", path=str(outside / "a.txt"), content="only copy")
@@ -59,6 +62,7 @@ async def test_a_denial_tells_the_model_why_and_halts_what_was_built_on_it(desk,
 
 
 @pytest.mark.parametrize("change", ["content", "link"])
+@pytest.mark.both_stores
 async def test_what_changed_since_the_approval_was_asked_is_asked_again(desk, model, outside, change):
     target, other = outside / "a.txt", outside / "b.txt"
     target.write_text("old\n")
@@ -97,6 +101,7 @@ async def test_one_rule_shown_beforehand_covers_thirty_like_steps(desk, model, o
     assert (await desk.run("Another task")).state == "waiting_user"
 
 
+@pytest.mark.both_stores
 async def test_a_standing_grant_holds_for_other_tasks_until_its_end(desk, model, outside, monkeypatch):
     (outside / "a.txt").write_text("a")
     model.script(*[call("read_file", path=str(outside / "a.txt")), say("Read.")] * 3)
@@ -121,6 +126,7 @@ def test_grants_are_listed_and_revoked(cli, model, outside):
     cli("run", "Again", status=3)
 
 
+@pytest.mark.both_stores
 async def test_high_risk_is_confirmed_once_only_even_with_full_access(desk, model, workspace):
     model.script(*(call("write_file", path=".envrc", content=text) for text in "ab"))
     task = await desk.run(access="full")
@@ -134,6 +140,7 @@ async def test_high_risk_is_confirmed_once_only_even_with_full_access(desk, mode
     assert outcomes(task) == ["done", None]
 
 
+@pytest.mark.both_stores
 async def test_an_expired_confirmation_is_asked_again_and_never_decided(desk, model, workspace, monkeypatch):
     model.script(call("write_file", path=".envrc", content="a"), say("Done."))
     task = await desk.run()
@@ -233,6 +240,7 @@ async def test_a_command_cannot_approve_for_itself(desk, model, outside):
     assert (await desk.show(waiting)).state == "waiting_user"
 
 
+@pytest.mark.both_stores
 def test_a_yes_given_twice_does_not_approve_the_next_request(cli, model, workspace, outside):
     model.script(*(call("write_file", path=path, content="a") for path in (str(outside / "a"), ".envrc")))
     task = cli.json("run", "Go", status=3)

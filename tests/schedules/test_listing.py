@@ -1,9 +1,12 @@
 """A job's runs among the other tasks. The model is scripted."""
 
+import pytest
+
 from deskhand.desk import filing, runner, tasks
 from tests.scripted import call, say
 
 
+@pytest.mark.both_stores
 async def test_the_task_list_keeps_the_latest_run_and_those_that_the_user_has_a_hand_in(
     serving, model, outside
 ):

@@ -16,6 +16,8 @@ from deskhand.store import audit
 from tests.driver import eventually
 from tests.scripted import Paused, call, error, say
 
+pytestmark = pytest.mark.both_stores
+
 
 async def test_s4_after_nine_hours_asleep_one_late_run_catches_up_and_the_misses_are_on_record(
     serving, model

@@ -78,6 +78,7 @@ def test_a_table_is_replayed_with_no_model_set_up_and_never_twice(cli, workspace
     assert not model.requests
 
 
+@pytest.mark.both_stores
 async def test_a_failed_item_is_put_back_and_a_resumed_run_goes_on_from_it(desk, model, workspace):
     filing(step("run_command", command="test {name} != Bo -o -e out/mended"))
     table(workspace, "Ann,1", "Bo,2", "Cy,3")

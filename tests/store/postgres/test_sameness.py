@@ -14,11 +14,12 @@ from deskhand.store.claims import Claim, Claims
 from deskhand.store.database import transaction
 from deskhand.store.passages import Passage, Sought
 
-WORDS = [
-    *["ledger", "ledgers", "led", "Café", "cafe", "CAFÉS", "ＶＡＴ", "straße", "İstanbul", "ǅ", "naïve", "Привет", "ёж", "핸드폰", "ｶﾞｷﾞ", "नमस्ते", "q3", "3.14", "²"],
-    *["report.xlsx", "a_b", "o'neil", "x-ray", "ann@example.com", "<b>tag</b>", "发票", "合同", "核对发票和合同", "哈哈哈", "哈哈", "票", "车票，合同"],
-    *("a", "the", "😀", "\0", "\udcff", "\\", "%", '"', "AND", "e\u0301", "\u19b0", "长" * 150, "w" * 3000),
-]
+PLAIN = """
+    ledger ledgers led Café cafe CAFÉS ＶＡＴ straße İstanbul ǅ naïve Привет ёж 핸드폰 ｶﾞｷﾞ नमस्ते q3 3.14 ²
+    report.xlsx a_b o'neil x-ray ann@example.com <b>tag</b> a the AND 😀 % "
+    发票 合同 核对发票和合同 哈哈哈 哈哈 票 车票，合同
+"""
+WORDS = [*PLAIN.split(), "\0", "\udcff", "\\", "e\u0301", "\u19b0", "长" * 150, "w" * 3000]
 
 
 @pytest.fixture
