@@ -19,6 +19,7 @@ _PLACES = (
     "/usr/libexec/postgresql*",
     "/usr/lib/postgresql*/bin",
     "/usr/pgsql-*/bin",
+    "/*/*/opt/postgresql*/bin",  # Homebrew
 )
 _SETTINGS = """
 listen_addresses = ''

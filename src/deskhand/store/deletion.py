@@ -11,6 +11,19 @@ from deskhand.store.database import Connection, transaction
 from deskhand.store.journal import DESK, Journal
 
 
+class _Named:
+    """The payloads that events name."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection, self._digests = connection, named_payloads(connection)
+
+    def __contains__(self, digest: object) -> bool:
+        if digest not in self._digests:
+            # Fails if this process was frozen and lost its turn, so that the payload may be a new one.
+            self._connection.execute("SELECT 1")
+        return digest in self._digests
+
+
 async def delete(journal: Journal, task_id: str, end: Mark, actor: Actor, also: Sequence[Event]) -> bool:
     """False if its list no longer ends at `end`. The desk's list gets a tombstone, and `also`."""
 
@@ -31,7 +44,7 @@ async def delete(journal: Journal, task_id: str, end: Mark, actor: Actor, also: 
     def sweep(connection: Connection) -> None:
         # A payload is stored inside its event's transaction, so none can be on its way during this one.
         with transaction(connection, repeatable=True):
-            journal.blobs.sweep(named_payloads(connection))
+            journal.blobs.sweep(_Named(connection))
         connection.purge()
 
     async def both() -> bool:

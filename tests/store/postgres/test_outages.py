@@ -11,7 +11,8 @@ import pytest
 
 from deskhand.core.events import SYSTEM, UserTold
 from deskhand.core.messages import Progress
-from deskhand.store import audit
+from deskhand.store import audit, deletion
+from deskhand.store.chain import START
 from deskhand.store.database import Unreachable, transaction
 from deskhand.store.journal import DESK
 from deskhand.store.leases import Leases
@@ -20,6 +21,8 @@ from tests.driver import eventually, home
 from tests.forking import FORKS
 from tests.store.postgres.faults import Wire, freeze_in_a_transaction
 from tests.watching import count, rows
+
+END_ALL = "SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE usename = 'deskhand'"
 
 
 @pytest.fixture
@@ -63,9 +66,7 @@ async def test_a_work_that_has_committed_is_not_begun_again(opening, postgres):
     def work(db):
         with transaction(db):
             journal.write(db, DESK, [UserTold("once")], SYSTEM)
-        postgres.administer(
-            "SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE usename = 'deskhand'"
-        )
+        postgres.administer(END_ALL)
         db.execute("SELECT 1")
 
     with pytest.raises(Unreachable, match="after a part of the change was saved"):
@@ -158,6 +159,23 @@ async def test_a_slow_transaction_is_not_taken_for_a_frozen_one(journal):
     await journal.database.run(upload)
 
     assert len(tries) == count("UserTold") == 1
+
+
+async def test_a_sweep_that_has_lost_its_turn_spares_the_payloads_of_others(
+    task, journal, elsewhere, postgres
+):
+    sweep, long = journal.blobs.sweep, UserTold("x" * 40_000)
+
+    def overtaken(keep):
+        del journal.blobs.sweep
+        postgres.administer(END_ALL)
+        asyncio.run(elsewhere.append(DESK, [long], SYSTEM))
+        sweep(keep)
+
+    journal.blobs.sweep = overtaken
+    assert await deletion.delete(journal, task.id, (await journal.tail(task.id, START)).end, SYSTEM, [])
+
+    assert (await journal.read(DESK))[-1].event == long
 
 
 async def test_a_lease_that_is_given_up_while_being_taken_is_free(task, journal, elsewhere):

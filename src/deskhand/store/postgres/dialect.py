@@ -33,7 +33,6 @@ FUNCTIONS = r"""
         RETURN readable(stored) IS NOT NULL;
     CREATE FUNCTION json_extract(stored text, path text) RETURNS text IMMUTABLE
         RETURN readable(stored) #>> string_to_array(ltrim(path, '$.'), '.');
-    CREATE OPERATOR ->> (LEFTARG = text, RIGHTARG = text, FUNCTION = json_extract);
     CREATE FUNCTION json_each(stored text) RETURNS TABLE (key bigint, value text) IMMUTABLE ROWS 10
         BEGIN ATOMIC
             SELECT n - 1, item FROM json_array_elements_text(readable(stored)) WITH ORDINALITY t (item, n);
