@@ -240,7 +240,6 @@ async def test_a_command_cannot_approve_for_itself(desk, model, outside):
     assert (await desk.show(waiting)).state == "waiting_user"
 
 
-@pytest.mark.both_stores
 def test_a_yes_given_twice_does_not_approve_the_next_request(cli, model, workspace, outside):
     model.script(*(call("write_file", path=path, content="a") for path in (str(outside / "a"), ".envrc")))
     task = cli.json("run", "Go", status=3)

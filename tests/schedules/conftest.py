@@ -66,7 +66,7 @@ class Serving:
         return await self.service.open([run.task for run in await self.runs(job) if run.task][-1])
 
     async def notices(self):
-        query = "SELECT notice ->> 'kind', notice ->> 'text' FROM notices ORDER BY n"
+        query = "SELECT kind, json_extract(notice, '$.text') FROM notices ORDER BY n"
         return await self.desk.journal.database.run(lambda connection: connection.execute(query).fetchall())
 
 

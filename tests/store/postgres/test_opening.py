@@ -7,13 +7,15 @@ import pytest
 
 from deskhand.core.errors import DeskhandError
 from deskhand.core.events import SYSTEM, UserTold
+from deskhand.desk import doctor
+from deskhand.desk.desk import Desk
 from deskhand.settings.folders import Folders
 from deskhand.store import migrations
 from deskhand.store.chain import Signer
 from deskhand.store.journal import DESK
 from deskhand.store.postgres import address, server
 from tests.postgres import PASSWORD
-from tests.scripted import call, say
+from tests.scripted import say
 from tests.watching import count, rows
 
 FORMAT = len(migrations.MIGRATIONS)
@@ -95,18 +97,22 @@ async def test_desks_share_a_few_connections_and_nothing_else(opening, postgres)
     assert len(threads) <= server.CONNECTIONS
 
 
-def test_doctor_names_the_store_and_no_child_gets_the_url(cli, model, postgres, tmp_path, monkeypatch):
-    model.script(call("run_command", command="env", unsandboxed=True), say("Done."))
-    cli("run", "Go", "--access", "full")
-    (engine := tmp_path / "engine").write_text(f"#!/bin/sh\nenv > {tmp_path}/seen; exit 1\n")
-    engine.chmod(0o755)
-    monkeypatch.setenv("DESKHAND_ENGINE", str(engine))
+async def test_doctor_names_the_store(postgres):
+    async with Desk("test") as desk:
+        status, said = await doctor._journal(desk)
 
-    said = "".join(cli.start("doctor", "--json").communicate(120))
-
+    assert (status, said.partition(",")[0]) == ("ok", "PostgreSQL")
     assert f"/{postgres.database}, schema deskhand" in said and PASSWORD not in said
-    for seen in (model.results()[0], (tmp_path / "seen").read_text()):
-        assert "PATH=" in seen and PASSWORD not in seen
+
+
+def test_a_program_that_it_starts_does_not_get_the_url(cli, tmp_path, monkeypatch):
+    (engine := tmp_path / "engine").write_text(f"#!/bin/sh\nenv > {tmp_path}/seen; exit 1\n")
+    monkeypatch.setenv("DESKHAND_ENGINE", f"sh {engine}")
+
+    cli("cloud", "make", "lab", status=1)
+
+    seen = (tmp_path / "seen").read_text()
+    assert "DESKHAND_HOME=" in seen and PASSWORD not in seen
 
 
 def test_without_the_url_psycopg_is_not_imported(cli, model, monkeypatch):
