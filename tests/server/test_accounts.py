@@ -104,7 +104,9 @@ def test_disabling_ends_all_that_an_account_has_going_and_enabling_revives_none(
     organisation, model, cli, outside
 ):
     ada, bo = organisation.member("ada"), organisation.member("bo")
-    model.script(ASKING, ASKING, call("run_command", command="touch begun; sleep 86401"))
+    model.script(call("run_command", command="sleep 86401", background=True), say("Begun."))
+    ada.run()
+    model.script(ASKING, ASKING, call("run_command", command="sleep 86401"))
     waiting, others = ada.run(), bo.run()
     running = ada.begin()
     ada.post("/schedules", **JOB, grants=[{"kind": "site", "name": "example.test", "until": "9d"}])
@@ -121,14 +123,13 @@ def test_disabling_ends_all_that_an_account_has_going_and_enabling_revives_none(
             "PUT", "/channels/telegram", 204, json={"secrets": telegram.secrets, "address": telegram.address}
         )
         telegram.say(ada.post("/channels/telegram/invitations")["code"], "ann")
-        eventually(lambda: telegram.shown and (ada.workspace / "begun").exists())
-        [command] = eventually(lambda: commands_of(organisation.server))
+        eventually(lambda: telegram.shown and len(commands_of(organisation.server)) == 2)
 
         with ada.events("/changes") as stream, phone.events("/changes") as on_the_phone:
             next(stream), next(on_the_phone)
             cli("member", "disable", "ada")
             list(stream), list(on_the_phone)
-        eventually(lambda: not command.is_running() and laptop.process.poll() is not None)
+        eventually(lambda: not commands_of(organisation.server) and laptop.process.poll() is not None)
     assert [each["disabled"] for each in cli.json("member", "list")] == [True, False]
     cli("member", "enable", "ada")
 

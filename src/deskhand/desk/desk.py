@@ -239,6 +239,10 @@ class Desk:
         if not ((computer := self._computers.get(task_id)) and await computer.in_background()):
             await self.abandon(task_id)
 
+    def held(self) -> list[str]:
+        """The tasks whose computer this process has, perhaps for a background command."""
+        return list(self._computers)
+
     async def abandon(self, task_id: str) -> None:
         """End all that this process still has of the task."""
         self.screens.let_go(task_id)

@@ -99,7 +99,7 @@ class Service:
         for task_id in self.turns.all():
             with carrying_on():  # A part is stopped by its parent.
                 await tasks.stop(self.desk, await self.open(task_id))
-        for task_id in self.desk.screens.all():
+        for task_id in {*self.desk.screens.all(), *self.desk.held()}:
             if task_id not in self.turns:
                 await self.desk.abandon(task_id)
         if not self.turns.all():

@@ -22,7 +22,7 @@ from deskhand.desk.devices import pairing
 from deskhand.desk.organisation.provider_tokens import Kept
 from deskhand.desk.recordings import keeping
 from deskhand.desk.schedules import editing
-from deskhand.store.bell import EVERY
+from deskhand.store.bell import DESKS, EVERY
 from deskhand.store.journal import Altered
 
 _STOP_SECONDS = 20
@@ -81,6 +81,7 @@ async def _wind_up(desk: Desk, account: Account) -> None:
             except (DeskhandError, OSError) as error:
                 failures.append(error)
     its.bell.ring(EVERY)
+    desk.root.bell.ring(DESKS)  # Each process ends the background commands and screens that it has.
     if failures:
         raise failures[0]
 

@@ -55,13 +55,6 @@ class Services:
             await self._connect(service)
         return self._accounts[account.id]
 
-    async def shut(self, account: Account) -> None:
-        """A disabled account's desk does nothing more. Other processes find that out by themselves."""
-        if service := self._accounts.get(account.id):
-            self.root.desk.of(account)
-            await service.shut()
-        self.root.desk.bell.ring(DESKS)
-
     @asynccontextmanager
     async def working(self, ways: Sequence[courier.Way] | None = None, url: str = "") -> AsyncIterator[None]:
         """A server gives the `ways` to the owner, and its `url`. A worker has neither."""
@@ -109,11 +102,15 @@ class Services:
     async def _tend_account(self, account_id: str) -> None:
         service = self._accounts[account_id]
         await service.tend()
-        if service.busy:
-            self._used[account_id] = time.monotonic()
-            if (account := await self.root.desk.directory.get(account_id)) and account.disabled:
+        if service.busy or service.desk.held():
+            account = await self.root.desk.directory.get(account_id)
+            if account and account.disabled:
                 self.root.desk.of(account)
                 await service.shut()
+        if service.busy:
+            self._used[account_id] = time.monotonic()
         elif time.monotonic() > self._used[account_id] + duties.IDLE_SECONDS:
             del self._used[account_id]
             await service.rest()
+            if service.desk.held():  # A background command, which a disabling has to reach.
+                self._used[account_id] = time.monotonic()

@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 from functools import partial
 
 from deskhand.desk.desk import Desk
+from deskhand.desk.ending import ended
 from deskhand.desk.service import carrying_on
 from deskhand.store.bell import ACCOUNTS
 
@@ -23,9 +24,7 @@ async def kept(desk: Desk) -> AsyncIterator[None]:
     try:
         yield
     finally:
-        for job in jobs:
-            job.cancel()
-        await asyncio.gather(*jobs, return_exceptions=True)
+        await ended(*jobs)
 
 
 async def _finish_disabling(desk: Desk) -> float:
