@@ -10,7 +10,7 @@ from tests.driver import govern
 async def test_an_auditor_asks_the_policy_and_sees_what_bounds_them(organisation, browser):
     ada = organisation.member("ada", "auditor")
     govern(EXAMPLE.read_text())
-    page = await browser.open(ada, "/organisation/policy")
+    page = await browser.open(ada, f"/organisation/policy#code={ada.token}", signed_in=False)
     await expect(page.get_by_role("region", name="In force")).to_contain_text('name = "open-tables"')
 
     await page.get_by_label("Action").select_option("call")

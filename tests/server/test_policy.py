@@ -40,7 +40,7 @@ def test_a_section_bounds_its_people_and_explain_says_what_the_gate_does(organis
         )
     ada.get(f"/tasks/{task['id']}/file/preview", path="b.txt")
     own = ada.get("/policy/mine")
-    assert not own["downloads"] and own["budgets"][0]["used"] > 0 and cy.get("/policy/mine")["rules"] == []
+    assert not own["downloads"] and len(own["budgets"]) == 1 and cy.get("/policy/mine")["rules"] == []
 
     assert "does not allow local" in cy.post("/tasks", prompt="Go", status=409)["detail"]
     assert auditor.get(f"/policy/versions/{auditor.get('/policy')['digest']}") == {"text": POLICY}

@@ -154,4 +154,5 @@ async def test_a_budget_ends_the_turn_with_its_reason(desk, model, workspace):
     parts(model, {"Again": [look, say("Done.")]})
     assert (await desk.run("Again")).state == "completed"
     configure(price.format(1e6))
+    parts(model, {"Again": [look]})  # In case a new month has just begun.
     assert "allows 0.5 EUR a month, and that is used up" in await ending(await desk.run("Again"))

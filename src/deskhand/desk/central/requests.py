@@ -13,14 +13,16 @@ from deskhand.desk.desk import Desk
 
 async def admitted(desk: Desk, setup: Setup, workspace: str, named: Access | None) -> Setup:
     """A level that was only the default is lowered. One that the user has `named` is refused."""
-    central = await (await desk.of_expert(setup.expert)).policies.central(setup.expert.name)
-    if not central.bounds:
-        return setup
-    name = "" if setup.expert.account else computer_of(workspace)
-    if why := await desk.policies.holder.against_computer(central, name):
-        others = [x.name for x in (await desk.roster.current()).values() if not central.against_computer(x)]
-        refuse(f"{why}. Choose another computer: {', '.join(others)}" if others else why)
-    refuse("" if setup.model == NO_MODEL else central.against_model(setup.model))
+    computer = "" if setup.expert.account else computer_of(workspace)
+    for each in dict.fromkeys((desk, await desk.of_expert(setup.expert))):  # The last one's level holds.
+        if not (central := await each.policies.central(setup.expert.name)).bounds:
+            return setup
+        if why := await desk.policies.holder.against_computer(central, computer):
+            others = [
+                x.name for x in (await desk.roster.current()).values() if not central.against_computer(x)
+            ]
+            refuse(f"{why}. Choose another computer: {', '.join(others)}" if others else why)
+        refuse("" if setup.model == NO_MODEL else central.against_model(setup.model))
     if LEVELS.index(setup.access) <= LEVELS.index(central.access):
         return setup
     refuse(f"{central.access_by} allows at most {central.access} access" if named else "")
