@@ -7,12 +7,17 @@ import pytest
 
 from deskhand.core.channels import Incoming
 from deskhand.core.codec import canonical
+from deskhand.core.events import Actor, MessageSent, UserTold
+from deskhand.core.notices import Notice
+from deskhand.desk.desk import Desk
 from deskhand.settings.folders import Folders
 from deskhand.store import passages, words
 from deskhand.store.chats import Chat, Chats, Health, Post
 from deskhand.store.claims import Claim, Claims
 from deskhand.store.database import transaction
 from deskhand.store.passages import Passage, Sought
+from tests.driver import later
+from tests.scripted import call, say
 
 PLAIN = """
     ledger ledgers led Café cafe CAFÉS ＶＡＴ straße İstanbul ǅ naïve Привет ёж 핸드폰 ｶﾞｷﾞ नमस्ते q3 3.14 ²
@@ -104,3 +109,23 @@ async def test_chats_and_claims_keep_what_they_are_given(both):
         return [*seen, await claims.on("item"), await chats.unsent("tg"), len(await chats.untaken("tg"))]
 
     assert (await both(story))[-6:] == [True, False, True, Claim("c", 2), [], 1]
+
+
+async def test_the_rarer_questions_are_answered(desk, model, workspace, monkeypatch):
+    model.script(call("write_file", path="a.txt", content="x"), say("Done."))
+    task = await desk.run("Write\0it")
+
+    async with Desk("test") as opened:
+        catalog, phone = opened.catalog, Actor("user", "ann", "phone", "d1")
+        await opened.journal.append(task.id, [MessageSent("\0")], phone)
+        await opened.notices.post(Notice("key", "done", "Title", "Text"))
+        later(monkeypatch, 120)
+
+        assert [each.event for each in await opened.devices.traces("d1", (UserTold,), 5)] == ["MessageSent"]
+        assert [await catalog.written(str(workspace / name), 2e10) for name in ("a.txt", "b")] == [
+            True,
+            False,
+        ]
+        assert await catalog.titles([task.id, "gone"]) == {task.id: "Write it"}
+        assert (await catalog.awaited(), await catalog.on_computer("far")) == ({}, [])
+        assert [*await opened.notices.undelivered(["key", "other"])] == ["key"]
