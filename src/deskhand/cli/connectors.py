@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 import typer
 
 from deskhand.cli.output import Line, at_terminal, one_line, show, show_json
-from deskhand.cli.shared import AsJson, at_desk
+from deskhand.cli.shared import AsJson, Label, at_desk
 from deskhand.core.connectors import Connector, OAuthClient
 from deskhand.core.errors import NotFound, WrongCall
 from deskhand.core.wording import counted
@@ -57,6 +57,8 @@ def add(
     client_credentials: Annotated[
         bool, typer.Option("--client-credentials", help="That client acts as itself, with no sign-in.")
     ] = False,
+    credential: Annotated[str, typer.Option(metavar="NAME", help="A stored one, for its URL.")] = "",
+    environment: Label = None,
     description: Annotated[str, typer.Option(metavar="TEXT", help="Tells the model what it is for.")] = "",
     unsandboxed: Annotated[bool, typer.Option("--unsandboxed", help="It has all your powers.")] = False,
     as_json: AsJson = False,
@@ -77,6 +79,8 @@ def add(
         url=server[0] if remote else "",
         headers=_pairs(header, ":"),
         client=client if client_id or client_credentials else None,
+        credential=credential,
+        environment=environment or "",
     )
 
     async def work(desk: Desk) -> ConnectorView:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from deskhand.cli.output import Line, show, show_json
-from deskhand.cli.shared import AsJson, at_desk, secret
+from deskhand.cli.shared import AsJson, Label, at_desk, secret
 from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.desk.desk import Desk
 
@@ -30,6 +30,7 @@ def add(
     sender: Annotated[str, typer.Option(help="The name that recipients see.")] = "",
     user: Annotated[str, typer.Option(help="To sign in with, if not the address.")] = "",
     calendar_user: Annotated[str, typer.Option(help="If the calendar has a sign-in of its own.")] = "",
+    environment: Label = None,
 ) -> None:
     """Test an account and save it. The password is asked for, or read from standard input."""
     from deskhand.desk import mail
@@ -40,7 +41,7 @@ def add(
     if not (imap or smtp or caldav):
         raise WrongCall(f"The servers of {address} are not known. Give --provider, or --imap and --smtp.")
     fields = {"address": address, "sender": sender, "user": user, "calendar_user": calendar_user}
-    fields |= {"imap": imap, "smtp": smtp, "caldav": caldav or ""}
+    fields |= {"imap": imap, "smtp": smtp, "caldav": caldav or "", "environment": environment or ""}
     mail.checked(mail.Draft(name, fields))
     password = secret(preset.secret.capitalize() if preset else "Password")
     draft = mail.Draft(name, fields, password, secret("Calendar password") if calendar_user and imap else "")

@@ -17,6 +17,7 @@ from deskhand.cli import (
     computers,
     connectors,
     conversation,
+    credentials,
     demonstrating,
     devices,
     experts,
@@ -68,7 +69,8 @@ app.add_typer(devices.device, name="device")
 app.add_typer(clouds.app, name="cloud")
 app.add_typer(audit.app, name="audit")
 app.add_typer(browser.app, name="browser")
-app.add_typer(browser.credentials, name="credential")
+app.add_typer(credentials.app, name="credential")
+app.add_typer(credentials.secret_key, name="secret-key")
 app.add_typer(channels.app, name="channel")
 app.add_typer(experts.app, name="expert")
 app.add_typer(identities.app, name="identity")

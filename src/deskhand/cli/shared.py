@@ -4,7 +4,7 @@ import asyncio
 import sys
 import time
 from collections.abc import Awaitable, Callable
-from typing import Annotated, TypeVar
+from typing import Annotated, Literal, TypeVar
 
 import typer
 
@@ -16,6 +16,10 @@ from deskhand.desk.desk import Desk
 T = TypeVar("T")
 TaskId = Annotated[str, typer.Argument(metavar="TASK", help="A task's id, or the start of it.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
+Label = Annotated[
+    Literal["development", "staging", "production"] | None,
+    typer.Option("--environment", help="A computer of a lower one never gets it."),
+]
 
 
 def at_desk(work: Callable[[Desk], Awaitable[T]], *, tidy: bool = True) -> T:

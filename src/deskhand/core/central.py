@@ -279,5 +279,7 @@ def _objects(effect: fx.Effect) -> Iterator[tuple[Subject, list[str] | None, Use
             yield "recipient", [recipient], None
         case fx.Install(name=name):
             yield "package", [name], None
+        case fx.Authenticate(name):
+            yield "credential", [name], None
         case fx.Schedule(tool):
             yield "tool", [tool], None

@@ -44,6 +44,8 @@ class Connector:
     secrets: tuple[str, ...] = ()
     enabled: bool = True
     environment: Environment = ""
+    credential: str = ""
+    """The name of a stored one, for a server with a URL."""
 
     def key_name(self, secret: str = "") -> str:
         return f"connector/{self.name}/{secret}"

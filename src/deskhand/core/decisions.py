@@ -30,6 +30,8 @@ BY_LEVEL: dict[str, tuple[Verdict, Verdict, Verdict]] = {
     "writing outside the workspace": ("deny", "ask", "allow"),
     "a command in the sandbox": ("allow", "allow", "allow"),
     "an unsandboxed command": ("deny", "ask", "allow"),
+    "using a credential": ("ask", "ask", "allow"),
+    "using a credential where it belongs": ("allow", "allow", "allow"),
     "installing a package": ("deny", "ask", "allow"),
     "a high-risk action": ("deny", "confirm", "confirm"),
 }

@@ -9,6 +9,8 @@ from deskhand.core.memories import Scope
 Zone = Literal["workspace", "scratch", "outside"]
 Source = Literal["pip", "npm", "conda"]
 Deed = Literal["reads", "changes", "sends", "pays"]
+Bearer = Literal["browser", "command", "fetch", "connector"]
+Environment = Literal["", "development", "staging", "production"]
 Surface = Literal["site", "program"]
 Weight = Literal["sends", "pays", "deletes", "approves", "changes settings"]
 
@@ -172,6 +174,23 @@ class Install:
 
 
 @dataclass(frozen=True)
+class Authenticate:
+    """Use a stored credential, on its own origin."""
+
+    name: str
+    origin: str
+    by: Bearer
+    environment: Environment = ""
+    scope: str = ""
+    """Of the token that is asked for, where a provider issues one."""
+    kind: Literal["authenticate"] = "authenticate"
+
+    @property
+    def told(self) -> str:
+        return f"{self.name} ({', '.join(filter(None, (self.origin, self.scope, self.environment)))})"
+
+
+@dataclass(frozen=True)
 class Listen:
     """Record sound until it is stopped."""
 
@@ -203,6 +222,7 @@ Effect = (
     | Remember
     | Schedule
     | Install
+    | Authenticate
     | Listen
     | Risk
 )
@@ -239,6 +259,8 @@ def describe(effect: Effect) -> str:
             return f"change the schedules: {title}"
         case Install(source, package):
             return f"install {package} with {source}, for this workspace only"
+        case Authenticate(told=told):
+            return f"use the credential {told}"
         case Listen(page):
             return f"record the meeting at {page}" if page else "record the microphone, in Deskhand's app"
         case Risk(what=what, count=count):

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from typing import Literal, get_args
+from typing import get_args
 
 from deskhand.core.computers import Enrolled
+from deskhand.core.effects import Environment as Environment
 from deskhand.core.rules import Rule
 
-Environment = Literal["", "development", "staging", "production"]
 _RISING: tuple[Environment, ...] = get_args(Environment)
 
 

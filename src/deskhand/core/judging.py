@@ -6,6 +6,7 @@ from typing import assert_never
 from deskhand.core.bounds import LEVELS, Access
 from deskhand.core.decisions import BY_LEVEL, Decision, ruled, strictest
 from deskhand.core.effects import (
+    Authenticate,
     Command,
     Effect,
     Fetch,
@@ -84,6 +85,10 @@ class OwnPolicy:
                 return self._default("remembering")
             case Install(name=name):
                 return self._by_rules("package", [name], None, self._default("installing a package"))
+            case Authenticate(name, by=by):
+                # The user has tied these to a site or a connector, whose own use is what asks.
+                what = "using a credential" + " where it belongs" * (by in ("browser", "connector"))
+                return self._by_rules("credential", [name], None, self._default(what))
             case Listen():
                 return self._high_risk(
                     "a recording needs your consent each time, and that of those who speak"

@@ -11,6 +11,7 @@ from deskhand.core.bounds import LEVELS
 from deskhand.core.central import Central
 from deskhand.core.decisions import Decision, ruled, strictest
 from deskhand.core.effects import (
+    Authenticate,
     Effect,
     Fetch,
     Handle,
@@ -134,7 +135,7 @@ class Policy(OwnPolicy):
         trusted = on_tool.verdict == "allow" and on_tool.rule in self.rules
         # Trusting a tool answers what the access level would ask, never what a rule asks.
         decisions = (
-            on_tool if trusted and d.verdict == "ask" and d.rule is None and not _is_private(effect) else d
+            on_tool if trusted and d.verdict == "ask" and d.rule is None and not _needs_naming(effect) else d
             for effect, d in judged
         )
         return strictest([*decisions, on_tool])
@@ -150,6 +151,6 @@ class Policy(OwnPolicy):
         return not first(self.rules, ("ask", "deny"), "connector", [effect.name], None)
 
 
-def _is_private(effect: Effect) -> bool:
-    """Any page can redirect to such an address, so only a rule or a grant on the host opens it."""
-    return isinstance(effect, Fetch) and effect.private
+def _needs_naming(effect: Effect) -> bool:
+    """Only a rule or a grant on it opens a credential, or a private address, which any page can redirect to."""
+    return isinstance(effect, Authenticate) or (isinstance(effect, Fetch) and effect.private)

@@ -22,6 +22,7 @@ Subject = Literal[
     "program",
     "control",
     "window",
+    "credential",
 ]
 Use = Literal["read", "write", "sandboxed", "unsandboxed", "operate", "model"]
 
@@ -92,7 +93,7 @@ class Rule:
                 bound = self.decision == "allow" and "/" in self.pattern
                 spellings = (name,) if bound else (name, name.partition("/")[2])
                 return any(fnmatchcase(each.casefold(), self.pattern.casefold()) for each in spellings)
-            case "recipient" | "program":
+            case "recipient" | "program" | "credential":
                 return fnmatchcase(name.lower(), self.pattern.lower())
             case "tool":
                 return fnmatchcase(name, self.pattern)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import assert_never
 
 from deskhand.core.effects import (
+    Authenticate,
     Command,
     Effect,
     Fetch,
@@ -67,6 +68,8 @@ def _rules(effect: Effect, standing: bool) -> list[Rule]:
             return [Rule("allow", on, "private:" * effect.private + literal(name))]
         case Schedule(tool):
             return [Rule("allow", "tool", tool)]
+        case Authenticate(name):
+            return [Rule("allow", "credential", literal(name))]
         case Install(name=name):
             return [Rule("allow", "package", literal(name))]
         case Command():

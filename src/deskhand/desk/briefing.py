@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 from deskhand.agent.prompting import as_expert, system_prompt
-from deskhand.core.computers import Away, folder_of
+from deskhand.core.computers import Away, computer_of, folder_of
 from deskhand.core.events import Setup
 from deskhand.desk.desk import Desk
 from deskhand.desk.memory_prompt import memory_prompt
-from deskhand.tools import connectors
+from deskhand.host.credentials import Stored
+from deskhand.tools import connectors, credentials
 
 
 async def briefed(desk: Desk, task_id: str, workspace: str, setup: Setup) -> Setup:
@@ -34,4 +35,7 @@ async def briefed(desk: Desk, task_id: str, workspace: str, setup: Setup) -> Set
     prompt = as_expert(
         system_prompt(mode, folder_of(workspace), abilities, listing, setup.screen_only), expert
     )
+    usable = {"run_command", "web_fetch"} & skills.tools.keys() and mode != "chat"
+    if usable and not computer_of(workspace) and (stored := credentials.listing(Stored(own.folders))):
+        prompt += f"\n\n{stored}"
     return replace(setup, prompt=prompt, tools=tools)

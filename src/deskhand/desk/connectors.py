@@ -12,6 +12,7 @@ from deskhand.core import events as e
 from deskhand.core.central import refuse
 from deskhand.core.connectors import Connector, Survey, call_name
 from deskhand.core.effects import Deed
+from deskhand.core.environments import Environment
 from deskhand.core.errors import DeskhandError, NotFound, Refused, WrongCall
 from deskhand.desk import declaring
 from deskhand.desk.desk import Desk
@@ -54,6 +55,8 @@ class ConnectorView:
     """Their names."""
     tools: list[ConnectorTool]
     left_out: dict[str, str]
+    credential: str
+    environment: Environment
 
 
 @dataclass(frozen=True)
@@ -171,7 +174,7 @@ async def _signing_in(desk: Desk, name: str) -> AsyncIterator["Account"]:
     from deskhand.host.connectors.servers import Server
 
     connector = (await desk.connectors.named(name)).connector
-    if not connector.url or (connector.client and connector.client.own_account):
+    if not connector.url or connector.credential or (connector.client and connector.client.own_account):
         raise WrongCall(
             f"Nobody signs in to {name}. That is for a server with a URL, and an account of yours."
         )
@@ -232,4 +235,6 @@ def _view(desk: Desk, known: Known) -> ConnectorView:
         connector.secrets,
         tools,
         survey.left_out,
+        connector.credential,
+        connector.environment,
     )

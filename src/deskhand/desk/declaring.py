@@ -11,8 +11,10 @@ from urllib.parse import urlsplit
 
 from deskhand.core.codec import canonical
 from deskhand.core.connectors import SECRET, Connector, OAuthClient
-from deskhand.core.errors import WrongCall
+from deskhand.core.errors import DeskhandError, WrongCall
+from deskhand.core.web_addresses import Address
 from deskhand.host.connectors.needs import with_needs
+from deskhand.host.credentials import Stored
 from deskhand.host.shell.environment import looks_secret
 from deskhand.host.site import NO_SANDBOX, located, within_any
 from deskhand.settings.folders import Folders
@@ -96,6 +98,8 @@ def declared(
         headers={name: secrets.out_of(name, value.strip()) for name, value in wanted.headers.items()},
         client=client and replace(client, secret=secrets.out_of("CLIENT_SECRET", client.secret, always=True)),
     )
+    if wanted.credential:
+        _check_credential(wanted, folders)
     if unused := set(given) - set(secrets.found):
         raise WrongCall(
             f"Nothing uses the secret {min(unused)}. Write ${{{min(unused)}}} in a header or the URL."
@@ -187,6 +191,8 @@ def _check(wanted: Connector, given: Mapping[str, str]) -> None:
         _check_remote(wanted, wanted.client)
     elif wanted.headers or wanted.client:
         raise WrongCall("Headers and OAuth are for a server with a URL.")
+    elif wanted.credential:
+        raise WrongCall("A stored credential is for a server with a URL, since a local one would see it.")
 
 
 def _check_remote(wanted: Connector, client: OAuthClient | None) -> None:
@@ -210,6 +216,17 @@ def _check_remote(wanted: Connector, client: OAuthClient | None) -> None:
         raise WrongCall(
             "An OAuth client needs an id, and for client credentials also the secret CLIENT_SECRET."
         )
+
+
+def _check_credential(wanted: Connector, folders: Folders) -> None:
+    try:
+        use = Stored(folders).use(wanted.credential, "connector")
+    except DeskhandError as error:
+        raise WrongCall(str(error)) from None
+    if (origin := Address.of(wanted.url).origin) != use.origin:
+        raise WrongCall(f"The credential `{use.name}` is for {use.origin} only, and this is {origin}.")
+    if wanted.client or "authorization" in map(str.lower, wanted.headers):
+        raise WrongCall("With a stored credential, a connector has no OAuth client or Authorization header.")
 
 
 def _variable(name: str) -> str:

@@ -28,6 +28,7 @@ from deskhand.desk.central.source import PolicySource
 from deskhand.desk.channels.lines import Lines
 from deskhand.desk.channels.relaying import Relay
 from deskhand.desk.computers.links import Links
+from deskhand.desk.credentials.broker import hand
 from deskhand.desk.job_grants import JobGrants
 from deskhand.desk.policies import Policies
 from deskhand.desk.screens import Screens, SharedScreens
@@ -283,7 +284,8 @@ class Desk:
 
     def site(self, task_id: str, folder: str) -> Site:
         folders = self.folders.working_in(folder)
-        return Site(task_id, folder, folders, load_settings(folders) if folders.room else self.settings)
+        settings = load_settings(folders) if folders.room else self.settings
+        return Site(task_id, folder, folders, settings, broker=partial(hand, self.root, folders.account))
 
     def visiting(self, workspace: str) -> Computer:
         """For what the user does in a workspace outside any task."""

@@ -9,6 +9,7 @@ from functools import partial
 from deskhand.agent.loop import Agent, Replayer, Team
 from deskhand.agent.thinking import Thinker
 from deskhand.desk.central.turns import TurnBounds
+from deskhand.desk.credentials import withholding
 from deskhand.desk.desk import Desk
 from deskhand.desk.identity import Acting
 from deskhand.desk.pausing import Pausing
@@ -17,10 +18,12 @@ from deskhand.desk.speech.files import TaskTranscripts
 from deskhand.harness.admission import Admission
 from deskhand.harness.gate import Gate
 from deskhand.harness.tool import Eyes
+from deskhand.host.credentials import Stored
 from deskhand.models.choice import resolve
 from deskhand.store.tasklog import TaskLog
 from deskhand.tools.builtin import TOOLS
 from deskhand.tools.connectors import Connected
+from deskhand.tools.credentials import Credentials
 from deskhand.tools.delegation import Staff
 from deskhand.tools.memory import Past
 from deskhand.tools.web import Web
@@ -34,10 +37,15 @@ async def agent(desk: Desk, log: TaskLog, team: Team, replayer: Replayer, *from_
     limits = await desk.limits(task)
     central = partial(own.policies.holder.central, task.experts, in_a_step=True)
     patience = limits.answer_minutes * 60
-    tools = await Connected(skills.tools, own.connectors, computer, log, patience, central).refresh()
+    policy = partial(own.policies.of, task)
+    credentials = Credentials(Stored(own.folders), task.computer, policy, desk.policies.require_environment)
+    tools = await Connected(
+        skills.tools, own.connectors, computer, log, patience, central, credentials
+    ).refresh()
     services = (
         skills,
-        own.accounts(means.connectors),
+        await withholding.for_task(own.accounts(means.connectors), desk.policies, task),
+        credentials,
         own.outbox,
         own.lines(means.connectors),
         tools,
@@ -50,7 +58,7 @@ async def agent(desk: Desk, log: TaskLog, team: Team, replayer: Replayer, *from_
         Listener(log, own.recordings, own.models, settings.recordings, desk.bell, desk.links.serving),
         *from_above,
     )
-    eyes, policy = Eyes(task, computer, services), partial(own.policies.of, task)
+    eyes = Eyes(task, computer, services)
     withheld, count = TOOLS.keys() - skills.tools.keys(), own.policies.of_jobs.count
     gate = Gate(log, Admission(eyes, tools, policy, limits, keys.hide, withheld, count, Acting(desk, log)))
     others = (settings.fallback_model, settings.compaction_model)

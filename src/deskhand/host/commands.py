@@ -16,6 +16,7 @@ from deskhand.host.site import Site
 
 _MOST_IN_BACKGROUND = 8
 _FIRST_WORDS = 0.3
+_TRUSTING = ("SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS", "GIT_SSL_CAINFO")
 
 
 class Commands:
@@ -71,7 +72,8 @@ class Commands:
         if confinement:
             folders = (generation.folder for generation in generations)
             confinement = replace(confinement, readable=(*confinement.readable, *folders))
-            added = replace(added, variables={**added.variables, **self._font_list.variables})
+            trust = dict.fromkeys(_TRUSTING if confinement.authority else (), confinement.authority)
+            added = replace(added, variables={**added.variables, **self._font_list.variables, **trust})
         workspace, scratch = self._site.workspace, self._site.scratch
         return await start(
             action.command, cwd=workspace, temp=scratch, confinement=confinement, additions=added

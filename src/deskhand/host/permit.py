@@ -6,7 +6,17 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from deskhand.core.decisions import Decision, strictest
-from deskhand.core.effects import Command, Effect, Place, Reach, Read, Risk, Write, whatever_it_holds
+from deskhand.core.effects import (
+    Authenticate,
+    Command,
+    Effect,
+    Place,
+    Reach,
+    Read,
+    Risk,
+    Write,
+    whatever_it_holds,
+)
 from deskhand.core.errors import DeskhandError
 from deskhand.core.orders import Order
 from deskhand.core.rules import Rule
@@ -38,6 +48,10 @@ class Permit:
 
     def places(self, kind: type[Read | Write]) -> list[Place]:
         return [effect.place for effect in self.order.effects if isinstance(effect, kind)]
+
+    @property
+    def credentials(self) -> list[Authenticate]:
+        return [effect for effect in self.order.effects if isinstance(effect, Authenticate)]
 
     @property
     def sandboxed(self) -> bool:

@@ -5,17 +5,19 @@ import re
 import stat
 import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from deskhand.core.effects import Place, Read, Write, Zone
+from deskhand.core.echoes import Header
+from deskhand.core.effects import Authenticate, Place, Read, Write, Zone
 from deskhand.core.errors import DeskhandError, Refused
 from deskhand.core.policy import Policy
 from deskhand.host.shell.confinement import Confinement
 from deskhand.host.shell.installation import installed_folders
 from deskhand.settings.folders import Folders
 from deskhand.settings.schema import Settings
+from deskhand.settings.vault import named_file
 
 INSTALLATION = tuple(folder for folder in installed_folders() if folder not in ("/", "/usr", "/usr/local"))
 _SCRATCH = re.compile(r"\$TMPDIR\b|\$\{TMPDIR\}")
@@ -96,6 +98,8 @@ class Site:
     folders: Folders
     settings: Settings
     loan: Loan | None = None
+    broker: Callable[[Authenticate], Awaitable[Header]] | None = None
+    """Only the hub's own computer has one."""
 
     @cached_property
     def scratch(self) -> str:
@@ -121,7 +125,8 @@ class Site:
 
     @cached_property
     def private(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys((str(self.folders.config), str(self.folders.data))))
+        master_key = [os.path.realpath(file)] if (file := named_file()) else []
+        return tuple(dict.fromkeys((str(self.folders.config), str(self.folders.data), *master_key)))
 
     @property
     def confined(self) -> bool:

@@ -19,7 +19,7 @@ from deskhand.core.marks import Hand, Worked
 from deskhand.core.orders import Order, Report
 from deskhand.core.policy import Policy
 from deskhand.core.scenes import Scene
-from deskhand.host import confining, lending, messages, reading, writing
+from deskhand.host import confining, credentials, lending, messages, reading, writing
 from deskhand.host.checkpoints.entries import Delta
 from deskhand.host.checkpoints.locking import try_claim
 from deskhand.host.checkpoints.scope import Scope
@@ -322,6 +322,8 @@ class Steps:
         frozen: list[str],
         halt: asyncio.Event,
     ) -> Report:
+        if permit.credentials and (action.background or not permit.sandboxed):
+            raise Refused(credentials.ONLY_BY_THE_PROXY)
         if not permit.sandboxed:
             if self.site.confined:
                 raise Refused(NO_SANDBOX)
@@ -329,7 +331,10 @@ class Steps:
         confinement = await asyncio.to_thread(confining.confinement, permit, action, writable, frozen)
         if action.background:
             return await self.commands.run_in_background(permit.order.step, action, confinement, halt)
-        return await self.commands.run(action, confinement, halt)
+        if not permit.credentials:
+            return await self.commands.run(action, confinement, halt)
+        async with credentials.signing(permit, confinement, action.timeout) as signed:
+            return await self.commands.run(action, signed, halt)
 
     async def _revert(self, step: int, steps: tuple[int, ...], halt: asyncio.Event) -> Report:
         async with self._locked(halt):

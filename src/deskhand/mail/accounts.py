@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from deskhand.core.errors import DeskhandError, NotFound
+from deskhand.core.errors import DeskhandError, NotFound, Refused
 from deskhand.core.wording import clipped, listed
 from deskhand.settings.keys import Keys
 from deskhand.settings.mail import Endpoint, MailSettings
@@ -47,6 +47,8 @@ def saved_password(keys: Keys, account: str, part: Part) -> str | None:
 class Accounts:
     settings: Mapping[str, MailSettings]
     keys: Keys
+    withheld: Mapping[str, str] = field(default_factory=dict)
+    """Those that the task's computer does not get, each with the reason."""
     network: Network
 
     def names(self, part: Part) -> list[str]:
@@ -71,6 +73,8 @@ class Accounts:
         raise NotFound(f"There is no {part} account {clipped(name or '', 80)}. There are: {known}.")
 
     def login(self, part: Part, name: str) -> Login:
+        if name in self.withheld:
+            raise Refused(self.withheld[name])
         if not (password := saved_password(self.keys, name, part)):
             raise DeskhandError(f"The account {name} has no password saved. Enter it again in the settings.")
         return Login.to(part, name, self.settings[name], password, self.network)

@@ -53,6 +53,7 @@ from deskhand.server.routes import (
     web_search,
     workspaces,
 )
+from deskhand.server.routes import credentials as stored_credentials
 
 _PARTS = (
     sessions,
@@ -72,6 +73,7 @@ _PARTS = (
     web_search,
     speech,
     browser,
+    stored_credentials,
     skills,
     connectors,
     memories,

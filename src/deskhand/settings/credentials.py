@@ -1,22 +1,46 @@
-"""What the settings file says of a credential for a site. Its password is in the key store."""
+"""What the settings file says of a credential for one origin. Its secret is in the key store."""
 
-from typing import Annotated
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from deskhand.core.environments import Environment
 from deskhand.core.errors import WrongCall
-from deskhand.core.web_addresses import Address
+from deskhand.core.web_addresses import Address, is_loopback_host
 
 CredentialName = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9-]{0,39}$")]
+Kind = Literal["login", "header", "exchange", "client"]
+_Words = Annotated[str, Field(max_length=320, pattern=r"^[^\x00-\x1f\x7f]*$")]
+
+_FIELDS: dict[Kind, tuple[str, ...]] = {
+    "login": ("user",),
+    "header": ("user", "header"),
+    "exchange": ("audience", "scope", "read_scope"),
+    "client": ("user", "token_url", "audience", "scope", "read_scope"),
+}
+_PART_OF_HTTP = (
+    *("host", "content-length", "transfer-encoding", "accept-encoding", "range", "te", "expect"),
+    *("connection", "keep-alive", "upgrade", "proxy-connection", "proxy-authorization"),
+)
 
 
 class CredentialSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
     site: str
-    """The one origin on which it is filled in."""
-    user: str = Field("", max_length=320, pattern=r"^[^\x00-\x1f\x7f]*$")
+    """The one origin that gets it."""
+    kind: Kind = "login"
+    user: _Words = ""
+    """A login's, the one for HTTP Basic, or a client's id."""
+    header: str = Field("", pattern=r"^[A-Za-z0-9_-]{0,64}$")
+    """Default: Authorization."""
+    token_url: str = ""
+    """Default: that of the organisation's provider."""
+    audience: _Words = ""
+    """Default: the origin, as the token's `resource`."""
+    scope: _Words = ""
+    read_scope: _Words = ""
+    """For a call that only reads."""
     environment: Environment = ""
 
     @field_validator("site")
@@ -25,10 +49,30 @@ class CredentialSettings(BaseModel):
         try:
             return Address.of(text).origin
         except WrongCall:
-            raise ValueError(
-                "write it as the address of the sign-in page, such as https://example.com"
-            ) from None
+            raise ValueError("write it as a web address, such as https://example.com") from None
+
+    @model_validator(mode="after")
+    def _fits_its_kind(self) -> Self:
+        given = (name for names in _FIELDS.values() for name in names if getattr(self, name))
+        if stray := next((name for name in given if name not in _FIELDS[self.kind]), None):
+            raise ValueError(f"a credential of the kind {self.kind} has no `{stray}`")
+        if self.kind != "login" and not all(map(_is_encrypted, filter(None, (self.site, self.token_url)))):
+            raise ValueError("a token goes only to an https address, or to this computer")
+        if self.header.lower() in _PART_OF_HTTP:
+            raise ValueError(f"the header {self.header} cannot carry a credential")
+        if self.kind == "header" and ":" in self.user:
+            raise ValueError("a user name for HTTP Basic has no colon")
+        if self.kind == "client" and not self.user:
+            raise ValueError("a client needs its id")
+        return self
 
 
 def key_name(credential: str) -> str:
     return f"credential:{credential}"
+
+
+def _is_encrypted(url: str) -> bool:
+    try:
+        return (address := Address.of(url)).scheme == "https" or is_loopback_host(address.host)
+    except WrongCall:
+        return False

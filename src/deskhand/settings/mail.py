@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
 from deskhand.core import addresses
+from deskhand.core.environments import Environment
 from deskhand.core.web_addresses import is_loopback_host
 
 AccountName = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9-]{0,39}$")]
@@ -53,6 +54,7 @@ class MailSettings(BaseModel):
     smtp: str = ""
     caldav: str = ""
     calendar_user: _Words = ""
+    environment: Environment = ""
 
     @field_validator("address")
     @classmethod

@@ -95,6 +95,7 @@ class RuleSettings(Section):
     command: str | None = None
     tool: str | None = None
     package: str | None = None
+    credential: str | None = None
     connector: str | None = None
     recipient: str | None = None
     site: str | None = None

@@ -13,6 +13,7 @@ from deskhand.core.pages import NEED_A_CONTROL, Extract, Move, Verb
 from deskhand.core.web_addresses import Address
 from deskhand.harness.arguments import Control
 from deskhand.harness.tool import Eyes, Hands, Result, Tool
+from deskhand.tools.credentials import Credentials
 from deskhand.tools.files import page_tokens
 from deskhand.tools.web import Web
 
@@ -90,6 +91,8 @@ class BrowserAct(Tool):
 
     async def effects(self, eyes: Eyes) -> list[Effect]:
         effects: list[Effect] = list((await eyes.computer.aim(self._move())).effects)
+        if self.credential:
+            await eyes.service(Credentials).clear(effects)
         if self.action == "upload" and self.text:
             effects.append(Read(await eyes.computer.resolve(self.text)))
         if self.action == "download" and self.text:

@@ -12,10 +12,13 @@ from deskhand.core.errors import DeskhandError, Refused
 from deskhand.core.events import BackgroundChanged, Event, ToolsLoaded
 from deskhand.core.files import in_brief
 from deskhand.core.orders import Attend, Report, Shell
+from deskhand.core.web_addresses import Address
 from deskhand.core.wording import listed
 from deskhand.harness.tool import Eyes, Hands, Result, Tool
 from deskhand.host.command_parts import parse_command
+from deskhand.host.credentials import ONLY_BY_THE_PROXY
 from deskhand.host.site import NO_SANDBOX
+from deskhand.tools.credentials import Credentials
 from deskhand.tools.packages import InstallPackages
 
 _HOST = re.compile(r"[\w-]+(\.[\w-]+)*(:\d+)?")
@@ -62,6 +65,7 @@ class RunCommand(Tool):
     reads: tuple[str, ...] = Field((), max_length=50, description="Paths outside the workspace to read")
     writes: tuple[str, ...] = Field((), max_length=50, description="Existing paths outside it to change")
     hosts: Hosts = Field((), max_length=50, description="Host names to reach")
+    credentials: tuple[str, ...] = Field((), max_length=10, description="Stored ones to add to requests")
     unsandboxed: bool = False
 
     async def effects(self, eyes: Eyes) -> list[Effect]:
@@ -80,7 +84,7 @@ class RunCommand(Tool):
         )
         writes = [*map(Write, written)]
         effects: list[Effect] = [parse_command(self.command, sandbox), *writes, *map(Reach, self.hosts)]
-        effects += map(Read, read)
+        effects += [*map(Read, read), *await self._signed(eyes, sandbox)]
         if sandbox != "on" or writes:
             roots = [write.place.path.rstrip("/\\") for write in writes]
             exposed = [
@@ -93,6 +97,16 @@ class RunCommand(Tool):
                 effects.append(Risk(what, tuple(exposed[:_OBJECTS_NAMED]), len(exposed)))
         return effects
 
+    async def _signed(self, eyes: Eyes, sandbox: str) -> list[Effect]:
+        """To name a credential is to name its host."""
+        if not self.credentials:
+            return []
+        if self.background or sandbox != "on":
+            raise DeskhandError(ONLY_BY_THE_PROXY)
+        uses = await eyes.service(Credentials).for_a_command(self.credentials)
+        sites = (Address.of(use.origin).site for use in uses)
+        return [*(Reach(site) for site in sites if site not in self.hosts), *uses]
+
     async def _uncovered(self, eyes: Eyes, sandbox: str) -> list[str]:
         return await eyes.computer.uncovered() if sandbox != "on" or self.writes else []
 
@@ -102,6 +116,8 @@ class RunCommand(Tool):
         if report.running:
             events = (BackgroundChanged(hands.step, running=True), ToolsLoaded((CheckCommand.spec(),)))
         hints = self._hints(report)
+        if report.refused_hosts and (names := hands.service(Credentials).offered_for(report.refused_hosts)):
+            hints.append(f"[To sign in there, call again with credentials={json.dumps(names[:1])}.]")
         if self._lacks_a_package(report):
             hints.append("[To add a package or program for this workspace, call install_packages.]")
             events += (ToolsLoaded((InstallPackages.spec(),)),)

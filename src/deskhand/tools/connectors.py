@@ -27,6 +27,7 @@ from deskhand.harness.tool import Eyes, Hands, Result, Tool
 from deskhand.skills.ranking import ranked
 from deskhand.store.connectors import Connectors, Known
 from deskhand.store.tasklog import TaskLog
+from deskhand.tools.credentials import Credentials
 
 _MOST_AT_ONCE = 20
 _MOST_MATCHES = 8
@@ -44,6 +45,7 @@ class Connected(Mapping[str, type[Tool]]):
     log: TaskLog
     answer_seconds: float
     central: Callable[[], Awaitable[Central]]
+    credentials: Credentials
     known: dict[str, Known] = field(default_factory=dict)
     _surveys: dict[str, Survey] = field(default_factory=dict)
     _made: dict[tuple[str, bool], type[Tool]] = field(default_factory=dict)
@@ -59,6 +61,7 @@ class Connected(Mapping[str, type[Tool]]):
                 f"This task has no connector `{name}`. It has: {listed(list(self.known), 50) or 'none'}."
             )
         refuse((await self.central()).against_connector(known.connector))
+        await self.credentials.clear_connector(known.connector)
         asking = self.computer.survey(known.connector, contents=contents)
         if not (found := await unless_halted(self.log, self.log.task.halted_at, asking)):
             raise DeskhandError(f"The user cut short the wait for the connector {name}.")
@@ -164,11 +167,12 @@ class _ConnectorTool(Tool):
         known, _ = await self.connected.survey(self._connector())
         tool = self._offered()
         deed, changed = known.deed(tool), known.changed(tool)
-        return [
-            Operate(
-                self._connector(), tool.name, deed, tool.digest, tool.suggested, changed, self._arguments()
-            )
-        ]
+        call = Operate(
+            self._connector(), tool.name, deed, tool.digest, tool.suggested, changed, self._arguments()
+        )
+        if not (name := known.connector.credential):
+            return [call]
+        return [call, await self.connected.credentials.use(name, "connector", reads=deed == "reads")]
 
     async def preview(self, eyes: Eyes) -> str:
         about = clipped(" ".join(self._offered().description.split()), 1000)

@@ -19,6 +19,7 @@ from deskhand.settings.network import Network
 from deskhand.settings.schema import SearchSettings
 from deskhand.store.catalog import Catalog
 from deskhand.store.tasklog import TaskLog
+from deskhand.tools.credentials import Credentials
 from deskhand.tools.files import Part, page_tokens
 
 _MOST_DIVERSIONS = 5
@@ -66,8 +67,18 @@ class WebFetch(Tool):
     url: str = Field(min_length=1)
     offset: int | None = Field(None, ge=0, description="Line to read on from")
     part: Part = Field(None, description="As a result's footer names it")
+    credential: str = Field("", max_length=40, description="A stored one to send")
 
     async def effects(self, eyes: Eyes) -> list[Effect]:
+        if not (fetches := await self._fetches(eyes)) or not self.credential:
+            return fetches
+        use = await eyes.service(Credentials).use(self.credential, "fetch", reads=True)
+        if (origin := Address.of(self.url).origin) != use.origin:
+            raise Refused(f"The credential `{use.name}` is for {use.origin} only, and this is {origin}.")
+        stayed = all(Address.of(each.url).origin == origin for each in self._diversions(eyes))
+        return [*fetches, use] if stayed else fetches
+
+    async def _fetches(self, eyes: Eyes) -> list[Effect]:
         address, web = Address.of(self.url), eyes.service(Web)
         web.admit(address)
         if diverted := self._diversions(eyes):

@@ -203,6 +203,7 @@ class Intent:
         "remember",
         "schedule",
         "install",
+        "authenticate",
         "listen",
         "risk",
     ]

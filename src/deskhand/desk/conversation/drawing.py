@@ -7,6 +7,7 @@ from typing import assert_never
 from deskhand.core.connectors import connector_in
 from deskhand.core.delegation import Relay
 from deskhand.core.effects import (
+    Authenticate,
     Command,
     Effect,
     Fetch,
@@ -178,6 +179,8 @@ def _intent(effect: Effect) -> c.Intent:
             return c.Intent("view", name)
         case Handle(told=told):
             return c.Intent("handle", told)
+        case Authenticate(told=told):
+            return c.Intent("authenticate", told)
         case Install(name=name):
             return c.Intent("install", name)
         case Risk(what, objects, count):

@@ -8,11 +8,12 @@ from typing import Literal
 
 from deskhand.core import events as e
 from deskhand.core.computers import fetched_as, on
-from deskhand.core.effects import Operate
+from deskhand.core.effects import Authenticate, Operate
 from deskhand.core.files import Deliverable, in_brief
 from deskhand.core.marks import Hand
 from deskhand.core.scenes import Sent
 from deskhand.core.task import State, Step, Task
+from deskhand.core.web_addresses import Address
 from deskhand.core.wording import clipped
 from deskhand.store.tasklog import TaskLog
 
@@ -30,7 +31,7 @@ class SessionUsed:
 @dataclass(frozen=True)
 class CredentialUsed:
     kind: Literal["stored", "account", "key"]
-    """One that was filled in, that of a mail account or a connector, or a model's key."""
+    """One that was filled in or sent, that of a mail account or a connector, or a model's key."""
     name: str
     at: str
     """The site or program, or the model."""
@@ -133,6 +134,8 @@ def _used_by(step: Step) -> Iterator[tuple[Literal["stored", "account"], str, st
     for effect in step.started.effects if step.started else ():
         if isinstance(effect, Operate):
             yield "account", effect.connector, ""
+        elif isinstance(effect, Authenticate) and effect.by != "browser":
+            yield "stored", effect.name, Address.of(effect.origin).site
 
 
 def _keys(records: Sequence[e.Record]) -> list[CredentialUsed]:

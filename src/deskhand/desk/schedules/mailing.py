@@ -15,6 +15,7 @@ from deskhand.core.policy import Policy
 from deskhand.core.requests import Approval
 from deskhand.core.task import Step, Task
 from deskhand.core.wording import listed
+from deskhand.desk.credentials import withholding
 from deskhand.desk.desk import Desk
 from deskhand.desk.job_grants import recipients_of
 from deskhand.harness.admission import Admission, Admitted, Verdict
@@ -56,7 +57,8 @@ async def mail(desk: Desk, log: TaskLog, computer: Computer, letter: Letter, nam
     """To one recipient, so that each has an outcome of their own. The caller holds the lease."""
     task, expert = log.task, letter.ended.setup.expert
     usable = None if expert.account else expert.connectors  # The user sends it, from their own account.
-    accounts, files = desk.accounts(usable), [*letter.ended.deliverables]
+    accounts = await withholding.for_task(desk.accounts(usable), desk.policies, task)
+    files = [*letter.ended.deliverables]
     if task.fetched:
         computer, files = desk.keeper(task), [*map(fetched_as, files)]
     counted = any(step.started for step in tries(task, name))

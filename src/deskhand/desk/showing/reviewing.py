@@ -60,7 +60,7 @@ def draft_of(desk: Desk, log: TaskLog) -> SkillDraft:
     typed = {deed.arguments.get("text") for deed in shown.deeds}
 
     def credential(site: str) -> str:
-        stored = desk.settings.credentials
+        stored = {name: each for name, each in desk.settings.credentials.items() if each.kind == "login"}
         own = [name for name, each in stored.items() if Address.of(each.site).site == site]
         return next(
             (name for name in own if stored[name].user in (*typed, "")), own[0] if len(own) == 1 else ""

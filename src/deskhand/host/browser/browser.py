@@ -172,9 +172,9 @@ class Browser:
     async def _aim(self, tab: Tab, move: Move) -> Target:
         spot = await self.locate(tab, move.ref, move.mark)
         self._refuse_withheld(tab.site, aiming.site_of(spot.frame))
-        if move.credential:
-            self.credentials.check(move.credential, spot.frame.url)
-        return await aiming.target_of(tab, move, spot, noting=not move.mark)
+        uses = [self.credentials.check(move.credential, spot.frame.url)] if move.credential else []
+        target = await aiming.target_of(tab, move, spot, noting=not move.mark)
+        return replace(target, aim=replace(target.aim, effects=(*target.aim.effects, *uses)))
 
     def _refuse_withheld(self, *sites: str) -> None:
         for site in sites:

@@ -7,7 +7,7 @@ from pathlib import Path
 from deskhand.blobs.disk import save
 from deskhand.core.codec import Json, canonical, decode
 from deskhand.core.connectors import Connector
-from deskhand.core.effects import Operate
+from deskhand.core.effects import Authenticate, Operate
 from deskhand.core.errors import DeskhandError
 from deskhand.core.orders import Consult, Order, Report
 from deskhand.core.requests import Question
@@ -79,7 +79,8 @@ class Connections:
         if not call:
             if dialogue.answered and (why := _not_again(allowed, dialogue)):
                 return Report(why, "failed")
-            call = server.call(tool, action.arguments, order.policy.removing(allowed))
+            use = next((each for each in order.effects if isinstance(each, Authenticate)), None)
+            call = server.call(tool, action.arguments, order.policy.removing(allowed), use)
             owed = list(dialogue.answered)
         match await _next(call, owed, halt):
             case _Suspended() as suspended:

@@ -1,13 +1,11 @@
 """Keeping a connector's secrets out of whatever its server says."""
 
-import json
 import re
 from typing import Any
-from urllib.parse import quote
 
+from deskhand.core.echoes import spellings
 from deskhand.settings.keys import HIDDEN
 
-_SHORTEST = 6
 # The key itself, where a secret is a whole header, address or piece of JSON.
 _INNER = re.compile(
     r'(?:Bearer|Basic) ([^\s"]+)|://[^/\s:@]*:([^/\s@]+)@|(?i:key|token|secret|password)"\s*:\s*"([^"\s]+)"'
@@ -23,8 +21,7 @@ class Secrets:
     def add(self, secret: str) -> None:
         inner = (part for found in _INNER.findall(secret) for part in found)
         for each in (secret, *inner):
-            if len(each) >= _SHORTEST:
-                self._spellings |= {each, json.dumps(each)[1:-1], quote(each, safe="")}
+            self._spellings |= spellings(each)
 
     def add_header(self, authorization: str) -> None:
         self.add(authorization.rpartition(" ")[2])

@@ -29,6 +29,7 @@ from deskhand.host.connectors.hiding import Secrets
 from deskhand.host.connectors.listing import Mender
 from deskhand.host.connectors.oauth import Account
 from deskhand.host.connectors.piping import LONGEST_MESSAGE, Piped
+from deskhand.host.connectors.signing import Signer
 from deskhand.host.site import Site
 from deskhand.settings.keys import Keys
 from deskhand.settings.network import Network
@@ -54,6 +55,7 @@ class Link:
         self._folder = site.folders.connector(connector.name)
         self._network = Network(site.folders)
         self.secrets = Secrets()
+        self.signer = Signer(site, connector.credential, self.secrets) if connector.credential else None
         self.mender = Mender(self.secrets)
         self._said = ""
         """On standard error, by a server that the SDK ran."""
@@ -198,7 +200,9 @@ class Link:
 
         await asyncio.to_thread(self._network.require_url, connector.url)  # Signing in would hide the reason.
         has_key = any(name.lower() == "authorization" for name in connector.headers)
-        auth = None if has_key else await Account(connector, self._keys, self._folder, self._network).auth()
+        auth: httpx2.Auth | None = self.signer
+        if not (auth or has_key):
+            auth = await Account(connector, self._keys, self._folder, self._network).auth()
         timeout = httpx2.Timeout(30, read=None)
         return reaching.client(self._network, note, headers=connector.headers, auth=auth, timeout=timeout)
 

@@ -12,6 +12,7 @@ from mcp import Client
 
 from deskhand.core.codec import Json
 from deskhand.core.connectors import Connector, Offered, Survey
+from deskhand.core.effects import Authenticate
 from deskhand.core.errors import DeskhandError
 from deskhand.core.orders import Report
 from deskhand.core.rules import Rule
@@ -68,9 +69,11 @@ class Server:
                 found = await self._survey(contents)
             return found
 
-    def call(self, tool: Offered, arguments: Json, removing: Sequence[Rule] = ()) -> Call:
+    def call(
+        self, tool: Offered, arguments: Json, removing: Sequence[Rule] = (), use: Authenticate | None = None
+    ) -> Call:
         removal = Removal(removing) if removing else None
-        call = Call(asyncio.create_task(self._request(tool, arguments, removal)), screened=bool(removal))
+        call = Call(asyncio.create_task(self._request(tool, arguments, removal, use)), screened=bool(removal))
         self._calls.append(call)
         call.report.add_done_callback(lambda _: self._calls.remove(call))
         return call
@@ -130,7 +133,23 @@ class Server:
         self._last = replace(found, left_out=left_out, contents=self._link.secrets.hide(found.contents))
         return self._last
 
-    async def _request(self, tool: Offered, arguments: Json, removal: Removal | None) -> Report:
+    async def _request(
+        self, tool: Offered, arguments: Json, removal: Removal | None, use: Authenticate | None
+    ) -> Report:
+        if not (signer := self._link.signer):
+            return await self._answer(tool, arguments, removal)
+        try:
+            if not use or use.name != self.connector.credential:
+                raise DeskhandError("Its credential was not checked for this call. Call it again.")
+            await signer.begin(tool.name, use)
+        except DeskhandError as error:
+            return Report(f"The connector {self.connector.name} was not called. {error}", "failed")
+        try:
+            return await self._answer(tool, arguments, removal)
+        finally:
+            signer.end(tool.name)
+
+    async def _answer(self, tool: Offered, arguments: Json, removal: Removal | None) -> Report:
         link, name = self._link, self.connector.name
         try:
             if not self._client:

@@ -2,6 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from deskhand.host.shell.proxy_signing import Signing
 
 MayReach = Callable[[str, int, str | None], bool]
 """Asked with a host, a port and None before the name is looked up, then with each of its addresses."""
@@ -23,3 +27,7 @@ class Confinement:
     """None means no network at all."""
     shifting: str = ""
     """A folder in which another command may put a link in a path's place while the sandbox is built."""
+    signings: "tuple[Signing, ...]" = ()
+    """The credentials that its proxy adds."""
+    authority: str = ""
+    """The file of certificates by which it trusts the proxy with their hosts."""

@@ -240,4 +240,4 @@ def _proxy(launch: Launch, confinement: Confinement | None) -> "Proxy | None":
         return None
     from deskhand.host.shell.proxy import Proxy
 
-    return Proxy(launch.proxy_socket, confinement.may_reach)
+    return Proxy(launch.proxy_socket, confinement.may_reach, signings=confinement.signings)

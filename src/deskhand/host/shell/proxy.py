@@ -3,24 +3,46 @@
 import asyncio
 import socket
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from deskhand.core import fencing
 from deskhand.host.shell.confinement import MayReach
-from deskhand.host.shell.proxy_http import Refusal, Request, pass_all, pass_body, pass_response, read_request
+from deskhand.host.shell.proxy_http import (
+    Refusal,
+    Request,
+    pass_all,
+    pass_body,
+    pass_response,
+    read_inside,
+    read_request,
+)
 from deskhand.host.shell.proxy_route import NotGranted, Route, open_route
+
+if TYPE_CHECKING:
+    from deskhand.host.shell.proxy_signing import Signing
 
 MAX_CONNECTIONS = 64
 _MAX_REFUSED = 50
 _REQUEST_SECONDS = 30
+_CONNECTED = b"HTTP/1.1 200 Connected\r\n\r\n"
 _BROKEN = (OSError, EOFError, asyncio.LimitOverrunError)
 
 
 class Proxy:
-    def __init__(self, door: socket.socket, may_reach: MayReach, most: int | None = None) -> None:
+    def __init__(
+        self,
+        door: socket.socket,
+        may_reach: MayReach,
+        most: int | None = None,
+        signings: Sequence["Signing"] = (),
+    ) -> None:
         """`door` is a listening socket, or a unix socket over which one will arrive."""
         self.refused: list[str] = []
         self._may_reach, self._most = may_reach, most or MAX_CONNECTIONS
+        self._signings = signings
         self._exchanges: set[asyncio.Task[None]] = set()
         self._serving = asyncio.create_task(self._serve(door))
 
@@ -51,7 +73,7 @@ class Proxy:
         exchange.add_done_callback(lambda _: client.close())
 
     async def _exchange(self, client: socket.socket) -> None:
-        reader, writer = await asyncio.open_connection(sock=client)
+        reader, writer = await _streams(client)
         try:
             with suppress(*_BROKEN):
                 try:
@@ -66,15 +88,22 @@ class Proxy:
     async def _relay(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         async with asyncio.timeout(_REQUEST_SECONDS):
             request = await read_request(reader)
+        signing = next((each for each in self._signings if each.is_for(request)), None)
         try:
-            route = await open_route(request, self._may_reach)
+            # For a credential only a connection, since its request is changed before it is sent.
+            route = await open_route(
+                replace(request, method="CONNECT") if signing else request, self._may_reach
+            )
         except NotGranted:
             name = request.host if request.port in (80, 443) else f"{request.host}:{request.port}"
             if name not in self.refused and len(self.refused) < _MAX_REFUSED:
                 self.refused.append(name)
             raise
         try:
-            await _pass_both_ways(request, route, reader, writer)
+            if signing:
+                await _pass_signed(request, signing, route, reader, writer)
+            else:
+                await _pass_both_ways(request, route, reader, writer)
         finally:
             _drop(route.writer)
 
@@ -83,7 +112,7 @@ async def _pass_both_ways(
     request: Request, route: Route, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
 ) -> None:
     if request.tunnel:
-        writer.write(b"HTTP/1.1 200 Connected\r\n\r\n")
+        writer.write(_CONNECTED)
     question = asyncio.create_task(_send(request, reader, route.writer))
     try:
         await (pass_all if request.tunnel else pass_response)(route.reader, writer)
@@ -93,6 +122,39 @@ async def _pass_both_ways(
             await route.writer.wait_closed()
     finally:
         question.cancel()
+
+
+async def _pass_signed(
+    request: Request,
+    signing: "Signing",
+    route: Route,
+    reader: asyncio.StreamReader,
+    writer: asyncio.StreamWriter,
+) -> None:
+    if request.tunnel:
+        writer.write(_CONNECTED)
+        async with asyncio.timeout(_REQUEST_SECONDS):
+            if signing.serving:
+                await writer.start_tls(signing.serving)
+            request = await read_inside(request, reader)
+    request = signing.signed(request)
+    await signing.verify(route.writer)
+    route.writer.write(request.head_for(request.path))
+    question = asyncio.create_task(_send(request, reader, route.writer))
+    try:
+        await signing.pass_answer(request, route.reader, writer)
+    finally:
+        question.cancel()
+        await asyncio.wait([question])
+
+
+async def _streams(client: socket.socket) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
+    """As a server gets them, which makes `start_tls` take the server's side."""
+    loop, reader = asyncio.get_running_loop(), asyncio.StreamReader()
+    made: list[asyncio.StreamWriter] = []
+    protocol = asyncio.StreamReaderProtocol(reader, lambda _, writer: made.append(writer))
+    await loop.connect_accepted_socket(lambda: protocol, client)
+    return reader, made[0]
 
 
 async def _send(request: Request, source: asyncio.StreamReader, sink: asyncio.StreamWriter) -> None:
@@ -105,7 +167,8 @@ async def _send(request: Request, source: asyncio.StreamReader, sink: asyncio.St
 
 async def _refuse(refusal: Refusal, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
     writer.write(refusal.answer)
-    writer.write_eof()
+    if writer.can_write_eof():
+        writer.write_eof()
     # Closing with part of the request unread would reset the connection, and the reason would be lost.
     async with asyncio.timeout(_REQUEST_SECONDS):
         while await reader.read(64 * 1024):

@@ -12,6 +12,7 @@ _PLAIN = re.compile(
     rf"(?P<method>[A-Z-]+) http://{_AUTHORITY}(?P<path>[/?][!-~\x80-\xff]*)? (?P<version>HTTP/1\.[01])",
     re.ASCII | re.I,
 )
+_INSIDE = re.compile(r"(?P<method>[A-Z-]+) (?P<path>/[!-~\x80-\xff]*) (?P<version>HTTP/1\.[01])", re.ASCII)
 _HEADER = re.compile(r"[!#-'*+.^-`|~\w-]+:[^\r\n\0]*", re.ASCII)
 _FOR_ONE_HOP = ("connection", "keep-alive", "proxy-connection", "proxy-authorization", "upgrade")
 _CHUNK_BYTES = 64 * 1024
@@ -36,6 +37,7 @@ class Request:
     headers: list[str]
     body_bytes: int | None
     """None when the body comes in chunks."""
+    secure: bool = False
 
     @property
     def tunnel(self) -> bool:
@@ -44,17 +46,19 @@ class Request:
     @property
     def authority(self) -> str:
         host = f"[{self.host}]" if ":" in self.host else self.host
-        return host if self.port == 80 and not self.tunnel else f"{host}:{self.port}"
+        return (
+            host if self.port == (443 if self.secure else 80) and not self.tunnel else f"{host}:{self.port}"
+        )
 
     def head_for(self, target: str, *more_headers: str) -> bytes:
         # The client's own Host could name another site at the same address.
-        headers = [line for line in self.headers if _name(line) != "host"]
+        headers = [line for line in self.headers if name_of(line) != "host"]
         line = f"{self.method} {target} {self.version}"
         return head(line, [f"Host: {self.authority}", *headers], *more_headers, close=not self.tunnel)
 
 
 def head(line: str, headers: list[str], *added: str, close: bool = True) -> bytes:
-    kept = [header for header in headers if _name(header) not in _FOR_ONE_HOP]
+    kept = [header for header in headers if name_of(header) not in _FOR_ONE_HOP]
     closing = ["Connection: close"] if close else []
     return "\r\n".join([line, *kept, *added, *closing, "", ""]).encode("latin-1")
 
@@ -70,10 +74,7 @@ async def read_head(reader: asyncio.StreamReader) -> tuple[str, list[str]]:
 
 
 async def read_request(reader: asyncio.StreamReader) -> Request:
-    try:
-        line, headers = await read_head(reader)
-    except asyncio.LimitOverrunError:
-        raise Refusal(431, "The request's headers are too long for the sandbox's proxy.") from None
+    line, headers = await _request_head(reader)
     found = (_TUNNEL if line.upper().startswith("CONNECT ") else _PLAIN).fullmatch(line)
     if not found or not all(map(_HEADER.fullmatch, headers)):
         raise Refusal(400, "The sandbox's proxy takes CONNECT host:port, or a request for an http:// URL.")
@@ -83,6 +84,22 @@ async def read_request(reader: asyncio.StreamReader) -> Request:
         raise Refusal(400, f"{port} is not a port.")
     path = path if path.startswith("/") else f"/{path}"
     return Request(method, _host(found["host"]), port, path, found["version"], headers, _body_bytes(headers))
+
+
+async def read_inside(tunnel: Request, reader: asyncio.StreamReader) -> Request:
+    """It can name no host but the tunnel's."""
+    line, headers = await _request_head(reader)
+    if not (found := _INSIDE.fullmatch(line)) or not all(map(_HEADER.fullmatch, headers)):
+        raise Refusal(400, "A credential is added only to an HTTP/1 request for a path of its own site.")
+    method, path, version = found.groups()
+    return Request(method, tunnel.host, tunnel.port, path, version, headers, _body_bytes(headers))
+
+
+async def _request_head(reader: asyncio.StreamReader) -> tuple[str, list[str]]:
+    try:
+        return await read_head(reader)
+    except asyncio.LimitOverrunError:
+        raise Refusal(431, "The request's headers are too long for the sandbox's proxy.") from None
 
 
 def plain_address(text: str) -> str:
@@ -149,8 +166,8 @@ def _host(text: str) -> str:
 
 
 def _body_bytes(headers: list[str]) -> int | None:
-    framing = [line for line in headers if _name(line) in ("content-length", "transfer-encoding")]
-    match [(_name(line), line.partition(":")[2].strip().lower()) for line in framing]:
+    framing = [line for line in headers if name_of(line) in ("content-length", "transfer-encoding")]
+    match [(name_of(line), value_of(line).lower()) for line in framing]:
         case []:
             return 0
         case [("transfer-encoding", "chunked")]:
@@ -160,5 +177,9 @@ def _body_bytes(headers: list[str]) -> int | None:
     raise Refusal(400, "The length of the request's body is unclear.")
 
 
-def _name(header: str) -> str:
+def name_of(header: str) -> str:
     return header.partition(":")[0].lower()
+
+
+def value_of(header: str) -> str:
+    return header.partition(":")[2].strip()

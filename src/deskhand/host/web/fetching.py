@@ -4,19 +4,24 @@ import asyncio
 import hashlib
 import mimetypes
 import re
+from collections.abc import Awaitable
 from dataclasses import dataclass
 from email.message import Message
 from pathlib import Path
 from urllib.parse import unquote, urljoin
 
+import httpx2
+
 from deskhand.core import tokens
 from deskhand.core.codec import canonical, decode
+from deskhand.core.echoes import Mask
 from deskhand.core.effects import Fetch
 from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.core.orders import FetchPage, Report
 from deskhand.core.web_addresses import Address
 from deskhand.documents.document import Wanted
 from deskhand.documents.jobs import ReadingFetched
+from deskhand.host.credentials import header_for
 from deskhand.host.parsing.parent import parse
 from deskhand.host.permit import Permit
 from deskhand.host.site import Site
@@ -65,10 +70,16 @@ async def _in_time(permit: Permit, allowed: Fetch, halt: asyncio.Event) -> tuple
 
 
 async def _follow(permit: Permit, allowed: Fetch) -> tuple[Address, Answer]:
-    address = Address.of(allowed.url)
+    address, use = Address.of(allowed.url), next(iter(permit.credentials), None)
+    header, mask = None, Mask(())
     for _ in range(MOST_REDIRECTS + 1):
         route = await route_to(address, permit, allowed)
-        answer = await exchange(Question(address, LARGEST), route.at, route.proxy)
+        # Once it has been led elsewhere, another site chooses the address, so a way back does not count.
+        use = use if use and use.origin == address.origin else None
+        if use and not header:
+            mask = Mask((header := await header_for(permit.site, use)).secrets)
+        question = Question(address, LARGEST, {header.name: header.value} if use and header else {})
+        answer = await _masked(exchange(question, route.at, route.proxy), mask)
         if answer.redirect:
             address = _redirected(address, answer.redirect)
         elif answer.status >= 300:
@@ -76,6 +87,15 @@ async def _follow(permit: Permit, allowed: Fetch) -> tuple[Address, Answer]:
         else:
             return address, answer
     raise DeskhandError(f"The address redirects more than {MOST_REDIRECTS} times, which is the limit.")
+
+
+async def _masked(answering: Awaitable[Answer], mask: Mask) -> Answer:
+    try:
+        answer = await answering
+    except DeskhandError as error:
+        raise DeskhandError(mask.text(str(error))) from None
+    headers = httpx2.Headers([(name, mask.whole(value)) for name, value in answer.headers.raw])
+    return Answer(answer.status, headers, await asyncio.to_thread(mask.whole, answer.body))
 
 
 def _redirected(address: Address, location: str) -> Address:

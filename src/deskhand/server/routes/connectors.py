@@ -12,6 +12,7 @@ from pydantic import Field
 
 from deskhand.core.connectors import Connector, OAuthClient
 from deskhand.core.effects import Deed
+from deskhand.core.environments import Environment
 from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.desk import connectors
 from deskhand.desk.codes import hashed
@@ -42,6 +43,8 @@ class NewConnector(ConnectorBounds):
     client_id: Line = ""
     client_secret: str = ""
     unsandboxed: bool = False
+    credential: Line = ""
+    environment: Environment = ""
 
     def wanted(self) -> Connector:
         remote = (server := self.server.strip()).startswith(("http://", "https://"))
@@ -63,6 +66,8 @@ class NewConnector(ConnectorBounds):
             url=server if remote else "",
             headers=self.headers,
             client=OAuthClient(self.client_id, self.client_secret) if self.client_id else None,
+            credential=self.credential,
+            environment=self.environment,
         )
 
 

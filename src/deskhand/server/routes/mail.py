@@ -3,6 +3,7 @@
 from fastapi import APIRouter
 from pydantic import SecretStr
 
+from deskhand.core.environments import Environment
 from deskhand.desk import mail
 from deskhand.server.given import Body, Line, TheDesk
 
@@ -18,6 +19,7 @@ class MailDraft(Body):
     smtp: Line = ""
     caldav: Line = ""
     calendar_user: Line = ""
+    environment: Environment = ""
     password: SecretStr | None = None
     """Left out, the saved one is used, unless a server is new."""
     calendar_password: SecretStr | None = None
