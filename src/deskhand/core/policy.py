@@ -152,5 +152,5 @@ class Policy(OwnPolicy):
 
 
 def _needs_naming(effect: Effect) -> bool:
-    """Only a rule or a grant on it opens a credential, or a private address, which any page can redirect to."""
+    """Only a rule or a grant on it opens a credential, or a private address that a page may redirect to."""
     return isinstance(effect, Authenticate) or (isinstance(effect, Fetch) and effect.private)

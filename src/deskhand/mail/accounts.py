@@ -47,9 +47,9 @@ def saved_password(keys: Keys, account: str, part: Part) -> str | None:
 class Accounts:
     settings: Mapping[str, MailSettings]
     keys: Keys
+    network: Network
     withheld: Mapping[str, str] = field(default_factory=dict)
     """Those that the task's computer does not get, each with the reason."""
-    network: Network
 
     def names(self, part: Part) -> list[str]:
         return [

@@ -57,7 +57,7 @@ class Signing:
             why = getattr(error, "verify_message", None) or str(error) or "it broke off"
             raise Refusal(
                 502,
-                f"{self.origin.authority} did not prove who it is ({why.rstrip('.')}), so it was sent nothing. "
+                f"{self.origin.authority} did not prove who it is ({why.rstrip('.')}), and got nothing. "
                 "A company's own certificates go into the system's store, or SSL_CERT_FILE, for Deskhand.",
             ) from None
 
