@@ -11,7 +11,7 @@ from tests.app.browsing import assert_accessible
 async def test_a_credential_is_stored_and_removed_and_a_login_is_cleared(server, browser):
     folders = Folders.find()
     Logins(folders).merge({}, {stored_key(f"https://{site}", "token"): "1" for site in ("a.test", "b.test")})
-    page = await browser.open(server, "/settings/browser")
+    page = await browser.open(server, "/settings/credentials")
     await page.get_by_role("button", name="Add a credential").click()
     fields = {"Name": "My ERP", "Address": "ERP.test/login", "User name": "ada", "Password": "open sesame"}
     for label, value in fields.items():
@@ -25,7 +25,16 @@ async def test_a_credential_is_stored_and_removed_and_a_login_is_cleared(server,
     assert Keys(folders).get("credential:erp") == "open sesame"
     assert "sesame" not in str(server.get("/credentials")) + folders.settings_file.read_text()
 
-    for name, verb in (("Clear a.test", "Clear"), ("Remove erp", "Remove")):
+    await page.get_by_role("button", name="Edit erp").click()
+    await page.get_by_label("Kind").select_option("header")
+    await page.get_by_role("dialog").get_by_label("Token or key").fill("a-token-of-the-api")
+    await page.get_by_label("Environment").select_option("production")
+    await page.get_by_role("button", name="Save").click()
+    await expect(page.get_by_text("Token for an API · https://erp.test · Production")).to_be_visible()
+    await expect(page.get_by_text("the computer local is for development")).to_be_visible()
+
+    for section, name, verb in (("Credentials", "Remove erp", "Remove"), ("Browser", "Clear a.test", "Clear")):
+        await page.get_by_role("link", name=section, exact=True).click()
         await page.get_by_role("button", name=name).click()
         await page.get_by_role("dialog").get_by_role("button", name=verb, exact=True).click()
         await expect(page.get_by_role("button", name=name)).to_be_hidden()

@@ -69,7 +69,8 @@ async def test_a_credential_goes_only_to_its_site_and_no_password_leaves_the_bro
         Image.open(io.BytesIO(b64decode(picture))).convert("L").crop((608, 404, 680, 412)).getextrema()
     )
     assert high - low < 20 and high < 200
-    assert cli.json("credential", "list") == [{"name": "shop", "site": shop.url, "user": USER}]
+    [listed] = cli.json("credential", "list")
+    assert (listed["name"], listed["site"], listed["user"]) == ("shop", shop.url, USER)
     assert cli.json("browser", "logins") == [{"site": "127.0.0.1"}]
 
 

@@ -47,17 +47,23 @@ class _Handler(BaseHTTPRequestHandler):
         path, _, query = self.path.partition("?")
         if path == "/token":
             api.grants.append(form := dict(parse_qsl(body), client=base64.b64decode(given[6:]).decode()))
-            return self._send(json.dumps(answer := api.issue(form)).encode(), 400 if "error" in answer else 200)
+            return self._send(
+                json.dumps(answer := api.issue(form)).encode(), 400 if "error" in answer else 200
+            )
         api.seen.append((path, given))
         api.bodies += [body] if body else []
         echo = f"plain {given} json {json.dumps(given)} url {quote(given, safe='')} "
         echo += f"base64 {base64.b64encode(given.encode()).decode()} end"
         match path:
             case "/echo":
-                return self._send(echo.encode(), headers={"X-Was": given, "Set-Cookie": "session=open-sesame"})
+                return self._send(
+                    echo.encode(), headers={"X-Was": given, "Set-Cookie": "session=open-sesame"}
+                )
             case "/drip":
                 self._send(None, headers={"Transfer-Encoding": "chunked"})
-                return self.wfile.write(b"".join(b"1\r\n%c\r\n" % each for each in echo.encode()) + b"0\r\n\r\n")
+                return self.wfile.write(
+                    b"".join(b"1\r\n%c\r\n" % each for each in echo.encode()) + b"0\r\n\r\n"
+                )
             case "/packed":
                 return self._send(gzip.compress(echo.encode()), headers={"Content-Encoding": "gzip"})
             case "/to":

@@ -26,7 +26,7 @@ print(r.urlopen(sys.argv[1], b"from python", context=strict).read().decode())"""
 # Before version 22.21, Node takes no proxy from the environment, so this opens the tunnel itself.
 NODE = """const to = new URL(process.argv[1]), proxy = new URL(process.env.HTTPS_PROXY);
 require("http").request({host: proxy.hostname, port: proxy.port, method: "CONNECT", path: to.host})
-  .on("connect", (_, socket) => require("https").get(to, {socket}, (got) => got.pipe(process.stdout))).end()"""
+  .on("connect", (_, socket) => require("https").get(to, {socket}, (it) => it.pipe(process.stdout))).end()"""
 
 
 def command(text, *names, **more):
@@ -62,7 +62,12 @@ async def test_a_command_is_signed_in_over_https_and_never_sees_the_token(desk, 
     assert "it could not be checked" in said and "the Host is another" in said
     echoed = (desk.workspace / "echoed.txt").read_text()
     assert echoed.count(f"plain Bearer {'*' * len(TOKEN)} json") == echoed.count(" end") == 2
-    for part in ("0123456789", base64.b64encode(BEARER.encode()).decode()[16:28], "open-sesame", "PRIVATE KEY"):
+    for part in (
+        "0123456789",
+        base64.b64encode(BEARER.encode()).decode()[16:28],
+        "open-sesame",
+        "PRIVATE KEY",
+    ):
         assert part not in echoed + model.heard() and holders(part) == []
     assert not list(home().rglob("*.pem"))
     async with Desk("test") as opened:
@@ -73,7 +78,9 @@ async def test_a_command_is_signed_in_over_https_and_never_sees_the_token(desk, 
 async def test_a_server_that_cannot_prove_who_it_is_gets_nothing(desk, model, secure_api, monkeypatch):
     monkeypatch.delenv("SSL_CERT_FILE")
     await store("crm", secure_api.url)
-    model.script(command(f"curl -sSk {secure_api.url}/; curl -sS http://{secure_api.host}/", "crm"), say("No."))
+    model.script(
+        command(f"curl -sSk {secure_api.url}/; curl -sS http://{secure_api.host}/", "crm"), say("No.")
+    )
 
     await desk.run(access="full")
 
@@ -93,7 +100,7 @@ async def test_a_credential_is_refused_wherever_the_command_could_keep_or_see_it
         "in the sandbox": command(get, "crm", unsandboxed=True),
         "for the same host": command(get, "crm", "basic"),
         "deny credential pay*": command(get, "payroll"),
-        "live is for production": command(get, "live"),
+        "is for production": command(get, "live"),
         "only for the browser": command(get, "page"),
         f"There are: crm ({api.url})": command(get, "cmr"),
     }
@@ -142,7 +149,9 @@ async def test_the_real_server_is_reached_through_the_companys_proxy(secure_api,
     async with await asyncio.start_server(company, "127.0.0.1", 0) as outer:
         monkeypatch.setenv("https_proxy", on(outer.sockets[0]))
         proxy = Proxy(door := socket.create_server(("127.0.0.1", 0)), lambda *_: True, signings=signings)
-        curl = await asyncio.create_subprocess_exec("curl", "-sS", "-x", on(door), "--cacert", bundle, str(origin))
+        curl = await asyncio.create_subprocess_exec(
+            "curl", "-sS", "-x", on(door), "--cacert", bundle, str(origin)
+        )
         assert await curl.wait() == 0
         await proxy.close()
 
@@ -155,7 +164,9 @@ def test_an_echo_is_masked_wherever_the_stream_is_cut(before):
     encoded = base64.b64encode(f"{before}{TOKEN}!".encode())
     data = b"tok tok/" + TOKEN.encode() * 2 + b" " + encoded + b" tok"
     whole = Mask([TOKEN]).whole(data)
-    assert whole.startswith(b"tok tok/" + b"*" * 36) and encoded[4:12] not in whole and whole.endswith(b" tok")
+    assert (
+        whole.startswith(b"tok tok/" + b"*" * 36) and encoded[4:12] not in whole and whole.endswith(b" tok")
+    )
 
     for cut in range(len(data)):
         mask = Mask([TOKEN])

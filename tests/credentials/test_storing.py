@@ -2,8 +2,6 @@
 
 import json
 import stat
-import subprocess
-import sys
 
 import pytest
 
@@ -16,19 +14,27 @@ from deskhand.settings.keys import Keys
 from deskhand.settings.vault import VARIABLE, Locked, Vault
 from tests.connectors.making import holders
 from tests.credentials.apis import TOKEN, store
-from tests.driver import configure, home
+from tests.driver import home
 from tests.scripted import call, say
 
 MASTER, NEXT = "first-master-key-" * 2, "second-master-key-" * 2
 
 
-def typing(text, *arguments):
-    command = [sys.executable, "-m", "deskhand", *arguments]
-    return subprocess.run(command, input=text, text=True, capture_output=True, check=True).stdout
+@pytest.fixture
+def typing(monkeypatch):
+    """A command, and what is typed into it."""
+
+    def run(text, *arguments):
+        monkeypatch.setattr(vault, "_withdrawn", {})
+        return CliRunner().invoke(app, arguments, input=text, catch_exceptions=False).stdout
+
+    return run
 
 
 def stored():
-    return {path: path.read_bytes() for path in home().rglob("*") if path.suffix in (".json", ".key", ".toml")}
+    return {
+        path: path.read_bytes() for path in home().rglob("*") if path.suffix in (".json", ".key", ".toml")
+    }
 
 
 @pytest.mark.parametrize(
@@ -87,7 +93,9 @@ async def test_a_wrong_or_missing_key_is_told_and_overwrites_nothing(fault, monk
 
 
 def test_the_master_key_is_rotated_for_every_account(cli, monkeypatch):
-    assert "https://api.test only" in typing(TOKEN, "credential", "add", "crm", "api.test", "--kind", "header")
+    assert "https://api.test only" in typing(
+        TOKEN, "credential", "add", "crm", "api.test", "--kind", "header"
+    )
     ada = Folders.find().of("a" * 12)
     Keys(ada).save("hers", "a secret")
     Logins(ada).merge({}, {stored_key("https://a.test", "token"): "1"})
@@ -126,19 +134,23 @@ def test_a_rotation_that_is_cut_off_loses_nothing(writes, monkeypatch):
     assert Keys(folders).get("A_KEY") == "kept"
 
 
-def test_the_master_key_reaches_no_child_and_its_file_no_tool(cli, model, workspace, monkeypatch, tmp_path):
+def test_the_master_key_reaches_no_child_and_its_file_no_tool(
+    cli, model, workspace, monkeypatch, closed_port
+):
     (file := workspace / "master").write_text(f"{MASTER}\n")
     monkeypatch.setenv(VARIABLE, str(file))
-    configure("")
     Keys(Folders.find()).save("A_KEY", "kept")
-    model.script(call("read_file", path="master"), call("run_command", command="env; cat master"), say("Done."))
-    (engine := tmp_path / "engine").write_text(f"#!/bin/sh\nenv > {tmp_path}/inherited\nexit 1")
-    engine.chmod(0o700)
+    looks = (call("read_file", path="master"), call("search_files", pattern="first-"))
+    model.script(call("run_command", command="env; cat master"), *looks, say("Done."))
 
     cli("run", "Look", "--access", "full")
-    monkeypatch.setenv("DESKHAND_ENGINE", str(engine))
-    cli.start("doctor").communicate(timeout=120)
 
-    assert "Permission denied" in model.results()[1] and MASTER not in model.heard()
+    assert "Permission denied" in model.results()[0] and MASTER not in model.heard()
     assert holders(MASTER) == [] and not (home() / "secret.key").exists()
-    assert "DESKHAND_HOME" in (inherited := (tmp_path / "inherited").read_text()) and VARIABLE not in inherited
+
+    (git := workspace / "git").write_text(f"#!/bin/sh\nenv > {workspace}/inherited\nexit 1")
+    git.chmod(0o700)
+    monkeypatch.setenv("PATH", str(workspace), prepend=":")
+    cli.start("skill", "add", f"https://127.0.0.1:{closed_port}/skills.git").communicate(timeout=120)
+    inherited = (workspace / "inherited").read_text()
+    assert "DESKHAND_HOME" in inherited and VARIABLE not in inherited

@@ -37,7 +37,9 @@ def provider(api):
 def signed_in(member, provider, held):
     async def keep():
         async with Desk("test") as desk:
-            await desk.directory.change(member.account.id, lambda x: replace(x, issuer=provider.issuer), desk.user)
+            await desk.directory.change(
+                member.account.id, lambda x: replace(x, issuer=provider.issuer), desk.user
+            )
             await Kept(desk.folders, member.account).write(held)
 
     asyncio.run(keep())
@@ -45,7 +47,9 @@ def signed_in(member, provider, held):
 
 def test_a_call_gets_the_persons_own_sign_in_narrowed_or_nothing(provider, organisation, model, api):
     def run(member, **choices):
-        model.script(call("run_command", command=f"curl -sS {api.url}/echo", credentials=["erp"]), say("Done."))
+        model.script(
+            call("run_command", command=f"curl -sS {api.url}/echo", credentials=["erp"]), say("Done.")
+        )
         member.run(**{"access": "full", **choices})
         return model.results()[0]
 
@@ -56,7 +60,9 @@ def test_a_call_gets_the_persons_own_sign_in_narrowed_or_nothing(provider, organ
 
     assert "plain Bearer **************" in run(ada)
     renewal, exchange = api.grants
-    assert renewal["refresh_token"] == "adas-refresh-token" and api.seen == [("/echo", "Bearer minted-token-2")]
+    assert renewal["refresh_token"] == "adas-refresh-token" and api.seen == [
+        ("/echo", "Bearer minted-token-2")
+    ]
     assert exchange == {
         "grant_type": EXCHANGE,
         "subject_token": "minted-token-1",
@@ -83,15 +89,22 @@ def test_a_call_gets_the_persons_own_sign_in_narrowed_or_nothing(provider, organ
     api.issue, payroll = usual, shared_expert(organisation)
     assert "Only a person" in payroll.call("PUT", "/credentials", 400, json=erp)["detail"]
     payroll.call("PUT", "/experts/assistant", json={"access": "full"})
-    payroll.call("PUT", "/credentials", 204, json=erp | {"kind": "client", "user": "payroll", "password": "its-secret"})
+    payroll.call(
+        "PUT", "/credentials", 204, json=erp | {"kind": "client", "user": "payroll", "password": "its-secret"}
+    )
     assert "plain Bearer ****" in run(ada, expert="payroll")
-    assert (api.grants[-1]["grant_type"], api.grants[-1]["client"]) == ("client_credentials", "payroll:its-secret")
+    assert (api.grants[-1]["grant_type"], api.grants[-1]["client"]) == (
+        "client_credentials",
+        "payroll:its-secret",
+    )
     for secret in ("minted-token", "adas-refresh-token", "its-secret", "deskhands-own"):
         assert holders(secret) == [] and secret not in model.heard()
 
 
 def test_a_credential_does_not_travel_to_another_computer(server, model, api, workspace):
-    server.call("PUT", "/credentials", 204, json={"name": "crm", "site": api.url, "kind": "header", "password": TOKEN})
+    server.call(
+        "PUT", "/credentials", 204, json={"name": "crm", "site": api.url, "kind": "header", "password": TOKEN}
+    )
     model.script(call("run_command", command=f"curl {api.url}", credentials=["crm"]), say("Refused."))
 
     with closing(Device(server, workspace, "--access", "full")) as office:

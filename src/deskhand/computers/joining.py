@@ -24,6 +24,7 @@ from deskhand.core.computers import AwayCause
 from deskhand.core.errors import DeskhandError, Refused, WrongCall
 from deskhand.core.web_addresses import is_loopback_host
 from deskhand.settings.folders import Folders
+from deskhand.settings.vault import Vault, save_private
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 10.0
 _REVOKED = "The hub has revoked this computer. To join again, get a new code."
@@ -97,12 +98,10 @@ class Hub:
 
     def _secret(self, code: str) -> str:
         """It follows from the code, so a join that is cut off halfway can simply be run again."""
+        vault, name = Vault(self.folders), "the key for joining"
         if not (key := self.home / "key").exists():
-            key.touch(0o600)
-        if not key.stat().st_size:
-            save(key, secrets.token_bytes(32), durable=True)
-            key.chmod(0o600)
-        return hmac.new(key.read_bytes(), code.encode(), "sha256").hexdigest()
+            save_private(key, vault.seal(name, secrets.token_hex(32)))
+        return hmac.new(vault.unseal(name, key.read_text("ascii", "replace")).encode(), code.encode(), "sha256").hexdigest()
 
 
 class _Unmoved(connect):

@@ -50,4 +50,4 @@ class Environments:
         if _RISING.index(needed) <= _RISING.index(there):
             return ""
         where = computer.name if computer else "local"
-        return f"{name} is for {needed}, and the computer {where} is for {there}, so it does not get it."
+        return f"{name} is for {needed}, and the computer {where} is for {there}, so it does not get it"

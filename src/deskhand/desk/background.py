@@ -8,6 +8,7 @@ from deskhand.host.presence import running_at
 from deskhand.host.startup.starter import Starter
 from deskhand.models.choice import MAIN_KEY, overriding, variable
 from deskhand.models.presets import providers
+from deskhand.settings import vault
 from deskhand.settings.database import database_variables
 from deskhand.settings.file import load_settings
 from deskhand.settings.folders import Folders
@@ -51,6 +52,7 @@ def install(folders: Folders) -> None:
     folders.create()
     carried = {name: variable(name) for name in _CARRIED if variable(name)}
     proxies = {name: variable(name) for name in _PROXIES if variable(name) and "@" not in variable(name)}
+    carried |= {vault.VARIABLE: file} if (file := vault.named_file()) else {}
     _starter(folders).install(carried | proxies | own_variables())
 
 
@@ -102,8 +104,9 @@ def _left_behind(folders: Folders) -> list[str]:
             f"The service does not get the model that this shell's environment sets: {', '.join(chosen)}. "
             "Unset that, and save the model with `deskhand model set`."
         )
+    master_key = () if vault.named_file() else vault.handed_on()
     with_password = [name for name in _PROXIES if "@" in variable(name)]
-    if secret := [*with_password, *filter(variable, ["DESKHAND_TOKEN"]), *database_variables()]:
+    if secret := [*with_password, *filter(variable, ["DESKHAND_TOKEN"]), *database_variables(), *master_key]:
         warnings.append(
             f"These hold a secret, so the service does not get them: {', '.join(secret)}. "
             "If it needs them, set them for your whole login session."

@@ -94,7 +94,7 @@ async def examine() -> list[Finding]:
         findings += [*await _connectors(desk), *await _computers(desk)]
         findings += await asyncio.gather(*(_account(desk, name) for name in desk.settings.mail))
         findings += await _channels(desk)
-        findings.append(Finding("keys", "ok", f"Kept in {await asyncio.to_thread(Keys(desk.folders).where)}"))
+        findings.append(await asyncio.to_thread(_keys, desk.folders))
     return findings
 
 
@@ -137,6 +137,14 @@ async def _sign_in(desk: Desk) -> Finding:
     if not outer:
         return Finding("sign-in", "limited", f"{found}. Others can sign in once you set remote.url.")
     return Finding("sign-in", "ok", f"{found}. Its redirect address is {outer.url}{CALLBACK}")
+
+
+def _keys(folders: Folders) -> Finding:
+    try:
+        (keys := Keys(folders)).require_master_key()
+    except DeskhandError as error:
+        return Finding("keys", "broken", str(error))
+    return Finding("keys", "ok", f"Kept in {keys.where()}")
 
 
 async def _connectors(desk: Desk) -> list[Finding]:

@@ -23,7 +23,8 @@ def files_under(site: Site, folder: str) -> Iterator[str]:
             for name in folders
             if name not in passed_over and os.path.join(parent, name) not in site.private
         )
-        yield from (os.path.join(parent, name) for name in sorted(names) if not is_lock(name))
+        paths = (os.path.join(parent, name) for name in sorted(names) if not is_lock(name))
+        yield from (path for path in paths if path not in site.private)
 
 
 def is_lock(name: str) -> bool:

@@ -84,14 +84,17 @@ class Keys:
         self._known.add(value)
         self._folders.create()
         with FileLock(self.file.with_suffix(".lock")):
+            self.require_master_key()
             saved = self._read()
-            self._vault.require(each for each in saved.values() if each and is_sealed(each))
             saved |= {
                 n: self._vault.seal(n, each) for n, each in saved.items() if each and not is_sealed(each)
             }
             in_keyring = self._to_keyring(name, value)
             self._write({**saved, name: None if in_keyring else self._vault.seal(name, value)})
         return self.where() if in_keyring else self._file_in_words()
+
+    def require_master_key(self) -> None:
+        self._vault.require(each for each in self._read().values() if each and is_sealed(each))
 
     def reseal(self) -> None:
         """With the newest data key."""

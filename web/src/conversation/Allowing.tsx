@@ -60,6 +60,7 @@ const uses = words({
   tool: ["Use the tool", "使用工具"],
   connector: ["Use", "使用"],
   recipient: ["Send to", "发送给"],
+  credential: ["Use the credential", "使用凭据"],
   package: ["Install", "安装"],
 });
 const SPANS = ["once", "task", "until"] as const;

@@ -39,6 +39,7 @@ const t = words({
   schedule: ["Change the schedules", "更改定时任务"],
   query: ["Query: ", "做什么："],
   reminder: ["Reminder: ", "提醒内容："],
+  authenticate: ["Use the credential", "使用凭据"],
   install: ["Install, for this workspace only", "安装（仅用于此工作区）"],
   listen: ["Record, until you stop it", "录音，直到你停止"],
   microphone: ["Your microphone", "你的麦克风"],

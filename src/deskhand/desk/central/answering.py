@@ -48,6 +48,7 @@ class Known:
     source: str | None = None
     deed: fx.Deed | None = "reads"
     environment: Environment = ""
+    use: fx.Authenticate | None = None
 
 
 @dataclass(frozen=True)
@@ -154,6 +155,8 @@ def _call(question: PolicyQuestion, situation: Situation) -> tuple[str, list[fx.
             if not (kind := next((each for each in get_args(fx.Source) if each == source and package), None)):
                 raise WrongCall("Write a package with its source, such as pip:requests.")
             return "install_packages", [fx.Install(kind, package)]
+        case "credential" if use := situation.known.use:
+            return "browser_act" if use.by == "browser" else "run_command", [use]
         case "tool":
             return name, []
     return "", []

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from deskhand.computers.protocol import VISITOR
 from deskhand.core.computers import on
+from deskhand.core.effects import Authenticate
 from deskhand.core.errors import NotFound, WrongCall
 from deskhand.core.events import Setup
 from deskhand.core.experts import ASSISTANT, among
@@ -72,7 +73,8 @@ async def _known(desk: Desk, own: Desk, task: Task, question: PolicyQuestion) ->
         case "call":
             return await _connector(own, task, *name.split("/", 1))
         case "credential" if saved := own.settings.credentials.get(name):
-            return Known(source=urlsplit(saved.site).netloc, environment=saved.environment)
+            use = Authenticate(name, saved.site, "browser" if saved.kind == "login" else "command")
+            return Known(source=urlsplit(saved.site).netloc, environment=saved.environment, use=use)
         case "credential" if known := (await own.connectors.all()).get(name):
             return Known(source=urlsplit(known.connector.url).netloc, environment=known.connector.environment)
     return Known()

@@ -98,11 +98,10 @@ class Scan:
                 except OSError as error:
                     _overlook(error)
                     continue
-                if is_folder(s.st_mode):
-                    if path in self._excluded:
-                        continue
-                    if self._enters(path, item.name, s):
-                        folders.append(path)
+                if path in self._excluded:
+                    continue
+                if is_folder(s.st_mode) and self._enters(path, item.name, s):
+                    folders.append(path)
                 see(path)
                 if known(path) != (s.st_ino, s.st_ctime_ns, s.st_mtime_ns, s.st_size, s.st_mode):
                     changed((path, s))

@@ -23,7 +23,7 @@ const t = words({
   persona: ["Persona and tools", "人设与工具"],
   saved: ["Saved.", "已保存。"],
 });
-const ITS_OWN = ["connectors", "mail", "browser", "skills", "memory", "rules"];
+const ITS_OWN = ["connectors", "credentials", "mail", "browser", "skills", "memory", "rules"];
 
 /** An expert's settings, in place of the whole app. */
 export default function Maintaining() {

@@ -50,6 +50,7 @@ const t = words({
   send: ["Send to", "发送给"],
   remember: ["Remember", "记住"],
   schedule: ["Change the schedules", "更改定时任务"],
+  authenticate: ["Use the credential", "使用凭据"],
   install: ["Install", "安装"],
   listen: ["Record", "录音"],
   microphone: ["the microphone", "麦克风"],
@@ -142,6 +143,10 @@ function told(effect: Step["effects"][number], workspace: string): [verb: string
     return [effect.kind === "write" ? t.write : t.read, shown];
   }
   if ("page" in effect) return [t.listen, effect.page || t.microphone];
+  if ("origin" in effect) {
+    const about = [effect.origin, effect.scope, effect.environment].filter(Boolean).join(", ");
+    return [t.authenticate, `${effect.name} (${about})`];
+  }
   if ("url" in effect) return [t.fetch, effect.url];
   if ("connector" in effect) {
     return [effect.deed === "reads" ? t.consult : t.operate, `${effect.connector}/${effect.tool}`];

@@ -1,8 +1,9 @@
-import { Button, Checkbox, Group, PasswordInput, Stack, TextInput } from "@mantine/core";
+import { Button, Checkbox, Group, NativeSelect, PasswordInput, Stack, TextInput } from "@mantine/core";
 import { useSetState } from "@mantine/hooks";
 import { $api } from "../../api/client";
 import { useConfined } from "../../organisation/useConfined";
 import { words } from "../../words/language";
+import { type Environment, EnvironmentField } from "../credentials/EnvironmentField";
 import { Failed, IN_PLACE } from "../parts";
 import { BoundsFields, boundsOf, Lines } from "./Bounds";
 import { type Connector, lines, reloading } from "./queries";
@@ -20,6 +21,8 @@ const t = words({
   kept: ["Variables that are kept in the key store.", "保存在密钥库中的环境变量。"],
   headers: ["Headers (optional)", "请求头（可选）"],
   headersKept: ["A key in one goes to the key store.", "其中的密钥会存入密钥库。"],
+  credential: ["Stored credential", "已保存的凭据"],
+  none: ["None", "无"],
   clientId: ["OAuth client id (optional)", "OAuth 客户端 ID（可选）"],
   clientSecret: ["Its secret (optional)", "客户端密钥（可选）"],
   unsandboxed: ["Run it outside the sandbox", "在沙箱外运行"],
@@ -32,6 +35,7 @@ const t = words({
 const EMPTY = {
   ...{ name: "", server: "", description: "", env: "", secrets: "", headers: "" },
   ...{ clientId: "", clientSecret: "", reads: "", writes: "", hosts: "", unsandboxed: false },
+  ...{ credential: "", environment: "" as Environment },
 };
 
 function pairs(text: string, mark: string) {
@@ -44,6 +48,11 @@ export function AddConnector({ onAdded }: { onAdded: (connector: Connector) => v
   const add = $api.useMutation("post", "/api/connectors", { ...IN_PLACE, ...reloading });
   const confined = useConfined();
   const remote = /^\s*https?:\/\//.test(form.server);
+  const stored = $api.useQuery("get", "/api/credentials").data ?? [];
+  const fitting = stored
+    .filter(({ settings }) => settings.kind !== "login" && `${form.server.trim()}/`.startsWith(`${settings.site}/`))
+    .map(({ name }) => name);
+  const credential = fitting.includes(form.credential) ? form.credential : "";
   const field = (key: Exclude<keyof typeof EMPTY, "unsandboxed">) => ({
     value: form[key],
     onChange: ({ target }: { target: { value: string } }) => set({ [key]: target.value }),
@@ -51,13 +60,13 @@ export function AddConnector({ onAdded }: { onAdded: (connector: Connector) => v
   const needed = { required: true, withAsterisk: false, spellCheck: false, autoCapitalize: "off" };
 
   function submit() {
-    const { name, server, description, unsandboxed } = form;
+    const { name, server, description, unsandboxed, environment } = form;
     const own = remote
       ? { headers: pairs(form.headers, ":"), client_id: form.clientId, client_secret: form.clientSecret }
       : { env: pairs(form.env, "="), secrets: pairs(form.secrets, "="), unsandboxed };
     const bounds = remote || unsandboxed ? {} : boundsOf(form);
     add.mutate(
-      { body: { name: name.trim(), server, description, ...own, ...bounds } },
+      { body: { name: name.trim(), server, description, credential, environment, ...own, ...bounds } },
       { onSuccess: onAdded },
     );
   }
@@ -81,6 +90,13 @@ export function AddConnector({ onAdded }: { onAdded: (connector: Connector) => v
         <TextInput label={t.description} maxLength={200} {...field("description")} />
         {remote ? (
           <>
+            {fitting.length > 0 && (
+              <NativeSelect
+                label={t.credential}
+                data={[{ value: "", label: t.none }, ...fitting]}
+                {...field("credential")}
+              />
+            )}
             <Lines
               label={t.headers}
               description={t.headersKept}
@@ -107,6 +123,7 @@ export function AddConnector({ onAdded }: { onAdded: (connector: Connector) => v
             )}
           </>
         )}
+        <EnvironmentField value={form.environment} onChange={(environment) => set({ environment })} />
         <Failed error={add.error} />
         <Group justify="flex-end">
           <Button type="submit" loading={add.isPending}>

@@ -9,12 +9,14 @@ import { confirmLoss, Failed, IN_PLACE } from "../parts";
 import { BoundsFields, boundsOf } from "./Bounds";
 import { HealthTag, Trouble } from "./Health";
 import { type Connector, named, reloading, type useCheck } from "./queries";
+import { environments } from "../credentials/words";
 import { Tools } from "./Tools";
 
 const t = words({
   tried: [(at: string) => `Tried ${at}`, (at: string) => `测试于 ${at}`],
   check: ["Try now", "立即测试"],
   secrets: [(names: string) => `In the key store: ${names}`, (names: string) => `密钥库中：${names}`],
+  credential: [(name: string) => `Credential: ${name}`, (name: string) => `凭据：${name}`],
   unsandboxed: [
     "It runs outside the sandbox, and can do all that you can.",
     "它在沙箱外运行，能做你能做的一切。",
@@ -32,7 +34,12 @@ const t = words({
 type Props = { connector: Connector; check: ReturnType<typeof useCheck>; onRemoved: () => void };
 
 export function ConnectorDetails({ connector, check, onRemoved }: Props) {
-  const { name, health, problem, secrets, tried_at } = connector;
+  const { name, health, problem, secrets, tried_at, credential, environment } = connector;
+  const facts = [
+    secrets.length > 0 && t.secrets(secrets.join(", ")),
+    credential && t.credential(credential),
+    environment && environments[environment],
+  ].filter(Boolean);
   const remove = $api.useMutation("delete", "/api/connectors/{name}", { ...reloading, onSuccess: onRemoved });
   const tryIt = () => check.mutate(named(name));
   return (
@@ -52,9 +59,9 @@ export function ConnectorDetails({ connector, check, onRemoved }: Props) {
       {problem && <Trouble connector={connector} />}
       {connector.unsandboxed && <Notice tone="warn">{t.unsandboxed}</Notice>}
       {connector.command && !connector.unsandboxed && <Bounds connector={connector} onSaved={tryIt} />}
-      {secrets.length > 0 && (
+      {facts.length > 0 && (
         <Text size="sm" c="dimmed">
-          {t.secrets(secrets.join(", "))}
+          {facts.join(" · ")}
         </Text>
       )}
       {connector.tools.length > 0 && <Tools connector={connector} />}

@@ -14,6 +14,7 @@ import { type ChangeEvent, useState } from "react";
 import { api, type Schemas } from "../../api/client";
 import { refresh } from "../../api/queries";
 import { words } from "../../words/language";
+import { type Environment, EnvironmentField } from "../credentials/EnvironmentField";
 import { Failed, IN_PLACE, More } from "../parts";
 import { servers, Trials } from "./Trials";
 
@@ -52,6 +53,7 @@ const VERBATIM = { spellCheck: false, autoCapitalize: "off", autoComplete: "off"
 const BLANK = {
   ...{ name: "", address: "", sender: "", user: "", password: "" },
   ...{ imap: "", smtp: "", caldav: "", calendar_user: "", calendar_password: "" },
+  environment: "" as Environment,
 };
 
 type Props = { list: Schemas["MailAccounts"]; editing?: Schemas["MailAccount"]; onDone: () => void };
@@ -162,6 +164,7 @@ export function AccountForm({ list, editing, onDone }: Props) {
                 />
               </>
             )}
+            <EnvironmentField value={fields.environment} onChange={(environment) => set({ environment })} />
           </SimpleGrid>
         )}
         <Failed error={saving.error} />

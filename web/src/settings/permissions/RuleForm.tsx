@@ -48,6 +48,7 @@ const hints = words({
   command: ["* stands for any arguments, or none.", "* 代表任意参数，也可以没有参数。"],
   package: ["Alone, or after pip:, npm: or conda:.", "可以单独写，也可以加上 pip:、npm: 或 conda:。"],
   connector: ["Its name, or name/tool for one of its tools.", "连接器名称；只针对某个工具时写 名称/工具。"],
+  credential: ["Its name.", "凭据的名称。"],
   recipient: ["Can only be denied: every message is confirmed.", "只能设为禁止：每条消息都需要确认。"],
   tool: ["The name that the model calls it by.", "模型调用它时使用的名称。"],
 });
@@ -62,6 +63,7 @@ const EXAMPLES = {
   command: "git push *",
   package: "pip:*",
   connector: "github/delete_*",
+  credential: "erp",
   recipient: "*@example.com",
   tool: "install_packages",
 };

@@ -12,6 +12,7 @@ export const subjects = words({
   command: ["Command", "命令"],
   package: ["Package", "软件包"],
   connector: ["Connector", "连接器"],
+  credential: ["Stored credential", "已保存的凭据"],
   recipient: ["Recipient", "收件人"],
   tool: ["Tool", "工具"],
 });

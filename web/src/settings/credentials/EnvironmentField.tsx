@@ -1,0 +1,28 @@
+import { NativeSelect } from "@mantine/core";
+import type { Schemas } from "../../api/client";
+import { words } from "../../words/language";
+import { options } from "../parts";
+import { environments } from "./words";
+
+export type Environment = NonNullable<Schemas["CredentialDraft"]["environment"]>;
+
+const t = words({
+  label: ["Environment", "环境"],
+  about: ["A computer of a lower one never gets it.", "级别更低的电脑永远拿不到它。"],
+  none: ["Not labelled", "未标注"],
+});
+
+type Props = { value?: Environment; onChange: (environment: Environment) => void };
+
+export function EnvironmentField({ value, onChange }: Props) {
+  return (
+    <NativeSelect
+      label={t.label}
+      description={value && t.about}
+      inputWrapperOrder={["label", "input", "description"]}
+      data={options({ "": t.none, ...environments })}
+      value={value}
+      onChange={({ target }) => onChange(target.value as Environment)}
+    />
+  );
+}
