@@ -33,7 +33,10 @@ async def test_a_credential_is_stored_and_removed_and_a_login_is_cleared(server,
     await expect(page.get_by_text("Token for an API · https://erp.test · Production")).to_be_visible()
     await expect(page.get_by_text("the computer local is for development")).to_be_visible()
 
-    for section, name, verb in (("Credentials", "Remove erp", "Remove"), ("Browser", "Clear a.test", "Clear")):
+    for section, name, verb in (
+        ("Credentials", "Remove erp", "Remove"),
+        ("Browser", "Clear a.test", "Clear"),
+    ):
         await page.get_by_role("link", name=section, exact=True).click()
         await page.get_by_role("button", name=name).click()
         await page.get_by_role("dialog").get_by_role("button", name=verb, exact=True).click()

@@ -4,7 +4,9 @@ import json
 import stat
 
 import pytest
+from typer.testing import CliRunner
 
+from deskhand.cli.main import app
 from deskhand.core.errors import WrongCall
 from deskhand.desk.credentials import rotating
 from deskhand.host.browser.logins import Logins, stored_key
@@ -92,7 +94,7 @@ async def test_a_wrong_or_missing_key_is_told_and_overwrites_nothing(fault, monk
     assert stored() == before
 
 
-def test_the_master_key_is_rotated_for_every_account(cli, monkeypatch):
+def test_the_master_key_is_rotated_for_every_account(cli, typing, monkeypatch):
     assert "https://api.test only" in typing(
         TOKEN, "credential", "add", "crm", "api.test", "--kind", "header"
     )

@@ -276,6 +276,8 @@ def _summary(found: ConnectorView) -> Iterator[Line]:
         "may change": found.writes,
         "may reach": found.hosts,
         "secrets": found.secrets,
+        "credential": found.credential.split(),
+        "environment": found.environment.split(),
     }
     yield from (Line(f"  {label}: {', '.join(names)}") for label, names in bounds.items() if names)
     yield from [Line("  Unsandboxed, it can do all that you can.", "red")] if found.unsandboxed else []

@@ -101,7 +101,9 @@ class Hub:
         vault, name = Vault(self.folders), "the key for joining"
         if not (key := self.home / "key").exists():
             save_private(key, vault.seal(name, secrets.token_hex(32)))
-        return hmac.new(vault.unseal(name, key.read_text("ascii", "replace")).encode(), code.encode(), "sha256").hexdigest()
+        return hmac.new(
+            vault.unseal(name, key.read_text("ascii", "replace")).encode(), code.encode(), "sha256"
+        ).hexdigest()
 
 
 class _Unmoved(connect):

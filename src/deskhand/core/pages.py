@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from deskhand.core.effects import Handle, View
+from deskhand.core.effects import Authenticate, Handle, View
 from deskhand.core.marks import Mark
 
 Verb = Literal[
@@ -43,7 +43,7 @@ class Move:
 
 @dataclass(frozen=True)
 class Aim:
-    effects: tuple[View | Handle, ...]
+    effects: tuple[View | Handle | Authenticate, ...]
     preview: str = ""
     """What the control's form holds, for whoever is asked."""
     particulars: str = ""

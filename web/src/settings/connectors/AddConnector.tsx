@@ -50,7 +50,9 @@ export function AddConnector({ onAdded }: { onAdded: (connector: Connector) => v
   const remote = /^\s*https?:\/\//.test(form.server);
   const stored = $api.useQuery("get", "/api/credentials").data ?? [];
   const fitting = stored
-    .filter(({ settings }) => settings.kind !== "login" && `${form.server.trim()}/`.startsWith(`${settings.site}/`))
+    .filter(
+      ({ settings }) => settings.kind !== "login" && `${form.server.trim()}/`.startsWith(`${settings.site}/`),
+    )
     .map(({ name }) => name);
   const credential = fitting.includes(form.credential) ? form.credential : "";
   const field = (key: Exclude<keyof typeof EMPTY, "unsandboxed">) => ({

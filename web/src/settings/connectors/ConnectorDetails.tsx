@@ -5,11 +5,11 @@ import { Notice } from "../../look/Notice";
 import { fromServer } from "../../words/explain";
 import { moment } from "../../words/figures";
 import { words } from "../../words/language";
+import { environments } from "../credentials/words";
 import { confirmLoss, Failed, IN_PLACE } from "../parts";
 import { BoundsFields, boundsOf } from "./Bounds";
 import { HealthTag, Trouble } from "./Health";
 import { type Connector, named, reloading, type useCheck } from "./queries";
-import { environments } from "../credentials/words";
 import { Tools } from "./Tools";
 
 const t = words({

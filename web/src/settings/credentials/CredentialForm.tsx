@@ -28,7 +28,10 @@ const t = words({
 });
 const abouts = words({
   login: ["Filled in on that site's pages.", "在该网站的页面中填入。"],
-  header: ["Added to requests by commands, fetches and connectors.", "添加到命令、网页获取和连接器的请求中。"],
+  header: [
+    "Added to requests by commands, fetches and connectors.",
+    "添加到命令、网页获取和连接器的请求中。",
+  ],
   exchange: ["Exchanged, at each call, for a token for this API alone.", "每次调用时换成仅限此 API 的令牌。"],
   client: ["Gets a token of its own at each call.", "每次调用时获取它自己的令牌。"],
 });
