@@ -53,7 +53,7 @@ def isolated(monkeypatch, homes, closed_port):
     """No test sees the developer's keys, keyring, data or services."""
     for name in list(os.environ):
         if (
-            name.startswith(("DESKHAND_", "PG", "AWS_"))
+            name.startswith(("DESKHAND_", "PG", "AWS_", "OTEL_"))
             or name in ("DISPLAY", "WAYLAND_DISPLAY", "AT_SPI_BUS_ADDRESS")
             or name.endswith(("_API_KEY", "_TOKEN"))
             or name.lower().endswith("_proxy")

@@ -6,9 +6,9 @@ from typing import Annotated, Any
 import typer
 
 from deskhand.cli.output import at_terminal, show
-from deskhand.cli.shared import TaskId, at_desk
+from deskhand.cli.shared import TaskId, at_desk, local_time
 from deskhand.core.errors import WrongCall
-from deskhand.desk import filing, snapshots
+from deskhand.desk import filing, retention, snapshots
 from deskhand.desk.desk import Desk
 from deskhand.desk.transcript import transcript
 
@@ -73,21 +73,26 @@ def delete(task: TaskId, yes: Annotated[bool, typer.Option("--yes", help="Do not
 
     async def work(desk: Desk) -> None:
         log = await desk.open(task)
+        kept = await retention.kept(desk, log.task)
         if not yes:
             if not at_terminal():
                 raise WrongCall(
                     "A deleted task cannot be brought back. With no terminal to ask at, add --yes."
                 )
-            show(
-                log.task.title,
-                "Its messages, its record and its undo are erased. The workspace's files stay.",
-            )
+            erased = "Its messages, its record and its undo are erased."
+            show(log.task.title, f"{_keeping(kept) if kept else erased} The workspace's files stay.")
             if not typer.confirm("Delete it?"):
                 raise typer.Exit(1)
         await filing.delete(desk, log)
-        show(f"Deleted: {log.task.title}")
+        await filing.expire(desk)
+        show(f"Deleted: {log.task.title}", *[_keeping(kept)] if kept and yes else [])
 
     at_desk(work)
+
+
+def _keeping(kept: retention.Kept) -> str:
+    until = f" until {local_time(kept.until)} at least" if kept.days else ""
+    return f"It is hidden from you. Your organisation keeps its record for auditors{until}."
 
 
 def _change(task: str, done: str, **changes: Any) -> None:

@@ -1,13 +1,12 @@
 """`deskhand tasks` and `deskhand search`."""
 
 from collections.abc import Iterable, Iterator
-from datetime import datetime, timedelta
 from typing import Annotated
 
 import typer
 
 from deskhand.cli.output import Line, show, show_json
-from deskhand.cli.shared import AsJson, at_desk, local_time
+from deskhand.cli.shared import AsJson, Since, Until, at_desk, local_time, period
 from deskhand.core.errors import WrongCall
 from deskhand.core.experts import ASSISTANT
 from deskhand.desk.desk import Desk
@@ -62,15 +61,13 @@ def search(
     task: Annotated[str | None, typer.Option(help="Only this task, and every message in it.")] = None,
     archived: Archived = False,
     author: Annotated[Author | None, typer.Option(help="Only what this one wrote.")] = None,
-    since: Annotated[str | None, typer.Option(metavar="DATE", help="From this day or time on.")] = None,
-    until: Annotated[
-        str | None, typer.Option(metavar="DATE", help="Up to this time, or through this day.")
-    ] = None,
+    since: Since = None,
+    until: Until = None,
     limit: Limit = 50,
     as_json: AsJson = False,
 ) -> None:
     """Find the tasks with a title, message or result that has all these words."""
-    span = _time(since, days=0), _time(until, days=1)
+    span = period(since, until)
 
     async def work(desk: Desk) -> list[SearchHit]:
         within = None if task is None else await desk.find(task)
@@ -93,16 +90,6 @@ def _with_children(
     for task in tasks:
         yield task
         yield from _with_children(children.get(task.id, ()), children)
-
-
-def _time(text: str | None, *, days: int) -> float | None:
-    """A date with no time is its midnight, `days` later."""
-    if text is None:
-        return None
-    try:
-        return (datetime.fromisoformat(text) + timedelta(days if len(text) <= 10 else 0)).timestamp()
-    except (ValueError, OverflowError):
-        raise WrongCall(f"{text!r} is not a date. Give one as 2027-03-31, or 2027-03-31T14:00.") from None
 
 
 def _excerpt(hit: SearchHit) -> str:

@@ -41,6 +41,7 @@ from deskhand.cli import (
     serving,
     skills,
     speech,
+    usage,
 )
 from deskhand.cli.output import complain
 from deskhand.core.errors import DeskhandError, WrongCall
@@ -60,6 +61,7 @@ app.add_typer(conversation.app)
 app.add_typer(history.app)
 app.add_typer(record.app)
 app.add_typer(finding.app)
+app.add_typer(usage.app)
 app.add_typer(serving.app)
 app.add_typer(opening.app)
 app.add_typer(checkup.app)

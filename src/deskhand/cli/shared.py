@@ -4,11 +4,13 @@ import asyncio
 import sys
 import time
 from collections.abc import Awaitable, Callable
+from datetime import datetime, timedelta
 from typing import Annotated, Literal, TypeVar
 
 import typer
 
 from deskhand.cli.output import Line, at_terminal, show
+from deskhand.core.errors import WrongCall
 from deskhand.core.timing.ends import end_meant
 from deskhand.desk import runner
 from deskhand.desk.desk import Desk
@@ -20,6 +22,8 @@ Label = Annotated[
     Literal["development", "staging", "production"] | None,
     typer.Option("--environment", help="A computer of a lower one never gets it."),
 ]
+Since = Annotated[str | None, typer.Option(metavar="DATE", help="From this day or time on.")]
+Until = Annotated[str | None, typer.Option(metavar="DATE", help="Up to this time, or through this day.")]
 
 
 def at_desk(work: Callable[[Desk], Awaitable[T]], *, tidy: bool = True) -> T:
@@ -42,6 +46,20 @@ def confirm(question: str, yes: bool) -> None:
 
 def end_time(text: str) -> float:
     return end_meant(text, None, time.time())
+
+
+def period(since: str | None, until: str | None) -> tuple[float | None, float | None]:
+    return _time(since, days=0), _time(until, days=1)
+
+
+def _time(text: str | None, *, days: int) -> float | None:
+    """A date with no time is its midnight, `days` later."""
+    if text is None:
+        return None
+    try:
+        return (datetime.fromisoformat(text) + timedelta(days if len(text) <= 10 else 0)).timestamp()
+    except (ValueError, OverflowError):
+        raise WrongCall(f"{text!r} is not a date. Give one as 2027-03-31, or 2027-03-31T14:00.") from None
 
 
 def local_time(at: float) -> str:

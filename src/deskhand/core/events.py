@@ -607,6 +607,49 @@ class TaskDeleted:
 
 
 @dataclass(frozen=True)
+class TaskHidden:
+    """In the desk's list: it was deleted within the retention period, with its list at this head."""
+
+    task: str
+    seq: int
+    hash: str
+    last: float
+    """When it was last at work, from which the period counts."""
+    days: int
+    """The period at that time."""
+
+
+@dataclass(frozen=True)
+class Audited:
+    """In the list of the owner's desk, as is the next."""
+
+    deed: Literal["search", "look", "verify", "export"]
+    account: str = ""
+    task: str = ""
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Witness:
+    """How far the list of an account's desk went, and its public key."""
+
+    account: str
+    key: str
+    seq: int
+    hash: str
+
+
+@dataclass(frozen=True)
+class DesksWitnessed:
+    desks: tuple[Witness, ...]
+
+
+@dataclass(frozen=True)
+class DeskOpened:
+    """Begins the list of an account's desk, so that there is something to witness."""
+
+
+@dataclass(frozen=True)
 class Granted:
     grant: Grant
 
@@ -860,6 +903,10 @@ Event = (
     | Restored
     | TaskListed
     | TaskDeleted
+    | TaskHidden
+    | Audited
+    | DesksWitnessed
+    | DeskOpened
     | Granted
     | Revoked
     | RuleChanged

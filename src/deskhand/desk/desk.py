@@ -1,6 +1,7 @@
 """The one place of wiring."""
 
 import asyncio
+import copy
 import os
 from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
@@ -32,6 +33,7 @@ from deskhand.desk.credentials.broker import hand
 from deskhand.desk.job_grants import JobGrants
 from deskhand.desk.policies import Policies
 from deskhand.desk.screens import Screens, SharedScreens
+from deskhand.desk.telemetry import switch as telemetry
 from deskhand.harness.tool import Tool
 from deskhand.host.identity import local_binding
 from deskhand.host.machine.watch import Machine
@@ -66,6 +68,7 @@ from deskhand.store.policy_versions import PolicyVersions
 from deskhand.store.runs import Runs
 from deskhand.store.senders import Senders
 from deskhand.store.tasklog import TaskLog
+from deskhand.store.witnesses import Witnesses
 from deskhand.tools.skills import Skills
 
 _acting: ContextVar[Actor] = ContextVar("acting")
@@ -102,6 +105,7 @@ class Desk:
             SharedScreens(self.processes) if self.processes else Screens(self.folders.data / "run" / "leases")
         )
         self.directory: Directory = self.root.directory if of else Directory(self.journal, self.bell)
+        self.witnesses: Witnesses = self.root.witnesses if of else Witnesses(self.journal)
         self.catalog = Catalog(self.journal)
         self.grants = Grants(self.journal)
         self.experts = Experts(self.journal, self._shared_experts)
@@ -149,6 +153,8 @@ class Desk:
         await self.links.close()
         await self.models.close()
         await self.journal.database.close()
+        if self is self.root:
+            await telemetry.flush()
 
     def of(self, account: Account | None) -> "Desk":
         """That account's desk, or with none the owner's. It shares no data with any other."""
@@ -163,6 +169,13 @@ class Desk:
         """Accounts' desks let go of their connections, and make new ones when they are next used."""
         for desk in [each for id, each in self._desks.items() if id not in in_use]:
             await desk.journal.database.close()
+
+    def with_hidden(self) -> "Desk":
+        """For an auditor: it also opens the tasks that were deleted within the retention period."""
+        same = copy.copy(self)
+        same.journal = self.journal.with_hidden()
+        same.catalog = Catalog(same.journal)
+        return same
 
     async def identity(self, task: Task) -> "Desk":
         """The one whose keys, connectors, logins, grants, memory and policy the task's calls use."""

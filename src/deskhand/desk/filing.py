@@ -9,12 +9,13 @@ from deskhand.core import events as e
 from deskhand.core.computers import Away
 from deskhand.core.errors import DeskhandError, NotFound, Refused, WrongCall
 from deskhand.core.task import Task
-from deskhand.desk import runner
+from deskhand.desk import retention, runner
 from deskhand.desk.desk import Desk
 from deskhand.desk.recordings import keeping
 from deskhand.desk.tasks import refuse_child, stop
 from deskhand.store import deletion
 from deskhand.store.bell import EVERY
+from deskhand.store.chain import Mark
 from deskhand.store.tasklog import TaskLog
 from deskhand.store.words import storable
 
@@ -48,7 +49,7 @@ async def change(
 async def delete(desk: Desk, log: TaskLog) -> None:
     """Erase the task with its children, recordings, undo and temporary files, and revoke its grants.
 
-    The workspace stays as it is.
+    The workspace stays as it is. Within the retention period, its record and scenes stay for auditors.
     """
     refuse_child(log.task)
     await runner.tidy(desk, log)
@@ -56,22 +57,42 @@ async def delete(desk: Desk, log: TaskLog) -> None:
         raise DeskhandError(_AT_WORK)
     if any(step.child for step in log.task.open.values()) and await stop(desk, log):
         await runner.see_stopped(desk, log, _SECONDS_TO_LET_GO)
-    await _delete(desk, log)
+    await _delete(desk, log, await retention.kept(desk, log.task))
 
 
-async def _delete(desk: Desk, log: TaskLog) -> None:
+async def expire(desk: Desk) -> None:
+    """Erase the tasks that were deleted, and whose retention period is over."""
+    for hidden in await retention.expired(desk):
+        with suppress(DeskhandError):  # One that was altered stays, for an auditor to find.
+            task = (await desk.with_hidden().open(hidden.task)).task
+            if await deletion.delete(desk.journal, task.id, Mark(hidden.seq, hidden.hash), e.SYSTEM, ()):
+                await _erase_files(desk, task)
+
+
+async def _delete(desk: Desk, log: TaskLog, kept: retention.Kept | None) -> None:
     """Children go first, so that none is left that nothing leads to."""
     for child in filter(None, (step.child for step in log.task.steps)):
         with suppress(NotFound):
-            await _delete(desk, await desk.open(child.task))
+            await _delete(desk, await desk.open(child.task), kept)
     task, give_up = log.task, time.monotonic() + _SECONDS_TO_LET_GO
     await runner.tidy(desk, log)
-    while not (task.rests and await _delete_if_free(desk, log)):
+    while not (task.rests and await _delete_if_free(desk, log, kept)):
         if not task.rests or time.monotonic() > give_up:
             raise DeskhandError(_AT_WORK)
         await asyncio.sleep(0.05)
     await keeping.erase_those_of(desk, task.id)
     desk.bell.ring(EVERY)
+    await (_let_go(desk, task) if kept else _erase_files(desk, task))
+
+
+async def _let_go(desk: Desk, task: Task) -> None:
+    with suppress(Away, Refused):
+        await desk.computer(task.id, task.workspace).end_background()
+    await desk.close_screens(task.id)
+    await desk.release(task.id)
+
+
+async def _erase_files(desk: Desk, task: Task) -> None:
     if task.computer:  # What was fetched from a container, but for the deliverables.
         await LocalComputer(desk.site(task.id, task.fetched.folder if task.fetched else "")).erase()
     with suppress(Away, Refused):  # What another computer keeps of it then stays there.
@@ -79,12 +100,15 @@ async def _delete(desk: Desk, log: TaskLog) -> None:
     await desk.release(task.id)
 
 
-async def _delete_if_free(desk: Desk, log: TaskLog) -> bool:
+async def _delete_if_free(desk: Desk, log: TaskLog, kept: retention.Kept | None) -> bool:
     async with desk.leases.attempt(log.task.id) as epoch:
         revoked = [e.Revoked(grant.id) for grant in await desk.grants.current() if grant.task == log.task.id]
         await log.refresh()
         if epoch is None or not log.task.rests or log.task.needs_a_runner:
             return False
+        if kept:
+            hidden = e.TaskHidden(log.task.id, *log.end, kept.last, kept.days)
+            return await deletion.hide(desk.journal, hidden, desk.user, revoked)
         return await deletion.delete(desk.journal, log.task.id, log.end, desk.user, revoked)
 
 

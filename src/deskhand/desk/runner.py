@@ -16,6 +16,7 @@ from deskhand.core.computers import Away
 from deskhand.core.errors import DeskhandError
 from deskhand.core.experts import Expert
 from deskhand.core.messages import Progress
+from deskhand.core.operations import Operation, watched
 from deskhand.core.requests import Plan
 from deskhand.core.task import Task
 from deskhand.core.wording import listed
@@ -31,6 +32,7 @@ from deskhand.desk.replay.running import Replayer
 from deskhand.desk.schedules.planner import Planner
 from deskhand.desk.showing import noting
 from deskhand.desk.team.leading import Lead
+from deskhand.desk.telemetry import switch as telemetry
 from deskhand.host import scenes
 from deskhand.store import epochs
 from deskhand.store.journal import LeaseLost
@@ -242,8 +244,18 @@ async def _run(desk: Desk, agent: Agent, expert: Expert) -> None:
             Setbacks(desk, log).watching(),
             Pausing(desk.machine, log, desk.settings, there).watching(),
         ):
-            await (noting.run_turn(desk, agent) if log.task.demonstration else agent.run_turn())
+            await (noting.run_turn(desk, agent) if log.task.demonstration else _run_turn(desk, agent))
         await _note_screens(desk, agent)
+
+
+async def _run_turn(desk: Desk, agent: Agent) -> None:
+    telemetry.start(desk.root.settings.telemetry)
+    task, account = agent.log.task, desk.account.id if desk.account else ""
+    turn = Operation("invoke_agent", task.setup.expert.name, task.setup.model, task.id, account=account)
+    with watched(turn):
+        await agent.run_turn()
+        if task.state == "failed" and task.ending:
+            turn.failure = task.ending.cause or "failed"
 
 
 async def _unless_away(

@@ -27,6 +27,7 @@ from deskhand.core.events import (
     Withdrawn,
 )
 from deskhand.core.files import Tally
+from deskhand.core.operations import Operation, watched
 from deskhand.core.orders import Action, ApplyHeld, Order, Report
 from deskhand.core.requests import Interrupted
 from deskhand.core.task import Step, Task
@@ -141,7 +142,9 @@ class Gate:
             tally = self._task.tally if tool.changes else Tally()
             return self._perform(Order(step.n, action, admitted.effects, admitted.policy, tally))
 
-        await self._carry_out(step, tool, perform)
+        with watched(Operation("execute_tool", tool.name(), task=self._task.id, step=step.n)) as operation:
+            await self._carry_out(step, tool, perform)
+            operation.failure = step.ended.outcome if step.ended and step.ended.outcome != "done" else ""
 
     async def _start(
         self, step: Step, effects: tuple[Effect, ...], changes: bool, rule: str, approved_by: Actor | None

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from deskhand.core.errors import DeskhandError
 from deskhand.core.messages import Message, ModelRef, Progress, Reply, Request, ToolSpec
+from deskhand.core.operations import Operation, watched
 from deskhand.models import allowance, retries, truncation
 from deskhand.models.connections import Connections
 from deskhand.models.credentials import key_for
@@ -56,6 +57,16 @@ class Models:
 
     async def reply(self, model: ModelRef, request: Request, on: Callable[[Progress], None]) -> Reply:
         """Raises ModelError. The reply always has text or calls."""
+        with watched(Operation("chat", model.name, model)) as operation:
+            try:
+                reply = await self._not_blank(model, request, on)
+            except ModelError as error:
+                operation.failure = error.kind
+                raise
+            operation.usage = reply.usage
+            return reply
+
+    async def _not_blank(self, model: ModelRef, request: Request, on: Callable[[Progress], None]) -> Reply:
         for attempt in range(1, _BLANK_ATTEMPTS + 1):
             reply = await self._persist(model, request, on)
             if reply.message.text or reply.message.calls:

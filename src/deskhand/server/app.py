@@ -15,6 +15,8 @@ from deskhand.server.pages import Pages
 from deskhand.server.routes import (
     accounts,
     approvals,
+    audit,
+    audited,
     background,
     browser,
     catalog,
@@ -50,6 +52,7 @@ from deskhand.server.routes import (
     speech,
     takeover,
     tasks,
+    usage,
     web_search,
     workspaces,
 )
@@ -95,6 +98,9 @@ _PARTS = (
     devices,
     notices,
     channels,
+    audit,
+    audited,
+    usage,
 )
 
 

@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from fastapi import Depends, HTTPException, Request
+from fastapi import Depends, HTTPException, Query, Request
 from fastapi.routing import APIRoute
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -20,6 +20,7 @@ from deskhand.store.tasklog import TaskLog
 
 Line = Annotated[str, Field(max_length=4096, pattern=r"^[^\x00-\x1f\x7f]*$")]
 """A name, a path or an address."""
+Moment = Annotated[float | None, Query(allow_inf_nan=False, description="Seconds since 1970.")]
 
 
 class Body(BaseModel):

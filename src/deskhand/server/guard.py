@@ -10,6 +10,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from deskhand.computers.protocol import LINK_PATH
 from deskhand.core.errors import DeskhandError
 from deskhand.desk.devices import pairing
+from deskhand.desk.organisation.audit import witnessing
 from deskhand.desk.organisation.services import Services
 from deskhand.desk.service import carrying_on
 from deskhand.server import entrance, lasting
@@ -60,6 +61,7 @@ class Guard:
             if not _is_open(scope):
                 scope["caller"] = await self._callers.of(scope)
                 scope["service"] = await self._services.of(scope["caller"].desk.account)
+                await witnessing.begin(scope["caller"].desk)
         except HTTPException as refusal:
             await JSONResponse({"detail": refusal.detail}, refusal.status_code)(scope, receive, answering)
         except DeskhandError:  # Its words name files, and the caller may be anyone.

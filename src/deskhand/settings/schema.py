@@ -278,6 +278,11 @@ class MembersSettings(Section):
     """The engine's network for those. Nothing of Deskhand's can hold a container to `hosts`."""
 
 
+class TelemetrySettings(Section):
+    endpoint: str = Field("", pattern=r"^(https?://\S+)?$")
+    """An OTLP/HTTP collector, such as `http://collector:4318`."""
+
+
 class Settings(Section):
     model: str | None = None
     fallback_model: str | None = None
@@ -312,6 +317,7 @@ class Settings(Section):
     memory: MemorySettings = Field(default_factory=MemorySettings)
     notices: NoticeSettings = Field(default_factory=NoticeSettings)
     limits: LimitSettings = Field(default_factory=LimitSettings)
+    telemetry: TelemetrySettings = Field(default_factory=TelemetrySettings)
     members: MembersSettings = Field(default_factory=MembersSettings)
 
     @property

@@ -7,13 +7,15 @@ from typing import NamedTuple
 
 from deskhand.core.codec import Json, canonical
 from deskhand.core.errors import DeskhandError
-from deskhand.core.events import TaskListed
+from deskhand.core.events import EVENT_TYPES, TaskListed, Witness
 from deskhand.store import payloads
 from deskhand.store.chain import START, Mark, Row, following, signed_by
 from deskhand.store.database import Connection, snapshot
 from deskhand.store.journal import DESK, Journal, linked_rows, tombstones
 
 FORMAT = 1
+GONE = "Its journal is missing, or was set back to before what the owner's list has witnessed."
+_HOLDS = "SELECT 1 FROM events WHERE list = ? AND seq = ? AND hash = ?"
 _EVENT_FIELDS = {"list", *Row._fields}
 _JSON_FIELDS = ("actor", "data", "payloads")
 _HEAD_FIELDS = {"format", "list", "seq", "hash", "signature", "key"}
@@ -39,10 +41,19 @@ class Findings:
     faults: list[str] = field(default_factory=list)
 
 
+def summed(by_name: dict[str, Findings]) -> Findings:
+    """With the first one's key. Where there are several, each fault says whose it is."""
+    each = list(by_name.values())
+    named = [f"{name}: " * (len(each) > 1) + fault for name, x in by_name.items() for fault in x.faults]
+    counts = (sum(getattr(x, count) for x in each) for count in ("events", "erased", "deleted"))
+    events, erased, deleted = counts
+    return Findings([head for x in each for head in x.heads], events, erased, deleted, each[0].key, named)
+
+
 async def export(journal: Journal, list_id: str) -> list[bytes]:
     def work(connection: Connection) -> list[bytes]:
         with snapshot(connection):
-            return [canonical(line) for line in _lines(journal, connection, list_id)]
+            return [canonical(line) for line in lines(journal, connection, list_id)]
 
     return await journal.database.run(work)
 
@@ -51,22 +62,22 @@ async def verify_store(journal: Journal, key: str = "") -> Findings:
     def work(connection: Connection) -> Findings:
         findings = Findings(key=key)
         with snapshot(connection):
-            held, listed, deleted = _held(connection), _listed(connection), set(tombstones(connection))
+            there, listed, deleted = held(connection), _listed(connection), set(tombstones(connection))
             findings.deleted = len(deleted)
-            for list_id in sorted(held | (listed - deleted) | {DESK} if held else ()):
-                _verify(_lines(journal, connection, list_id), list_id, findings)
-        for list_id in sorted(held - listed - {DESK}):
+            for list_id in sorted(there | (listed - deleted) | {DESK} if there else ()):
+                verify_lines(lines(journal, connection, list_id), list_id, findings)
+        for list_id in sorted(there - listed - {DESK}):
             findings.faults.append(f"{DESK}: it does not name task {list_id}, so it was cut.")
         return findings
 
     return await journal.database.run(work)
 
 
-async def verify_list(journal: Journal, list_id: str) -> Findings:
+async def verify_list(journal: Journal, list_id: str, key: str = "") -> Findings:
     def work(connection: Connection) -> Findings:
-        findings = Findings(key=journal.signer.public_key)
+        findings = Findings(key=key or journal.signer.public_key)
         with snapshot(connection):
-            _verify(_lines(journal, connection, list_id), list_id, findings)
+            verify_lines(lines(journal, connection, list_id), list_id, findings)
         return findings
 
     return await journal.database.run(work)
@@ -74,27 +85,51 @@ async def verify_list(journal: Journal, list_id: str) -> Findings:
 
 async def cut_since(journal: Journal, heads: Iterable[Head]) -> list[str]:
     """A list that was set back to an earlier signed head is whole in itself. Only a later head shows it."""
-    query = "SELECT 1 FROM events WHERE list = ? AND seq = ? AND hash = ?"
 
     def work(connection: Connection) -> list[str]:
         deleted = tombstones(connection)
         kept = (head for head in heads if head.seq > deleted.get(head.list, 0))
-        gone = (head for head in kept if not connection.execute(query, head[:3]).fetchone())
+        gone = (head for head in kept if not connection.execute(_HOLDS, head[:3]).fetchone())
         return [f"{head.list}: it no longer holds event {head.seq} as it was exported." for head in gone]
 
     return await journal.database.run(work)
 
 
+async def holds(journal: Journal, witness: Witness) -> bool:
+    values = (DESK, witness.seq, witness.hash)
+    return await journal.database.run(lambda db: bool(db.execute(_HOLDS, values).fetchone()))
+
+
+async def signed_end(journal: Journal, witness: Witness | None) -> Mark:
+    """Of the desk's list, which has to lead there from what was witnessed."""
+    known = Mark(witness.seq, witness.hash) if witness else START
+    return await journal.database.run(lambda db: journal.since(db, DESK, known, skipping=EVENT_TYPES).end)
+
+
+async def lately(journal: Journal, data: str, actor: str, *, since: float) -> bool:
+    """Whether this is among the last events of the desk's list."""
+    query = (
+        "SELECT 1 FROM (SELECT data, actor, at FROM events WHERE list = ? ORDER BY seq DESC LIMIT 100) "
+        "AS latest WHERE data = ? AND actor = ? AND at > ?"
+    )
+    return await journal.database.run(
+        lambda db: bool(db.execute(query, (DESK, data, actor, since)).fetchone())
+    )
+
+
 def verify_export(lines: Iterable[bytes], name: str, key: str = "") -> Findings:
     """With no `key`, the export's own is believed, and named in the findings."""
     findings = Findings(key=key)
-    _verify(
-        (json.loads(line, object_pairs_hook=_unrepeated) for line in lines if line.strip()), name, findings
-    )
+    verify_lines((parsed(line) for line in lines if line.strip()), name, findings)
     return findings
 
 
-def _held(connection: Connection) -> set[str]:
+def parsed(line: bytes) -> Json:
+    fields: Json = json.loads(line, object_pairs_hook=_unrepeated)
+    return fields
+
+
+def held(connection: Connection) -> set[str]:
     return {str(row[0]) for row in connection.execute("SELECT list FROM heads UNION SELECT list FROM events")}
 
 
@@ -103,7 +138,7 @@ def _listed(connection: Connection) -> set[str]:
     return {str(row[0]) for row in connection.execute(query, (DESK, TaskListed.__name__))}
 
 
-def _lines(journal: Journal, connection: Connection, list_id: str) -> Iterator[Json]:
+def lines(journal: Journal, connection: Connection, list_id: str) -> Iterator[Json]:
     for row in linked_rows(connection, list_id, START):
         line = row._asdict() | {name: json.loads(getattr(row, name)) for name in _JSON_FIELDS}
         try:
@@ -117,7 +152,7 @@ def _lines(journal: Journal, connection: Connection, list_id: str) -> Iterator[J
         yield line | {"signature": signature, "key": journal.signer.public_key}
 
 
-def _verify(lines: Iterator[Json], name: str, findings: Findings) -> None:
+def verify_lines(lines: Iterator[Json], name: str, findings: Findings) -> None:
     seq, head = 0, ""
     try:
         for line in lines:

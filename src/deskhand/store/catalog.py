@@ -114,7 +114,8 @@ class Catalog:
 
     async def ids(self, prefix: str) -> list[str]:
         query = (
-            "SELECT list FROM heads WHERE list >= ?1 AND list < ?1 || 'z' AND list NOT IN (?2, ?3) LIMIT 5"
+            "SELECT list FROM heads WHERE list >= ?1 AND list < ?1 || 'z' AND list NOT IN (?2, ?3) "
+            f"{'AND hidden = 0' * self._journal.hides} LIMIT 5"
         )
         return await self._journal.database.run(
             lambda connection: [row[0] for row in connection.execute(query, (storable(prefix), DESK, RUNS))]
@@ -187,7 +188,7 @@ class Catalog:
         def work(connection: Connection) -> None:
             with transaction(connection, repeatable=True):
                 connection.execute("DELETE FROM tasks")
-                connection.execute("UPDATE heads SET listed = 0")
+                connection.execute("UPDATE heads SET listed = 0 WHERE hidden = 0")
                 connection.index.clear()
             self._catch_up(connection)
 
@@ -205,7 +206,7 @@ class Catalog:
         return await self._journal.database.run(work)
 
     def _catch_up(self, connection: Connection) -> None:
-        behind = "SELECT list, listed FROM heads WHERE listed < seq AND list NOT IN (?, ?)"
+        behind = "SELECT list, listed FROM heads WHERE listed < seq AND hidden = 0 AND list NOT IN (?, ?)"
         for task_id, done in connection.execute(behind, (DESK, RUNS)).fetchall():
             try:
                 task, records = self._fold_on(connection, task_id, done)

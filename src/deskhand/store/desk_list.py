@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import ClassVar, TypeVar
 
-from deskhand.core.events import JobSaved, MemorySaved, Record, TaskListed
+from deskhand.core.events import Audited, DesksWitnessed, JobSaved, MemorySaved, Record, TaskListed
 from deskhand.store.chain import START
 from deskhand.store.database import Connection
 from deskhand.store.journal import DESK, Journal
@@ -13,7 +13,9 @@ T = TypeVar("T")
 
 
 class DeskState(ABC):
-    _SKIPPED: ClassVar[tuple[str, ...]] = (TaskListed.__name__, MemorySaved.__name__, JobSaved.__name__)
+    _SKIPPED: ClassVar[tuple[str, ...]] = tuple(
+        kind.__name__ for kind in (TaskListed, MemorySaved, JobSaved, Audited, DesksWitnessed)
+    )
     """The events of which there are many."""
 
     def __init__(self, journal: Journal) -> None:

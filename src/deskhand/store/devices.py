@@ -43,6 +43,7 @@ class Devices(DeskState):
             "SELECT list, at, type, coalesce(json_extract(data, '$.answer'), "
             "json_extract(data, '$.request'), json_extract(data, '$.call.tool'), '') FROM events "
             "WHERE actor LIKE '%' || ?1 || '%' AND json_extract(actor, '$.device') = ?1 "
+            "AND list NOT IN (SELECT list FROM heads WHERE hidden = 1) "
             f"AND type NOT IN ({kinds}) ORDER BY at DESC, seq DESC LIMIT ?2"
         )
         rows = await self._journal.database.run(lambda db: db.execute(query, (device_id, most)).fetchall())

@@ -1,5 +1,6 @@
 """Append-only lists of events: one for each task, the desk's own, and that of all jobs' runs."""
 
+import copy
 import json
 import time
 from collections.abc import Callable, Container, Iterator, Sequence
@@ -17,6 +18,7 @@ from deskhand.store.placing import Blobs, blobs_of
 
 DESK = "desk"
 RUNS = "runs"
+_NO_HEAD = (*START, None, 0, 0)
 
 
 class Tail(NamedTuple):
@@ -28,6 +30,8 @@ class _Head(NamedTuple):
     mark: Mark
     signature: str | None
     epoch: int
+    hidden: bool
+    """It was deleted within the retention period."""
 
 
 class Outdated(Exception):
@@ -65,6 +69,12 @@ class Journal:
         self.signer = Signer.of(folders)
         self.blobs = blobs or blobs_of(folders)
         self.before_writing: Callable[[], object] = lambda: None
+        self.hides = True
+
+    def with_hidden(self) -> "Journal":
+        """For an auditor. It also reads the tasks that are deleted for everyone else."""
+        (same := copy.copy(self)).hides = False
+        return same
 
     async def append(
         self,
@@ -121,10 +131,12 @@ class Journal:
 
         Events of the types in `skipping` are checked like the others, but not decoded.
         """
-        if known != START and _head(connection, list_id).mark == known:
+        if known != START and (head := _head(connection, list_id)).mark == known and not head.hidden:
             return Tail([], known)
         with snapshot(connection):
             head = _head(connection, list_id)
+            if head.hidden and self.hides:
+                raise Deleted(list_id)
             self._check(connection, list_id, head)
             rows = _leading_to(head.mark, connection, list_id, known)
             wanted = [row for row in rows if row.type not in skipping]
@@ -149,6 +161,8 @@ class Journal:
         self, connection: Connection, list_id: str, after: Mark | None, epoch: int | None
     ) -> Mark:
         head = _head(connection, list_id)
+        if head.hidden:
+            raise Deleted(list_id)
         if epoch is not None and epoch != head.epoch:
             raise LeaseLost(f"Another runner has taken over task {list_id}.")
         # The desk's list is the first. To begin it again would hide the tasks that it no longer names.
@@ -223,9 +237,9 @@ def _actor(stored: str) -> Actor:
 
 
 def _head(connection: Connection, list_id: str) -> _Head:
-    row = connection.execute("SELECT seq, hash, signature, epoch FROM heads WHERE list = ?", (list_id,))
-    seq, own, signature, epoch = row.fetchone() or (*START, None, 0)
-    return _Head(Mark(seq, own), signature, epoch)
+    query = "SELECT seq, hash, signature, epoch, hidden FROM heads WHERE list = ?"
+    seq, own, signature, epoch, hidden = connection.execute(query, (list_id,)).fetchone() or _NO_HEAD
+    return _Head(Mark(seq, own), signature, epoch, bool(hidden))
 
 
 def _is_new(connection: Connection) -> bool:

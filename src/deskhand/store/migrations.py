@@ -15,7 +15,8 @@ MIGRATIONS = [
     CREATE TABLE heads (
         list TEXT PRIMARY KEY, seq INTEGER NOT NULL, hash TEXT NOT NULL, signature TEXT NOT NULL,
         epoch INTEGER NOT NULL DEFAULT 0, listed INTEGER NOT NULL DEFAULT 0,
-        noticed INTEGER NOT NULL DEFAULT 0, metered INTEGER NOT NULL DEFAULT 0
+        noticed INTEGER NOT NULL DEFAULT 0, metered INTEGER NOT NULL DEFAULT 0,
+        audited INTEGER NOT NULL DEFAULT 0, hidden INTEGER NOT NULL DEFAULT 0
     );
     CREATE INDEX heads_ahead ON heads (list) WHERE listed < seq;
     CREATE INDEX heads_unnoticed ON heads (list) WHERE noticed < seq;
@@ -87,10 +88,17 @@ MIGRATIONS = [
         PRIMARY KEY (task, at, model)
     );
     CREATE INDEX spending_by_time ON spending (at);
+    CREATE TABLE actions (
+        at REAL NOT NULL, list TEXT NOT NULL, seq INTEGER NOT NULL, step INTEGER NOT NULL, kind TEXT NOT NULL,
+        person TEXT NOT NULL, identity TEXT NOT NULL, approver TEXT NOT NULL, tool TEXT NOT NULL,
+        outcome TEXT NOT NULL, task TEXT NOT NULL, devices TEXT NOT NULL, objects TEXT NOT NULL,
+        action TEXT NOT NULL, more_objects INTEGER NOT NULL, PRIMARY KEY (list, seq, step)
+    );
+    CREATE INDEX actions_in_order ON actions (at, list, seq, step);
     """,
 ]
 
-PROJECTIONS = {"tasks", "runs", "messages", "spending"}
+PROJECTIONS = {"tasks", "runs", "messages", "spending", "actions"}
 """Like the search index, they are made anew from the events wherever their cursor in `heads` is 0."""
 
 

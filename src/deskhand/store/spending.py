@@ -54,7 +54,7 @@ def clear(connection: Connection) -> None:
 
 def _catch_up(journal: Journal, connection: Connection, list_id: str, done: int) -> None:
     known = cursors.mark(connection, list_id, done)
-    records, end = journal.since(connection, list_id, known, skipping=_SKIPPED)
+    records, end = journal.with_hidden().since(connection, list_id, known, skipping=_SKIPPED)
     with transaction(connection, repeatable=True):
         if not cursors.move(connection, "metered", list_id, done, end.seq):
             return

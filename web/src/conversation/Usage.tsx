@@ -1,6 +1,6 @@
 import { Group, Text } from "@mantine/core";
-import { count } from "../words/figures";
-import { locale, words } from "../words/language";
+import { count, money } from "../words/figures";
+import { words } from "../words/language";
 import { Copy } from "./Copy";
 import type { CardOf } from "./shapes";
 
@@ -41,9 +41,4 @@ function line({ model, input, cached, output, estimated, cost }: Spending) {
   const sent = t.input(count(input)) + (cached ? t.cached(count(cached)) : "");
   const name = model.slice(model.indexOf(":") + 1);
   return [total, sent, t.output(count(output)), name, cost && money(cost)].filter(Boolean).join(" · ");
-}
-
-function money({ amount, currency }: NonNullable<Spending["cost"]>) {
-  const digits = amount && amount < 0.1 ? { maximumSignificantDigits: 2 } : {};
-  return amount.toLocaleString(locale(), { style: "currency", currency, ...digits });
 }

@@ -26,14 +26,17 @@ interface Props {
 /** The sidebar's last lines, on a server with accounts. */
 export function AccountMenu({ className, link, onGo }: Props) {
   const me = useMe();
-  const sections = useSections();
+  // Their own usage comes last, and is all that most members have there.
+  const [first] = useSections();
   // Whatever the server says, the next person at this browser must find nothing.
   const out = $api.useMutation("post", "/api/sign-out", { onSettled: leave });
   if (!me?.organisation) return null;
   const name = me.account ? me.account.display || me.account.name : t.operator;
   return (
     <>
-      {sections.length > 0 && link("/organisation", Building2, t.organisation)}
+      {first?.name === "usage"
+        ? link("/organisation/usage", first.Icon, first.label)
+        : first && link("/organisation", Building2, t.organisation)}
       <Menu width="target" position="top-start">
         <Menu.Target>
           <button type="button" className={className} aria-label={t.account(name)}>

@@ -1,4 +1,4 @@
-import { Bot, MonitorSmartphone, Scale, ShieldQuestion, UsersRound } from "lucide-react";
+import { Bot, ChartColumn, FileSearch, MonitorSmartphone, Scale, ShieldQuestion, UsersRound } from "lucide-react";
 import { lazy } from "react";
 import { Redirect } from "wouter";
 import { Sections } from "../shell/Sections";
@@ -9,6 +9,8 @@ const t = words({
   title: ["Organisation", "组织"],
   approvals: ["Approvals", "审批"],
   experts: ["Experts", "专家"],
+  audit: ["Audit", "审计"],
+  usage: ["Usage", "用量"],
   members: ["Members", "成员"],
   policy: ["Policy", "策略"],
   devices: ["Devices", "设备"],
@@ -39,6 +41,13 @@ const SECTIONS = [
     roles: ["administrator", "auditor"],
     Icon: Scale,
     Body: lazy(() => import("./Policy")),
+  },
+  { name: "audit", roles: ["auditor"], Icon: FileSearch, Body: lazy(() => import("./audit/AuditScreen")) },
+  {
+    name: "usage",
+    roles: ["member", "administrator", "auditor"],
+    Icon: ChartColumn,
+    Body: lazy(() => import("./Usage")),
   },
 ] as const;
 

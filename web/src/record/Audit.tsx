@@ -5,6 +5,7 @@ import { words } from "../words/language";
 import { RecordedEvent } from "./audit/RecordedEvent";
 import { RecordedStep } from "./audit/RecordedStep";
 import { Summary } from "./audit/Summary";
+import { useSource } from "./audited";
 import { Awaited, Column, More } from "./Column";
 import { Rail } from "./Rail";
 import { useLivePages } from "./useLivePages";
@@ -13,15 +14,24 @@ import { useVerdict, Verdict } from "./Verdict";
 const t = words({ record: ["Record", "记录"], later: ["Show later entries", "显示后面的记录"] });
 
 export function Audit({ id }: { id: string }) {
+  return (
+    <Column label={t.record}>
+      <Entries id={id} />
+    </Column>
+  );
+}
+
+export function Entries({ id }: { id: string }) {
+  const { own, through } = useSource();
   const query = useLivePages(id, "record", (after) =>
-    api.GET("/api/tasks/{id}/record", { params: { path: { id }, query: { after } } }),
+    api.GET("/api/tasks/{id}/record", { params: { path: { id }, query: { after } }, ...through }),
   );
   const verdict = useVerdict(id);
-  const task = useTask(id).data;
+  const task = useTask(id, undefined, own).data;
   // A check reads the whole chain, so it is not made again at every step of a running task.
   useDidUpdate(() => void verdict.refetch(), [task?.state === "running" || task?.seq]);
   return (
-    <Column label={t.record}>
+    <>
       {verdict.data && !verdict.isError ? (
         <Verdict
           id={id}
@@ -46,6 +56,6 @@ export function Audit({ id }: { id: string }) {
         )}
       </Rail>
       <More query={query}>{t.later}</More>
-    </Column>
+    </>
   );
 }

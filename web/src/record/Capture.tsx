@@ -6,6 +6,7 @@ import { Sunken } from "../conversation/parts";
 import { common } from "../words/common";
 import { explain } from "../words/explain";
 import { words } from "../words/language";
+import { useSource } from "./audited";
 import css from "./Capture.module.css";
 
 export const contents = words({
@@ -29,7 +30,7 @@ export function Capture({ id, digest, title, lazy }: Props) {
   const { data, error } = $api.useQuery(
     "get",
     "/api/tasks/{id}/record/scenes/{digest}",
-    { params: { path: { id, digest } } },
+    { params: { path: { id, digest } }, ...useSource().through },
     { enabled: !lazy || !!entry?.isIntersecting, staleTime: Infinity, gcTime: 0 },
   );
   if (error) return <Loss>{explain(error)}</Loss>;

@@ -9,6 +9,7 @@ import { useBounds } from "../policy/useBounds";
 import { fromServer } from "../words/explain";
 import { count } from "../words/figures";
 import { language, words } from "../words/language";
+import { useSource } from "./audited";
 
 const t = words({
   whole: ["The record is whole", "记录完整"],
@@ -32,19 +33,28 @@ const t = words({
 });
 
 export function useVerdict(id: string) {
-  return $api.useQuery("get", "/api/tasks/{id}/record/verdict", { params: { path: { id } } }, { gcTime: 0 });
+  return $api.useQuery(
+    "get",
+    "/api/tasks/{id}/record/verdict",
+    { params: { path: { id } }, ...useSource().through },
+    { gcTime: 0 },
+  );
 }
 
 type Props = { id: string; verdict: Schemas["ChainVerdict"]; checking: boolean; onCheck: () => void };
 
 export function Verdict({ id, verdict, checking, onCheck }: Props) {
-  const { downloads } = useBounds();
+  const { own, routed } = useSource();
+  const downloads = useBounds().downloads || !own;
   const exporting = useMutation({
-    mutationFn: () => download(`/api/tasks/${id}/record/export`, `deskhand-record-${id}.jsonl`),
+    mutationFn: () => download(routed(`/api/tasks/${id}/record/export`), `deskhand-record-${id}.jsonl`),
   });
   const saving = useMutation({
     mutationFn: () =>
-      download(`/api/tasks/${id}/record/html?language=${language.get()}`, `deskhand-record-${id}.html`),
+      download(
+        routed(`/api/tasks/${id}/record/html?language=${language.get()}`),
+        `deskhand-record-${id}.html`,
+      ),
   });
   const again = (
     <Button size="xs" variant="default" loading={checking} onClick={onCheck}>

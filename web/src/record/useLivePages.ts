@@ -2,6 +2,7 @@ import { useInfiniteQuery } from "@tanstack/react-query";
 import { useEffect } from "react";
 import { useChanges } from "../api/changes";
 import { useTask } from "../task/useTask";
+import { useSource } from "./audited";
 
 type Page = { seq: number; next: number | null };
 
@@ -19,7 +20,7 @@ export function useLivePages<P extends Page>(
     gcTime: 0,
   });
   const { data, isFetching, isError, refetch } = query;
-  const behind = (data?.pages[0]?.seq ?? Infinity) < (useTask(id).data?.seq ?? 0);
+  const behind = (data?.pages[0]?.seq ?? Infinity) < (useTask(id, undefined, useSource().own).data?.seq ?? 0);
   // biome-ignore lint/correctness/useExhaustiveDependencies: an answer may itself be behind already
   useEffect(() => {
     if (behind && !isFetching && !isError) void refetch();

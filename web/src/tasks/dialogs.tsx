@@ -3,9 +3,11 @@ import { modals } from "@mantine/modals";
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useLocation } from "wouter";
+import { $api } from "../api/client";
 import { Notice } from "../look/Notice";
 import { common } from "../words/common";
 import { explain } from "../words/explain";
+import { moment } from "../words/figures";
 import { words } from "../words/language";
 import { change, erase, type Filed } from "./filing";
 import { composing } from "./keys";
@@ -18,6 +20,12 @@ const t = words({
   lost: [
     "Its messages and its record are erased for good, and its changes can no longer be undone.",
     "它的消息和记录将被永久清除，它所做的改动也无法再撤销。",
+  ],
+  retained: [
+    (until?: string) =>
+      `It is hidden from you, and its changes can no longer be undone. Your organisation keeps its messages and its record for auditors${until ? ` until ${until} at least` : ""}.`,
+    (until?: string) =>
+      `你将看不到此任务，它所做的改动也无法再撤销。你所在的组织会保留它的消息和记录供审计${until ? `，至少保留到 ${until}` : ""}。`,
   ],
   kept: [
     "Files in the workspace stay as they are. Grants for this task end; those given until a date stay.",
@@ -88,13 +96,18 @@ function Delete({ task }: { task: Filed }) {
     },
     meta: { shownInPlace: true },
   });
+  const params = { path: { id: task.id } };
+  const { data, isPending } = $api.useQuery("get", "/api/tasks/{id}/deletion", { params }, { gcTime: 0 });
+  const loss = data?.kept ? t.retained(data.until ? moment(data.until) : undefined) : t.lost;
   const atWork = task.state === "running" || task.state === "pending";
   return (
     <Stack gap="xs">
       <Text size="sm" fw={500} style={{ overflowWrap: "anywhere" }}>
         {task.title}
       </Text>
-      <Text size="sm">{t.lost}</Text>
+      <Text size="sm" style={{ visibility: isPending ? "hidden" : undefined }}>
+        {loss}
+      </Text>
       <Text size="sm" c="dimmed">
         {t.kept}
       </Text>
@@ -107,7 +120,7 @@ function Delete({ task }: { task: Filed }) {
         </Button>
         <Button
           color="red.9"
-          disabled={atWork}
+          disabled={atWork || isPending}
           loading={deletion.isPending}
           onClick={() => deletion.mutate()}
         >

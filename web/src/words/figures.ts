@@ -13,6 +13,11 @@ export const count = (number: number) => number.toLocaleString(locale());
 export const brief = (number: number) =>
   number.toLocaleString(locale(), { notation: "compact", maximumFractionDigits: 1 });
 
+export function money({ amount, currency }: { amount: number; currency: string }) {
+  const digits = amount && amount < 0.1 ? { maximumSignificantDigits: 2 } : {};
+  return amount.toLocaleString(locale(), { style: "currency", currency, ...digits });
+}
+
 export function size(bytes: number) {
   const power = Math.min(Math.floor(Math.log10(bytes || 1) / 3), 4);
   return `${count(Number((bytes / 1000 ** power).toFixed(1)))} ${["B", "KB", "MB", "GB", "TB"][power]}`;

@@ -17,6 +17,7 @@ from deskhand.desk.ending import ended
 from deskhand.desk.notices import courier
 from deskhand.desk.schedules.scheduler import Scheduler
 from deskhand.desk.service import Service, carrying_on
+from deskhand.store import deletion
 from deskhand.store.bell import DESKS
 from deskhand.store.deliveries import Deliveries
 
@@ -29,7 +30,16 @@ _ALONE_SECONDS = 60
 _OPENED_AT_ONCE = 20
 _DAY = 86400
 
-_PERIODIC: tuple[tuple[Callable[["Services"], Awaitable[object]], float], ...] = ()
+
+async def _keep_the_record(services: "Services") -> None:
+    desk = services.root.desk
+    if await desk.directory.all() or await deletion.hidden(desk.journal):
+        from deskhand.desk.organisation.audit import upkeep
+
+        await upkeep.look_round(desk)
+
+
+_PERIODIC: tuple[tuple[Callable[["Services"], Awaitable[object]], float], ...] = ((_keep_the_record, 3600),)
 """The organisation's own duties, each with the seconds between its runs."""
 
 

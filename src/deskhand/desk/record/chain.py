@@ -22,7 +22,10 @@ class ChainVerdict:
 async def verdict(desk: Desk, task: str) -> ChainVerdict:
     """From the store, by id: a task whose record was altered does not open."""
     task_id = await desk.find(task)
-    found = await audit.verify_list(desk.journal, task_id)
+    return verdict_of(task_id, await audit.verify_list(desk.journal, task_id))
+
+
+def verdict_of(task_id: str, found: audit.Findings) -> ChainVerdict:
     fault = "".join(found.faults).removeprefix(f"{task_id}: ")
     head, signature = next(((each.hash, each.signature) for each in found.heads), ("", ""))
     fault = fault[:1].upper() + fault[1:]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
 
+from deskhand.core import actions
 from deskhand.core import events as e
 from deskhand.core.bounds import Access
 from deskhand.core.conditions import PAUSED
@@ -138,7 +139,7 @@ def entries(log: TaskLog, after: int = 0) -> Iterator[tuple[int, list[RecordedSt
     steps, binding, setup = iter(task.steps), task.binding, None
     for record in log.records:
         event = _event(task, record)
-        added = [next(steps) for _ in range(_steps_added(record.event))]
+        added = [next(steps) for _ in range(actions.steps_added(record.event))]
         if event and event.setup and event.setup == setup:
             event = None
         if event:
@@ -156,10 +157,6 @@ def disclosed(
 
 def device_time(at: float) -> str:
     return datetime.fromtimestamp(at).astimezone().isoformat(" ", "seconds")
-
-
-def _steps_added(event: e.Event) -> int:
-    return len(event.message.calls) if isinstance(event, e.ModelReplied) else isinstance(event, e.StepAdded)
 
 
 def _by_step(records: list[e.Record]) -> defaultdict[int, list[e.Record]]:
@@ -180,7 +177,7 @@ def _step(
     task: Task, step: Step, added: e.Record, records: list[e.Record], binding: e.Binding, tried: Tries | None
 ) -> RecordedStep:
     events = [record.event for record in records]
-    grounds = list(_grounds(events))
+    grounds = list(actions.grounds(events))
     effects = list(dict.fromkeys(effect for _, some in grounds for effect in some))
     # A tool that was classed with its approval was used once.
     asked_as = [replace(each, deed=None) for each in effects if isinstance(each, Operate) and each.deed]
@@ -222,14 +219,6 @@ def _step(
         trouble=clipped(step.trouble, _LONGEST),
         tries=tried if tried and (tried.retries or tried.stop) else None,
     )
-
-
-def _grounds(events: list[e.Event]) -> Iterator[tuple[str, tuple[Effect, ...]]]:
-    for event in events:
-        if isinstance(event, e.StepStarted | e.StepEnded):
-            yield event.rule, event.effects
-        elif isinstance(event, e.Asked) and isinstance(event.request, Approval):
-            yield event.request.reason, event.request.effects
 
 
 def _brief(effect: Effect) -> Effect:

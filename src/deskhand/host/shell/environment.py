@@ -34,7 +34,7 @@ _PROXY_NAMES = ("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy")
 
 _SECRET_NAME = (
     r"(?i)^DESKHAND_|TOKEN|SECRET|PASSW|PASSPHRASE|CREDENTIAL|WEBHOOK|COOKIE|KEYS?(_|\d|$)"
-    r"|_(PASS|PWD|PAT|DSN|AUTH)$|AUTHORIZATION"
+    r"|_(PASS|PWD|PAT|DSN|AUTH)$|AUTHORIZATION|^OTEL_.*HEADERS$"
 )
 _SECRET_VALUE = r"://[^/\s:@]*:[^/\s@]+@|PRIVATE KEY-----|^(sk-|gh[pousr]_|github_pat_|xox[a-z]-|AIza)\S{16}"
 

@@ -1,20 +1,20 @@
 """The task list, keeping it in order, and search."""
 
+from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import APIRouter, Query
 from fastapi.responses import PlainTextResponse
 
-from deskhand.desk import disclosure, filing
+from deskhand.desk import disclosure, filing, retention
 from deskhand.desk.transcript import transcript
 from deskhand.desk.views import Status, status
-from deskhand.server.given import A_DOWNLOAD, Body, Log, TheDesk, TheService
+from deskhand.server.given import A_DOWNLOAD, Body, Log, Moment, TheDesk, TheService
 from deskhand.store.catalog import Among, SearchHit, TaskPage
 from deskhand.store.passages import Author, Sought
 
 router = APIRouter()
 Limit = Annotated[int, Query(ge=1, le=200)]
-Moment = Annotated[float | None, Query(allow_inf_nan=False, description="Seconds since 1970.")]
 
 
 class Filing(Body):
@@ -23,6 +23,14 @@ class Filing(Body):
     title: str | None = None
     pinned: bool | None = None
     archived: bool | None = None
+
+
+@dataclass(frozen=True)
+class Deleting:
+    kept: bool
+    """The organisation keeps its record for auditors, and it is only hidden from its owner."""
+    until: float | None
+    """At the least. None too while the policy cannot be read."""
 
 
 class Markdown(PlainTextResponse):
@@ -48,9 +56,18 @@ async def change_task(desk: TheDesk, log: Log, body: Filing) -> Status:
     return status(log.task)
 
 
+@router.get("/tasks/{id}/deletion")
+async def foresee_deletion(desk: TheDesk, log: Log) -> Deleting:
+    kept = await retention.kept(desk, log.task)
+    return Deleting(bool(kept), kept.until if kept and kept.days else None)
+
+
 @router.delete("/tasks/{id}", status_code=204)
 async def delete_task(service: TheService, log: Log) -> None:
-    """Erase it for good, with its undo, unless it is at work. The workspace's files stay."""
+    """Erase it for good, with its undo, unless it is at work. The workspace's files stay.
+
+    Within the organisation's retention period it is only hidden, and erased when that is over.
+    """
     await filing.delete(service.desk, log)
     await service.forget(log.task.id)
 

@@ -1,7 +1,7 @@
 """What a task changed, taking that back, and its signed record."""
 
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Query, Response
 
@@ -13,6 +13,8 @@ from deskhand.server.given import A_DOWNLOAD, Body, Log, TheDesk
 router = APIRouter(prefix="/tasks/{id}")
 
 _JSON_LINES, _FILE = "application/jsonl", "application/octet-stream"
+AS_FILE: dict[int | str, dict[str, Any]] = {200: {"content": {_FILE: {}}}}
+AS_LINES: dict[int | str, dict[str, Any]] = {200: {"content": {_JSON_LINES: {}}}}
 
 
 class Undoing(Body):
@@ -69,12 +71,7 @@ async def show_capture(desk: TheDesk, log: Log, digest: str) -> captures.Capture
     return await captures.capture(desk, log.task, digest)
 
 
-@router.get(
-    "/record/html",
-    response_class=Response,
-    responses={200: {"content": {_FILE: {}}}},
-    dependencies=A_DOWNLOAD,
-)
+@router.get("/record/html", response_class=Response, responses=AS_FILE, dependencies=A_DOWNLOAD)
 async def export_work_record(desk: TheDesk, log: Log, language: export.Language = "en") -> Response:
     """The work record with its parts, as one HTML file to be saved."""
     saved = {"content-disposition": f'attachment; filename="{export.file_name(log.task)}"'}
@@ -87,12 +84,7 @@ async def verify_record(desk: TheDesk, id: str) -> chain.ChainVerdict:
     return await chain.verdict(desk, id)
 
 
-@router.get(
-    "/record/export",
-    response_class=Response,
-    responses={200: {"content": {_JSON_LINES: {}}}},
-    dependencies=A_DOWNLOAD,
-)
+@router.get("/record/export", response_class=Response, responses=AS_LINES, dependencies=A_DOWNLOAD)
 async def export_record(desk: TheDesk, id: str) -> Response:
     """An event a line, then the signed head, as `deskhand audit verify FILE` takes it."""
     if desk.on_a_phone and any(map(disclosure.on_screen, (task := (await desk.open(id)).task).steps)):

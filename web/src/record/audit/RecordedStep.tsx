@@ -5,6 +5,7 @@ import { fromServer } from "../../words/explain";
 import { count } from "../../words/figures";
 import { deed } from "../../words/handling";
 import { words } from "../../words/language";
+import { useSource } from "../audited";
 import { clock, StepStop } from "../Rail";
 import { useWho, where } from "./actors";
 import { Changed } from "./Changed";
@@ -75,6 +76,7 @@ type Step = Schemas["RecordedStep"];
 export function RecordedStep({ id, step, workspace }: { id: string; step: Step; workspace: string }) {
   const { by, binding, effects, deliverables, scene } = step;
   const who = useWho();
+  const { own, link } = useSource();
   const operated = effects.some((effect) => "connector" in effect && effect.deed !== "reads");
   const changed = step.changed.total > 0 || (operated && step.outcome !== "denied");
   const unchecked = changed && !step.child && !step.verified && !deliverables.length;
@@ -113,14 +115,12 @@ export function RecordedStep({ id, step, workspace }: { id: string; step: Step; 
         {step.changed.total > 0 && (
           <Fact name={t.files}>
             <Changed page={step.changed} />
-            <Link href={`/tasks/${id}/changes`}>{t.compare}</Link>
+            {own && <Link href={`/tasks/${id}/changes`}>{t.compare}</Link>}
           </Fact>
         )}
         <Fact name={t.trouble}>{!step.rules.includes(step.trouble) && fromServer(step.trouble)}</Fact>
         <Fact name={t.retries}>{step.tries && tried(step.tries)}</Fact>
-        <Fact name={t.part}>
-          {step.child && <Link href={`/tasks/${step.child}/record`}>{t.itsRecord}</Link>}
-        </Fact>
+        <Fact name={t.part}>{step.child && <Link href={link(step.child)}>{t.itsRecord}</Link>}</Fact>
         <Fact name={t.verified}>
           {step.verified ? fromServer(step.verified) : unchecked && t.unverified}
           {deliverables.map(({ path, verified, note }) => (

@@ -2,6 +2,7 @@ import { $api, type Schemas } from "../../api/client";
 import { Sunken } from "../../conversation/parts";
 import { deed } from "../../words/handling";
 import { words } from "../../words/language";
+import { useSource } from "../audited";
 import { Capture, contents, Folded } from "../Capture";
 import { Awaited } from "../Column";
 import { Fact, visibly } from "./Facts";
@@ -59,6 +60,9 @@ export function Seen({ id, step }: { id: string; step: Schemas["RecordedStep"] }
 }
 
 function Result(path: { id: string; n: number }) {
-  const query = $api.useQuery("get", "/api/tasks/{id}/conversation/steps/{n}", { params: { path } });
+  const query = $api.useQuery("get", "/api/tasks/{id}/conversation/steps/{n}", {
+    params: { path },
+    ...useSource().through,
+  });
   return query.data ? <Sunken code>{query.data.result?.trim()}</Sunken> : <Awaited query={query} />;
 }

@@ -5,6 +5,7 @@ import { outcomes, states } from "../../words/common";
 import { fromServer } from "../../words/explain";
 import { count, duration, size } from "../../words/figures";
 import { words } from "../../words/language";
+import { useSource } from "../audited";
 import { contents } from "../Capture";
 import { Awaited } from "../Column";
 import { useLivePages } from "../useLivePages";
@@ -49,8 +50,12 @@ const credentials = words({
 });
 
 export function Summary({ id }: { id: string }) {
+  const { through } = useSource();
   const query = useLivePages(id, "summary", async () => {
-    const { data } = await api.GET("/api/tasks/{id}/record/summary", { params: { path: { id } } });
+    const { data } = await api.GET("/api/tasks/{id}/record/summary", {
+      params: { path: { id } },
+      ...through,
+    });
     return { data: data && { ...data, next: null } };
   });
   const sum = query.data?.pages[0];
@@ -100,6 +105,7 @@ function Outcome({ sum }: Props) {
 }
 
 function Answers({ sum }: Props) {
+  const { link } = useSource();
   return (
     <>
       <Fact name={t.sessions}>
@@ -127,7 +133,7 @@ function Answers({ sum }: Props) {
       <Fact name={t.parts}>
         {sum.parts.map((part) => (
           <div key={part.task}>
-            <Link href={`/tasks/${part.task}/record`}>{part.title}</Link>
+            <Link href={link(part.task)}>{part.title}</Link>
           </div>
         ))}
         {sum.parts.length > 0 && <small>{t.apart}</small>}
