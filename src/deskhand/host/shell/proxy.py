@@ -74,6 +74,7 @@ class Proxy:
 
     async def _exchange(self, client: socket.socket) -> None:
         reader, writer = await _streams(client)
+        beneath_tls = writer.transport
         try:
             with suppress(*_BROKEN):
                 try:
@@ -83,7 +84,7 @@ class Proxy:
                 writer.close()
                 await writer.wait_closed()
         finally:
-            _drop(writer)
+            _drop(beneath_tls)
 
     async def _relay(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         async with asyncio.timeout(_REQUEST_SECONDS):
@@ -99,13 +100,14 @@ class Proxy:
             if name not in self.refused and len(self.refused) < _MAX_REFUSED:
                 self.refused.append(name)
             raise
+        beneath_tls = route.writer.transport
         try:
             if signing:
                 await _pass_signed(request, signing, route, reader, writer)
             else:
                 await _pass_both_ways(request, route, reader, writer)
         finally:
-            _drop(route.writer)
+            _drop(beneath_tls)
 
 
 async def _pass_both_ways(
@@ -162,7 +164,7 @@ async def _send(request: Request, source: asyncio.StreamReader, sink: asyncio.St
         await (pass_all(source, sink) if request.tunnel else pass_body(request, source, sink))
     except _BROKEN:
         # Or the host would wait for the rest, and the proxy for its answer.
-        _drop(sink)
+        _drop(sink.transport)
 
 
 async def _refuse(refusal: Refusal, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
@@ -175,9 +177,9 @@ async def _refuse(refusal: Refusal, reader: asyncio.StreamReader, writer: asynci
             pass
 
 
-def _drop(writer: asyncio.StreamWriter) -> None:
-    if not writer.is_closing() or writer.transport.get_write_buffer_size():
-        writer.transport.abort()
+def _drop(transport: asyncio.WriteTransport) -> None:
+    if not transport.is_closing() or transport.get_write_buffer_size():
+        transport.abort()
 
 
 async def _receive_listener(channel: socket.socket) -> socket.socket:
