@@ -170,5 +170,5 @@ def test_wrong_keys_are_not_saved_and_a_failing_channel_says_why(telegram, model
     chat.set_up().sees("/stop")
 
     cli("channel", "remove", "telegram")
-    assert chat.channel()["senders"][0]["revoked"] and "another-one" not in (home() / "keys.json").read_text()
+    assert chat.channel()["senders"][0]["revoked"] and (home() / "keys.json").read_text() == "{}"
     chat.server.stop()

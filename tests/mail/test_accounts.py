@@ -41,7 +41,7 @@ def test_an_account_is_tested_saved_listed_and_removed_at_the_terminal(dovecot, 
     assert [each["name"] for each in json.loads(listed)] == ["work"]
     assert PASSWORD not in listed + (home() / "settings.toml").read_text()
     assert deskhand_mail("remove", "work").exit_code == 0
-    assert PASSWORD not in (home() / "keys.json").read_text()
+    assert (home() / "keys.json").read_text() == "{}"
 
 
 @pytest.mark.parametrize("starttls", [False, True])

@@ -84,7 +84,7 @@ def test_the_latest_key_wins_wherever_it_had_to_go(keys, ring, tmp_path):
     ring.locked = False
     keys.save("A_KEY", "third")
     assert keys.get("A_KEY") == "third"
-    assert "second" not in (tmp_path / "keys.json").read_text()
+    assert keys.place("A_KEY") == "keyring"
 
 
 def test_a_damaged_file_is_reported_and_not_overwritten(keys, tmp_path):

@@ -99,7 +99,7 @@ function Form({ task: { id, workspace }, first }: { task: Schemas["Status"]; fir
   const answering = { id, draft, change, foreseen };
   const replace = Boolean(foreseen?.taken && foreseen.of.name === draft.name);
   const storing = (
-    <Button size="xs" variant="default" component={Link} href="/settings/browser">
+    <Button size="xs" variant="default" component={Link} href="/settings/credentials">
       {t.password}
     </Button>
   );
@@ -128,7 +128,7 @@ function Form({ task: { id, workspace }, first }: { task: Schemas["Status"]; fir
           />
         </Group>
         {draft.notes.map((note) => (
-          <Notice key={note} tone="warn" actions={note.includes("under Settings, Browser") && storing}>
+          <Notice key={note} tone="warn" actions={note.includes("under Settings, Credentials") && storing}>
             {fromServer(note)}
           </Notice>
         ))}

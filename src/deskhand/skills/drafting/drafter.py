@@ -158,8 +158,8 @@ def _first_controls(deeds: Sequence[Deed]) -> Iterator[Need]:
 def _notes(shown: Shown, deeds: Sequence[Deed]) -> Iterator[str]:
     if any(deed.tool == TAKE_OVER for deed in deeds):
         yield (
-            "Each run will wait for you to sign in. For a site, store its password under Settings, Browser, "
-            "and open this review again."
+            "Each run will wait for you to sign in. For a site, store its password under Settings, "
+            "Credentials, and open this review again."
         )
     if any(deed.tool in ("write_file", "edit_file", "send_message") for deed in deeds):
         yield "What the model wrote is repeated word for word. Only the parameters in it change."
