@@ -1,4 +1,12 @@
-import { Bot, ChartColumn, FileSearch, MonitorSmartphone, Scale, ShieldQuestion, UsersRound } from "lucide-react";
+import {
+  Bot,
+  ChartColumn,
+  FileSearch,
+  MonitorSmartphone,
+  Scale,
+  ShieldQuestion,
+  UsersRound,
+} from "lucide-react";
 import { lazy } from "react";
 import { Redirect } from "wouter";
 import { Sections } from "../shell/Sections";
