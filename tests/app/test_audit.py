@@ -54,4 +54,4 @@ async def test_an_auditor_finds_and_reads_a_task_that_its_owner_has_deleted(orga
     await page.get_by_role("link", name="Back to the search").click()
     await expect(page.get_by_label("Object")).to_have_value("paid.txt")
     await page.get_by_role("link", name="Usage").click()
-    await expect(page.get_by_role("region", name="ada")).to_contain_text("8,000 tokens")
+    await expect(page.get_by_role("region", name="ada")).to_contain_text("8,000 in")

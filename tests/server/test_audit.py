@@ -7,6 +7,7 @@ from contextlib import closing
 
 import pytest
 
+from tests.desk.organisation.staff import answer, shared_expert
 from tests.driver import home
 from tests.scripted import call, parts, say
 
@@ -94,6 +95,23 @@ def test_an_auditor_can_say_of_any_action_who_asked_what_allowed_it_and_how_it_w
     deeds = found(organisation.server, person="eve", kind="audit", object=splitting["id"])
     assert sorted(x["tool"] for x in deeds) == ["audit_export", "audit_look", "audit_verify"]
     assert found(eve, person="eve", tool="audit_search", object="0%_PAID")
+
+
+def test_an_experts_steps_are_found_under_its_identity_with_whoever_answered(organisation, model):
+    ada, bob = organisation.member("ada"), organisation.member("bob", "approver", groups=["leads"])
+    shared_expert(organisation).post("/rules", decision="ask", subject="tool", pattern="write_file")
+    model.script(*[call("write_file", path="a.txt", content="a")] * 2, say("Done."))
+    task = ada.run("Raise it", expert="payroll")
+    for word in ("approve", "deny"):
+        answer(bob, word)
+        ada.rested(task)
+
+    steps = found(organisation.server, identity="payroll", approver="bob")
+
+    assert [(x["outcome"], x["asked_by"]["name"]) for x in steps] == [("denied", "ada"), ("done", "ada")]
+    assert found(organisation.server, identity="ada", kind="step") == []
+    assert [x["name"] for x in organisation.server.get("/usage/all")["people"]] == ["ada"]
+    assert organisation.server.post("/audit/verify")["whole"]
 
 
 def test_findings_stay_text_in_a_spreadsheet(organisation, model):

@@ -54,14 +54,17 @@ def in_task(task: Task, records: Sequence[e.Record], whose: str, asker: e.Actor 
     """`whose` is the desk's name. `asker` is whoever asked a child's parent."""
     about, steps, binding = _by_step(records), iter(task.steps), task.bindings[0][1]
     asker = asker or e.Actor("user", whose, task.origin)
+    identity = whose
     for record in records:
         event = record.event
+        if isinstance(event, e.TaskCreated | e.Configured):
+            identity = event.setup.expert.name if event.setup.expert.account else whose
         binding = event.binding if isinstance(event, e.Rebound) else binding
         spoke = isinstance(event, e.MessageSent) and not task.parent
         asker = record.actor if spoke and record.actor.kind == "user" else asker
         if not (spoke or isinstance(event, e.ModelReplied | e.StepAdded)):
             continue
-        blank = Action("step", record.at, record.seq, asker, whose, "", "", task=task.id, title=task.title)
+        blank = Action("step", record.at, record.seq, asker, identity, "", "", task=task.id, title=task.title)
         blank = replace(blank, device=binding.device, login=binding.account)
         if isinstance(event, e.MessageSent):
             yield replace(blank, kind="request", tool="message", subject=event.text)
@@ -82,6 +85,8 @@ def outside_tasks(record: e.Record, whose: str) -> Action:
             return replace(action, kind="audit", tool=f"audit_{deed}", subject=subject, objects=[])
         case e.TaskHidden(task) | e.TaskDeleted(task):
             return replace(action, task=task, subject=task, objects=[])
+        case e.PolicyAdopted(digest):
+            return replace(action, subject=digest[:12])
     return action
 
 
@@ -155,6 +160,8 @@ def _touched(effect: fx.Effect) -> list[Touched]:
             return [Touched(on, name), Touched("control", control)]
         case fx.Send(recipient):
             return [Touched("recipient", recipient)]
+        case fx.Authenticate(told=told):
+            return [Touched("credential", told)]
         case fx.Install(name=name):
             return [Touched("package", name)]
         case fx.Risk(what, objects):
