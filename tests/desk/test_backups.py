@@ -58,11 +58,14 @@ def test_a_desk_moves_into_postgresql_and_s3_and_back_whole(
 def test_an_organisation_is_backed_up_while_it_works_and_nothing_runs_twice(
     organisation, cli, model, tmp_path
 ):
+    (home() / "policy.toml").write_text("retention_days = 30")
     ada = organisation.member("ada")
     model.script(
         call("run_command", command="echo x > a.log; chmod 750 a.log; ln -s /etc/passwd link"), say("Done.")
     )
     done = ada.run()
+    model.script(say("Gone."))
+    ada.call("DELETE", f"/tasks/{(hidden := ada.run())['id']}", 204)
     organisation.server.stop()
     organisation.server._arguments = ("--no-worker",)
     organisation.server.start()
@@ -77,6 +80,7 @@ def test_an_organisation_is_backed_up_while_it_works_and_nothing_runs_twice(
     organisation.server._arguments = ()
     organisation.server.start()
     assert ada.get(f"/tasks/{done['id']}") == done
+    ada.get(f"/tasks/{hidden['id']}", status=404)
     assert ada.rested(pending)["state"] == "cancelled"
     assert (ada.workspace / "a.log").stat().st_mode & 0o777 == 0o750
     assert os.readlink(ada.workspace / "link") == "/etc/passwd"

@@ -7,11 +7,9 @@ from itertools import islice
 from typing import Any
 
 from deskhand.store.database import Connection, snapshot, transaction
-from deskhand.store.migrations import PROJECTIONS
+from deskhand.store.migrations import CURSORS, PROJECTIONS
 from deskhand.store.placing import Blobs
 
-_HEADS = "list, seq, hash, signature, epoch, noticed"
-"""The other columns are the cursors of projections."""
 _AT_ONCE = 500
 
 
@@ -23,6 +21,7 @@ def copy_tables(source: Connection, target: Connection) -> None:
             target.execute(f"DELETE FROM {table}")
             if table not in PROJECTIONS:
                 _insert(target, table, _rows(source, table))
+        target.execute(f"UPDATE heads SET {', '.join(f'{cursor} = 0' for cursor in CURSORS)}")
         # A computer refuses any epoch below one that it has seen, which may have been after this moment.
         target.execute("UPDATE heads SET epoch = epoch + ?", (int(time.time()),))
         target.renumber()
@@ -48,7 +47,7 @@ def ends(connection: Connection) -> dict[str, str]:
 
 def _rows(source: Connection, table: str) -> Iterator[Any]:
     if table != "events":
-        yield from source.execute(f"SELECT {_HEADS if table == 'heads' else '*'} FROM {table}")
+        yield from source.execute(f"SELECT * FROM {table}")
         return
     # A list at a time, since PostgreSQL's answers are held in memory.
     for (list_id,) in source.execute("SELECT DISTINCT list FROM events").fetchall():
@@ -56,6 +55,5 @@ def _rows(source: Connection, table: str) -> Iterator[Any]:
 
 
 def _insert(target: Connection, table: str, rows: Iterator[Any]) -> None:
-    columns = f"({_HEADS})" if table == "heads" else ""
     while some := list(islice(rows, _AT_ONCE)):
-        target.executemany(f"INSERT INTO {table} {columns} VALUES ({', '.join('?' * len(some[0]))})", some)
+        target.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(some[0]))})", some)

@@ -100,6 +100,7 @@ MIGRATIONS = [
 
 PROJECTIONS = {"tasks", "runs", "messages", "spending", "actions"}
 """Like the search index, they are made anew from the events wherever their cursor in `heads` is 0."""
+CURSORS = ("listed", "metered", "audited")
 
 
 def scripts_after(version: int, name: str) -> list[str]:

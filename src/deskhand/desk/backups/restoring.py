@@ -19,6 +19,7 @@ from deskhand.core.wording import listed
 from deskhand.desk.backups import layout
 from deskhand.host import archives
 from deskhand.host.presence import running_at
+from deskhand.host.processes import Processes
 from deskhand.settings.database import database_url
 from deskhand.settings.folders import Folders
 from deskhand.settings.vault import Locked, Vault
@@ -48,6 +49,8 @@ async def restore(file: Path, folders: Folders) -> Outcome:
     folders.create()
     if url := running_at(folders):
         raise WrongCall(f"Deskhand is running at {url}. End it and its workers first.")
+    if Processes(folders).alive():
+        raise WrongCall("A worker is running on this data folder. End it first.")
     await _require_empty(folders)
     (folders.data / "run").mkdir(exist_ok=True)
     backup = Path(tempfile.mkdtemp(dir=folders.data / "run", prefix="restoring"))
