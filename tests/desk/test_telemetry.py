@@ -42,7 +42,9 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @pytest.fixture
-def collector():
+def collector(monkeypatch):
+    monkeypatch.setenv("OTEL_BSP_EXPORT_TIMEOUT", "60000")
+    monkeypatch.setenv("OTEL_EXPORTER_OTLP_TIMEOUT", "60")
     with Collector() as started:
         threading.Thread(target=started.serve_forever, args=(0.01,), daemon=True).start()
         yield started
@@ -98,7 +100,7 @@ def test_a_run_is_traced_and_measured_with_none_of_its_content(cli, model, colle
     assert not any(each.lower().encode() in sent for each in ("walrus", "sk-scripted", str(cli.workspace)))
 
 
-def test_a_server_sends_what_its_accounts_do_to_the_collector_in_its_settings(organisation, model, collector):
+def test_a_server_sends_what_its_accounts_do_to_the_collector_in_its_settings(collector, organisation, model):
     configure(f'[telemetry]\nendpoint = "{collector.url}"')
     organisation.server.get("/settings")
     model.script(say("Done."))

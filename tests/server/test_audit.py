@@ -65,18 +65,17 @@ def test_an_auditor_can_say_of_any_action_who_asked_what_allowed_it_and_how_it_w
     assert written["verified"]
     assert written["asked_by"] == refused["asked_by"]
     assert [x["asked_by"]["name"] for x in found(eve, tool="granted")] == ["ada"]
-    assert {"kind": "account.disabled", "name": "true"} in found(eve, object="bob", kind="change")[0][
-        "objects"
-    ]
+    [disabled, *_] = found(eve, object="bob", tool="account_saved")
+    assert {"kind": "account.disabled", "name": "true"} in disabled["objects"]
     assert "digest" not in json.dumps(issued := found(eve, tool="token_issued"))
     assert len(issued) == 3
 
-    paged, cursor = [], {}
+    paged, cursor, before = [], {}, {"kind": WORK, "until": disabled["at"]}
     while cursor is not None:
-        page = eve.get("/audit/actions", kind=WORK, limit=2, **cursor)
+        page = eve.get("/audit/actions", limit=2, **before, **cursor)
         paged += [each["action"] for each in page["findings"]]
         cursor = page["next"] and {"cursor": page["next"]}
-    assert paged == found(eve, kind=WORK) == sorted(paged, key=lambda x: -x["at"])
+    assert paged == found(eve, **before) == sorted(paged, key=lambda x: -x["at"])
     eve.get("/audit/actions", cursor="yesterday", status=400)
 
     task = f"/audit/accounts/bob/tasks/{splitting['id']}"
@@ -155,6 +154,7 @@ def test_an_altered_task_and_a_journal_that_is_gone_both_show(organisation, mode
     task, _ = ada.run("Mine")["id"], bob.run("Lost")
     organisation.server.stop()
     alter(ada, f"UPDATE events SET data = replace(data, 'Mine', 'Ours') WHERE list = '{task}'")
+    alter(ada, "UPDATE heads SET audited = 0 WHERE list != 'desk'")
     shutil.rmtree(bob.folders.data.parent)
     organisation.server.start()
     model.script(say("Anew."))

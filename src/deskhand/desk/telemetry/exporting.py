@@ -4,6 +4,7 @@ The providers are not made global, so no library's own spans, which may hold con
 """
 
 import logging
+import os
 import threading
 import time
 import uuid
@@ -17,7 +18,7 @@ from opentelemetry.sdk.resources import OTELResourceDetector, Resource
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import BatchSpanProcessor
 
-_FLUSH_SECONDS = 3
+_FLUSH_MILLISECONDS = 3000
 _QUIET_SECONDS = 600
 
 logger = logging.getLogger(__name__)
@@ -27,6 +28,7 @@ class Exporters:
     def __init__(self, traces: str, metrics: str) -> None:
         """Each is a collector's address, or empty."""
         self._trouble = _Trouble()
+        self._patience = float(os.environ.get("OTEL_BSP_EXPORT_TIMEOUT") or _FLUSH_MILLISECONDS) / 1000
         (theirs := logging.getLogger("opentelemetry")).addHandler(self._trouble)
         theirs.propagate = False
         own = version("deskhand")
@@ -47,7 +49,7 @@ class Exporters:
         for thread in flushes:
             thread.start()
         for thread in flushes:
-            while thread.is_alive() and self._trouble.last < began > time.monotonic() - _FLUSH_SECONDS:
+            while thread.is_alive() and self._trouble.last < began > time.monotonic() - self._patience:
                 thread.join(0.01)
 
 

@@ -47,7 +47,7 @@ export function Chains() {
       <Stack p="md" gap="sm">
         <Group gap="xs">
           <TextInput
-            flex="1 1 14rem"
+            flex="1 1 18rem"
             aria-label={t.account}
             placeholder={t.all}
             autoCapitalize="off"

@@ -27,7 +27,7 @@ const t = words({
   clear: ["Clear", "清除"],
 });
 const kinds = words({
-  "": ["All but auditing", "审计操作以外的全部"],
+  "": ["All but auditing", "不含审计操作"],
   step: ["Steps", "步骤"],
   request: ["Requests", "请求"],
   change: ["Changes outside tasks", "任务之外的更改"],

@@ -55,6 +55,26 @@ const deeds: Record<string, string | undefined> = words({
   computer_added: ["Computer added", "添加电脑"],
   computer_revoked: ["Computer revoked", "撤销电脑"],
 });
+const kinds: Record<string, string | undefined> = words({
+  read: ["read", "读取"],
+  write: ["write", "写入"],
+  created: ["created", "新建"],
+  modified: ["modified", "修改"],
+  deleted: ["deleted", "删除"],
+  moved: ["moved", "移动"],
+  command: ["command", "命令"],
+  host: ["host", "主机"],
+  address: ["address", "网址"],
+  connector: ["connector", "连接器"],
+  credential: ["credential", "凭据"],
+  site: ["site", "网站"],
+  program: ["program", "程序"],
+  control: ["control", "控件"],
+  recipient: ["recipient", "收件人"],
+  package: ["package", "软件包"],
+  risk: ["high risk", "高风险"],
+  task: ["part", "子任务"],
+});
 const TONES = {
   done: undefined,
   undone: undefined,
@@ -102,7 +122,7 @@ export function Finding({ finding, filters }: { finding: Schemas["Finding"]; fil
         <Fact name={kind === "request" ? t.said : t.objects}>
           {objects.map(({ kind, name }) => (
             <div key={kind + name}>
-              <small>{kind}</small> <code>{visibly(name)}</code>
+              <small>{(step && kinds[kind]) || kind}</small> <code>{visibly(name)}</code>
             </div>
           ))}
           {more_objects > 0 && <div>{t.more(more_objects)}</div>}
