@@ -12,6 +12,7 @@ from PIL import Image
 
 from deskhand.host.browser.logins import Logins, stored_key
 from deskhand.settings.folders import Folders
+from tests.credentials.apis import store
 from tests.driver import configure, eventually, home, outcomes
 from tests.scripted import Paused, call, parts, say
 from tests.shop import PASSWORD, USER, act, page
@@ -31,6 +32,7 @@ def deskhand(*arguments, typed=""):
 async def test_a_credential_goes_only_to_its_site_and_no_password_leaves_the_browser(desk, model, shop, cli):
     configure('[models."openai-compatible:scripted"]\nvision = true')
     deskhand("credential", "add", "shop", f"{shop.url}/login", "--user", USER, typed=PASSWORD)
+    await store("live", shop.url, "the real one", "login", environment="production")
     other = Sites()
     other.serve("/", "<input aria-label=Foreign type=password value=framed-secret>")
     shop.serve(
@@ -45,6 +47,7 @@ async def test_a_credential_goes_only_to_its_site_and_no_password_leaves_the_bro
         call("browser_open", url=f"{shop.url}/login"),
         act("fill", 'textbox "User"', credential="shop"),
         act("fill", 'textbox "Password"', credential="shop"),
+        act("fill", 'textbox "Password"', credential="live"),
         act("click", 'button "Show"'),
         act("press", 'textbox "Password"', text="Control+v"),
         act("click", 'button "Sign in"', expect="Welcome, ada"),
@@ -53,10 +56,11 @@ async def test_a_credential_goes_only_to_its_site_and_no_password_leaves_the_bro
     task = await desk.run(access="full")
     other.close()
 
-    assert [n for n, each in enumerate(outcomes(task), 1) if each != "done"] == [2, 10], "\n".join(
+    assert [n for n, each in enumerate(outcomes(task), 1) if each != "done"] == [2, 9, 11], "\n".join(
         model.results()
     )
     assert "only, and this field is on" in model.results()[1]
+    assert "is for production" in model.results()[8]
     assert "Stored credentials for it: shop" in model.results()[5]
     assert task.steps[-1]["verified"] and shop.posted("/session") == [{"user": USER, "password": PASSWORD}]
     kept = b"".join(f.read_bytes() for f in home().rglob("*") if f.is_file())
@@ -69,7 +73,7 @@ async def test_a_credential_goes_only_to_its_site_and_no_password_leaves_the_bro
         Image.open(io.BytesIO(b64decode(picture))).convert("L").crop((608, 404, 680, 412)).getextrema()
     )
     assert high - low < 20 and high < 200
-    [listed] = cli.json("credential", "list")
+    [listed, _] = cli.json("credential", "list")
     assert (listed["name"], listed["site"], listed["user"]) == ("shop", shop.url, USER)
     assert cli.json("browser", "logins") == [{"site": "127.0.0.1"}]
 
