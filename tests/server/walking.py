@@ -188,8 +188,9 @@ def strangers(organisation, ada):
 class Hers:
     """What the others know of Ada."""
 
-    def __init__(self, walk, ada, names, other):
-        common = set().union(*walk.ids(other).values())
+    def __init__(self, walk, ada, model, other):
+        # Before she has anything, or an id that leaks would pass for everyone's.
+        common, names = set().union(*walk.ids(other).values()) - {ada.account.id}, furnish(ada, model)
         self._listed = {path: sorted(found - common) for path, found in walk.ids(ada).items()}
         self._names, self.ids = names, sorted(set().union(*self._listed.values()))
         self.places = [str(ada.workspace), f"{ada.workspace}/a.txt", f"../../{ada.account.id}/files/a.txt"]
@@ -247,7 +248,7 @@ def main():
     os.environ.update(DESKHAND_API_KEY="sk-scripted-secret", DESKHAND_CONTEXT_WINDOW="128000")
     organisation = Organisation(server := Server(Path.cwd()))
     ada, bo, walk = organisation.member("ada"), organisation.member("bo", "approver"), Walk(server)
-    hers = Hers(walk, ada, furnish(ada, model), bo)
+    hers = Hers(walk, ada, model, bo)
     callers = {who: (token, {}, (401,)) for who, token in strangers(organisation, ada).items()}
     callers["a member who names her desk"] = bo.token, {"deskhand-desk": ada.account.id}, (401, 403)
     callers["an auditor"] = organisation.member("aud", "auditor", only=True).token, {}, (401, 403)
