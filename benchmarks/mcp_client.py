@@ -111,7 +111,7 @@ async def task(desk, calls):
             else:
                 await answers.approve(desk, log)
             await runner.run_until_rest(desk, log)
-    await desk.computer(log.task.id, log.task.workspace).end_background()
+    await desk.computers.of(log.task.id, log.task.workspace).end_background()
     model.close()
     return model.results()
 

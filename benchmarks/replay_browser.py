@@ -57,7 +57,7 @@ async def measure(desk: Desk, workspace: Path) -> Judged:
     async with shown(
         desk, workspace, Start(f"{shop.url}/list", title="Note an invoice"), "note", said
     ) as log:
-        person = _Person(desk.computer(log.task.id, log.task.workspace))
+        person = _Person(desk.computers.of(log.task.id, log.task.workspace))
         person.follow = lambda gestures: takeover.follow(desk, log, gestures)
         await person.page.set_viewport_size(SHOWN_AT)
         row = person.page.get_by_role("row").filter(has=person.page.get_by_text("INV-101", exact=True))

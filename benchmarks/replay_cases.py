@@ -66,7 +66,7 @@ async def shown(
     await demonstrating.finish(desk, log)
     await runner.run_until_rest(desk, log)
     await reviewing.save(desk, log.task, replace(reviewing.draft_of(desk, log), name=name))
-    await desk.close_screens(log.task.id)
+    await desk.computers.close_screens(log.task.id)
 
 
 async def replayed(desk: Desk, workspace: Path, skill: str, cases: Sequence[Case]) -> list[views.ItemView]:
@@ -80,5 +80,5 @@ async def replayed(desk: Desk, workspace: Path, skill: str, cases: Sequence[Case
         wanted = Wanted(skill, table="items.csv")
     log = await tasks.replay(desk, wanted, str(workspace), tasks.Choices(access="full"))
     await runner.run_until_rest(desk, log)
-    await desk.close_screens(log.task.id)
+    await desk.computers.close_screens(log.task.id)
     return views.view(log.task, log.task.replays[0]).items

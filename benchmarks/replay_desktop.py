@@ -45,7 +45,7 @@ async def measure(desk: Desk, workspace: Path) -> Judged:
     async with shown(
         desk, workspace, start, "letter", "Only names starting with letter-. Never overwrite."
     ) as log:
-        computer = desk.computer(log.task.id, log.task.workspace)
+        computer = desk.computers.of(log.task.id, log.task.workspace)
         person = Person.at_private_desktop(computer, partial(takeover.follow, desk, log))
         await _resize(person)
         await person.click("textbox")

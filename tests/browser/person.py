@@ -13,7 +13,7 @@ PATIENCE = 60
 @asynccontextmanager
 async def demonstrating(workspace, url, *rules):
     async with Desk("test") as desk:
-        computer, policy = desk.computer("shown", str(workspace)), Policy("workspace", rules)
+        computer, policy = desk.computers.of("shown", str(workspace)), Policy("workspace", rules)
         try:
             await computer.bring_up(Scene("browser", "", "", 0, url), policy)
             person = Person(computer)

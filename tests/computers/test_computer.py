@@ -34,8 +34,8 @@ async def test_a_computer_does_all_that_is_asked_of_one(kind, request, model, wo
             there = await workspaces.found(desk, workspace, name)
             assert there == on(name, str(workspace))
             await _a_task_works_is_shown_and_is_undone(desk, there, model, workspace)
-            await _only_what_was_allowed_is_done(desk.computer("a1", there), workspace)
-            await _a_command_can_be_halted_or_left_running(desk.computer("a2", there), workspace)
+            await _only_what_was_allowed_is_done(desk.computers.of("a1", there), workspace)
+            await _a_command_can_be_halted_or_left_running(desk.computers.of("a2", there), workspace)
             await _a_table_there_is_replayed(desk, there, workspace)
             assert not name or not {"checkpoints", "tasks"} & {*os.listdir(home())}
             await _the_user_browses_and_brings_files(desk, there, workspace, outside)
@@ -128,7 +128,9 @@ async def _the_user_browses_and_brings_files(desk, there, workspace, outside):
     inner = (await workspaces.make_folder(desk, there, "报告")).path
     assert inner in [each.path for each in (await workspaces.browse(desk, there)).folders]
     assert await attachments.add_file(desk, inner, "all.bin", content()) == "all.bin"
-    assert [each.path for each in await desk.visiting(there).offer_files("all.")] == ["报告/all.bin"]
+    assert [each.path for each in await desk.computers.visiting(there).offer_files("all.")] == [
+        "报告/all.bin"
+    ]
 
     assert await sending.send(desk, inner, str(outside)) == f"{outside}/报告"
     assert (outside / "报告/all.bin").read_bytes() == EVERY_BYTE

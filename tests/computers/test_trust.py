@@ -44,7 +44,7 @@ async def test_the_owners_limits_hold_whatever_the_hub_asks(lend, workspace, out
     (device.home / "tasks/0123abcd").mkdir(parents=True)
     inside = Place(str(secret), "workspace")
     async with Desk("test") as desk:
-        computer = desk.computer("a1", f"office:{workspace}")
+        computer = desk.computers.of("a1", f"office:{workspace}")
         for asked in (
             computer.perform(order(ReadPage(str(secret), None, None, 99), Read(inside))),
             computer.perform(
@@ -71,11 +71,11 @@ async def test_the_owners_limits_hold_whatever_the_hub_asks(lend, workspace, out
             computer.follow([Keys("Enter")]),
             computer.observe("desktop", Policy("full")),
             computer.reveal(Sought(".", own=False)),
-            desk.computer("a2", f"office:{outside}").skills(),
-            desk.computer("a3", f"office:{workspace}/link").skills(),
-            desk.computer("0123abcd", f"office:{workspace}").erase(),
-            desk.computer("../..", f"office:{workspace}").erase(),
-            desk.computer("a4", f"office:{outside}").recover(1),
+            desk.computers.of("a2", f"office:{outside}").skills(),
+            desk.computers.of("a3", f"office:{workspace}/link").skills(),
+            desk.computers.of("0123abcd", f"office:{workspace}").erase(),
+            desk.computers.of("../..", f"office:{workspace}").erase(),
+            desk.computers.of("a4", f"office:{outside}").recover(1),
         ):
             with pytest.raises(Refused):
                 await asked
@@ -102,7 +102,7 @@ async def test_no_made_up_scene_or_part_opens_anything_and_a_lent_home_keeps_its
     (lend(folder=user_home).start().home / "tasks/0123abcd").mkdir(parents=True)
     desktop, anything = Scene("desktop", "zenity", "", 0), Policy("full", ANYTHING)
     async with Desk("test") as desk:
-        computer = desk.computer("a1", f"office:{user_home}")
+        computer = desk.computers.of("a1", f"office:{user_home}")
         for asked in (
             lambda: computer.load(Place(str(keys), "workspace"), 99),
             lambda: computer.bring_up(desktop, anything),

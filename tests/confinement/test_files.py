@@ -127,7 +127,7 @@ async def test_where_no_sandbox_works_no_command_runs_whoever_orders_it(model, m
         await runner.run_until_rest(desk, log)
         effects = (Command("touch ran", ("touch ran",), sandbox="off"),)
         order = Order(9, Shell("touch ran", 30, False), effects, Policy("full"))
-        report = await desk.computer(log.task.id, log.task.workspace).perform(order)
+        report = await desk.computers.of(log.task.id, log.task.workspace).perform(order)
 
     assert "no command can run" in model.heard() and "no sandbox to open documents" in model.results()[1]
     assert all("outside the sandbox" in text for text in (model.results()[0], report.text))
@@ -146,7 +146,7 @@ async def test_a_private_file_among_the_systems_is_hidden_though_the_servers_use
         linux_system, "_recent_secrets", lambda _: [*linux_system.private_files(str(outside))]
     )
     async with Desk("test") as root:
-        site = root.of(ADA).site("task", "")
+        site = root.of(ADA).computers.site("task", "")
     confinement = site.sealed(Confinement((), (str(outside),), (), (), None))
 
     process = await start("cat *", cwd=str(outside), temp=site.scratch, confinement=confinement)
@@ -157,7 +157,7 @@ async def test_a_private_file_among_the_systems_is_hidden_though_the_servers_use
 
 async def test_a_folder_that_becomes_a_link_after_every_check_is_not_mounted(outside):
     async with Desk("test") as root:
-        site = root.of(ADA).site("task", "")
+        site = root.of(ADA).computers.site("task", "")
     (late := site.folders.files / "project").symlink_to(outside)
     confinement = site.sealed(Confinement((str(late),), (), (), (), None))
 

@@ -63,7 +63,7 @@ async def test_files_are_offered_by_name_and_those_outside_are_marked(workspace,
     (workspace / "z-report").symlink_to(outside / "far.txt")
 
     async with Desk("test") as desk:
-        computer = desk.visiting(str(workspace))
+        computer = desk.computers.visiting(str(workspace))
         found = [await computer.offer_files(typed) for typed in ("REP", "../outside/f", f"{home()}/")]
 
     assert [[(each.path, each.outside) for each in offer] for offer in found] == [

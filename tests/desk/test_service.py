@@ -33,11 +33,13 @@ async def test_settings_changed_during_a_turn_reach_the_tasks_computer_after_it(
     model.script(reply := Paused(say("Done.")))
     async with Desk("test") as desk, (service := Service(desk)).working():
         log = await tasks.start(desk, "Go", workspace, tasks.Choices())
-        old = desk.computer(log.task.id, log.task.workspace)
+        old = desk.computers.of(log.task.id, log.task.workspace)
         await service.attend(log)
         await asyncio.to_thread(reply.reached.wait, 60)
         await configuring.change(desk, {"undo_days": 365})
         await service.follow_settings()
         reply.released.set()
 
-        await asyncio.to_thread(eventually, lambda: desk.computer(log.task.id, log.task.workspace) is not old)
+        await asyncio.to_thread(
+            eventually, lambda: desk.computers.of(log.task.id, log.task.workspace) is not old
+        )

@@ -31,7 +31,7 @@ def picture(workspace):
 @pytest.fixture
 async def computer(workspace):
     async with Desk("test") as desk:
-        yield desk.computer("task", str(workspace))
+        yield desk.computers.of("task", str(workspace))
 
 
 @pytest.fixture(params=["sandboxed", "unsandboxed"])

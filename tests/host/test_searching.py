@@ -36,7 +36,7 @@ child.main()
 @pytest.fixture
 async def search(workspace):
     async with Desk("test") as desk:
-        computer = desk.computer("task", str(workspace))
+        computer = desk.computers.of("task", str(workspace))
 
         async def run(pattern, path=".", rules=(), halt=None):
             action, effects = Search(pattern, path), (Read(await computer.resolve(path)),)

@@ -8,7 +8,7 @@ async def test_a_programs_version_changes_with_it_and_it_is_never_run(model, wor
     tool.chmod(0o755)
     packaged = subprocess.check_output(["dpkg-query", "-W", "-f=${Version}", "mousepad"], text=True)
     async with sitting(workspace) as at:
-        version_of = at.desk.computer(at.task.id, at.task.workspace).version_of
+        version_of = at.desk.computers.of(at.task.id, at.task.workspace).version_of
         first = await version_of("./tool")
         assert first and first == await version_of("./tool")
         tool.write_text("#!/bin/sh\ntouch ran # mended")

@@ -119,7 +119,7 @@ class Relay:
             case e.StepStarted(step=n):
                 await self._editor.show(steps.started(n))
             case e.StepEnded(step=n):
-                computer, hide = self._desk.computer(task.id, task.workspace), self._desk.models.keys.hide
+                computer, hide = self._desk.computers.of(task.id, task.workspace), self._desk.models.keys.hide
                 await self._editor.show(
                     await steps.ended(task.step(n), event, task.workspace, computer, hide)
                 )

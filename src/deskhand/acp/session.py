@@ -119,7 +119,9 @@ class Session:
         else:
             await log.refresh()
             if not self._running:
-                await desk.release(log.task.id)  # Its computer has the settings that it was made with.
+                await desk.computers.release(
+                    log.task.id
+                )  # Its computer has the settings that it was made with.
             if message.text.strip() == f"/{CONTINUE}":
                 await tasks.resume(desk, log, choices)
                 return log

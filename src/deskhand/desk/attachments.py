@@ -40,7 +40,7 @@ async def add_folder(desk: Desk, workspace: str | None, name: str, files: Mappin
 
 async def bringing_to(desk: Desk, workspace: str) -> Computer:
     await needing.need(desk, workspace, bringing=True)
-    return desk.visiting(workspace)
+    return desk.computers.visiting(workspace)
 
 
 async def _in_large_pieces(content: AsyncIterable[bytes]) -> AsyncIterator[bytes]:

@@ -16,7 +16,7 @@ async def briefed(desk: Desk, task_id: str, workspace: str, setup: Setup) -> Set
     mode, expert = setup.mode, setup.means
     skills = await desk.skills(task_id, workspace, expert)
     try:
-        abilities = await desk.computer(task_id, workspace).abilities()
+        abilities = await desk.computers.of(task_id, workspace).abilities()
         listing = "" if mode == "chat" else (await skills.catalog()).listing()
     except Away as away:
         if not (last := await desk.links.last_greeting(away.absence.computer)):

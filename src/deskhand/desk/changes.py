@@ -99,7 +99,7 @@ async def difference(desk: Desk, task: Task, n: int, index: int) -> Difference:
     if index >= len(files := in_brief(_step(task, n).files)):
         raise NotFound(f"Step {n} changed no file with the index {index}.")
     needing.refuse_if_thrown_away(task)
-    return await desk.computer(task.id, task.workspace).compare(n, files[index])
+    return await desk.computers.of(task.id, task.workspace).compare(n, files[index])
 
 
 def page(changes: Sequence[FileChange], offset: int = 0, most: int = _FILES) -> FilePage:

@@ -140,7 +140,7 @@ async def remove(desk: Desk, name: str) -> None:
 
 async def check(desk: Desk, name: str) -> ConnectorView:
     """Start it, ask what it offers, and end it."""
-    connector, computer = (await desk.connectors.named(name)).connector, desk.visiting("")
+    connector, computer = (await desk.connectors.named(name)).connector, desk.computers.visiting("")
     refuse((await desk.policies.central()).against_connector(connector))
     try:
         found = await computer.survey(connector, contents=False)

@@ -12,15 +12,10 @@ from types import TracebackType
 from typing import ClassVar, Self
 
 from deskhand.blobs.recordings import Recordings
-from deskhand.computers.computer import Computer
-from deskhand.computers.local import LocalComputer
-from deskhand.computers.protocol import VISITOR
-from deskhand.computers.remote import RemoteComputer
 from deskhand.core.accounts import Account
 from deskhand.core.channels import Adapter, Channel
-from deskhand.core.computers import computer_of, folder_of
 from deskhand.core.errors import NotFound, WrongCall
-from deskhand.core.events import Actor, Binding
+from deskhand.core.events import Actor
 from deskhand.core.experts import ASSISTANT, Expert, Only, among
 from deskhand.core.task import Task
 from deskhand.desk import means
@@ -28,6 +23,7 @@ from deskhand.desk.central.holder import Holder
 from deskhand.desk.central.source import PolicySource
 from deskhand.desk.channels.lines import Lines
 from deskhand.desk.channels.relaying import Relay
+from deskhand.desk.computers.in_use import Computers
 from deskhand.desk.computers.links import Links
 from deskhand.desk.credentials.broker import hand
 from deskhand.desk.job_grants import JobGrants
@@ -38,7 +34,6 @@ from deskhand.harness.tool import Tool
 from deskhand.host.identity import local_binding
 from deskhand.host.machine.watch import Machine
 from deskhand.host.processes import Processes
-from deskhand.host.site import Site
 from deskhand.mail.accounts import Accounts
 from deskhand.models.client import Models
 from deskhand.settings.database import database_url
@@ -118,6 +113,8 @@ class Desk:
         self.roster = Roster(self.journal)
         self.devices = Devices(self.journal)
         self.links = Links(self.roster, self.folders, lambda: self.bell.ring(EVERY), self.processes)
+        current, broker = (lambda: self.settings, lambda: self.binding), partial(hand, self.root)
+        self.computers = Computers(self.folders, *current, self.links, self.screens, self.processes, broker)
         self.senders = Senders(self.journal)
         self.chats = Chats(self.journal.database)
         self.live: dict[str, Adapter] = {}
@@ -135,9 +132,6 @@ class Desk:
         self.models.speech.admit = holder.admit_model
         self.machine = Machine()
         self._desks: dict[str, Desk] = {}
-        self._computers: dict[str, Computer] = {}
-        self._remote: dict[str, RemoteComputer] = {}
-        """What these run is not this process's to end."""
 
     async def __aenter__(self) -> Self:
         return self
@@ -147,10 +141,7 @@ class Desk:
     ) -> None:
         for desk in self._desks.values():
             await desk.__aexit__(kind, error, trace)
-        for computer in self._computers.values():
-            await computer.close()
-        self.screens.close()
-        await self.links.close()
+        await self.computers.close()
         await self.models.close()
         await self.journal.database.close()
         if self is self.root:
@@ -240,29 +231,6 @@ class Desk:
         self.settings = load_settings(self.folders)
         self.models.reconfigure(self.settings)
 
-    async def release(self, task_id: str) -> None:
-        """Let go of an idle task's computer, unless a background command or a screen keeps it."""
-        self._remote.pop(task_id, None)
-        computer = self._computers.get(task_id)
-        if computer and not (await computer.in_background() or await computer.has_screen()):
-            self._computers.pop(task_id, None)
-            await computer.close()
-
-    async def close_screens(self, task_id: str) -> None:
-        """With the computer, which a background command still keeps."""
-        if not ((computer := self._computers.get(task_id)) and await computer.in_background()):
-            await self.abandon(task_id)
-
-    def held(self) -> list[str]:
-        """The tasks whose computer this process has, perhaps for a background command."""
-        return list(self._computers)
-
-    async def abandon(self, task_id: str) -> None:
-        """End all that this process still has of the task."""
-        self.screens.let_go(task_id)
-        if computer := self._computers.pop(task_id, None):
-            await computer.close()
-
     async def open(self, task: str) -> TaskLog:
         return await TaskLog.load(self.journal, self.bell, await self.find(task))
 
@@ -275,48 +243,6 @@ class Desk:
                 raise NotFound(f"There is no task {task}. `deskhand tasks` lists them.")
             case several:
                 raise WrongCall(f"Several tasks start with {task}: {', '.join(several)}.")
-
-    def computer(self, task_id: str, workspace: str) -> Computer:
-        if computer_of(workspace):
-            return self._remote.setdefault(task_id, self.remote(task_id, workspace)).calls
-        if task_id not in self._computers:
-            self._computers[task_id] = LocalComputer(self.site(task_id, workspace))
-        return self._computers[task_id]
-
-    def screen(self, task: Task) -> Computer:
-        """The one that has its screen, which may be in another process."""
-        if task.computer or not (holder := self.processes and self.processes.other_holder(task.id)):
-            return self.computer(task.id, task.workspace)
-        return RemoteComputer(task.id, task.folder, partial(self.links.to_peer, holder)).calls
-
-    def keeper(self, task: Task) -> Computer:
-        """The one that has its files now, which is the hub once they are fetched from a container."""
-        if task.fetched:
-            return LocalComputer(self.site(task.id, task.fetched.folder))
-        return self.computer(task.id, task.workspace)
-
-    def site(self, task_id: str, folder: str) -> Site:
-        folders = self.folders.working_in(folder)
-        settings = load_settings(folders) if folders.room else self.settings
-        return Site(task_id, folder, folders, settings, broker=partial(hand, self.root, folders.account))
-
-    def visiting(self, workspace: str) -> Computer:
-        """For what the user does in a workspace outside any task."""
-        if computer_of(workspace):
-            return self.remote(VISITOR, workspace).calls
-        return LocalComputer(self.site(VISITOR, workspace))
-
-    def remote(self, task_id: str, workspace: str) -> RemoteComputer:
-        return RemoteComputer(
-            task_id, folder_of(workspace), partial(self.links.reach, computer_of(workspace))
-        )
-
-    async def binding_in(self, workspace: str) -> Binding:
-        """Who works there, as far as is known."""
-        if not (name := computer_of(workspace)):
-            return self.binding
-        last = await self.links.last_greeting(name)
-        return Binding(last.account, name, last.session) if last else Binding("", name, "")
 
     def accounts(self, only: Only = None) -> Accounts:
         usable = {name: each for name, each in self.settings.mail.items() if among(only, name)}
@@ -340,7 +266,7 @@ class Desk:
         own = await self.of_expert(expert)
         lacking = [*own._lacking(expert.connectors), *(means.PERSONAL_SKILLS if expert.account else ())]
         library = Library(own.folders, own.settings.encodings, lacking)
-        computer, tools = self.computer(task_id, workspace), await own.tools(expert)
+        computer, tools = self.computers.of(task_id, workspace), await own.tools(expert)
         return Skills(library, computer, tools, expert.skills, partial(own.policies.central, expert.name))
 
     async def limits(self, task: Task) -> LimitSettings:

@@ -87,17 +87,17 @@ async def _delete(desk: Desk, log: TaskLog, kept: retention.Kept | None) -> None
 
 async def _let_go(desk: Desk, task: Task) -> None:
     with suppress(Away, Refused):
-        await desk.computer(task.id, task.workspace).end_background()
-    await desk.close_screens(task.id)
-    await desk.release(task.id)
+        await desk.computers.of(task.id, task.workspace).end_background()
+    await desk.computers.close_screens(task.id)
+    await desk.computers.release(task.id)
 
 
 async def _erase_files(desk: Desk, task: Task) -> None:
     if task.computer:  # What was fetched from a container, but for the deliverables.
-        await LocalComputer(desk.site(task.id, task.fetched.folder if task.fetched else "")).erase()
+        await LocalComputer(desk.computers.site(task.id, task.fetched.folder if task.fetched else "")).erase()
     with suppress(Away, Refused):  # What another computer keeps of it then stays there.
-        await desk.computer(task.id, task.workspace).erase()
-    await desk.release(task.id)
+        await desk.computers.of(task.id, task.workspace).erase()
+    await desk.computers.release(task.id)
 
 
 async def _delete_if_free(desk: Desk, log: TaskLog, kept: retention.Kept | None) -> bool:

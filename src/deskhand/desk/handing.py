@@ -37,7 +37,7 @@ async def hand_over(desk: Desk, setup: Setup, source: str, workspace: str, text:
     paths = tuple(references.files_in(text)[: references.MOST_FILES])
     if not (setup.expert.account and paths):
         return []
-    theirs, target = desk.visiting(source), desk.visiting(workspace)
+    theirs, target = desk.computers.visiting(source), desk.computers.visiting(workspace)
     policy = await desk.policies.of(unbegun(desk, source, Setup("agent", "workspace", setup.model)))
 
     async def admit(path: str) -> None:
@@ -52,7 +52,7 @@ async def hand_over(desk: Desk, setup: Setup, source: str, workspace: str, text:
         if place.zone != "workspace":
             raise Refused(f"{named.path} is outside your workspace. Attach it, to hand it to the expert.")
         folder, name = os.path.split(place.path)
-        origin = desk.visiting(on(computer_of(source), folder))
+        origin = desk.computers.visiting(on(computer_of(source), folder))
         async with parcel_for(target) as parcel:
             if await copy(origin, name, target, parcel, admit):
                 copies.append((named.path, await target.take_in(parcel)))

@@ -23,7 +23,7 @@ class TaskFile:
     def __init__(self, desk: Desk, task: Task, path: str) -> None:
         own = path in task.deliverables or any(f.path == path for step in task.steps for f in step.files)
         self.path, self._sought = path, Sought(fetched_as(path) if task.fetched else path, own)
-        self._desk, self._task, self._computer = desk, task, desk.keeper(task)
+        self._desk, self._task, self._computer = desk, task, desk.computers.keeper(task)
 
     async def facts(self) -> FileFacts:
         return await self._computer.file_facts(self._sought)

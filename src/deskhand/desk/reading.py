@@ -34,8 +34,8 @@ async def read(
     picture: bool,
     on: Callable[[str], None],
 ) -> Report:
-    site = desk.site("reading", os.path.realpath(os.curdir))
-    computer = desk.computer(site.task, site.workspace)
+    site = desk.computers.site("reading", os.path.realpath(os.curdir))
+    computer = desk.computers.of(site.task, site.workspace)
     action = ReadPage(path, offset, limit, page_tokens(result_allowance(_USUAL_WINDOW)), part, picture)
     report = await computer.perform(
         Order(0, action, (Read(await computer.resolve(path)),), Policy("read_only"))

@@ -187,7 +187,7 @@ async def _run_if_free(desk: Desk, log: TaskLog) -> bool:
     """False if the task is someone else's to run, or became so."""
     expert = log.task.setup.expert
     if log.task.id in desk.screens.lost():
-        await desk.abandon(log.task.id)
+        await desk.computers.abandon(log.task.id)
     with suppress(LeaseLost, fencing.Fenced):
         async with _leased(desk, log) as agent:
             if agent:
@@ -196,7 +196,7 @@ async def _run_if_free(desk: Desk, log: TaskLog) -> bool:
                         desk, log, _unless_away(desk, log, partial(_run, desk, agent, expert))
                     )
             return agent is not None
-    await desk.abandon(log.task.id)
+    await desk.computers.abandon(log.task.id)
     fencing.check()  # A part ends with its parent.
     return False
 
@@ -239,7 +239,7 @@ async def _run(desk: Desk, agent: Agent, expert: Expert) -> None:
         await _take_up(desk, log, agent)
         if log.task.setup.expert != expert:
             agent = await staffing.agent(desk, log, agent.team, agent.replayer, Planner(desk, log))
-        there = desk.remote(log.task.id, log.task.workspace).calls if log.task.computer else None
+        there = desk.computers.remote(log.task.id, log.task.workspace).calls if log.task.computer else None
         async with (
             Setbacks(desk, log).watching(),
             Pausing(desk.machine, log, desk.settings, there).watching(),
@@ -288,7 +288,7 @@ async def _take_up(desk: Desk, log: TaskLog, agent: Agent) -> None:
     await refresh_memory(desk, log)
     notices = [] if task.turn or task.ending else await connectors.notices(own, task.setup)
     ended = sorted(task.background - await agent.computer.in_background())
-    binding = await desk.binding_in(task.workspace)
+    binding = await desk.computers.binding_in(task.workspace)
 
     def events(task: Task) -> list[e.Event]:
         if task.rests:

@@ -122,7 +122,7 @@ def _workspace(desk: Desk, paths: list[str]) -> str:
 
 
 async def _selected(desk: Desk, workspace: str, path: str) -> SelectedFile:
-    computer = desk.visiting(workspace)
+    computer = desk.computers.visiting(workspace)
     if not (found := await computer.named_files((path,))):
         raise NotFound(f"{path} does not exist.")
     if _UNWRITABLE.search(path):

@@ -99,9 +99,9 @@ class Service:
         for task_id in self.turns.all():
             with carrying_on():  # A part is stopped by its parent.
                 await tasks.stop(self.desk, await self.open(task_id))
-        for task_id in {*self.desk.screens.all(), *self.desk.held()}:
+        for task_id in {*self.desk.screens.all(), *self.desk.computers.held()}:
             if task_id not in self.turns:
-                await self.desk.abandon(task_id)
+                await self.desk.computers.abandon(task_id)
         if not self.turns.all():
             await self.rest()
 
@@ -109,7 +109,7 @@ class Service:
         """Ends what it holds to no purpose. A task that waits keeps its screen, as does a recording."""
         for task_id in self.desk.screens.lost():
             if task_id not in self.turns:
-                await self.desk.abandon(task_id)
+                await self.desk.computers.abandon(task_id)
         for task_id in self.desk.screens.idle():
             waits = False
             with carrying_on():
@@ -118,7 +118,7 @@ class Service:
             if waits or task_id in self.turns:
                 self.desk.screens.use(task_id)
             else:
-                await self.desk.close_screens(task_id)
+                await self.desk.computers.close_screens(task_id)
         if self.desk.links.visitors and not self._watches:
             await self.desk.links.drop_revoked()
 
@@ -155,7 +155,7 @@ class Service:
 
     async def forget(self, task_id: str) -> None:
         self._logs.pop(task_id, None)
-        await self.desk.release(task_id)
+        await self.desk.computers.release(task_id)
 
     def note_edit(self) -> None:
         self._edits += 1
@@ -170,7 +170,7 @@ class Service:
             self.desk.reload()
             self._stamp = stamp
             for task_id in [each for each in self._logs if each not in self.turns]:
-                await self.desk.release(task_id)
+                await self.desk.computers.release(task_id)
             self.obstacles.clear()
             self.note_edit()
 

@@ -148,7 +148,7 @@ async def _entries(desk: Desk, workspace: str | None = None) -> list[Entry]:
     if workspace is None:
         return await asyncio.to_thread(desk.library.entries)
     if computer_of(workspace):
-        there = await desk.visiting(await workspaces.found(desk, workspace)).skills()
+        there = await desk.computers.visiting(await workspaces.found(desk, workspace)).skills()
         return await asyncio.to_thread(desk.library.entries, there)
     if not os.path.isdir(folder := located(workspace, desk.folders)):
         raise WrongCall(f"The workspace {workspace} is not a folder.")

@@ -32,7 +32,7 @@ from deskhand.tools.web import Web
 async def agent(desk: Desk, log: TaskLog, team: Team, replayer: Replayer, *from_above: object) -> Agent:
     task, own = log.task, await desk.identity(log.task)
     settings, keys, means = own.settings, own.models.keys, task.setup.means
-    computer = desk.computer(task.id, task.workspace)
+    computer = desk.computers.of(task.id, task.workspace)
     skills = await desk.skills(task.id, task.workspace, means)
     limits = await desk.limits(task)
     central = partial(own.policies.holder.central, task.experts, in_a_step=True)
@@ -52,7 +52,7 @@ async def agent(desk: Desk, log: TaskLog, team: Team, replayer: Replayer, *from_
         Past(task, log.records, own.memories, own.catalog, keys),
         own.experts,
         Web(log, own.folders, settings.search, own.models.server_keys, desk.catalog, desk.open),
-        TaskTranscripts(log, desk.site(task.id, task.folder), computer, own.models.speech),
+        TaskTranscripts(log, desk.computers.site(task.id, task.workspace), computer, own.models.speech),
         Staff(partial(desk.experts.beside, task.setup.expert), settings.limits),
         replayer,
         Listener(log, own.recordings, own.models, settings.recordings, desk.bell, desk.links.serving),

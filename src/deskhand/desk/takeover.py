@@ -81,7 +81,7 @@ async def watch(desk: Desk, log: TaskLog, after: int) -> Watched:
     task = (await _at_the_screen(desk, log)).task
     if task.fetched:
         return Watched(False, None)
-    computer = desk.screen(task)
+    computer = desk.computers.screen(task)
     # A demonstration's would look as if it were still being recorded.
     if isinstance(task.waiting, Takeover) and not task.demonstration and (scene := task.last_scene):
         await computer.bring_up(scene, await desk.policies.of(task))
@@ -98,7 +98,7 @@ async def follow(desk: Desk, log: TaskLog, gestures: Sequence[Gesture]) -> None:
     _lent(log.task)
     disclosure.require(desk, log.task, "screenshots")
     log = await _at_the_screen(desk, log)
-    scenes = await desk.screen(log.task).follow(gestures)
+    scenes = await desk.computers.screen(log.task).follow(gestures)
 
     def steps(task: Task) -> list[e.Event]:
         numbered = enumerate(scenes, len(task.steps) + 1)

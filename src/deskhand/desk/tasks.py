@@ -87,7 +87,7 @@ async def start(
     loaded = {each.name for each in terms if isinstance(each, e.SkillLoaded)}
     request = prompt if replays(terms) else after_skills(prompt, loaded)
     created = e.TaskCreated(
-        title_of(request), folder, origin, await desk.binding_in(folder), setup, source=source
+        title_of(request), folder, origin, await desk.computers.binding_in(folder), setup, source=source
     )
     events = [
         created,

@@ -38,7 +38,7 @@ async def terms_of(
     wanted: batches.Wanted | None = None,
 ) -> list[e.Event]:
     events = _checks(desk, setup, checks)
-    events += await _excerpts(desk, desk.computer(task_id, workspace), setup, excerpts)
+    events += await _excerpts(desk, desk.computers.of(task_id, workspace), setup, excerpts)
     if setup.mode == "chat":
         return events
     skills = await desk.skills(task_id, workspace, setup.means)

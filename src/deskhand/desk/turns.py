@@ -93,7 +93,7 @@ class Turns:
         finally:
             del self._runs[task_id], self.drafts[task_id]
         if self._desk.settings is not settings:  # Its computer would go on pruning undo by the old limits.
-            await self._desk.release(task_id)
+            await self._desk.computers.release(task_id)
 
     async def _see_through(self, log: TaskLog, on_progress: Callable[[Progress], None]) -> None:
         while True:

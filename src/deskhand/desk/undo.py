@@ -51,7 +51,9 @@ async def preview(desk: Desk, task: Task, before: int) -> Report:
     needing.refuse_if_thrown_away(task)
     steps = tuple(step.n for step in steps_from(task, before))
     try:
-        report = await desk.computer(task.id, task.workspace).preview(Revert(steps)) if steps else Report()
+        report = (
+            await desk.computers.of(task.id, task.workspace).preview(Revert(steps)) if steps else Report()
+        )
     except Away as away:
         raise DeskhandError(f"{away} Undo needs it, since the earlier versions are kept there.") from None
     return replace(report, kept=(*await _lasting(desk, task, before), *report.kept))

@@ -39,7 +39,7 @@ async def found(desk: Desk, workspace: str | os.PathLike[str] | None, computer: 
     await enrolling.on_first_use(desk, name)
     folder = folder_of(given)
     try:
-        return on(name, await desk.remote(VISITOR, on(name, "")).calls.workspace(folder))
+        return on(name, await desk.computers.remote(VISITOR, on(name, "")).calls.workspace(folder))
     except Away:
         # A task can wait for its computer, which checks the folder then.
         last = await desk.links.last_greeting(name)
@@ -55,7 +55,9 @@ async def known(desk: Desk, computer: str | None = None) -> Workspaces:
     own = (each for each in used if not desk.folders.working_in(each).room)
     others = tuple(folder_of(each) for each in own if each != default and computer_of(each) == name)
     try:
-        there = [each.path for each in await desk.visiting(default).named_files(others) if each.folder]
+        there = [
+            each.path for each in await desk.computers.visiting(default).named_files(others) if each.folder
+        ]
     except Away:
         there = list(others)
     return Workspaces(default, [on(name, each) for each in there[:_MOST_RECENT]])
@@ -63,11 +65,13 @@ async def known(desk: Desk, computer: str | None = None) -> Workspaces:
 
 async def browse(desk: Desk, path: str) -> FolderListing:
     name, folder = computer_of(path), folder_of(path)
-    return _on(name, await desk.visiting(on(name, "") or str(desk.folders.home)).list_folders(folder))
+    return _on(
+        name, await desk.computers.visiting(on(name, "") or str(desk.folders.home)).list_folders(folder)
+    )
 
 
 async def make_folder(desk: Desk, parent: str, name: str) -> FolderListing:
-    computer = desk.visiting(workspace := await found(desk, parent))
+    computer = desk.computers.visiting(workspace := await found(desk, parent))
     return _on(computer_of(workspace), await computer.list_folders(await computer.make_folder(name)))
 
 

@@ -114,7 +114,7 @@ async def test_a_step_that_could_not_be_recorded_is_recovered_by_the_next(
 
     monkeypatch.setattr(records, "store", full_once)
     async with Desk("test") as opened:
-        computer = opened.computer("task", str(workspace))
+        computer = opened.computers.of("task", str(workspace))
         effects = (Write(await computer.resolve("a", writing=True)),)
         report = await computer.perform(Order(1, WriteText("a", "new"), effects, Policy("workspace")))
         assert report.outcome == "unknown"

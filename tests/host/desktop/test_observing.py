@@ -22,7 +22,7 @@ def brief(worked):
 
 
 async def watching(at, hand):
-    computer = at.desk.computer(at.task.id, at.task.workspace)
+    computer = at.desk.computers.of(at.task.id, at.task.workspace)
     await computer.observe(hand, await at.desk.policies.of(at.task))
     return computer
 

@@ -51,7 +51,7 @@ async def note_return(desk: Desk, log: TaskLog) -> None:
         return
     if log.task.state == "cancelled":
         with suppress(DeskhandError):  # The stop never got there.
-            await desk.computer(log.task.id, log.task.workspace).end_background()
+            await desk.computers.of(log.task.id, log.task.workspace).end_background()
     await log.decide(lambda task: [e.ComputerBack()] if task.away else [], durable=True)
 
 

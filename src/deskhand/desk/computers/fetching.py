@@ -29,7 +29,7 @@ async def fetch(desk: Desk, log: TaskLog) -> None:
     """It goes on record only once every copy is on the disk and has its original's hash."""
     task = log.task
     ledger = (await desk.links.reach(task.computer)).greeting.ledger
-    computer, folder = desk.remote(task.id, task.workspace).calls, _folder(desk, log)
+    computer, folder = desk.computers.remote(task.id, task.workspace).calls, _folder(desk, log)
     digests: dict[str, str] = {}
     unread: list[str] = []
     for deliverable in task.deliverables:
@@ -116,7 +116,7 @@ async def _scenes(desk: Desk, task: Task, computer: Computer) -> list[str]:
         return []
     if not desk.settings.cloud.fetch_scenes:
         return ["The snapshots and screenshots go with the container. The record keeps their hashes."]
-    site, lost = desk.site(task.id, ""), 0
+    site, lost = desk.computers.site(task.id, ""), 0
     for digest in digests:
         content = await asyncio.to_thread(scenes.kept, site, digest)
         content = await computer.scene(digest) if isinstance(content, str) else content

@@ -40,7 +40,7 @@ async def ready(desk: Desk, log: TaskLog) -> None:
         if (await desk.links.reach(task.computer)).greeting.ledger != fetched.ledger:
             await cloud.make_folder(folder_of(task.workspace))
             tops = await asyncio.to_thread(lambda: sorted(Path(fetched.folder).glob("*")))
-            back = [await _put_back(desk.visiting(task.workspace), top) for top in tops]
+            back = [await _put_back(desk.computers.visiting(task.workspace), top) for top in tops]
             told = (
                 "The computer has been replaced by a new one. Earlier files, packages and windows are gone."
             )

@@ -25,7 +25,7 @@ async def send(desk: Desk, source: str, to: str) -> str:
     path = PureWindowsPath(given) if "\\" in given else PurePosixPath(given if name else _whole(desk, given))
     if not given or path.name in ("", "..", "~"):
         raise WrongCall(f"{source} names no file or folder.")
-    origin = desk.visiting(await workspaces.found(desk, on(name, str(path.parent))))
+    origin = desk.computers.visiting(await workspaces.found(desk, on(name, str(path.parent))))
     if there := (await desk.roster.current()).get(computer_of(folder := await workspaces.found(desk, to))):
         await requests.require_computer(desk, there)
         if there.kind == "joined" or there.address:  # Only a container beside the server is nobody's own.

@@ -102,7 +102,7 @@ class Services:
     async def _tend_account(self, account_id: str) -> None:
         service = self._accounts[account_id]
         await service.tend()
-        if service.busy or service.desk.held():
+        if service.busy or service.desk.computers.held():
             account = await self.root.desk.directory.get(account_id)
             if account and account.disabled:
                 self.root.desk.of(account)
@@ -112,5 +112,5 @@ class Services:
         elif time.monotonic() > self._used[account_id] + duties.IDLE_SECONDS:
             del self._used[account_id]
             await service.rest()
-            if service.desk.held():  # A background command, which a disabling has to reach.
+            if service.desk.computers.held():  # A background command, which a disabling has to reach.
                 self._used[account_id] = time.monotonic()

@@ -39,10 +39,10 @@ async def fetched(desk: Desk, task: Task, digest: str, *, pictured: bool) -> Cap
         return Capture("withheld")
     # The hub has its own tasks', and those that were fetched from a container.
     content = await asyncio.to_thread(
-        kept, desk.site(task.id, "" if task.computer else task.workspace), digest
+        kept, desk.computers.site(task.id, "" if task.computer else task.workspace), digest
     )
     if content == "missing" and not task.fetched and task.computer in await desk.roster.current():
-        content = await desk.computer(task.id, task.workspace).scene(digest)
+        content = await desk.computers.of(task.id, task.workspace).scene(digest)
     if isinstance(content, str):
         return Capture(content)
     if hashlib.sha256(content).hexdigest() != digest:  # Another computer's word is not taken for it.

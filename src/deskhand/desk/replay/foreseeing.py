@@ -62,7 +62,7 @@ class DryRun:
 
 async def foresee(desk: Desk, wanted: batches.Wanted, folder: str | None, choices: tasks.Choices) -> DryRun:
     workspace = await workspaces.found(desk, folder, choices.computer)
-    setup, computer = await tasks.first_setup(desk, choices), desk.visiting(workspace)
+    setup, computer = await tasks.first_setup(desk, choices), desk.computers.visiting(workspace)
     if setup.expert.account:
         raise WrongCall(f"The expert {setup.expert.name} acts as itself, so there is no dry run with it.")
     skill = batches.recorded(await desk.library.catalog(computer, setup.means.skills), wanted.skill)

@@ -97,7 +97,7 @@ class Replayer(Replays):
 
     async def _screen_ready(self, work: Work, step: e.StepAdded) -> e.StepAdded:
         """The step, or one that has to come before it."""
-        task, computer = work.task, self.desk.computer(work.task.id, work.task.workspace)
+        task, computer = work.task, self.desk.computers.of(work.task.id, work.task.workspace)
         opens = (n for n, line in enumerate(work.lines, 1) if line.tool == "desktop_open")
         again = step.line in work.replay.lines or work.replay.n > 1
         if again and step.line == next(opens, None) and step.call.arguments.get("desktop") != "user":

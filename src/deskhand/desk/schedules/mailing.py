@@ -60,7 +60,7 @@ async def mail(desk: Desk, log: TaskLog, computer: Computer, letter: Letter, nam
     accounts = await withholding.for_task(desk.accounts(usable), desk.policies, task)
     files = [*letter.ended.deliverables]
     if task.fetched:
-        computer, files = desk.keeper(task), [*map(fetched_as, files)]
+        computer, files = desk.computers.keeper(task), [*map(fetched_as, files)]
     counted = any(step.started for step in tries(task, name))
 
     async def policy() -> Policy:

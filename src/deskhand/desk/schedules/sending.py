@@ -77,7 +77,7 @@ async def _send(desk: Desk, log: TaskLog, letter: mailing.Letter, names: list[st
                 for name in names:
                     if ((last := _last_try(log.task, name)) and last.outcome) in due:
                         await mailing.mail(desk, log, agent.computer, letter, name)
-                return await desk.release(log.task.id)
+                return await desk.computers.release(log.task.id)
     raise DeskhandError("Its task is in use, so the result has to wait.")
 
 

@@ -52,7 +52,7 @@ async def start(desk: Desk, job_id: str, n: int) -> str | None:
         await telling.record(desk, job, run, replace(begun, state="not_started", task="", reason=why))
         return None
     finally:
-        await desk.release(begun.task)
+        await desk.computers.release(begun.task)
     return begun.task if await desk.runs.update(run, begun, e.SCHEDULE, events) else None
 
 
@@ -75,7 +75,13 @@ async def _beginning(
     setup = await briefed(desk, run.task, folder, setup)
     trigger = Trigger(job.id, run.n, run.due, job.tokens, job.cited)
     created = e.TaskCreated(
-        job.title, folder, "schedule", await desk.binding_in(folder), setup, trigger=trigger, source=source
+        job.title,
+        folder,
+        "schedule",
+        await desk.computers.binding_in(folder),
+        setup,
+        trigger=trigger,
+        source=source,
     )
     if job.reminder:  # Its task is only there to record the mailing.
         return [created, e.MessageSent(job.query), e.TurnStarted(model), e.TurnEnded("completed")]

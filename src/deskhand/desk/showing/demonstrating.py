@@ -57,7 +57,7 @@ async def begin(desk: Desk, workspace: str | os.PathLike[str] | None, start: Sta
         rules = (Rule("allow", "site", literal(site)),)
         grant = Grant(secrets.token_hex(4), rules, task_id, computer=computer_of(folder))
         await desk.grants.give(grant, desk.user)
-    created = e.TaskCreated(title, folder, "user", await desk.binding_in(folder), setup)
+    created = e.TaskCreated(title, folder, "user", await desk.computers.binding_in(folder), setup)
     return await TaskLog.create(
         desk.journal, desk.bell, task_id, [created, e.ShowingBegun(opening)], desk.user
     )
@@ -104,7 +104,7 @@ async def noted(desk: Desk, task: Task) -> Noted:
     shown = _of(task)
     disclosure.require(desk, task, "controls")
     on = task.demonstrating and (
-        desk.screens.held_elsewhere(task.id) or await desk.computer(task.id, task.workspace).has_screen()
+        desk.screens.held_elsewhere(task.id) or await desk.computers.of(task.id, task.workspace).has_screen()
     )
     return Noted(on, list(shown.worked), list(shown.said), list(task.warnings))
 

@@ -70,7 +70,7 @@ async def _collect(desk: Desk, log: TaskLog, *, last: bool) -> bool:
     """False if no more can be noted."""
     task = log.task
     try:
-        worked = await desk.computer(task.id, task.workspace).observed(last)
+        worked = await desk.computers.of(task.id, task.workspace).observed(last)
     except Away:
         return True
     except DeskhandError as error:

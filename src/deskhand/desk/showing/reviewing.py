@@ -93,7 +93,7 @@ def foresee(desk: Desk, task: Task, draft: SkillDraft) -> Foreseen:
 
 async def save(desk: Desk, task: Task, draft: SkillDraft, *, replacing: bool = False) -> SavedSkill:
     _text(desk, task, draft, {})  # Before the computer is asked about its programs.
-    versions = await upkeep.versions_of(draft.programs, desk.computer(task.id, task.workspace))
+    versions = await upkeep.versions_of(draft.programs, desk.computers.of(task.id, task.workspace))
     files = {MANIFEST: Content(_text(desk, task, draft, versions).encode("utf-8", "replace"))}
     name, shelf = skill_name(draft.name), Shelf(desk.library.folder)
     folder = desk.library.folder / name

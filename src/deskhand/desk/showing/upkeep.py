@@ -47,7 +47,7 @@ async def standing(desk: Desk, skill: Skill, workspace: str, computer: Computer 
     except DeskhandError as error:
         return Standing("", (str(error),))
     if not computer and not record.computer:
-        computer = desk.visiting(str(desk.folders.data))
+        computer = desk.computers.visiting(str(desk.folders.data))
     versions = await versions_of(skill.bounds.programs, computer) if computer else {}
     examples = untrue(skill.procedure, skill.parts.failures, today())
     return Standing(digest, (*staleness(record, digest, versions), *examples))
@@ -61,7 +61,7 @@ async def note_replay(desk: Desk, skill: Skill, task: Task, items: int, began_as
     """After a run in which every step passed. `began_as` is the digest that it began with."""
     if skill.origin != "user" or task.setup.expert.account:  # No user's run changes a workspace or an expert.
         return
-    versions = await versions_of(skill.bounds.programs, desk.computer(task.id, task.workspace))
+    versions = await versions_of(skill.bounds.programs, desk.computers.of(task.id, task.workspace))
     record = Verified("replay", moment(task.updated), task.id, began_as, items, versions, task.computer)
     async with Shelf(desk.library.folder).locked():
         copy = await _copy(desk, skill)

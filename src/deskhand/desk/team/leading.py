@@ -127,10 +127,10 @@ class Lead:
 
     async def _conclude(self, gate: Gate, step: Step, child: Task) -> None:
         task = self.log.task
-        await self.desk.computer(child.id, child.workspace).close()
-        await self.desk.release(child.id)
+        await self.desk.computers.of(child.id, child.workspace).close()
+        await self.desk.computers.release(child.id)
         if changing := tuple(each.n for each in child.steps if each.files):
-            await self.desk.computer(task.id, task.workspace).adopt(step.n, child.id, changing)
+            await self.desk.computers.of(task.id, task.workspace).adopt(step.n, child.id, changing)
         within = [each for part in await with_parts(self.desk, child) for each in part.steps]
         returned = e.Returned(step.n, tuple(child.spent.items()))
         await gate.conclude(step, report_of(child, within), returned, *notices_of(child, task))

@@ -81,7 +81,7 @@ async def _do(service: Service, call: p.Call, _: OnReceipt) -> Any:
 
 async def _show(service: Service, call: p.Call) -> Any:
     desk, task = service.desk, (await service.open(call.task)).task
-    computer = desk.computer(task.id, task.workspace)
+    computer = desk.computers.of(task.id, task.workspace)
     value = await getattr(computer, call.method)(**p.methods()[call.method].arguments(call.arguments))
     if await computer.has_screen() and not desk.screens.held_elsewhere(task.id):
         desk.screens.use(task.id)

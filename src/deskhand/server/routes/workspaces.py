@@ -50,7 +50,7 @@ async def make_folder(desk: TheDesk, body: NewFolder) -> FolderListing:
 @router.get("/files")
 async def find_files(desk: TheDesk, workspace: str | None = None, query: str = "") -> tuple[NamedFile, ...]:
     """The best matches by name. A query that starts with `/`, `~/` or `../` is completed as a path."""
-    return await desk.visiting(await workspaces.found(desk, workspace)).offer_files(query)
+    return await desk.computers.visiting(await workspaces.found(desk, workspace)).offer_files(query)
 
 
 @router.get("/paths")
@@ -58,7 +58,7 @@ async def look_up(
     desk: TheDesk, path: Annotated[list[str], Query(max_length=50)], workspace: str | None = None
 ) -> tuple[NamedFile, ...]:
     """Those of these paths that exist."""
-    return await desk.visiting(await workspaces.found(desk, workspace)).named_files(tuple(path))
+    return await desk.computers.visiting(await workspaces.found(desk, workspace)).named_files(tuple(path))
 
 
 @router.post("/uploads", openapi_extra=CONTENT)
