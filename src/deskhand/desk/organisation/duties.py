@@ -157,7 +157,7 @@ class Duties:
         moments = [await desk.catalog.next_attention()]
         if self._ways is not None:
             recording = await asyncio.to_thread(desk.recordings.unsettled)
-            if recording or desk.settings.channels:
+            if recording or desk.settings.channels or await desk.runs.queued():
                 return now
             moments += [
                 post.scheduler.due,
