@@ -14,6 +14,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Callable
 from contextlib import closing
@@ -40,6 +41,8 @@ STEPS, WORKERS, THINKING_SECONDS = 10, 3, 0.3
 TARGET_SECONDS, FROZEN_SECONDS, IDLE_SECONDS = 30, 25, 30
 TROUBLES = {0.05: "kill", 0.15: "freeze", 0.45: "restart", 0.6: "kill", 0.7: "freeze"}
 """By the share of all steps that has been asked for."""
+all_begun = threading.Event()
+"""The model waits for it, so that the workers are full and the queue is long."""
 
 
 def answer(request: dict[str, Any]) -> object:
@@ -47,6 +50,7 @@ def answer(request: dict[str, Any]) -> object:
     time.sleep(THINKING_SECONDS)
     if request["messages"][1]["content"].startswith("Wait"):
         return call("run_command", command="true", unsandboxed=True)
+    all_begun.wait()
     done = sum(message["role"] == "tool" for message in request["messages"])
     return call("run_command", command=f"echo {done + 1} >> effects") if done < STEPS else say("Done.")
 
@@ -103,10 +107,9 @@ async def under_fire(at: Installation, model: ScriptedModel, count: int) -> bool
             await until(partial(lambda least: len(model.requests) >= least, share * count * (STEPS + 1)))
             await at.cause(trouble, tasks)
 
-    began, tasks = time.monotonic(), list[str]()
-    troubles, resumed = asyncio.create_task(cause_troubles()), 0
-    for n in range(count):
-        tasks.append(await at.begin("Count to ten", str(n)))
+    tasks = [await at.begin("Count to ten", str(n)) for n in range(count)]
+    all_begun.set()
+    began, troubles, resumed = time.monotonic(), asyncio.create_task(cause_troubles()), 0
     while any(
         each.state in ("pending", "running") or each.waiting for each in await at.desk.catalog.tasks(count)
     ):
@@ -126,14 +129,14 @@ async def under_fire(at: Installation, model: ScriptedModel, count: int) -> bool
     print(f"{completed} of {count} completed in {seconds:.0f} s, {made / seconds:.1f} steps a second")
     print(f"{resumed} steps were cut and resumed; {count * STEPS - made} of them had not taken effect")
     print(f"{made} effects, {repeated} repeated, {late} out of order; {len(faults)} faults in the chains")
-    slowest = 0.0
+    slowest, felt = 0.0, 0
     for trouble, moment, held in at.cuts:
         if waits := [wait for task in held if (wait := takeover(await at.desk.journal.read(task), moment))]:
             median, most = statistics.median(waits), max(waits)
             print(f"{trouble}: {len(waits)} tasks taken over, median {median:.1f} s, at most {most:.1f} s")
-            slowest = max(slowest, *waits)
-    lost = count * STEPS - made > resumed
-    return completed == count and not (repeated or late or lost or faults) and 0 < slowest < TARGET_SECONDS
+            slowest, felt = max(slowest, most), felt + 1
+    lost, in_time = count * STEPS - made > resumed, felt == len(at.cuts) and slowest < TARGET_SECONDS
+    return completed == count and not (repeated or late or lost or faults) and in_time
 
 
 def takeover(records: list[e.Record], since: float) -> float | None:

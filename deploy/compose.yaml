@@ -20,6 +20,7 @@ x-variables: &variables
   AWS_REGION:
   AWS_ENDPOINT_URL:
   AWS_ALLOW_HTTP:
+  OTEL_EXPORTER_OTLP_ENDPOINT:
 
 x-deskhand: &deskhand
   build:

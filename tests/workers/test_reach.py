@@ -56,6 +56,19 @@ def test_a_job_that_is_lost_or_doubled_changes_nothing(postgres, model, serve, w
     assert len(model.requests) == 2
 
 
+def test_a_full_worker_takes_a_dead_ones_task(postgres, model, serve, worker):
+    server, dying = serve("--no-worker"), worker("--concurrency", 1)
+    model.script(lost := Paused(say("Lost.")), busy := Paused(say("Later.")), say("Taken over."))
+    task = server.begin()
+    lost.reached.wait(60)
+    worker("--concurrency", 1)
+    server.begin()
+    busy.reached.wait(60)
+    dying.process.kill()
+
+    assert server.rested(task)["reply"] == "Taken over."
+
+
 def test_a_joined_computer_and_a_workers_browser_are_reached_from_every_server(
     postgres, model, serve, worker, outside
 ):

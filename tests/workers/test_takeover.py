@@ -69,13 +69,14 @@ def test_frozen_processes_are_replaced_and_do_nothing_more_when_they_wake(
             assert (cut["waiting"]["kind"], outcomes(cut)) == ("interrupted", ["unknown"])
             standby.post(f"/tasks/{cut['id']}/resume")
             done = standby.rested(cut)
+            chat.ask("Hello", "Hello, Ann.")
         finally:
             for each in frozen:
                 each.send_signal(signal.SIGCONT)
-        eventually(lambda: not [x for x in psutil.Process(frozen[1].pid).children() if x.name() == "bwrap"])
-        chat.ask("Hello", "Hello, Ann.")
-        frozen[1].terminate()
-        assert frozen[1].wait(60) == 0
+        eventually(lambda: not psutil.Process(frozen[1].pid).children())  # It has ended its command.
+        for each in frozen:
+            each.terminate()
+        assert [each.wait(60) for each in frozen] == [0, 0]
 
         assert standby.get(f"/tasks/{done['id']}") == done and outcomes(done) == ["unknown", "done"]
         assert {each.name: each.read_text() for each in workspace.iterdir()} == {

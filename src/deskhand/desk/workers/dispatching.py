@@ -4,6 +4,7 @@ import hashlib
 import time
 from dataclasses import dataclass
 
+from deskhand.core.events import RunnerLost
 from deskhand.core.messages import Progress
 from deskhand.desk import places, runner
 from deskhand.desk.notices import noticing
@@ -12,7 +13,7 @@ from deskhand.host.processes import Process, Processes
 from deskhand.store.postgres.queue import Queue, Turn
 from deskhand.store.tasklog import TaskLog
 
-_ANYWHERE = "anywhere"
+_ANYWHERE, _LOST = "anywhere", "-lost"
 _QUIET_SECONDS = 30
 """A worker that is only being restarted is worth no notice."""
 
@@ -25,8 +26,10 @@ class _Stranded:
     looked: float
 
 
-def queues_of(worker: Process) -> list[str]:
-    return [worker.id, _queue_of(worker.machine), _ANYWHERE]
+def queues_of(worker: Process, *, full: bool = False) -> list[str]:
+    """One that is `full` still takes the tasks that have lost their runner."""
+    usual = [worker.id, _queue_of(worker.machine), _ANYWHERE]
+    return [f"{each}{_LOST}" for each in usual] + ([] if full else usual)
 
 
 def _queue_of(machine: str) -> str:
@@ -54,7 +57,7 @@ class Dispatcher:
             queue = holder.id
         else:
             queue = _queue_of(machine) if able == near else able[int(task.id, 36) % len(able)].id
-        # What has begun goes first, or a dead worker's task would wait behind all the new ones.
+        queue += _LOST if isinstance(log.records[-1].event, RunnerLost) else ""
         await self._queue.put(queue, Turn(desk.folders.account, task.id), first=bool(task.turn))
         return True
 

@@ -36,11 +36,14 @@ class Worker:
         pause = 0.25  # At first it may not be listening yet.
         while not shift.broken:
             self._stirred.clear()
-            while len(self._jobs) < self._own.turns and (taken := await shift.take()):
+            while len(self._jobs) < 2 * self._own.turns and (taken := await shift.take(self._queues())):
                 self._jobs.add(asyncio.create_task(self._do(shift, *taken)))
             with suppress(TimeoutError):
                 async with asyncio.timeout(pause := min(2 * pause, _POLL_SECONDS)):
                     await self._stirred.wait()
+
+    def _queues(self) -> list[str]:
+        return queues_of(self._own, full=len(self._jobs) >= self._own.turns)
 
     async def _do(self, shift: Shift, job: int, turn: Turn) -> None:
         try:

@@ -52,8 +52,8 @@ class Shift:
         self.broken = False
         self._jobs, self._id, self._queues, self._stir = jobs, id, queues, stir
 
-    async def take(self) -> tuple[int, Turn] | None:
-        job = await self._jobs.fetch_job(self._queues, self._id)
+    async def take(self, queues: Sequence[str]) -> tuple[int, Turn] | None:
+        job = await self._jobs.fetch_job(queues, self._id)
         return (
             (job.id, Turn(*(str(job.task_kwargs[name]) for name in Turn._fields))) if job and job.id else None
         )
