@@ -1,5 +1,6 @@
 """Seeing to it that each task that needs a runner is in a queue, or says why no worker can take it."""
 
+import asyncio
 import hashlib
 import time
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from deskhand.store.postgres.queue import Queue, Turn
 from deskhand.store.tasklog import TaskLog
 
 _ANYWHERE, _LOST = "anywhere", "-lost"
+_AT_ONCE = 8
 _QUIET_SECONDS = 30
 """A worker that is only being restarted is worth no notice."""
 
@@ -72,10 +74,15 @@ class Dispatcher:
         # A dead worker's job looks alive for some seconds more, and a deadline waits for no job.
         at_work = {*await desk.catalog.needing_attention(0)}
         queued -= {each for each in due if each not in at_work or self._processes.is_orphaned(each)}
-        for task_id in dict.fromkeys(each for each in wanted if each not in queued):
-            with carrying_on():
-                if found := await self._see_to(service, task_id, workers, before.get(task_id)):
-                    stranded[task_id] = found
+        left = iter(dict.fromkeys(each for each in wanted if each not in queued))
+
+        async def see_to_some() -> None:
+            for task_id in left:
+                with carrying_on():
+                    if found := await self._see_to(service, task_id, workers, before.get(task_id)):
+                        stranded[task_id] = found
+
+        await asyncio.gather(*(see_to_some() for _ in range(_AT_ONCE)))
         return True
 
     async def _see_to(

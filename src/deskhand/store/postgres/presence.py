@@ -12,7 +12,7 @@ from deskhand.core.errors import DeskhandError
 from deskhand.store.database import Unreachable
 from deskhand.store.postgres.address import Address, Cut, Session
 
-SILENT_SECONDS = 15
+SILENT_SECONDS = 10
 _BEAT_SECONDS = 1
 
 
