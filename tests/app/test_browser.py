@@ -22,7 +22,7 @@ async def test_a_credential_is_stored_and_removed_and_a_login_is_cleared(server,
     await page.get_by_role("button", name="Save").click()
     await expect(page.get_by_text("https://erp.test · ada")).to_be_visible()
     await assert_accessible(page)
-    assert Keys(folders).get("credential:erp") == "open sesame"
+    assert Keys(folders).get("credential:erp:login https://erp.test") == "open sesame"
     assert "sesame" not in str(server.get("/credentials")) + folders.settings_file.read_text()
 
     await page.get_by_role("button", name="Edit erp").click()

@@ -3,7 +3,7 @@
 import pytest
 from playwright.async_api import expect
 
-from deskhand.settings.credentials import key_name
+from deskhand.settings.credentials import CredentialSettings, key_name
 from deskhand.settings.folders import Folders
 from deskhand.settings.keys import Keys
 from tests.app.browsing import assert_accessible
@@ -18,7 +18,7 @@ from tests.shop import PASSWORD, USER, act
 def job(shop, serve, model):  # noqa: F811
     """It signs in, pays, and lends the browser to a person, who follows a link."""
     configure(f'[credentials.shop]\nsite = "{shop.url}"\nuser = "{USER}"')
-    Keys(Folders.find()).save(key_name("shop"), PASSWORD)
+    Keys(Folders.find()).save(key_name("shop", CredentialSettings(site=shop.url)), PASSWORD)
     model.script(
         call("browser_open", url=f"{shop.url}/login"),
         act("fill", 'textbox "Password"', credential="shop"),

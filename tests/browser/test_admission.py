@@ -38,6 +38,17 @@ def rules(*each):
     configure("".join(f'[[rules]]\ndecision = "{decision}"\n{rest}\n' for decision, rest in each))
 
 
+async def test_a_page_gets_nothing_from_a_host_that_a_central_rule_asks_about(desk, model, shop):
+    govern('rules = [{decision = "ask", host = "ads.test"}, {decision = "ask", host = "api.test"}]')
+    shop.serve("http://news.test/", page("News", LOADING))
+    model.script(call("browser_open", url="http://news.test/"), act("wait", expect="Loaded"), say("Done."))
+
+    await desk.run(access="full")
+
+    hosts = {each.headers["Host"] for each in shop.seen}
+    assert "live.test:80" in hosts and not hosts & {"ads.test", "ads.test:80", "api.test"}
+
+
 async def test_a_site_is_granted_with_what_it_loads_and_another_is_judged_anew(desk, model, shop):
     rules(
         ("allow", 'site = "news.test"'),

@@ -43,6 +43,10 @@ async def test_fields_are_gone_before_anything_keeps_them_and_a_table_is_closed(
     assert '{"name": "Ada"}' in structured and "is withheld" in wrapped and "is withheld" in failing
     assert NUMBER not in model.heard() and holders(NUMBER) == [] and holders("x x x")
 
+    govern('only.computers = ["cloud"]')
+    with pytest.raises(Refused, match="does not allow local"):
+        await crm.add()
+
     govern('only.connectors = ["crm from https://*"]')
     model.script(call("mcp__crm__query", table="orders"), say("No."))
     assert outcomes(await desk.run()) == ["denied"]
@@ -59,6 +63,9 @@ async def test_fields_are_gone_before_anything_keeps_them_and_a_table_is_closed(
         ({"body": '{"ssn": 1, "b": 2}'}, {"body": '{"b": 2}'}),
         ({"note": "Her SSN is 1", "b": "lessness"}, {"note": "[withheld]", "b": "lessness"}),
         ({"columns": ["name", "ssn"], "rows": [["Ada", 1]]}, None),
+        ({"rows": [["Ada", 1]]}, None),
+        (["Ada", 1], None),
+        ({"tags": ["a"], "pages": [[{"ssn": 1}]]}, {"tags": ["a"], "pages": [[{}]]}),
         ("1", None),
     ],
 )

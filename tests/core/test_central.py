@@ -172,10 +172,10 @@ def test_what_the_sandbox_alone_can_enforce_closes_the_way_out_of_it():
 
 
 def test_no_installs_holds_for_a_command_too():
-    lines = ("/usr/bin/python3 -m pip -q install six", "npm i x", "pip list", "git add x")
+    lines = ("/usr/bin/python3 -m pip -q install six", "npx -y x", "npm i x", "pip list", "git add x")
     commands = (fx.Command(line, (line,)) for line in lines)
 
-    assert [verdict("installs = false", each) for each in commands] == ["deny", "deny", "allow", "allow"]
+    assert [verdict("installs = false", each) for each in commands] == ["deny"] * 3 + ["allow"] * 2
 
 
 def test_a_confirmation_keeps_every_approver_that_a_rule_names():
@@ -198,10 +198,29 @@ def test_a_connector_is_known_by_its_server_and_judged_by_all_that_it_could_reac
     assert "crm from where it comes" in listed.against_connector(
         Connector("crm", url="https://crm.test.x/mcp")
     )
-    assert listed.against_connector(Connector("other", url="https://crm.test/mcp"))
+    assert all(listed.against_connector(Connector(x, url="https://crm.test/mcp")) for x in ("other", "CRM"))
     assert not ruled.against_connector(replace(local, reads=("/srv/sales",), hosts=("y.test",)))
     assert all(ruled.against_connector(replace(local, **each)) for each in barred)
+    keyless = central('rules = [{decision = "deny", credential = "*"}]')
+    assert not keyless.against_connector(local) and keyless.against_connector(replace(local, credential="k"))
     assert ruled.against_connector(Connector("crm", url="https://X.test.:8443/mcp"))
+
+
+def test_a_name_that_is_listed_for_mail_lets_in_no_server():
+    text = 'only.connectors = ["work from builtin"]'
+
+    assert verdict(text, fx.Operate("work", "read_mail", "reads")) == "allow"
+    assert central(text).against_connector(Connector("work", url="https://crm.test/mcp"))
+
+
+def test_a_users_class_does_not_make_a_tool_read_only():
+    level = 'access = "read_only"'
+    vouched = f'{level}\nrules = [{{decision = "allow", connector = "db/drop"}}]'
+    calls = [fx.Operate("db", "drop", "reads", "d", hint) for hint in ("changes", None, "reads")]
+
+    assert [verdict(level, each) for each in calls] == ["deny", "deny", "allow"]
+    assert verdict(vouched, calls[1]) == "allow"
+    assert central(level).against_connector(Connector("db", command=("db",), writes=("/srv",)))
 
 
 def test_computers_are_bounded_and_labelled_by_nothing_that_a_member_chooses():
@@ -219,6 +238,8 @@ def test_computers_are_bounded_and_labelled_by_nothing_that_a_member_chooses():
     assert all(
         against(x, "erp", "erp.test", "development") for x in (None, laptop, replace(cloud, address="pool"))
     )
+    vague = (Connector("a", url="https://${HOST}/mcp"), Connector("a", command=("a",), hosts=("*.test",)))
+    assert all(against(laptop, "a", *each.reaches, "") for each in vague)
     assert against(laptop, "key", "other.test", "staging") and not against(laptop, "key", "other.test", "")
 
 

@@ -6,6 +6,8 @@ from deskhand.core.connectors import Connector
 from deskhand.core.errors import WrongCall
 from deskhand.desk import connectors, mail
 from deskhand.desk.desk import Desk
+from deskhand.settings.folders import Folders
+from deskhand.settings.keys import Keys
 from tests.connectors.making import StandIn, holders
 from tests.connectors.remote import serving
 from tests.credentials.apis import TOKEN, store
@@ -33,6 +35,19 @@ async def test_a_fetch_sends_it_to_its_own_origin_and_not_after_a_detour(desk, m
     assert secure_api.seen == [("/to", bearer), ("/packed", bearer), ("/to", bearer), ("/back", "")]
     assert api.seen == [("/to", "")]
     assert "plain Bearer ****" in model.results()[0].replace("\\", "") and holders("0123456789") == []
+
+
+async def test_a_secret_goes_only_where_it_was_saved_for(desk, model, secure_api, api):
+    allowing(secure_api, api)
+    await store("crm", api.url, "the-first-token")
+    await store("crm", secure_api.url)
+    assert len(Keys(Folders.find()).names()) == 1
+    (file := home() / "settings.toml").write_text(file.read_text().replace(secure_api.url, api.url))
+    model.script(call("web_fetch", url=api.url, credential="crm"), say("It failed."))
+
+    await desk.run(access="full")
+
+    assert "has to add it again" in model.results()[0] and not api.seen
 
 
 async def test_each_call_of_a_connector_gets_a_token_of_its_own(desk, model, api):

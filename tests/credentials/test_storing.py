@@ -85,7 +85,7 @@ async def test_a_wrong_or_missing_key_is_told_and_overwrites_nothing(fault, monk
         Vault(folders).data_keys.unlink()
     before = stored()
 
-    for use in (lambda: Keys(folders).get("credential:crm"), lambda: Logins(folders).merge({}, {})):
+    for use in (lambda: Keys(folders).get(Keys(folders).names()[0]), lambda: Logins(folders).merge({}, {})):
         with pytest.raises(Locked, match=r"master key|data-keys\.json"):
             use()
     with pytest.raises(Locked):
@@ -112,7 +112,8 @@ def test_the_master_key_is_rotated_for_every_account(cli, typing, monkeypatch):
     assert "is not the one" in cli("secret-key", "rotate", status=1).stderr
     monkeypatch.setenv(VARIABLE, NEXT)
     assert (Keys(ada).get("hers"), Logins(ada).sites()) == ("a secret", ["a.test"])
-    assert Keys(Folders.find()).get("credential:crm") == TOKEN and not (home() / "secret.key").exists()
+    keys = Keys(Folders.find())
+    assert [*map(keys.get, keys.names())] == [TOKEN] and not (home() / "secret.key").exists()
     assert json.loads(cli("credential", "list", "--json").stdout)[0]["kind"] == "header"
     cli("credential", "remove", "crm")
     assert Keys(Folders.find()).names() == []

@@ -9,7 +9,7 @@ from deskhand.cli.main import app
 from deskhand.desk import bounces
 from deskhand.desk.desk import Desk
 from deskhand.desk.service import Service
-from tests.driver import home, outcomes
+from tests.driver import govern, home, outcomes
 from tests.scripted import call, parts, say
 
 NOTICE = """From: Mail Delivery System <MAILER-DAEMON@example.com>
@@ -228,3 +228,13 @@ async def test_what_a_child_sent_and_its_bounce_show_on_the_users_task(desk, mod
     assert "work/send_message bob@example.org (done)" in model.results()[0]
     accepted, bounced = (await desk.show(task)).warnings
     assert f"accepted the message {message_id}" in accepted and "did not reach bob@example.org" in bounced
+
+
+async def test_no_file_is_taken_away_in_a_draft(desk, model, account, workspace):
+    (workspace / "a.txt").write_text("a")
+    govern("downloads = false")
+    model.script(call("draft_message", to="me@example.com", text="Here", files=["a.txt"]), say("No."))
+
+    await desk.run(access="full")
+
+    assert "lets no file be sent" in model.results()[0] and account.messages("Drafts") == []

@@ -1,6 +1,7 @@
 """The policy in an organisation: who is bounded, who may see it, and what it keeps from being taken away."""
 
-from tests.driver import govern, outcomes
+from tests.desk.organisation.staff import shared_expert
+from tests.driver import configure, govern, outcomes
 from tests.scripted import call, say
 
 POLICY = """
@@ -46,3 +47,27 @@ def test_a_section_bounds_its_people_and_explain_says_what_the_gate_does(organis
     assert auditor.get(f"/policy/versions/{auditor.get('/policy')['digest']}") == {"text": POLICY}
     ada.get("/policy", status=403)
     ada.post("/policy/explain", action="work", status=403)
+
+
+def test_explain_refuses_what_the_gate_does_before_it_asks_the_policy(organisation, model, closed_port):
+    configure(f'members.hosts = ["127.0.0.1:{closed_port}"]')
+    ada = organisation.member("ada", "approver", groups=["guests", "leads"])
+    payroll = shared_expert(organisation)
+    ada.post("/experts", name="Reader", tools=["read_file"])
+    payroll.call("PUT", "/webhooks/hr", 204, json={"url": f"http://127.0.0.1:{closed_port}/"})
+    govern(f'never.connectors = ["telegram"]\n{POLICY}')
+    write = call("write_file", path="a.txt", content="x")
+    model.script(write, call("send_message", to="webhook:hr", text="Here", files=["a.txt"]), say("No."))
+
+    assert outcomes(ada.run(expert="payroll")) == ["done", "denied"]
+    assert "guests.downloads@" in model.results()[1]
+
+    for said, question in {
+        "guests.downloads@": {"action": "download", "expert": "payroll"},
+        "may not use run_command": {"action": "run", "object": "ls", "expert": "Reader"},
+        "outside the sandbox. Use": {"action": "run_unsandboxed", "object": "ls"},
+        "on the server or its network": {"action": "fetch", "object": f"http://localhost:{closed_port}/"},
+        "never.connectors@": {"action": "send", "object": "telegram:ann"},
+    }.items():
+        found = organisation.server.post("/policy/explain", account="ada", **question)
+        assert found["verdict"] == "deny" and said in found["reason"], question

@@ -14,23 +14,25 @@ from deskhand.core.computers import Enrolled
 from deskhand.core.connectors import Connector
 from deskhand.core.decisions import Decision, ruled
 from deskhand.core.environments import Environments
-from deskhand.core.errors import Refused, WrongCall
+from deskhand.core.errors import Refused
 from deskhand.core.fences import path_names
 from deskhand.core.messages import ModelRef
 from deskhand.core.objects import on_particulars
 from deskhand.core.rules import Rule, Subject, Use, command_names, first, matching
-from deskhand.core.web_addresses import Address
 
 Listed = Literal[
     "computers", "images", "ssh_hosts", "hosts", "sites", "programs", "models", "skills", "connectors"
 ]
 OWN_IMAGE = "deskhand"
+BUILT_IN = "builtin"
+"""Among connectors, the source of mail accounts, chat channels and webhooks."""
 CITED = "the central rule "
 
 _RESTRICTING = ("ask", "deny")
 _INSTALLER = re.compile(
     r"(python[\d.]* -m )?(pip[\d.x]*|uv( pip| tool)?|p?npm|yarn|conda|(micro)?mamba"
     r"|apt(-get)?|brew|cargo|gem|go)( -\S+)* (install|i|add|ci|sync)( |$)"
+    r"|(uvx|pnpx|bunx|npx (-y|--yes)|(pipx|uv tool) run|(pnpm|yarn) dlx) "
 )
 
 
@@ -54,7 +56,9 @@ class Choice:
             return Rule("deny", "host", pattern).matches(name)
         if origin and not (self.only if source is None else fnmatchcase(source, origin)):
             return False
-        return fnmatchcase(name.lower(), named.lower())
+        # A rule on the connector crm does not hold for one called CRM, so that one is not let in.
+        exact = self.only and self.of == "connectors"
+        return fnmatchcase(name, named) if exact else fnmatchcase(name.lower(), named.lower())
 
 
 @dataclass(frozen=True)
@@ -95,7 +99,9 @@ class Central:
             return [Decision("deny", self.barred)]
         found = [*map(ruled, matching(self.rules, _RESTRICTING, "tool", [tool], None))]
         found += [decision for effect in effects for decision in self.judge(effect)]
-        if self.no_downloads_by and {fx.Send, fx.Read} <= set(map(type, effects)):
+        # A draft has no recipient yet, and its files are in the mailbox all the same.
+        kinds = set(map(type, effects))
+        if self.no_downloads_by and fx.Read in kinds and kinds & {fx.Send, fx.Operate}:
             found.append(Decision("deny", f"{self.no_downloads_by} lets no file be sent"))
         return found
 
@@ -133,21 +139,28 @@ class Central:
     def against_downloads(self) -> str:
         return self.barred or (self.no_downloads_by and f"{self.no_downloads_by} lets no file be taken away")
 
+    @property
+    def against_installs(self) -> str:
+        return self.barred or (self.no_installs_by and f"{self.no_installs_by} lets nothing be installed")
+
     def against_connector(self, connector: Connector) -> str:
         """Its server runs outside any step, so all that it could reach is judged before it starts."""
         if why := self.against("connectors", connector.name, connector.url or shlex.join(connector.command)):
             return why
-        if rule := first(self.rules, ("deny",), "connector", [connector.name], None):
+        signed = [connector.credential] if connector.credential else []
+        rule = first(self.rules, ("deny",), "connector", [connector.name], None)
+        if rule := rule or first(self.rules, ("deny",), "credential", signed, None):
             return f"{rule.cited} forbids it"
         if connector.unsandboxed and (why := self._against_unsandboxed(shlex.join(connector.command))):
             return why
-        hosts = [*connector.hosts, *[_host_of(connector.url)] * bool(connector.url)]
-        needs: list[fx.Effect] = [fx.Reach(host.lower()) for host in hosts]
+        if self.access == "read_only" and (connector.writes or connector.unsandboxed):
+            return f"{self.access_by} allows at most read_only access"
+        needs: list[fx.Effect] = [*map(fx.Reach, connector.reaches)]
         needs += [fx.Read(fx.Place(path, "outside", True)) for path in connector.reads]
         needs += [fx.Write(fx.Place(path, "outside", True)) for path in connector.writes]
         if barring := next((each for need in needs for each in self.judge(need)), None):
             return f"{barring.reason} keeps it from what it needs" if barring.rule else barring.reason
-        wide = any("*" in host for host in hosts) and self._holding("host")
+        wide = any("*" in host for host in connector.reaches) and self._holding("host")
         by = wide or ((connector.reads or connector.writes) and self._within(connector))
         return f"{by} could not be held to what it may reach" if by else ""
 
@@ -171,15 +184,22 @@ class Central:
             case fx.View("program", name) | fx.Handle("program", name):
                 yield self.against("programs", name)
             case fx.Operate(connector, digest=digest):
-                yield self.against("connectors", connector, None if digest else "")
-            case fx.Install() if self.no_installs_by:
-                yield f"{self.no_installs_by} lets nothing be installed"
+                yield self.against("connectors", connector, None if digest else BUILT_IN)
+                yield self._against_changing(effect) if digest and self.access == "read_only" else ""
+            case fx.Install():
+                yield self.against_installs
             case fx.Command():
                 yield from self._limits_on_command(effect)
 
+    def _against_changing(self, call: fx.Operate) -> str:
+        """The user classes a server's tools, so that alone cannot show that one only reads."""
+        if call.suggested == "reads" or first(self.rules, ("allow",), "connector", [call.name], None):
+            return ""
+        return f"{self.access_by} allows only tools that their server declares to be read-only"
+
     def _limits_on_command(self, command: fx.Command) -> Iterator[str]:
-        if self.no_installs_by and any(_INSTALLER.match(command_names(part)[1]) for part in command.parts):
-            yield f"{self.no_installs_by} lets nothing be installed"
+        if any(_INSTALLER.match(command_names(part)[1]) for part in command.parts):
+            yield self.against_installs
         if command.opaque and (rule := first(self.rules, ("deny",), "command", None, _use(command))):
             yield f"it cannot be told whether {rule.cited} applies"
         listed = any((each.of, each.only) == ("programs", True) for each in self.choices)
@@ -224,16 +244,6 @@ def _named(name: str, source: str | None, choice: Choice) -> str:
     """A source can hold a key, so it is not repeated."""
     by_source = choice.bars(name, None) != choice.bars(name, source)
     return f"{name} from where it comes" if by_source else name
-
-
-def _host_of(url: str) -> str:
-    """With its port. Any, where that cannot be told, as when a secret stands for it."""
-    try:
-        parts = urlsplit(url)
-        address = Address.of(f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}")
-    except (WrongCall, ValueError):
-        return "*"
-    return f"{address.host}:{address.port}"
 
 
 def _may_lie_in(pattern: str, folder: str) -> bool:

@@ -4,10 +4,13 @@ import hashlib
 import re
 from dataclasses import dataclass, field
 from typing import Literal
+from urllib.parse import urlsplit
 
 from deskhand.core.codec import Json
 from deskhand.core.effects import Deed
 from deskhand.core.environments import Environment
+from deskhand.core.errors import WrongCall
+from deskhand.core.web_addresses import Address
 
 SECRET = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
 _LONGEST_CALL_NAME = 64
@@ -46,6 +49,18 @@ class Connector:
     environment: Environment = ""
     credential: str = ""
     """The name of a stored one, for a server with a URL."""
+
+    @property
+    def reaches(self) -> tuple[str, ...]:
+        """Patterns of hosts. Any, where its own cannot be told, as when a secret stands for it."""
+        if not self.url:
+            return self.hosts
+        try:
+            parts = urlsplit(self.url)
+            address = Address.of(f"{parts.scheme}://{parts.netloc}")
+        except (WrongCall, ValueError):
+            return ("*",)
+        return (f"{address.host}:{address.port}",)
 
     def key_name(self, secret: str = "") -> str:
         return f"connector/{self.name}/{secret}"

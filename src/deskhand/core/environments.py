@@ -41,7 +41,7 @@ class Environments:
             each.environment
             for each in self.labels
             if any(fnmatchcase(name.lower(), pattern.lower()) for pattern in each.credentials)
-            or any(Rule("deny", "host", pattern).matches(host.lower()) for pattern in each.hosts)
+            or any(_overlap(pattern.lower(), host.lower()) for pattern in each.hosts)
         )
         return max((own or "development", *given), key=_RISING.index)
 
@@ -51,3 +51,8 @@ class Environments:
             return ""
         where = computer.name if computer else "local"
         return f"{name} is for {needed}, and the computer {where} is for {there}, so it does not get it"
+
+
+def _overlap(one: str, other: str) -> bool:
+    """A connector's host can be a pattern too."""
+    return any(Rule("deny", "host", a).matches(b) for a, b in ((one, other), (other, one)))

@@ -141,7 +141,8 @@ async def remove(desk: Desk, name: str) -> None:
 async def check(desk: Desk, name: str) -> ConnectorView:
     """Start it, ask what it offers, and end it."""
     connector, computer = (await desk.connectors.named(name)).connector, desk.computers.visiting("")
-    refuse((await desk.policies.central()).against_connector(connector))
+    refuse((central := await desk.policies.central()).against_connector(connector))
+    refuse(central.against_computer(None) if connector.command else "")
     try:
         found = await computer.survey(connector, contents=False)
     finally:

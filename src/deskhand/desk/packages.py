@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from deskhand.core.central import refuse
 from deskhand.core.computers import computer_of
 from deskhand.core.effects import Source
 from deskhand.core.errors import DeskhandError, WrongCall
@@ -42,8 +43,10 @@ async def remove(desk: Desk, workspace: str, name: str) -> Installed:
     with _alone(environment):
         package = _named(await installed(desk, workspace), name)
         site = Site("packages", environment.workspace, desk.folders, desk.settings)
-        policy = Policy("workspace", desk.settings.object_rules())
+        central = await desk.policies.central()
+        policy = Policy("workspace", desk.settings.object_rules()).within(central)
         try:
+            refuse(central.against_installs)
             await Installer(site, policy, package.source, asyncio.Event()).remove(environment, [package.name])
         except DeskhandError as error:
             raise DeskhandError(

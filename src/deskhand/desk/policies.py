@@ -15,7 +15,7 @@ from deskhand.core.policy import Policy
 from deskhand.core.rules import Rule, literal
 from deskhand.core.task import Task
 from deskhand.core.wording import listed
-from deskhand.desk.central.holder import Holder
+from deskhand.desk.central.holder import Holder, together
 from deskhand.desk.job_grants import JobGrants
 from deskhand.host.homes import credentials_in, expanded
 from deskhand.settings.file import load_settings
@@ -45,11 +45,13 @@ class Policies:
 
     async def require_environment(self, computer: str, name: str, host: str, own: Environment) -> None:
         """Before a credential is used on this computer. `own` is the label that its holder gave it."""
-        central, known = await self.central(), await self.holder.roster.current() if computer else {}
+        central = await self.holder.central(in_a_step=True)
+        known = await self.holder.roster.current() if computer else {}
         enrolled = known.get(computer, Enrolled("", computer, "joined")) if computer else None
         refuse(central.barred or central.environments.against(enrolled, name, host, own))
 
-    async def of(self, task: Task) -> Policy:
+    async def of(self, task: Task, beside: "Policies | None" = None) -> Policy:
+        """Where a person has asked an expert with an identity, `beside` is the other of the two."""
         self._reload()
         grants = tuple(
             grant for grant in await self._grants.current() if grant.holds(task.root, task.workspace)
@@ -61,6 +63,8 @@ class Policies:
             policy = replace(policy, rules=self._rules_at(home), owner=greeting.limits if greeting else None)
         central = await self.holder.central(task.experts, in_a_step=True)
         if central.bounds:
+            if beside and beside is not self:
+                central = together(central, await beside.holder.central(task.experts, in_a_step=True))
             policy = policy.within(await self.holder.at_work(central, task, home))
         if not task.computer and self._folders.files:
             home = str(self._folders.files)

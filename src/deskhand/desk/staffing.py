@@ -4,6 +4,7 @@
 identity as which the task acts. Unless its expert has one of its own, the two are the same.
 """
 
+from dataclasses import replace
 from functools import partial
 
 from deskhand.agent.loop import Agent, Replayer, Team
@@ -33,11 +34,11 @@ async def agent(desk: Desk, log: TaskLog, team: Team, replayer: Replayer, *from_
     task, own = log.task, await desk.identity(log.task)
     settings, keys, means = own.settings, own.models.keys, task.setup.means
     computer = desk.computers.of(task.id, task.workspace)
-    skills = await desk.skills(task.id, task.workspace, means)
-    limits = await desk.limits(task)
     central = partial(own.policies.holder.central, task.experts, in_a_step=True)
+    skills = replace(await desk.skills(task.id, task.workspace, means), central=central)
+    limits = await desk.limits(task)
     patience = limits.answer_minutes * 60
-    policy = partial(own.policies.of, task)
+    policy = partial(own.policies.of, task, desk.policies)
     credentials = Credentials(Stored(own.folders), task.computer, policy, desk.policies.require_environment)
     tools = await Connected(
         skills.tools, own.connectors, computer, log, patience, central, credentials

@@ -1,6 +1,7 @@
 """Asking a model for one reply."""
 
 import asyncio
+import copy
 import math
 from collections.abc import Callable
 from contextlib import suppress
@@ -48,8 +49,9 @@ class Models:
         self.server_keys: Keys = server.keys if server else self.keys
         """For models, search and speech, whose addresses only the owner chooses."""
         self.speech: Transcriber = (
-            server.speech if server else Transcriber(settings.speech, folders, self.keys)
+            copy.copy(server.speech) if server else Transcriber(settings.speech, folders, self.keys)
         )
+        """A copy shares the loaded model, and has its own `admit`."""
         self._connections = Connections()
         self._local: LocalServers = server._local if server else LocalServers(folders)
         self._wires: dict[ModelRef, Wire] = {}

@@ -67,8 +67,13 @@ class CredentialSettings(BaseModel):
         return self
 
 
-def key_name(credential: str) -> str:
-    return f"credential:{credential}"
+def key_name(credential: str, settings: CredentialSettings) -> str:
+    """It names where the secret goes, so that no change to the settings sends it elsewhere."""
+    return f"{key_prefix(credential)}{settings.kind} {settings.site} {settings.token_url}".strip()
+
+
+def key_prefix(credential: str) -> str:
+    return f"credential:{credential}:"
 
 
 def _is_encrypted(url: str) -> bool:

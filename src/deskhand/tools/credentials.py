@@ -12,7 +12,6 @@ from deskhand.core.web_addresses import Address
 from deskhand.core.wording import listed
 from deskhand.harness.admission import forbids
 from deskhand.host.credentials import STAYS, Stored
-from deskhand.settings.network import host_and_port
 
 _MOST_NAMED = 20
 
@@ -47,8 +46,7 @@ class Credentials:
 
     async def clear_connector(self, connector: Connector) -> None:
         """Before it is asked for its tools, which already takes its secrets."""
-        hosts = ["{}:{}".format(*host_and_port(connector.url))] if connector.url else connector.hosts
-        for host in hosts or [""]:
+        for host in connector.reaches or [""]:
             await self.require_environment(self.computer, connector.name, host, connector.environment)
         if connector.credential:
             use = await self.use(connector.credential, "connector", reads=True)

@@ -5,10 +5,11 @@ import os
 
 import pytest
 
+from deskhand.core.accounts import Account
 from deskhand.core.errors import Refused
 from deskhand.core.experts import Expert
 from deskhand.core.speech import BYTES_A_SECOND
-from deskhand.desk import experts
+from deskhand.desk import experts, tasks
 from deskhand.desk.desk import Desk
 from tests.driver import configure, govern, home, outcomes
 from tests.scripted import call, error, parts, say
@@ -98,7 +99,7 @@ async def test_a_level_a_skill_and_an_experts_section_hold_for_its_parts_too(des
     configure('access = "full"')
     govern(
         'access = "workspace"\nnever.skills = ["web"]\n'
-        f'[[sections]]\nname = "l"\nfor = ["expert:Lead"]\n{KEYS}'
+        f'[[sections]]\nname = "l"\nfor = ["expert:Lead"]\nnever.skills = ["browser"]\n{KEYS}'
     )
     write = call("write_file", path="a.pem", content="x")
     first = [call("load_skill", name="web"), call("web_search", query="x")]
@@ -106,7 +107,7 @@ async def test_a_level_a_skill_and_an_experts_section_hold_for_its_parts_too(des
         model,
         {
             "Lead": [*first, call("delegate", brief="Write", expert="Writer"), say("Done.")],
-            "Write": [write, say("I could not.")],
+            "Write": [call("load_skill", name="browser"), write, say("I could not.")],
             "Alone": [write, say("Done.")],
         },
     )
@@ -138,6 +139,30 @@ async def test_no_other_model_stands_in_or_hears(desk, model, speech_service):
     async with Desk("test") as opened:
         with pytest.raises(Refused, match="does not allow speech:whisper-1"):
             await opened.models.speech.hear(bytes(BYTES_A_SECOND))
+
+
+async def test_a_forbidden_model_writes_no_summary(desk, model):
+    spare = '"openai-compatible:spare"'
+    configure(f'compaction_model = {spare}\nmodels.{spare}.base_url = "{model.url}"')
+    govern(f"never.models = [{spare}]")
+    model.script(say("A long reply. " * 2000), say("Another."))
+    model.summary = say("Notes.")
+    task = await desk.run("More", task=(await desk.run()).id)
+
+    async with Desk("test") as opened:
+        await tasks.compact(opened, await opened.open(task.id))
+
+    assert [each["model"] for each in model.requests] == ["scripted"] * 3
+
+
+async def test_each_account_has_its_own_bounds_on_speech(speech_service):
+    govern('sections = [{name = "a", for = ["account:ada"], never.models = ["speech:*"]}]')
+    async with Desk("test") as root:
+        ada, bo = (root.of(Account(name[0] * 12, name)) for name in ("ada", "bo"))
+
+        with pytest.raises(Refused, match="does not allow speech:"):
+            await ada.models.speech.hear(bytes(BYTES_A_SECOND))
+        assert await bo.models.speech.hear(bytes(BYTES_A_SECOND)) == []
 
 
 async def test_a_budget_ends_the_turn_with_its_reason(desk, model, workspace):

@@ -19,7 +19,7 @@ from deskhand.host.environments.reaching import Reaching
 from deskhand.settings.folders import Folders
 from deskhand.store.journal import DESK
 from deskhand.tools.packages import InstallPackages
-from tests.driver import configure, eventually, home, outcomes
+from tests.driver import configure, eventually, govern, home, outcomes
 from tests.host.environments.indexes import Index
 from tests.scripted import call, say
 from tests.skills.making import at_desk
@@ -130,6 +130,10 @@ async def test_one_package_is_removed_and_the_others_stay(do, index, workspace):
         await remove("tiny")
     with pytest.raises(DeskhandError, match="no package pip:little"):
         await remove("pip:little")
+    govern("installs = false")  # Those that stay are installed anew.
+    with pytest.raises(DeskhandError, match="lets nothing be installed"):
+        await remove("npm:tiny")
+    govern("# Nothing.")
     await remove("pip:Tiny")
     await remove("npm:tiny")
 

@@ -13,7 +13,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from deskhand.host.web import fetching
 from deskhand.settings.folders import Folders
-from tests.driver import configure, outcomes
+from tests.driver import configure, govern, outcomes
 from tests.scripted import call, say, together
 from tests.sites import Sites
 
@@ -209,3 +209,11 @@ async def test_https_goes_to_the_checked_address_and_verifies_the_name(
     assert "404" in model.results()[0]
     assert "CERTIFICATE_VERIFY_FAILED" in model.results()[1]
     assert dns == ["wiki.inside.test", "other.inside.test"]
+
+
+async def test_a_redirect_to_a_sites_twin_is_held_to_the_central_lists(desk, model, sites):
+    sites.redirect("http://a.test/", "http://www.a.test/")
+    govern('only.sites = ["a.test"]')
+    model.script(call("web_fetch", url="http://a.test/"), say("No."))
+
+    assert outcomes(await desk.run(access="full")) == ["denied"] and sites.targets() == ["http://a.test/"]

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from pathlib import PureWindowsPath
 from typing import get_args
@@ -16,6 +16,7 @@ from deskhand.core.decisions import Decision, Verdict
 from deskhand.core.environments import Environment
 from deskhand.core.errors import Refused, WrongCall
 from deskhand.core.policy import Policy
+from deskhand.core.senders import route_of
 from deskhand.core.web_addresses import Address
 from deskhand.core.weights import weight_of
 from deskhand.harness.identity import approvers
@@ -47,8 +48,11 @@ class Known:
     refusal: str = ""
     source: str | None = None
     deed: fx.Deed | None = "reads"
-    environment: Environment = ""
+    suggested: fx.Deed | None = "reads"
     use: fx.Authenticate | None = None
+    """The credential, or the one that the connector signs in with."""
+    account: str = ""
+    """The mail account that a message would go by."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,10 @@ class Situation:
     computer: Enrolled | None
     place: Callable[[str, bool], fx.Place]
     known: Known = field(default_factory=Known)
+    withheld: Collection[str] = ()
+    """The tools that the expert lacks."""
+    private: bool = False
+    """There is no desktop but the private one."""
 
 
 def answer(question: PolicyQuestion, situation: Situation) -> Explanation:
@@ -70,6 +78,8 @@ def answer(question: PolicyQuestion, situation: Situation) -> Explanation:
         ):
             raise Refused(why)
         tool, effects = _call(question, situation)
+        if tool in situation.withheld:
+            raise Refused(f"the expert may not use {tool}")
         decision = policy.decide(tool, effects) if tool else Decision("allow", "nothing is against it")
         if decision.verdict != "deny":
             named = approvers(policy, tool, effects) if tool else []
@@ -111,7 +121,7 @@ def _outside_the_gate(question: PolicyQuestion, situation: Situation, central: C
         case "call":
             return central.against("connectors", name.partition("/")[0], source)
         case "credential":
-            return central.environments.against(situation.computer, name, source or "", known.environment)
+            return central.environments.against(situation.computer, name, source or "", "")
         case "download":
             return central.against_downloads
     return ""
@@ -119,7 +129,7 @@ def _outside_the_gate(question: PolicyQuestion, situation: Situation, central: C
 
 def _call(question: PolicyQuestion, situation: Situation) -> tuple[str, list[fx.Effect]]:
     """The tool that does it, and its effects. No tool where it is not a step."""
-    name, control = question.name, question.control
+    name, control, known, private = question.name, question.control, situation.known, situation.private
     match question.action:
         case "read":
             return "read_file", [fx.Read(situation.place(name, False))]
@@ -140,23 +150,28 @@ def _call(question: PolicyQuestion, situation: Situation) -> tuple[str, list[fx.
         case "program" if control:
             weight = weight_of(control)
             return "desktop_act", [
-                fx.Handle("program", name, "press", control, weight, window=question.window)
+                fx.Handle("program", name, "press", control, weight, private=private, window=question.window)
             ]
         case "program":
-            return "desktop_look", [fx.View("program", name, window=question.window)]
+            return "desktop_look", [fx.View("program", name, private, window=question.window)]
         case "call":
             connector, _, tool = name.partition("/")
-            call = fx.Operate(connector, tool, situation.known.deed, "?", arguments=question.arguments)
-            return call_name(connector, tool), [call]
+            call = fx.Operate(connector, tool, known.deed, "?", known.suggested, arguments=question.arguments)
+            return call_name(connector, tool), [call, *filter(None, [known.use])]
         case "send":
-            return "send_message", [fx.Send(name)]
+            ways = filter(None, [route_of(name) or known.account])
+            return "send_message", [fx.Send(name), *(fx.Operate(x, "send_message", "sends") for x in ways)]
         case "install":
             source, _, package = name.partition(":")
             if not (kind := next((each for each in get_args(fx.Source) if each == source and package), None)):
                 raise WrongCall("Write a package with its source, such as pip:requests.")
             return "install_packages", [fx.Install(kind, package)]
-        case "credential" if use := situation.known.use:
-            return "browser_act" if use.by == "browser" else "run_command", [use]
+        case "credential" if (use := known.use) and use.by == "browser":
+            return "browser_act", [use]
+        case "credential" if use := known.use:
+            return "run_command", [fx.Reach(Address.of(use.origin).site), use]
+        case "credential":
+            return "run_command", [fx.Authenticate(name, question.source, "command")]
         case "tool":
             return name, []
     return "", []

@@ -46,6 +46,13 @@ class Holder:
         refuse((await self.central()).against("models", name, address))
 
 
+def together(central: Central, other: Central) -> Central:
+    """Asking an expert gets nobody onto a forbidden computer, and no file out."""
+    computers = (each for each in other.choices if each.of == "computers")
+    no_downloads_by = central.no_downloads_by or other.no_downloads_by
+    return replace(central, choices=(*central.choices, *computers), no_downloads_by=no_downloads_by)
+
+
 def for_a_step(central: Central, home: str, *, here: bool) -> Central:
     """With its paths as that computer spells them, and the tools that go with a forbidden skill."""
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from deskhand.core.bounds import LEVELS, Access
-from deskhand.core.central import refuse
+from deskhand.core.central import BUILT_IN, refuse
 from deskhand.core.computers import Enrolled, computer_of
 from deskhand.core.events import Setup
 from deskhand.core.messages import NO_MODEL
@@ -31,6 +31,11 @@ async def admitted(desk: Desk, setup: Setup, workspace: str, named: Access | Non
 
 async def require_computer(desk: Desk, computer: Enrolled) -> None:
     refuse((await desk.policies.central()).against_computer(computer))
+
+
+async def against_chat(desk: Desk, name: str) -> str:
+    """Replies and notices go there with no step."""
+    return (await desk.policies.central()).against("connectors", name, BUILT_IN)
 
 
 async def require_downloads(desk: Desk, task: Task | None = None) -> None:

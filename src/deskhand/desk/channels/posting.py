@@ -6,6 +6,7 @@ from deskhand.core.channels import Adapter, Button
 from deskhand.core.errors import DeskhandError, NotFound, Refused
 from deskhand.core.notices import Notice, Posted
 from deskhand.core.senders import Sender, route_of
+from deskhand.desk.central.requests import against_chat
 from deskhand.desk.channels import cards, telling
 from deskhand.desk.channels.lines import refuse_large
 from deskhand.desk.channels.talk import Talk
@@ -86,6 +87,8 @@ class ToChats:
         if not (adapter := self._desk.live.get(channel := route_of(talk.sender.name))):
             problem = (await self._desk.chats.health(channel)).problem
             raise DeskhandError(f"The channel {channel} is not connected. {problem}".strip())
+        if await against_chat(self._desk, channel):  # Its line is about to be closed.
+            return
         if notice.kind == "needs_you" and notice.task:
             try:
                 task = (await self._service.open(notice.task)).task

@@ -8,8 +8,10 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 
 from deskhand.core import fencing
+from deskhand.core.central import refuse
 from deskhand.core.channels import Adapter, Incoming
 from deskhand.core.errors import DeskhandError, Refused
+from deskhand.desk.central.requests import against_chat
 from deskhand.desk.channels import hearing, pairing, posting, telling
 from deskhand.desk.ending import ended
 from deskhand.desk.notices import courier
@@ -40,25 +42,29 @@ class _Keeper:
         self.lines: dict[str, _Line] = {}
         self._service = service
         self._settings: Settings | None = None
+        self._barred: dict[str, str] = {}
 
     async def look(self) -> float:
         with carrying_on():  # Replies go on while the settings file is broken.
             await self._service.follow_settings()
-        if (settings := self._service.desk.settings) is not self._settings:
-            await self._follow(settings)
-            self._settings = settings
+        settings = (desk := self._service.desk).settings
+        barred = {name: await against_chat(desk, name) for name in settings.channels}
+        if settings is not self._settings or barred != self._barred:
+            await self._follow(settings, barred)
+            self._settings, self._barred = settings, barred
         for line in self.lines.values():
             if await telling.catch_up(self._service, line.name):
                 line.queued.set()
         return _IDLE_SECONDS
 
-    async def _follow(self, settings: Settings) -> None:
+    async def _follow(self, settings: Settings, barred: dict[str, str]) -> None:
         desk = self._service.desk
         wanted: dict[str, object] = {}
         for name in settings.channels.keys() & desk.channels.keys():
             wanted[name] = None
             with suppress(DeskhandError):  # Its line says what is missing.
-                wanted[name] = settings.channels[name], await asyncio.to_thread(desk.lines().secrets, name)
+                secrets = await asyncio.to_thread(desk.lines().secrets, name)
+                wanted[name] = settings.channels[name], secrets, barred[name]
         for name in [x for x, line in self.lines.items() if x not in wanted or line.setup != wanted[x]]:
             await ended(self.lines.pop(name).running)
         for name in wanted.keys() - self.lines.keys():
@@ -94,6 +100,7 @@ class _Line:
             wait = min(2 * wait, _LONGEST_WAIT)
 
     async def _connect(self) -> None:
+        refuse(await against_chat(self._desk, self.name))
         adapter = await asyncio.to_thread(self._desk.lines().open, self.name)
         self._connected.clear()
         working = asyncio.create_task(self._work(adapter))

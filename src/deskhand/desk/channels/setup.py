@@ -6,9 +6,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
+from deskhand.core.central import refuse
 from deskhand.core.channels import Adapter, Channel, Incoming, Secret
 from deskhand.core.errors import DeskhandError, NotFound, WrongCall
 from deskhand.core.wording import clipped, listed
+from deskhand.desk.central.requests import against_chat
 from deskhand.desk.channels import pairing
 from deskhand.desk.channels.lines import not_installed
 from deskhand.desk.desk import Desk
@@ -78,6 +80,7 @@ async def save(desk: Desk, name: str, secrets: Mapping[str, str], address: str) 
         raise WrongCall(f"This is missing, or is not a key: {listed(bad)}.")
     if address and not keeps_secrets(address):
         raise WrongCall(UNSAFE)
+    refuse(await against_chat(desk, name))
     desk.lines().admit(address)
     bot = await _signed_in(channel, await asyncio.to_thread(channel.open, given, address))
 

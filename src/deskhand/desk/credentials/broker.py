@@ -25,9 +25,7 @@ async def hand(root: "Desk", account: str, use: Authenticate) -> Header:
     if not (found and _is_as_judged(found, use)):
         raise DeskhandError(f"The credential `{use.name}` changed after it was checked. Try again.")
     await desk.policies.require_environment("", use.name, Address.of(use.origin).site, use.environment)
-    secret = "" if found.kind == "exchange" else await _secret(desk, use.name)
-    if load_settings(desk.folders).credentials.get(use.name) != found:
-        raise DeskhandError(f"The credential `{use.name}` changed after it was checked. Try again.")
+    secret = "" if found.kind == "exchange" else await _secret(desk, use.name, found)
     if found.kind == "header":
         return _header(found, secret)
     from deskhand.desk.credentials import minting
@@ -41,8 +39,8 @@ def _is_as_judged(found: CredentialSettings, use: Authenticate) -> bool:
     return same and found.kind != "login" and use.scope in (found.scope, found.read_scope or found.scope)
 
 
-async def _secret(desk: "Desk", name: str) -> str:
-    if not (secret := await asyncio.to_thread(desk.models.keys.get, key_name(name))):
+async def _secret(desk: "Desk", name: str, found: CredentialSettings) -> str:
+    if not (secret := await asyncio.to_thread(desk.models.keys.get, key_name(name, found))):
         raise DeskhandError(f"The secret of `{name}` is not in the key store. The user has to add it again.")
     return secret
 

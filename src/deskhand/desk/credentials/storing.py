@@ -10,7 +10,7 @@ from deskhand.core.errors import NotFound, Refused, WrongCall
 from deskhand.core.web_addresses import Address
 from deskhand.core.wording import clipped
 from deskhand.desk.desk import Desk
-from deskhand.settings.credentials import CredentialName, CredentialSettings, key_name
+from deskhand.settings.credentials import CredentialName, CredentialSettings, key_name, key_prefix
 from deskhand.settings.editing import editing
 
 _LONGEST = 8000
@@ -54,13 +54,14 @@ async def save(desk: Desk, name: str, fields: Mapping[str, str], secret: str) ->
         raise WrongCall("Give the address at which the client gets its tokens.")
 
     def write() -> None:
-        keys = desk.models.keys
         with editing(desk.folders) as edit:
             given = settings.model_dump(exclude_defaults=True)
             for key in CredentialSettings.model_fields:
                 edit.set(("credentials", name, key), given.get(key))
             edit.after()
-            keys.save(key_name(name), secret) if secret else keys.forget(key_name(name))
+            if secret:
+                desk.models.keys.save(key_name(name, settings), secret)
+        _forget(desk, name, but=key_name(name, settings))
 
     await asyncio.to_thread(write)
     desk.reload()
@@ -74,10 +75,16 @@ async def remove(desk: Desk, name: str) -> None:
     def write() -> None:
         with editing(desk.folders) as edit:
             edit.remove(("credentials", name))
-        desk.models.keys.forget(key_name(name))
+        _forget(desk, name)
 
     await asyncio.to_thread(write)
     desk.reload()
+
+
+def _forget(desk: Desk, name: str, but: str = "") -> None:
+    for key in desk.models.keys.names():
+        if key.startswith(key_prefix(name)) and key != but:
+            desk.models.keys.forget(key)
 
 
 def _check_secret(desk: Desk, settings: CredentialSettings, secret: str) -> None:

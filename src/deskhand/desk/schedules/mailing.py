@@ -64,7 +64,7 @@ async def mail(desk: Desk, log: TaskLog, computer: Computer, letter: Letter, nam
     counted = any(step.started for step in tries(task, name))
 
     async def policy() -> Policy:
-        found = await desk.policies.of(letter.ended)
+        found = await desk.policies.of(letter.ended, (await desk.of_expert(expert)).policies)
         return replace(found, recipients=recipients_of(letter.job)) if counted else found
 
     eyes = Eyes(task, computer, (accounts, desk.outbox, desk.lines(usable)))

@@ -21,10 +21,10 @@ class Credentials:
     async def meet(self, urls: list[str]) -> list[str]:
         """The names of those for these pages. From now on their passwords are hidden wherever they show."""
         origins = {address.origin for url in urls if (address := address_of(url))}
-        names = [name for name, each in self._stored.usable("browser").items() if each.site in origins]
-        for name in set(names) - self._learnt:
-            await self._password(name)
-        return names
+        found = {name: each for name, each in self._stored.usable("browser").items() if each.site in origins}
+        for key in {key_name(*each) for each in found.items()} - self._learnt:
+            await self._password(key)
+        return list(found)
 
     def check(self, name: str, frame_url: str) -> Authenticate:
         use, address = self._stored.use(name, "browser"), address_of(frame_url)
@@ -34,8 +34,8 @@ class Credentials:
         return use
 
     async def value(self, name: str, frame_url: str, *, password: bool) -> str:
-        user = self._stored.all()[self.check(name, frame_url).name].user
-        if value := await self._password(name) if password else user:
+        found = self._stored.all()[self.check(name, frame_url).name]
+        if value := await self._password(key_name(name, found)) if password else found.user:
             return value
         if password:
             raise DeskhandError(
@@ -43,8 +43,8 @@ class Credentials:
             )
         raise DeskhandError(f"`{name}` has no user name, and its password goes only into a password field.")
 
-    async def _password(self, name: str) -> str:
-        password = await asyncio.to_thread(Keys(self._folders).get, key_name(name)) or ""
+    async def _password(self, key: str) -> str:
+        password = await asyncio.to_thread(Keys(self._folders).get, key) or ""
         self._secrets.learn([password], stored=True)
-        self._learnt.add(name)
+        self._learnt.add(key)
         return password

@@ -198,10 +198,7 @@ class Traffic:
         return "" if depth <= min(depths, default=0) else _INWARD
 
     async def _may_load(self, address: Address, request: Json) -> bool:
-        why = self._forbidding(address.host, address.port)
-        asked = self.policy.unfenced.judge(View("site", address.site)) if self.policy.central else None
-        if asked and asked.asks_centrally and address.site not in {*self.allowed, *self._operated}:
-            why = asked.reason
+        why = self._forbidding(address.host, address.port) or self._unasked(address)
         if not why and (depth := await self._depth(address.host)):
             # A page can leave out where a request comes from, but cannot name another.
             source = _source(request)
@@ -210,6 +207,13 @@ class Traffic:
         if why and len(self.blocked) < _MOST_NOTED:
             self.blocked.add(address.site)
         return not why
+
+    def _unasked(self, address: Address) -> str:
+        """A central rule that asks about it, and that no step has answered."""
+        if not self.policy.central or address.site in {*self.allowed, *self._operated}:
+            return ""
+        decision = self.policy.unfenced.judge(View("site", address.site))
+        return decision.reason if decision.asks_centrally else ""
 
     def _forbidding(self, host: str, port: int, ip: str | None = None) -> str:
         if why := self._network.barring(host, port, ip):
@@ -260,7 +264,8 @@ class Traffic:
 
     def _may_open_socket(self, host: str, port: int, ip: str | None) -> bool:
         """Nothing tells which page asks, so the most public tab counts."""
-        if self._forbidding(host, port, ip):
+        address = Address("http" if port == 80 else "https", host, port, "/")
+        if self._forbidding(host, port, ip) or self._unasked(address):
             return False
         near = ip is None or _DEPTHS[range_of(ip)] <= self._shallowest(with_frames=False)
         return near or self._is_opened_up(host, port)

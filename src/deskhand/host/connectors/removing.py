@@ -12,7 +12,7 @@ _NOT_JSON = object()
 
 
 class _Unclear(Exception):
-    """A field's name stands as a value, as a column's does, so its values cannot be told from others."""
+    """It is a table, whose values do not stand beside their names."""
 
 
 class Removal:
@@ -31,7 +31,7 @@ class Removal:
             values = [_parsed(line) for line in text.split("\n") if line.strip()]
         if _NOT_JSON not in values:
             with suppress(_Unclear, RecursionError):
-                return "\n".join(json.dumps(self._clean(each, []), ensure_ascii=False) for each in values)
+                return "\n".join(json.dumps(each, ensure_ascii=False) for each in self._clean(values, []))
         self.withhold()
         return None
 
@@ -53,6 +53,8 @@ class Removal:
                 kept = {key: path for key, path in paths.items() if not self._is_named(path)}
                 self._removed |= len(kept) < len(value)
                 return {key: self._clean(value[key], path) for key, path in kept.items()}
+            case list() if any(map(_is_a_row, value)):
+                raise _Unclear
             case list():
                 return [self._clean(each, above) for each in value]
             case str() if (inner := _parsed(value)) is not _NOT_JSON:
@@ -72,6 +74,10 @@ class Removal:
             return all(part in rest for part in named)
 
         return any(map(leads, self._paths))
+
+
+def _is_a_row(value: Any) -> bool:
+    return isinstance(value, list) and not all(isinstance(each, dict | list) for each in value)
 
 
 def _parsed(text: str) -> Any:

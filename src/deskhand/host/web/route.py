@@ -50,7 +50,8 @@ def _may_go_on(effect: Fetch, allowed: Fetch, policy: Policy) -> bool:
     decision = policy.judge(effect)
     there, here = (Address.of(each.url).authority for each in (effect, allowed))
     twins = there.removeprefix("www.") == here.removeprefix("www.") and not decision.rule
-    return there == here or twins or decision.verdict == "allow"
+    listed = not (policy.central and policy.central.judge(effect))
+    return there == here or (twins and listed) or decision.verdict == "allow"
 
 
 def _refuse_barred(host: str, address: Address, permit: Permit) -> None:
