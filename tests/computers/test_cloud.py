@@ -9,14 +9,14 @@ import pytest
 from deskhand.computers import image
 from deskhand.computers.cloud import Cloud, claims
 from deskhand.computers.engine import Engine
-from deskhand.core.errors import DeskhandError, WrongCall
+from deskhand.core.errors import DeskhandError, Refused, WrongCall
 from deskhand.core.previews import Aspect
 from deskhand.desk import attachments, doctor, filing, runner, takeover, tasks, undo
 from deskhand.desk.computers import clouds, enrolling, fetching, overview
 from deskhand.desk.desk import Desk
 from deskhand.desk.previews import TaskFile
 from deskhand.desk.record.captures import capture
-from tests.driver import configure, later
+from tests.driver import configure, govern, later
 from tests.scripted import call, say
 
 
@@ -164,6 +164,17 @@ async def test_what_cannot_be_made_is_refused_with_its_cause(choices, told):
         with pytest.raises(DeskhandError, match=told):
             await clouds.make(desk, **choices)
         assert not claims(desk.folders)
+
+
+async def test_the_central_rules_choose_images_and_hosts(podman, sshd, monkeypatch):
+    govern('only = {images = ["acme/*"], ssh_hosts = ["pool"]}')
+    with sshd.used(monkeypatch):
+        async with Desk("test") as desk:
+            with pytest.raises(Refused, match=r"only\.images@"):
+                await clouds.make(desk, "near")
+            with pytest.raises(Refused, match=r"only\.ssh_hosts@"):
+                await enrolling.add_ssh(desk, "box")
+            assert not claims(desk.folders) and not await desk.roster.all()
 
 
 async def test_the_image_is_built_from_all_that_its_file_copies(tmp_path):

@@ -1,7 +1,9 @@
 """The policy in an organisation: who is bounded, who may see it, and what it keeps from being taken away."""
 
+from deskhand.desk.channels.setup import save_webhook
 from tests.desk.organisation.staff import shared_expert
 from tests.driver import configure, govern, outcomes
+from tests.members import at_desk
 from tests.scripted import call, say
 
 POLICY = """
@@ -54,13 +56,21 @@ def test_explain_refuses_what_the_gate_does_before_it_asks_the_policy(organisati
     ada = organisation.member("ada", "approver", groups=["guests", "leads"])
     payroll = shared_expert(organisation)
     ada.post("/experts", name="Reader", tools=["read_file"])
-    payroll.call("PUT", "/webhooks/hr", 204, json={"url": f"http://127.0.0.1:{closed_port}/"})
+
+    async def add_webhook(desk):
+        own = desk.of(await desk.directory.get(payroll.id))
+        await save_webhook(own, "hr", f"http://127.0.0.1:{closed_port}/")
+
+    at_desk(add_webhook)
     govern(f'never.connectors = ["telegram"]\n{POLICY}')
     write = call("write_file", path="a.txt", content="x")
     model.script(write, call("send_message", to="webhook:hr", text="Here", files=["a.txt"]), say("No."))
 
     assert outcomes(ada.run(expert="payroll")) == ["done", "denied"]
     assert "guests.downloads@" in model.results()[1]
+
+    cy = organisation.member("cy")
+    assert "cloud.only.computers@" in cy.post("/tasks", prompt="Go", expert="payroll", status=409)["detail"]
 
     for said, question in {
         "guests.downloads@": {"action": "download", "expert": "payroll"},
