@@ -1,8 +1,9 @@
 import pytest
 
-from deskhand.desk import filing
+from deskhand.core.experts import Expert
+from deskhand.desk import filing, runner, tasks
 from deskhand.desk.desk import Desk
-from tests.driver import eventually, home, later
+from tests.driver import eventually, govern, home, later
 from tests.scripted import call, parts, say
 
 DAY = 86400
@@ -103,3 +104,25 @@ async def test_no_change_to_the_policy_cuts_short_what_was_promised(desk, model,
     assert await still_kept(promised)
     keep_for(0)
     assert not await still_kept(promised)
+
+
+async def test_an_experts_own_period_holds_though_the_task_has_passed_to_another(model, monkeypatch):
+    def keep_the_clerks_for(days):
+        govern(f'[[sections]]\nname = "pay"\nfor = ["expert:clerk"]\nretention_days = {days}')
+
+    keep_the_clerks_for(30)
+    async with Desk("test") as own:
+        await own.experts.save(Expert("clerk", "Pays."), own.user)
+        log = await tasks.start(own, "Pay", None, tasks.Choices(expert="clerk"))
+        await tasks.stop(own, log)
+        await runner.tidy(own, log)
+        await tasks.send(own, log, "Never mind", tasks.Choices(expert="assistant"))
+        await tasks.stop(own, log)
+    assert log.task.setup.expert.name == "assistant"
+
+    await delete(log.task)
+
+    assert await still_kept(log.task)
+    keep_the_clerks_for(60)
+    later(monkeypatch, 40 * DAY)
+    assert await still_kept(log.task)

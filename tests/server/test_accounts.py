@@ -21,18 +21,6 @@ ASKING = call("ask_user", questions=[{"question": "Which one?"}])
 JOB = {"title": "Yearly", "query": "Look", "schedule": "0 0 1 7 *", "schedule_type": "cron"}
 
 
-def test_a_task_belongs_to_its_account(organisation, model):
-    ada, bo = organisation.member("ada"), organisation.member("bo")
-    model.script(call("run_command", command="echo hi > a.txt"), say("Done."))
-
-    task = ada.run()
-
-    assert (task["state"], task["binding"]["account"]) == ("completed", "ada")
-    assert (ada.workspace / "a.txt").read_text() == "hi\n"
-    bo.get(f"/tasks/{task['id']}", status=404)
-    organisation.server.get(f"/tasks/{task['id']}", status=404)
-
-
 def test_a_role_counts_by_itself_and_as_it_is_now(organisation, model):
     ada, aud = organisation.member("ada", "administrator"), organisation.member("aud", "auditor", only=True)
     phone = Paired(ada)
@@ -44,17 +32,26 @@ def test_a_role_counts_by_itself_and_as_it_is_now(organisation, model):
     phone.get("/members", status=403)
     phone.post("/tokens", name="mine", scopes=["desk"], days=1, status=403)
 
-    job = ada.post("/schedules", **JOB)
+    ada.post("/rules", decision="allow", subject="host", pattern="example.test")
+    [noted] = aud.get("/audit/actions", person="ada", object="POST /api/rules")["findings"]
+    assert noted["action"]["tool"] == "api_called"
+
+    model.script(call("run_command", command="sleep 86401"))
+    running, job = ada.begin(), ada.post("/schedules", **JOB)
+    eventually(lambda: commands_of(organisation.server))
+    assert running["binding"]["account"] == "ada"
+    organisation.server.get(f"/tasks/{running['id']}", status=404)
     with ada.events("/changes") as stream:
         next(stream)
         at_desk(lambda x: x.directory.change(ada.account.id, lambda a: replace(a, roles=()), x.user))
         list(stream)
     phone.get("/tasks", status=403)
+    eventually(lambda: at_desk(lambda x: x.of(ada.account).open(running["id"])).task.state == "cancelled")
     at_desk(lambda desk: by_hand.begin(desk.of(ada.account), job["id"]))
     [run] = eventually(
         lambda: at_desk(lambda x: x.of(ada.account).runs.history(job["id"], 1, 9, ("not_started",)))
     )
-    assert "does not have the role member" in run.reason and model.requests == []
+    assert "does not have the role member" in run.reason and len(model.requests) == 1
 
 
 def test_a_token_is_held_to_its_scope_its_end_and_its_maker(organisation, model, cli):

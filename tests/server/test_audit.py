@@ -4,9 +4,17 @@ import json
 import shutil
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
+from deskhand.core.accounts import Account
+from deskhand.core.senders import Sender
+from deskhand.desk import tasks
+from deskhand.desk.channels import pairing
+from deskhand.desk.desk import Desk
+from deskhand.desk.organisation.audit import search
+from deskhand.store.actions import Filters
 from tests.desk.organisation.staff import answer, shared_expert
 from tests.driver import home
 from tests.scripted import call, parts, say
@@ -111,6 +119,17 @@ def test_an_experts_steps_are_found_under_its_identity_with_whoever_answered(org
     assert found(organisation.server, identity="ada", kind="step") == []
     assert [x["name"] for x in organisation.server.get("/usage/all")["people"]] == ["ada"]
     assert organisation.server.post("/audit/verify")["whole"]
+
+
+async def test_what_is_asked_in_a_chat_counts_for_the_person_who_paired_it(model):
+    async with Desk("test") as root:
+        await root.directory.add(ada := Account("a" * 12, "ada"), root.user)
+        with (desk := root.of(ada)).acting_as(pairing.actor(Sender("telegram:bob", "1", "Bob", "1", True))):
+            await tasks.start(desk, "Pay it", None, tasks.Choices())
+
+        for filters in (Filters(person="ada"), Filters(device="telegram:bob")):
+            [finding] = (await search.search(root, replace(filters, kinds=("request",)), 9)).findings
+            assert (finding.action.subject, finding.action.asked_by.channel) == ("Pay it", "telegram")
 
 
 def test_findings_stay_text_in_a_spreadsheet(organisation, model):

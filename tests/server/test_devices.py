@@ -55,7 +55,7 @@ def test_a_phone_acts_in_its_own_name_until_it_is_revoked(serve, model, cli):
     assert [
         (x["event"], x["detail"], x["task"]) for x in cli.json("device", "show", phone.id)["actions"]
     ] == [
-        ("DeviceCalled", "PATCH /api/settings", None),
+        ("ApiCalled", "PATCH /api/settings", None),
         ("MessageSent", "", task["id"]),
         ("TaskCreated", "", task["id"]),
         ("DevicePaired", "", None),

@@ -67,9 +67,9 @@ def in_task(task: Task, records: Sequence[e.Record], whose: str, asker: e.Actor 
         blank = Action("step", record.at, record.seq, asker, identity, "", "", task=task.id, title=task.title)
         blank = replace(blank, device=binding.device, login=binding.account)
         if isinstance(event, e.MessageSent):
-            yield replace(blank, kind="request", tool="message", subject=event.text)
+            yield _by_people(replace(blank, kind="request", tool="message", subject=event.text), whose)
         for _ in range(steps_added(event)):
-            yield _of_step(blank, task, step := next(steps), about[step.n], event)
+            yield _by_people(_of_step(blank, task, step := next(steps), about[step.n], event), whose)
 
 
 def outside_tasks(record: e.Record, whose: str) -> Action:
@@ -87,11 +87,23 @@ def outside_tasks(record: e.Record, whose: str) -> Action:
             return replace(action, task=task, subject=task, objects=[])
         case e.PolicyAdopted(digest):
             return replace(action, subject=digest[:12])
-    return action
+    return _by_people(action, whose)
 
 
 def steps_added(event: e.Event) -> int:
     return len(event.message.calls) if isinstance(event, e.ModelReplied) else isinstance(event, e.StepAdded)
+
+
+def _by_people(action: Action, whose: str) -> Action:
+    """A chat's sender speaks for the desk that paired it, as a device does."""
+
+    def person(actor: e.Actor) -> e.Actor:
+        in_a_chat = actor.name.startswith(f"{actor.channel}:") and actor.kind == "user"
+        return replace(actor, name=whose, device=actor.name) if in_a_chat else actor
+
+    return replace(
+        action, asked_by=person(action.asked_by), approver=action.approver and person(action.approver)
+    )
 
 
 def _by_step(records: Sequence[e.Record]) -> defaultdict[int, list[e.Record]]:

@@ -469,7 +469,7 @@ class DeviceRevoked:
 
 
 @dataclass(frozen=True)
-class DeviceCalled:
+class ApiCalled:
     """Outside any task. Some changes, such as to the settings, leave no other event."""
 
     request: str
@@ -617,6 +617,8 @@ class TaskHidden:
     """When it was last at work, from which the period counts."""
     days: int
     """The period at that time."""
+    experts: tuple[str, ...] = ()
+    """Those that had a hand in it, since the policy may give one a period of its own."""
 
 
 @dataclass(frozen=True)
@@ -886,7 +888,7 @@ Event = (
     | TokenRevoked
     | DevicePaired
     | DeviceRevoked
-    | DeviceCalled
+    | ApiCalled
     | Diverted
     | StepHeld
     | StepEnded

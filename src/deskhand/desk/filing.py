@@ -107,7 +107,7 @@ async def _delete_if_free(desk: Desk, log: TaskLog, kept: retention.Kept | None)
         if epoch is None or not log.task.rests or log.task.needs_a_runner:
             return False
         if kept:
-            hidden = e.TaskHidden(log.task.id, *log.end, kept.last, kept.days)
+            hidden = e.TaskHidden(log.task.id, *log.end, kept.last, kept.days, kept.experts)
             return await deletion.hide(desk.journal, hidden, desk.user, revoked)
         return await deletion.delete(desk.journal, log.task.id, log.end, desk.user, revoked)
 

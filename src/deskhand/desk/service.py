@@ -95,7 +95,7 @@ class Service:
         await self.desk.links.close()
 
     async def shut(self) -> None:
-        """For a disabled account."""
+        """For an account that is disabled, or no longer a member."""
         for task_id in self.turns.all():
             with carrying_on():  # A part is stopped by its parent.
                 await tasks.stop(self.desk, await self.open(task_id))

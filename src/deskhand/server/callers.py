@@ -1,8 +1,6 @@
 """Who calls: the owner, an account's session or API token, or a paired device."""
 
 import re
-import time
-from collections import deque
 from dataclasses import dataclass, field, replace
 
 from starlette.datastructures import Headers
@@ -17,13 +15,13 @@ from deskhand.desk import codes
 from deskhand.desk.desk import Desk
 from deskhand.desk.devices import pairing
 from deskhand.desk.organisation import addressing, tokens
-from deskhand.server import entrance
 from deskhand.server.credentials import Credentials
+from deskhand.server.tries import Tries
 
 ENDED = "This sign-in or token has ended. Sign in again, or make another token."
 _SIGNED_OUT = "Send `Authorization: Bearer TOKEN`, or run `deskhand` to open the app signed in."
 _UNPAIRED = "This device is not paired. Get a code with `deskhand device pair` on the hub."
-_TRIES, _TRIES_SECONDS, _TRIES_KEPT = 5, 60, 10_000
+_TRIES_AT_PAIRING = 5
 _OF_TASKS = re.compile("/api/(tasks(/.*)?|workspaces/uploads)")
 _FOR_AN_EXPERT = re.compile(
     "GET /api/(me|changes|settings|models|policy/mine|workspaces|experts|experts/means)"
@@ -61,7 +59,7 @@ class Caller:
 class Callers:
     def __init__(self, root: Desk, credentials: Credentials) -> None:
         self._root, self._credentials = root, credentials
-        self._tries = _Tries()
+        self._tries = Tries(_TRIES_AT_PAIRING)
 
     async def of(self, scope: Scope) -> Caller:
         scheme, _, given = Headers(scope=scope).get("authorization", "").partition(" ")
@@ -103,12 +101,12 @@ class Callers:
             return self._credentials.token
         if not codes.is_one(given):
             return given
-        if not self._tries.allow(client := entrance.client(scope)):
+        if not self._tries.allow(scope):
             raise HTTPException(429, "Too many wrong codes. Wait a minute, and try again.")
         desk = await addressing.of_code(self._root, pairing.CODES, given)
         if not (token := await pairing.pair(desk, given, Headers(scope=scope).get("user-agent", ""))):
             raise HTTPException(401, "That code is wrong, used or too old. Get a new one.")
-        self._tries.forgive(client)
+        self._tries.forgive(scope)
         return token
 
 
@@ -119,21 +117,3 @@ def _scope_for(role: Role, request: Scope) -> accounts.Scope:
     if request.get("method") == "GET":
         return "read"
     return "tasks" if _OF_TASKS.fullmatch(request["path"]) else "desk"
-
-
-class _Tries:
-    """At pairing, by the address that they come from."""
-
-    def __init__(self) -> None:
-        self._made: deque[tuple[float, str]] = deque(maxlen=_TRIES_KEPT)
-
-    def allow(self, client: str) -> bool:
-        while self._made and self._made[0][0] < time.monotonic() - _TRIES_SECONDS:
-            self._made.popleft()
-        if sum(each == client for _, each in self._made) >= _TRIES:
-            return False
-        self._made.append((time.monotonic(), client))
-        return True
-
-    def forgive(self, client: str) -> None:
-        self._made = deque((each for each in self._made if each[1] != client), _TRIES_KEPT)

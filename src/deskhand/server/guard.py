@@ -9,6 +9,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from deskhand.computers.protocol import LINK_PATH
 from deskhand.core.errors import DeskhandError
+from deskhand.desk import calls
 from deskhand.desk.devices import pairing
 from deskhand.desk.organisation.audit import witnessing
 from deskhand.desk.organisation.services import Services
@@ -25,7 +26,8 @@ _NAMES = ("127.0.0.1", "localhost", "[::1]")
 _UNCHECKED = "The credential could not be checked. Run `deskhand doctor` on the hub."
 _CHANGING = ("POST", "PUT", "PATCH", "DELETE")
 _UNNOTED = re.compile(
-    "/api/(tasks|notices|recordings|sign-in|sign-out|tokens|dictation)(/.*)?|/api/schedules/forecast|/api/[a-z]+/offers"
+    "/api/(tasks|notices|recordings|sign-in|sign-out|tokens|dictation|audit)(/.*)?"
+    "|/api/(schedules/forecast|policy/explain|[a-z]+/offers)"
 )
 _HEADERS = {
     "content-security-policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; "
@@ -87,7 +89,7 @@ async def _note(scope: Scope) -> None:
     """A change to anything but a task, which has its own events and its own stream."""
     if "caller" in scope and scope.get("method") in _CHANGING and not _UNNOTED.fullmatch(scope["path"]):
         with carrying_on():
-            await pairing.note_call(scope["service"].desk, f"{scope['method']} {scope['path']}")
+            await calls.note(scope["service"].desk, f"{scope['method']} {scope['path']}")
         scope["service"].note_edit()
 
 

@@ -34,6 +34,8 @@ class SignInSettings(BaseModel):
     session_hours: float = Field(12, gt=0, le=24 * 90)
     recheck_minutes: float = Field(15, ge=0, le=24 * 60)
     """0 is never."""
+    unchecked_days: float = Field(14, gt=0, le=366)
+    """How long roles last after the provider last confirmed them."""
 
     @field_validator("issuer")
     @classmethod

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import ClassVar, TypeVar
 
-from deskhand.core.events import Audited, DesksWitnessed, JobSaved, MemorySaved, Record, TaskListed
+from deskhand.core.events import ApiCalled, Audited, DesksWitnessed, JobSaved, MemorySaved, Record, TaskListed
 from deskhand.store.chain import START
 from deskhand.store.database import Connection
 from deskhand.store.journal import DESK, Journal
@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 class DeskState(ABC):
     _SKIPPED: ClassVar[tuple[str, ...]] = tuple(
-        kind.__name__ for kind in (TaskListed, MemorySaved, JobSaved, Audited, DesksWitnessed)
+        kind.__name__ for kind in (TaskListed, MemorySaved, JobSaved, ApiCalled, Audited, DesksWitnessed)
     )
     """The events of which there are many."""
 

@@ -12,6 +12,7 @@ from deskhand.desk.desk import Desk
 from deskhand.desk.organisation import disabling, provider_tokens, signing_in, standing, tokens
 from tests import providers
 from tests.driver import configure, home, later
+from tests.pairing import bearer
 
 ORIGIN, SECRET = "http://127.0.0.1:1", "a" * 64
 
@@ -29,9 +30,9 @@ async def root(provider):
         yield desk
 
 
-async def sign_in(desk, provider, *, secret=SECRET, answer=None, id_token=None, **claims):
+async def sign_in(desk, provider, *, secret=SECRET, answer=None, id_token=None, more=None, **claims):
     asked = dict(parse_qsl(urlsplit(await signing_in.start(desk, ORIGIN, SECRET, afresh=False)).query))
-    given = provider.tokens(**{"nonce": asked["nonce"], **claims})
+    given = provider.tokens(**{"nonce": asked["nonce"], **claims}) | (more or {})
     provider.pages["/token"] = given | {"id_token": id_token(given["id_token"])} if id_token else given
     answer = {"state": asked["state"], "code": "c", **(answer or {})}
     return await signing_in.finish(desk, ORIGIN, secret, answer)
@@ -45,6 +46,7 @@ async def test_an_answer_that_is_not_for_this_browser_client_and_moment_makes_no
     shared = OctKey.generate_key(parameters={"kid": provider.key.kid})
     provider.pages["/keys"]["keys"].append(shared.as_dict())
     provider.pages["/userinfo"] = {"sub": "2", "groups": ["it"]}
+    provider.metadata["scopes_supported"] = ["openid", "groups"]
     wrong = [
         ({"secret": "b" * 64}, "not begun in this window"),
         ({"answer": {"state": ""}}, "not begun in this window"),
@@ -63,6 +65,7 @@ async def test_an_answer_that_is_not_for_this_browser_client_and_moment_makes_no
         ({"id_token": lambda _: None}, "does not hold"),
         ({"groups": None}, "about someone else"),
         ({"groups": ["visitors"]}, "ada is in no group that may use Deskhand"),
+        ({"sub": "2", "groups": 0, "more": {"scope": "openid"}}, "kept from telling your groups"),
     ]
 
     for how, cause in wrong:
@@ -79,11 +82,13 @@ async def test_an_account_goes_by_the_subject_and_takes_its_roles_anew_each_time
         *(sign_in(root, provider, email="ada@example.test") for _ in range(2))
     )
     namesake, _ = await sign_in(root, provider, sub="2", email="ada@example.test")
-    posing, _ = await sign_in(root, provider, sub="3", preferred_username=root.owner.name)
+    for name in (root.owner.name, "Owner", ada.id):
+        posing, _ = await sign_in(root, provider, sub=name, preferred_username=name)
+        assert posing.name.endswith("-2")
     renamed, _ = await sign_in(root, provider, preferred_username="lovelace", groups=["audit", "it"])
 
     assert (same.id, renamed.id, renamed.name) == (ada.id, ada.id, "ada")
-    assert (namesake.name, posing.name != root.owner.name) == ("ada-2", True)
+    assert namesake.name == "ada-2"
     assert (await tokens.holder(root, session))[0].roles == ("auditor", "administrator")
     with pytest.raises(Refused, match="no group"):
         await sign_in(root, provider, groups=[])
@@ -126,9 +131,57 @@ async def test_a_recheck_follows_the_provider_and_outlasts_its_absence(root, pro
     assert await rechecked(with_a_new_key) == ("member", "auditor")
     assert await provider_tokens.access_token(desk) == "a-later-one"
     assert await tokens.holder(root, session) and not await standing.lacking(desk)
+    await sign_in(root, provider, more={"refresh_token": None})
+    provider.pages["/userinfo"] = {"sub": "1", "groups": ["it"]}
+    assert await rechecked({"access_token": "with-no-id-token"}) == ("administrator",)
     assert await rechecked({"error": "invalid_grant"}) == ()
+    assert (await root.directory.get(account.id)).groups == ("it",)
     assert not await tokens.holder(root, session) and await standing.lacking(desk)
     assert await provider_tokens.access_token(desk) is None
+
+
+@pytest.mark.parametrize("refresh_token", [None, "one-that-brings-no-groups"])
+async def test_roles_end_that_the_settings_no_longer_give_or_the_provider_has_long_not_confirmed(
+    root, provider, monkeypatch, refresh_token
+):
+    account, _ = await sign_in(root, provider, groups=["staff", "it"], more={"refresh_token": refresh_token})
+    made = await tokens.make(root, account, "for good", ["tasks", "administer"], 366)
+    provider.pages |= {"/token": {"access_token": "another"}, "/userinfo": {"sub": "1"}}
+
+    async def roles_after(days):
+        later(monkeypatch, days * 86400)
+        await signing_in.recheck(root)
+        return (await tokens.holder(root, made.secret))[0].roles
+
+    assert await roles_after(13) == ("member", "administrator")
+    configure((home() / "settings.toml").read_text().replace('["it"]', '["security"]'))
+    root.reload()
+    assert await roles_after(0) == ("member",)
+    provider.pages.clear()
+    assert await roles_after(2) == ()
+
+
+def test_one_server_finishes_what_another_began_and_limits_tries_that_lead_nowhere(postgres, provider, serve):
+    def ask(server, step, status=200, **body):
+        url = f"{server.url}/sign-in/{step}"
+        return server.call(
+            "POST", url, status, json={"secret": SECRET, **body}, headers={"host": "localhost"}
+        )
+
+    first, second = serve(), serve()
+    asked = dict(parse_qsl(urlsplit(ask(first, "start")["url"]).query))
+    provider.pages["/token"] = provider.tokens(nonce=asked["nonce"])
+
+    session = bearer(ask(second, "finish", answer={"state": asked["state"], "code": "c"})["token"])
+
+    assert first.call("GET", "/me", headers=session)["account"]["name"] == "ada"
+    second.call("POST", "/sign-out", 204, headers=session)
+    first.call("GET", "/me", 401, headers=session)
+    for _ in range(6000):  # Only those of the last minute count.
+        if second.http.post(f"{second.url}/sign-in/finish", json={}).status_code == 429:
+            break
+    else:
+        pytest.fail("It was never refused.")
 
 
 async def test_a_provider_that_is_set_up_wrongly_is_named_as_the_cause(root, provider):

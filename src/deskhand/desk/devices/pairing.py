@@ -11,7 +11,7 @@ from pathlib import Path
 
 from deskhand.core.devices import DeviceKind, Paired
 from deskhand.core.errors import DeskhandError, NotFound, Refused, WrongCall
-from deskhand.core.events import Actor, DeviceCalled, DevicePaired, DeviceRevoked
+from deskhand.core.events import Actor, DevicePaired, DeviceRevoked
 from deskhand.desk.codes import Codes, hashed
 from deskhand.desk.computers import enrolling
 from deskhand.desk.desk import Desk
@@ -80,11 +80,6 @@ async def revoke(desk: Desk, given: str) -> Paired:
 
 def actor(desk: Desk, device: Paired) -> Actor:
     return Actor("user", desk.owner.name, "phone" if device.kind == "phone" else "app", device.id)
-
-
-async def note_call(desk: Desk, request: str) -> None:
-    if desk.user.device or desk.user.token:
-        await desk.journal.append(DESK, [DeviceCalled(request)], desk.user)
 
 
 def note_seen(desk: Desk, device: Paired) -> None:

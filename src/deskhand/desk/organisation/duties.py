@@ -43,9 +43,14 @@ _PERIODIC: tuple[tuple[Callable[["Services"], Awaitable[object]], float], ...] =
 """The organisation's own duties, each with the seconds between its runs."""
 
 
+def has_accounts(root: Desk) -> bool:
+    """Whether any has a desk. It asks no database."""
+    return (root.folders.data / "accounts").exists()
+
+
 def pause(root: Desk) -> float:
     """Between two looks at the accounts' desks. One person's server has none, and wakes rarely."""
-    return LOOK_SECONDS if root.processes or (root.folders.data / "accounts").exists() else _ALONE_SECONDS
+    return LOOK_SECONDS if root.processes or has_accounts(root) else _ALONE_SECONDS
 
 
 @dataclass

@@ -14,6 +14,7 @@ from deskhand.core.requests import Approval
 from deskhand.core.task import State, Task
 from deskhand.core.wording import clipped
 from deskhand.desk.desk import Desk
+from deskhand.desk.organisation.members import refuse_reserved
 from deskhand.desk.team.family import with_parts
 from deskhand.store.tasklog import TaskLog
 
@@ -70,6 +71,7 @@ async def add(desk: Desk, name: str, description: str, people: People) -> Shared
     expert = checked(Expert(name, description))
     if expert.name.casefold() == ASSISTANT:
         raise WrongCall("Everybody has an assistant of their own. Choose another name.")
+    refuse_reserved(desk, expert.name)
     account = _with(Account(secrets.token_hex(6), expert.name, "expert"), await _accepted(desk, people))
     await desk.directory.add(account, desk.user)
     await desk.of(account).experts.save(replace(expert, name=ASSISTANT), desk.user)

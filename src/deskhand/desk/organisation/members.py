@@ -11,6 +11,7 @@ from deskhand.core.events import SYSTEM
 from deskhand.desk.desk import Desk
 from deskhand.desk.organisation import tokens
 from deskhand.desk.organisation.tokens import TokenView
+from deskhand.store.bundles import OWNER
 
 
 @dataclass(frozen=True)
@@ -55,12 +56,21 @@ async def listed(desk: Desk) -> list[MemberView]:
 
 async def add(desk: Desk, name: str, roles: Sequence[Role], groups: Sequence[str]) -> Account:
     """One that the provider does not know, such as a program's. It comes in only by API tokens."""
-    if not re.fullmatch(r"\w[\w.-]{0,39}", name) or name in (desk.owner.name, SYSTEM.name):
-        raise WrongCall(
-            "An account's name has up to 40 letters, digits, dots and hyphens, "
-            f"and is neither {desk.owner.name} nor {SYSTEM.name}."
-        )
+    if not re.fullmatch(r"\w[\w.-]{0,39}", name):
+        raise WrongCall("An account's name has up to 40 letters, digits, dots and hyphens.")
+    refuse_reserved(desk, name)
     ordered = tuple(each for each in ROLES if each in roles)
     account = Account(secrets.token_hex(6), name, groups=tuple(groups), roles=ordered)
     await desk.directory.add(account, desk.user)
     return account
+
+
+def is_reserved(desk: Desk, name: str) -> bool:
+    """In the record or a command, it would pass for the operator, for Deskhand or for another's id."""
+    others = (desk.root.owner.name.casefold(), OWNER, SYSTEM.name)
+    return name.casefold() in others or bool(re.fullmatch("[0-9a-f]{12}", name))
+
+
+def refuse_reserved(desk: Desk, name: str) -> None:
+    if is_reserved(desk, name):
+        raise WrongCall(f"The name {name} is reserved. Choose another name.")

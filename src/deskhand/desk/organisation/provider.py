@@ -56,6 +56,10 @@ class Provider:
         self._metadata: Json | None = None
         self._keys: Any = None
 
+    @property
+    def reached(self) -> bool:
+        return bool(self._metadata)
+
     async def metadata(self) -> Json:
         if not self._metadata:
             issuer = self.settings.issuer.rstrip("/")
@@ -69,12 +73,15 @@ class Provider:
             self._metadata = found
         return self._metadata
 
+    async def scopes(self) -> tuple[str, ...]:
+        if self.settings.scopes is not None:
+            return self.settings.scopes
+        offered = (await self.metadata()).get("scopes_supported") or _USEFUL_SCOPES[:2]
+        return tuple(each for each in _USEFUL_SCOPES if each in offered)
+
     async def address(self, attempt: Attempt, *, afresh: bool) -> str:
         """Where the browser goes. `afresh` has the provider ask who it is, even if it thinks it knows."""
         metadata, more = await self.metadata(), dict(self.settings.parameters)
-        offered = metadata.get("scopes_supported") or _USEFUL_SCOPES[:2]
-        if (scopes := self.settings.scopes) is None:
-            scopes = tuple(each for each in _USEFUL_SCOPES if each in offered)
         if afresh:
             more["prompt"] = " ".join(dict.fromkeys(["login", *more.get("prompt", "").split()]))
         async with await self._client() as client:
@@ -83,7 +90,7 @@ class Provider:
                 attempt.state,
                 attempt.verifier,
                 redirect_uri=attempt.redirect_uri,
-                scope=" ".join(dict.fromkeys(["openid", *scopes])),
+                scope=" ".join(dict.fromkeys(["openid", *await self.scopes()])),
                 nonce=attempt.nonce,
                 **more,
             )

@@ -32,7 +32,9 @@ class Held:
     until: float = 0
     refresh: str = field(default="", repr=False)
     checked: float = 0
-    """When the provider last said which groups they are in."""
+    """When the provider last answered about them."""
+    confirmed: float = 0
+    """When it last said which groups they are in."""
     groups_in_token: bool = False
     """It said so in the ID token, and not as user information."""
 

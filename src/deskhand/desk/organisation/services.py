@@ -104,7 +104,8 @@ class Services:
         await service.tend()
         if service.busy or service.desk.computers.held():
             account = await self.root.desk.directory.get(account_id)
-            if account and account.disabled:
+            at_work = service.turns.all() or service.desk.computers.held()
+            if account and (account.disabled or (at_work and "member" not in account.roles)):
                 self.root.desk.of(account)
                 await service.shut()
         if service.busy:

@@ -9,6 +9,7 @@ import logging
 import re
 import secrets
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from itertools import count
@@ -19,9 +20,11 @@ from deskhand.core.errors import DeskhandError, Refused
 from deskhand.core.events import SYSTEM, Actor
 from deskhand.core.wording import clipped, is_invisible
 from deskhand.desk.desk import Desk
-from deskhand.desk.organisation import tokens
+from deskhand.desk.organisation import members, tokens
 from deskhand.desk.organisation.provider import Attempt, Provider, Withdrawn
 from deskhand.desk.organisation.provider_tokens import Held, Kept, is_from_the_provider
+from deskhand.desk.service import carrying_on
+from deskhand.settings.sign_in import SignInSettings
 from deskhand.store.accounts import NameTaken
 
 CALLBACK = "/sign-in/callback"
@@ -46,54 +49,77 @@ async def finish(desk: Desk, origin: str, secret: str, answer: dict[str, str]) -
         raise Refused(f"The sign-in provider did not sign you in: {why or 'no code'}.")
     given = await provider.redeem(attempt, answer["code"])
     claims = await provider.claims(given, attempt.nonce)
-    held = Held(checked=time.time(), groups_in_token=_groups(provider, claims) is not None).renewed(given)
-    if not (held.groups_in_token and claims.keys() & {provider.settings.name_claim, "email"}):
-        claims = await provider.userinfo(held.access, claims["sub"]) | claims
+    in_token = _groups(provider, claims) is not None
+    if not (in_token and claims.keys() & {provider.settings.name_claim, "email"}):
+        claims = await provider.userinfo(given["access_token"], claims["sub"]) | claims
+    # The request went through the browser, where a person can take scopes out of it.
+    withheld = (
+        "groups" in await provider.scopes() and "groups" not in str(given.get("scope", "groups")).split()
+    )
+    if withheld and _groups(provider, claims) is None:
+        raise Refused("The sign-in provider was kept from telling your groups. Sign in again.")
     account = await _account(desk, provider, claims)
     async with (kept := Kept(desk.folders, account)).alone():
-        account = await _update(desk, provider, account, claims)
+        account = await _change(desk, account, lambda old: _described(old, provider, claims))
         if account.disabled:
             raise Refused(f"The account {account.name} is disabled. Ask an administrator.")
         if not account.roles:
             raise _no_role(account.name)
-        await kept.write(held)
+        held = Held(checked=time.time(), confirmed=time.time(), groups_in_token=in_token)
+        with suppress(DeskhandError):  # To sign in without a refresh token must not end the rechecks.
+            held = replace(held, refresh=(await kept.read()).refresh)
+        await kept.write(held.renewed(given))
     with desk.acting_as(Actor("user", account.name, "app")):
         until = time.time() + provider.settings.session_hours * 3600
         return account, await tokens.issue(desk, account, until)
 
 
 async def recheck(desk: Desk) -> None:
-    """Ask the provider about each person who is due. While it does not answer, things stay as they are."""
+    """Ask the provider about each person who is due, and take away the roles that nothing bears out."""
     provider = Provider(desk)
-    for account in await desk.directory.all():
-        kept, due = Kept(desk.folders, account), time.time() - provider.settings.recheck_minutes * 60
-        try:
-            if is_from_the_provider(desk, account):
-                async with kept.alone():
-                    if (held := await kept.read()).refresh and held.checked < due:
+    asking = bool(seconds := provider.settings.recheck_minutes * 60)
+    for account in (each for each in await desk.directory.all() if each.subject and not each.disabled):
+        with carrying_on():
+            async with (kept := Kept(desk.folders, account)).alone():
+                held = await kept.read()
+                due = held.refresh and held.checked < time.time() - seconds
+                try:
+                    if asking and due and is_from_the_provider(desk, account):
                         await _recheck(desk, provider, account, kept, held)
-        except (DeskhandError, OSError) as error:
-            logger.warning("%s could not be rechecked. %s", account.name, error)
-            await provider.metadata()  # If even that fails, so would everyone after them.
+                except DeskhandError as error:
+                    logger.warning("%s could not be rechecked. %s", account.name, error)
+                    asking = provider.reached  # Or everyone after them would wait for it too.
+                await _narrow(desk, provider.settings, account, await kept.read())
 
 
 async def _recheck(desk: Desk, provider: Provider, account: Account, kept: Kept, held: Held) -> None:
     try:
         held, given = await kept.renew(provider, held)
-    except Withdrawn:
-        # It may only have run out, so the account is not disabled, and a sign-in mends it.
-        await desk.directory.change(account.id, lambda old: replace(old, groups=(), roles=()), _PROVIDER)
-        await tokens.end_sessions(desk, account)
+    except Withdrawn:  # It may only have run out, so the account is not disabled, and a sign-in mends it.
         kept.forget()
         return
     claims = await provider.claims(given) if given.get("id_token") else {}
     if claims and claims["sub"] != account.subject:
         raise Refused("The sign-in provider's ID token is about someone else.")
-    if claims or not held.groups_in_token:
-        if _groups(provider, claims) is None:
-            claims = await provider.userinfo(held.access, account.subject) | claims
-        await _update(desk, provider, account, claims)
+    if _groups(provider, claims) is None:
+        claims = await provider.userinfo(held.access, account.subject) | claims
+    # A refresh need not bring an ID token. Groups that come only there are then unknown, and not none.
+    if given.get("id_token") or not held.groups_in_token or _groups(provider, claims) is not None:
+        await _change(desk, account, lambda old: _described(old, provider, claims))
+        held = replace(held, confirmed=time.time())
     await kept.write(replace(held, checked=time.time()))
+
+
+async def _narrow(desk: Desk, settings: SignInSettings, account: Account, held: Held) -> None:
+    """The groups stay, since the policy binds by them."""
+    holds = time.time() < held.confirmed + settings.unchecked_days * 86400
+
+    def narrowed(old: Account) -> Account:
+        left = settings.roles_of(old.groups) if holds else ()
+        return replace(old, roles=tuple(each for each in old.roles if each in left))
+
+    if narrowed(account := await desk.directory.named(account.id)) != account:
+        await _change(desk, account, narrowed)
 
 
 async def _account(desk: Desk, provider: Provider, claims: Json) -> Account:
@@ -108,16 +134,18 @@ async def _account(desk: Desk, provider: Provider, claims: Json) -> Account:
             return found
         if not settings.roles_of(_groups(provider, claims) or ()):
             raise _no_role(wanted or base)
-        taken = {name.casefold() for name in (desk.owner.name, SYSTEM.name, *(x.name for x in known))}
+        taken = {each.name.casefold() for each in known}
         names = (f"{base}-{n}" if n > 1 else base for n in count(1))
-        name = next(each for each in names if each.casefold() not in taken)
+        name = next(
+            each for each in names if each.casefold() not in taken and not members.is_reserved(desk, each)
+        )
         new = Account(secrets.token_hex(6), name, issuer=person[0], subject=person[1])
         with suppress(NameTaken):  # By a sign-in at the same moment, which may be their own.
             await desk.directory.add(_described(new, provider, claims), _PROVIDER)
 
 
-async def _update(desk: Desk, provider: Provider, account: Account, claims: Json) -> Account:
-    account = await desk.directory.change(account.id, lambda x: _described(x, provider, claims), _PROVIDER)
+async def _change(desk: Desk, account: Account, changed: Callable[[Account], Account]) -> Account:
+    account = await desk.directory.change(account.id, changed, _PROVIDER)
     if not account.roles:
         await tokens.end_sessions(desk, account)
     return account

@@ -7,6 +7,7 @@ from functools import partial
 
 from deskhand.desk.desk import Desk
 from deskhand.desk.ending import ended
+from deskhand.desk.organisation.duties import has_accounts
 from deskhand.desk.service import carrying_on
 from deskhand.store.bell import ACCOUNTS
 
@@ -29,7 +30,7 @@ async def kept(desk: Desk) -> AsyncIterator[None]:
 
 async def _finish_disabling(desk: Desk) -> float:
     with carrying_on():
-        for account_id in await desk.directory.winding_up():
+        for account_id in await desk.directory.winding_up() if has_accounts(desk) else ():
             from deskhand.desk.organisation import disabling
 
             with carrying_on():
@@ -38,10 +39,10 @@ async def _finish_disabling(desk: Desk) -> float:
 
 
 async def _recheck(desk: Desk) -> float:
-    if not (settings := desk.settings.sign_in) or not settings.recheck_minutes:
+    if not (settings := desk.settings.sign_in):
         return _IDLE_SECONDS
     from deskhand.desk.organisation import signing_in
 
     with carrying_on():
         await signing_in.recheck(desk)
-    return min(_IDLE_SECONDS, max(settings.recheck_minutes * 60, _SETTLE_SECONDS))
+    return min(_IDLE_SECONDS, max(settings.recheck_minutes * 60 or _IDLE_SECONDS, _SETTLE_SECONDS))

@@ -10,8 +10,12 @@ from deskhand.core.errors import DeskhandError
 from deskhand.desk.desk import Desk
 from deskhand.server.given import AllServices, Body
 from deskhand.server.routes.sessions import SignedIn
+from deskhand.server.tries import Tries
 
 router = APIRouter(prefix="/sign-in")
+
+_tries = Tries(60)
+"""Each has the server call the provider. An office may share an address, so a sign-in clears its count."""
 
 
 class _Attempt(Body):
@@ -54,6 +58,11 @@ async def _origin(request: Request) -> str:
     return str(outer.url) if outer else f"http://{request.headers['host'].lower()}"
 
 
+async def _trying(request: Request) -> None:
+    if not _tries.allow(request.scope):
+        raise HTTPException(429, "Too many sign-ins came from your address. Wait a minute, and try again.")
+
+
 Root = Annotated[Desk, Depends(_root)]
 Origin = Annotated[str, Depends(_origin)]
 
@@ -63,16 +72,17 @@ async def show(desk: Root) -> SignInProvider:
     return SignInProvider(desk.settings.sign_in.label if desk.settings.sign_in else None)
 
 
-@router.post("/start")
+@router.post("/start", dependencies=[Depends(_trying)])
 async def start(desk: Root, origin: Origin, body: SignInStart) -> SignInAddress:
     from deskhand.desk.organisation import signing_in
 
     return SignInAddress(await signing_in.start(desk, origin, body.secret, afresh=body.afresh))
 
 
-@router.post("/finish")
-async def finish(desk: Root, origin: Origin, body: SignInFinish) -> SignedIn:
+@router.post("/finish", dependencies=[Depends(_trying)])
+async def finish(request: Request, desk: Root, origin: Origin, body: SignInFinish) -> SignedIn:
     from deskhand.desk.organisation import signing_in
 
     account, token = await signing_in.finish(desk, origin, body.secret, body.answer)
+    _tries.forgive(request.scope)
     return SignedIn(token, account.id)
