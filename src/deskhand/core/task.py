@@ -337,6 +337,11 @@ class Task:
         return self.setup.expert.bounding(self.setup.access) if self.setup.mode == "agent" else "read_only"
 
     @property
+    def approver(self) -> str:
+        """For whom it waits, if not for its user."""
+        return self.waiting.approver if isinstance(self.waiting, Approval) else ""
+
+    @property
     def deadline(self) -> float | None:
         """A child's time runs at the parent, from when the user is asked."""
         timed = self.waiting if isinstance(self.waiting, Questions | Plan) and not self.parent else None

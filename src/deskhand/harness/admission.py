@@ -139,13 +139,12 @@ class Admission:
 
     async def _unanswered(self, step: Step, needed: Approval, named: Sequence[str]) -> Asked | None:
         """The request to the next of those whose yes is needed. None once all have given it."""
-        given = step.request
-        agreed = (
-            (*given.agreed, given.approver) if isinstance(given, Approval) and approves(step, needed) else ()
-        )
+        agreed = _agreed(step, needed)
         if named:  # No grant answers such a rule.
             needed = replace(needed, task_scope=(), standing_scope=())
-        for approver in named or [await self.identity.approver()]:
+        # A rule only narrows, so it takes no confirmation away from the one who would have given it.
+        own = [await self.identity.approver()] if needed.high_risk or not named else []
+        for approver in (*own, *named):
             if approver not in agreed:
                 await self.identity.route(request := replace(needed, approver=approver, agreed=agreed))
                 return Asked(request)
@@ -229,19 +228,22 @@ class Admission:
         return Approval(step.n, effects, reason, preview, expires=expires)
 
 
-def approves(step: Step, needed: Approval) -> bool:
-    """Whether the user said yes to just what is needed now, and in time."""
+def _agreed(step: Step, needed: Approval) -> tuple[str, ...]:
+    """Who has said yes to just what is needed now. A late yes is asked for again, and not those before it."""
     given = step.request
     if not (isinstance(given, Approval) and step.settled and step.settled.answer == "approved"):
-        return False
+        return ()
     effects, agreed = needed.effects, given.effects
     if not needed.high_risk:
         effects, agreed = (tuple(map(whatever_it_holds, each)) for each in (effects, agreed))
     if given.unclassed:  # The yes may have come with a class.
         effects = tuple(replace(each, deed=None) if isinstance(each, Operate) else each for each in effects)
     if agreed != effects or given.preview != needed.preview:
-        return False
-    return time.time() < given.expires if given.expires else not needed.high_risk
+        return ()
+    if needed.high_risk and not given.high_risk:
+        return ()
+    late = given.expires is not None and time.time() >= given.expires
+    return given.agreed if late else (*given.agreed, given.approver)
 
 
 def forbids(decision: Decision) -> str:

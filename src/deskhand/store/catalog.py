@@ -23,7 +23,8 @@ Among = Literal["current", "archived", "waiting"]
 
 _REMEMBERED = 32
 _WAITS_FOR = "state = 'waiting_user' AND json_extract(summary, '$.waiting')"
-_AMONG = {"current": "archived = 0", "archived": "archived = 1", "waiting": f"{_WAITS_FOR} != 'recording'"}
+_FOR_THE_USER = f"{_WAITS_FOR} != 'recording' AND coalesce(json_extract(summary, '$.approver'), '') = ''"
+_AMONG = {"current": "archived = 0", "archived": "archived = 1", "waiting": _FOR_THE_USER}
 # Only in the list: a run's own record does not change because another has ended.
 _SHELVE_EARLIER_RUNS = """
     UPDATE tasks SET archived = 1 WHERE job = ?1 AND archived = 0 AND created < (
@@ -52,6 +53,8 @@ class TaskSummary:
     awaits: str | None = None
     """Its computer, while that is away."""
     fetched: bool = False
+    approver: str = ""
+    """For whom it waits, if not for its user."""
 
 
 @dataclass(frozen=True)
@@ -279,6 +282,7 @@ def _summarised(task: Task) -> TaskSummary:
         parent=task.parent.task if task.parent else None,
         awaits=task.away.computer if task.away else None,
         fetched=bool(task.fetched),
+        approver=task.approver,
     )
 
 

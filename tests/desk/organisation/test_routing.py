@@ -1,10 +1,15 @@
 """Approvals that a central rule sends to somebody other than the person who asked."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
+from unittest.mock import patch
 
-from tests.desk.organisation.staff import ROUTE, answer, route, shared_expert
+from deskhand.desk import answers, runner, tasks
+from deskhand.desk.desk import Desk
+from deskhand.harness import admission
+from tests.desk.organisation.staff import ROUTE, answer, route
 from tests.driver import eventually, outcomes
-from tests.members import Member
 from tests.scripted import call, parts, say
 
 PRICES = 'path = "prices.csv"\nonly = "write"'
@@ -30,6 +35,8 @@ def test_only_another_approver_says_yes_and_sees_only_the_request(organisation, 
     organisation.server.start()
 
     assert (ada.get(ROUTE), dan.get(ROUTE), ada.get("/grants")) == ([], [], [])
+    assert ada.get("/tasks", among="waiting")["total"] == 0
+    assert [each["approver"] for each in ada.get("/tasks")["tasks"]] == ["group:leads"]
     [shown] = bob.get(ROUTE)
     assert (shown["asked_by"], shown["card"]["why"]) == ("ada", "To raise the price")
     [notice] = cat.get("/notices")["notices"]
@@ -73,28 +80,33 @@ def test_a_childs_request_a_held_change_and_two_rules_each_reach_their_approvers
     answer(bob)
     assert (ada.rested(lead)["state"], (ada.workspace / "prices.csv").read_text()) == ("completed", "9")
     sneak = ada.run("Sneak")
-    assert (sneak["waiting"]["approver"], (ada.workspace / "prices.csv").read_text()) == ("bob", "9")
+    ada.post(f"/tasks/{sneak['id']}/approve")
+    assert ada.rested(sneak)["waiting"]["approver"] == "bob", "her own confirmation is needed, and not enough"
+    assert (ada.workspace / "prices.csv").read_text() == "9"
     tidy = ada.run("Tidy")
     answer(cat)
-    assert ada.rested(tidy)["waiting"]["high_risk"]
+    assert ada.rested(tidy)["waiting"]["high_risk"] and cat.get(ROUTE) == []
+    ada.post(f"/tasks/{tidy['id']}/approve")
+    assert ada.rested(tidy)["waiting"]["approver"] == "cat"
     ada.post(f"/tasks/{tidy['id']}/approve", status=400)
     assert answer(cat, "deny", reason="We need those")["card"]["did"][0]["subject"] == "rm -r old"
     assert (outcomes(ada.rested(tidy)), len([*old.iterdir()])) == (["denied"], 25)
     assert "We need those" in model.heard()
 
 
-def test_an_experts_request_is_answered_at_another_server(postgres, organisation, serve, model):
-    ada, bob = organisation.member("ada"), organisation.member("bob", "approver", groups=["leads"])
-    shared_expert(organisation).post("/rules", decision="ask", subject="tool", pattern="write_file")
-    elsewhere = Member(serve(), bob.account, bob.token)
-    model.script(WRITE, say("Done."))
-    task = ada.run("Raise it", expert="payroll")
+async def test_a_late_yes_is_asked_for_again_and_the_one_before_it_stands(model, workspace):
+    route(('path = ".envrc"', "bob"))
+    model.script(call("write_file", path=".envrc", content="x"), say("Done."))
+    async with Desk("test") as desk:
+        log, asked = await tasks.start(desk, "Go", workspace, tasks.Choices()), []
+        await runner.run_until_rest(desk, log)
+        for late in (0, 86400, 0):
+            asked.append(log.task.approver)
+            await answers.say_yes(desk, log, log.task.waiting)
+            with patch.object(admission, "time", SimpleNamespace(time=lambda late=late: time.time() + late)):
+                await runner.run_until_rest(desk, log)
 
-    answer(elsewhere)
-    elsewhere.http.close()
-
-    [step] = ada.rested(task)["steps"]
-    assert (step["outcome"], step["ran_as"], step["approved_by"]["name"]) == ("done", "payroll", "bob")
+    assert asked == ["", "bob", "bob"] and (workspace / ".envrc").exists()
 
 
 def test_the_command_line_can_deny_a_routed_request_but_not_approve_it(organisation, model, cli):

@@ -10,6 +10,7 @@ import type { Task } from "./useTasks";
 
 const t = words({
   approval: ["Needs approval", "等待批准"],
+  approver: [(who: string) => `Waiting for ${who}`, (who) => `等待 ${who} 处理`],
   question: ["Has a question", "等待回答"],
   plan: ["Plan to review", "计划待确认"],
   takeover: ["With you", "由你接管"],
@@ -28,8 +29,10 @@ const t = words({
 type Props = { task: Task; when: string; open: boolean; onOpen?: () => void };
 
 export const TaskRow = memo(function TaskRow({ task, when, open, onOpen }: Props) {
+  const forMe = task.waiting !== "recording" && !task.approver && task.waiting;
+  const state = task.waiting ? t[task.waiting] : task.paused ? t[task.paused] : states[task.state];
   return (
-    <li className={css.row} data-waiting={(task.waiting !== "recording" && task.waiting) || undefined}>
+    <li className={css.row} data-waiting={forMe || undefined}>
       <Link
         href={`/tasks/${task.id}`}
         className={css.link}
@@ -43,7 +46,7 @@ export const TaskRow = memo(function TaskRow({ task, when, open, onOpen }: Props
           {task.state !== "completed" && (
             <>
               <span className={css.state} data-state={task.state}>
-                {task.waiting ? t[task.waiting] : task.paused ? t[task.paused] : states[task.state]}
+                {task.approver ? t.approver(task.approver) : state}
               </span>
               {" · "}
             </>

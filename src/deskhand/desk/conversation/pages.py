@@ -9,7 +9,7 @@ from deskhand.core.conditions import Pause
 from deskhand.core.errors import NotFound
 from deskhand.core.events import Compacted, ModelReplied
 from deskhand.core.files import in_brief
-from deskhand.core.requests import Approval, Interrupted
+from deskhand.core.requests import Interrupted
 from deskhand.core.task import State, Task
 from deskhand.desk import disclosure
 from deskhand.desk.answers import missed_question
@@ -144,7 +144,7 @@ def _present(layout: Layout, task: Task, obstacle: str | None) -> Present:
     return Present(
         state=task.state,
         waiting=task.waiting.kind if task.waiting else None,
-        approver=task.waiting.approver if isinstance(task.waiting, Approval) else "",
+        approver=task.approver,
         paused=task.paused,
         stopping=bool(task.turn and task.turn.stopping),
         thinking=task.state == "running" and not task.open,

@@ -90,7 +90,7 @@ async def _waiting(desk: Desk, n: int, routed: RequestRouted) -> tuple[Desk, Tas
 
 
 def _routed(task: Task) -> Approval | None:
-    return task.waiting if isinstance(task.waiting, Approval) and task.waiting.approver else None
+    return task.waiting if isinstance(task.waiting, Approval) and task.approver else None
 
 
 def _shown(theirs: Desk, log: TaskLog, request: Approval) -> RoutedRequest:

@@ -55,6 +55,8 @@ def _state_of(task: Task, obstacle: str | None) -> tuple[RunState, str]:
             return "unknown", _CUT
         case Meeting():
             return "running", ""
+        case Approval(approver=approver) if approver:
+            return "waiting", f"A step waits for the approval of {approver}."
         case Approval():
             return "waiting", "A step waits for your approval."
         case Questions(questions=questions):
