@@ -163,3 +163,19 @@ async def test_a_folder_that_becomes_a_link_after_every_check_is_not_mounted(out
 
     with pytest.raises(DeskhandError, match="has become a link"):
         await start("touch here", cwd=str(late), temp=site.scratch, confinement=confinement)
+
+
+async def test_a_late_link_on_the_way_to_a_mount_makes_nothing_outside(outside):
+    """bubblewrap makes a missing place to mount on, while it still has the whole system as /oldroot."""
+    async with Desk("test") as root:
+        site = root.of(ADA).computers.site("task", "")
+    (project := site.folders.files / "project").mkdir()
+    (project / "closed").write_text("closed")
+    (project / "late").symlink_to(f"/oldroot{outside}")
+
+    for hidden, said in (("closed", "made"), ("late/planted", "Read-only")):
+        confinement = site.sealed(Confinement((str(project),), (), (str(project / hidden),), (), None))
+        command = "cat closed || { touch made && ls; }"
+        process = await start(command, cwd=str(project), temp=site.scratch, confinement=confinement)
+        await process.wait(None)
+        assert os.listdir(outside) == [] and said in process.take_output()

@@ -119,9 +119,8 @@ class Session:
         else:
             await log.refresh()
             if not self._running:
-                await desk.computers.release(
-                    log.task.id
-                )  # Its computer has the settings that it was made with.
+                # Its computer has the settings that it was made with.
+                await desk.computers.release(log.task.id)
             if message.text.strip() == f"/{CONTINUE}":
                 await tasks.resume(desk, log, choices)
                 return log

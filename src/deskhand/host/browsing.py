@@ -7,11 +7,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from deskhand.core.browsing import FolderListing, NamedFile, Subfolder
 from deskhand.core.errors import DeskhandError, WrongCall
 from deskhand.host.names import is_lock
-from deskhand.host.opening import cause
+from deskhand.host.opening import at, cause, scanned
 from deskhand.host.site import Site, beyond, located, within, within_any
 from deskhand.settings.folders import Folders
 from deskhand.settings.schema import Settings
@@ -22,6 +23,13 @@ _MOST_LOOKED_AT = 50_000
 _SECONDS = 1
 _LONGEST_NAME = 240
 """In bytes. It leaves room for a number."""
+
+
+class _Entry(NamedTuple):
+    name: str
+    path: str
+    folder: bool
+    link: bool
 
 
 def plain_name(name: str) -> str:
@@ -73,7 +81,7 @@ def usual_workspace(settings: Settings) -> str:
 def list_folders(site: Site, path: str) -> FolderListing:
     real = site.place(path, writing=False).path
     try:
-        found = [each for each in _entries(site, real) if _is_folder(each) and not each.name.startswith(".")]
+        found = [x for x in _entries(site, real) if _is_folder(site, x) and not x.name.startswith(".")]
     except OSError as error:
         raise WrongCall(f"{real} cannot be opened: {cause(error)}.") from None
     shown = tuple(Subfolder(each.name, each.path) for each in found[:_MOST_FOLDERS])
@@ -86,7 +94,7 @@ def make_folder(site: Site, name: str) -> str:
     site.check_workspace()
     path = os.path.join(site.workspace, plain_name(name))
     try:
-        os.mkdir(path)
+        at(os.mkdir, path)
     except OSError as error:
         raise DeskhandError(f"The folder {name} was not made: {cause(error)}.") from None
     return path
@@ -123,7 +131,7 @@ def _completions(site: Site, typed: str) -> list[NamedFile]:
 
 
 def _matches(site: Site, typed: str) -> list[NamedFile]:
-    def rank(entry: os.DirEntry[str]) -> int:
+    def rank(entry: _Entry) -> int:
         name = entry.name.casefold()
         return 0 if name.startswith(typed) else 1 if typed in name else 2
 
@@ -133,7 +141,7 @@ def _matches(site: Site, typed: str) -> list[NamedFile]:
     return [_offered(site, site.shown(each.path), each) for each in found[:_MOST_OFFERED]]
 
 
-def _nearest_first(site: Site, *, hidden: bool) -> Iterator[os.DirEntry[str]]:
+def _nearest_first(site: Site, *, hidden: bool) -> Iterator[_Entry]:
     folders, deadline = deque([site.workspace]), time.monotonic() + _SECONDS
     passed_over = {".git", *site.settings.undo.rebuildable}
     while folders and time.monotonic() < deadline:
@@ -141,16 +149,20 @@ def _nearest_first(site: Site, *, hidden: bool) -> Iterator[os.DirEntry[str]]:
             for entry in _entries(site, folders.popleft()):
                 if entry.name not in passed_over and (hidden or not entry.name.startswith(".")):
                     yield entry
-                    if entry.is_dir(follow_symlinks=False):
+                    if entry.folder:
                         folders.append(entry.path)
 
 
-def _entries(site: Site, folder: str) -> list[os.DirEntry[str]]:
+def _entries(site: Site, folder: str) -> list[_Entry]:
     """A name that is not text is left out, as no message could hold it."""
     if within_any(folder, site.private) or _is_closed(site, folder):
         return []
-    with os.scandir(folder) as entries:
-        fit = [each for each in entries if each.path not in site.private and not is_lock(each.name)]
+    with scanned(folder) as items:
+        entries = [
+            _Entry(x.name, os.path.join(folder, x.name), x.is_dir(follow_symlinks=False), x.is_symlink())
+            for x in items
+        ]
+    fit = (each for each in entries if each.path not in site.private and not is_lock(each.name))
     text = (each for each in fit if each.path.encode(errors="replace").decode() == each.path)
     return sorted(text, key=lambda each: each.name.casefold())
 
@@ -159,9 +171,11 @@ def _is_closed(site: Site, folder: str) -> bool:
     return bool(site.loan and site.loan.refusal(folder)) or beyond(os.path.realpath(folder), site.folders)
 
 
-def _offered(site: Site, path: str, entry: os.DirEntry[str]) -> NamedFile:
-    return NamedFile(path, _is_folder(entry), not within(os.path.realpath(entry.path), site.workspace))
+def _offered(site: Site, path: str, entry: _Entry) -> NamedFile:
+    return NamedFile(path, _is_folder(site, entry), not within(os.path.realpath(entry.path), site.workspace))
 
 
-def _is_folder(entry: os.DirEntry[str]) -> bool:
-    return os.path.isdir(entry.path) if entry.is_symlink() else entry.is_dir()
+def _is_folder(site: Site, entry: _Entry) -> bool:
+    if not entry.link:
+        return entry.folder
+    return os.path.isdir(real := os.path.realpath(entry.path)) and not beyond(real, site.folders)

@@ -9,6 +9,7 @@ from itertools import islice
 from deskhand.core.errors import DeskhandError
 from deskhand.core.files import Deliverable
 from deskhand.host.delivering import Examiner
+from deskhand.host.opening import files_in
 from deskhand.host.originals import Originals
 from deskhand.host.site import Site, within, within_any
 
@@ -54,5 +55,4 @@ def _finding(site: Site, name: str, written: frozenset[str]) -> Deliverable | st
 def _files(site: Site) -> Iterator[str]:
     """A reply often gives a name without its folder."""
     for root in (site.scratch, site.workspace):
-        paths = (os.path.join(folder, name) for folder, _, names in os.walk(root) for name in names)
-        yield from islice(paths, _MOST_FILES)
+        yield from islice(files_in(root), _MOST_FILES)

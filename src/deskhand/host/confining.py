@@ -8,6 +8,7 @@ from deskhand.core.effects import Read, Write
 from deskhand.core.errors import DeskhandError
 from deskhand.core.orders import Shell
 from deskhand.core.wording import listed
+from deskhand.host.opening import listing
 from deskhand.host.permit import Permit
 from deskhand.host.shell.confinement import Confinement
 from deskhand.host.shell.own_address import short_of_the_server
@@ -84,7 +85,7 @@ def _ruled(permit: Permit, roots: list[str]) -> Iterator[tuple[str, type[Read | 
         if (decision := permit.restriction(Write, path)) and decision.verdict == "deny":
             yield path, Write
         if os.path.isdir(path) and permit.restricts_in(path) and os.access(path, os.R_OK):
-            paths += (item.path for item in os.scandir(path))
+            paths += (os.path.join(path, name) for name, _ in listing(path))
 
 
 def _few(paths: list[str]) -> list[str]:

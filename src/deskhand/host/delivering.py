@@ -13,6 +13,7 @@ from deskhand.core.wording import counted
 from deskhand.documents.findings import Inspection, judge
 from deskhand.documents.jobs import Calculating, Inspecting
 from deskhand.host import writing
+from deskhand.host.opening import files_in
 from deskhand.host.originals import Originals
 from deskhand.host.parsing.parent import parse
 from deskhand.host.permit import Permit
@@ -87,7 +88,7 @@ class Examiner:
 
 
 def _folder(shown: str, path: str) -> Deliverable:
-    count = sum(len(names) for _, _, names in os.walk(path))
+    count = sum(1 for _ in files_in(path))
     return Deliverable(shown, None, count > 0, f"a folder of {counted(count, 'file')}, not opened one by one")
 
 

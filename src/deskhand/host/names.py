@@ -5,9 +5,11 @@ import itertools
 import os
 import unicodedata
 from collections.abc import Iterator
+from contextlib import suppress
 
 from deskhand.core.errors import DeskhandError
 from deskhand.core.wording import listed
+from deskhand.host.opening import files_in, listing
 from deskhand.host.site import Site, beyond, within, within_any
 
 _MOST_LOOKED_AT = 5000
@@ -17,14 +19,8 @@ _WORD_FILES = (".doc", ".docx", ".docm", ".dot", ".dotx", ".dotm", ".rtf", ".odt
 def files_under(site: Site, folder: str) -> Iterator[str]:
     """In a stable order, without repositories' insides, rebuildable folders, locks or Deskhand's data."""
     passed_over = {".git", *site.settings.undo.rebuildable}
-    for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(
-            name
-            for name in folders
-            if name not in passed_over and os.path.join(parent, name) not in site.private
-        )
-        paths = (os.path.join(parent, name) for name in sorted(names) if not is_lock(name))
-        yield from (path for path in paths if path not in site.private)
+    paths = files_in(folder, lambda x: os.path.basename(x) not in passed_over and x not in site.private)
+    return (path for path in paths if path not in site.private and not is_lock(os.path.basename(path)))
 
 
 def is_lock(name: str) -> bool:
@@ -65,11 +61,10 @@ def look_alikes(site: Site, path: str) -> list[str]:
 
 def _siblings(site: Site, path: str) -> list[str]:
     folder = os.path.dirname(path)
-    if not os.access(folder, os.R_OK) or not os.path.isdir(folder) or within_any(folder, site.private):
-        return []
-    if beyond(folder, site.folders):
-        return []
-    return [os.path.join(folder, name) for name in sorted(os.listdir(folder))[:_MOST_LOOKED_AT]]
+    if not (within_any(folder, site.private) or beyond(folder, site.folders)):
+        with suppress(OSError):
+            return [os.path.join(folder, name) for name, _ in sorted(listing(folder))[:_MOST_LOOKED_AT]]
+    return []
 
 
 def _plain(name: str) -> str:

@@ -1,4 +1,8 @@
-"""Opening and replacing a file whose path was resolved earlier, without following a link put there since."""
+"""Working on a path that was resolved earlier, without following a link put there since.
+
+A command can swap a folder for a link at any moment, and all accounts are one user of the system. So
+whatever Deskhand itself does in a folder that a command can write to goes through here.
+"""
 
 import errno
 import os
@@ -8,7 +12,7 @@ import uuid
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from io import BufferedReader
-from typing import BinaryIO
+from typing import Any, BinaryIO, TypeVar
 
 from deskhand.core import fencing
 from deskhand.core.errors import DeskhandError
@@ -16,16 +20,30 @@ from deskhand.core.errors import DeskhandError
 DRAFT_SUFFIX = ".deskhand-draft"
 
 _BY_DESCRIPTOR = os.open in os.supports_dir_fd
+NOT_FOLLOWING = {"follow_symlinks": False} if _BY_DESCRIPTOR else {}
+"""For a function that would otherwise. Windows has no such option."""
 _PLAIN = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_BINARY", 0)
 # Without O_NONBLOCK, opening a named pipe would wait for a writer.
-READING = os.O_RDONLY | _PLAIN | getattr(os, "O_NONBLOCK", 0)
+_READING = os.O_RDONLY | _PLAIN | getattr(os, "O_NONBLOCK", 0)
 _PASSING = getattr(os, "O_PATH", os.O_RDONLY) | getattr(os, "O_DIRECTORY", 0) | _PLAIN
+
+T = TypeVar("T")
+
+
+def at(operation: Callable[..., T], path: str, *arguments: Any, **options: Any) -> T:
+    """For a function of `os` that does not follow a link which is the path's last part."""
+    with _beside(path) as (folder, name):
+        return operation(name, *arguments, dir_fd=folder, **options)
+
+
+def between(operation: Callable[..., None], source: str, target: str, **options: Any) -> None:
+    with _beside(source) as (old_folder, old), _beside(target) as (new_folder, new):
+        operation(old, new, src_dir_fd=old_folder, dst_dir_fd=new_folder, **options)
 
 
 @contextmanager
 def opened(path: str) -> Iterator[BufferedReader]:
-    with _beside(path) as (folder, name):
-        descriptor = os.open(name, READING, dir_fd=folder)
+    descriptor = at(os.open, path, _READING)
     if not stat.S_ISREG(mode := os.fstat(descriptor).st_mode):
         os.close(descriptor)
         raise OSError(errno.EISDIR, "it is a folder" if stat.S_ISDIR(mode) else "it is not a regular file")
@@ -34,29 +52,65 @@ def opened(path: str) -> Iterator[BufferedReader]:
 
 
 def created(path: str) -> BinaryIO:
-    """Empty and open for writing, with the folders above it."""
+    """Empty and open for writing, with the folders above it, in place of any file or link there."""
     make_parents(path)
-    with _beside(path) as (folder, name):
-        return open(os.open(name, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | _PLAIN, 0o666, dir_fd=folder), "wb")
+    with suppress(FileNotFoundError):
+        at(os.unlink, path)
+    return new_file(path)
+
+
+def new_file(path: str) -> BinaryIO:
+    return open(at(os.open, path, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _PLAIN, 0o666), "wb")
 
 
 def handle(path: str) -> int:
     """A descriptor that stands for it, and by which nothing can be read."""
-    with _beside(path) as (folder, name):
-        descriptor = os.open(name, getattr(os, "O_PATH", os.O_RDONLY) | _PLAIN, dir_fd=folder)
+    descriptor = at(os.open, path, getattr(os, "O_PATH", os.O_RDONLY) | _PLAIN)
     if stat.S_ISLNK(os.fstat(descriptor).st_mode):
         os.close(descriptor)
         raise OSError(errno.ELOOP, "it has become a link")
     return descriptor
 
 
+def set_mode(path: str, mode: int) -> None:
+    if sys.platform != "linux":
+        at(os.chmod, path, mode, **NOT_FOLLOWING)
+        return
+    with ExitStack() as held:
+        held.callback(os.close, descriptor := handle(path))
+        os.chmod(f"/proc/self/fd/{descriptor}", mode)
+
+
+def set_times(path: str, read: int, changed: int) -> None:
+    """In nanoseconds."""
+    at(os.utime, path, ns=(read, changed), **NOT_FOLLOWING)
+
+
+@contextmanager
+def scanned(path: str) -> Iterator[list[os.DirEntry[str]]]:
+    """A folder's entries. They can be asked only meanwhile, and their `path` means nothing."""
+    with ExitStack() as held:
+        target: int | str = path
+        if _BY_DESCRIPTOR:
+            held.callback(os.close, target := at(os.open, path, _READING | os.O_DIRECTORY))
+        yield list(os.scandir(target))
+
+
 def listing(path: str) -> list[tuple[str, bool]]:
     """The names in a folder, and whether each is a folder too."""
-    with _beside(path) as (folder, name), ExitStack() as held:
-        target: int | str = name
-        if _BY_DESCRIPTOR:
-            held.callback(os.close, target := os.open(name, READING, dir_fd=folder))
-        return [(item.name, item.is_dir(follow_symlinks=False)) for item in os.scandir(target)]
+    with scanned(path) as items:
+        return [(item.name, item.is_dir(follow_symlinks=False)) for item in items]
+
+
+def files_in(top: str, enters: Callable[[str], bool] = bool) -> Iterator[str]:
+    """All but folders, at any depth and in a stable order. A folder that cannot be read is passed over."""
+    waiting = [top]
+    while waiting:
+        folder, items = waiting.pop(), []
+        with suppress(OSError):
+            items = [(os.path.join(folder, name), deeper) for name, deeper in sorted(listing(folder))]
+        yield from (path for path, deeper in items if not deeper)
+        waiting += (path for path, deeper in reversed(items) if deeper and enters(path))
 
 
 def replace_file(path: str, write: Callable[[BinaryIO], object]) -> None:
@@ -82,8 +136,7 @@ def replace_file(path: str, write: Callable[[BinaryIO], object]) -> None:
 def make_parents(path: str) -> None:
     if not os.path.lexists(parent := os.path.dirname(path)):
         make_parents(parent)
-        with _beside(parent) as (folder, name):
-            os.mkdir(name, dir_fd=folder)
+        at(os.mkdir, parent)
 
 
 def cause(error: OSError | DeskhandError) -> str:

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import stat
 
 from deskhand.core import tokens
 from deskhand.core.effects import Read
@@ -11,6 +12,7 @@ from deskhand.core.wording import counted
 from deskhand.documents.document import Wanted
 from deskhand.documents.jobs import Reading, Rendering
 from deskhand.host.names import is_lock, open_elsewhere
+from deskhand.host.opening import at, listing
 from deskhand.host.parsing.parent import parse
 from deskhand.host.permit import Permit
 from deskhand.host.site import Site
@@ -32,13 +34,13 @@ async def read_page(permit: Permit, action: ReadPage, halt: asyncio.Event) -> Re
 
 
 def _listing(site: Site, folder: str, action: ReadPage) -> str:
-    entries = sorted(os.scandir(folder), key=lambda item: item.name)
-    locks = {item.name for item in entries if is_lock(item.name)}
-    items = [item for item in entries if item.path not in site.private and item.name not in locks]
+    paths = [os.path.join(folder, name) for name, _ in sorted(listing(folder))]
+    locks = {path for path in paths if is_lock(os.path.basename(path))}
+    items = [path for path in paths if path not in site.private and path not in locks]
     first = (action.offset or 1) - 1
     lines, room = [], action.tokens - 50
     for item in items[first:][: action.limit]:
-        line = _line(item) + ("  [open in another program]" if locks and open_elsewhere(item.path) else "")
+        line = _line(item) + ("  [open in another program]" if locks and open_elsewhere(item) else "")
         if (room := room - tokens.estimate(line) - 1) < 0:
             break
         lines.append(line)
@@ -49,8 +51,8 @@ def _listing(site: Site, folder: str, action: ReadPage) -> str:
     return "\n".join([*lines, f"[Items {first + 1}-{last} of {len(items)} in the folder. {onward}]"])
 
 
-def _line(item: os.DirEntry[str]) -> str:
-    name = item.name.replace("\n", "\\n")
-    if item.is_symlink():
-        return f"{name} -> {os.readlink(item.path)}"
-    return f"{name}/" if item.is_dir() else f"{name}  ({counted(item.stat().st_size, 'byte')})"
+def _line(path: str) -> str:
+    name, status = os.path.basename(path).replace("\n", "\\n"), at(os.lstat, path)
+    if stat.S_ISLNK(status.st_mode):
+        return f"{name} -> {at(os.readlink, path)}"
+    return f"{name}/" if stat.S_ISDIR(status.st_mode) else f"{name}  ({counted(status.st_size, 'byte')})"

@@ -1,16 +1,16 @@
 """Files that the user hands over. They gather outside the workspace, and then join it under a free name."""
 
-import filecmp
 import os
 import shutil
 import time
 from contextlib import suppress
+from hashlib import file_digest
 from itertools import count
 from pathlib import Path
 
 from deskhand.core.errors import DeskhandError, Refused
 from deskhand.host.browsing import plain_name
-from deskhand.host.opening import cause
+from deskhand.host.opening import at, cause, new_file, opened
 from deskhand.host.site import Site, is_placeholder
 
 _ABANDONED_SECONDS = 24 * 3600
@@ -54,25 +54,32 @@ def _takes(source: Path, target: Path) -> bool:
     try:
         (_copy_folder if source.is_dir() else _copy_file)(source, target)
     except FileExistsError:
-        plain = not target.is_symlink() and not is_placeholder(target.lstat())
-        return plain and os.access(target, os.R_OK) and filecmp.cmp(source, target, shallow=False)
+        return _is_the_same(source, target)
     return True
 
 
+def _is_the_same(source: Path, target: Path) -> bool:
+    with suppress(OSError):
+        if (status := target.lstat()).st_size == source.stat().st_size and not is_placeholder(status):
+            with source.open("rb") as ours, opened(str(target)) as theirs:
+                return file_digest(ours, "sha256").digest() == file_digest(theirs, "sha256").digest()
+    return False
+
+
 def _copy_folder(source: Path, target: Path) -> None:
-    target.mkdir()
+    at(os.mkdir, str(target))
     for each in source.iterdir():
         (_copy_folder if each.is_dir() else _copy_file)(each, target / each.name)
 
 
 def _copy_file(source: Path, target: Path) -> None:
-    copy = target.open("xb")
+    copy = new_file(str(target))
     try:
         with copy, source.open("rb") as original:
             shutil.copyfileobj(original, copy)
     except OSError:
         with suppress(OSError):
-            target.unlink()
+            at(os.unlink, str(target))
         raise
 
 

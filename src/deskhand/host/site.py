@@ -13,7 +13,8 @@ from deskhand.core.echoes import Header
 from deskhand.core.effects import Authenticate, Place, Read, Write, Zone
 from deskhand.core.errors import DeskhandError, Refused
 from deskhand.core.policy import Policy
-from deskhand.host.shell.confinement import Confinement
+from deskhand.host.opening import files_in
+from deskhand.host.shell.confinement import Confinement, Share
 from deskhand.host.shell.installation import installed_folders
 from deskhand.settings.folders import Folders
 from deskhand.settings.schema import Settings
@@ -135,12 +136,18 @@ class Site:
 
     def sealed(self, confinement: Confinement) -> Confinement:
         """With what every sandbox of this task has to leave out."""
-        hidden, shifting = self.private, ""
+        hidden = self.private
         if self.confined:
-            shifting = str((server := self.folders.root).data)
-            hidden += (str(server.config), shifting, *_of_the_system())
+            server, most = self.folders.root, self.settings.members
+            hidden += (str(server.config), str(server.data), *_of_the_system())
+            confinement = replace(
+                confinement,
+                shifting=str(server.data),
+                anchors=(str(self.folders.files), self.scratch),
+                share=Share(most.memory, most.processes, most.largest_file),
+            )
         hidden = (*filter(os.path.exists, hidden), *confinement.hidden)
-        return replace(confinement, hidden=hidden, fixed=self.private, shifting=shifting)
+        return replace(confinement, hidden=hidden, fixed=self.private)
 
     def check_workspace(self) -> None:
         """A task in a folder above it may have put a link in its place."""
@@ -197,11 +204,7 @@ class Site:
 
     def link_counts(self) -> Counter[int]:
         """How many names each file has in the workspace."""
-        counts: Counter[int] = Counter()
-        for folder, _, names in os.walk(self.workspace):
-            paths = (os.path.join(folder, name) for name in names)
-            counts.update(os.lstat(path).st_ino for path in paths if os.path.lexists(path))
-        return counts
+        return Counter(os.lstat(path).st_ino for path in files_in(self.workspace) if os.path.lexists(path))
 
     def _own_folder(self, name: str) -> str:
         folder = self.folders.data / "tasks" / self.task / name

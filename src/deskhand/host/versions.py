@@ -9,6 +9,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from deskhand.host.opening import opened
 from deskhand.host.shell.environment import sandbox_path
 from deskhand.host.shell.launch import system_program
 from deskhand.host.site import Site
@@ -30,19 +31,17 @@ def version_of(site: Site, program: str) -> str:
 
 def _file(site: Site, program: str) -> str:
     if os.path.dirname(program):
-        found = shutil.which(site.place(program, writing=False).path)
-    else:
-        path = os.pathsep.join((*sandbox_path(), os.environ.get("PATH", "")))
-        # LibreOffice runs as soffice.bin, and is started as soffice.
-        found = shutil.which(program, path=path) or shutil.which(program.removesuffix(".bin"), path=path)
+        return shutil.which(site.place(program, writing=False).path) or ""
+    path = os.pathsep.join((*sandbox_path(), os.environ.get("PATH", "")))
+    # LibreOffice runs as soffice.bin, and is started as soffice.
+    found = shutil.which(program, path=path) or shutil.which(program.removesuffix(".bin"), path=path)
     return os.path.realpath(found) if found else ""
 
 
 def _bundle(program: str) -> Path | None:
     bundles = (each for folder in _BUNDLES for each in Path(folder).expanduser().glob("*.app"))
-    return next(
-        (each / "Contents/Info.plist" for each in bundles if each.stem.lower() == program.lower()), None
-    )
+    named = (each for each in bundles if each.stem.lower() == program.lower())
+    return next(((each / "Contents/Info.plist").resolve() for each in named), None)
 
 
 def _packaged(file: str) -> str:
@@ -61,5 +60,5 @@ def _ask(program: str, *arguments: str) -> str:
 
 
 def _digest(file: str | Path) -> str:
-    with open(file, "rb") as content:
+    with opened(os.fspath(file)) as content:
         return f"({hashlib.file_digest(content, 'sha256').hexdigest()[:8]})"

@@ -276,6 +276,10 @@ class MembersSettings(Section):
     """Cloud computers for each."""
     container_network: str = Field("none", min_length=1)
     """The engine's network for those. Nothing of Deskhand's can hold a container to `hosts`."""
+    memory: ByteSize = Field(ByteSize(4 << 30), ge=64 << 20)
+    """This and the next two are for each sandbox of theirs on the server."""
+    processes: int = Field(2048, ge=64)
+    largest_file: ByteSize = Field(ByteSize(4 << 30), ge=1 << 20)
 
 
 class TelemetrySettings(Section):

@@ -16,6 +16,7 @@ from deskhand.desk.desk import Desk
 from deskhand.host.environments import conda, installing
 from deskhand.host.environments.generations import Environment
 from deskhand.host.environments.reaching import Reaching
+from deskhand.settings import network
 from deskhand.settings.folders import Folders
 from deskhand.store.journal import DESK
 from deskhand.tools.packages import InstallPackages
@@ -253,15 +254,20 @@ async def test_a_deny_rule_on_the_index_holds(do, index):
     assert "may not reach 127.0.0.1" in result and not index.asked
 
 
-def test_an_installer_reaches_its_index_and_public_hosts_only():
-    reaching = Reaching(
-        Policy("workspace", (Rule("deny", "host", "denied.example"),)), {("mirror.test", 443)}
+def test_an_installer_reaches_its_index_and_public_hosts_only(monkeypatch):
+    policy = Policy("workspace", (Rule("deny", "host", "denied.example"),))
+    reaching, members = (
+        Reaching(policy, {("mirror.test", 443)}, network.Network(folders))
+        for folders in (Folders.find(), Folders.find().of("ada"))
     )
+    monkeypatch.setattr(network, "_interfaces", lambda _: {"93.184.216.34"})
 
     assert reaching("mirror.test", 443, "10.0.0.5") and reaching("files.test", 443, "10.0.0.5")
     assert reaching("cdn.example", 443, "93.184.216.34") and reaching("cdn.example", 443, "198.18.0.7")
     assert not reaching("mirror.test", 22, "10.0.0.5") and not reaching("wiki.test", 443, "10.0.0.6")
     assert not reaching("localhost", 443, "127.0.0.1") and not reaching("denied.example", 443, None)
+    assert members("mirror.test", 443, "10.0.0.5") and members("cdn.example", 443, "93.184.216.35")
+    assert not members("server.example", 5432, "93.184.216.34"), "the server's own public address"
 
 
 async def test_with_no_conda_but_one_in_the_workspace_the_model_is_told_what_to_do(

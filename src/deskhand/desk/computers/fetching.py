@@ -98,7 +98,7 @@ def _digest(file: Path) -> str:
 def _flush(folder: Path) -> None:
     if folder.exists():
         paths = [folder.parent.parent, folder.parent, folder, *folder.rglob("*")]
-        sync_paths([str(each) for each in paths if os.name == "posix" or each.is_file()])
+        sync_paths([str(each) for each in paths if each.is_file() or (os.name == "posix" and each.is_dir())])
 
 
 def _others(task: Task) -> list[str]:

@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from deskhand.computers.cloud import Cloud
@@ -13,7 +13,7 @@ from deskhand.core.errors import DeskhandError
 from deskhand.core.task import Task
 from deskhand.core.wording import listed
 from deskhand.desk.desk import Desk
-from deskhand.host.opening import opened
+from deskhand.host.opening import files_in, listing, opened
 from deskhand.store.tasklog import TaskLog
 
 _PIECE = 2 << 20
@@ -39,7 +39,7 @@ async def ready(desk: Desk, log: TaskLog) -> None:
         events: list[e.Event] = [e.FilesPutBack()]
         if (await desk.links.reach(task.computer)).greeting.ledger != fetched.ledger:
             await cloud.make_folder(folder_of(task.workspace))
-            tops = await asyncio.to_thread(lambda: sorted(Path(fetched.folder).glob("*")))
+            tops = await asyncio.to_thread(_tops, fetched.folder)
             back = [await _put_back(desk.computers.visiting(task.workspace), top) for top in tops]
             told = (
                 "The computer has been replaced by a new one. Earlier files, packages and windows are gone."
@@ -67,7 +67,7 @@ async def _put_back(computer: Computer, top: Path) -> str:
     parcel = os.urandom(8).hex()
     try:
         sent = False
-        for file in await asyncio.to_thread(lambda: list(_files(top))):
+        for file in await asyncio.to_thread(_files, top):
             path, sent = file.relative_to(top.parent).as_posix(), True
             await computer.gather(parcel, path, b"")
             with opened(str(file)) as source:
@@ -78,5 +78,12 @@ async def _put_back(computer: Computer, top: Path) -> str:
         await computer.discard(parcel)
 
 
-def _files(top: Path) -> Iterator[Path]:
-    return (each for each in (top, *top.rglob("*")) if each.is_file() and not each.is_symlink())
+def _tops(folder: str) -> list[Path]:
+    with suppress(OSError):
+        return [Path(folder, name) for name, _ in sorted(listing(folder))]
+    return []
+
+
+def _files(top: Path) -> list[Path]:
+    paths = (top, *map(Path, files_in(str(top))))
+    return [each for each in paths if each.is_file() and not each.is_symlink()]

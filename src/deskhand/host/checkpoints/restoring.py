@@ -6,13 +6,14 @@ import shutil
 import stat
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from functools import partial
 
 from deskhand.blobs.store import BlobStore
 from deskhand.core import fencing
 from deskhand.core.errors import DeskhandError
 from deskhand.host.checkpoints.entries import Delta, Entry, is_folder
 from deskhand.host.checkpoints.planning import NO_COPY, Plan, same_file
-from deskhand.host.opening import cause, opened, replace_file
+from deskhand.host.opening import NOT_FOLLOWING, at, between, cause, opened, replace_file, set_mode, set_times
 
 
 class Restore:
@@ -55,20 +56,20 @@ class Restore:
         if not os.path.lexists(folder) and os.path.dirname(folder) != folder:
             self._enter(os.path.dirname(folder))
             with suppress(FileExistsError):
-                os.mkdir(folder)
+                at(os.mkdir, folder)
         status = os.lstat(folder)
         if os.path.realpath(folder) != folder or not stat.S_ISDIR(status.st_mode):
             raise DeskhandError("a folder above it has become a link or a file")
         if not os.access(folder, os.R_OK | os.W_OK | os.X_OK):
             with suppress(PermissionError):
-                os.chmod(folder, stat.S_IMODE(status.st_mode) | stat.S_IRWXU)
+                set_mode(folder, stat.S_IMODE(status.st_mode) | stat.S_IRWXU)
         self._folders[folder] = (stat.S_IMODE(status.st_mode), status.st_mtime_ns)
 
     def _make_folder(self, change: Delta) -> None:
         path, before, after = change
         assert after
         if before and not is_folder(before):
-            os.unlink(path)
+            at(os.unlink, path)
         self._enter(path)
         self._folders[path] = (after.mode, after.mtime)
 
@@ -76,7 +77,7 @@ class Restore:
         source = self._plan.moves[change.path]
         with suppress(OSError):  # As across disks. It is then written from its copy.
             self._enter(os.path.dirname(source))
-            os.rename(source, change.path)
+            between(os.rename, source, change.path)
 
     def _clear(self, change: Delta) -> None:
         path, before, after = change
@@ -85,18 +86,18 @@ class Restore:
         if before.uncovered:
             raise DeskhandError(NO_COPY)
         if is_folder(before):
-            os.rmdir(path)
+            at(os.rmdir, path)
             self._folders.pop(path, None)
         elif not (after and before.kind == after.kind == "file"):
-            os.unlink(path)
+            at(os.unlink, path)
 
     def _write(self, change: Delta) -> None:
         path, before, after = change
         assert after
         if after.kind == "link":
-            os.symlink(after.content or "", path)
+            at(partial(os.symlink, after.content or ""), path)
             if os.utime in os.supports_follow_symlinks:
-                os.utime(path, ns=(after.mtime, after.mtime), follow_symlinks=False)
+                set_times(path, after.mtime, after.mtime)
             return
         in_place = os.path.lexists(path) and (path in self._plan.moves or same_file(before, after))
         if not in_place and not self._link(path, after):
@@ -116,8 +117,8 @@ class Restore:
             digest = hashlib.file_digest(file, "sha256").hexdigest()
             if (stat.S_IMODE(status.st_mode), status.st_mtime_ns, digest) == _twin_key(entry)[1:]:
                 with suppress(FileNotFoundError):
-                    os.unlink(path)
-                os.link(twin, path)
+                    at(os.unlink, path)
+                between(os.link, twin, path, **NOT_FOLLOWING)
                 return True
         return False
 
@@ -134,10 +135,10 @@ def _twin_key(entry: Entry) -> tuple[object, ...]:
 
 
 def _stamp(path: str, mode: int, mtime: int) -> None:
-    status = os.lstat(path)
+    status = at(os.lstat, path)
     if stat.S_ISLNK(status.st_mode):
         raise DeskhandError("it has become a link")
     if stat.S_IMODE(status.st_mode) != mode:
-        os.chmod(path, mode)
+        set_mode(path, mode)
     if status.st_mtime_ns != mtime:
-        os.utime(path, ns=(status.st_atime_ns, mtime))
+        set_times(path, status.st_atime_ns, mtime)

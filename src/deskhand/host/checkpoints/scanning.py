@@ -14,7 +14,7 @@ from deskhand.core.errors import DeskhandError
 from deskhand.host.checkpoints.entries import Delta, Entry, identical
 from deskhand.host.checkpoints.manifest import Manifest, Stamp
 from deskhand.host.checkpoints.scope import Scope
-from deskhand.host.opening import READING
+from deskhand.host.opening import at, opened, scanned, set_mode
 from deskhand.host.site import is_placeholder
 from deskhand.settings.schema import UndoSettings
 
@@ -65,13 +65,10 @@ class Scan:
 
     def _look(self, path: str) -> bool:
         """Note one path. True if it is a folder."""
-        parent = os.path.dirname(path)
         try:
-            status = os.lstat(path)
+            status = at(os.lstat, path)
         except OSError as error:
             _overlook(error)
-            return False
-        if os.path.realpath(parent) != parent:
             return False
         self._seen.add(path)
         if _stamp(status) != self._manifest.stamps.get(path):
@@ -83,24 +80,13 @@ class Scan:
     def _walk(self, root: str) -> None:
         # Runs twice over every file for each command, so all that it can use is local.
         see, known, changed = self._seen.add, self._manifest.stamps.get, self._changed.append
-        is_folder, windows = stat.S_ISDIR, sys.platform == "win32"
+        is_folder = stat.S_ISDIR
         folders = [root] if self._look(root) else []
         while folders and not self._halted():
-            try:
-                items = list(os.scandir(folders.pop()))
-            except OSError as error:
-                _overlook(error)
-                continue
-            for item in items:
-                path = item.path
-                try:
-                    s = os.lstat(path) if windows else item.stat(follow_symlinks=False)
-                except OSError as error:
-                    _overlook(error)
-                    continue
+            for path, s in _statuses(folders.pop()):
                 if path in self._excluded:
                     continue
-                if is_folder(s.st_mode) and self._enters(path, item.name, s):
+                if is_folder(s.st_mode) and self._enters(path, s):
                     folders.append(path)
                 see(path)
                 if known(path) != (s.st_ino, s.st_ctime_ns, s.st_mtime_ns, s.st_size, s.st_mode):
@@ -108,9 +94,9 @@ class Scan:
         if folders:
             raise DeskhandError("it was stopped")
 
-    def _enters(self, path: str, name: str, status: os.stat_result) -> bool:
+    def _enters(self, path: str, status: os.stat_result) -> bool:
         junction = getattr(status, "st_reparse_tag", 0) == getattr(stat, "IO_REPARSE_TAG_MOUNT_POINT", None)
-        if name in self._settings.rebuildable or junction or is_placeholder(status):
+        if os.path.basename(path) in self._settings.rebuildable or junction or is_placeholder(status):
             self._skipped.add(path)
             return False
         self._borrow(path, status, stat.S_IRUSR | stat.S_IXUSR)
@@ -121,8 +107,8 @@ class Scan:
         needed = os.R_OK | (os.X_OK if rights & stat.S_IXUSR else 0)
         if status.st_mode & rights != rights and not os.access(path, needed):
             with suppress(PermissionError):
-                os.chmod(path, stat.S_IMODE(status.st_mode) | rights)
-                self._borrowed.callback(os.chmod, path, stat.S_IMODE(status.st_mode))
+                set_mode(path, stat.S_IMODE(status.st_mode) | rights)
+                self._borrowed.callback(set_mode, path, stat.S_IMODE(status.st_mode))
 
     def _capture(self, path: str, status: os.stat_result, budget: int) -> Delta:
         entry = Entry("special", stat.S_IMODE(status.st_mode), 0, status.st_mtime_ns, status.st_ino, 1, None)
@@ -130,7 +116,7 @@ class Scan:
             entry = entry._replace(kind="skipped" if path in self._skipped else "folder")
         elif stat.S_ISLNK(status.st_mode):
             with suppress(FileNotFoundError):
-                entry = entry._replace(kind="link", content=os.readlink(path))
+                entry = entry._replace(kind="link", content=at(os.readlink, path))
         elif stat.S_ISREG(status.st_mode):
             content = self._content(path, status, budget)
             entry = entry._replace(kind="file", size=status.st_size, links=status.st_nlink, content=content)
@@ -145,7 +131,7 @@ class Scan:
         if not fits or is_placeholder(status):
             return None
         self._borrow(path, status, stat.S_IRUSR)
-        with suppress(OSError), open(os.open(path, READING), "rb") as file:
+        with suppress(OSError), opened(path) as file:
             return self._blobs.put_file(file, status.st_size)
         return None
 
@@ -160,6 +146,21 @@ class Scan:
         if (entry, stamp) != (before, self._manifest.stamps.get(path)):
             self._manifest.set(path, entry, stamp)
         return Delta(path, before, entry)
+
+
+def _statuses(folder: str) -> list[tuple[str, os.stat_result]]:
+    found, prefix, windows = [], os.path.join(folder, ""), sys.platform == "win32"
+    try:
+        with scanned(folder) as items:
+            for item in items:
+                path = prefix + item.name
+                try:
+                    found.append((path, os.lstat(path) if windows else item.stat(follow_symlinks=False)))
+                except OSError as error:
+                    _overlook(error)
+    except OSError as error:
+        _overlook(error)
+    return found
 
 
 def _overlook(error: OSError) -> None:

@@ -25,7 +25,7 @@ from deskhand.host.checkpoints.records import StepRecord
 from deskhand.host.checkpoints.restoring import Restore
 from deskhand.host.checkpoints.scanning import Scan
 from deskhand.host.checkpoints.scope import Scope
-from deskhand.host.opening import DRAFT_SUFFIX
+from deskhand.host.opening import DRAFT_SUFFIX, at, listing
 from deskhand.host.permit import Permit
 from deskhand.host.site import INSTALLATION, Site, within
 from deskhand.host.writing import CLOSE_OR_COPY
@@ -199,5 +199,6 @@ def _remove_drafts(scope: Scope) -> None:
     fencing.check()
     for folder in {os.path.dirname(path) for path in scope.paths}:
         with suppress(OSError):
-            for draft in Path(folder).glob(f".*{DRAFT_SUFFIX}"):
-                draft.unlink()
+            for name, _ in listing(folder):
+                if name.startswith(".") and name.endswith(DRAFT_SUFFIX):
+                    at(os.unlink, os.path.join(folder, name))

@@ -12,6 +12,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from deskhand.core.connectors import Connector
+from deskhand.host.opening import opened
 from deskhand.host.shell.environment import sandbox_path
 from deskhand.host.shell.installation import installed_folders
 from deskhand.host.site import beyond, located, within, within_any
@@ -36,7 +37,7 @@ def with_needs(connector: Connector, cwd: str, folders: Folders) -> Connector:
     connector = replace(connector, command=(program, *arguments))
     if connector.unsandboxed or not found or sys.platform == "win32":
         return connector
-    programs = [program, *_interpreter(program)]
+    programs = [program, *_interpreter(program, folders)]
     env, hosts = _registry(os.path.basename(program))
     env |= {each: os.path.realpath(os.environ[each]) for each in _CERTIFICATES if each in os.environ}
     paths = [path for each in programs for path in _installation(each)]
@@ -81,8 +82,10 @@ def _in_real_folder(program: str) -> str:
     return os.path.join(os.path.realpath(os.path.dirname(program)), os.path.basename(program))
 
 
-def _interpreter(program: str) -> list[str]:
-    with suppress(OSError), open(program, "rb") as file:
+def _interpreter(program: str, folders: Folders) -> list[str]:
+    if beyond(real := os.path.realpath(program), folders):  # What an account has there is in sight anyway.
+        return []
+    with suppress(OSError), opened(real) as file:
         if line := re.match(rb"#! *(\S*/env +(?:-S +)?)?(\S+)", file.readline(500)):
             found = shutil.which(os.fsdecode(line[2]))
             return [_in_real_folder(found) if line[1] else found] if found else []

@@ -87,10 +87,13 @@ class Private:
         self.process, self.id = process, secrets.token_hex(4)
         self._cookie, self._workspace = cookie, workspace
         [self._first] = psutil.Process(process.pid).children()
+        while self._first.name() == "bwrap":  # An account's may lie within a second.
+            [self._first] = self._first.children()
         self._own = {self._first, *self._first.children(recursive=True)}
         # Programs could put links in place of these, so each is opened before the first of them runs.
         self.root = f"/proc/{self._first.pid}/root"
-        self.bus_address = f"unix:path={self.root}/tmp/desktop/bus"
+        self._bus = os.open(f"{self.root}/tmp/desktop/bus", os.O_PATH)
+        self.bus_address = f"unix:path=/proc/self/fd/{self._bus}"
         self._launcher = os.open(f"{self.root}/tmp/desktop/launch", os.O_WRONLY)
         self.frozen = False
 
@@ -194,6 +197,7 @@ class Private:
             self._first.kill()
         await self.process.kill()
         os.close(self._launcher)
+        os.close(self._bus)
 
 
 def _lives(process: psutil.Process) -> bool:

@@ -22,6 +22,7 @@ from deskhand.host.shell.environment import Additions
 from deskhand.host.shell.own_address import short_of_the_server
 from deskhand.host.shell.process import start
 from deskhand.host.site import Site, within
+from deskhand.settings.network import Network
 
 SECONDS = 1800.0
 
@@ -102,15 +103,13 @@ class Build:
             if os.path.exists(path) and not within(home, path) and not within(path, site.workspace)
         ]
         # The index is the operator's choice, and `Reaching` closes the rest of the server's network.
-        may_reach = (
-            short_of_the_server(Reaching(self.policy, plan.indexes), site.folders.root) if plan else None
-        )
+        reaching = plan and Reaching(self.policy, plan.indexes, Network(site.folders))
         wanted = Confinement(
             writable=(self.places.target, temp, *([self.places.downloads] if plan else [])),
             readable=(*runtimes, *lent),
             hidden=(site.workspace,),
             fixed=(),
-            may_reach=may_reach,
+            may_reach=short_of_the_server(reaching, site.folders.root) if reaching else None,
         )
         return site.sealed(wanted)
 

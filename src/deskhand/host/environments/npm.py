@@ -10,6 +10,7 @@ from pathlib import Path
 
 from deskhand.host.environments.generations import Package
 from deskhand.host.environments.recipe import Places, Recipe
+from deskhand.host.opening import created
 
 SETTINGS = "npm config list --json"
 """Run in the sandbox, since this npm may itself be one of the workspace's packages."""
@@ -41,7 +42,8 @@ def recipe(wanted: Sequence[str], names: Sequence[str], places: Places, defaults
         elif _SECRET.search(key):
             plan.secrets.add(value)
     Path(places.temp, ".npmrc").write_text("".join(f"{k}={json.dumps(v)}\n" for k, v in settings.items()))
-    Path(places.target, "package.json").write_text("{}")
+    with created(os.path.join(places.target, "package.json")) as file:  # That npm could write there.
+        file.write(b"{}")
     options = ["--no-audit", "--no-fund", "--no-update-notifier", "--no-package-lock", "--logs-max=0"]
     options += [f"--prefix={places.target}", f"--cache={places.downloads}", "--fetch-retries=1"]
     if plan.secrets:

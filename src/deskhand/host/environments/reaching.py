@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from deskhand.core.effects import Reach
 from deskhand.core.policy import Policy
+from deskhand.settings.network import Network
 
 # Proxies that route by name, which are common in China, answer every look-up from this range.
 _STAND_IN_ADDRESSES = ipaddress.ip_network("198.18.0.0/15")
@@ -16,6 +17,7 @@ class Reaching:
 
     policy: Policy
     indexes: set[tuple[str, int]]
+    network: Network
     _servers: set[tuple[str, int]] = field(default_factory=set)
 
     def __call__(self, host: str, port: int, address: str | None) -> bool:
@@ -29,4 +31,5 @@ class Reaching:
             self._servers.add((address, port))
         ip = ipaddress.ip_address(address)
         ip = getattr(ip, "ipv4_mapped", None) or ip
-        return (address, port) in self._servers or ip.is_global or ip in _STAND_IN_ADDRESSES
+        public = (ip.is_global or ip in _STAND_IN_ADDRESSES) and not self.network.barring(host, port, address)
+        return (address, port) in self._servers or public

@@ -106,7 +106,7 @@ class Child:
         return _decoded(job, *self.channel.take())
 
     def _memory(self) -> int:
-        from deskhand.host.parsing.memory import used_by
+        from deskhand.host.shell.memory import used_by
 
         return used_by(self.process.pid)
 

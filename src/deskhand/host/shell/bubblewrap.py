@@ -12,10 +12,11 @@ from contextvars import copy_context
 from deskhand.core import fencing
 from deskhand.core.errors import DeskhandError
 from deskhand.host.opening import handle
-from deskhand.host.shell.confinement import Confinement
+from deskhand.host.shell.confinement import Confinement, Share
 from deskhand.host.shell.environment import NOTHING, Additions, sandboxed_environment
 from deskhand.host.shell.installation import script
 from deskhand.host.shell.launch import LEFT_CHILDREN, Launch, posix_shell, system_program
+from deskhand.host.shell.layout import above
 from deskhand.host.shell.mounts import mount_arguments
 from deskhand.host.shell.seccomp import MACHINES, filter_program
 
@@ -54,10 +55,19 @@ def prepare(
     program, rules = _program(), _filter(held)
     first = _FirstProcess(held)
     scratch = temp if temp in confinement.writable else "/tmp"
-    argv = [program, *_ISOLATION, "--seccomp", str(rules), "--info-fd", str(first.info_fd)]
+    argv = [*_outer_wall(program, confinement), program, *_ISOLATION]
+    argv += ["--seccomp", str(rules), "--info-fd", str(first.info_fd)]
     mounts, handles = _held_fast(mount_arguments(confinement), confinement.shifting, held)
     argv += [*mounts, "--chdir", cwd]
-    argv += ["--", "/bin/sh", "-c", _SUPERVISOR, "sandbox", posix_shell(), command]
+    argv += [
+        "--",
+        "/bin/sh",
+        "-c",
+        _limiting(confinement.share) + _SUPERVISOR,
+        "sandbox",
+        posix_shell(),
+        command,
+    ]
     ours, theirs = map(held.enter_context, socket.socketpair())
     door, port = (ours, _PROXY_PORT) if confinement.may_reach else (None, None)
     if door:
@@ -66,6 +76,30 @@ def prepare(
         threading.Thread(target=copy_context().run, args=(_answer, ours), daemon=True).start()
     env, passed = sandboxed_environment(scratch, port, additions), (rules, first.info_fd, *handles)
     return Launch(argv, env, theirs.fileno(), pass_fds=passed, stop=first.stop, proxy_socket=door)
+
+
+def _limiting(share: Share | None) -> str:
+    """Inside, where only this sandbox's processes count. One that fails was set lower already."""
+    if not share:
+        return ""
+    # Programs reserve more memory than they use. Shells differ in the letter for processes.
+    limits = {"d": 2 * share.memory >> 10, "f": share.largest_file >> 9, "c": 0}
+    limits |= dict.fromkeys("up", share.processes)
+    return "".join(f"ulimit -{letter} {most} 2>/dev/null;" for letter, most in limits.items())
+
+
+def _outer_wall(program: str, confinement: Confinement) -> list[str]:
+    """A sandbox to build the real one in, where one mount lies within another that a command can change.
+
+    bubblewrap makes a missing place to mount on, and a link on the way there can lead it anywhere.
+    """
+    shown, shifting = (*confinement.writable, *confinement.readable), confinement.shifting
+    unsteady = {path for path in shown if shifting in above(path)}
+    if all(unsteady.isdisjoint(above(path)) for path in (*shown, *confinement.hidden)):
+        return []
+    tops = {next((x for x in confinement.anchors if x in above(path)), path) for path in confinement.writable}
+    binds = (word for top in ("/proc", *sorted(tops)) for word in ("--bind", top, top))
+    return [program, "--die-with-parent", "--ro-bind", "/", "/", "--dev-bind", "/dev", "/dev", *binds, "--"]
 
 
 def _held_fast(mounts: list[str], shifting: str, held: ExitStack) -> tuple[list[str], list[int]]:

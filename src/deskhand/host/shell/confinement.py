@@ -12,6 +12,15 @@ MayReach = Callable[[str, int, str | None], bool]
 
 
 @dataclass(frozen=True)
+class Share:
+    """What a sandbox may take of a machine that others use too. Sizes are in bytes."""
+
+    memory: int
+    processes: int
+    largest_file: int
+
+
+@dataclass(frozen=True)
 class Confinement:
     """Paths are absolute, exist and hold no links.
 
@@ -27,7 +36,10 @@ class Confinement:
     """None means no network at all."""
     shifting: str = ""
     """A folder in which another command may put a link in a path's place while the sandbox is built."""
+    anchors: tuple[str, ...] = ()
+    """The topmost folders there that commands write in. No command can replace these."""
     signings: "tuple[Signing, ...]" = ()
     """The credentials that its proxy adds."""
     authority: str = ""
     """The file of certificates by which it trusts the proxy with their hosts."""
+    share: Share | None = None

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, cast
 
 from deskhand.core import fencing
 from deskhand.core.errors import DeskhandError
-from deskhand.host.shell.confinement import Confinement
+from deskhand.host.shell.confinement import Confinement, Share
 from deskhand.host.shell.environment import NOTHING, Additions, unsandboxed_environment
 from deskhand.host.shell.installation import PACKAGE
 from deskhand.host.shell.kept import kept, unsandboxed
@@ -27,6 +27,7 @@ MAX_COMMAND_BYTES = 128_000
 _POLITE_SECONDS = 0.5
 _FORCE_SECONDS = 10
 _DRAIN_SECONDS = 2
+_WATCH_SECONDS = 2
 
 Sink = Callable[[bytes], None]
 
@@ -56,6 +57,7 @@ class Process:
         supervisor: _Supervisor,
         launch: Launch,
         proxy: "Proxy | None",
+        share: Share | None,
         held: ExitStack,
     ) -> None:
         self.exit_code: int | None = None
@@ -65,7 +67,7 @@ class Process:
         """The shell exited while children still ran, and they were ended."""
         self._transport, self._supervisor, self._launch, self._proxy = transport, supervisor, launch, proxy
         self._stop_wanted: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        self._life = asyncio.create_task(self._live(held))
+        self._life = asyncio.create_task(self._live(share, held))
 
     @property
     def refused(self) -> tuple[str, ...]:
@@ -100,17 +102,28 @@ class Process:
         """Both streams as they were interleaved, since the last take."""
         return self._supervisor.output.take(final=self._life.done())
 
-    async def _live(self, held: ExitStack) -> None:
+    async def _live(self, share: Share | None, held: ExitStack) -> None:
         exited = self._supervisor.exited
         with held:
             try:
-                await asyncio.wait([exited, self._stop_wanted], return_when=asyncio.FIRST_COMPLETED)
+                await self._watch(share)
             finally:
                 # Also reached when the event loop shuts down with the command still running.
                 stopped = not exited.done()
                 if stopped:
                     await self._stop()
                 await self._collect(stopped)
+
+    async def _watch(self, share: Share | None) -> None:
+        """Until it exits or has to be stopped. The system limits only each process, and not their sum."""
+        ends, pause = [self._supervisor.exited, self._stop_wanted], _WATCH_SECONDS if share else None
+        while not (await asyncio.wait(ends, timeout=pause, return_when=asyncio.FIRST_COMPLETED))[0]:
+            from deskhand.host.shell.memory import used_by
+
+            if share and await asyncio.to_thread(used_by, self.pid) > share.memory:
+                said = f"[Ended: it used over {share.memory >> 20:,} MiB of memory, this server's limit.]\n"
+                self._supervisor.report.add(said.encode())
+                return
 
     async def _stop(self) -> None:
         exited, stop = self._supervisor.exited, self._launch.stop
@@ -176,7 +189,8 @@ async def _launch(
             transport, supervisor = await _spawn(launch, sink)
         except OSError as error:
             raise DeskhandError(f"The command could not be started: {error}") from error
-        return Process(transport, supervisor, launch, _proxy(launch, confinement), held.pop_all())
+        share = confinement.share if confinement else None
+        return Process(transport, supervisor, launch, _proxy(launch, confinement), share, held.pop_all())
 
 
 def _check(command: str, cwd: str) -> None:

@@ -42,7 +42,9 @@ def _run() -> int:
 
     request = json.loads(sys.stdin.buffer.readline())
     paths = {kind: tuple(map(linux_path, request[kind])) for kind in ("writable", "readable", "hidden")}
-    confinement = Confinement(**paths, fixed=(), may_reach=None, shifting="", signings=(), authority="")
+    confinement = Confinement(
+        **paths, fixed=(), may_reach=None, shifting="", anchors=(), signings=(), authority="", share=None
+    )
     cwd, temp = linux_path(request["cwd"]), linux_path(request["temp"])
     with ExitStack() as held:
         launch = prepare(request["command"], cwd, temp, confinement, held)

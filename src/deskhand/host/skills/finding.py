@@ -9,7 +9,7 @@ from deskhand.core.errors import DeskhandError
 from deskhand.core.policy import Policy
 from deskhand.core.skill_files import FoundSkill
 from deskhand.documents.encoding import detect
-from deskhand.host.opening import cause, opened
+from deskhand.host.opening import cause, opened, scanned
 from deskhand.host.site import Site, within, within_any
 
 MANIFEST = "SKILL.md"
@@ -63,11 +63,11 @@ def in_folder(root: str, encodings: Sequence[str]) -> Iterator[FoundSkill]:
 
 def skill_folders(root: str) -> list[str]:
     try:
-        with os.scandir(root) as entries:
-            folders = [e.path for e in entries if e.name[0] not in "._" and (e.is_symlink() or e.is_dir())]
+        with scanned(root) as entries:
+            names = [e.name for e in entries if e.name[0] not in "._" and (e.is_symlink() or e.is_dir())]
     except OSError:
         return []
-    return sorted(folders)
+    return [os.path.join(root, name) for name in sorted(names)]
 
 
 def manifest_in(folder: str) -> str | None:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from deskhand.core.errors import DeskhandError
-from deskhand.host.opening import cause, opened
+from deskhand.host.opening import cause, opened, scanned
 
 MOST_FILES = 2000
 MOST_BYTES = 50_000_000
@@ -71,7 +71,7 @@ def check_size(items: Items) -> None:
 
 def walk(folder: str, prefix: str = "") -> Iterator[tuple[str, os.stat_result]]:
     """Everything but folders and clutter, through no link."""
-    with os.scandir(folder) as entries:
+    with scanned(folder) as entries:
         found = sorted((entry.name, entry.stat(follow_symlinks=False)) for entry in entries)
     for name, status in found:
         if is_clutter(name):
@@ -84,11 +84,12 @@ def walk(folder: str, prefix: str = "") -> Iterator[tuple[str, os.stat_result]]:
 
 
 def read_tree(folder: str) -> Tree:
-    return read_items(dict(islice(items_in(folder), MOST_FILES + 1)))
+    return read_items(dict(islice(items_in(os.path.realpath(folder)), MOST_FILES + 1)))
 
 
 def items_in(folder: str) -> Iterator[tuple[str, Item]]:
-    with readable(folder := os.path.realpath(folder)):
+    """`folder` holds no links."""
+    with readable(folder):
         for path, status in walk(folder):
             yield path, on_disk(os.path.join(folder, *path.split("/")), status)
 
