@@ -25,7 +25,8 @@ _TRIES_AT_PAIRING = 5
 _OF_TASKS = re.compile("/api/(tasks(/.*)?|workspaces/uploads)")
 _FOR_AN_EXPERT = re.compile(
     "GET /api/(me|changes|settings|models|policy/mine|workspaces|experts|experts/means)"
-    "|PUT /api/experts/assistant|[A-Z]+ /api/(connectors|mail|credentials|memories|rules|grants|skills)(/.*)?"
+    "|PUT /api/experts/assistant|[A-Z]+ /api/(connectors|mail|credentials|memories|rules|grants)(/.*)?"
+    "|[A-Z]+ /api/skills(/[^/]+)?"
 )
 """With `Deskhand-Desk`. A task, a job or a file in its desk would act as it, on nobody's record."""
 _OF_A_DEVICE: tuple[Role, ...] = ("member", "approver")

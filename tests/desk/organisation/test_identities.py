@@ -175,7 +175,9 @@ def test_its_people_decide_who_uses_it_and_whether_it_works(organisation, model,
     assert [len(each.get("/organisation/experts")) for each in (ada, sam, payroll.owner)] == [0, 1, 1]
     eve.post("/tasks", status=404, prompt="Pay me", expert="payroll")
     ada.call("GET", "/memories", 403, headers={"deskhand-desk": payroll.id})
-    payroll.post("/tasks", status=403, prompt="Pay me")
+    for way_to_work in ("/tasks", "/skills/note/runs", "/skills/note/dry-runs"):
+        payroll.post(way_to_work, status=403)
+    assert payroll.get("/skills/schedules")["skill"]["origin"] == "builtin"
     payroll.owner.call("PUT", f"{its}/suspension", 404, json={"suspended": True})
     sam.call("PUT", its, 403, json={"owner": "sam", "sponsor": "sam", "approver": "bob"})
     payroll.post("/rules", decision="ask", subject="tool", pattern="write_file")
