@@ -1,6 +1,7 @@
 import { Button, Group, Stack } from "@mantine/core";
 import { useState } from "react";
 import { $api, type Schemas } from "../../api/client";
+import { maintained } from "../../api/session";
 import { Notice } from "../../look/Notice";
 import { RunSkill } from "../../replay/RunSkill";
 import { common } from "../../words/common";
@@ -48,7 +49,7 @@ export function SkillDetails({ skill, workspace, onDone }: Props) {
   }
   return (
     <Stack>
-      {skill.procedure && skill.state === "enabled" && (
+      {skill.procedure && skill.state === "enabled" && !maintained && (
         <Button w="fit-content" onClick={() => setRunning(true)}>
           {t.run}
         </Button>
