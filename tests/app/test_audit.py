@@ -35,6 +35,7 @@ async def test_an_auditor_finds_and_reads_a_task_that_its_owner_has_deleted(orga
     await page.get_by_role("button", name="Verify").click()
     await expect(page.get_by_text("The record is whole")).to_be_visible()
     await page.get_by_label("Who asked").fill("ada")
+    await page.get_by_role("button", name="More filters").click()
     await page.get_by_label("Tool").fill("write_file")
     await page.get_by_label("Object").fill("paid.txt")
     await page.keyboard.press("Enter")

@@ -50,5 +50,5 @@ async def test_an_expert_with_an_identity_is_made_set_up_used_approved_and_suspe
     await page.get_by_role("button", name="Suspend").click()
     await dialog.get_by_role("button", name="Suspend").click()
     await expect(page.get_by_role("button", name="Let it work")).to_be_visible()
-    await page.get_by_role("button", name="Use", exact=True).click()
+    await page.get_by_role("button", name="Its use").click()
     await expect(dialog).to_contain_text("ada")

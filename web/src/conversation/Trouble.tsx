@@ -3,6 +3,7 @@ import { CircleAlert, CirclePause, CircleStop, Unplug } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { api } from "../api/client";
+import { useConfined } from "../organisation/useConfined";
 import { common } from "../words/common";
 import { words } from "../words/language";
 import { useAct, useFeed } from "./acting";
@@ -84,6 +85,7 @@ function Onward({ rerun, filtered, children }: OnwardProps) {
 }
 
 export function Obstacle({ reason }: { reason: string }) {
+  const confined = useConfined();
   const { act, busy } = useAct();
   return (
     <Panel icon={CirclePause} title={t.obstacle} tone="warn">
@@ -97,9 +99,11 @@ export function Obstacle({ reason }: { reason: string }) {
         >
           {common.retry}
         </Button>
-        <Button component={Link} href="/settings" variant="default">
-          {t.settings}
-        </Button>
+        {!confined && (
+          <Button component={Link} href="/settings" variant="default">
+            {t.settings}
+          </Button>
+        )}
       </Buttons>
     </Panel>
   );

@@ -6,7 +6,7 @@ import { $api } from "../api/client";
 import { leave } from "../api/session";
 import { words } from "../words/language";
 import { useSections } from "./Organisation";
-import { useMe } from "./useMe";
+import { useHasDesk, useMe } from "./useMe";
 import { roleNames } from "./words";
 
 const t = words({
@@ -26,17 +26,18 @@ interface Props {
 /** The sidebar's last lines, on a server with accounts. */
 export function AccountMenu({ className, link, onGo }: Props) {
   const me = useMe();
-  // Their own usage comes last, and is all that most members have there.
-  const [first] = useSections();
+  const [hasDesk, [first, second]] = [useHasDesk(), useSections()];
   // Whatever the server says, the next person at this browser must find nothing.
   const out = $api.useMutation("post", "/api/sign-out", { onSettled: leave });
   if (!me?.organisation) return null;
   const name = me.account ? me.account.display || me.account.name : t.operator;
   return (
     <>
-      {first?.name === "usage"
-        ? link("/organisation/usage", first.Icon, first.label)
-        : first && link("/organisation", Building2, t.organisation)}
+      {hasDesk &&
+        first &&
+        (second
+          ? link("/organisation", Building2, t.organisation)
+          : link(`/organisation/${first.name}`, first.Icon, first.label))}
       <Menu width="target" position="top-start">
         <Menu.Target>
           <button type="button" className={className} aria-label={t.account(name)}>

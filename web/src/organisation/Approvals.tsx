@@ -1,4 +1,4 @@
-import { Button, Stack, Text, TextInput, Title } from "@mantine/core";
+import { Button, Text, TextInput } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { ShieldAlert, ShieldQuestion } from "lucide-react";
 import { useState } from "react";
@@ -8,7 +8,7 @@ import { refresh } from "../api/queries";
 import { Scope } from "../conversation/Allowing";
 import { Request } from "../conversation/Approval";
 import { Buttons, Panel } from "../conversation/parts";
-import { Empty, Loaded } from "../settings/parts";
+import { Empty, Loaded, Panel as Section } from "../settings/parts";
 import { moment } from "../words/figures";
 import { words } from "../words/language";
 
@@ -34,25 +34,16 @@ export default function Approvals() {
   const query = $api.useQuery("get", ROUTE, undefined, { refetchInterval: 4000 });
   useRefetchOnChanges(query);
   return (
-    <Stack gap="sm">
-      <div>
-        <Title order={2} size="md">
-          {t.title}
-        </Title>
-        <Text size="sm" c="dimmed">
-          {t.about}
-        </Text>
-      </div>
-      <Loaded query={query}>
-        {(found) =>
-          found.length ? (
-            found.map((each) => <Waiting key={`${each.task} ${each.card.seq}`} {...each} />)
-          ) : (
-            <Empty>{t.none}</Empty>
-          )
-        }
-      </Loaded>
-    </Stack>
+    <Loaded query={query}>
+      {(found) => (
+        <Section title={t.title} about={t.about} bare={found.length > 0}>
+          {found.map((each) => (
+            <Waiting key={`${each.task} ${each.card.seq}`} {...each} />
+          ))}
+          {found.length === 0 && <Empty>{t.none}</Empty>}
+        </Section>
+      )}
+    </Loaded>
   );
 }
 

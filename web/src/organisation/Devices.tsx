@@ -1,16 +1,14 @@
-import { Button, TextInput } from "@mantine/core";
-import { Search } from "lucide-react";
-import { useState } from "react";
+import { Button } from "@mantine/core";
 import { $api, type Schemas } from "../api/client";
 import { refresh } from "../api/queries";
-import { confirmLoss, Empty, Loaded, Panel, Row, Tag } from "../settings/parts";
-import { count, moment } from "../words/figures";
+import { environments } from "../settings/credentials/words";
+import { Listed } from "../settings/Listed";
+import { confirmLoss, Loaded, Panel, Row, Tag } from "../settings/parts";
+import { moment } from "../words/figures";
 import { words } from "../words/language";
 import { useMay } from "./useMe";
 
 type Device = Schemas["OwnedDevice"];
-
-const MOST_SHOWN = 100;
 
 const t = words({
   title: ["Devices", "设备"],
@@ -18,10 +16,8 @@ const t = words({
     "Each account's computers, phones, browsers and chats. The policy gives a computer its environment.",
     "各账号的电脑、手机、浏览器和聊天。电脑所属的环境由策略决定。",
   ],
-  find: ["Name or owner", "名称或所有者"],
-  none: ["No account has a device yet.", "还没有账号添加设备。"],
-  noMatch: ["None has that name or owner.", "没有符合的设备。"],
-  more: [(n: string) => `${n} more. Search to find one.`, (n: string) => `还有 ${n} 台，可通过搜索查找。`],
+  find: ["Find a name or an owner", "查找名称或所有者"],
+  none: ["No account has a device.", "没有账号在使用设备。"],
   former: ["Revoked", "已撤销"],
   heard: [(when: string) => `Last seen ${when}`, (when: string) => `最后联系于 ${when}`],
   added: [(when: string) => `Added ${when}`, (when: string) => `添加于 ${when}`],
@@ -50,59 +46,31 @@ const kinds = words({
   chat: ["Chat", "聊天"],
 });
 
-const environments: Record<string, string> = words({
-  development: ["Development", "开发环境"],
-  staging: ["Staging", "预发布环境"],
-  production: ["Production", "生产环境"],
-});
-
 export default function Devices() {
   const query = $api.useQuery("get", "/api/organisation/devices", {}, { refetchInterval: 30_000 });
-  const [sought, seek] = useState("");
-  const find = (
-    <TextInput
-      size="xs"
-      type="search"
-      aria-label={t.find}
-      placeholder={t.find}
-      leftSection={<Search size={14} />}
-      value={sought}
-      onChange={({ target }) => seek(target.value)}
-    />
-  );
-  const fits = ({ name, owner, id }: Device) =>
-    `${name} ${owner} ${id}`.toLowerCase().includes(sought.trim().toLowerCase());
   return (
     <Loaded query={query}>
-      {(all) => {
-        const current = all.filter((each) => !each.revoked && fits(each));
-        const former = all.filter((each) => each.revoked && fits(each));
-        return (
-          <>
-            <Panel title={t.title} about={t.about} action={all.length > 0 && find}>
-              <Rows devices={current} />
-              {current.length === 0 && <Empty>{sought ? t.noMatch : t.none}</Empty>}
+      {(all) => (
+        <>
+          <Panel title={t.title} about={t.about}>
+            <Rows devices={all.filter((each) => !each.revoked)} />
+          </Panel>
+          {all.some((each) => each.revoked) && (
+            <Panel title={t.former}>
+              <Rows devices={all.filter((each) => each.revoked)} />
             </Panel>
-            {former.length > 0 && (
-              <Panel title={t.former}>
-                <Rows devices={former} />
-              </Panel>
-            )}
-          </>
-        );
-      }}
+          )}
+        </>
+      )}
     </Loaded>
   );
 }
 
 function Rows({ devices }: { devices: Device[] }) {
   return (
-    <>
-      {devices.slice(0, MOST_SHOWN).map((each) => (
-        <DeviceRow key={`${each.account} ${each.id}`} device={each} />
-      ))}
-      {devices.length > MOST_SHOWN && <Empty>{t.more(count(devices.length - MOST_SHOWN))}</Empty>}
-    </>
+    <Listed all={devices} find={t.find} none={t.none} texts={({ name, owner, id }) => [name, owner, id]}>
+      {(each) => <DeviceRow key={`${each.account} ${each.id}`} device={each} />}
+    </Listed>
   );
 }
 
@@ -122,7 +90,7 @@ function DeviceRow({ device }: { device: Device }) {
       <Tag>{kinds[kind]}</Tag>
       {environment && (
         <Tag tone={environment === "production" ? "warn" : undefined}>
-          {environments[environment] ?? environment}
+          {environments[environment as keyof typeof environments]}
         </Tag>
       )}
     </>

@@ -1,9 +1,9 @@
-import { Button, Group, TextInput } from "@mantine/core";
-import { Search } from "lucide-react";
+import { Button } from "@mantine/core";
 import { useState } from "react";
 import { $api, type Schemas } from "../api/client";
 import { refresh } from "../api/queries";
-import { confirmLoss, Empty, Loaded, More, Panel, Row, Tag } from "../settings/parts";
+import { Listed } from "../settings/Listed";
+import { confirmLoss, Loaded, More, Panel, Row, Tag } from "../settings/parts";
 import { moment } from "../words/figures";
 import { words } from "../words/language";
 import { TokenRow } from "./TokenRow";
@@ -12,7 +12,6 @@ import { roleNames } from "./words";
 
 type Member = Schemas["MemberView"];
 
-const SHOWN = 100;
 const t = words({
   title: ["Members", "成员"],
   about: [
@@ -21,8 +20,6 @@ const t = words({
   ],
   find: ["Find a name, address or group", "查找姓名、邮箱或用户组"],
   none: ["Nobody has signed in yet.", "还没有人登录过。"],
-  noMatch: ["Nobody matches.", "没有匹配的成员。"],
-  more: [(n: number) => `${n} more. Search to find them.`, (n: number) => `还有 ${n} 人，请通过搜索查找。`],
   you: ["You", "你"],
   noRole: ["No role", "无角色"],
   disabled: ["Disabled", "已停用"],
@@ -43,35 +40,20 @@ const t = words({
 
 export default function Members() {
   const query = $api.useQuery("get", "/api/members", {}, { refetchInterval: 15_000 });
-  const [sought, setSought] = useState("");
-  const matches = ({ name, display, email, groups }: Member) =>
-    [name, display, email, ...groups].some((each) =>
-      each.toLowerCase().includes(sought.trim().toLowerCase()),
-    );
   return (
     <Loaded query={query}>
-      {(members) => {
-        const found = members.filter(matches);
-        return (
-          <>
-            <TextInput
-              type="search"
-              aria-label={t.find}
-              placeholder={t.find}
-              leftSection={<Search size={16} />}
-              value={sought}
-              onChange={(event) => setSought(event.currentTarget.value)}
-            />
-            <Panel title={t.title} about={t.about}>
-              {found.slice(0, SHOWN).map((each) => (
-                <MemberRow key={each.id} member={each} />
-              ))}
-              {found.length === 0 && <Empty>{members.length ? t.noMatch : t.none}</Empty>}
-              {found.length > SHOWN && <Empty>{t.more(found.length - SHOWN)}</Empty>}
-            </Panel>
-          </>
-        );
-      }}
+      {(members) => (
+        <Panel title={t.title} about={t.about}>
+          <Listed
+            all={members}
+            find={t.find}
+            none={t.none}
+            texts={(x) => [x.name, x.display, x.email, ...x.groups]}
+          >
+            {(each) => <MemberRow key={each.id} member={each} />}
+          </Listed>
+        </Panel>
+      )}
     </Loaded>
   );
 }
@@ -115,19 +97,17 @@ function MemberRow({ member }: { member: Member }) {
   );
   const disable = () => confirmLoss(t.disabling(name), t.loss, t.disable, () => disabling.mutate(path));
   return (
-    <Row wide name={title} about={about} below={below}>
+    <Row name={title} about={about} below={below}>
       {administers && !you && (
-        <Group>
-          <Button
-            variant="default"
-            size="xs"
-            aria-label={(disabled ? t.enabling : t.disabling)(name)}
-            loading={disabling.isPending || enabling.isPending}
-            onClick={disabled ? () => enabling.mutate(path) : disable}
-          >
-            {disabled ? t.enable : t.disable}
-          </Button>
-        </Group>
+        <Button
+          variant="default"
+          size="xs"
+          aria-label={(disabled ? t.enabling : t.disabling)(name)}
+          loading={disabling.isPending || enabling.isPending}
+          onClick={disabled ? () => enabling.mutate(path) : disable}
+        >
+          {disabled ? t.enable : t.disable}
+        </Button>
       )}
     </Row>
   );

@@ -11,7 +11,7 @@ import { lazy } from "react";
 import { Redirect } from "wouter";
 import { Sections } from "../shell/Sections";
 import { words } from "../words/language";
-import { useMe } from "./useMe";
+import { useHasDesk, useMe } from "./useMe";
 
 const t = words({
   title: ["Organisation", "组织"],
@@ -70,8 +70,15 @@ export function useSections() {
 }
 
 export function Organisation({ section }: { section?: string }) {
-  const [me, sections] = [useMe(), useSections()];
-  if (me && sections.length === 0)
-    return <Redirect to={me.roles.includes("member") ? "/" : "/tokens"} replace />;
-  return <Sections title={t.title} base="/organisation" sections={sections} chosen={section} />;
+  const [me, hasDesk, sections] = [useMe(), useHasDesk(), useSections()];
+  const chosen = sections.filter(({ name }) => name === section);
+  if (me && !me.organisation) return <Redirect to="/" replace />;
+  if (me && chosen.length === 0) {
+    const elsewhere = hasDesk ? "/" : "/tokens";
+    return <Redirect to={sections[0] ? `/organisation/${sections[0].name}` : elsewhere} replace />;
+  }
+  // With no desk, the sidebar lists them.
+  return (
+    <Sections title={t.title} base="/organisation" sections={hasDesk ? sections : chosen} chosen={section} />
+  );
 }

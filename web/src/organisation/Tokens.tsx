@@ -1,13 +1,11 @@
 import { Button, Checkbox, Code, Group, NativeSelect, Stack, Text, TextInput, Title } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
-import { Plus } from "lucide-react";
 import { type FormEvent, useState } from "react";
 import { $api, type Schemas } from "../api/client";
 import { refresh } from "../api/queries";
 import { Copy } from "../conversation/Copy";
-import { Dialog, Empty, Failed, IN_PLACE, Loaded, Panel } from "../settings/parts";
+import { Add, Dialog, Empty, Failed, IN_PLACE, Loaded, Panel, Submit } from "../settings/parts";
 import { Page } from "../shell/Page";
-import { common } from "../words/common";
 import { words } from "../words/language";
 import { TokenRow } from "./TokenRow";
 import { type Role, useMe } from "./useMe";
@@ -53,11 +51,7 @@ export default function Tokens() {
   const [adding, dialog] = useDisclosure();
   const query = $api.useQuery("get", "/api/tokens");
   const removal = $api.useMutation("delete", "/api/tokens/{id}", { onSettled: () => refresh("/api/tokens") });
-  const add = (
-    <Button size="xs" leftSection={<Plus size={16} />} onClick={dialog.open}>
-      {t.add}
-    </Button>
-  );
+  const add = <Add onClick={dialog.open}>{t.add}</Add>;
   const top = (
     <Title order={1} size="md">
       {t.title}
@@ -134,14 +128,7 @@ function Making({ onDone }: { onDone: () => void }) {
           data={[1, 7, 30, 90, 365].map((n) => ({ value: String(n), label: t.days(n) }))}
         />
         <Failed error={error} />
-        <Group justify="flex-end">
-          <Button variant="default" onClick={onDone}>
-            {common.cancel}
-          </Button>
-          <Button type="submit" loading={isPending} disabled={scopes.length === 0}>
-            {t.make}
-          </Button>
-        </Group>
+        <Submit name={t.make} busy={isPending} disabled={scopes.length === 0} onCancel={onDone} />
       </Stack>
     </form>
   );

@@ -21,7 +21,7 @@ const t = words({
   by: ["Group by", "分组方式"],
   total: ["In all", "合计"],
   none: ["No model was called in that time.", "这段时间内没有调用过模型。"],
-  gaps: ["Some accounts are not counted", "部分账户未计入"],
+  gaps: ["Some accounts are not counted", "部分账号未计入"],
   tokens: [(n: string) => `${n} tokens`, (n: string) => `${n} tokens`],
   parts: [
     (input: string, cached: string, output: string) => `${input} in (${cached} cached) · ${output} out`,
@@ -66,7 +66,10 @@ export default function Usage() {
             <SegmentedControl aria-label={t.by} data={options(groupings)} value={by} onChange={setBy} />
           )}
         </Group>
-        {uses && (uses.length ? <Sum name={t.total} uses={uses} /> : <Empty>{t.none}</Empty>)}
+        {!all && uses?.map((use) => <Sum key={use.model} name={use.model} uses={[use]} />)}
+        {uses &&
+          (all || uses.length !== 1) &&
+          (uses.length ? <Sum name={t.total} uses={uses} /> : <Empty>{t.none}</Empty>)}
       </Panel>
       <Loaded query={query}>
         {({ gaps }) =>
@@ -77,7 +80,7 @@ export default function Usage() {
           )
         }
       </Loaded>
-      {uses && <Groups uses={uses} outer={by === "person" ? "person" : "model"} />}
+      {all && uses && <Groups uses={uses} outer={by === "person" ? "person" : "model"} />}
     </>
   );
 }

@@ -3,6 +3,7 @@ import { useSetState } from "@mantine/hooks";
 import { useMutation } from "@tanstack/react-query";
 import { api, type Schemas } from "../api/client";
 import { Notice } from "../look/Notice";
+import { NameInput } from "../organisation/NameInput";
 import { Failed, IN_PLACE, options, Panel } from "../settings/parts";
 import { accessLevels } from "../words/common";
 import { fromServer } from "../words/explain";
@@ -30,7 +31,7 @@ const t = words({
     '请把参数写成 JSON 对象，例如 {"table": "orders"}。',
   ],
   explain: ["Explain", "查看判定"],
-  approvers: [(all: string) => `Approved by: ${all}`, (all) => `审批人：${all}`],
+  approvers: [(all: string) => `Approver: ${all}`, (all) => `审批人：${all}`],
   removed: [(all: string) => `Removed from the result: ${all}`, (all) => `从结果中移除：${all}`],
   access: [(level: string) => `Access: ${level}`, (level) => `权限：${level}`],
   sections: [(all: string) => `Sections: ${all}`, (all) => `适用分节：${all}`],
@@ -110,7 +111,7 @@ export function Explain() {
     explaining.reset();
     set(to);
   }
-  const input = (name: Exclude<keyof typeof asked, "action">, placeholder?: string) => (
+  const input = (name: Exclude<keyof typeof asked, "action" | "account">, placeholder?: string) => (
     <TextInput
       label={t[name]}
       placeholder={placeholder}
@@ -133,7 +134,12 @@ export function Explain() {
       >
         <Stack p="md">
           <SimpleGrid cols={{ base: 1, sm: 3 }}>
-            {input("account", t.yours)}
+            <NameInput
+              label={t.account}
+              placeholder={t.yours}
+              value={asked.account}
+              onChange={({ target }) => change({ account: target.value })}
+            />
             {input("expert", "assistant")}
             {input("computer", "local")}
           </SimpleGrid>

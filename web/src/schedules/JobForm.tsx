@@ -1,19 +1,8 @@
-import {
-  Autocomplete,
-  Button,
-  Checkbox,
-  Group,
-  NativeSelect,
-  SimpleGrid,
-  Stack,
-  Textarea,
-  TextInput,
-} from "@mantine/core";
+import { Autocomplete, Checkbox, NativeSelect, SimpleGrid, Stack, Textarea, TextInput } from "@mantine/core";
 import { useState } from "react";
 import { $api, type Schemas } from "../api/client";
 import { ASSISTANT, expertName, useExperts } from "../experts/experts";
-import { Failed, IN_PLACE, More } from "../settings/parts";
-import { common } from "../words/common";
+import { Failed, IN_PLACE, More, Submit } from "../settings/parts";
 import { language, words } from "../words/language";
 import { Granting, lastDay } from "./Granting";
 import { type Job, named, refreshJobs } from "./jobs";
@@ -125,14 +114,7 @@ export function JobForm({ job, onCancel, onSaved }: Props) {
         )}
         {more && !fields.reminder && <Means fields={fields} set={set} />}
         <Failed error={add.error ?? edit.error} />
-        <Group justify="flex-end" gap="xs">
-          <Button variant="default" onClick={onCancel}>
-            {common.cancel}
-          </Button>
-          <Button type="submit" loading={add.isPending || edit.isPending}>
-            {common.save}
-          </Button>
-        </Group>
+        <Submit busy={add.isPending || edit.isPending} onCancel={onCancel} />
       </Stack>
     </form>
   );

@@ -1,10 +1,10 @@
-import { Anchor, Button, TextInput, Title } from "@mantine/core";
+import { Anchor, Title } from "@mantine/core";
 import { keepPreviousData } from "@tanstack/react-query";
-import { Plus, Search } from "lucide-react";
 import { useState } from "react";
 import { Link, useLocation } from "wouter";
 import { $api } from "../api/client";
-import { Dialog, Empty, Loaded, Panel, Row, Tag } from "../settings/parts";
+import { Find } from "../settings/Listed";
+import { Add, Dialog, Empty, Loaded, Panel, Row, Tag } from "../settings/parts";
 import { useTitle } from "../shell/useTitle";
 import { count } from "../words/figures";
 import { language, words } from "../words/language";
@@ -31,8 +31,6 @@ const t = words({
   next: [(time: string) => `Next: ${time}`, (time) => `下次：${time}`],
 });
 
-const FEW = 8;
-
 export default function Schedules() {
   const [sought, setSought] = useState("");
   const [adding, setAdding] = useState(false);
@@ -45,11 +43,7 @@ export default function Schedules() {
     { params: { query } },
     { placeholderData: keepPreviousData },
   );
-  const add = (
-    <Button size="xs" leftSection={<Plus size={16} />} onClick={() => setAdding(true)}>
-      {t.add}
-    </Button>
-  );
+  const add = <Add onClick={() => setAdding(true)}>{t.add}</Add>;
   const top = (
     <Title order={1} size="md">
       {named.schedules}
@@ -61,17 +55,7 @@ export default function Schedules() {
       <Loaded query={page}>
         {({ jobs, total }) => (
           <Panel title={t.jobs} about={t.about} action={add}>
-            {(total > FEW || sought) && (
-              <TextInput
-                type="search"
-                p="xs"
-                aria-label={t.search}
-                placeholder={t.search}
-                leftSection={<Search size={16} />}
-                value={sought}
-                onChange={({ target }) => setSought(target.value)}
-              />
-            )}
+            <Find name={t.search} among={total} sought={sought} seek={setSought} />
             {jobs.map((job) => (
               <JobRow key={job.id} job={job} />
             ))}

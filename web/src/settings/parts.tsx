@@ -1,6 +1,6 @@
 import { Anchor, Button, Group, Modal, Skeleton, Stack, Switch, Text, Title } from "@mantine/core";
 import { modals } from "@mantine/modals";
-import { ChevronDown, ChevronRight } from "lucide-react";
+import { ChevronDown, ChevronRight, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Notice, type Tone } from "../look/Notice";
 import { useIsPhone } from "../look/screen";
@@ -11,9 +11,16 @@ import css from "./parts.module.css";
 /** For a mutation whose failure is shown beside its form. */
 export const IN_PLACE = { meta: { shownInPlace: true }, gcTime: 0 };
 
-type PanelProps = { title: string; about?: ReactNode; action?: ReactNode; children: ReactNode };
+type PanelProps = {
+  title: string;
+  about?: ReactNode;
+  action?: ReactNode;
+  /** It holds cards, which have frames of their own. */
+  bare?: boolean;
+  children: ReactNode;
+};
 
-export function Panel({ title, about, action, children }: PanelProps) {
+export function Panel({ title, about, action, bare, children }: PanelProps) {
   return (
     <Stack component="section" aria-label={title} gap="xs">
       <Group className={css.heading} justify="space-between" align="flex-end">
@@ -29,9 +36,14 @@ export function Panel({ title, about, action, children }: PanelProps) {
         </div>
         {action && <div className={css.control}>{action}</div>}
       </Group>
-      <div className={css.panel}>{children}</div>
+      {bare ? children : <div className={css.panel}>{children}</div>}
     </Stack>
   );
+}
+
+/** A panel's main action. */
+export function Add(props: { onClick: () => void; variant?: string; children: ReactNode }) {
+  return <Button size="xs" leftSection={<Plus size={16} />} {...props} />;
 }
 
 type RowProps = {
@@ -119,6 +131,22 @@ export function More({ name, open, onChange }: MoreProps) {
 
 export function Failed({ error }: { error: unknown }) {
   return error ? <Notice tone="bad">{explain(error)}</Notice> : null;
+}
+
+type SubmitProps = { name?: string; busy: boolean; disabled?: boolean; onCancel: () => void };
+
+/** A form's last line. */
+export function Submit({ name = common.save, busy, disabled, onCancel }: SubmitProps) {
+  return (
+    <Group justify="flex-end" gap="xs">
+      <Button variant="default" onClick={onCancel}>
+        {common.cancel}
+      </Button>
+      <Button type="submit" loading={busy} disabled={disabled}>
+        {name}
+      </Button>
+    </Group>
+  );
 }
 
 type Query<T> = { data: T | undefined; error: unknown; refetch: () => unknown };

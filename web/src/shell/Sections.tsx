@@ -6,7 +6,7 @@ import { words } from "../words/language";
 import css from "./Sections.module.css";
 import { TopBar } from "./TopBar";
 
-const t = words({ section: ["Section", "设置项"] });
+const t = words({ section: ["Section", "栏目"] });
 
 interface Section {
   name: string;
@@ -28,31 +28,34 @@ interface Props {
 export function Sections({ title, base, sections, chosen, banner }: Props) {
   const shown = sections.find(({ name }) => name === chosen) ?? sections[0];
   if (!shown) return null;
+  const alone = sections.length === 1;
   return (
     <>
       {banner ?? (
         <TopBar>
           <Title order={1} size="md">
-            {title}
+            {alone ? shown.label : title}
           </Title>
         </TopBar>
       )}
       <div className={css.page}>
         <div className={css.layout}>
-          <nav className={css.sections} aria-label={title}>
-            {sections.map(({ name, label, Icon }) => (
-              <Link
-                key={name}
-                href={`${base}/${name}`}
-                className={`${css.section} mantine-focus-auto`}
-                aria-current={name === shown.name ? "page" : undefined}
-              >
-                <Icon size={17} />
-                {label}
-              </Link>
-            ))}
-          </nav>
-          <SectionMenu base={base} sections={sections} shown={shown} />
+          {!alone && (
+            <nav className={css.sections} aria-label={title}>
+              {sections.map(({ name, label, Icon }) => (
+                <Link
+                  key={name}
+                  href={`${base}/${name}`}
+                  className={`${css.section} mantine-focus-auto`}
+                  aria-current={name === shown.name ? "page" : undefined}
+                >
+                  <Icon size={17} />
+                  {label}
+                </Link>
+              ))}
+            </nav>
+          )}
+          {!alone && <SectionMenu base={base} sections={sections} shown={shown} />}
           <div className={css.content}>
             <Suspense>
               <shown.Body />

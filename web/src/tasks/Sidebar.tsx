@@ -16,6 +16,7 @@ import { Link, useLocation } from "wouter";
 import { InboxLink } from "../inbox/InboxLink";
 import { useIsPhone } from "../look/screen";
 import { AccountMenu } from "../organisation/AccountMenu";
+import { useSections } from "../organisation/Organisation";
 import { useHasDesk, useMay } from "../organisation/useMe";
 import { openSearch } from "../search/opening";
 import { useSide } from "../shell/side";
@@ -40,13 +41,14 @@ export function Sidebar() {
   const side = useSide();
   const phone = useIsPhone();
   const [location] = useLocation();
-  const [hasDesk, approves] = [useHasDesk(), useMay("approver")];
+  const [hasDesk, approves, sections] = [useHasDesk(), useMay("approver"), useSections()];
   const [archived, setArchived] = useState(false);
   const among = archived ? "archived" : "current";
   // A link to where one already is changes no address, and would leave the drawer open.
   const leave = phone ? side.toggle : undefined;
   const link = (href: string, Icon: LucideIcon, label: string) => (
     <Link
+      key={href}
       href={href}
       className={css.action}
       aria-current={`${location}/`.startsWith(`${href}/`) ? "page" : undefined}
@@ -76,7 +78,10 @@ export function Sidebar() {
     return (
       <div className={css.sidebar}>
         {head}
-        <div className={css.list}>{approves && <InboxLink className={css.action} onClick={leave} />}</div>
+        <div className={css.list}>
+          {approves && <InboxLink className={css.action} onClick={leave} />}
+          {sections.map(({ name, Icon, label }) => link(`/organisation/${name}`, Icon, label))}
+        </div>
         <div className={css.foot}>{account}</div>
       </div>
     );

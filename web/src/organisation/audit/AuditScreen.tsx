@@ -19,7 +19,7 @@ const t = words({
   search: ["Search the record", "搜索记录"],
   about: [
     "Every account's steps and requests, and changes outside tasks. What you search, open and export goes on record too.",
-    "所有账户的步骤和请求，以及任务之外的更改。你的搜索、查看和导出同样会被记录。",
+    "所有账号的步骤和请求，以及任务之外的更改。你的搜索、查看和导出同样会被记录。",
   ],
   found: ["Newest first", "按时间倒序"],
   csv: ["Export as CSV", "导出为 CSV"],

@@ -1,4 +1,4 @@
-import { Button, Group, Stack, Text, TextInput } from "@mantine/core";
+import { Button, Group, Stack, Text } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { ShieldCheck, ShieldX } from "lucide-react";
 import { useState } from "react";
@@ -9,6 +9,7 @@ import { Panel } from "../../settings/parts";
 import { fromServer } from "../../words/explain";
 import { count } from "../../words/figures";
 import { words } from "../../words/language";
+import { NameInput } from "../NameInput";
 
 const t = words({
   title: ["The signed record", "签名记录"],
@@ -16,15 +17,15 @@ const t = words({
     "Check that nothing was altered, removed or cut, or take a copy that can be checked elsewhere.",
     "校验记录是否被篡改、删除或截断，或导出一份可在别处校验的副本。",
   ],
-  account: ["Account", "账户"],
-  all: ["All accounts, or type a name", "所有账户，或输入名称"],
+  account: ["Account", "账号"],
+  all: ["All accounts, or type a name", "所有账号，或输入名称"],
   verify: ["Verify", "校验"],
   export: ["Export", "导出"],
   whole: ["The record is whole", "记录完整"],
   altered: ["The record was altered", "记录已被篡改"],
   checked: [
     (events: number, desks: number) => `Events checked: ${count(events)}. Accounts: ${count(desks)}.`,
-    (events: number, desks: number) => `已校验 ${count(desks)} 个账户的 ${count(events)} 个事件。`,
+    (events: number, desks: number) => `已校验 ${count(desks)} 个账号的 ${count(events)} 个事件。`,
   ],
   key: ["Key", "公钥"],
 });
@@ -46,11 +47,10 @@ export function Chains() {
     <Panel title={t.title} about={t.about}>
       <Stack p="md" gap="sm">
         <Group gap="xs">
-          <TextInput
+          <NameInput
             flex="1 1 18rem"
             aria-label={t.account}
             placeholder={t.all}
-            autoCapitalize="off"
             value={written}
             onChange={(event) => {
               setWritten(event.currentTarget.value);

@@ -1,10 +1,11 @@
-import { Button, Group, NativeSelect, TextInput } from "@mantine/core";
-import type { FormEvent } from "react";
+import { Box, Button, Group, NativeSelect, TextInput } from "@mantine/core";
+import { type FormEvent, useState } from "react";
 import { useSearchParams } from "wouter";
-import { options } from "../../settings/parts";
+import { More, options } from "../../settings/parts";
 import { outcomes } from "../../words/common";
 import { words } from "../../words/language";
 import { dayBegins } from "../days";
+import { NameInput } from "../NameInput";
 import css from "./Audit.module.css";
 
 const t = words({
@@ -16,13 +17,14 @@ const t = words({
   object: ["Object", "对象"],
   objects: [
     "Part of a path, host, command, recipient, connector or site",
-    "路径、主机、命令、收件人、连接器或网站的一部分",
+    "路径、主机、命令、收件人等的一部分",
   ],
   outcome: ["Outcome", "结果"],
   kind: ["Kind", "类别"],
   since: ["From", "开始日期"],
   until: ["To", "结束日期"],
   any: ["Any", "不限"],
+  more: ["More filters", "更多条件"],
   search: ["Search", "搜索"],
   clear: ["Clear", "清除"],
 });
@@ -46,11 +48,14 @@ export function queryOf(filters: URLSearchParams) {
   return query;
 }
 
+const USUAL = ["object", "person", "since", "until"];
+
 type Props = { given: URLSearchParams; again: () => unknown; busy: boolean };
 
 /** They are kept in the address, so that a search can be passed on, and is there after Back. */
 export function Filters({ given, again, busy }: Props) {
   const [, setAddress] = useSearchParams();
+  const [more, setMore] = useState([...given.keys()].some((name) => !USUAL.includes(name)));
   function search(event: FormEvent<HTMLFormElement>) {
     event.preventDefault();
     const entries = [...new FormData(event.currentTarget)].map(([name, value]) => [name, `${value}`.trim()]);
@@ -62,16 +67,20 @@ export function Filters({ given, again, busy }: Props) {
   return (
     <form className={css.filters} onSubmit={search}>
       <TextInput className={css.whole} {...field("object")} placeholder={t.objects} />
-      {(["person", "identity", "approver", "device"] as const).map((name) => (
-        <TextInput key={name} {...field(name)} autoCapitalize="off" />
-      ))}
-      <TextInput {...field("tool")} placeholder="run_command" autoCapitalize="off" />
-      <NativeSelect {...field("outcome")} data={options({ "": t.any, ...outcomes, ...unfinished })} />
+      <NameInput {...field("person")} />
       <TextInput {...field("since")} type="date" />
       <TextInput {...field("until")} type="date" />
-      <NativeSelect {...field("kind")} data={options(kinds)} />
-      <Group className={css.whole} justify="end" gap="xs">
-        <Button type="reset" variant="default" onClick={() => setAddress({})}>
+      <Box display={more ? "contents" : "none"}>
+        <NameInput {...field("identity")} />
+        <NameInput {...field("approver")} />
+        <TextInput {...field("device")} autoCapitalize="off" />
+        <TextInput {...field("tool")} placeholder="run_command" autoCapitalize="off" />
+        <NativeSelect {...field("outcome")} data={options({ "": t.any, ...outcomes, ...unfinished })} />
+        <NativeSelect {...field("kind")} data={options(kinds)} />
+      </Box>
+      <Group className={css.whole} gap="xs">
+        <More name={t.more} open={more} onChange={setMore} />
+        <Button type="reset" variant="default" ml="auto" onClick={() => setAddress({})}>
           {t.clear}
         </Button>
         <Button type="submit" loading={busy}>

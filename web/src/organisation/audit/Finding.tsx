@@ -10,6 +10,7 @@ import { count } from "../../words/figures";
 import { locale, words } from "../../words/language";
 import css from "./Audit.module.css";
 import { unfinished } from "./Filters";
+import { deeds, kinds } from "./words";
 
 const t = words({
   asked: ["Who asked", "发起人"],
@@ -31,49 +32,6 @@ const t = words({
   step: [(n: number) => `step ${n}`, (n: number) => `第 ${n} 步`],
   token: [(name: string) => `API token ${name}`, (name: string) => `API 令牌 ${name}`],
   paired: [(id: string) => `device ${id}`, (id: string) => `设备 ${id}`],
-});
-const deeds: Record<string, string | undefined> = words({
-  message: ["Request", "请求"],
-  audit_search: ["Searched the record", "搜索记录"],
-  audit_look: ["Opened a task", "查看任务"],
-  audit_verify: ["Verified", "校验"],
-  audit_export: ["Exported", "导出"],
-  task_hidden: ["Task deleted, and kept", "任务已删除，记录保留"],
-  task_deleted: ["Task erased", "任务已清除"],
-  account_saved: ["Account added or changed", "添加或更改账户"],
-  token_issued: ["Sign-in or new token", "登录或新建令牌"],
-  token_revoked: ["Sign-out or token revoked", "退出或撤销令牌"],
-  granted: ["Grant given", "授权"],
-  revoked: ["Grant revoked", "撤销授权"],
-  policy_adopted: ["Policy changed", "更改策略"],
-  expert_used: ["Expert used", "使用专家"],
-  request_routed: ["Approval sent to an approver", "审批已转交"],
-  request_closed: ["Routed approval closed", "转交的审批已结束"],
-  rule_changed: ["Rule changed", "更改规则"],
-  device_paired: ["Device paired", "配对设备"],
-  device_revoked: ["Device revoked", "撤销设备"],
-  computer_added: ["Computer added", "添加电脑"],
-  computer_revoked: ["Computer revoked", "撤销电脑"],
-});
-const kinds: Record<string, string | undefined> = words({
-  read: ["read", "读取"],
-  write: ["write", "写入"],
-  created: ["created", "新建"],
-  modified: ["modified", "修改"],
-  deleted: ["deleted", "删除"],
-  moved: ["moved", "移动"],
-  command: ["command", "命令"],
-  host: ["host", "主机"],
-  address: ["address", "网址"],
-  connector: ["connector", "连接器"],
-  credential: ["credential", "凭据"],
-  site: ["site", "网站"],
-  program: ["program", "程序"],
-  control: ["control", "控件"],
-  recipient: ["recipient", "收件人"],
-  package: ["package", "软件包"],
-  risk: ["high risk", "高风险"],
-  task: ["part", "子任务"],
 });
 const TONES = {
   done: undefined,
@@ -98,7 +56,7 @@ export function Finding({ finding, filters }: { finding: Schemas["Finding"]; fil
     dateStyle: "medium",
     timeStyle: "medium",
   });
-  const name = step ? toolName(action.tool) : (deeds[action.tool] ?? action.tool);
+  const name = step ? toolName(action.tool) : (deeds[action.tool] ?? action.tool.replaceAll("_", " "));
   const told = [
     when,
     asked_by.name,
@@ -112,7 +70,7 @@ export function Finding({ finding, filters }: { finding: Schemas["Finding"]; fil
           <b>{name}</b> <span>{visibly(action.subject)}</span>
         </span>
         {step && <Tag tone={TONES[outcome]}>{{ ...outcomes, ...unfinished }[outcome]}</Tag>}
-        <small>{[...told, hidden && t.hidden].filter(Boolean).join(" · ")}</small>
+        <small>{[...told, kind !== "change" && hidden && t.hidden].filter(Boolean).join(" · ")}</small>
       </summary>
       <Facts>
         <Fact name={t.asked}>{who(asked_by)}</Fact>

@@ -1,9 +1,8 @@
 import { Button, Group, Text } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
-import { Plus } from "lucide-react";
 import { $api } from "../../api/client";
 import { Notice } from "../../look/Notice";
-import { confirmLoss, Dialog, Empty, Loaded, Panel, Row, Tag } from "../../settings/parts";
+import { Add, confirmLoss, Dialog, Empty, Loaded, Panel, Row, Tag } from "../../settings/parts";
 import { fromServer } from "../../words/explain";
 import { words } from "../../words/language";
 import { useMay, useMe } from "../useMe";
@@ -18,10 +17,11 @@ const t = words({
     "它们以自己的身份行事，使用自己的连接器、邮箱和凭据，不继承任何人的权限。",
   ],
   none: ["There are none yet.", "还没有这样的专家。"],
+  fact: [(what: string, who: string) => `${what}: ${who}`, (what, who) => `${what}：${who}`],
   add: ["New expert", "新建专家"],
   setUp: ["Set up", "配置"],
   people: ["People", "相关人员"],
-  use: ["Use", "使用情况"],
+  use: ["Its use", "使用情况"],
   useOf: [(name: string) => `Use of ${name}`, (name: string) => `${name} 的使用情况`],
   suspend: ["Suspend", "暂停"],
   lift: ["Let it work", "恢复"],
@@ -32,11 +32,7 @@ const t = words({
 
 export default function Experts() {
   const [adding, dialog] = useDisclosure();
-  const add = useMay("administrator") && (
-    <Button size="xs" leftSection={<Plus size={16} />} onClick={dialog.open}>
-      {t.add}
-    </Button>
-  );
+  const add = useMay("administrator") && <Add onClick={dialog.open}>{t.add}</Add>;
   return (
     <>
       <Loaded query={useShared()}>
@@ -63,8 +59,8 @@ function ExpertRow({ expert }: { expert: Shared }) {
   const [looking, usage] = useDisclosure();
   const suspension = $api.useMutation("put", `${ROUTE}/{id}/suspension`, { onSettled: refreshShared });
   const toggle = () => suspension.mutate({ params: { path: { id } }, body: { suspended: !suspended } });
-  const facts = (["owner", "sponsor", "approver"] as const).map((x) => `${people[x]}: ${expert.people[x]}`);
-  const users = `${people.users}: ${expert.people.users?.join(", ") || people.everyone}`;
+  const facts = (["owner", "sponsor", "approver"] as const).map((x) => t.fact(people[x], expert.people[x]));
+  const users = t.fact(people.users, expert.people.users?.join(", ") || people.everyone);
   const plain = { variant: "default", size: "xs" };
   const below = (
     <>

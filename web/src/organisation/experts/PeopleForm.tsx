@@ -1,10 +1,11 @@
-import { Button, Group, Stack, TextInput } from "@mantine/core";
+import { Stack, TextInput } from "@mantine/core";
 import { useSetState } from "@mantine/hooks";
 import { useMutation } from "@tanstack/react-query";
+import type { ChangeEvent } from "react";
 import { api } from "../../api/client";
-import { Failed, IN_PLACE } from "../../settings/parts";
-import { common } from "../../words/common";
+import { Failed, IN_PLACE, Submit } from "../../settings/parts";
 import { words } from "../../words/language";
+import { NameInput } from "../NameInput";
 import { people, ROUTE, refreshShared, type Shared } from "./shared";
 
 const t = words({
@@ -26,7 +27,7 @@ const about = words({
     "A member with the role approver, or group:NAME. Nobody approves their own request.",
     "有审批人角色的成员，或 group:名称。任何人都不能批准自己的请求。",
   ],
-  users: ["Groups, with commas between. With none, all members.", "群组名，用逗号分隔。留空则为所有成员。"],
+  users: ["Groups, with commas between. With none, all members.", "用户组名，用逗号分隔。留空则为所有成员。"],
 });
 
 export function PeopleForm({ saved, onDone }: { saved?: Shared; onDone: () => void }) {
@@ -48,13 +49,14 @@ export function PeopleForm({ saved, onDone }: { saved?: Shared; onDone: () => vo
     },
     onSuccess: () => refreshShared().then(onDone),
   });
-  const fields = [
-    ...(saved ? [] : (["name", "description"] as const)),
-    "owner",
-    "sponsor",
-    "approver",
-    "users",
-  ] as const;
+  const field = (name: keyof typeof about) => ({
+    label: { ...t, ...people }[name],
+    description: about[name],
+    withAsterisk: false,
+    autoComplete: "off",
+    value: draft[name],
+    onChange: ({ target }: ChangeEvent<HTMLInputElement>) => set({ [name]: target.value }),
+  });
   return (
     <form
       onSubmit={(event) => {
@@ -63,24 +65,14 @@ export function PeopleForm({ saved, onDone }: { saved?: Shared; onDone: () => vo
       }}
     >
       <Stack>
-        {fields.map((field) => (
-          <TextInput
-            key={field}
-            label={{ ...t, ...people }[field]}
-            description={about[field]}
-            required={field !== "description" && field !== "users"}
-            withAsterisk={false}
-            autoComplete="off"
-            value={draft[field]}
-            onChange={({ target }) => set({ [field]: target.value })}
-          />
-        ))}
+        {!saved && <TextInput required data-autofocus {...field("name")} />}
+        {!saved && <TextInput {...field("description")} />}
+        <NameInput required having="member" {...field("owner")} />
+        <NameInput required having="member" {...field("sponsor")} />
+        <NameInput required having="approver" groups {...field("approver")} />
+        <TextInput {...field("users")} />
         <Failed error={saving.error} />
-        <Group justify="flex-end">
-          <Button type="submit" loading={saving.isPending}>
-            {common.save}
-          </Button>
-        </Group>
+        <Submit busy={saving.isPending} onCancel={onDone} />
       </Stack>
     </form>
   );

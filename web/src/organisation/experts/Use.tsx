@@ -11,7 +11,7 @@ const t = words({
   none: ["Nobody has used it.", "还没有人用过它。"],
   deleted: ["Deleted", "已删除"],
   waits: ["Waiting", "等待中"],
-  tokens: [(n: number) => `${count(n)} tokens`, (n: number) => `${count(n)} token`],
+  tokens: [(n: number) => `${count(n)} tokens`, (n: number) => `${count(n)} tokens`],
 });
 
 export function Use({ id }: { id: string }) {

@@ -10,7 +10,7 @@ export const people = words({
   owner: ["Owner", "维护人"],
   sponsor: ["Sponsor", "责任人"],
   approver: ["Approver", "审批人"],
-  users: ["Who may use it", "可使用的群组"],
+  users: ["Who may use it", "可使用的用户组"],
   everyone: ["All members", "所有成员"],
 });
 

@@ -1,11 +1,10 @@
 import { Button, Group, PasswordInput, Stack, TextInput } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
-import { Plus } from "lucide-react";
 import { type FormEvent, useState } from "react";
 import { $api } from "../../api/client";
 import { refresh } from "../../api/queries";
 import { words } from "../../words/language";
-import { confirmLoss, Dialog, Empty, Failed, IN_PLACE, Panel, Row } from "../parts";
+import { Add, confirmLoss, Dialog, Empty, Failed, IN_PLACE, Panel, Row } from "../parts";
 
 const t = words({
   title: ["Webhooks", "Webhook"],
@@ -32,9 +31,9 @@ export function Webhooks({ names }: { names: string[] }) {
   const remove = (name: string) =>
     confirmLoss(t.removing(name), t.loss, t.remove, () => removal.mutate({ params: { path: { name } } }));
   const add = (
-    <Button variant="default" size="xs" leftSection={<Plus size={16} />} onClick={dialog.open}>
+    <Add variant="default" onClick={dialog.open}>
       {t.add}
-    </Button>
+    </Add>
   );
   return (
     <Panel title={t.title} about={t.about} action={add}>

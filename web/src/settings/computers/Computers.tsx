@@ -10,7 +10,7 @@ import { accessLevels } from "../../words/common";
 import { fromServer } from "../../words/explain";
 import { moment } from "../../words/figures";
 import { words } from "../../words/language";
-import { confirmLoss, Dialog, Empty, Loaded, Panel, Row, Tag } from "../parts";
+import { Add, confirmLoss, Dialog, Empty, Loaded, Panel, Row, Tag } from "../parts";
 import { Joining, SshHosts } from "./Adding";
 import { cloudFacts, NewCloud, RemoveCloud } from "./Cloud";
 import { StepsThere } from "./StepsThere";
@@ -65,11 +65,7 @@ const t = words({
 export default function Computers() {
   const [joining, dialog] = useDisclosure();
   const { allowsKind } = useBounds();
-  const join = allowsKind("joined") && (
-    <Button size="xs" leftSection={<Plus size={16} />} onClick={dialog.open}>
-      {t.join}
-    </Button>
-  );
+  const join = allowsKind("joined") && <Add onClick={dialog.open}>{t.join}</Add>;
   const confined = useConfined();
   const [making, form] = useDisclosure();
   const make = allowsKind("cloud") && (

@@ -1,9 +1,9 @@
 import { ActionIcon, Anchor, Button, Group, Switch, Text } from "@mantine/core";
-import { ChevronRight, Plus, Upload } from "lucide-react";
+import { ChevronRight, Upload } from "lucide-react";
 import { useState } from "react";
 import { $api } from "../../api/client";
 import { words } from "../../words/language";
-import { Dialog, Empty, Loaded, Panel, Row, Tag } from "../parts";
+import { Add, Dialog, Empty, Loaded, Panel, Row, Tag } from "../parts";
 import { AddConnector } from "./AddConnector";
 import { ConnectorDetails } from "./ConnectorDetails";
 import { HealthTag, Trouble } from "./Health";
@@ -52,9 +52,7 @@ export default function Connectors() {
       >
         {t.import}
       </Button>
-      <Button size="xs" leftSection={<Plus size={16} />} onClick={() => setDialog("add")}>
-        {t.add}
-      </Button>
+      <Add onClick={() => setDialog("add")}>{t.add}</Add>
     </Group>
   );
   return (

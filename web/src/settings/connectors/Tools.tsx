@@ -1,7 +1,8 @@
-import { Button, NativeSelect, Spoiler, TextInput } from "@mantine/core";
+import { Button, NativeSelect, Spoiler } from "@mantine/core";
 import { useState } from "react";
 import { classing, DEEDS, type Deed, deeds } from "../../words/deeds";
 import { words } from "../../words/language";
+import { Find } from "../Listed";
 import { Empty, Panel, Row, Tag } from "../parts";
 import { type Connector, named, useChange } from "./queries";
 
@@ -20,7 +21,6 @@ const t = words({
   more: ["More", "展开"],
   less: ["Less", "收起"],
 });
-const FEW = 10;
 
 type Tool = Connector["tools"][number];
 
@@ -43,17 +43,7 @@ export function Tools({ connector: { name, tools } }: { connector: Connector }) 
   );
   return (
     <Panel title={t.title(tools.length)} about={t.about} action={adopt}>
-      {tools.length > FEW && (
-        <TextInput
-          type="search"
-          size="xs"
-          p="xs"
-          aria-label={t.find}
-          placeholder={t.find}
-          value={sought}
-          onChange={({ target }) => seek(target.value)}
-        />
-      )}
+      <Find name={t.find} among={tools.length} sought={sought} seek={seek} />
       {shown.map((tool) => (
         <ToolRow key={tool.name} tool={tool} onChange={(deed) => set([tool], () => deed)} />
       ))}

@@ -1,12 +1,11 @@
-import { Button, Group, NativeSelect, PasswordInput, SimpleGrid, Stack, TextInput } from "@mantine/core";
+import { NativeSelect, PasswordInput, SimpleGrid, Stack, TextInput } from "@mantine/core";
 import { useSetState } from "@mantine/hooks";
 import type { ChangeEvent } from "react";
 import { $api, type Schemas } from "../../api/client";
 import { refresh } from "../../api/queries";
 import { useMe } from "../../organisation/useMe";
-import { common } from "../../words/common";
 import { words } from "../../words/language";
-import { Failed, IN_PLACE, options } from "../parts";
+import { Failed, IN_PLACE, options, Submit } from "../parts";
 import { type Environment, EnvironmentField } from "./EnvironmentField";
 import { kinds } from "./words";
 
@@ -123,14 +122,7 @@ export function CredentialForm({ editing, onDone }: Props) {
           <EnvironmentField value={draft.environment} onChange={(environment) => set({ environment })} />
         </SimpleGrid>
         <Failed error={saving.error} />
-        <Group gap="xs" justify="flex-end">
-          <Button variant="default" onClick={onDone}>
-            {common.cancel}
-          </Button>
-          <Button type="submit" loading={saving.isPending}>
-            {common.save}
-          </Button>
-        </Group>
+        <Submit busy={saving.isPending} onCancel={onDone} />
       </Stack>
     </form>
   );

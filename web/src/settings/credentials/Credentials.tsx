@@ -1,11 +1,10 @@
 import { Button, Text } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
-import { Plus } from "lucide-react";
 import { $api, type Schemas } from "../../api/client";
 import { refresh } from "../../api/queries";
 import { fromServer } from "../../words/explain";
 import { words } from "../../words/language";
-import { confirmLoss, Dialog, Empty, Loaded, Panel, Row } from "../parts";
+import { Add, confirmLoss, Dialog, Empty, Loaded, Panel, Row } from "../parts";
 import { CredentialForm } from "./CredentialForm";
 import { environments, kinds } from "./words";
 
@@ -30,11 +29,7 @@ const t = words({
 
 export default function Credentials() {
   const [adding, dialog] = useDisclosure();
-  const add = (
-    <Button size="xs" leftSection={<Plus size={16} />} onClick={dialog.open}>
-      {t.add}
-    </Button>
-  );
+  const add = <Add onClick={dialog.open}>{t.add}</Add>;
   return (
     <>
       <Loaded query={$api.useQuery("get", "/api/credentials")}>

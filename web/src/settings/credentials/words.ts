@@ -8,7 +8,7 @@ export const kinds = words({
 });
 
 export const environments = words({
-  development: ["Development", "开发"],
-  staging: ["Staging", "预发布"],
-  production: ["Production", "生产"],
+  development: ["Development", "开发环境"],
+  staging: ["Staging", "预发布环境"],
+  production: ["Production", "生产环境"],
 });

@@ -1,7 +1,7 @@
 import { ActionIcon, Anchor, Button, FileButton, Group, Menu } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { useMutation } from "@tanstack/react-query";
-import { Copy, Download, Ellipsis, Pencil, Plus, RotateCcw, Trash2, Upload } from "lucide-react";
+import { Copy, Download, Ellipsis, Pencil, RotateCcw, Trash2, Upload } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { $api, api } from "../../api/client";
 import { download } from "../../api/download";
@@ -10,7 +10,7 @@ import { ASSISTANT, type Expert, expertName, itself, useExperts } from "../../ex
 import { useBounds } from "../../policy/useBounds";
 import { accessLevels } from "../../words/common";
 import { words } from "../../words/language";
-import { confirmLoss, Dialog, Loaded, Panel, Row, Tag } from "../parts";
+import { Add, confirmLoss, Dialog, Loaded, Panel, Row, Tag } from "../parts";
 import { ExpertForm } from "./ExpertForm";
 import { ExpertOffer } from "./ExpertOffer";
 import { refreshExperts } from "./saving";
@@ -71,9 +71,7 @@ export default function Experts() {
           </Button>
         )}
       </FileButton>
-      <Button size="xs" leftSection={<Plus size={16} />} onClick={() => add()}>
-        {t.add}
-      </Button>
+      <Add onClick={() => add()}>{t.add}</Add>
     </Group>
   );
   return (

@@ -1,10 +1,10 @@
 import { ActionIcon, Button, Menu } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
-import { Ellipsis, Pencil, Plus, Trash2 } from "lucide-react";
+import { Ellipsis, Pencil, Trash2 } from "lucide-react";
 import { $api, type Schemas } from "../../api/client";
 import { refresh } from "../../api/queries";
 import { words } from "../../words/language";
-import { confirmLoss, Dialog, Empty, Loaded, Panel, Row, Tag } from "../parts";
+import { Add, confirmLoss, Dialog, Empty, Loaded, Panel, Row, Tag } from "../parts";
 import { AccountForm } from "./AccountForm";
 import { Trials } from "./Trials";
 
@@ -34,11 +34,7 @@ type List = Schemas["MailAccounts"];
 
 export default function Accounts() {
   const [adding, dialog] = useDisclosure();
-  const add = (
-    <Button size="xs" leftSection={<Plus size={16} />} onClick={dialog.open}>
-      {t.add}
-    </Button>
-  );
+  const add = <Add onClick={dialog.open}>{t.add}</Add>;
   return (
     <Loaded query={$api.useQuery("get", "/api/mail")}>
       {(list) => (

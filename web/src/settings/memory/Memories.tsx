@@ -1,13 +1,14 @@
-import { ActionIcon, Button, Text, TextInput } from "@mantine/core";
-import { Pencil, Plus, Search, Trash2 } from "lucide-react";
+import { ActionIcon, Text } from "@mantine/core";
+import { Pencil, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import { useChanges } from "../../api/changes";
 import { $api, type Schemas } from "../../api/client";
 import { refresh } from "../../api/queries";
-import { count, moment } from "../../words/figures";
+import { moment } from "../../words/figures";
 import { words } from "../../words/language";
-import { confirmLoss, Dialog, Empty, Loaded, Panel, Row } from "../parts";
+import { Listed } from "../Listed";
+import { Add, confirmLoss, Dialog, Loaded, Panel, Row } from "../parts";
 import { MemoryForm, ownerName } from "./MemoryForm";
 
 type Memory = Schemas["MemoryView"];
@@ -23,11 +24,6 @@ const t = words({
     "还没有记忆。在任务里说“记住……”，或在这里添加。",
   ],
   search: ["Search memories", "搜索记忆"],
-  noMatch: ["No memory matches.", "没有匹配的记忆。"],
-  more: [
-    (n: number) => `${count(n)} more. Search to find them.`,
-    (n) => `还有 ${count(n)} 条，可通过搜索查找。`,
-  ],
   add: ["Add a memory", "添加记忆"],
   edit: ["Edit memory", "编辑记忆"],
   editOne: [(text: string) => `Edit: ${text}`, (text) => `编辑：${text}`],
@@ -45,59 +41,33 @@ const t = words({
   before: [(text: string) => `Before: ${text}`, (text) => `更正前：${text}`],
 });
 
-const FEW = 8;
-const MOST_SHOWN = 100;
-
 export default function Memories() {
   const memories = $api.useQuery("get", "/api/memories");
   const [form, setForm] = useState<{ opened: boolean; memory?: Memory }>({ opened: false });
   const close = () => setForm({ ...form, opened: false });
   useChanges(() => refresh("/api/memories"));
-  const add = (
-    <Button size="xs" leftSection={<Plus size={16} />} onClick={() => setForm({ opened: true })}>
-      {t.add}
-    </Button>
-  );
+  const add = <Add onClick={() => setForm({ opened: true })}>{t.add}</Add>;
   return (
     <>
       <Loaded query={memories}>
         {(all) => (
           <Panel title={t.title} about={t.about} action={add}>
-            <Rows all={all} onEdit={(memory) => setForm({ opened: true, memory })} />
+            <Listed
+              all={all}
+              find={t.search}
+              none={t.none}
+              texts={({ text, owner }) => [text, ownerName(owner)]}
+            >
+              {(memory) => (
+                <MemoryRow key={memory.id} memory={memory} onEdit={() => setForm({ opened: true, memory })} />
+              )}
+            </Listed>
           </Panel>
         )}
       </Loaded>
       <Dialog title={form.memory ? t.edit : t.add} opened={form.opened} onClose={close}>
         <MemoryForm key={form.memory?.version} memory={form.memory} onDone={close} />
       </Dialog>
-    </>
-  );
-}
-
-function Rows({ all, onEdit }: { all: Memory[]; onEdit: (memory: Memory) => void }) {
-  const [sought, setSought] = useState("");
-  const wanted = sought.toLowerCase().split(/\s+/);
-  const found = all.filter(({ text, owner }) =>
-    wanted.every((word) => `${text} ${ownerName(owner)}`.toLowerCase().includes(word)),
-  );
-  return (
-    <>
-      {(all.length > FEW || sought) && (
-        <TextInput
-          type="search"
-          p="xs"
-          aria-label={t.search}
-          placeholder={t.search}
-          leftSection={<Search size={16} />}
-          value={sought}
-          onChange={({ target }) => setSought(target.value)}
-        />
-      )}
-      {found.slice(0, MOST_SHOWN).map((memory) => (
-        <MemoryRow key={memory.id} memory={memory} onEdit={() => onEdit(memory)} />
-      ))}
-      {found.length > MOST_SHOWN && <Empty>{t.more(found.length - MOST_SHOWN)}</Empty>}
-      {found.length === 0 && <Empty>{all.length ? t.noMatch : t.none}</Empty>}
     </>
   );
 }

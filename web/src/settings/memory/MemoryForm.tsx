@@ -1,10 +1,9 @@
-import { Button, Group, NativeSelect, Stack, Textarea } from "@mantine/core";
+import { NativeSelect, Stack, Textarea } from "@mantine/core";
 import { useState } from "react";
 import { $api, type Schemas } from "../../api/client";
 import { refresh } from "../../api/queries";
-import { common } from "../../words/common";
 import { words } from "../../words/language";
-import { Failed, IN_PLACE } from "../parts";
+import { Failed, IN_PLACE, Submit } from "../parts";
 
 type Owner = Schemas["Owner"];
 
@@ -69,14 +68,7 @@ export function MemoryForm({ memory, onDone }: { memory?: Schemas["MemoryView"];
           onChange={({ target }) => setOwner(owners.get(target.value) ?? owner)}
         />
         <Failed error={add.error ?? edit.error} />
-        <Group justify="flex-end" gap="xs">
-          <Button variant="default" onClick={onDone}>
-            {common.cancel}
-          </Button>
-          <Button type="submit" loading={add.isPending || edit.isPending}>
-            {common.save}
-          </Button>
-        </Group>
+        <Submit busy={add.isPending || edit.isPending} onCancel={onDone} />
       </Stack>
     </form>
   );

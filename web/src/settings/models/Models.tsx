@@ -1,12 +1,11 @@
-import { Button, Select } from "@mantine/core";
+import { Select } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
-import { Plus } from "lucide-react";
 import { $api, type Schemas } from "../../api/client";
 import { refresh } from "../../api/queries";
 import { Notice } from "../../look/Notice";
 import { fromServer } from "../../words/explain";
 import { words } from "../../words/language";
-import { Dialog, Empty, Loaded, Panel, Row } from "../parts";
+import { Add, Dialog, Empty, Loaded, Panel, Row } from "../parts";
 import { AddModel } from "./AddModel";
 import { ModelRow } from "./ModelRow";
 import { said } from "./words";
@@ -32,11 +31,7 @@ const t = words({
 export default function Models() {
   const query = $api.useQuery("get", "/api/models");
   const [adding, dialog] = useDisclosure();
-  const add = (
-    <Button size="xs" leftSection={<Plus size={16} />} onClick={dialog.open}>
-      {t.add}
-    </Button>
-  );
+  const add = <Add onClick={dialog.open}>{t.add}</Add>;
   return (
     <>
       <Loaded query={query}>

@@ -1,6 +1,6 @@
 import { ActionIcon, Button, Code, Group, Stack, Text } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
-import { Plus, Trash2 } from "lucide-react";
+import { Trash2 } from "lucide-react";
 import { Link } from "wouter";
 import { useChanges } from "../../api/changes";
 import { $api, type Schemas } from "../../api/client";
@@ -8,7 +8,7 @@ import { refresh } from "../../api/queries";
 import { OwnBounds } from "../../policy/OwnBounds";
 import { moment } from "../../words/figures";
 import { words } from "../../words/language";
-import { confirmLoss, Dialog, Empty, Loaded, Panel, Row } from "../parts";
+import { Add, confirmLoss, Dialog, Empty, Loaded, Panel, Row } from "../parts";
 import { RuleForm } from "./RuleForm";
 import { kindOf, RuleLine } from "./RuleLine";
 
@@ -47,11 +47,7 @@ export default function Permissions() {
   const grants = $api.useQuery("get", "/api/grants");
   const [adding, dialog] = useDisclosure();
   useChanges(() => refresh("/api/grants"));
-  const add = (
-    <Button size="xs" leftSection={<Plus size={16} />} onClick={dialog.open}>
-      {t.add}
-    </Button>
-  );
+  const add = <Add onClick={dialog.open}>{t.add}</Add>;
   return (
     <>
       <OwnBounds />

@@ -1,12 +1,11 @@
-import { Button, Group, NativeSelect, SegmentedControl, Stack, TextInput } from "@mantine/core";
+import { NativeSelect, SegmentedControl, Stack, TextInput } from "@mantine/core";
 import { useSetState } from "@mantine/hooks";
 import { $api, type Schemas } from "../../api/client";
 import { refresh } from "../../api/queries";
 import { Notice } from "../../look/Notice";
 import { useBounds } from "../../policy/useBounds";
-import { common } from "../../words/common";
 import { words } from "../../words/language";
-import { Failed, IN_PLACE, options } from "../parts";
+import { Failed, IN_PLACE, options, Submit } from "../parts";
 import { WHOLE_CALL, WithinACall } from "./WithinACall";
 import { decisions, subjects, uses } from "./words";
 
@@ -149,14 +148,7 @@ export function RuleForm({ onDone }: { onDone: () => void }) {
           <Notice tone="warn">{t.power}</Notice>
         )}
         <Failed error={add.error} />
-        <Group justify="flex-end" gap="xs">
-          <Button variant="default" onClick={onDone}>
-            {common.cancel}
-          </Button>
-          <Button type="submit" loading={add.isPending}>
-            {t.add}
-          </Button>
-        </Group>
+        <Submit name={t.add} busy={add.isPending} onCancel={onDone} />
       </Stack>
     </form>
   );

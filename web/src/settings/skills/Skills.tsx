@@ -1,7 +1,6 @@
-import { Anchor, Button, NativeSelect, Switch, Text } from "@mantine/core";
+import { Anchor, NativeSelect, Switch, Text } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { keepPreviousData } from "@tanstack/react-query";
-import { Plus } from "lucide-react";
 import { useState } from "react";
 import { $api, type Schemas } from "../../api/client";
 import { refresh } from "../../api/queries";
@@ -9,7 +8,7 @@ import { standing } from "../../showing/facts";
 import { baseName } from "../../words/figures";
 import { words } from "../../words/language";
 import { skillWords } from "../../words/skills";
-import { Dialog, Empty, Loaded, Panel, Row, Tag } from "../parts";
+import { Add, Dialog, Empty, Loaded, Panel, Row, Tag } from "../parts";
 import { AddSkills } from "./AddSkills";
 import { SkillDetails, whyUnused } from "./SkillDetails";
 import { origins } from "./words";
@@ -54,11 +53,7 @@ export default function Skills() {
     show(skill);
     lookDialog.open();
   }
-  const add = (
-    <Button size="xs" leftSection={<Plus size={16} />} onClick={addDialog.open}>
-      {t.add}
-    </Button>
-  );
+  const add = <Add onClick={addDialog.open}>{t.add}</Add>;
   return (
     <>
       <Loaded query={query}>
