@@ -6,6 +6,7 @@ from deskhand.host.browser.logins import Logins, stored_key
 from deskhand.settings.folders import Folders
 from deskhand.settings.keys import Keys
 from tests.app.browsing import assert_accessible
+from tests.driver import govern
 
 
 async def test_a_credential_is_stored_and_removed_and_a_login_is_cleared(server, browser):
@@ -18,6 +19,10 @@ async def test_a_credential_is_stored_and_removed_and_a_login_is_cleared(server,
         await page.get_by_role("dialog").get_by_label(re.compile(f"^{label}")).fill(value)
     await page.get_by_role("button", name="Save").click()
     await expect(page.get_by_role("alert")).to_contain_text("small letters")
+    # With no accounts and no policy, nothing of an organisation's shows.
+    await expect(
+        page.get_by_text(re.compile("^(Environment|Organisation|Usage|Server's operator)$"))
+    ).to_have_count(0)
     await page.get_by_label(re.compile("^Name")).fill("erp")
     await page.get_by_role("button", name="Save").click()
     await expect(page.get_by_text("https://erp.test · ada")).to_be_visible()
@@ -25,6 +30,8 @@ async def test_a_credential_is_stored_and_removed_and_a_login_is_cleared(server,
     assert Keys(folders).get("credential:erp:login https://erp.test") == "open sesame"
     assert "sesame" not in str(server.get("/credentials")) + folders.settings_file.read_text()
 
+    govern("retention_days = 1")
+    await page.reload()
     await page.get_by_role("button", name="Edit erp").click()
     await page.get_by_label("Kind").select_option("header")
     await page.get_by_role("dialog").get_by_label("Token or key").fill("a-token-of-the-api")

@@ -14,6 +14,8 @@ async def test_an_expert_with_an_identity_is_made_set_up_used_approved_and_suspe
 
     await page.get_by_role("button", name="New expert").click()
     await dialog.get_by_label("Name").fill("payroll")
+    await expect(dialog.locator("datalist").first.locator("option")).to_have_count(2)
+    await expect(dialog.locator("datalist").last.locator("option")).to_have_attribute("value", "olga")
     for label in ("Owner", "Sponsor", "Approver"):
         await dialog.get_by_label(label).fill("olga")
     await dialog.get_by_role("button", name="Save").click()

@@ -1,5 +1,7 @@
 from pathlib import Path
+from unittest.mock import AsyncMock
 
+from deskhand.desk import doctor
 from tests.driver import govern, home
 
 EXAMPLE = Path(__file__).resolve().parents[2] / "examples" / "policy.toml"
@@ -22,3 +24,13 @@ def test_a_file_is_checked_by_its_examples_and_then_asked(cli, workspace):
     said = cli("policy", "explain", "call", "warehouse/query", "--arguments", '{"table": "pay"}').stdout
     assert said.startswith("deny: the central rule open-tables@")
     assert "needs an object" in cli("policy", "explain", "read", status=2).stderr
+
+
+async def test_doctor_says_when_the_policy_forbids_the_servers_model(model, monkeypatch):
+    monkeypatch.setattr(doctor, "examine_computer", AsyncMock(return_value=[]))
+    govern(EXAMPLE.read_text())
+
+    [found] = [each for each in await doctor.examine() if each.part == "model"]
+
+    assert found.status == "broken"
+    assert "does not allow openai-compatible:scripted" in found.detail

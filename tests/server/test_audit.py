@@ -5,6 +5,7 @@ import shutil
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
+from datetime import datetime
 
 import pytest
 
@@ -73,10 +74,18 @@ def test_an_auditor_can_say_of_any_action_who_asked_what_allowed_it_and_how_it_w
     assert written["verified"]
     assert written["asked_by"] == refused["asked_by"]
     assert [x["asked_by"]["name"] for x in found(eve, tool="granted")] == ["ada"]
-    [disabled, *_] = found(eve, object="bob", tool="account_saved")
-    assert {"kind": "account.disabled", "name": "true"} in disabled["objects"]
-    assert "digest" not in json.dumps(issued := found(eve, tool="token_issued"))
+    [disabled] = found(eve, object="bob", tool="account_disabled")
+    issued = found(eve, tool="signed_in")
+    assert "digest" not in json.dumps(issued)
     assert len(issued) == 3
+    [until] = [x["name"] for x in issued[0]["objects"] if x["kind"] == "token.until"]
+    assert datetime.fromisoformat(until).timestamp() > issued[0]["at"]
+    erp = {"name": "erp", "site": "https://erp.example.com", "password": "open-sesame"}
+    ada.call("PUT", "/credentials", json=erp)
+    ada.call("DELETE", "/credentials/erp", 204)
+    stored = found(eve, person="ada", object="erp.example.com")
+    assert [x["tool"] for x in stored] == ["credential_removed", "credential_saved"]
+    assert "sesame" not in json.dumps(stored)
 
     paged, cursor, before = [], {}, {"kind": WORK, "until": disabled["at"]}
     while cursor is not None:

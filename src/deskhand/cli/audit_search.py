@@ -71,6 +71,7 @@ def _told(x: Action, *, hidden: bool) -> Iterator[Line]:
     )
     yield from field("asked by", _who(x.asked_by))
     yield from field("ran as", f"{x.identity}, on {x.device}" * (x.kind == "step"))
+    yield from field("desk", x.identity * (x.kind == "change" and x.identity != x.asked_by.name))
     yield from field("objects", *(one_line(f"{each.kind}: {each.name}") for each in x.objects))
     yield from field("refused" if x.outcome == "denied" else "allowed", *x.rules)
     yield from field("approver", _who(x.approver) if x.approver else "")

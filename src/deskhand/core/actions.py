@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass, replace
+from datetime import UTC, datetime
 from typing import Literal
 
 from deskhand.core import effects as fx
@@ -15,6 +16,8 @@ Kind = Literal["step", "request", "change", "audit"]
 """A request is a person's message. A change is made outside any task. The last is an auditor's own doing."""
 Ending = Literal[Outcome, "open"]
 _UNTOLD = {"digest", "memory", "secret", "sealed", "hash", "spent"}
+_YEAR_2001, _YEAR_10000 = 1e9, 2.534e11
+"""A float between these is a time."""
 
 
 @dataclass(frozen=True)
@@ -85,6 +88,15 @@ def outside_tasks(record: e.Record, whose: str) -> Action:
             return replace(action, kind="audit", tool=f"audit_{deed}", subject=subject, objects=[])
         case e.TaskHidden(task) | e.TaskDeleted(task):
             return replace(action, task=task, subject=task, objects=[])
+        case e.AccountSaved(account) if account.disabled:
+            action = replace(action, tool="account_disabled")
+        case e.TokenIssued(token) if not token.name:
+            told = [each for each in objects if each.kind != "token.scopes"]  # The account's roles bound it.
+            action = replace(action, tool="signed_in", subject="", objects=told)
+        case e.RequestRouted(approver=approver):
+            action = replace(action, subject=approver)
+        case e.CredentialChanged(change):
+            action = replace(action, tool=f"credential_{change}")
         case e.PolicyAdopted(digest):
             return replace(action, subject=digest[:12])
     return _by_people(action, whose)
@@ -196,5 +208,7 @@ def _fields(name: str, value: object) -> Iterator[Touched]:
     elif isinstance(value, tuple | list):
         for each in value:
             yield from _fields(name, each)
-    elif value:
+    elif isinstance(value, float) and _YEAR_2001 < value < _YEAR_10000:
+        yield Touched(name, datetime.fromtimestamp(value, UTC).isoformat(timespec="seconds"))
+    elif value and name != "device.credential":
         yield Touched(name, "true" if value is True else str(value))

@@ -679,6 +679,15 @@ class PolicyAdopted:
 
 
 @dataclass(frozen=True)
+class CredentialChanged:
+    """In the desk's list."""
+
+    change: Literal["saved", "removed"]
+    name: str
+    origin: str
+
+
+@dataclass(frozen=True)
 class ConnectorSaved:
     """In the desk's list, as are the next two."""
 
@@ -913,6 +922,7 @@ Event = (
     | Revoked
     | RuleChanged
     | PolicyAdopted
+    | CredentialChanged
     | ConnectorSaved
     | ConnectorRemoved
     | ToolClassed

@@ -12,6 +12,7 @@ from typing import Literal
 
 from deskhand.computers.cloud import claims
 from deskhand.computers.engine import Engine
+from deskhand.core.central import sentence
 from deskhand.core.computers import Away
 from deskhand.core.errors import DeskhandError
 from deskhand.core.jobs import FAILURES
@@ -351,7 +352,10 @@ async def _model(desk: Desk) -> tuple[Status, str]:
         resolve(spec, settings) for spec in (settings.fallback_model, settings.compaction_model) if spec
     )
     models = [await default_model(settings, desk.folders), *others]
+    central = await desk.policies.central()
     for model in models:
+        if why := central.against_model(model):
+            return "broken", sentence(why)
         if problem := desk.models.missing_key(model) or await reachability.problem(model):
             return "broken", problem
     return "ok", "; ".join(f"{model}, window {model.window:,}" for model in models)

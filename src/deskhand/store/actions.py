@@ -20,7 +20,7 @@ from deskhand.store.words import storable
 
 _LONGEST, _OBJECTS = 1000, 20
 """Of what a row shows. All of it is searched."""
-_NO_CHANGES = (e.TaskListed.__name__, e.DeskOpened.__name__, e.DesksWitnessed.__name__)
+_NO_CHANGES = tuple(each.__name__ for each in (e.TaskListed, e.DeskOpened, e.DesksWitnessed, e.RequestClosed))
 _INSERT = f"INSERT INTO actions VALUES ({', '.join('?' * 15)})"
 
 

@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from pydantic import TypeAdapter, ValidationError
 
 from deskhand.core.errors import NotFound, Refused, WrongCall
+from deskhand.core.events import CredentialChanged
 from deskhand.core.web_addresses import Address
 from deskhand.core.wording import clipped
 from deskhand.desk.desk import Desk
 from deskhand.settings.credentials import CredentialName, CredentialSettings, key_name, key_prefix
 from deskhand.settings.editing import editing
+from deskhand.store.journal import DESK
 
 _LONGEST = 8000
 _SHORTEST_TOKEN = 8
@@ -64,12 +66,12 @@ async def save(desk: Desk, name: str, fields: Mapping[str, str], secret: str) ->
         _forget(desk, name, but=key_name(name, settings))
 
     await asyncio.to_thread(write)
-    desk.reload()
+    await _record(desk, CredentialChanged("saved", name, settings.site))
     return await _shown(desk, name, settings)
 
 
 async def remove(desk: Desk, name: str) -> None:
-    if name not in desk.settings.credentials:
+    if not (settings := desk.settings.credentials.get(name)):
         raise NotFound(f"There is no credential {clipped(name, 80)}. `deskhand credential list` shows them.")
 
     def write() -> None:
@@ -78,7 +80,12 @@ async def remove(desk: Desk, name: str) -> None:
         _forget(desk, name)
 
     await asyncio.to_thread(write)
+    await _record(desk, CredentialChanged("removed", name, settings.site))
+
+
+async def _record(desk: Desk, change: CredentialChanged) -> None:
     desk.reload()
+    await desk.journal.append(DESK, [change], desk.user)
 
 
 def _forget(desk: Desk, name: str, but: str = "") -> None:

@@ -16,6 +16,7 @@ const t = words({
   asked: ["Who asked", "发起人"],
   identity: ["Ran as", "执行身份"],
   as: [(name: string) => `as ${name}`, (name: string) => `以 ${name} 的身份`],
+  at: [(name: string) => `at the desk of ${name}`, (name: string) => `在 ${name} 的工作台`],
   device: ["Device", "设备"],
   tool: ["Tool", "工具"],
   said: ["Message", "消息"],
@@ -33,6 +34,7 @@ const t = words({
   token: [(name: string) => `API token ${name}`, (name: string) => `API 令牌 ${name}`],
   paired: [(id: string) => `device ${id}`, (id: string) => `设备 ${id}`],
 });
+const OWNER = "owner";
 const TONES = {
   done: undefined,
   undone: undefined,
@@ -57,11 +59,13 @@ export function Finding({ finding, filters }: { finding: Schemas["Finding"]; fil
     timeStyle: "medium",
   });
   const name = step ? toolName(action.tool) : (deeds[action.tool] ?? action.tool.replaceAll("_", " "));
+  const elsewhere = kind === "change" && account !== OWNER && identity !== asked_by.name;
   const told = [
     when,
     asked_by.name,
     step && identity !== asked_by.name && t.as(identity),
     step && action.device,
+    elsewhere && t.at(identity),
   ];
   return (
     <details className={css.finding}>

@@ -1,5 +1,6 @@
 import { NativeSelect } from "@mantine/core";
 import type { Schemas } from "../../api/client";
+import { useOwnBounds } from "../../policy/useBounds";
 import { words } from "../../words/language";
 import { options } from "../parts";
 import { environments } from "./words";
@@ -15,6 +16,8 @@ const t = words({
 type Props = { value?: Environment; onChange: (environment: Environment) => void };
 
 export function EnvironmentField({ value, onChange }: Props) {
+  // Only a policy labels computers, so without one a label would withhold the credential from all of them.
+  if (!useOwnBounds().data?.in_force && !value) return null;
   return (
     <NativeSelect
       label={t.label}
