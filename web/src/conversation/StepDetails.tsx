@@ -2,6 +2,7 @@ import { Stack, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { api } from "../api/client";
+import { useMe } from "../organisation/useMe";
 import { useWho } from "../record/audit/actors";
 import { Capture } from "../record/Capture";
 import { changes } from "../words/common";
@@ -29,7 +30,7 @@ const t = words({
 
 export function StepDetails({ step }: { step: StepRow }) {
   const path = { id: useFeed().id, n: step.n };
-  const who = useWho();
+  const [who, shared] = [useWho(), useMe()?.organisation];
   const { data, error } = useQuery({
     queryKey: ["step", path, step.seq, step.status],
     queryFn: async () => (await api.GET("/api/tasks/{id}/conversation/steps/{n}", { params: { path } })).data,
@@ -62,7 +63,7 @@ export function StepDetails({ step }: { step: StepRow }) {
       {data.ran_as && (
         <Text size="xs" c="dimmed">
           {[
-            t.ran(data.ran_as, data.asked_by),
+            shared && t.ran(data.ran_as, data.asked_by),
             fromServer(data.rule),
             data.approved_by && t.approved(who(data.approved_by)),
           ]

@@ -1,6 +1,7 @@
 import { Button, Checkbox, Code, Group, NativeSelect, Stack, Text, TextInput, Title } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { type FormEvent, useState } from "react";
+import { Redirect } from "wouter";
 import { $api, type Schemas } from "../api/client";
 import { refresh } from "../api/queries";
 import { Copy } from "../conversation/Copy";
@@ -49,6 +50,7 @@ const NEEDS: Record<Scope, Role> = {
 
 export default function Tokens() {
   const [adding, dialog] = useDisclosure();
+  const me = useMe();
   const query = $api.useQuery("get", "/api/tokens");
   const removal = $api.useMutation("delete", "/api/tokens/{id}", { onSettled: () => refresh("/api/tokens") });
   const add = <Add onClick={dialog.open}>{t.add}</Add>;
@@ -57,6 +59,7 @@ export default function Tokens() {
       {t.title}
     </Title>
   );
+  if (me && !me.account) return <Redirect to="/" replace />;
   return (
     <Page top={top}>
       <Loaded query={query}>

@@ -25,7 +25,7 @@ export const deeds: Record<string, string | undefined> = words({
   device_revoked: ["Device revoked", "撤销设备"],
   computer_added: ["Computer added", "添加电脑"],
   computer_revoked: ["Computer revoked", "撤销电脑"],
-  api_called: ["Change by a device or a token", "通过设备或令牌更改"],
+  api_called: ["Change in the app or the API", "通过应用或 API 更改"],
   runs_recorded: ["Schedule's runs noted", "记录定时任务的运行"],
   account_wound_up: ["A disabled account's work ended", "已结束停用账号的工作"],
   connector_saved: ["Connector added or changed", "添加或更改连接器"],

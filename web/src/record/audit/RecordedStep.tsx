@@ -1,6 +1,7 @@
 // biome-ignore-all lint/suspicious/noArrayIndexKey: a record is never reordered
 import { Link } from "wouter";
 import type { Schemas } from "../../api/client";
+import { useMe } from "../../organisation/useMe";
 import { fromServer } from "../../words/explain";
 import { count } from "../../words/figures";
 import { deed } from "../../words/handling";
@@ -77,6 +78,7 @@ export function RecordedStep({ id, step, workspace }: { id: string; step: Step; 
   const { by, binding, effects, deliverables, scene } = step;
   const who = useWho();
   const { own, link } = useSource();
+  const shared = useMe()?.organisation;
   const operated = effects.some((effect) => "connector" in effect && effect.deed !== "reads");
   const changed = step.changed.total > 0 || (operated && step.outcome !== "denied");
   const unchecked = changed && !step.child && !step.verified && !deliverables.length;
@@ -87,7 +89,7 @@ export function RecordedStep({ id, step, workspace }: { id: string; step: Step; 
         <Fact name={t.who}>
           {by.kind === "user" ? who(by) : t.onBehalf(who(by), step.asked_by || binding.account)}
         </Fact>
-        <Fact name={t.as}>{step.ran_as || null}</Fact>
+        <Fact name={t.as}>{(shared && step.ran_as) || null}</Fact>
         <Fact name={t.where}>
           {scene
             ? where({ ...binding, session: scene.session || binding.session })
