@@ -47,7 +47,7 @@ async def assert_accessible(page):
         serious, changed = await page.evaluate(AUDIT)
         if not (serious and changed):
             break
-    assert [
-        (each["id"], [(n["html"], n["failureSummary"]) for n in each["nodes"][:3]]) for each in serious
-    ] == []
+    assert not serious, [
+        (x["id"], [(n["html"], n["failureSummary"]) for n in x["nodes"][:3]]) for x in serious
+    ]
     assert await page.evaluate("document.documentElement.scrollWidth <= innerWidth")

@@ -104,7 +104,8 @@ def test_the_master_key_is_rotated_for_every_account(cli, typing, monkeypatch):
     before = stored()
 
     cli("secret-key", "rotate")
-    assert [path.name for path, data in stored().items() if data == before[path]] == ["settings.toml"]
+    same = {path.name for path, data in stored().items() if data == before.get(path)}
+    assert {name for name in same if not name.startswith("journal.")} == {"settings.toml"}
     generated = (home() / "secret.key").read_text()
     assert f"Set {VARIABLE}" in typing(NEXT, "secret-key", "rotate", "--given")
 

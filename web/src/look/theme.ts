@@ -1,4 +1,5 @@
 import { type CSSVariablesResolver, createTheme } from "@mantine/core";
+import { common } from "../words/common";
 
 const chinese = '"PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC", "WenQuanYi Micro Hei"';
 const shades = (text: string) =>
@@ -39,6 +40,16 @@ export const theme = createTheme({
         middlewares: { flip: { fallbackStrategy: "bestFit" }, shift: true, size: { padding: 8 } },
       },
       styles: { dropdown: { overflowY: "auto" } },
+    },
+    // A getter, since the language can change.
+    Notification: {
+      defaultProps: {
+        closeButtonProps: {
+          get "aria-label"() {
+            return common.close;
+          },
+        },
+      },
     },
     Popover: { defaultProps: { shadow: "md" } },
     Modal: {
