@@ -36,11 +36,13 @@ def later(monkeypatch, seconds):
     monkeypatch.setattr(time, "time", lambda: now() + seconds)
 
 
-def eventually(condition):
-    deadline = time.monotonic() + 60
+def eventually(condition, *, costly=False):
+    """A `costly` one is tried less often the longer it takes."""
+    began = time.monotonic()
     while not (found := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.01)
+        waited = time.monotonic() - began
+        assert waited < 60, "it never happened"
+        time.sleep(0.01 + costly * min(waited / 20, 0.2))
     return found
 
 

@@ -9,6 +9,8 @@ import psutil  # noqa: F401
 import pytest  # noqa: F401  Each fork imports the parent's main module.
 
 import deskhand.cli.main
-import deskhand.server.listening  # noqa: F401
+import deskhand.desk.workers.sharing
+import deskhand.server.listening
+import deskhand.store.postgres.database  # noqa: F401
 
 gc.freeze()

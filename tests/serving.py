@@ -56,7 +56,7 @@ class Server:
             now = self.get(f"/tasks/{task['id']}")
             return now["state"] not in ("pending", "running") and now
 
-        return eventually(at_rest)
+        return eventually(at_rest, costly=True)
 
     def run(self, prompt="Do the job", **choices):
         return self.rested(self.begin(prompt, **choices))

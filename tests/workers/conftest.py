@@ -34,7 +34,6 @@ def worker(model, workspace, user_home):
 
 
 def in_the_queue(postgres, statement):
-    named = "SELECT nspname FROM pg_namespace WHERE nspname LIKE 'procrastinate%'"
-    [(schema,)] = postgres.administer(named, postgres.database)
-    postgres.administer(f"ALTER ROLE admin IN DATABASE {postgres.database} SET search_path = {schema}")
-    return postgres.administer(statement, postgres.database)
+    from deskhand.store.postgres.queue import _SCHEMA
+
+    return postgres.administer(statement, f"{postgres.database}?options=-csearch_path%3D{_SCHEMA}")

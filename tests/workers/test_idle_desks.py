@@ -1,20 +1,26 @@
 """Accounts' desks open when they are needed and close when they are idle."""
 
 import asyncio
+import math
+import os
 import time
 from dataclasses import replace
 
 import pytest
 
 from deskhand.core.accounts import Account
+from deskhand.core.errors import WrongCall
 from deskhand.desk import tasks
+from deskhand.desk.backups import making, restoring
 from deskhand.desk.desk import Desk
 from deskhand.desk.organisation import duties
 from deskhand.desk.organisation.services import Services
 from deskhand.desk.schedules import editing
 from deskhand.desk.schedules.drafting import JobDraft
-from tests.driver import configure, eventually, later
+from deskhand.settings.folders import Folders
+from tests.driver import configure, eventually, home, later
 from tests.scripted import Paused, call, say
+from tests.watching import rows
 
 ADA = Account("0123456789ab", "ada")
 
@@ -32,7 +38,8 @@ async def until(condition):
 
 async def begun(services):
     service = await services.of(ADA)
-    await service.attend(log := await tasks.start(service.desk, "Go", None, tasks.Choices()))
+    made = await tasks.start(service.desk, "Go", None, tasks.Choices())
+    await service.attend(log := await service.open(made.task.id))  # The duties may have opened it first.
     return service, log
 
 
@@ -61,6 +68,44 @@ async def test_a_closed_desk_opens_for_its_deadline_and_its_job_also_after_a_res
         await until(lambda: desk.agenda.alarm(ADA.id)[0] > time.time() + 600)
         later(monkeypatch, 3600)
         await until(lambda: len(model.requests) == 3)
+    assert "Do it" in model.heard()
+
+
+def lose_journal(store, folders):
+    if store == "postgres":
+        rows(f"DROP SCHEMA deskhand{folders.account and '_'}{folders.account} CASCADE")
+    for file in folders.data.glob("journal.db*"):
+        file.unlink()
+
+
+@pytest.mark.both_stores
+async def test_a_job_fires_after_the_journals_were_lost_and_restored_into_the_same_folder(
+    model, store, tmp_path, monkeypatch
+):
+    model.script(say("The job ran."))
+    job = JobDraft(title="Job", query="Do it", schedule="in 2 hours", schedule_type="at")
+    bob, file, folders = Account("ba9876543210", "bob"), tmp_path / "all.tar.gz", Folders.find()
+    async with Desk("app") as desk:
+        for each in (ADA, bob):
+            await desk.directory.add(each, desk.user)
+        await editing.put(desk.of(ADA), None, job)
+        await making.make(desk, file, with_key=False)
+        await editing.put(desk.of(bob), None, job)  # Only now has his desk a key.
+        # As if Ada's job had run since.
+        os.utime(home() / "run" / "agenda" / ADA.id, (1, 1))
+        desk.agenda.set_alarm(ADA.id, math.inf, desk.agenda.stirred(ADA.id))
+
+    lose_journal(store, folders)
+    with pytest.raises(WrongCall, match="has more than this backup"):
+        await restoring.restore(file, folders)
+    for each in (ADA, bob):
+        lose_journal(store, folders.of(each.id))
+    await restoring.restore(file, folders)
+
+    later(monkeypatch, 7200)
+    monkeypatch.setattr("deskhand.host.beating.SILENCE_SECONDS", math.inf)  # Files do not share that clock.
+    async with Desk("app") as desk, Services(desk, works=True).working([]):
+        await until(lambda: model.requests)
     assert "Do it" in model.heard()
 
 

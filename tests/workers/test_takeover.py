@@ -1,10 +1,14 @@
 """Workers and servers that die, freeze or are ended, on PostgreSQL."""
 
+import asyncio
 import signal
 from contextlib import closing
 
 import psutil
 
+from deskhand.desk.desk import Desk
+from deskhand.desk.organisation.services import Services
+from deskhand.store.postgres import queue
 from tests.channels.chatting import Chatting
 from tests.channels.vendors.slack import Slack
 from tests.driver import eventually, outcomes
@@ -84,6 +88,21 @@ def test_frozen_processes_are_replaced_and_do_nothing_more_when_they_wake(
             "b": "b",
         }
         assert sum("Hello, Ann." in each.text for each in slack.shown) == 1, slack.shown
+
+
+async def test_a_worker_that_has_lost_only_the_database_is_sent_no_tasks(postgres, monkeypatch):
+    async def offered(turns):
+        await asyncio.to_thread(eventually, lambda: [x.turns for x in desk.processes.alive()] == [turns])
+
+    monkeypatch.setattr(queue, "_BEAT_SECONDS", 0.1)
+    monkeypatch.setattr(queue, "_WAIT_SECONDS", 1)
+    async with Desk("app") as desk, Services(desk, works=True, turns=3).working():
+        postgres.stop()
+        try:
+            await offered(0)
+        finally:
+            postgres.start()
+        await offered(3)
 
 
 def test_a_worker_that_is_ended_lets_its_step_finish(postgres, model, serve, worker, workspace):

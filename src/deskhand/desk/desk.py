@@ -92,7 +92,7 @@ class Desk:
         self.leases = Leases(self.journal.database)
         self.processes: Processes | None = Processes(self.folders) if database_url() else None
         """Only on PostgreSQL are there several servers, and a queue."""
-        self.agenda: Agenda = Agenda(self.folders.root.data / "run" / "agenda")
+        self.agenda: Agenda = Agenda(self.folders)
         if of:
             self.processes, self.agenda = of[0].processes, of[0].agenda
             self.journal.before_writing = partial(self.agenda.stir, of[1].id)

@@ -1,4 +1,4 @@
-"""Why a pending task cannot run. It is tried again when the user acts or settings change."""
+"""Why a pending task cannot run. It is tried again when the user acts, settings change or an outage ends."""
 
 import json
 from contextlib import suppress

@@ -15,10 +15,12 @@ from deskhand.desk.ending import cancel_between_steps, ended
 from deskhand.desk.notices import noticing
 from deskhand.desk.obstacles import Obstacles, SharedObstacles
 from deskhand.desk.showing import noting
+from deskhand.store.bell import EVERY
 from deskhand.store.database import Unreachable
 from deskhand.store.tasklog import TaskLog
 
 _PARTING_SECONDS = 20
+_OUTAGE_SECONDS = 60
 _END_A_DRAFT = (
     e.ModelReplied,
     e.Compacted,
@@ -90,6 +92,8 @@ class Turns:
             if not isinstance(error, DeskhandError | OSError):
                 logger.exception("Task %s met a fault in Deskhand.", task_id)
             await self._held_up(log, str(error) or type(error).__name__)
+            if any(isinstance(each, ConnectionError) for each in (error, error.__cause__)):  # The bucket's.
+                asyncio.get_running_loop().call_later(_OUTAGE_SECONDS, self._try_again, task_id)
         finally:
             del self._runs[task_id], self.drafts[task_id]
         if self._desk.settings is not settings:  # Its computer would go on pruning undo by the old limits.
@@ -104,6 +108,11 @@ class Turns:
             await noting.listen(self._desk, log)
             if log.task.rests:  # Or a message came while the turn wound down, and found this run still going.
                 return
+
+    def _try_again(self, task_id: str) -> None:
+        with suppress(OSError):
+            self.obstacles.forget(task_id)
+        self._desk.bell.ring(EVERY)
 
     async def _held_up(self, log: TaskLog, obstacle: str) -> None:
         own = self._desk.processes.own if self._desk.processes else None

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from deskhand.blobs.disk import save
 from deskhand.core.codec import canonical, decode
@@ -15,7 +15,7 @@ class Process:
     machine: str
     pid: int
     turns: int
-    """How many it runs at once."""
+    """How many it runs at once. None while it cannot reach the queue."""
     url: str = ""
     """Empty for a worker."""
     switchboard: str = ""
@@ -45,6 +45,12 @@ class Processes:
                 self.own = None
                 record.unlink(missing_ok=True)
                 record.with_suffix(".lock").unlink(missing_ok=True)
+
+    def offer(self, turns: int) -> None:
+        if self.own and self.own.turns != turns:
+            changed = replace(self.own, turns=turns)
+            save(self._folder / f"{changed.id}.json", canonical(changed), durable=False)
+            self.own = changed
 
     def alive(self) -> list[Process]:
         return [each for file in sorted(self._folder.glob("*.json")) if (each := self._if_alive(file.stem))]

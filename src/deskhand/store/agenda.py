@@ -2,9 +2,9 @@
 
 import time
 from contextlib import suppress
-from pathlib import Path
 
 from deskhand.blobs.disk import save
+from deskhand.settings.folders import Folders
 
 _AGAIN_SECONDS = 10
 """A desk stays open far longer than this after a change, so not each has to be noted."""
@@ -13,8 +13,8 @@ _AGAIN_SECONDS = 10
 class Agenda:
     """Only a guide: a desk of which it knows nothing is opened."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, folders: Folders) -> None:
+        self._folder = folders.root.data / "run" / "agenda"
         self._noted: dict[str, float] = {}
 
     def stir(self, account: str) -> bool:

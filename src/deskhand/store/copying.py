@@ -22,8 +22,8 @@ def copy_tables(source: Connection, target: Connection) -> None:
             if table not in PROJECTIONS:
                 _insert(target, table, _rows(source, table))
         target.execute(f"UPDATE heads SET {', '.join(f'{cursor} = 0' for cursor in CURSORS)}")
-        # A computer refuses any epoch below one that it has seen, which may have been after this moment.
-        target.execute("UPDATE heads SET epoch = epoch + ?", (int(time.time()),))
+        # Above every epoch that the data folder has seen, also after the restore of a later backup.
+        target.execute("UPDATE heads SET epoch = ?", (int(time.time() * 1000),))
         target.renumber()
 
 
@@ -43,6 +43,11 @@ def named_payloads(connection: Connection) -> set[str]:
 def ends(connection: Connection) -> dict[str, str]:
     """The hash at which each list ends."""
     return dict(connection.execute("SELECT list, hash FROM heads").fetchall())
+
+
+def length(connection: Connection) -> int:
+    """The events in all its lists."""
+    return int(connection.execute("SELECT coalesce(sum(seq), 0) FROM heads").fetchone()[0])
 
 
 def _rows(source: Connection, table: str) -> Iterator[Any]:

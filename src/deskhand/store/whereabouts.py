@@ -28,8 +28,10 @@ def require_here(folders: Folders) -> None:
 
 
 def require_there(folders: Folders, name: str, connection: Connection) -> None:
+    """Before any table is made there, so that a database that was lost is not taken for a new one."""
     noted, signer = _noted(folders), Signer.of(folders)
-    if row := connection.execute("SELECT public_key FROM signer").fetchone():
+    made = "signer" in connection.tables()
+    if made and (row := connection.execute("SELECT public_key FROM signer").fetchone()):
         if not (there := signer.path.exists()) or row[0] != signer.public_key:
             raise DeskhandError(
                 f"The signing key {signer.path} is {'not that of' if there else 'missing for'} "
@@ -38,9 +40,9 @@ def require_there(folders: Folders, name: str, connection: Connection) -> None:
             )
         if not noted:
             note(folders, name)
-    elif noted not in ("", name):
+    elif noted and (noted != name or not made):
         raise DeskhandError(
-            f"The journal of {folders.data} is in {noted}, and {name} is empty. Check {VARIABLE}. "
+            f"The journal of {folders.data} was in {noted}, and {name} is empty. Check {VARIABLE}. "
             "If that journal is gone, bring it back with `deskhand restore`."
         )
     elif _has_its_own(folders):

@@ -1,6 +1,6 @@
 """An expert with an identity, and the people around it."""
 
-from tests.driver import eventually, home
+from tests.driver import eventually, govern
 from tests.serving import Server
 
 ROUTE = "/organisation/approvals"
@@ -26,11 +26,11 @@ def shared_expert(organisation, name="payroll", **people):
 def route(*rules):
     """Each is a line of a rule that asks, and its approver."""
     text = (f'[[rules]]\ndecision = "ask"\n{line}\napprover = "{approver}"\n' for line, approver in rules)
-    (home() / "policy.toml").write_text("\n".join(text))
+    govern("\n".join(text))
 
 
 def answer(approver, word="approve", status=204, **body):
     """The one request that waits for them."""
-    [request] = eventually(lambda: approver.get(ROUTE))
+    [request] = eventually(lambda: approver.get(ROUTE), costly=True)
     approver.post(f"{ROUTE}/{request['task']}/{word}", status=status, request=request["card"]["seq"], **body)
     return request

@@ -61,6 +61,10 @@ async def test_a_folder_and_a_journal_that_do_not_belong_together_are_refused(op
     assert "is in SQLite. To move it, run `deskhand backup`" in await refusal(opening, empty, other)
     assert count("UserTold") == 1
 
+    rows("DROP SCHEMA deskhand CASCADE")
+    for _ in range(2):
+        assert "bring it back with `deskhand restore`" in await refusal(opening)
+
 
 async def test_formats_are_migrated_whole_after_a_backup_and_others_are_refused(opening, monkeypatch):
     rows("CREATE SCHEMA deskhand; CREATE TABLE deskhand.recipes (name text)")

@@ -24,6 +24,7 @@ from deskhand.settings.database import database_url
 from deskhand.settings.folders import Folders
 from deskhand.settings.vault import Locked, Vault
 from deskhand.store import audit, copying, placing, whereabouts
+from deskhand.store.agenda import Agenda
 from deskhand.store.catalog import Catalog
 from deskhand.store.chain import Signer
 from deskhand.store.database import Connection, open_database
@@ -112,7 +113,9 @@ async def _make_ready(backup: Path, desk: Folders, outcome: Outcome) -> None:
         await _require_same_desk(desk, _key_of(copy), journal)
         outcome.events += findings.events
         outcome.stopped += await _stop_what_ran(journal)
-        if not desk.account:
+        if desk.account:
+            await _require_no_newer(desk, await journal.database.run(copying.length))
+        else:
             await journal.append(DESK, [Restored(outcome.made)], SYSTEM)
     finally:
         await journal.database.close()
@@ -123,8 +126,8 @@ def _key_of(folders: Folders) -> str:
 
 
 async def _require_same_desk(desk: Folders, key: str, copy: Journal) -> None:
-    """A folder that is in use may only be that of the very desk, on its way into PostgreSQL."""
-    if _key_of(desk) not in ("", key):
+    """A folder that is in use may only be that of the very desk. An account may have begun only since."""
+    if _key_of(desk) not in ("", key) and (key or not desk.account):
         raise WrongCall(f"{desk.data} holds another desk, and nothing was changed. Name a new DESKHAND_HOME.")
     if database_url() and (desk.data / "journal.db").exists():
         with closing(connect(desk.data)) as connection:
@@ -134,6 +137,21 @@ async def _require_same_desk(desk: Folders, key: str, copy: Journal) -> None:
                 f"The journal in {desk.data} has changed since this backup, and nothing was moved. "
                 "Make a new backup without DESKHAND_DATABASE_URL."
             )
+
+
+async def _require_no_newer(desk: Folders, restored: int) -> None:
+    """Only the owner's journal may have been lost. What a failed restore has left can be replaced."""
+    if not desk.data.exists():
+        return
+    database = open_database(desk, database_url())
+    try:
+        if await database.run(copying.length) > restored:
+            raise WrongCall(
+                f"An account's journal in {database.name} has more than this backup, and nothing was "
+                "changed. Restore into a new DESKHAND_HOME, or a new database."
+            )
+    finally:
+        await database.close()
 
 
 async def _stop_what_ran(journal: Journal) -> list[str]:
@@ -155,6 +173,8 @@ async def _put_in_place(backup: Path, desks: list[Folders], outcome: Outcome) ->
         desk.create()
         copy, database = layout.journal_in(backup, desk.account), open_database(desk, database_url())
         _moved_in(copy.data / "signing", desk.data / "signing")
+        if desk.account:  # Its alarm is that of the journal which was lost.
+            Agenda(desk).stir(desk.account)
         try:
             await database.run(partial(_copy, copy, placing.blobs_at(bucket, desk)))
             whereabouts.note(desk, database.name if database_url() else "")

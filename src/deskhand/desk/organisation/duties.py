@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 IDLE_SECONDS = 90.0
 LOOK_SECONDS = 5.0
-_ALONE_SECONDS = 60
+_ALONE_SECONDS = 3600
 _OPENED_AT_ONCE = 20
 _DAY = 86400
 
@@ -49,7 +49,7 @@ def has_accounts(root: Desk) -> bool:
 
 
 def pause(root: Desk) -> float:
-    """Between two looks at the accounts' desks. One person's server has none, and wakes rarely."""
+    """Between two looks at the accounts' desks. One person's server has none, and is rung for the first."""
     return LOOK_SECONDS if root.processes or has_accounts(root) else _ALONE_SECONDS
 
 

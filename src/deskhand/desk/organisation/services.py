@@ -52,6 +52,8 @@ class Services:
         if account.id not in self._accounts:
             service = self._accounts[account.id] = Service(desk, works=bool(self._turns), room=self._room)
             service.dispatch = self.dispatch
+            if len(self._accounts) == 1:
+                self.root.desk.bell.ring(DESKS)
             await self._connect(service)
         return self._accounts[account.id]
 

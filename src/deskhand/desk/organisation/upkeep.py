@@ -7,7 +7,7 @@ from functools import partial
 
 from deskhand.desk.desk import Desk
 from deskhand.desk.ending import ended
-from deskhand.desk.organisation.duties import has_accounts
+from deskhand.desk.organisation.duties import has_accounts, pause
 from deskhand.desk.service import carrying_on
 from deskhand.store.bell import ACCOUNTS
 
@@ -35,12 +35,12 @@ async def _finish_disabling(desk: Desk) -> float:
 
             with carrying_on():
                 await disabling.finish(desk, account_id)
-    return _IDLE_SECONDS
+    return max(_IDLE_SECONDS, pause(desk))
 
 
 async def _recheck(desk: Desk) -> float:
     if not (settings := desk.settings.sign_in):
-        return _IDLE_SECONDS
+        return max(_IDLE_SECONDS, pause(desk))
     from deskhand.desk.organisation import signing_in
 
     with carrying_on():

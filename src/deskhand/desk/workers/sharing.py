@@ -41,7 +41,7 @@ async def taking_part(
     async with Queue() as queue, peers.answering(services.by_id) as switchboard:
         own = Process(secrets.token_hex(8), desk.binding.device, os.getpid(), turns, url, switchboard)
         services.dispatch = services.root.dispatch = Dispatcher(queue, processes)
-        worker = Worker(queue, own, run)
+        worker = Worker(queue, processes, own, run)
         with processes.joined(own):
             jobs = [asyncio.create_task(_stand_by(services, ways)), asyncio.create_task(_clear(queue))]
             jobs += [asyncio.create_task(worker.take_turns())] if turns else []

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from deskhand.desk.service import carrying_on
 from deskhand.desk.workers.dispatching import queues_of
-from deskhand.host.processes import Process
+from deskhand.host.processes import Process, Processes
 from deskhand.store.postgres.queue import Queue, Shift, Turn
 
 _POLL_SECONDS = 10
@@ -16,17 +16,24 @@ _RETRY_SECONDS = 1
 class Worker:
     """After a restart of the database, procrastinate's own would take no job until its last has ended."""
 
-    def __init__(self, queue: Queue, own: Process, run: Callable[[Turn], Awaitable[None]]) -> None:
-        self._queue, self._own, self._run = queue, own, run
+    def __init__(
+        self, queue: Queue, processes: Processes, own: Process, run: Callable[[Turn], Awaitable[None]]
+    ) -> None:
+        self._queue, self._processes, self._own, self._run = queue, processes, own, run
         self._jobs: set[asyncio.Task[None]] = set()
         self._stirred = asyncio.Event()
 
     async def take_turns(self) -> None:
         """Until it is cancelled, which leaves those that run."""
         while True:
+            shift = None
             with carrying_on():
                 async with self._queue.shift(queues_of(self._own), self._stirred.set) as shift:
+                    self._processes.offer(self._own.turns)
                     await self._work(shift)
+            if not shift:  # By the data folder it lives, so tasks would go on being sent to it.
+                with carrying_on():
+                    self._processes.offer(0)
             await asyncio.sleep(_RETRY_SECONDS)
 
     async def finished(self) -> None:

@@ -132,9 +132,9 @@ class Schema:
 
     def _open(self, connection: Borrowed) -> None:
         if not self._opened:
-            migrate(connection, self)
             if self._admit:
                 self._admit(connection)
+            migrate(connection, self)
             self._opened = True
 
     def _failed(self, error: psycopg.Error) -> DeskhandError:

@@ -49,16 +49,13 @@ class Hold:
             return False
         with transaction(connection):
             if free := not is_held(connection, self._key[0]):
-                self.join(connection)
+                self._enter(connection, alone=True)  # Even if the last holder wakes just now.
         self._refused = not free
         return free
 
     def join(self, connection: Connection) -> None:
-        self._presence.show()
-        self._sure_in = self._presence.sessions
-        if not is_held(connection, self._key[0]):
-            connection.execute("DELETE FROM holds WHERE name = ?", self._key[:1])
-        connection.execute("INSERT INTO holds VALUES (?, ?, ?)", (*self._key, self._presence.id))
+        self._presence.show()  # Or this process's other watchers might not count.
+        self._enter(connection, alone=not is_held(connection, self._key[0]))
 
     async def leave(self) -> None:
         """Even if the caller is cancelled, or the server is away: this process would hold it for ever."""
@@ -81,6 +78,13 @@ class Hold:
                 except DeskhandError:
                     continue
                 self._sure_in = session
+
+    def _enter(self, connection: Connection, *, alone: bool) -> None:
+        self._presence.show()
+        self._sure_in = self._presence.sessions
+        if alone:
+            connection.execute("DELETE FROM holds WHERE name = ?", self._key[:1])
+        connection.execute("INSERT INTO holds VALUES (?, ?, ?)", (*self._key, self._presence.id))
 
     def _stands(self, connection: Connection) -> bool:
         with transaction(connection, repeatable=True):  # Someone may be just taking it.
