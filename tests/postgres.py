@@ -8,6 +8,7 @@ import shutil
 import signal
 import subprocess
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
@@ -24,6 +25,7 @@ _PLACES = (
 _SETTINGS = """
 listen_addresses = ''
 fsync = off
+autovacuum = off
 full_page_writes = off
 shared_buffers = 32MB
 dynamic_shared_memory_type = mmap
@@ -73,8 +75,11 @@ class Postgres:
         self.url = self.url_of(self.database)
 
     def end(self):
+        import psycopg
+
         self.start()
-        self.administer(f"DROP DATABASE {self.database} WITH (FORCE)")
+        with suppress(psycopg.errors.ObjectInUse):  # It gives its sessions only five seconds to end.
+            self.administer(f"DROP DATABASE {self.database} WITH (FORCE)")
 
     def administer(self, statement, database="postgres"):
         import psycopg
