@@ -1,12 +1,15 @@
 import io
 import os
 import tarfile
+from contextlib import closing
 
 import pytest
 
 from deskhand.core.errors import DeskhandError
 from deskhand.host import archives
-from tests.driver import configure, home
+from deskhand.store import copying
+from deskhand.store.sqlite.database import connect
+from tests.driver import configure, home, later
 from tests.scripted import call, say
 
 LONG = "账单 bill " * 4500
@@ -106,6 +109,22 @@ def test_a_backup_that_is_not_whole_or_not_for_this_folder_changes_nothing(cli, 
     cli("memory", "add", "Mine")
     (home() / "journal.db").unlink()
     assert "holds another desk" in cli("restore", good, status=2).stderr
+
+
+def test_an_older_backup_gets_higher_epochs_than_one_that_was_restored_before(tmp_path, monkeypatch):
+    """Or its tasks' runners would be fenced off for ever."""
+
+    def copied(source, name):
+        later(monkeypatch, 60)
+        (folder := tmp_path / name).mkdir()
+        with closing(connect(tmp_path / source)) as old, closing(connect(folder)) as new:
+            copying.copy_tables(old, new)
+            return new.execute("SELECT epoch FROM heads").fetchone()[0]
+
+    with closing(connect(tmp_path)) as connection:
+        connection.execute("INSERT INTO heads (list, seq, hash, signature) VALUES ('task', 1, '', '')")
+
+    assert copied("", "first") < copied("first", "moved on") < copied("", "again")
 
 
 @pytest.mark.parametrize("names", [["../out"], ["ABSOLUTE/out"], ["link", "link/out"]])
