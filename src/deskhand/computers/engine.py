@@ -3,6 +3,7 @@
 import asyncio
 import os
 import shlex
+import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -45,8 +46,12 @@ class Engine:
     async def run(self, *arguments: str, given: bytes = b"", seconds: float = _SECONDS) -> str:
         pipe, what = asyncio.subprocess.PIPE, f"{self.program[0]} {arguments[0]}"
         command = self.command(*arguments)
+        # When a container runs out of memory, podman leaves a file `oom` in its folder, if it can.
+        folder = "/proc" if sys.platform == "linux" else None
         try:
-            process = await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe, stderr=pipe)
+            process = await asyncio.create_subprocess_exec(
+                *command, stdin=pipe, stdout=pipe, stderr=pipe, cwd=folder
+            )
         except OSError as error:
             raise DeskhandError(f"{command[0]} could not be started: {cause(error)}.") from None
         try:
