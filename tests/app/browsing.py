@@ -6,13 +6,14 @@ AXE = Path(__file__).resolve().parents[2] / "web" / "node_modules" / "axe-core" 
 STILL = """() => document.getAnimations().every(
     each => each.playState != "running" || !isFinite(each.effect.getComputedTiming().endTime))"""
 AUDIT = """async () => {
-    let changed = false;
+    let changed = !(STILL)();
+    addEventListener("transitionrun", () => changed = true, {capture: true, once: true});
     const watch = new MutationObserver(() => changed = true);
     watch.observe(document, {subtree: true, childList: true, attributes: true, characterData: true});
     const {violations} = await axe.run({iframes: false, resultTypes: ["violations"]});
     watch.disconnect();
     return [violations.filter(each => ["serious", "critical"].includes(each.impact)), changed];
-}"""
+}""".replace("STILL", STILL)
 DESKTOP, PHONE = {"width": 1360, "height": 860}, {"width": 390, "height": 800}
 
 
