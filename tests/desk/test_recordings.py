@@ -43,7 +43,7 @@ def once(server, path, state):
 
 
 @pytest.fixture
-def store():
+def archive():
     (made := Recordings(home() / "recordings", 1)).create(Recording(ID, "Sync", "microphone", "", 1e9))
     return made
 
@@ -101,10 +101,10 @@ def test_a_task_rests_through_a_meeting_and_a_crash_and_goes_on_by_itself(speech
 
 
 def test_a_lost_recording_outlasts_a_missing_or_failing_service_and_takes_what_comes_late(
-    speech_service, serve, model, store
+    speech_service, serve, model, archive
 ):
     configure("[recordings]\nlost_minutes = 0.001")
-    store.add(ID, 0, 0, samples())
+    archive.add(ID, 0, 0, samples())
     speech_service.replies.append((401, {"error": {"message": "Bad key"}}))
     server = serve()
 
@@ -145,27 +145,27 @@ def test_a_task_that_only_waits_for_a_transcript_runs_and_outlasts_a_crash(speec
     assert "StepEnded" in kinds and "Asked" not in kinds
 
 
-async def test_any_failure_is_noted_and_is_tried_again_only_when_asked(speech_service, cli, store):
-    store.add(ID, 0, 0, samples())
-    store.end(ID, "stopped")
+async def test_any_failure_is_noted_and_is_tried_again_only_when_asked(speech_service, cli, archive):
+    archive.add(ID, 0, 0, samples())
+    archive.end(ID, "stopped")
     speech_service.replies.append((200, {"text": "Half a character: \ud83d"}))
     async with Desk("test") as desk:
         for _ in range(2):
-            await catch_up(store, desk.models.speech, ID)
-    assert (store.get(ID).state, len(speech_service.requests)) == ("failed", 1)
+            await catch_up(archive, desk.models.speech, ID)
+    assert (archive.get(ID).state, len(speech_service.requests)) == ("failed", 1)
 
     assert "[00:00:00] Piece 2." in cli("recording", "show", ID).stdout
 
 
-def test_only_a_recording_that_has_had_no_sound_of_late_is_lost(store):
-    os.utime(store.sound(ID), (0, 0))
-    store.add(ID, 0, 0, b"late")
-    store.end_if_lost(ID, 10)
-    assert store.get(ID).state == "recording"
+def test_only_a_recording_that_has_had_no_sound_of_late_is_lost(archive):
+    os.utime(archive.sound(ID), (0, 0))
+    archive.add(ID, 0, 0, b"late")
+    archive.end_if_lost(ID, 10)
+    assert archive.get(ID).state == "recording"
 
-    os.utime(store.sound(ID), (0, 0))
-    store.end_if_lost(ID, 10)
-    assert store.get(ID).end == "lost"
+    os.utime(archive.sound(ID), (0, 0))
+    archive.end_if_lost(ID, 10)
+    assert archive.get(ID).end == "lost"
 
 
 def test_a_terminal_says_where_the_microphone_is_and_stopping_the_task_ends_the_recording(cli, model):
@@ -196,10 +196,10 @@ async def test_a_file_is_transcribed_with_no_server_and_no_consent(speech_servic
     assert "notes.mp3" not in listing
 
 
-async def test_a_long_transcript_is_paged_and_summarised_within_the_window(desk, model, store, monkeypatch):
+async def test_a_long_transcript_is_paged_and_summarised_within_the_window(desk, model, archive, monkeypatch):
     monkeypatch.setenv("DESKHAND_CONTEXT_WINDOW", "16000")
-    store.extend(ID, [Segment(n * 4, n * 4 + 3, f"This is the remark number {n}.") for n in range(2000)], 0)
-    store.end(ID, "stopped")
+    archive.extend(ID, [Segment(n * 4, n * 4 + 3, f"This is the remark number {n}.") for n in range(2000)], 0)
+    archive.end(ID, "stopped")
     model.summary = lambda request: {
         **say("Notes."),
         "usage": {"prompt_tokens": 10**5, "completion_tokens": 1},
@@ -218,36 +218,36 @@ async def test_a_long_transcript_is_paged_and_summarised_within_the_window(desk,
     assert last.endswith("[02:13:16] This is the remark number 1999.\n[Lines 1999-2000 of 2000.]")
 
 
-def test_a_recording_ends_at_its_limit_and_keeps_what_fits(store):
-    store.largest = 10
+def test_a_recording_ends_at_its_limit_and_keeps_what_fits(archive):
+    archive.largest = 10
     with pytest.raises(Over, match="longest"):
-        store.add(ID, 0, 0, b"0123456789abcd")
-    assert store.sound(ID).read_bytes() == b"0123456789"
+        archive.add(ID, 0, 0, b"0123456789abcd")
+    assert archive.sound(ID).read_bytes() == b"0123456789"
 
 
-def test_a_full_disk_ends_a_recording_and_starts_no_other(store, monkeypatch):
-    store.add(ID, 0, 0, b"kept")
+def test_a_full_disk_ends_a_recording_and_starts_no_other(archive, monkeypatch):
+    archive.add(ID, 0, 0, b"kept")
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=10**6))
 
     with pytest.raises(Over, match="disk is nearly full"):
-        store.add(ID, 0, 4, b"more")
+        archive.add(ID, 0, 4, b"more")
     with pytest.raises(DeskhandError, match="less than 200 MB free"):
-        store.create(Recording("abcdefabcd", "Next", "microphone", "", 0))
-    assert (store.get(ID).size, store.get(ID).state) == (4, "transcribing")
+        archive.create(Recording("abcdefabcd", "Next", "microphone", "", 0))
+    assert (archive.get(ID).size, archive.get(ID).state) == (4, "transcribing")
 
 
-def test_old_sound_goes_only_once_it_has_a_transcript(store):
-    store.add(ID, 0, 0, b"said")
-    ended = store.end(ID, "stopped").ended
+def test_old_sound_goes_only_once_it_has_a_transcript(archive):
+    archive.add(ID, 0, 0, b"said")
+    ended = archive.end(ID, "stopped").ended
     with pytest.raises(Over):
-        store.add(ID, 0, 4, b"more", late=True)
-    store.drop_sound(ended + 1)
-    (store.root / ID / "transcript.jsonl").write_text('{"torn')
-    recording = store.extend(ID, [Segment(0, 1, "Hello.")], 4)
-    store.drop_sound(ended - 1)
-    assert store.sound(ID).exists()
+        archive.add(ID, 0, 4, b"more", late=True)
+    archive.drop_sound(ended + 1)
+    (archive.root / ID / "transcript.jsonl").write_text('{"torn')
+    recording = archive.extend(ID, [Segment(0, 1, "Hello.")], 4)
+    archive.drop_sound(ended - 1)
+    assert archive.sound(ID).exists()
 
-    store.drop_sound(ended + 1)
+    archive.drop_sound(ended + 1)
 
-    assert not store.sound(ID).exists()
-    assert [each.text for each in store.lines(recording)] == ["Hello."]
+    assert not archive.sound(ID).exists()
+    assert [each.text for each in archive.lines(recording)] == ["Hello."]

@@ -12,6 +12,7 @@ from deskhand.settings.policy_questions import PolicyQuestion
 router = APIRouter(prefix="/policy")
 
 _OVERSEERS = needing("administrator", "auditor")
+PolicyQuestion.model_rebuild()  # Like all settings it is built on first use, which FastAPI cannot wait for.
 
 
 @dataclass(frozen=True)
