@@ -3,21 +3,25 @@
 from dataclasses import dataclass
 
 from fastapi import APIRouter
+from pydantic import ConfigDict
 
 from deskhand.desk.central import explaining, views
 from deskhand.desk.central.answering import Explanation
 from deskhand.server.given import Line, TheDesk, needing
-from deskhand.settings.policy_questions import PolicyQuestion
+from deskhand.settings import policy_questions
 
 router = APIRouter(prefix="/policy")
 
 _OVERSEERS = needing("administrator", "auditor")
-PolicyQuestion.model_rebuild()  # Like all settings it is built on first use, which FastAPI cannot wait for.
 
 
 @dataclass(frozen=True)
 class PolicyText:
     text: str
+
+
+class PolicyQuestion(policy_questions.PolicyQuestion):
+    model_config = ConfigDict(defer_build=False)
 
 
 @router.get("", dependencies=_OVERSEERS)
