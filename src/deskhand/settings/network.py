@@ -37,9 +37,10 @@ class Network:
         return INSIDE if inside and not self.opens(host, port, address) else ""
 
     def is_own(self, host: str, port: int) -> bool:
+        if not _is_this_machine(host):
+            return False
         root = self.folders.root
-        files = (root.server_address, root.remote_address, *root.processes.glob("*.json"))
-        for file in files if _is_this_machine(host) else ():
+        for file in (root.server_address, root.remote_address, *root.processes.glob("*.json")):
             with suppress(FileNotFoundError):
                 if re.search(rf':{port}("|$)', file.read_text("utf-8")):
                     return True
