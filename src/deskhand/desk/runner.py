@@ -20,7 +20,7 @@ from deskhand.core.operations import Operation, watched
 from deskhand.core.requests import Plan
 from deskhand.core.task import Task
 from deskhand.core.wording import listed
-from deskhand.desk import connectors, places, snapshots, staffing
+from deskhand.desk import connectors, ending, places, snapshots, staffing
 from deskhand.desk.computers import absences, clouds, needing
 from deskhand.desk.desk import Desk
 from deskhand.desk.identity import Acting
@@ -213,9 +213,7 @@ async def _while_leased(desk: Desk, log: TaskLog, work: Coroutine[Any, Any, None
             raise fencing.Fenced
         return working.result()
     finally:
-        working.cancel()
-        lost.cancel()
-        await asyncio.gather(*jobs, return_exceptions=True)
+        await ending.ended(*jobs)
 
 
 async def _note_screens(desk: Desk, agent: Agent) -> None:

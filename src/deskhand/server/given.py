@@ -50,13 +50,8 @@ async def _caller(request: Request) -> Caller:
 TheCaller = Annotated[Caller, Depends(_caller)]
 
 
-async def _roles(caller: TheCaller) -> tuple[Role, ...]:
-    return caller.roles
-
-
 AllServices = Annotated[Services, Depends(_services)]
 """Only for a route that wants a role."""
-Roles = Annotated[tuple[Role, ...], Depends(_roles)]
 
 
 @dataclass(frozen=True)

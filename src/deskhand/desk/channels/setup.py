@@ -14,6 +14,7 @@ from deskhand.desk.central.requests import against_chat
 from deskhand.desk.channels import pairing
 from deskhand.desk.channels.lines import not_installed
 from deskhand.desk.desk import Desk
+from deskhand.desk.ending import ended
 from deskhand.host.presence import running_at
 from deskhand.settings.channels import UNSAFE, keeps_secrets, key_name
 from deskhand.settings.editing import editing
@@ -178,6 +179,5 @@ async def _signed_in(channel: Channel, adapter: Adapter) -> str:
             listening.result()
         raise DeskhandError(f"{channel.title} did not answer. Check the network, and try again.")
     finally:
-        listening.cancel()
-        await asyncio.gather(listening, return_exceptions=True)
+        await ended(listening)
         await adapter.close()

@@ -12,6 +12,7 @@ from deskhand.core import fencing
 from deskhand.core.errors import DeskhandError
 from deskhand.core.notices import Posted
 from deskhand.desk.desk import Desk
+from deskhand.desk.ending import ended
 from deskhand.desk.notices import noticing
 from deskhand.desk.service import carrying_on
 from deskhand.store.bell import EVERY
@@ -86,9 +87,7 @@ async def working(desk: Desk, ways: Sequence[Way]) -> AsyncIterator[None]:
     try:
         yield
     finally:
-        for loop in loops:
-            loop.cancel()
-        await asyncio.gather(*loops, return_exceptions=True)
+        await ended(*loops)
 
 
 async def repeat(desk: Desk, look: Look) -> None:

@@ -9,6 +9,7 @@ from deskhand.blobs.recordings import Recordings
 from deskhand.core.events import Event, Returned
 from deskhand.core.messages import Progress
 from deskhand.core.recordings import Recording
+from deskhand.desk.ending import ended
 from deskhand.desk.recordings.transcribing import catch_up
 from deskhand.harness.halting import unless_halted
 from deskhand.harness.tool import Hands
@@ -52,9 +53,7 @@ class Listener:
             return staying.result() if staying.done() else await asyncio.to_thread(self.store.get, id)
         finally:
             self._tell("")
-            staying.cancel()
-            spoken_to.cancel()
-            await asyncio.gather(staying, spoken_to, return_exceptions=True)
+            await ended(staying, spoken_to)
 
     async def _stay(self, hands: Hands, id: str) -> Recording:
         while True:

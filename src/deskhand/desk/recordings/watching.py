@@ -10,6 +10,7 @@ from deskhand.core.errors import DeskhandError
 from deskhand.core.recordings import Recording
 from deskhand.core.requests import Meeting
 from deskhand.desk.desk import Desk
+from deskhand.desk.ending import ended
 from deskhand.desk.recordings.transcribing import catch_up
 from deskhand.store.bell import EVERY
 from deskhand.store.tasklog import TaskLog
@@ -37,9 +38,7 @@ class Watch:
         try:
             await self._desk.bell.repeating(EVERY, self._look, _SETTLE_SECONDS)
         finally:
-            for work in (all_work := [work for _, work in self._work.values()]):
-                work.cancel()
-            await asyncio.gather(*all_work, return_exceptions=True)
+            await ended(*(work for _, work in self._work.values()))
 
     async def _look(self) -> float:
         store, unsettled = self._desk.recordings, []

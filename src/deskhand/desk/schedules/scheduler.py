@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 
 from deskhand.core.jobs import Run
+from deskhand.desk.ending import ended
 from deskhand.desk.schedules import following, sending, starting
 from deskhand.desk.schedules.claiming import Claimer
 from deskhand.desk.service import Service, carrying_on
@@ -38,9 +39,7 @@ class Scheduler:
         try:
             yield
         finally:
-            for loop in loops:
-                loop.cancel()
-            await asyncio.gather(*loops, return_exceptions=True)
+            await ended(*loops)
 
     async def claim(self) -> float:
         """Like the other two, it returns when it next has something to do."""

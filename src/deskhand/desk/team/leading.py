@@ -13,6 +13,7 @@ from deskhand.core.requests import Approval, Interrupted
 from deskhand.core.task import Step, Task
 from deskhand.desk.computers import absences
 from deskhand.desk.desk import Desk
+from deskhand.desk.ending import ended
 from deskhand.desk.identity import Acting
 from deskhand.desk.team import relaying
 from deskhand.desk.team.family import with_parts
@@ -45,9 +46,7 @@ class Lead:
                     break
                 await self._next_happening(seen)
         finally:
-            for run in (runs := list(self._runs.values())):
-                run.cancel()
-            await asyncio.gather(*runs, return_exceptions=True)
+            await ended(*self._runs.values())
             self._runs.clear()
         if self._faults:  # Only now, since to cut a sibling off would leave its step unknown.
             raise self._faults.popitem()[1]
